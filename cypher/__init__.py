@@ -1,0 +1,1 @@
+"""The graph store: projects, the local Neo4j server, the connection, labels and the projection."""

@@ -1,0 +1,47 @@
+"""Stores audits. Each holds its whole population in a random order, with the predictions of that day."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from cypher.project import Project
+
+
+class Audit(NamedTuple):
+    id: int
+    task: str
+    at: str
+    size: int  # the sample is this many from the start of the population
+    details: dict[str, Any]
+
+
+def add(
+    project: Project, task: str, size: int, details: dict[str, Any], population: Iterable[tuple[str, str | None]]
+) -> Audit:
+    """`population` is (account, prediction) in the order drawn. From now on, labels for the sample are the audit's."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    with project.lock(), project.database() as db:
+        (last_import,) = db.execute("SELECT coalesce(max(id), 0) FROM label_imports").fetchone()
+        row = (task, now, size, json.dumps(details), last_import)
+        number = db.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        db.executemany(
+            "INSERT INTO audited VALUES (?, ?, ?, ?)", ((number, at, *row) for at, row in enumerate(population))
+        )
+    return Audit(number, task, now, size, details)
+
+
+def listed(project: Project, task: str | None = None) -> list[Audit]:
+    """Oldest first."""
+    with project.database() as db:
+        rows = db.execute(
+            "SELECT id, task, at, size, details FROM audits WHERE task = coalesce(?, task) ORDER BY id", (task,)
+        )
+        return [Audit(number, task, at, size, json.loads(details)) for number, task, at, size, details in rows]
+
+
+def sample(project: Project, audit: Audit) -> dict[str, str | None]:
+    """The sampled accounts in the order drawn, each with its frozen prediction."""
+    with project.database() as db:
+        query = "SELECT account, prediction FROM audited WHERE audit = ? AND position < ? ORDER BY position"
+        return dict(db.execute(query, (audit.id, audit.size)))

@@ -1,0 +1,179 @@
+"""The `cypher` command. Imports wait until a command needs them, so that --help is quick."""
+
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from cypher import commands
+from cypher.commands import (
+    JsonOption,
+    ProjectOption,
+    SinceOption,
+    UntilOption,
+    UnusedProjectOption,
+    show,
+    show_json,
+    show_table,
+)
+from cypher.progress import say
+from cypher.project import Project, exists, locate
+
+app = commands.new_app("Query the graph, build its relations, and look after the local Neo4j server.")
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+@app.command()
+def run(
+    query: Annotated[str, typer.Argument(help="Cypher text, a .cypher file, or a name from `cypher list`.")],
+    param: Annotated[list[str] | None, typer.Option(help="name=value; repeat it for more.")] = None,
+    output: Annotated[Format, typer.Option("--format", help="JSON is an array of row objects.")] = Format.table,
+    write: Annotated[bool, typer.Option("--write", help="Allow the query to change the graph.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Run a query. It may only read, unless you give --write."""
+    # The driver imports these if it can, for types that no query here uses. That was half of this command's time.
+    for optional in ("numpy", "pandas", "pyarrow"):
+        sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
+    from cypher import analyst, results, spreadsheet
+    from cypher.graph import Graph
+
+    parameters = analyst.parse_parameters(param or [], query)
+    with Graph(Project(project)) as graph:
+        result = analyst.run(graph, query, parameters, write)
+        for sentence in results.out_of_date(graph, analyst.resolve(query)[0]):
+            say(sentence)
+    if as_json or output is Format.json:
+        show_json(result.rows)
+    elif output is Format.csv:
+        spreadsheet.write_csv(sys.stdout, result.columns, (list(row.values()) for row in result.rows))
+    elif result.columns:
+        show_table(result.columns, ([_cell(spreadsheet.flat(cell)) for cell in row.values()] for row in result.rows))
+    if result.changes:
+        say(", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in result.changes.items()))
+
+
+def _cell(value: Any) -> Any:
+    """Numbers as the query gave them: a year must not get a thousands separator."""
+    return str(value) if type(value) is int else value
+
+
+@app.command("list")
+def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = None) -> None:
+    """List the named queries."""
+    from dataclasses import asdict
+
+    from cypher.statements import library
+
+    queries = library().values()
+    if as_json:
+        return show_json([asdict(query) for query in queries])
+    rows = [
+        (query.name, " ".join(k if v is None else f"{k}={v}" for k, v in query.parameters.items()), query.description)
+        for query in queries
+    ]
+    return show_table(["Query", "Parameters", "Answers"], rows)
+
+
+@app.command("project")
+def project_command(
+    max_users: Annotated[int, typer.Option(help="A link or hashtag that more accounts used joins no pair.")] = 1000,
+    top_k: Annotated[int, typer.Option(help="Keep each account's strongest pairs; 0 keeps all.")] = 20,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Rebuild the user-to-user relations."""
+    from cypher.graph import Graph
+    from cypher.period import Period
+    from cypher.projection import Settings, project_relations
+
+    period = Period.of(since, until)
+    settings = Settings(max_users, top_k, period.since, period.until)
+    with Graph(Project(project)) as graph:
+        report = project_relations(graph, settings)
+    if as_json:
+        return show_json(report)
+    show_table(["Relation", "Edges"], report["edges"].items())
+    if period:
+        show(f"Only tweets from {period} count, in exports too, until you project again. Follows have no times.")
+    for name, left in report["left_out"].items():
+        if left["popular_entities"]:
+            show(
+                f"Left out of {name}: {left['popular_entities']:,} used by more than {max_users:,} accounts, "
+                f"such as {', '.join(left['most_popular'][:3])}"
+            )
+        if left["accounts_cut_to_top_k"]:
+            show(
+                f"Left out of {name}: pairs past the {top_k} strongest, for {left['accounts_cut_to_top_k']:,} accounts"
+            )
+    return None
+
+
+@app.command()
+def start(
+    browser: Annotated[bool, typer.Option("--browser", help="Also serve Neo4j Browser.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Start the project's server. It stays up until `cypher stop`."""
+    from cypher.graph import Graph, external_uri
+    from cypher.server import LocalServer
+
+    if not external_uri():
+        LocalServer(Project(project)).start(browser)
+    with Graph(Project(project)) as graph:
+        graph.identity()  # a server can be up while its database is not
+    status(as_json=as_json, project=project)
+
+
+@app.command()
+def stop(as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """Stop the project's server. One that NEO4J_URI names is never stopped."""
+    from cypher.server import LocalServer
+
+    stopped = exists(project) and LocalServer(Project(project)).stop()
+    show_json({"stopped": stopped}) if as_json else show("Stopped." if stopped else "The server was not running.")
+
+
+@app.command()
+def status(
+    show_password: Annotated[bool, typer.Option("--show-password", help="Print the local password too.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Say whether the server is up, and how to connect to it."""
+    from cypher.graph import Graph, external_uri
+    from cypher.server import USERNAME, LocalServer
+
+    report: dict[str, Any] = {"project": str(locate(project)), "local": not external_uri(), "running": False}
+    if external_uri():
+        with Graph(Project(project)) as graph:
+            report |= {"running": True, "uri": graph.uri, "username": graph.auth[0], "database": graph.database}
+    elif exists(project) and (running := (server := LocalServer(Project(project))).running()):
+        report |= {"running": True, "uri": running.uri, "username": USERNAME, "database": "neo4j", "pid": running.pid}
+        report["password_file"] = os.fspath(server.password_file)
+        if show_password:
+            report["password"] = server.password
+        if running.browser_port:
+            report["browser"] = f"http://127.0.0.1:{running.browser_port}/browser/"
+    if as_json:
+        return show_json(report)
+    show("Neo4j is running." if report["running"] else "Neo4j is not running. `cypher start` starts it.")
+    for key, value in report.items():
+        if key not in ("local", "running") and value:
+            show(f"  {key.replace('_', ' '):<14}{value}")
+    return None
+
+
+def main() -> None:
+    commands.run(app)

@@ -1,0 +1,65 @@
+"""What the four console scripts share: common options, printing, and turning errors into one message."""
+
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from cypher.errors import FlocklensError
+from cypher.progress import inert, say
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option("--project", help="The project folder. Default: FLOCKLENS_PROJECT, else ./flocklens-data."),
+]
+# For commands that need no project, so that a script can give every command the same option.
+UnusedProjectOption = Annotated[Path | None, typer.Option("--project", hidden=True)]
+SinceOption = Annotated[str | None, typer.Option(help="Only tweets from this date or time on (UTC).")]
+UntilOption = Annotated[str | None, typer.Option(help="Only tweets up to the end of this date, or before this time.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def new_app(description: str) -> typer.Typer:
+    app = typer.Typer(help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def before_the_command(project: ProjectOption = None) -> None:
+        if project:
+            os.environ["FLOCKLENS_PROJECT"] = str(project)
+
+    return app
+
+
+def run(app: typer.Typer) -> None:
+    try:
+        app()
+    except (FlocklensError, OSError, sqlite3.OperationalError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+
+
+def show(text: str) -> None:
+    print(inert(text))
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    rows = list(rows)
+    table = Table(box=None, pad_edge=False)
+    for index, name in enumerate(header):
+        numeric = all(type(row[index]) in (int, float, type(None)) for row in rows)
+        table.add_column(inert(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*("" if cell is None else f"{cell:,}" if type(cell) is int else inert(str(cell)) for cell in row))
+    width = None if sys.stdout.isatty() else 10_000  # a pipe gets whole lines
+    Console(markup=False, highlight=False, emoji=False, width=width).print(table)

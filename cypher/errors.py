@@ -1,0 +1,10 @@
+"""The one exception that users are meant to read."""
+
+
+class FlocklensError(Exception):
+    """A problem that the user can mend. Its message names the cause and the mend."""
+
+
+def unknown_task(task: str, known: list[str]) -> FlocklensError:
+    there = f"There are labels for: {', '.join(known)}." if known else "No task has labels yet."
+    return FlocklensError(f"There is no task {task!r}. {there} Add some with `ingest labels FILE --task NAME`.")

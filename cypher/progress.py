@@ -1,0 +1,43 @@
+"""Progress and remarks, on standard error."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def inert(text: str) -> str:
+    """`text` without the characters that would command a terminal or reorder its line."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    _console.print(inert(message))
+
+
+@contextmanager
+def step(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Show a bar while a step runs, and its time afterwards if it was slow. Yields a function that advances it."""
+    from rich import progress
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
+        console=_console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not _console.is_terminal,
+    )
+    started = time.monotonic()
+    with bar:
+        task = bar.add_task(inert(description), total=total)
+        yield lambda amount: bar.advance(task, amount)
+    if (seconds := time.monotonic() - started) >= 1:
+        say(f"{description}: {seconds:.1f} s")

@@ -1,0 +1,171 @@
+"""A project: the folder that holds one investigation."""
+
+import json
+import os
+import shutil
+import sqlite3
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from cypher.errors import FlocklensError
+from cypher.progress import say
+
+FORMAT_VERSION = 1
+
+TABLES = """
+CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+-- A file whose records are in records/<digest>. Files that went to the graph together share a batch.
+CREATE TABLE loads (
+    digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
+    path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL
+);
+CREATE TABLE label_imports (id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL);
+CREATE TABLE annotations (
+    import INTEGER NOT NULL REFERENCES label_imports, account TEXT NOT NULL, annotator TEXT NOT NULL,
+    label TEXT, "group" TEXT, split TEXT
+);
+CREATE INDEX annotations_by_import ON annotations (import);
+-- The id behind each @handle that an annotation names, while exactly one id has held it.
+CREATE TABLE aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
+-- Annotations of an audit's sample that come after `last_import` are that audit's, and never train a model.
+CREATE TABLE audits (
+    id INTEGER PRIMARY KEY, task TEXT NOT NULL, at TEXT NOT NULL, size INTEGER NOT NULL, details TEXT NOT NULL,
+    last_import INTEGER NOT NULL
+);
+CREATE TABLE audited (
+    audit INTEGER NOT NULL REFERENCES audits, position INTEGER NOT NULL, account TEXT NOT NULL, prediction TEXT,
+    PRIMARY KEY (audit, account)
+);
+"""
+
+
+def locate(folder: str | Path | None = None) -> Path:
+    """Where the project is, whether or not it exists yet."""
+    return Path(folder or os.environ.get("FLOCKLENS_PROJECT") or "flocklens-data").expanduser().resolve()
+
+
+def exists(folder: str | Path | None = None) -> bool:
+    return (locate(folder) / "project.json").exists()
+
+
+def check_version(what: str, found: object, known: int) -> None:
+    """Refuse stored data that a later release wrote."""
+    if not isinstance(found, int) or found > known:
+        raise FlocklensError(
+            f"{what} has format version {found}, and this release reads up to {known}. Upgrade Flocklens."
+        )
+
+
+class Project:
+    """Opens the project in `folder`, else `FLOCKLENS_PROJECT`, else `./flocklens-data`, and makes it if need be."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self.path = locate(folder)
+        self._lock = FileLock(self.path / ".lock", is_singleton=True)
+        marker = self.path / "project.json"
+        if not marker.exists():
+            self._create(marker)
+        try:
+            version = json.loads(marker.read_text())["format_version"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise FlocklensError(f"{marker} is damaged. Restore it from a copy of the project.") from error
+        check_version(f"The project {self.path}", version, FORMAT_VERSION)
+
+    def _create(self, marker: Path) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
+        if names and "project.sqlite" not in names:
+            raise FlocklensError(f"{self.path} holds other files and is no project. Give --project a new folder.")
+        self.path.chmod(0o700)
+        with self._lock:
+            if marker.exists():
+                return
+            with self.database() as db:
+                if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    db.executescript(f"BEGIN; {TABLES} COMMIT;")
+            if not (self.path / ".gitignore").exists():
+                (self.path / ".gitignore").write_text("*\n")
+            write_atomically(marker, json.dumps({"format_version": FORMAT_VERSION}))
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """The one lock over writes and server starts. It can be nested, and dies with its process."""
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            say("Waiting for another command that is writing to this project...")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        """One transaction on the project's own records: what was loaded, the labels, and what is up to date."""
+        with closing(sqlite3.connect(self.path / "project.sqlite", timeout=60)) as db, db:
+            yield db
+
+    def get(self, key: str) -> Any:
+        with self.database() as db:
+            row = db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def put(self, key: str, value: Any) -> None:
+        with self.database() as db:
+            db.execute("REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+
+    def keys_under(self, prefix: str) -> list[str]:
+        """The rest of each key that starts with `prefix`."""
+        with self.database() as db:
+            return [
+                key.removeprefix(prefix) for (key,) in db.execute("SELECT key FROM state") if key.startswith(prefix)
+            ]
+
+    def revision(self, of: str) -> str:
+        """A token that changes with the `data`, or with `labels:<task>`. Derived results record the ones they used."""
+        return self.get(f"revision:{of}") or ""
+
+    def revise(self, of: str) -> None:
+        self.put(f"revision:{of}", uuid.uuid4().hex)
+
+    def loads(self) -> list[dict[str, Any]]:
+        """Each loaded file's name, and how many of its records were rejected."""
+        with self.database() as db:
+            rows = db.execute("SELECT path, summary FROM loads ORDER BY batch, path").fetchall()
+        return [{"name": Path(path).name, "rejected": json.loads(summary)["rejected"]} for path, summary in rows]
+
+    def has_unfinished_load(self) -> bool:
+        with self.database() as db:
+            return db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone() is not None
+
+    def require_finished_loads(self) -> None:
+        if self.has_unfinished_load():
+            raise FlocklensError("A load was interrupted, so the graph is incomplete. Run that `ingest load` again.")
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A private temporary folder on the project's disk. Those of killed commands are swept up here."""
+        import psutil
+
+        root = self.path / "tmp"
+        root.mkdir(exist_ok=True)
+        for old in root.iterdir():
+            owner = old.name.partition("-")[0]
+            if owner.isdigit() and not psutil.pid_exists(int(owner)):
+                shutil.rmtree(old, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=root, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Write a file that only its owner can read, and that is never seen half written."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, prefix=".", delete=False) as file:
+        file.write(text)
+    Path(file.name).replace(path)

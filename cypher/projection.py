@@ -1,0 +1,180 @@
+"""Builds the user-to-user relations. The counting and the PMI are in queries/project; this file deals out the work."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from cypher import results
+from cypher.errors import FlocklensError
+from cypher.graph import SESSIONS, Graph, Row, batches, in_parallel
+from cypher.period import Period
+from cypher.progress import step
+from cypher.schema import COUNTED, RELATIONS, RELATIONSHIPS, SHARED, Relation
+from cypher.statements import statement
+from cypher.status import ensure_schema, relationship_counts
+
+ACCOUNTS_A_WRITE = 1000
+PAIRS_A_WRITE = 20_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The bounds on the url and hashtag relations, and the period whose tweets count."""
+
+    max_users: int = 1000
+    top_k: int = 20
+    since: str | None = None
+    until: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_users < 1 or self.top_k < 0:
+            raise FlocklensError("--max-users must be at least 1, and --top-k at least 0.")
+
+    @property
+    def period(self) -> Period:
+        return Period(self.since, self.until)
+
+
+def ensure_projected(graph: Graph, period: Period | None = None) -> dict[str, Any]:
+    """The report of a projection of today's data, which is run if there is none.
+
+    Its settings are those last given to `project_relations`. A `period` replaces theirs for this call only.
+    """
+    with graph.project.lock():
+        settings = Settings(**(graph.project.get("chosen_settings") or {}) | (asdict(period) if period else {}))
+        last = results.read(graph, "projection")
+        if last and not last["stale"] and last["report"]["settings"] == asdict(settings):
+            return last["report"]
+        return _project(graph, settings)
+
+
+def project_relations(graph: Graph, settings: Settings | None = None) -> dict[str, Any]:
+    """Rebuild all relations. Returns the settings, the number of edges in each, and what the bounds left out."""
+    settings = settings or Settings()
+    with graph.project.lock():
+        graph.project.put("chosen_settings", asdict(settings))
+        return _project(graph, settings)
+
+
+def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
+    graph.project.require_finished_loads()
+    graph.project.put("projection", None)  # so that an interrupted run counts as none
+    ensure_schema(graph)
+    with step("Clearing the old relations"):
+        for relation in COUNTED + SHARED:
+            graph.write_in_batches(statement("project/clear", MENTIONED=relation.stored_as))
+    authors = dict(sorted(graph.read(statement("project/authors"))[0]["authors"]))
+    with step("Projecting", len(authors) * len(COUNTED + SHARED)) as advance:
+        left_out = _build(graph, authors, settings, advance)
+    counts = relationship_counts(graph)
+    report = {
+        "settings": asdict(settings),
+        "edges": {relation.name: counts[relation.stored_as] for relation in RELATIONS},
+        "left_out": left_out,
+    }
+    graph.project.put("projection", {"revisions": {"data": graph.revision()}, "report": report})
+    return report
+
+
+def _build(
+    graph: Graph, authors: dict[str, str], settings: Settings, advance: Callable[[float], None]
+) -> dict[str, Row]:
+    # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
+    # other sessions rank pairs, which reads nothing that the writer changes.
+    ids, nodes = list(authors), np.array(list(authors.values()), object)
+    prepared = {relation: _prepare(graph, ids, relation, settings) for relation in SHARED}
+    writer = ThreadPoolExecutor(1)
+    try:
+        jobs: list[Future[Any]] = []
+        for relation in COUNTED:
+            name = "project/mention" if relation.name == "mention" else "project/reference"
+            query = statement(name, REPLIES_TO=relation.made_from, REPLIED=relation.stored_as)
+            for batch in batches(ids, ACCOUNTS_A_WRITE):
+                jobs.append(writer.submit(graph.write, query, ids=batch, **settings.period.parameters()))
+                jobs[-1].add_done_callback(partial(lambda size, _: advance(size), len(batch)))
+        for relation, (accounts, left_out) in prepared.items():
+            for pairs, share in _strongest_pairs(graph, accounts, relation, settings.top_k or len(ids), left_out):
+                jobs.append(writer.submit(_write_pairs, graph, nodes, relation, pairs))
+                jobs[-1].add_done_callback(partial(lambda size, _: advance(size), share * len(ids)))
+        for job in jobs:
+            job.result()
+    finally:
+        writer.shutdown(cancel_futures=True)
+    for relation in SHARED:
+        graph.write_in_batches(_for_kind("pmi_tidy_entities", relation))
+    graph.write_in_batches(statement("project/pmi_tidy_users"))
+    return {relation.name: left_out for relation, (_, left_out) in prepared.items()}
+
+
+def _for_kind(name: str, relation: Relation) -> str:
+    return statement(
+        f"project/{name}",
+        TAGGED=relation.made_from,
+        Hashtag=RELATIONSHIPS[relation.made_from][1],
+        CO_HASHTAG=relation.stored_as,
+        pmi_hashtag=f"pmi_{relation.name}",
+    )
+
+
+def _prepare(graph: Graph, ids: list[str], relation: Relation, settings: Settings) -> tuple[list[Any], Row]:
+    """Steps 1 and 2 of mean PMI. Returns each account's number and entities, and what --max-users left out."""
+
+    period = settings.period.parameters()
+
+    def count(first: int) -> list[Any]:
+        batch = ids[first : first + ACCOUNTS_A_WRITE]
+        return graph.write(_for_kind("pmi_count", relation), ids=batch, first=first, **period)[0]["accounts"]
+
+    accounts = sorted(chain.from_iterable(in_parallel(count, range(0, len(ids), ACCOUNTS_A_WRITE))), key=_position)
+    total = sum(len(entities) for _, entities in accounts)
+    with graph.session(write=True) as session:
+        row = session.run(_for_kind("pmi_members", relation), period, total=total, max_users=settings.max_users).data()[
+            0
+        ]
+    return accounts, {"popular_entities": row["popular"], "most_popular": row["most_popular"]}
+
+
+def _position(account: list[Any]) -> int:
+    return account[0] % 2**32
+
+
+def _strongest_pairs(
+    graph: Graph, accounts: list[Any], relation: Relation, top_k: int, left_out: Row
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Batches of rows (i, j, shared, weight), once a pair, each with its share of the work.
+
+    `i < j` are positions among the sorted ids.
+    """
+    query = _for_kind("pmi_rank", relation)
+
+    def rank(batch: Sequence[Any]) -> tuple[Row, float]:
+        return graph.read(query, accounts=batch, top_k=top_k)[0], len(batch) / len(accounts)
+
+    left_out["accounts_cut_to_top_k"] = 0
+    # For each account, the earlier accounts that chose it. Those pairs are written already.
+    chosen_by: dict[int, list[int]] = defaultdict(list)
+    work = batches(accounts, max(10, min(2000, PAIRS_A_WRITE // top_k)))
+    for row, share in in_parallel(rank, work, max(1, SESSIONS - 1)):  # one core is the writer's
+        left_out["accounts_cut_to_top_k"] += row["cut"]
+        new, current, written = [], -1, set[int]()
+        for i, j in zip(row["i"], row["j"], strict=True):
+            if i != current:
+                current, written = i, set(chosen_by.pop(i, ()))
+            if j > i:
+                chosen_by[j].append(i)
+            new.append(j not in written)
+        pairs = np.array([row["i"], row["j"], row["shared"], row["weight"]], np.float64).T[np.array(new, bool)]
+        pairs[:, :2].sort(axis=1)
+        yield pairs, share
+
+
+def _write_pairs(graph: Graph, nodes: np.ndarray, relation: Relation, pairs: np.ndarray) -> None:
+    i, j, shared = pairs[:, :3].astype(np.int64).T
+    columns = {"a": nodes[i], "b": nodes[j], "shared": shared, "weight": pairs[:, 3]}
+    graph.write(_for_kind("pmi_write", relation), **{name: column.tolist() for name, column in columns.items()})

@@ -1,0 +1,4 @@
+// The properties of the accounts in $ids, with times as milliseconds.
+UNWIND $ids AS id
+MATCH (u:User {id: id})
+RETURN collect(u {.*, created_at: u.created_at.epochMillis, observed_at: u.observed_at.epochMillis}) AS users

@@ -1,0 +1,6 @@
+// Whom an account retweets and quotes most.
+// $account
+// $limit = 20
+MATCH (:User {id: $account})-[:POSTED]->()-[:RETWEETS|QUOTES]->(post)<-[:POSTED]-(u:User)
+RETURN u.id AS id, u.screen_name AS screen_name, count(DISTINCT post) AS posts
+ORDER BY posts DESC, id LIMIT $limit

@@ -1,0 +1,4 @@
+// Those of $ids that name no account.
+UNWIND $ids AS id
+WITH id WHERE NOT EXISTS { (:User {id: id}) }
+RETURN collect(id) AS ids

@@ -1,0 +1,54 @@
+"""Decides from a query's plan whether it only reads the graph.
+
+A READ session refuses writes, but still runs LOAD CSV, ends other people's transactions and lists users and settings.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import neo4j
+
+from cypher.errors import FlocklensError
+
+REFUSED_OPERATORS = {
+    "LoadCSV": "LOAD CSV",
+    "TerminateTransactions": "TERMINATE TRANSACTIONS",
+    "ShowTransactions": "SHOW TRANSACTIONS",
+    "ShowSettings": "SHOW SETTINGS",
+}
+
+# By name, because a plug-in's procedure can call itself read-only and still open files or hosts.
+ALLOWED_PROCEDURES = {
+    "db.labels",
+    "db.propertyKeys",
+    "db.relationshipTypes",
+    "db.schema.nodeTypeProperties",
+    "db.schema.relTypeProperties",
+    "db.schema.visualization",
+    "db.index.fulltext.queryNodes",
+    "db.index.fulltext.queryRelationships",
+}
+
+
+def require_read_only(session: neo4j.Session, query: str, parameters: dict[str, Any]) -> None:
+    summary = session.run(f"EXPLAIN {query}", parameters).consume()
+    if summary.query_type != "r" or summary.plan is None:
+        raise _refusal("it writes to the graph or administers the server")
+    for operator in _operators(summary.plan):
+        kind = operator["operatorType"].partition("@")[0]
+        if kind in REFUSED_OPERATORS:
+            raise _refusal(f"it uses {REFUSED_OPERATORS[kind]}")
+        if kind == "ProcedureCall":
+            procedure = operator["args"]["Details"].partition("(")[0]
+            if procedure not in ALLOWED_PROCEDURES:
+                raise _refusal(f"it calls {procedure}")
+
+
+def _operators(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield plan
+    for child in plan.get("children", ()):
+        yield from _operators(child)
+
+
+def _refusal(reason: str) -> FlocklensError:
+    return FlocklensError(f"This query is not read-only: {reason}. If you mean that, use cypher run --write.")

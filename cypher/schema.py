@@ -1,0 +1,57 @@
+"""The names in the graph."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cypher.errors import FlocklensError
+
+NODE_KEYS = {"User": "id", "Tweet": "id", "Hashtag": "tag", "Url": "id"}
+
+# Each loaded relationship, with the labels at its two ends.
+RELATIONSHIPS = {
+    "FOLLOWS": ("User", "User"),
+    "POSTED": ("User", "Tweet"),
+    "MENTIONS": ("Tweet", "User"),
+    "REPLIES_TO": ("Tweet", "Tweet"),
+    "QUOTES": ("Tweet", "Tweet"),
+    "RETWEETS": ("Tweet", "Tweet"),
+    "TAGGED": ("Tweet", "Hashtag"),
+    "LINKS_TO": ("Tweet", "Url"),
+}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A user-to-user relation: its name, its relationship in the graph, and the loaded one that it comes from."""
+
+    name: str
+    stored_as: str
+    made_from: str
+
+
+# A relation's position is its `edge_type`. The first seven are MGTAB's, numbered as in its files.
+RELATIONS = (
+    Relation("follower", "FOLLOWS", "FOLLOWS"),
+    Relation("friend", "FOLLOWS", "FOLLOWS"),
+    Relation("mention", "MENTIONED", "MENTIONS"),
+    Relation("reply", "REPLIED", "REPLIES_TO"),
+    Relation("quote", "QUOTED", "QUOTES"),
+    Relation("url", "CO_URL", "LINKS_TO"),
+    Relation("hashtag", "CO_HASHTAG", "TAGGED"),
+    Relation("retweet", "RETWEETED", "RETWEETS"),
+)
+RELATION_NAMES = tuple(relation.name for relation in RELATIONS)
+COUNTED = tuple(relation for relation in RELATIONS if relation.name in ("mention", "reply", "quote", "retweet"))
+SHARED = tuple(relation for relation in RELATIONS if relation.name in ("url", "hashtag"))
+
+# MGTAB's two tasks, in the order of its class numbers.
+FIXED_CLASSES = {"bot": ("human", "bot"), "stance": ("neutral", "against", "support")}
+
+
+def relation_names(chosen: Iterable[str]) -> list[str]:
+    """The names of relations that are given by name or by number."""
+    spellings = {spelling: name for at, name in enumerate(RELATION_NAMES) for spelling in (name, str(at))}
+    try:
+        return list(dict.fromkeys(spellings[name] for name in chosen))
+    except KeyError as error:
+        raise FlocklensError(f"There is no relation {error}. Choose among {', '.join(RELATION_NAMES)}.") from None

@@ -1,0 +1,111 @@
+from collections import Counter
+from itertools import permutations
+from math import log
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cypher import analyst, projection
+from cypher.projection import Settings, ensure_projected, project_relations
+from cypher.status import describe
+from tests.samples import dump, wipe
+
+KINDS = [("TAGGED", "Hashtag {tag: name}", "CO_HASHTAG"), ("LINKS_TO", "Url {id: name, url: name}", "CO_URL")]
+
+
+def plain_pmi(used, max_users, top_k):
+    """The definition, word for word: {(a, b): (shared, W)} with a < b."""
+    users_of = Counter(entity for entities in used.values() for entity in entities)
+    total = sum(len(entities) for entities in used.values())
+    candidates = {account: [] for account in used}
+    for i, j in permutations(used, 2):
+        shared = [k for k in used[i] & used[j] if users_of[k] <= max_users]
+        if shared:
+            w = sum(log((1 / len(used[i])) * (1 / len(used[j])) / (users_of[k] / total) ** 2) for k in shared) / len(
+                shared
+            )
+            if round(w * len(shared), 9) > 0:
+                candidates[i].append((-round(w * len(shared), 9), -len(shared), j, w))
+    return {
+        tuple(sorted((i, j))): (-shared, pytest.approx(w))
+        for i, found in candidates.items()
+        for _, shared, j, w in sorted(found)[: top_k or None]
+    }
+
+
+def post(graph, posts, relationship, node):
+    graph.write(
+        f"""UNWIND $posts AS post MERGE (u:User {{id: post[0]}}) CREATE (u)-[:POSTED]->(t:Tweet)
+            FOREACH (name IN post[1] | MERGE (e:{node}) CREATE (t)-[:{relationship}]->(e))""",
+        posts=[(account, list(entities)) for account, entities in posts],
+    )
+
+
+def stored(graph, name):
+    rows = graph.read(f"MATCH (a)-[r:{name}]->(b) RETURN a.id AS a, b.id AS b, r.shared AS shared, r.weight AS weight")
+    found = {(row["a"], row["b"]): (row["shared"], row["weight"]) for row in rows}
+    assert len(found) == len(rows)
+    return found
+
+
+def test_the_worked_example(graph):
+    post(graph, [("A", "xy"), ("A", "x"), ("B", "xyz"), ("C", "z"), ("D", "w")], *KINDS[0][:2])
+    before = dump(graph)
+    project_relations(graph)
+    assert stored(graph, "CO_HASHTAG") == {
+        ("A", "B"): (2, pytest.approx(0.7138, abs=1e-4)),
+        ("B", "C"): (1, pytest.approx(1.4069, abs=1e-4)),
+    }
+    assert dump(graph) | {"edges": None} == before | {"edges": None}  # no working property is left
+    report = project_relations(graph, Settings(max_users=1))
+    assert report["edges"]["hashtag"] == 0
+    assert report["left_out"]["hashtag"]["most_popular"] == ["x", "y", "z"]
+
+
+ACCOUNTS = st.integers(5, 22).map(str)  # so that "10" sorts before "9"
+POSTS = st.lists(st.tuples(ACCOUNTS, st.sets(st.sampled_from("abcdefghij"), max_size=4)), min_size=6, max_size=40)
+
+
+@settings(max_examples=40)
+@given(st.tuples(POSTS, POSTS), st.sampled_from([2, 3, 5, 1000]), st.sampled_from([0, 1, 2, 20]))
+def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users, top_k):
+    monkeypatch.setattr(projection, "ACCOUNTS_A_WRITE", 7)
+    monkeypatch.setattr(projection, "PAIRS_A_WRITE", 1)
+    wipe(graph)
+    for posts, (relationship, node, _) in zip(posts_by_kind, KINDS, strict=True):
+        post(graph, posts, relationship, node)
+    project_relations(graph, Settings(max_users, top_k))
+    for posts, (_, _, name) in zip(posts_by_kind, KINDS, strict=True):
+        used = {account: set().union(*(tags for author, tags in posts if author == account)) for account, _ in posts}
+        assert stored(graph, name) == plain_pmi(used, max_users, top_k)
+
+
+COUNTED = {"MENTIONS": "MENTIONED", "REPLIES_TO": "REPLIED", "QUOTES": "QUOTED", "RETWEETS": "RETWEETED"}
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from(list(COUNTED)), st.sampled_from("abc")), min_size=5))
+def test_the_other_relations_count_tweets_and_have_no_self_loops(graph, acts):
+    wipe(graph)
+    for kind in COUNTED:
+        target = "(b)" if kind == "MENTIONS" else "(:Tweet)<-[:POSTED]-(b)"
+        graph.write(
+            f"""UNWIND $acts AS act MERGE (a:User {{id: act[0]}}) MERGE (b:User {{id: act[2]}})
+                CREATE (a)-[:POSTED]->(:Tweet)-[:{kind}]->{target}""",
+            acts=[act for act in acts if act[1] == kind],
+        )
+    project_relations(graph)
+    project_relations(graph)
+    for kind, name in COUNTED.items():
+        expected = Counter((a, b) for a, how, b in acts if how == kind and a != b)
+        assert stored(graph, name) == {pair: (None, count) for pair, count in expected.items()}
+
+
+def test_a_write_makes_the_relations_stale_and_they_are_rebuilt_with_the_last_settings(graph):
+    project_relations(graph, Settings(top_k=3))
+    assert describe(graph)["projection"] == "current"
+    analyst.run(graph, "CREATE (:User {id: 'a'})-[:POSTED]->(:Tweet)-[:MENTIONS]->(:User {id: 'b'})", write=True)
+    assert describe(graph)["projection"] == "stale"
+    report = ensure_projected(graph)
+    assert (report["settings"]["top_k"], report["edges"]["mention"]) == (3, 1)
