@@ -1,0 +1,1 @@
+"""From files to the graph: readers, one record model, and the loader."""

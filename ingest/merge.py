@@ -1,0 +1,197 @@
+"""Merges records into the graph's tables, in DuckDB. Every rule here is free of the order of the records.
+
+A merge named `x` makes a table for each kind of node (`x_User`, ...) and of relationship (`x_rel_POSTED`, ...).
+"""
+
+from collections.abc import Sequence
+
+from duckdb import DuckDBPyConnection
+
+from cypher.project import Project
+from ingest import store
+from ingest.records import Profile
+
+PROFILE_FIELDS = Profile._fields[3:]
+POST_FIELDS = ("created_at", "lang", "source", "retweet_count", "favorite_count", "reply_count", "quote_count")
+TARGETS = {"reply": "REPLIES_TO", "quote": "QUOTES", "retweet": "RETWEETS"}
+
+# A record without a time is older than any with one.
+AGE = "coalesce(observed_at, -1)"
+
+
+def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str]) -> None:
+    """The whole graph, as the merge `new`."""
+    store.attach(db, project, "new", digests)
+    _holders(db, "new")
+    _follows(db, "new")
+    _tweets(db, "new", "true")
+    _users(db, "new", "true")
+
+
+def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str], added: Sequence[str]) -> None:
+    """The part of the graph that `added` can change: as it is (`old`), and as it should be (`new`)."""
+    for name, digests in (("old", loaded), ("new", [*loaded, *added]), ("added", added)):
+        store.attach(db, project, name, digests)
+    for name in ("old", "new"):
+        _holders(db, name)
+        _follows(db, name)
+    db.execute("""
+        CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
+        DELETE FROM old_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
+        DELETE FROM new_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
+
+        CREATE TABLE moved_handles AS
+        SELECT handle FROM old_holders FULL JOIN new_holders USING (handle)
+        WHERE old_holders.id IS DISTINCT FROM new_holders.id;
+
+        CREATE TABLE touched_tweets AS
+        SELECT id FROM added_posts
+        -- A retweet takes its original's tags and links.
+        UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM added_posts WHERE text IS NOT NULL)
+    """)
+    if db.execute("FROM moved_handles LIMIT 1").fetchall():
+        db.execute("""
+            INSERT INTO touched_tweets SELECT DISTINCT id FROM (
+                SELECT id, unnest([author, reply_author, quote_author, retweet_author]) AS account FROM old_posts
+                UNION ALL SELECT id, unnest(mentions) FROM old_posts
+            ) WHERE account IN (FROM moved_handles)
+        """)
+    db.execute("""
+        INSERT INTO touched_tweets
+        SELECT DISTINCT retweet_id FROM new_posts WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets);
+    """)
+    for name in ("old", "new"):
+        _tweets(db, name, "id IN (FROM touched_tweets)")
+    db.execute(f"CREATE TABLE touched_users AS SELECT id FROM added_profiles UNION {_ends('old')} UNION {_ends('new')}")
+    for name in ("old", "new"):
+        _users(db, name, "id IN (FROM touched_users)")
+
+
+def handle_holders(project: Project, handles: list[str]) -> dict[str, str]:
+    """The id behind each of `handles` that exactly one id has held."""
+    with store.engine(project) as (db, _):
+        store.attach(db, project, "new", store.in_graph(project))
+        _holders(db, "new")
+        return dict(db.execute("FROM new_holders WHERE handle IN (SELECT unnest(?))", [handles]).fetchall())
+
+
+def _holders(db: DuckDBPyConnection, x: str) -> None:
+    db.execute(f"""
+        CREATE TABLE {x}_holders AS
+        SELECT '@' || lower(screen_name) AS handle, min(id) AS id
+        FROM (SELECT DISTINCT id, screen_name FROM {x}_profiles WHERE screen_name IS NOT NULL)
+        GROUP BY 1 HAVING min(id) = max(id)
+    """)
+
+
+def _resolved(x: str, rows: str, column: str) -> str:
+    """`rows` with each `@handle` in `column` replaced by its holder, where there is just one."""
+    return f"""(SELECT r.* REPLACE (coalesce(h.id, r.{column}) AS {column})
+                FROM {rows} r LEFT JOIN {x}_holders h ON h.handle = r.{column})"""
+
+
+def _newest(rows: str, fields: Sequence[str], age: str) -> str:
+    """For each id, the newest present value of each field; ties take the greater.
+
+    Two passes of plain `max` are several times quicker than one `arg_max` over pairs.
+    """
+    times = ", ".join(f"max({age}) FILTER ({field} IS NOT NULL) AS {field}_age" for field in fields)
+    values = ", ".join(f"max({field}) FILTER ({age} = {field}_age) AS {field}" for field in fields)
+    return f"(SELECT id, {values} FROM {rows} JOIN (SELECT id, {times} FROM {rows} GROUP BY id) USING (id) GROUP BY id)"
+
+
+def _follows(db: DuckDBPyConnection, x: str) -> None:
+    pairs = _resolved(x, _resolved(x, f"{x}_follows", "follower"), "followee")
+    db.execute(f"CREATE TABLE {x}_rel_FOLLOWS AS SELECT DISTINCT follower AS source, followee AS target FROM {pairs}")
+    db.execute(f"DELETE FROM {x}_rel_FOLLOWS WHERE source = target")
+
+
+def _tweets(db: DuckDBPyConnection, x: str, scope: str) -> None:
+    targets = ", ".join(f"max({kind}_id) AS {kind}_id, max({kind}_author) AS {kind}_author" for kind in TARGETS)
+    db.execute(f"""
+        CREATE TABLE copies AS FROM {x}_posts WHERE {scope};
+        CREATE TABLE facts AS
+        SELECT id, bool_or(collected) AS collected, {targets}, count(text) AS texts,
+               -- An id beats a handle, and what a tweet says of its author beats what others say.
+               max((author NOT LIKE '@%')::INT::TEXT || (text IS NOT NULL)::INT::TEXT || author)[3:] AS author,
+               max(retweet_id IS NOT NULL OR retweet_author IS NOT NULL) AS is_retweet
+        FROM {_resolved(x, "copies", "author")} GROUP BY id;
+
+        -- Text and entities come from one copy: uncut first, then the longest, then the best described.
+        CREATE TABLE chosen AS
+        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts = 1)
+        UNION ALL
+        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts > 1)
+        QUALIFY 1 = row_number() OVER (
+            PARTITION BY id ORDER BY truncated, length(text) DESC, len(mentions) + len(hashtags) + len(urls) DESC,
+            len(list_filter(mentions, lambda m: m LIKE '@%')), collected DESC, text, mentions, hashtags, urls
+        );
+
+        CREATE TABLE refs AS {" UNION ALL ".join(_references(kind) for kind in TARGETS)};
+        CREATE TABLE {x}_Tweet AS
+        SELECT id, collected, text, nullif(truncated, false) AS truncated, {", ".join(POST_FIELDS)}
+        FROM facts LEFT JOIN chosen USING (id) JOIN {_newest("copies", POST_FIELDS, AGE)} USING (id)
+        UNION ALL BY NAME SELECT target AS id, false AS collected FROM refs WHERE author IS NOT NULL;
+        DROP TABLE copies;
+
+        CREATE TABLE {x}_rel_POSTED AS
+        SELECT author AS source, id AS target FROM facts WHERE author IS NOT NULL
+        UNION ALL SELECT author, target FROM {_resolved(x, "refs", "author")} WHERE author IS NOT NULL;
+
+        CREATE TABLE mentions AS
+        SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet;
+        CREATE TABLE {x}_rel_MENTIONS AS SELECT DISTINCT * FROM {_resolved(x, "mentions", "target")};
+
+        -- A retweet has the tags and links of the full original, where a file holds that.
+        CREATE TABLE entities AS
+        SELECT own.id, coalesce(original.hashtags, own.hashtags) AS hashtags, coalesce(original.urls, own.urls) AS urls
+        FROM facts JOIN chosen own USING (id) LEFT JOIN chosen original ON original.id = facts.retweet_id;
+        CREATE TABLE {x}_rel_TAGGED AS SELECT id AS source, unnest(list_distinct(hashtags)) AS target FROM entities;
+        CREATE TABLE {x}_Hashtag AS SELECT DISTINCT target AS tag FROM {x}_rel_TAGGED;
+        CREATE TABLE links AS SELECT id AS source, unnest(list_distinct(urls)) AS url FROM entities;
+        CREATE TABLE {x}_Url AS
+        SELECT sha256(url)[:32] AS id, url,
+               regexp_extract(url, '^https?://(?:[^/?#]*@)?(?:www\\.)?([^/?#:]*)', 1) AS domain
+        FROM (SELECT DISTINCT url FROM links);
+        CREATE TABLE {x}_rel_LINKS_TO AS SELECT source, id AS target FROM links JOIN {x}_Url USING (url);
+    """)
+    for kind, relationship in TARGETS.items():
+        db.execute(f"CREATE TABLE {x}_rel_{relationship} AS SELECT source, target FROM refs WHERE kind = '{kind}'")
+    for table in ("facts", "chosen", "refs", "mentions", "entities", "links"):
+        db.execute(f"DROP TABLE {table}")
+
+
+def _references(kind: str) -> str:
+    """Tweets with their targets of one kind. Where only the target's `author` is known, the target is a stub."""
+    return f"""
+        SELECT '{kind}' AS kind, id AS source, coalesce({kind}_id, 'stub:' || id || ':{kind}') AS target,
+               if({kind}_id IS NULL, {kind}_author, NULL) AS author
+        FROM facts WHERE coalesce({kind}_id, {kind}_author) IS NOT NULL AND is_retweet = {kind == "retweet"}"""
+
+
+def _ends(x: str) -> str:
+    """The accounts at the ends of relationships."""
+    return f"""SELECT source AS id FROM {x}_rel_POSTED UNION SELECT target FROM {x}_rel_MENTIONS
+               UNION SELECT source FROM {x}_rel_FOLLOWS UNION SELECT target FROM {x}_rel_FOLLOWS"""
+
+
+def _users(db: DuckDBPyConnection, x: str, scope: str) -> None:
+    # Any profile outranks any mere sighting of a handle.
+    newest = _newest("sightings", PROFILE_FIELDS, f"({AGE} + has_profile::BIGINT * (1::BIGINT << 60))")
+    db.execute(f"""
+        CREATE TABLE sightings AS FROM {x}_profiles WHERE {scope};
+        CREATE TABLE {x}_User AS
+        WITH seen AS (
+            SELECT id, bool_or(has_profile) AS has_profile, max(observed_at) FILTER (has_profile) AS observed_at
+            FROM sightings GROUP BY id
+        ), users AS (
+            SELECT * REPLACE (
+                coalesce(has_profile, false) AS has_profile, if(id LIKE '@%', id[2:], screen_name) AS screen_name
+            )
+            FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
+        )
+        SELECT *, lower(screen_name) AS handle FROM users;
+        DROP TABLE sightings;
+    """)

@@ -1,0 +1,100 @@
+"""The record model: what every reader yields, and what the project keeps of each file as Parquet.
+
+Times are milliseconds since 1970, in UTC. None means that the source lacks the value. An account is named by its id or,
+where only the handle is known, by `@handle` in lower case.
+"""
+
+from typing import NamedTuple
+
+
+class Profile(NamedTuple):
+    """An account as seen once. Without `has_profile`, it only says that this id held this handle."""
+
+    id: str
+    has_profile: bool
+    observed_at: int | None = None
+    screen_name: str | None = None
+    name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    url: str | None = None
+    created_at: int | None = None
+    followers_count: int | None = None
+    friends_count: int | None = None
+    statuses_count: int | None = None
+    listed_count: int | None = None
+    favourites_count: int | None = None
+    verified: bool | None = None
+    protected: bool | None = None
+    default_profile: bool | None = None
+    default_profile_image: bool | None = None
+    geo_enabled: bool | None = None
+    profile_use_background_image: bool | None = None
+    profile_background_color: str | None = None
+    profile_sidebar_fill_color: str | None = None
+    profile_sidebar_border_color: str | None = None
+    profile_background_image_url: str | None = None
+    domain: str | None = None  # the topics that a data set files the account under, joined by commas
+
+
+class Post(NamedTuple):
+    """One copy of a tweet. Without `text`, it only says that the tweet exists, and perhaps who wrote it."""
+
+    id: str
+    author: str | None
+    collected: bool = False
+    observed_at: int | None = None
+    text: str | None = None
+    truncated: bool | None = None
+    created_at: int | None = None
+    lang: str | None = None
+    source: str | None = None
+    retweet_count: int | None = None
+    favorite_count: int | None = None
+    reply_count: int | None = None
+    quote_count: int | None = None
+    mentions: list[str] | None = None
+    hashtags: list[str] | None = None
+    urls: list[str] | None = None
+    # The target's id or, where that is unknown, its author.
+    reply_id: str | None = None
+    reply_author: str | None = None
+    quote_id: str | None = None
+    quote_author: str | None = None
+    retweet_id: str | None = None
+    retweet_author: str | None = None
+
+
+class Follow(NamedTuple):
+    follower: str
+    followee: str
+
+
+class Label(NamedTuple):
+    """A label or a split that a data set brings with its accounts."""
+
+    task: str
+    account: str
+    annotator: str
+    label: str | None
+    split: str | None
+
+
+class PassedOver(NamedTuple):
+    """Something that is neither data nor an error, such as a stream's notice."""
+
+    what: str
+
+
+class BadRecord(ValueError):
+    """A record that can't be used. A reader raises it, or yields it for one bad item of a page."""
+
+
+Record = Profile | Post | Follow | Label | PassedOver | BadRecord
+
+# What a reader raises when a field holds another type than its format says, such as a list for an object.
+MALFORMED = (BadRecord, AttributeError, KeyError, TypeError, RecursionError)
+
+
+def reason(error: Exception) -> str:
+    return str(error) if isinstance(error, BadRecord) else f"a field has an unexpected shape ({error})"

@@ -1,0 +1,103 @@
+"""The records that a project keeps of each loaded file, and the ledger of which have reached the graph."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from cypher.errors import FlocklensError
+from cypher.java import memory_share
+from cypher.project import Project
+from ingest.parsing import TABLES, schema
+from ingest.readers.twibot20 import split_of
+
+
+def digest(path: Path, encoding: str | None) -> str:
+    """Names a file by its content and by everything else that changes how it is read."""
+    with path.open("rb") as file:
+        content = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(json.dumps([content, encoding, split_of(path.name)]).encode()).hexdigest()[:32]
+
+
+def folder(project: Project, digest: str) -> Path:
+    return project.path / "records" / digest
+
+
+def summaries(project: Project) -> dict[str, dict[str, Any]]:
+    """What each stored file held, by digest."""
+    with project.database() as db:
+        return {digest: json.loads(summary) for digest, summary in db.execute("SELECT digest, summary FROM loads")}
+
+
+def add(project: Project, files: Sequence[tuple[Path, Path, dict[str, Any]]]) -> None:
+    """Keep (path, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
+    (project.path / "records").mkdir(exist_ok=True)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    with project.database() as db:
+        (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
+        for path, records, summary in files:
+            shutil.rmtree(folder(project, records.name), ignore_errors=True)  # left by a killed load
+            records.rename(folder(project, records.name))
+            name = str(path.resolve()).encode(errors="replace").decode()
+            db.execute(
+                "INSERT INTO loads VALUES (?, ?, 0, ?, ?, ?)", (records.name, batch, name, now, json.dumps(summary))
+            )
+
+
+def in_graph(project: Project) -> list[str]:
+    with project.database() as db:
+        return [digest for (digest,) in db.execute("SELECT digest FROM loads WHERE in_graph ORDER BY digest")]
+
+
+def waiting(project: Project) -> list[list[str]]:
+    """The batches that have not wholly reached the graph, oldest first."""
+    with project.database() as db:
+        rows = db.execute("SELECT group_concat(digest) FROM loads WHERE NOT in_graph GROUP BY batch ORDER BY batch")
+        return [sorted(digests.split(",")) for (digests,) in rows]
+
+
+def mark_in_graph(project: Project, digests: Sequence[str]) -> None:
+    with project.database() as db:
+        db.executemany("UPDATE loads SET in_graph = 1 WHERE digest = ?", ((digest,) for digest in digests))
+
+
+def start_over(project: Project) -> None:
+    """The graph is empty or another one: make all records one batch that has yet to reach it."""
+    with project.database() as db:
+        db.execute("UPDATE loads SET in_graph = 0, batch = (SELECT max(batch) FROM loads)")
+
+
+@contextmanager
+def engine(project: Project) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    """A DuckDB that spills to the project's disk, and a scratch folder."""
+    with project.scratch() as scratch:
+        settings = {
+            "memory_limit": f"{memory_share()}MB",
+            "temp_directory": str(scratch / "spill"),
+            "autoinstall_known_extensions": "false",
+        }
+        try:
+            with duckdb.connect(config=dict(settings)) as db:
+                db.execute("SET enable_progress_bar = false")
+                yield db, scratch
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            raise FlocklensError(f"Could not merge the records; is the disk full? {error}") from error
+
+
+def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str]) -> None:
+    """Show the records of some files as the views `<name>_posts`, `<name>_profiles` and so on."""
+    for digest in digests:
+        if not folder(project, digest).is_dir():
+            raise FlocklensError(f"{folder(project, digest)} is missing. Restore it from a copy of the project.")
+    for table, record in TABLES.items():
+        parts = [str(part) for digest in digests for part in sorted(folder(project, digest).glob(f"{table}-*"))]
+        relation = (
+            db.read_parquet(parts, hive_partitioning=False) if parts else db.from_arrow(schema(record).empty_table())
+        )
+        relation.create_view(f"{name}_{table}")

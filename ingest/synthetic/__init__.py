@@ -1,0 +1,64 @@
+"""A synthetic collection with known answers: bots, sides and rings. No account or tweet in it is real."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from cypher.errors import FlocklensError
+from cypher.progress import step
+from cypher.schema import FIXED_CLASSES
+from ingest.synthetic.accounts import Accounts
+from ingest.synthetic.planting import plant
+from ingest.synthetic.timeline import Timeline
+
+FILES = ("tweets.jsonl", "follows.csv", "bot.csv", "stance.csv", "rings.csv")
+_NOTE = "SYNTHETIC.txt"
+
+
+def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int | None = None) -> dict[str, Any]:
+    """Write the collection into the folder `out`. The same arguments give the same bytes."""
+    if users < 2 or tweets < 1:
+        raise FlocklensError("A collection needs --users of at least 2 and --tweets of at least 1.")
+    out = Path(out)
+    if not (out / _NOTE).exists() and (taken := [name for name in FILES if (out / name).exists()]):
+        raise FlocklensError(f"{out} already has a {taken[0]} that is not synthetic. Name a new folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    (out / _NOTE).write_text(
+        f"Synthetic data from: ingest generate --users {users} --tweets {tweets} --seed {seed}"
+        + ("" if rings is None else f" --rings {rings}")
+    )
+
+    random = np.random.default_rng(seed)
+    accounts = Accounts(users, seed, random)
+    timeline = Timeline(accounts, tweets, random)
+    planted = plant(timeline, accounts, rings, random)
+    with (out / "tweets.jsonl").open("wb") as file, step("Generating", tweets) as advance:
+        for batch in timeline.batches():
+            file.writelines(orjson.dumps(tweet, option=orjson.OPT_APPEND_NEWLINE) for tweet in batch)
+            advance(len(batch))
+
+    ids = accounts.ids
+    _write(out / "follows.csv", ("follower", "followee"), ((ids[a], ids[b]) for a, b in accounts.follows()))
+    for task, classes in (("bot", accounts.is_bot), ("stance", accounts.side)):
+        names = (FIXED_CLASSES[task][number] for number in classes.astype(int))
+        _write(out / f"{task}.csv", ("user_id", "label"), zip(ids, names, strict=True))
+    members = ((ids[member], number, ring.kind) for number, ring in enumerate(planted) for member in ring.members)
+    _write(out / "rings.csv", ("user_id", "ring", "kind"), members)
+    return {
+        "files": list(FILES),
+        "users": users,
+        "tweets": tweets,
+        "bots": int(accounts.is_bot.sum()),
+        "rings": len(planted),
+    }
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)

@@ -1,0 +1,119 @@
+"""Plants rings in a synthetic timeline, and the innocent habits that look most like them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ingest.synthetic.accounts import DAY, START, Accounts
+from ingest.synthetic.timeline import DAYS, POST, REPLY, RETWEET, Timeline
+
+RING_KINDS = ("retweet", "link", "text", "reply")
+ACTIONS_A_RING = 12
+HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Ring:
+    """Accounts that do the same thing within seconds, time and again."""
+
+    kind: str
+    members: list[int]
+
+
+def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.random.Generator) -> list[Ring]:
+    """Change `timeline` in place. A small one has room for fewer rings than were asked for."""
+    planter = _Planter(timeline, accounts, random)
+    groups = 1 + accounts.count // 10_000
+    wanted = min(4 + accounts.count // 2000, accounts.count // 60) if rings is None else rings
+    planted = [ring for number in range(wanted) if (ring := planter.ring(RING_KINDS[number % 4], 1 + number % 2))]
+    for _ in range(groups):
+        planter.fans()
+        planter.schedulers()
+    planter.viral_posts()
+    return planted
+
+
+class _Planter:
+    """Hands spare tweets over to other authors. Nothing refers to those tweets, and their own authors have others."""
+
+    def __init__(self, timeline: Timeline, accounts: Accounts, random: np.random.Generator) -> None:
+        self._timeline, self._accounts, self._random = timeline, accounts, random
+        spare = (timeline.kind == POST) & ~np.isin(np.arange(len(timeline.kind)), timeline.target)
+        spare[np.unique(timeline.author, return_index=True)[1]] = False
+        self._spare = random.permutation(np.flatnonzero(spare))
+        self._originals = np.flatnonzero((timeline.kind == POST) & ~spare)
+        self._free = np.ones(accounts.count, bool)
+
+    def _recruit(self, size: int, tweets: int, weights: np.ndarray) -> np.ndarray | None:
+        weights = weights * self._free
+        if len(self._spare) < 2 * tweets or np.count_nonzero(weights) < size:
+            return None
+        members = self._random.choice(len(weights), size, replace=False, p=weights / weights.sum())
+        self._free[members] = False
+        return members
+
+    def _act(self, authors: np.ndarray, times: np.ndarray, kind: int = POST, target: int = -1) -> np.ndarray:
+        tweets, self._spare = np.split(self._spare, [len(authors)])
+        timeline = self._timeline
+        timeline.author[tweets], timeline.time[tweets], timeline.kind[tweets] = authors, times, kind
+        timeline.target[tweets] = target
+        return tweets
+
+    def _some(self, members: np.ndarray, share: float) -> np.ndarray:
+        return members[self._random.random(len(members)) < share]
+
+    def ring(self, kind: str, side: int) -> Ring | None:
+        random, timeline = self._random, self._timeline
+        size = int(random.integers(6, 13))
+        members = self._recruit(
+            size, size * ACTIONS_A_RING, (self._accounts.side == side) * (0.15 + self._accounts.is_bot)
+        )
+        if members is None:
+            return None
+        for original in random.choice(self._originals, ACTIONS_A_RING):
+            acting = self._some(members, 0.85)
+            times = timeline.time[original] + random.integers(600, DAY) + random.integers(0, 40, len(acting))
+            if kind in ("retweet", "reply"):
+                self._act(acting, times, RETWEET if kind == "retweet" else REPLY, original)
+            elif kind == "link":
+                timeline.link[self._act(acting, times)] = 3 * random.integers(timeline.links) + side
+            else:
+                tweets = self._act(acting, times)
+                timeline.wording[tweets], timeline.link[tweets] = tweets[:1], -1
+        return Ring(kind, sorted(members.tolist()))
+
+    def fans(self) -> None:
+        """Accounts that retweet most posts of one account, each at its own pace: from seconds to half an hour."""
+        random, size = self._random, min(30, self._accounts.count // 20 + 2)
+        members = self._recruit(size, size * 20, np.ones(self._accounts.count))
+        if members is None:
+            return
+        pace = np.exp(random.uniform(np.log(15), np.log(1800), self._accounts.count))
+        for time in START + random.integers(0, DAYS * DAY, 20):
+            (post,) = self._act(members[:1], time)
+            acting = self._some(members[1:], 0.8)
+            self._act(acting, time + 3 + random.exponential(pace[acting]), RETWEET, post)
+
+    def schedulers(self) -> None:
+        """Accounts that post on the hour, and often share the same news in the first hours after it appears."""
+        random, timeline, size = self._random, self._timeline, min(25, self._accounts.count // 20 + 1)
+        members = self._recruit(size, size * 20, np.ones(self._accounts.count))
+        if members is None:
+            return
+        own = self._spare[np.isin(timeline.author[self._spare], members)]
+        self._spare = self._spare[~np.isin(self._spare, own)]
+        timeline.time[own] -= timeline.time[own] % HOUR
+        for hour in random.integers(0, DAYS * 24, 20):
+            acting = self._some(members, 0.6)
+            times = START + (hour + random.geometric(0.6, len(acting))) * HOUR + random.integers(0, 8, len(acting))
+            timeline.link[self._act(acting, times)] = 3 * random.integers(timeline.links)
+        for _ in range(6):
+            self._act(members, START + random.integers(0, DAYS * 24, size) * HOUR + random.integers(0, 8, size))
+
+    def viral_posts(self) -> None:
+        """Posts that a great many accounts retweet within minutes, the most active ones above all."""
+        random, accounts = self._random, self._accounts
+        size = min(accounts.count // 5, len(self._timeline.kind) // 300, len(self._spare) // 6)
+        for original in random.choice(self._originals, 6):
+            acting = random.choice(accounts.count, size, replace=False, p=accounts.activity / accounts.activity.sum())
+            self._act(acting, self._timeline.time[original] + 3 + random.exponential(240, size), RETWEET, original)

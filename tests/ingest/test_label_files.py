@@ -1,0 +1,87 @@
+import pytest
+
+from cypher.errors import FlocklensError
+from ingest import loader
+from ingest.label_files import import_labels
+from tests.samples import nodes, user, write_lines
+
+
+@pytest.fixture
+def label(graph, tmp_path):
+    loader.load(graph.project, [write_lines(tmp_path / "users", [user(1, "Ann"), user(2), user(3)])])
+
+    def label(text, task="bot", annotator=None):
+        (tmp_path / "labels.csv").write_text(text)
+        return import_labels(graph.project, tmp_path / "labels.csv", task, annotator)
+
+    return label
+
+
+def shown(graph):
+    return {id: account["label_bot"] for id, account in nodes(graph, "User").items() if "label_bot" in account}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user_id,label\n1,bot\n2,human\n",
+        "\ufeffMy labels\r\n\r\n; User ID ;LABEL\r\n0;1; Bot \r\n;;\r\n1;2.0;HUMAN\r\n2;3;NA\r\n",
+        "1\tbot\n2\thuman\n",
+        "screen_name,bot\nANN,1\n@user2,0\n",
+    ],
+)
+def test_tables_as_people_save_them(graph, label, text):
+    report = label(text)
+    assert (report.added, report.unmatched, report.rejects) == (2, [], [])
+    assert shown(graph) == {"1": "bot", "2": "human"}
+
+
+def test_two_spellings_of_one_class_are_one_class(label):
+    assert label("user_id,label\n1,caf\u00e9\n2,CAFE\u0301\n", "drink").classes == {"café": 2}
+
+
+def test_the_report_says_what_changed(graph, label):
+    label("user_id,label\n1,bot\n2,bot\n3,bot\n")
+    report = label("user_id,label\n1,bot\n2,human\n3,bot\n3,human\n4,bot\n1.2E+17,bot\n5,cyborg\n")
+    assert (report.added, report.changed, report.removed, report.unchanged) == (1, 1, 1, 1)
+    assert (report.undecided, report.unmatched) == (["3"], ["4"])
+    assert [reject["line"] for reject in report.rejects] == [7, 8]
+    assert shown(graph) == {"1": "bot", "2": "human"}
+
+
+def test_a_strict_majority_of_each_annotators_latest_decides(graph, label):
+    label("user_id,label,annotator\n1,bot,a\n1,human,b\n")
+    assert shown(graph) == {}
+    label("user_id,label\n1,bot\n", annotator="c")
+    assert shown(graph) == {"1": "bot"}
+    label("user_id,label\n1,human\n", annotator="a")
+    assert shown(graph) == {"1": "human"}
+    with graph.project.database() as db:
+        assert db.execute("SELECT count(*) FROM annotations").fetchone() == (4,)
+
+
+def test_the_same_labels_again_change_nothing(graph, label):
+    label("user_id,label,group\n1,bot,g\n@user2,bot,g\n")
+    revision = graph.project.revision("labels:bot")
+    assert label("user_id,label,group\n1,bot,g\n@user2,bot,g\n").unchanged == 2
+    assert graph.project.revision("labels:bot") == revision
+
+
+def test_a_label_applies_once_its_account_is_loaded(graph, label, tmp_path):
+    assert label("user_id,label\n8,bot\n@late,human\n").unmatched == ["8", "@late"]
+    loader.load(graph.project, [write_lines(tmp_path / "more", [user(8), user(9, "Late")])])
+    assert shown(graph) == {"8": "bot", "9": "human"}
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "message"),
+    [
+        ("user_id,label\n1,bot\n", "Bot}) DELETE", "can't name a task"),
+        ("who,what,why\n1,bot,x\n", "bot", "Found: who, what, why"),
+        ("user_id,label,label\n1,bot,human\n", "bot", "two columns are named label"),
+        ("user_id,label\n1,left\n", "stance", "another --task name"),
+    ],
+)
+def test_refusals_name_the_cause(label, text, task, message):
+    with pytest.raises(FlocklensError, match=message):
+        label(text, task)

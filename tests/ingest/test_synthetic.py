@@ -1,0 +1,43 @@
+import json
+
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_score
+
+from cypher.errors import FlocklensError
+from ingest.synthetic import FILES, generate
+
+
+def tweets_of(folder):
+    return [json.loads(line) for line in (folder / "tweets.jsonl").read_text().splitlines()]
+
+
+def test_a_seed_gives_the_same_bytes(collection, tmp_path):
+    generate(tmp_path, 300, 4000, seed=1)
+    assert all((tmp_path / name).read_bytes() == (collection / name).read_bytes() for name in FILES)
+    generate(tmp_path, 300, 4000, seed=2)
+    assert tweets_of(tmp_path) != tweets_of(collection)
+
+
+@pytest.mark.parametrize(("users", "tweets"), [(2, 1), (3, 50), (500, 20), (200, 3000)])
+def test_any_size_gives_that_many(tmp_path, users, tweets):
+    generate(tmp_path, users, tweets)
+    found = tweets_of(tmp_path)
+    assert len({tweet["id_str"] for tweet in found}) == tweets
+    assert len({tweet["user"]["id_str"] for tweet in found}) == min(users, tweets)
+
+
+def test_bots_can_be_told_from_people_but_not_perfectly(collection):
+    profiles = pd.DataFrame({tweet["user"]["id"]: tweet["user"] for tweet in tweets_of(collection)}).T
+    labels = pd.read_csv(collection / "bot.csv", index_col="user_id")["label"][profiles.index]
+    x = profiles[["followers_count", "friends_count", "favourites_count", "statuses_count", "default_profile"]]
+    assert 0.6 < cross_val_score(RandomForestClassifier(random_state=0), x, labels, scoring="roc_auc").mean() < 0.95
+    assert len(pd.read_csv(collection / "rings.csv")) >= 6
+
+
+def test_real_files_are_never_overwritten(tmp_path):
+    (tmp_path / "tweets.jsonl").write_text("mine")
+    with pytest.raises(FlocklensError, match="not synthetic"):
+        generate(tmp_path, 10, 10)
+    assert (tmp_path / "tweets.jsonl").read_text() == "mine"
