@@ -1,0 +1,92 @@
+"""Estimates how common each class is from a random sample that is labelled with the scores hidden."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import beta
+
+from analytics import fetch
+from cypher import audits, labels, results
+from cypher.audits import Audit
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+from cypher.project import Project
+from cypher.spreadsheet import write_csv
+
+
+def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
+    """Draw and keep a simple random sample of the collected accounts, or of one cluster."""
+    labels.check_task(task)
+    with graph.project.lock():
+        graph.project.require_finished_loads()
+        if cluster is None:
+            population = fetch.row_ids(graph)
+        else:
+            population = sorted(
+                account for account, number in graph.user_property("cluster").items() if number == cluster
+            )
+        if not population:
+            raise FlocklensError(
+                "There are no accounts to sample. Begin with `ingest load PATH`."
+                if cluster is None
+                else f"There is no cluster {cluster}. `analytics clusters` lists them."
+            )
+        seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
+        model, predicted = results.read(graph, f"predictions:{task}"), graph.user_property(f"pred_{task}")
+        details = {"population": len(population), "cluster": cluster, "seed": seed, "model": model and model["id"]}
+        drawn = [population[at] for at in np.random.default_rng(seed).permutation(len(population))]
+        frozen = ((account, predicted.get(account)) for account in drawn)
+        return audits.add(graph.project, task, min(size, len(drawn)), details, frozen)
+
+
+def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:
+    """The sample as a table to fill in, which `ingest labels` reads back. It shows no score and no earlier label."""
+    sample = list(audits.sample(graph.project, audit))
+    names = fetch.screen_names(graph, sample)
+    # A spreadsheet would round a number of more than 15 digits.
+    rows = [(f"'{id}" if id.isdigit() and len(id) > 15 else id, names.get(id), None) for id in sample]
+    with path.open("x", newline="", encoding="utf-8") as file:
+        write_csv(file, ("user_id", "screen_name", "label"), rows)
+
+
+def interval(hits: int, trials: int, unknown: int = 0) -> list[float]:
+    """Clopper and Pearson's 95% interval. `unknown` further trials are misses at one end and hits at the other."""
+    total, most = trials + unknown, hits + unknown
+    least = beta.ppf(0.025, hits, total - hits + 1) if hits else 0
+    return [float(least), float(beta.ppf(0.975, most + 1, total - most) if most < total else 1)]
+
+
+def _share(hits: int, trials: int, unknown: int = 0) -> dict[str, Any]:
+    return {"share": hits / trials if trials else None, "of": trials, "interval": interval(hits, trials, unknown)}
+
+
+def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str]) -> dict[str, Any]:
+    """From a sample in the order drawn, None being unlabelled.
+
+    Stopping early in a random order does no harm. An account that was skipped may have been skipped for a reason, so
+    it widens the intervals both ways.
+    """
+    reached = max((at + 1 for at, label in enumerate(truth) if label), default=0)
+    pairs = [(label, guess) for label, guess in zip(truth, predicted, strict=True) if label]
+    skipped = [guess for label, guess in zip(truth[:reached], predicted, strict=False) if not label]
+    found = {}
+    for name in classes if pairs else ():
+        actual, flagged = sum(label == name for label, _ in pairs), sum(guess == name for _, guess in pairs)
+        found[name] = {"prevalence": _share(actual, len(pairs), len(skipped))}
+        if any(predicted):
+            hits, doubtful = pairs.count((name, name)), skipped.count(name)
+            ends = interval(hits, actual + len(skipped) - doubtful)[0], interval(hits + doubtful, actual + doubtful)[1]
+            found[name] |= {
+                "precision": _share(hits, flagged, doubtful),
+                "recall": _share(hits, actual) | {"interval": list(ends)},
+            }
+    return {"labelled": len(pairs), "skipped": len(skipped), "classes": found}
+
+
+def report(project: Project, audit: Audit) -> dict[str, Any]:
+    """Each class's prevalence in the frozen population, and the frozen predictions' precision and recall."""
+    sample, agreed = audits.sample(project, audit), labels.read(project, audit.task, audit.id).agreed()
+    classes = labels.classes(audit.task, [*agreed.values(), *filter(None, sample.values())])
+    found = estimate([agreed.get(account) for account in sample], list(sample.values()), classes)
+    return {"audit": audit.id, "task": audit.task, "drawn_at": audit.at, "size": audit.size} | audit.details | found

@@ -1,0 +1,71 @@
+"""Turns posts into actions: who retweeted, replied to, linked to or said what, and when."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from analytics import fetch
+from analytics.coordination.texts import same_texts
+from cypher.graph import Graph, batches, in_parallel
+from cypher.period import Period
+from cypher.progress import step
+from cypher.statements import statement
+
+KINDS = ("retweet", "link", "reply", "text")
+_POSTS = pa.schema(
+    {"offset": pa.int64(), "time": pa.int64(), **dict.fromkeys(("id", "kind", "target", "text"), pa.large_string())}
+)
+_SNOWFLAKE_EPOCH = 1288834974657
+
+
+def fetch_posts(graph: Graph, period: Period) -> tuple[list[str], pd.DataFrame]:
+    """The authors' ids, sorted, and their dated posts, oldest first. `account` is a position among those ids."""
+    ids = sorted(id for id, _ in graph.read(statement("project/authors"))[0]["authors"])
+    tables, size = [], fetch.accounts_for_a_query_of_posts(graph, ids)
+    with step("Fetching posts", len(ids)) as advance:
+        for first, found in fetch.by_account(graph, statement("analyse/posts"), ids, size, **period.parameters()):
+            tables.append(pa.table(found | {"offset": np.array(found["offset"], np.int64) + first}, _POSTS))
+            advance(size)
+    posts = pa.concat_tables(tables).sort_by([("time", "ascending"), ("id", "ascending")])
+    return ids, posts.to_pandas().rename(columns={"offset": "account"})
+
+
+def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each kind, each account's first action on each item that another account also acted on.
+
+    The columns are `post` (a row of `posts`), `account`, `time`, `item` (a number) and `name` (the item's id or link).
+    Retweets and replies also have the target's `author` (a number) and its time, `origin`; -1 where not known.
+    """
+    found = {}
+    for kind, relationship in (("retweet", "RETWEETS"), ("reply", "REPLIES_TO")):
+        found[kind] = _with_origins(graph, _shared(posts, posts["target"][posts["kind"] == relationship]))
+    links = graph.read(statement("analyse/links"))[0]
+    links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
+    found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
+    with step("Comparing texts"):
+        first_copy = same_texts(posts["text"])
+    found["text"] = _shared(posts, pd.Series(posts["id"].array[first_copy], posts.index)[first_copy >= 0])
+    return {kind: found[kind] for kind in KINDS}
+
+
+def _shared(posts: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
+    rows = names.index.to_numpy(np.int64)
+    acts = pd.DataFrame({"post": rows, "name": names.array, "item": pd.factorize(names)[0]})
+    acts = acts.assign(account=posts["account"].to_numpy()[rows], time=posts["time"].to_numpy()[rows])
+    acts = acts.drop_duplicates(["item", "account"])
+    return acts[acts["item"].duplicated(keep=False)]
+
+
+def _with_origins(graph: Graph, acts: pd.DataFrame) -> pd.DataFrame:
+    query, names = statement("analyse/origins"), acts["name"].unique().tolist()
+    runs = in_parallel(lambda ids: pd.DataFrame(graph.read(query, ids=ids)[0]), batches(names, 20_000) or [[]])
+    origins = pd.concat(runs).drop_duplicates("id").set_index("id")
+    # A tweet that no file holds has no time, but since 2010 its id holds one.
+    from_id = [
+        ((int(id) >> 22) + _SNOWFLAKE_EPOCH) // 1000 if id.isdecimal() and 14 < len(id) < 20 else -1
+        for id in origins.index
+    ]
+    times = np.where(origins["time"] < 0, from_id, origins["time"]).astype(np.int64)
+    authors = np.where(origins["author"] == "", -1, pd.factorize(origins["author"])[0])
+    at = origins.index.get_indexer(acts["name"])
+    return acts.assign(author=authors[at], origin=np.where(times[at] <= acts["time"], times[at], -1))

@@ -1,0 +1,67 @@
+"""For each action, the chance that another account which acts on the same item does so within the window of it.
+
+Each innocent reason for acting at the same time gives a rate, and the highest counts.
+"""
+
+import numpy as np
+import pandas as pd
+
+SURROUNDINGS = 5  # windows on either side
+CROWD = 20
+LEAST_RATE = 0.005
+QUARTER_HOUR = 900
+TIME_BITS = 36
+
+
+def on_the_clock(time: np.ndarray) -> np.ndarray:
+    """In the minute after a quarter of an hour, when scheduled posts go out."""
+    return (time + 5) % QUARTER_HOUR <= 65
+
+
+def count_between(keys: np.ndarray, least: int, greatest: int) -> np.ndarray:
+    """For each of the sorted `keys`, how many lie from `least` to `greatest` above it."""
+    return np.searchsorted(keys, keys + greatest, side="right") - np.searchsorted(keys, keys + least)
+
+
+def with_rates(acts: pd.DataFrame, window: int, span: int) -> pd.DataFrame:
+    """`acts` by item and time, with `near` (how many others are within the window) and `rate`."""
+    acts = acts.sort_values(["item", "time", "account"], ignore_index=True)
+    item, time = acts["item"].to_numpy(), acts["time"].to_numpy()
+    keys = (item << TIME_BITS) + time
+    others = np.bincount(item)[item] - 1
+    near = count_between(keys, -window, window) - 1
+    far = others - near
+
+    # How busy the item was at the time. This is judged from just outside the window, on its busier side, since inside
+    # it a ring would be its own excuse.
+    reach = SURROUNDINGS * window
+    around = (
+        np.maximum(count_between(keys, -reach, -window - 1), count_between(keys, window + 1, reach))
+        * 2
+        / (SURROUNDINGS - 1)
+    )
+    busy = around / (far + around + 1)
+    usual = max(LEAST_RATE, 2 * window / max(span, 2 * window), busy.sum() / ((far > 0).sum() + CROWD))
+    rates = [np.full(len(acts), usual), busy]
+
+    # Scheduled posts come in spikes with nothing just outside them: such a spike is judged by the item's other spikes.
+    elsewhere = np.maximum(np.bincount(item, near)[item] - near * (near + 1), 0)
+    rates.append(on_the_clock(time) * elsewhere / np.maximum(far * others, 1))
+
+    if "origin" in acts:
+        delay = time - acts["origin"].to_numpy()
+        rates.append(np.where((delay <= reach) & (near > CROWD), near / others, 0))  # the first rush on a viral post
+        rates.append(_habit(acts, delay, window))
+    return acts.assign(near=near, rate=np.max(rates, axis=0).clip(max=1))
+
+
+def _habit(acts: pd.DataFrame, delay: np.ndarray, window: int) -> np.ndarray:
+    """How often the account answers the same author after about this delay. Two quick fans meet without meaning to."""
+    known = np.flatnonzero((acts["origin"] >= 0) & (acts["author"] >= 0))
+    following = pd.factorize((acts["account"].to_numpy()[known] << 32) + acts["author"].to_numpy()[known])[0]
+    keys = (following << TIME_BITS) + delay[known]
+    order = np.argsort(keys)
+    habit = np.zeros(len(acts))
+    others = np.bincount(following)[following[order]] - 1
+    habit[known[order]] = (count_between(keys[order], -window, window) - 1) / np.maximum(others, 1)
+    return habit

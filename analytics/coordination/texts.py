@@ -1,0 +1,68 @@
+"""Groups posts whose words are the same or nearly so, without comparing all pairs."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from analytics.text.counting import term_matrix, terms_of
+
+FEWEST_TERMS = 4  # "thank you" and "good morning" are everyone's
+LEAST_OVERLAP = 0.7  # shared terms over all terms of the two (Jaccard)
+BANDS, HASHES_A_BAND = 8, 3  # finds 96% of the pairs at that overlap, and 99.7% at 0.8
+POSTS_AT_ONCE = 200_000
+
+
+def same_texts(texts: pd.Series) -> np.ndarray:
+    """For each text, oldest first, the position of the first in its group; -1 if it is too short to tell.
+
+    Links and handles don't count, since copies often differ in just those. Candidates come from MinHash bands, where
+    each text is compared only with the one before it in its bucket, and a group is a chain of such matches.
+    """
+    terms = _term_sets(texts)
+    long_enough = np.flatnonzero(np.diff(terms.indptr) >= FEWEST_TERMS)
+    first = np.full(len(texts), -1)
+    if not len(long_enough):
+        return first
+    terms = terms[long_enough]
+    sizes = np.diff(terms.indptr)
+    hashes = np.random.default_rng(0).integers(2**32, size=(BANDS * HASHES_A_BAND, terms.shape[1]), dtype=np.uint32)
+    signatures = np.column_stack([np.minimum.reduceat(each[terms.indices], terms.indptr[:-1]) for each in hashes])
+    candidates = []
+    for band in np.split(signatures, BANDS, axis=1):
+        buckets = band.astype(np.uint64) @ np.array([1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
+        order = np.argsort(buckets, kind="stable")
+        same = buckets[order[1:]] == buckets[order[:-1]]
+        a, b = order[:-1][same], order[1:][same]
+        likely = (signatures[a] == signatures[b]).mean(axis=1) >= 0.4
+        candidates.append(a[likely] * len(sizes) + b[likely])
+    a, b = np.divmod(np.unique(np.concatenate(candidates)), len(sizes))
+    shared = terms[a].multiply(terms[b]).sum(axis=1)
+    close = shared >= LEAST_OVERLAP * (sizes[a] + sizes[b] - shared)
+    matches = sparse.coo_array((np.ones(close.sum()), (a[close], b[close])), (len(sizes),) * 2)
+    _, starts, group = np.unique(
+        connected_components(matches, directed=False)[1], return_index=True, return_inverse=True
+    )
+    first[long_enough] = long_enough[starts[group]]
+    return first
+
+
+def _term_sets(texts: pd.Series) -> sparse.csr_array:
+    seen: dict[str, int] = {}
+
+    def split(chunks: list[str]) -> list[list[int]]:
+        return [
+            []
+            if chunk.startswith("http")
+            else [seen.setdefault(t, len(seen)) for t in terms_of(chunk) if t[0] != "@" and "." not in t]
+            for chunk in chunks
+        ]
+
+    parts = []
+    for start in range(0, len(texts), POSTS_AT_ONCE):
+        batch = pa.array(texts.iloc[start : start + POSTS_AT_ONCE].tolist(), pa.large_string())
+        parts.append(term_matrix(batch, np.arange(len(batch)), len(batch), split, seen.__len__).sign())
+    for part in parts:
+        part.resize((part.shape[0], len(seen)))
+    return sparse.vstack([sparse.csr_array((0, len(seen)), dtype=np.float32), *parts], format="csr")

@@ -1,0 +1,223 @@
+"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from analytics.profile import MGTAB_SCALER, PROPERTIES
+from cypher.errors import FlocklensError, unknown_task
+from cypher.project import check_version
+from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data, HeteroData
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+ENCODER = "text_encoder.parquet"
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    classes: list[str]
+    y: np.ndarray  # -1 is unlabelled
+    groups: np.ndarray  # numbers; an account that has no group is one of its own
+    given_split: np.ndarray  # train, val, test, support or ""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    manifest: dict[str, Any]
+    users: pd.DataFrame
+    x: np.ndarray
+    extra: np.ndarray
+    relations: tuple[str, ...]  # `edge_type` counts along these
+    edge_index: np.ndarray
+    edge_type: np.ndarray
+    edge_weight: np.ndarray
+    targets: pd.DataFrame  # whom each row addresses, also outside the rows: row, kind, target, count
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.array(self.users["id"].tolist(), str)
+
+    def relations_with_edges(self) -> list[str]:
+        return [self.relations[number] for number in np.flatnonzero(np.bincount(self.edge_type))]
+
+    def named_features(self) -> dict[str, np.ndarray]:
+        """The properties and the extra features, as views of their columns."""
+        names = (*PROPERTIES, *self.manifest["extra_features"])
+        return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T), strict=True))
+
+    def with_edges(self, kept: np.ndarray) -> "Dataset":
+        index, types, weight = self.edge_index[:, kept], self.edge_type[kept], self.edge_weight[kept]
+        return replace(self, edge_index=index, edge_type=types, edge_weight=weight)
+
+    def with_relations(self, chosen: Sequence[str] | None = None) -> "Dataset":
+        """Only these relations, by name or number, renumbered from 0 in the order given. None: those with edges."""
+        if chosen is None:
+            having = {*self.relations_with_edges(), *self.targets["kind"].unique()}
+            chosen = [name for name in self.relations if name in having]
+        names = relation_names(chosen)
+        types = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int64)[
+            self.edge_type
+        ]
+        targets = self.targets[self.targets["kind"].isin(names)]
+        return replace(self, relations=tuple(names), edge_type=types, targets=targets).with_edges(types >= 0)
+
+    def task(self, name: str) -> Task:
+        tasks = self.manifest["tasks"]
+        if name not in tasks:
+            raise unknown_task(name, list(tasks))
+        classes = tasks[name]["classes"]
+        y = _tensor(self.folder, f"labels_{name}.pt", np.int64).ravel()
+        if len(y) > len(self) or not np.all((y >= -1) & (y < len(classes))):
+            raise _broken(self.folder, f"labels_{name}.pt does not fit the accounts or the classes")
+        y = np.pad(y, (0, len(self) - len(y)), constant_values=-1)  # MGTAB-large labels only its first rows
+        nothing = pd.Series(None, self.users.index, "string")
+        groups, named = pd.factorize(self.users.get(f"group_{name}", nothing))
+        groups = np.where(groups < 0, len(named) + np.arange(len(self)), groups)
+        return Task(name, classes, y, groups, self.users.get(f"split_{name}", nothing).fillna("").to_numpy(str))
+
+
+def read_export(folder: str | Path) -> Dataset:
+    folder = Path(folder)
+    if not (folder / "features.pt").exists() and not (folder / MANIFEST).exists():
+        raise FlocklensError(f"{folder} is no export: it has no features.pt. Make one with `analytics export`.")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8")) if (folder / MANIFEST).exists() else None
+        if manifest is not None:
+            check_version(f"The export {folder}", manifest["format_version"], FORMAT_VERSION)
+            if lost := [name for name in manifest["files"] if not (folder / name).exists()]:
+                raise _broken(folder, f"{lost[0]} is missing")
+        elif (folder / "users.parquet").exists():
+            raise _broken(folder, f"{MANIFEST} is missing")
+        x = _tensor(folder, "features.pt", np.float32)
+        if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
+            raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
+        types = _tensor(folder, "edge_type.pt", np.int64).ravel()
+        weighted = manifest is not None or (folder / "edge_weight.pt").exists()
+        data = Dataset(
+            folder,
+            manifest or _mgtab_manifest(folder, x.shape[1]),
+            pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
+            x,
+            _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
+            tuple(manifest["relations"]) if manifest else RELATION_NAMES[:7],
+            _tensor(folder, "edge_index.pt", np.int64),
+            types,
+            _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
+            pd.read_parquet(folder / "targets.parquet") if manifest else pd.DataFrame(),
+        )
+        _check(data)
+        if not manifest:
+            data = replace(data, targets=_targets_from_edges(data))
+    except (ValueError, KeyError, TypeError) as error:
+        raise _broken(folder, f"{MANIFEST} or a Parquet file can't be read ({error!r:.100})") from error
+    return data
+
+
+def _mgtab_manifest(folder: Path, width: int) -> dict[str, Any]:
+    """MGTAB's download has tensors only."""
+    tasks = {
+        task: {"classes": list(names)}
+        for task, names in FIXED_CLASSES.items()
+        if (folder / f"labels_{task}.pt").exists()
+    }
+    text = width - len(PROPERTIES)
+    return {
+        "features": [*PROPERTIES, *(f"text_{number}" for number in range(text))],
+        "extra_features": [],
+        "scaler": MGTAB_SCALER,
+        "text": {"encoder": "labse" if text == 768 else None, "width": text},
+        "tasks": tasks,
+        "files": [],
+    }
+
+
+def _targets_from_edges(data: Dataset) -> pd.DataFrame:
+    kinds = np.array(data.relations)[data.edge_type]
+    edges = pd.DataFrame({"row": data.edge_index[0], "kind": kinds, "target": data.edge_index[1], "count": 1})
+    return edges[edges["kind"].isin([relation.name for relation in COUNTED])].astype({"target": str})
+
+
+def _check(data: Dataset) -> None:
+    rows, edges = len(data), len(data.edge_type)
+    faults = {
+        "the files disagree on the number of accounts": len(data.users) != rows or len(data.extra) != rows,
+        "the manifest names other features than the tensors hold": (
+            (len(data.manifest["features"]), len(data.manifest["extra_features"]))
+            != (data.x.shape[1], data.extra.shape[-1])
+        ),
+        "the edge files disagree on the number of edges": data.edge_index.shape != (2, edges)
+        or len(data.edge_weight) != edges,
+        "edge_index.pt names accounts that are not there": not np.all(
+            (data.edge_index >= 0) & (data.edge_index < rows)
+        ),
+        "edge_type.pt names unknown relations": not np.all(
+            (data.edge_type >= 0) & (data.edge_type < len(data.relations))
+        ),
+        "some values are not finite": not all(
+            np.isfinite(part).all() for part in (data.x, data.extra, data.edge_weight)
+        ),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise _broken(data.folder, fault)
+
+
+def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
+    if not (folder / name).exists():
+        raise _broken(folder, f"{name} is missing")
+    try:
+        return (
+            torch.load(folder / name, map_location="cpu", weights_only=True).detach().numpy().astype(dtype, copy=False)
+        )
+    except Exception as error:  # torch reports a damaged file in many ways
+        raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error
+
+
+def _broken(folder: Path, fault: str) -> FlocklensError:
+    return FlocklensError(
+        f"The export {folder} is broken: {fault}. Copy it again, or remake it with `analytics export`."
+    )
+
+
+def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]:
+    arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest["tasks"]}
+    if task:
+        arrays["y"] = data.task(task).y
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def load_data(folder: str | Path, task: str | None = None) -> "Data":
+    """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
+    from torch_geometric.data import Data
+
+    data = read_export(folder)
+    edges = {name: torch.from_numpy(getattr(data, name)) for name in ("edge_index", "edge_type", "edge_weight")}
+    return Data(**_node_attributes(data, task), **edges)
+
+
+def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
+    """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
+    from torch_geometric.data import HeteroData
+
+    data = read_export(folder)
+    graph = HeteroData(user=_node_attributes(data, task))
+    for number, name in enumerate(data.relations):
+        chosen = data.edge_type == number
+        graph["user", name, "user"].edge_index = torch.from_numpy(data.edge_index[:, chosen]).contiguous()
+        graph["user", name, "user"].edge_weight = torch.from_numpy(data.edge_weight[chosen])
+    return graph

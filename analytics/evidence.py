@@ -1,0 +1,72 @@
+"""The posts behind a pair of accounts or a ring."""
+
+from typing import Any
+
+import pandas as pd
+
+from analytics import fetch
+from analytics.coordination import evidence_file
+from analytics.coordination.chance import OCCASION
+from cypher import analyst, results
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+
+
+def of_ring(graph: Graph, ring: int, limit: int | None = None) -> dict[str, Any]:
+    """The first `limit` joint actions of a ring. Each lists its posts, with the seconds since the first of them."""
+    record = results.read(graph, "coordination")
+    numbers = [found["ring"] for found in record["rings"]] if record else []
+    if not record or ring not in numbers:
+        there = (
+            f"The rings are {', '.join(map(str, numbers[:30]))}."
+            if numbers
+            else "`analytics coordination` finds rings."
+        )
+        raise FlocklensError(f"There is no ring {ring}. {there}")
+    return {"ring": ring} | _joint_actions(graph, record, [("ring", "=", ring)], limit)
+
+
+def of_pair(graph: Graph, account: str, other: str, limit: int | None = None) -> dict[str, Any]:
+    """The joint actions of two accounts (ids or handles), and as `ties` the posts behind each relation between them."""
+    a, b = sorted(analyst.identify(graph, name) for name in (account, other))
+    record = results.read(graph, "coordination")
+    joint = (
+        _joint_actions(graph, record, [("a", "=", a), ("b", "=", b)], limit) if record else {"total": 0, "actions": []}
+    )
+    ties = analyst.run(graph, "why_linked", {"account": a, "other": b, "limit": limit or 10**9}).rows
+    return {"accounts": [a, b], "ties": ties} | joint
+
+
+def joint_posts(graph: Graph, window: int, filters: list[tuple[str, str, Any]] | None = None) -> pd.DataFrame:
+    """A row for each post in a joint action: ring, action, kind, item, account, tweet, time and gap_seconds."""
+    pairs = pd.read_parquet(evidence_file(graph.project), filters=filters)
+    ends = [pairs.rename(columns={end: "account", f"tweet_{end}": "tweet", f"time_{end}": "time"}) for end in "ab"]
+    posts = pd.concat(ends)[["ring", "kind", "item", "account", "tweet", "time"]].drop_duplicates()
+    posts = posts.sort_values(["ring", "time", "tweet", "kind", "item"], ignore_index=True)
+    pause = posts.groupby(["ring", "kind", "item"])["time"].diff()
+    burst = (pause > OCCASION * window).groupby([posts["ring"], posts["kind"], posts["item"]]).cumsum()
+    actions = posts.groupby(["ring", "kind", "item", burst], sort=False)
+    posts = posts.assign(action=actions.ngroup() + 1, gap_seconds=posts["time"] - actions["time"].transform("min"))
+    posts["time"] = pd.to_datetime(posts["time"], unit="s").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return posts.sort_values("action", kind="stable")
+
+
+def _joint_actions(
+    graph: Graph, record: dict[str, Any], filters: list[tuple[str, str, Any]], limit: int | None
+) -> dict[str, Any]:
+    posts = joint_posts(graph, record["settings"]["window"], filters)
+    total = posts["action"].nunique()
+    posts = posts[posts["action"] <= (limit or total)]
+    tweets = fetch.tweets(graph, posts["tweet"].unique().tolist())
+    actions = [
+        {
+            "kind": action["kind"].iloc[0],
+            "item": action["item"].iloc[0],
+            "posts": [
+                post | {key: tweets.get(post["tweet"], {}).get(key) for key in ("screen_name", "text")}
+                for post in action[["account", "tweet", "time", "gap_seconds"]].to_dict("records")
+            ],
+        }
+        for _, action in posts.groupby("action")
+    ]
+    return {"total": total, "actions": actions, "out_of_date": bool(record["stale"])}

@@ -1,0 +1,87 @@
+"""Scores of predictions against held-out labels. All are fractions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import norm
+from sklearn import metrics
+
+from analytics.dataset import Task
+
+CALIBRATION_BINS = 10
+
+
+class Trial(NamedTuple):
+    """Held-out rows, and a model's probabilities for them."""
+
+    rows: np.ndarray
+    probabilities: np.ndarray
+
+
+def wilson_interval(share: float, count: float) -> list[float]:
+    """Wilson's 95% interval, which stays honest when the share is near 0 or 1."""
+    z2 = norm.ppf(0.975) ** 2
+    middle = (share + z2 / (2 * count)) / (1 + z2 / count)
+    half = np.sqrt(z2 * (share * (1 - share) / count + z2 / (4 * count**2))) / (1 + z2 / count)
+    return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]
+
+
+def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
+    """The mean gap between confidence and being right, over bins of confidence of equal width."""
+    confidence = probabilities.max(axis=1)
+    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, confidence - (probabilities.argmax(axis=1) == y))).sum() / len(y))
+
+
+def macro_f1(y: np.ndarray, probabilities: np.ndarray) -> float:
+    return float(metrics.f1_score(y, probabilities.argmax(axis=1), average="macro"))
+
+
+def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> dict[str, float]:
+    predicted, present = probabilities.argmax(axis=1), np.unique(y)
+    areas = [metrics.roc_auc_score(y == number, probabilities[:, number]) for number in present if len(present) > 1]
+    macro = macro_f1(y, probabilities)
+    return {
+        "accuracy": float((predicted == y).mean()),
+        "macro_f1": macro,
+        "f1": macro if f1_class is None else metrics.f1_score(y == f1_class, predicted == f1_class, zero_division=0),
+        "mcc": metrics.matthews_corrcoef(y, predicted) if areas else 0.0,
+        "auc": float(np.mean(areas)) if areas else 0.5,
+        "calibration_error": calibration_error(y, probabilities),
+    }
+
+
+def summarise(task: Task, trials: list[Trial], f1_class: str | None = None) -> dict[str, Any]:
+    """Each score's mean over `trials` and its standard deviation, an interval, and the scores of each class.
+
+    `f1` is the F1 of `f1_class`, else macro-F1. The interval counts each tested group once, however many accounts it
+    has and however often it was tested.
+    """
+    number = task.classes.index(f1_class) if f1_class else None
+    runs = [_scores(task.y[rows], probabilities, number) for rows, probabilities in trials]
+    summary: dict[str, Any] = {}
+    for name in runs[0]:
+        values = [run[name] for run in runs]
+        summary |= {name: float(np.mean(values)), f"{name}_std": float(np.std(values))}
+    rows = np.concatenate([trial.rows for trial in trials])
+    predicted = np.concatenate([trial.probabilities.argmax(axis=1) for trial in trials])
+    size = len(task.classes)
+    confusion = np.bincount(task.y[rows] * size + predicted, minlength=size**2).reshape(size, size)
+    return summary | {
+        "f1_of": f1_class or "macro",
+        "accuracy_interval": wilson_interval(summary["accuracy"], len(set(task.groups[rows]))),
+        "tested": len(set(rows)),
+        "per_class": {
+            name: {
+                "precision": _share(confusion[at, at], confusion[:, at]),
+                "recall": _share(confusion[at, at], confusion[at]),
+            }
+            for at, name in enumerate(task.classes)
+            if confusion[at].any() or confusion[:, at].any()
+        },
+        "confusion": confusion.tolist(),
+    }
+
+
+def _share(count: int, among: np.ndarray) -> float | None:
+    return float(count / among.sum()) if among.any() else None

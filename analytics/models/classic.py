@@ -1,0 +1,75 @@
+"""MGTAB's four feature-based baselines, and the two yardsticks that every result stands beside."""
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from analytics.dataset import Dataset, Task
+from analytics.models import Setup
+
+ESTIMATORS = {
+    "adaboost": lambda seed: AdaBoostClassifier(n_estimators=50, random_state=seed),
+    "tree": lambda seed: DecisionTreeClassifier(random_state=seed),
+    "forest": lambda seed: RandomForestClassifier(100, n_jobs=-1, random_state=seed),
+    "svm": lambda seed: SVC(random_state=seed),
+    "stump": lambda seed: DecisionTreeClassifier(max_depth=1, random_state=seed),
+}
+
+
+class Majority:
+    """Always the largest class."""
+
+    def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
+        self.shares = np.bincount(task.y[train], minlength=len(task.classes)) / len(train)
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        return np.tile(self.shares, (len(data), 1))
+
+
+class Classic(Majority):
+    """A scikit-learn estimator on `features.pt`, with the settings of MGTAB's appendix A.4."""
+
+    def __init__(self, name: str, setup: Setup) -> None:
+        self.estimator = ESTIMATORS[name](setup.seed)
+
+    def features(self, data: Dataset) -> np.ndarray:
+        return data.x
+
+    def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
+        super().fit(data, task, train, val)
+        x = self.features(data)[train]
+        self.informed = bool((x != x[0]).any())  # an export of follows alone has no features
+        if self.informed:
+            self.estimator.fit(x, task.y[train])
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        probabilities = super().predict(data)
+        if not self.informed:
+            return probabilities
+        if isinstance(self.estimator, SVC):  # it has margins only, which rank but are no probabilities
+            margins = self.estimator.decision_function(self.features(data))
+            found = softmax(margins if margins.ndim == 2 else np.column_stack([0 * margins, margins]), axis=1)
+        else:
+            found = self.estimator.predict_proba(self.features(data)).round(9)  # threads add in any order
+        probabilities[:, self.estimator.classes_] = found
+        return probabilities
+
+
+class Stump(Classic):
+    """A tree with one split, on any feature or number of edges. If it matches a model, the labels are shallow."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__("stump", setup)
+
+    def features(self, data: Dataset) -> np.ndarray:
+        self._names = [*data.manifest["features"], *data.manifest["extra_features"]]
+        self._names += [f"{relation}_{way}" for way in ("out", "in") for relation in data.relations]
+        size = (len(data), len(data.relations))
+        degrees = [np.bincount(end * size[1] + data.edge_type, minlength=np.prod(size)) for end in data.edge_index]
+        return np.hstack([data.x, data.extra, *(degree.reshape(size).astype(np.float32) for degree in degrees)])
+
+    @property
+    def feature(self) -> str | None:
+        return self._names[self.estimator.tree_.feature[0]] if self.informed and self.estimator.get_depth() else None

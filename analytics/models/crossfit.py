@@ -1,0 +1,158 @@
+"""Fits a learner once for each of five folds, and pools its members' scores into calibrated probabilities.
+
+An account whose group is in a fold is scored by the one model, and the one pool, that never saw that fold. Any other
+account gets the mean of the five.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from analytics import splits
+from analytics.dataset import Dataset, Task
+from analytics.models import Setup, State, make_learner, nest, part
+
+FOLDS = 5
+# What the pool pays, in log loss: for each unit of weight on any member but the first, for squared weights, and for
+# squared biases away from the classes' shares. With many labels these are nothing; with few, they keep it simple.
+TOLL, WEIGHT_PENALTY, BIAS_PENALTY = 2, 0.1, 20
+
+
+class CrossFitted:
+    def __init__(self, name: str, setup: Setup, state: State | None = None) -> None:
+        self.learner = make_learner(name, setup)
+        self.state = state or {}
+        self._seed = setup.seed
+
+    def fit(
+        self,
+        data: Dataset,
+        task: Task,
+        train: np.ndarray,
+        val: np.ndarray,
+        advance: Callable[[float], None] | None = None,
+    ) -> None:
+        """`val` goes unused: the folds do its work."""
+        splits.check_labels(replace(task, y=np.where(np.isin(np.arange(len(data)), train), task.y, -1)))
+        present = np.unique(task.y[train])
+        classes = len(task.classes)
+        task = replace(task, classes=[task.classes[number] for number in present], y=_renumbered(task.y, present))
+        folds = [fold for fold in splits.deal(task, train, [1] * FOLDS, self._seed) if len(fold)]
+        survey = self.learner.survey(data)
+        inputs = self.learner.inputs(survey, data)
+        self.state = nest("survey", survey)
+        fold_of_row = np.full(len(data), -1)
+        for number, fold in enumerate(folds):
+            self.state |= nest(f"fold{number}", self.learner.fit(inputs, task, np.setdiff1d(train, fold)))
+            fold_of_row[np.isin(task.groups, task.groups[fold])] = number
+            if advance:
+                advance(1)
+        self.state |= {
+            "present": present,
+            "classes": np.array(classes),
+            "ids": data.ids[fold_of_row >= 0],
+            "folds": fold_of_row[fold_of_row >= 0],
+        }
+        self.state["pools"] = self._fit_pools(
+            self._scores(inputs, train, fold_of_row[train]), task.y[train], fold_of_row[train]
+        )
+
+    def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """A pool for each fold, fitted on the others. The last, which is fold -1's, has seen them all."""
+        return np.array(
+            [_fit_pool(scores[:, folds != fold], y[folds != fold]) for fold in range(self._fold_count() + 1)]
+        )
+
+    def _fold_count(self) -> int:
+        return int(self.state["folds"].max()) + 1
+
+    def adapt(self, name: str, poorer: Dataset, rows: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """Fit further pools for data that lacks something, and return the out-of-fold probabilities that they give.
+
+        `poorer` is the training data without it. A member that is lost without it gets no weight in these pools.
+        """
+        scores = self._scores(self.inputs(poorer), rows, folds)
+        self.state[f"pools without {name}"] = self._fit_pools(scores, _renumbered(y, self.state["present"]), folds)
+        return self.adapted(name)._probabilities(scores, folds)
+
+    def adapted(self, name: str) -> "CrossFitted":
+        """This model with the pools that `adapt` fitted under `name`."""
+        model = copy(self)
+        model.state = self.state | {"pools": self.state[f"pools without {name}"]}
+        return model
+
+    def inputs(self, data: Dataset) -> Any:
+        return self.learner.inputs(part("survey", self.state), data)
+
+    def folds(self, data: Dataset) -> np.ndarray:
+        """Each row's fold, or -1."""
+        return np.append(self.state["folds"], -1)[pd.Index(self.state["ids"]).get_indexer(data.users["id"])]
+
+    def models_for(self, fold: int) -> list[State]:
+        numbers = range(self._fold_count()) if fold < 0 else [fold]
+        return [part(f"fold{number}", self.state) for number in numbers]
+
+    def logits(self, scores: np.ndarray, fold: int) -> np.ndarray:
+        """Over the classes that had labels, which are `state["present"]`."""
+        return _pool(self.state["pools"][fold], scores)
+
+    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        found = [
+            np.mean(
+                [self.learner.scores(model, inputs, rows[folds == fold]) for model in self.models_for(fold)], axis=0
+            )
+            for fold in np.unique(folds)
+        ]
+        return np.concatenate(found, axis=1)[:, np.argsort(np.argsort(folds, kind="stable"))]
+
+    def _probabilities(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        probabilities = np.zeros((len(folds), int(self.state["classes"])))
+        for fold in np.unique(folds):
+            found = softmax(self.logits(scores[:, folds == fold], fold), axis=1)
+            probabilities[np.ix_(folds == fold, self.state["present"])] = found
+        return probabilities
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        folds = self.folds(data)
+        return self._probabilities(self._scores(self.inputs(data), np.arange(len(data)), folds), folds)
+
+
+def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(y, present), np.searchsorted(present, y), -1)
+
+
+def _pool(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return np.tensordot(weights[: len(scores)], scores, 1) + weights[len(scores) :]
+
+
+def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A weight of at least 0 for each member and a bias for each class, by log loss: blend and calibration in one.
+
+    As in Platt scaling, n labels of a class count as (n + 1) / (n + classes) sure, so that few labels, all of them
+    right, never give certainty.
+    """
+    members, _, classes = scores.shape
+    spread = (scores - scores.mean(axis=2, keepdims=True)).std(axis=(1, 2)) + 1e-6
+    scores = scores / spread[:, None, None]
+    wanted = (np.eye(classes)[y] * np.bincount(y)[y, None] + 1) / (np.bincount(y)[y, None] + classes)
+
+    start = np.concatenate([np.zeros(members), np.log(wanted.mean(axis=0))])
+    tolls = np.repeat([0, TOLL, 0], [1, members - 1, classes])
+    penalty = np.repeat([WEIGHT_PENALTY, BIAS_PENALTY], [members, classes])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, pull = log_softmax(_pool(weights, scores), axis=1), penalty * (weights - start)
+        error = np.exp(logs) - wanted
+        gradient = np.concatenate([np.tensordot(scores, error, 2), error.sum(axis=0)])
+        return -(wanted * logs).sum() + (tolls + pull / 2) @ (weights - start), gradient + tolls + pull
+
+    bounds = [(0, None)] * members + [(None, None)] * classes
+    weights = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    weights[:members] /= spread
+    return weights

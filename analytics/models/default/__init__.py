@@ -1,0 +1,47 @@
+"""The default model: five members over what an account is, says and is tied to. `CrossFitted` blends them."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.dataset import Dataset, Task
+from analytics.models import Setup, State, nest, part
+from analytics.models.default import signals, votes
+from analytics.models.default.members import MEMBERS
+from analytics.models.default.signals import Inputs, Rows
+
+
+class DefaultLearner:
+    def __init__(self, setup: Setup) -> None:
+        self._seed = setup.seed
+
+    def survey(self, data: Dataset) -> State:
+        return signals.survey(data)
+
+    def inputs(self, survey: State, data: Dataset) -> Inputs:
+        return signals.inputs(survey, data)
+
+    def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
+        rows = inputs.rows.take(train).with_columns(votes.out_of_fold(inputs.ways, task, train, self._seed))
+        state = {"ids": inputs.ids[train], "y": task.y[train], "classes": np.array(len(task.classes))}
+        if len(set(task.y[train])) > 1:
+            for name, member in MEMBERS.items():
+                state |= nest(name, member.fit(rows, task.y[train], len(task.classes), self._seed))
+        return state
+
+    def labels(self, state: State, inputs: Inputs) -> np.ndarray:
+        """The label that this fold's model knows for each row, or -1."""
+        return np.append(state["y"], -1)[pd.Index(state["ids"]).get_indexer(inputs.ids)]
+
+    def rows(self, state: State, inputs: Inputs, rows: np.ndarray) -> Rows:
+        prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
+        return inputs.rows.take(rows).with_columns(votes.tally(inputs.ways, self.labels(state, inputs), prior)[rows])
+
+    def score_rows(self, state: State, rows: Rows) -> np.ndarray:
+        scores = np.zeros((len(MEMBERS), len(rows.table), int(state["classes"])))
+        for at, (name, member) in enumerate(MEMBERS.items()):
+            if fitted := part(name, state):
+                scores[at] = member.score(fitted, rows)
+        return scores
+
+    def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        return self.score_rows(state, self.rows(state, inputs, rows))

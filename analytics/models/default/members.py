@@ -1,0 +1,159 @@
+"""The default model's members. Each fits to plain arrays, and scores from them with NumPy alone."""
+
+from typing import Protocol
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from threadpoolctl import threadpool_limits
+
+from analytics.models import State
+from analytics.models.default.signals import Rows
+from analytics.models.default.trees import Tree, pack, total
+
+
+class Member(Protocol):
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        """An empty state means that the data holds nothing for this member."""
+
+    def score(self, state: State, rows: Rows) -> np.ndarray: ...
+
+
+def _targets(y: np.ndarray, classes: int) -> np.ndarray:
+    return np.eye(classes)[y] - np.bincount(y, minlength=classes) / len(y)
+
+
+def _output_classes(y: np.ndarray) -> np.ndarray:
+    """The class behind each of a scikit-learn estimator's outputs. Of two classes, only the second has one."""
+    present = np.unique(y)
+    return present[1:] if len(present) == 2 else present
+
+
+class Linear:
+    """Ridge regression on the smoothed vectors of words and contacts. It needs the fewest labels."""
+
+    RIDGE = 10
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        x = rows.smooth.astype(np.float64)
+        return {"weights": np.linalg.solve(x.T @ x + self.RIDGE * np.eye(x.shape[1]), x.T @ _targets(y, classes))}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        return rows.smooth @ state["weights"]
+
+
+class Contacts:
+    """Logistic regression on single contacts, which keeps what their vectors blur."""
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        if not rows.contacts.nnz:
+            return {}
+        weights = np.zeros((rows.contacts.shape[1], classes), np.float32)
+        weights[:, _output_classes(y)] = LogisticRegression(max_iter=1000).fit(rows.contacts, y).coef_.T
+        return {"weights": weights}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        return rows.contacts @ state["weights"]
+
+
+class Kernel:
+    """Ridge regression with a Gaussian kernel on all numbers and vectors, over a sample of landmark accounts."""
+
+    LANDMARKS = 1500
+    GAMMA = 0.2
+    RIDGE = 0.5
+    CHUNK = 8192
+
+    def _points(self, state: State, rows: Rows) -> np.ndarray:
+        table = ((rows.table - state["mean"]) * state["scale"]).clip(-4, 4) / np.sqrt(
+            np.count_nonzero(state["scale"]) or 1
+        )
+        return np.hstack([table, 0.7 * rows.own, 0.7 * rows.smooth], dtype=np.float32)
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        spread = rows.table.std(axis=0)
+        state = {"mean": rows.table.mean(axis=0), "scale": (spread > 1e-4) / np.maximum(spread, 1e-4)}
+        points, targets = self._points(state, rows), _targets(y, classes)
+        landmarks = points[np.random.default_rng(seed).permutation(len(y))[: self.LANDMARKS]]
+        left = self.RIDGE * rbf_kernel(landmarks.astype(np.float64), gamma=self.GAMMA) + 1e-3 * np.eye(len(landmarks))
+        right = np.zeros((len(landmarks), classes))
+        for start in range(0, len(y), self.CHUNK):
+            near = rbf_kernel(points[start : start + self.CHUNK], landmarks, self.GAMMA).astype(np.float64)
+            left += near.T @ near
+            right += near.T @ targets[start : start + self.CHUNK]
+        return state | {"landmarks": landmarks, "weights": np.linalg.solve(left, right), "gamma": np.array(self.GAMMA)}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        chunks = np.split(self._points(state, rows), range(self.CHUNK, len(rows.table), self.CHUNK))
+        return np.vstack(
+            [rbf_kernel(chunk, state["landmarks"], float(state["gamma"])) @ state["weights"] for chunk in chunks]
+        )
+
+
+def dense(rows: Rows) -> np.ndarray:
+    return np.hstack([rows.table, rows.own, rows.smooth])
+
+
+class Boosted:
+    """Gradient-boosted trees on everything dense: an account's own numbers, its neighbours' means and their labels."""
+
+    def estimator(self, labels: int, seed: int) -> HistGradientBoostingClassifier:
+        return HistGradientBoostingClassifier(
+            max_iter=120,
+            learning_rate=0.05,
+            max_leaf_nodes=15,
+            max_depth=6,
+            max_features=0.2,
+            min_samples_leaf=int(np.clip(labels // 25, 2, 20)),
+            l2_regularization=5,
+            max_bins=63,
+            early_stopping=False,
+            random_state=seed,
+        )
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        # On few rows, threads mostly wait for each other, and on a busy machine that takes ten times as long.
+        with threadpool_limits(1 if len(y) < 3000 else None, "openmp"):
+            rounds = self.estimator(len(y), seed).fit(dense(rows), y)._predictors
+        found = []
+        for trees_of_round in rounds:
+            for number, tree in zip(_output_classes(y), trees_of_round, strict=True):
+                nodes = tree.nodes
+                value = np.outer(nodes["value"], np.eye(classes)[number])
+                found.append(Tree(nodes["feature_idx"], nodes["num_threshold"], nodes["left"], nodes["right"], value))
+        return pack(found)
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        return total(state, dense(rows))
+
+
+class Forest:
+    """Extremely randomised trees on the named numbers. With a few hundred profiles they are steadier than boosting."""
+
+    def estimator(self, labels: int, seed: int) -> ExtraTreesClassifier:
+        leaf = max(2, labels // 300)
+        return ExtraTreesClassifier(
+            100, max_depth=12, min_samples_leaf=leaf, max_features=0.3, n_jobs=-1, random_state=seed
+        )
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        trees = [tree.tree_ for tree in self.estimator(len(y), seed).fit(rows.table, y).estimators_]
+        share = np.eye(classes)[np.unique(y)] / len(trees)
+        packed = pack(
+            [Tree(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0] @ share) for t in trees]
+        )
+        return packed | {"prior": np.bincount(y, minlength=classes) / len(y)}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        return np.log((total(state, rows.table) + 0.02) / (state["prior"] + 0.02))
+
+
+# The first is the one that the blend leans on when labels are few.
+MEMBERS: dict[str, Member] = {
+    "linear": Linear(),
+    "contacts": Contacts(),
+    "kernel": Kernel(),
+    "boosted": Boosted(),
+    "forest": Forest(),
+}

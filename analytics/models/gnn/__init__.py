@@ -1,0 +1,1 @@
+"""Graph neural networks on prebuilt sparse matrices."""

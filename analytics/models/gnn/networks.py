@@ -1,0 +1,133 @@
+"""MGTAB's six networks (appendix A.4): an input map, two graph layers and two fully connected ones."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from analytics.models.gnn import layers
+from analytics.models.gnn.dense import dropout
+from analytics.models.gnn.sparse import Edges
+from analytics.profile import NUMERIC, PROPERTIES
+
+WIDTH = 128
+DROPOUT = 0.3
+
+
+class Network(nn.Module):
+    def __init__(self, features: int, relations: int, classes: int, width: int = WIDTH) -> None:
+        super().__init__()
+        self.embed = self.input_map(features, width)
+        self.first, self.second = self.graph_layers(width, relations)
+        self.head = nn.Sequential(nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, classes))
+
+    def input_map(self, features: int, width: int) -> nn.Module:
+        return nn.Linear(features, width)
+
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        raise NotImplementedError
+
+    def prepare(self, edges: Edges) -> Any:
+        return self.first.prepare(edges)
+
+    def activate(self, x: Tensor) -> Tensor:
+        return dropout(functional.relu(x), DROPOUT, self.training)
+
+    def forward(self, x: Tensor, prepared: Any) -> Tensor:
+        x = self.activate(self.embed(x))
+        x = self.activate(self.first(x, x, prepared))
+        return self.head(functional.relu(self.second(x, x, prepared)))
+
+
+class GcnNetwork(Network):
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.Gcn(width, width), layers.Gcn(width, width)
+
+
+class GatNetwork(Network):
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.Gat(width, width // 8, heads=8), layers.Gat(width, width // 8, heads=8)
+
+
+class HgtNetwork(Network):
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.Hgt(width, relations), layers.Hgt(width, relations)
+
+
+class RgtNetwork(Network):
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.Rgt(width, relations, DROPOUT), layers.Rgt(width, relations, DROPOUT)
+
+
+class ShgnNetwork(Network):
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.SimpleHgn(width, relations), layers.SimpleHgn(width, relations)
+
+    def forward(self, x: Tensor, prepared: Any) -> Tensor:
+        x = self.activate(self.embed(x))
+        x, attention = self.first(x, x, prepared)
+        x = dropout(x, DROPOUT, self.training)
+        return self.head(functional.normalize(self.second(x, x, prepared, attention)[0]))
+
+
+class _ByKind(nn.Module):
+    """BotRGCN's input: numbers, flags and text each pass through a map of their own before they are mixed."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.numeric = [at for at, name in enumerate(PROPERTIES) if name in NUMERIC]
+        self.flags = [at for at, name in enumerate(PROPERTIES) if name not in NUMERIC]
+        text = features - len(PROPERTIES)
+        share = width // 8 if text else width // 2
+        self.from_numeric = nn.Linear(len(self.numeric), share)
+        self.from_flags = nn.Linear(len(self.flags), share)
+        self.from_text = nn.Linear(text, width - 2 * share) if text else None
+        self.mix = nn.Linear(width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        parts = [self.from_numeric(x[:, self.numeric]), self.from_flags(x[:, self.flags])]
+        if self.from_text:
+            parts.append(self.from_text(x[:, len(PROPERTIES) :]))
+        return self.mix(functional.relu_(torch.cat(parts, dim=1)))
+
+
+class BotRgcnNetwork(Network):
+    """Feng et al., 2021."""
+
+    def input_map(self, features: int, width: int) -> nn.Module:
+        return _ByKind(features, width)
+
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return layers.Rgcn(width, width, relations), layers.Rgcn(width, width, relations)
+
+
+class PmiGcnNetwork(BotRgcnNetwork):
+    """Ours: BotRGCN with each relation in both directions, and means weighted by log(1 + count or PMI)."""
+
+    def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
+        return super().graph_layers(width, 2 * relations)
+
+    def prepare(self, edges: Edges) -> Any:
+        both = replace(
+            edges,
+            source=np.concatenate([edges.source, edges.target]),
+            target=np.concatenate([edges.target, edges.source]),
+            type=np.concatenate([edges.type, edges.type + edges.relations]),
+            weight=np.tile(edges.weight, 2),
+            relations=2 * edges.relations,
+        )
+        return layers.Rgcn.prepare(both, weighted=True)
+
+
+NETWORKS: dict[str, type[Network]] = {
+    "gcn": GcnNetwork,
+    "gat": GatNetwork,
+    "hgt": HgtNetwork,
+    "shgn": ShgnNetwork,
+    "botrgcn": BotRgcnNetwork,
+    "rgt": RgtNetwork,
+    "pmigcn": PmiGcnNetwork,
+}

@@ -1,0 +1,189 @@
+"""Sparse products over a fixed set of edges. No tensor here has a row an edge and a column a feature."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+warnings.filterwarnings("ignore", message="Sparse (CSR tensor support is in beta|invariant checks are implicitly)")
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Typed edges from one set of nodes to another. For a whole graph, both are all its nodes."""
+
+    source: np.ndarray
+    target: np.ndarray
+    type: np.ndarray
+    weight: np.ndarray
+    sources: int
+    targets: int
+    relations: int
+    device: torch.device
+
+    def where(self, kept: np.ndarray) -> "Edges":
+        source, target, kind, weight = (array[kept] for array in (self.source, self.target, self.type, self.weight))
+        return replace(self, source=source, target=target, type=kind, weight=weight)
+
+    def with_self_loops(self) -> "Edges":
+        """One loop on each target, which must be the first nodes among the sources. Types and weights are dropped."""
+        other, loops = self.where(self.source != self.target), np.arange(self.targets)
+        source, target = np.concatenate([other.source, loops]), np.concatenate([other.target, loops])
+        return replace(self, source=source, target=target, type=0 * source, weight=np.ones(len(source)), relations=1)
+
+
+class _Rows(NamedTuple):
+    """The pattern of a CSR matrix."""
+
+    starts: Tensor
+    columns: Tensor
+
+    def times(self, values: Tensor, x: Tensor) -> Tensor:
+        # On a CPU this kernel is five to nine times quicker than torch's own CSR product. Detached, it keeps nothing
+        # for a backward pass of its own.
+        return functional.embedding_bag(
+            self.columns,
+            x.detach().contiguous(),
+            self.starts,
+            mode="sum",
+            per_sample_weights=values.detach().contiguous(),
+            include_last_offset=True,
+        )
+
+
+class Block:
+    """`edges` as a targets-by-sources matrix and its transpose, both built once.
+
+    Values for edges are vectors in the order of `source`, `target` and `type`, which is by target.
+    """
+
+    def __init__(self, edges: Edges, weight: np.ndarray | None = None) -> None:
+        self.shape, self._device = (edges.targets, edges.sources), edges.device
+        keys = edges.target * edges.sources + edges.source
+        order = np.argsort(keys, kind="stable")
+        self._edges, keys = edges.where(order), keys[order]
+        # Edges between the same two nodes share an entry of the matrix.
+        first = np.diff(keys, prepend=-1) > 0
+        self._entry = None if first.all() else self._tensor(np.cumsum(first) - 1)
+        rows, columns = np.divmod(keys[first], edges.sources)
+        back = np.argsort(columns, kind="stable")
+        self._matrix = self._pattern(rows, columns, edges.targets)
+        self._transpose = self._pattern(columns[back], rows[back], edges.sources)
+        self._back = self._tensor(back)
+        if weight is not None:
+            self._weight = self._by_entry(self._tensor(weight[order], np.float32))
+            self._transposed_weight = self._weight.index_select(0, self._back)
+
+    def _tensor(self, array: np.ndarray, dtype: type = np.int32) -> Tensor:
+        return torch.from_numpy(array.astype(dtype)).to(self._device)
+
+    def _pattern(self, rows: np.ndarray, columns: np.ndarray, height: int) -> _Rows:
+        return _Rows(self._tensor(np.searchsorted(rows, np.arange(height + 1))), self._tensor(columns))
+
+    @cached_property
+    def source(self) -> Tensor:
+        return self._tensor(self._edges.source)
+
+    @cached_property
+    def target(self) -> Tensor:
+        return self._tensor(self._edges.target)
+
+    @cached_property
+    def type(self) -> Tensor:
+        return self._tensor(self._edges.type)
+
+    @cached_property
+    def _edge_starts(self) -> Tensor:
+        return self._tensor(np.searchsorted(self._edges.target, np.arange(self.shape[0] + 1)))
+
+    def _by_entry(self, values: Tensor) -> Tensor:
+        return values if self._entry is None else values.new_zeros(len(self._back)).index_add(0, self._entry, values)
+
+    def _over_targets(self, values: Tensor, reduction: str) -> Tensor:
+        """For each edge, the sum or the maximum of `values` over the edges that share its target."""
+        return torch.segment_reduce(values, reduction, offsets=self._edge_starts, unsafe=True).index_select(
+            0, self.target
+        )
+
+    def _entry_dots(self, at_targets: Tensor, at_sources: Tensor) -> Tensor:
+        zeros = at_targets.new_zeros(len(self._back))
+        if not len(zeros):
+            return zeros
+        pattern = torch.sparse_csr_tensor(*self._matrix, zeros, self.shape, check_invariants=False)
+        return torch.sparse.sampled_addmm(pattern, at_targets.contiguous(), at_sources.contiguous().T, beta=0).values()
+
+    def sum(self, x: Tensor, weight: Tensor | None = None) -> Tensor:
+        """For each target, the sum of its sources' rows of `x`, times `weight` or else the block's fixed weights."""
+        return _FixedSum.apply(x, self) if weight is None else _WeightedSum.apply(x, self._by_entry(weight), self)
+
+    def dots(self, at_targets: Tensor, at_sources: Tensor) -> Tensor:
+        """For each edge, the dot product of its target's row and its source's."""
+        values = _Dots.apply(at_targets, at_sources, self)
+        return values if self._entry is None else values.index_select(0, self._entry)
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Softmax over the edges of each target."""
+        return _Softmax.apply(scores, self) if len(scores) else scores
+
+
+class _FixedSum(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, x: Tensor, block: Block) -> Tensor:
+        context.block = block
+        return block._matrix.times(block._weight, x)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return context.block._transpose.times(context.block._transposed_weight, gradient), None
+
+
+class _WeightedSum(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, x: Tensor, weight: Tensor, block: Block) -> Tensor:
+        context.block = block
+        context.save_for_backward(x, weight)
+        return block._matrix.times(weight, x)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        (x, weight), block, gradient = context.saved_tensors, context.block, gradient.contiguous()
+        return (
+            block._transpose.times(weight.index_select(0, block._back), gradient),
+            block._entry_dots(gradient, x),
+            None,
+        )
+
+
+class _Dots(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, at_targets: Tensor, at_sources: Tensor, block: Block) -> Tensor:
+        context.block = block
+        context.save_for_backward(at_targets, at_sources)
+        return block._entry_dots(at_targets, at_sources).clone()  # not a view of a sparse tensor
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        (at_targets, at_sources), block = context.saved_tensors, context.block
+        transposed = gradient.index_select(0, block._back)
+        return block._matrix.times(gradient, at_sources), block._transpose.times(transposed, at_targets), None
+
+
+class _Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, scores: Tensor, block: Block) -> Tensor:
+        shares = (scores - block._over_targets(scores, "max")).exp_()
+        shares /= block._over_targets(shares, "sum")
+        context.block = block
+        context.save_for_backward(shares)
+        return shares
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        (shares,) = context.saved_tensors
+        product = gradient * shares
+        return product.addcmul_(shares, context.block._over_targets(product, "sum"), value=-1), None

@@ -1,0 +1,81 @@
+"""Trains and scores on a project's graph, and writes predictions back to it."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analytics import export, saved, scoring, training
+from analytics.dataset import read_export
+from analytics.reasons import Explainer
+from cypher import labels
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+
+
+def train_on_graph(
+    graph: Graph,
+    task: str,
+    options: training.Options | None = None,
+    features: export.Options | None = None,
+    out: str | Path | None = None,
+) -> dict[str, Any]:
+    """Export if need be, fit, save the model in the project's `models/<task>`, and write its predictions."""
+    project = graph.project
+    labels.require_task(project, task)
+    out = Path(out or project.path / "models" / task)
+    revisions = {"data": graph.revision(), "labels": project.revision(f"labels:{task}")}
+    with project.scratch() as scratch:
+        data = read_export(export.snapshot(graph, features or export.Options(), scratch))
+        card = training.train(data, task, out, options)
+    _write(graph, card, out, pd.read_parquet(out / saved.PREDICTIONS), {"revisions": revisions, "warnings": []})
+    return card
+
+
+def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> dict[str, Any]:
+    """Score the project's accounts with a saved model from any project, and write the predictions."""
+    model = saved.load(folder, device)
+    labels.check_task(model.card["task"])
+    revisions = {"data": graph.revision()}
+    with graph.project.scratch() as scratch:
+        data = read_export(export.snapshot(graph, _any_features(graph), scratch))
+        predictions, report = scoring.score(model, data, graph.project.path / "cache")
+    _write(graph, model.card, model.folder, predictions, {"revisions": revisions, "warnings": report["warnings"]})
+    return report
+
+
+def explain_on_graph(graph: Graph, task: str, account: str) -> dict[str, Any]:
+    """The reasons for an account's prediction in the graph."""
+    record = graph.project.get(f"predictions:{task}")
+    if not record:
+        raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
+    folder = graph.project.path / record["folder"]
+    retired = folder.with_name(f"{folder.name}.{record['id']}")
+    model = saved.load(retired if retired.exists() else folder, "cpu")
+    if model.card["id"] != record["id"] or record["revisions"]["data"] != graph.revision():
+        raise FlocklensError(
+            f"The data or the model changed after these predictions. Run `analytics predict {folder}`."
+        )
+    with graph.project.scratch() as scratch:
+        data = read_export(export.snapshot(graph, _any_features(graph), scratch))
+        return Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache")).explain(account)
+
+
+def _any_features(graph: Graph) -> export.Options:
+    """A model encodes text itself, so the export that the project has kept will do, and else one without text."""
+    kept = graph.project.get("export")
+    return export.Options(kept["text"] if kept and kept["data"] == graph.revision() and not kept["preset"] else "none")
+
+
+def _write(
+    graph: Graph, card: dict[str, Any], folder: Path, predictions: pd.DataFrame, details: dict[str, Any]
+) -> None:
+    """Make `pred_`, `conf_` and `model_<task>` equal to `predictions`, and note in the project where they came from."""
+    project, task, folder = graph.project, card["task"], folder.resolve()
+    keys = (f"pred_{task}", f"conf_{task}", f"model_{task}")
+    place = folder.relative_to(project.path) if folder.is_relative_to(project.path) else folder
+    with project.lock():
+        project.put(f"predictions:{task}", None)
+        values = {id: (name, float(sure), card["id"]) for id, name, sure in predictions.itertuples(index=False)}
+        graph.replace_on_users(keys, values)
+        project.put(f"predictions:{task}", card | details | {"folder": str(place)})

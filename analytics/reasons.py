@@ -1,0 +1,166 @@
+"""Why the default model predicts what it does for one account."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+from analytics import reliance
+from analytics.dataset import ENCODER, Dataset
+from analytics.models import State, part
+from analytics.models.default import DefaultLearner
+from analytics.models.default.signals import Inputs, Rows
+from analytics.names import feature_name
+from analytics.saved import SavedModel
+from analytics.text.lsa import Lsa
+from cypher.errors import FlocklensError
+
+SHOWN = 5
+LEAST_EFFECT = 0.02  # in log-odds
+NEIGHBOURS_LABELS = "the labels of its neighbours"
+VECTORS = {
+    "words": "the words that it and its neighbours use",
+    "mentions": "whom it and its neighbours mention",
+    "retweets": "whom it and its neighbours retweet",
+    "friends": "whom it and its neighbours follow",
+    "followers": "who follows it and its neighbours",
+    "bio": "the words in its bio and its neighbours'",
+}
+
+
+class Explainer:
+    """Explains predictions on `data`, which has been through `scoring.as_trained`."""
+
+    def __init__(self, saved: SavedModel, data: Dataset) -> None:
+        if not isinstance(saved.model.learner, DefaultLearner):
+            raise FlocklensError(f"Only the default model gives reasons, and this one is {saved.card['model']}.")
+        self._saved, self._data, self._learner = saved, data, saved.model.learner
+        self._model = reliance.check(saved.card["reliance"], saved.model, data)[0]
+        self._inputs: Inputs = saved.model.inputs(data)
+        self._survey = part("survey", saved.model.state)
+        self._folds = saved.model.folds(data)
+        self._known = reliance.known_rows(data, saved.card["reliance"])
+        self._usual = np.median(self._inputs.rows.table, axis=0)
+        named = [data.targets.rename(columns={"target": "id"}), data.users]
+        self._handles = {
+            id: name
+            for table in named
+            if "screen_name" in table
+            for id, name in table[["id", "screen_name"]].dropna().to_numpy()
+        }
+
+    def row_of(self, account: str) -> int:
+        """The row of an id, or of a handle in any case."""
+        users = self._data.users
+        rows = np.flatnonzero(users["id"] == account)
+        if not len(rows) and "screen_name" in users:
+            rows = np.flatnonzero(users["screen_name"].str.lower().isin([account.lower().removeprefix("@")]))
+        if len(rows) > 1:
+            raise FlocklensError(f"Several accounts have held {account}. Give an id: {', '.join(users['id'][rows])}.")
+        if not len(rows) or not self._known[rows[0]]:
+            raise FlocklensError(f"There is no prediction for {account}: nothing that the model uses is loaded for it.")
+        return int(rows[0])
+
+    def explain(self, account: str) -> dict[str, Any]:
+        """The prediction, and the features, terms, contacts and labelled neighbours that speak for it most."""
+        row, model = self.row_of(account), self._model
+        states = model.models_for(self._folds[row])
+        names, variants = zip(
+            *(self._variants(self._learner.rows(state, self._inputs, np.array([row]))) for state in states), strict=True
+        )
+        scores = np.mean([self._learner.score_rows(*pair) for pair in zip(states, variants, strict=True)], axis=0)
+        logits = model.logits(scores, self._folds[row])
+        best = int(logits[0].argmax())
+        odds = logits[:, best] - logsumexp(np.delete(logits, best, axis=1), axis=1)
+        effects = dict(zip(names[0], (odds[0] - odds[1:]).tolist(), strict=True))
+        strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= LEAST_EFFECT]
+        weights = np.mean(
+            [_margin(state.get("linear/weights"), best, variants[0].own.shape[1]) for state in states], axis=0
+        )
+        return {
+            "id": str(self._inputs.ids[row]),
+            "screen_name": self._handles.get(self._inputs.ids[row]),
+            "model": self._saved.card["id"],
+            "prediction": self._saved.card["classes"][model.state["present"][best]],
+            "confidence": float(softmax(logits[0])[best]),
+            "features": [{"reason": self._say(name, row), "effect": effects[name]} for name in strongest[:SHOWN]],
+            "terms": self._terms(row, weights) if "words" in strongest else [],
+            "contacts": self._contacts(row, weights, strongest),
+            "neighbours": self._neighbours(row, states, best),
+        }
+
+    def _variants(self, original: Rows) -> tuple[list[str], Rows]:
+        """The account as it is, and then with each number, each vector and its neighbours' labels made ordinary."""
+        inputs = self._inputs
+        names = [*inputs.columns, *inputs.vector_spans, NEIGHBOURS_LABELS]
+        rows = original.take(np.zeros(1 + len(names), np.int64))
+        numbers = np.arange(len(inputs.columns))
+        rows.table[1 + numbers, numbers] = self._usual
+        rows.table[-1, len(numbers) :] = 0
+        contacts = rows.contacts.tolil()
+        for at, (name, span) in enumerate(inputs.vector_spans.items(), 1 + len(numbers)):
+            rows.own[at, span] = rows.smooth[at, span] = 0
+            if name in inputs.contact_spans:
+                contacts[at, inputs.contact_spans[name]] = 0
+        return names, rows._replace(contacts=sparse.csr_array(contacts))
+
+    def _say(self, name: str, row: int) -> str:
+        if name not in self._inputs.columns:
+            return VECTORS.get(name, name)
+        column = self._inputs.rows.table[:, self._inputs.columns.index(name)]
+        if np.isin(column, (0, 1)).all():
+            return f"{feature_name(name)}: {'yes' if column[row] else 'no'}"
+        above = column[row] > np.median(column)
+        share = (column < column[row] if above else column > column[row]).mean()
+        word = ("earlier", "later")[int(above)] if name.endswith("created_at") else ("lower", "higher")[int(above)]
+        return f"{feature_name(name)}: {word} than for {int(100 * share)}% of accounts"
+
+    def _terms(self, row: int, weights: np.ndarray) -> list[str]:
+        """The account's own terms that the linear member finds most telling. Only LSA's vectors lead back to terms."""
+        if self._saved.card["text"]["encoder"] != "lsa":
+            return []
+        encoder = Lsa()
+        encoder.load(self._saved.folder / ENCODER)
+        texts = pq.read_table(self._data.folder / "posts.parquet", columns=["text"], filters=[("row", "=", row)])
+        used = encoder.weigh_one(texts["text"].to_pylist())
+        return [
+            encoder.terms[at]
+            for at in _most_telling(used, encoder.vectors, weights[self._inputs.vector_spans["words"]])
+        ]
+
+    def _contacts(self, row: int, weights: np.ndarray, strongest: list[str]) -> list[dict[str, Any]]:
+        found = []
+        for name in strongest:
+            if name in self._inputs.contact_spans:
+                fitted, used = (
+                    part(name, self._survey),
+                    self._inputs.rows.contacts[[row]][:, self._inputs.contact_spans[name]],
+                )
+                ids = fitted["keys"][_most_telling(used, fitted["vectors"], weights[self._inputs.vector_spans[name]])]
+                found += [{"list": name, "id": id, "screen_name": self._handles.get(id)} for id in ids.tolist()]
+        return found
+
+    def _neighbours(self, row: int, states: list[State], best: int) -> list[dict[str, Any]]:
+        """The closest neighbours that the model knew to have the predicted label."""
+        labels = np.max([self._learner.labels(state, self._inputs) for state in states], axis=0)
+        closeness = self._inputs.ways.everyone[[row]].toarray()[0] * (labels == best)
+        data, found = self._data, []
+        for other in np.argsort(-closeness, kind="stable")[: min(SHOWN, np.count_nonzero(closeness))]:
+            between = np.isin(data.edge_index[0], (row, other)) & (data.edge_index.sum(axis=0) == row + other)
+            relations = [data.relations[number] for number in np.unique(data.edge_type[between])]
+            id = str(self._inputs.ids[other])
+            tied_by = list(dict.fromkeys("follow" if name in reliance.FOLLOWS else name for name in relations))
+            found.append({"id": id, "screen_name": self._handles.get(id), "relations": tied_by})
+        return found
+
+
+def _margin(weights: np.ndarray | None, best: int, width: int) -> np.ndarray:
+    return np.zeros(width) if weights is None else weights[:, best] - np.delete(weights, best, axis=1).mean(axis=1)
+
+
+def _most_telling(used: sparse.csr_array, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The columns of the one-row `used` that add most to the linear member's score."""
+    added = used.data * (vectors[used.indices] @ weights)
+    return used.indices[np.argsort(-added, kind="stable")[: min(SHOWN, (added > 0).sum())]]

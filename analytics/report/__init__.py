@@ -1,0 +1,67 @@
+"""A report to hand over: one HTML file that needs nothing else, with CSV tables and a GEXF file beside it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+
+from analytics.report import contents, pseudonyms
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+from cypher.spreadsheet import write_csv
+
+MARK = '<meta name="generator" content="Flocklens">'
+TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> list[Path]:
+    """`out` is a folder, or the HTML file, whose name the other files then start with. Returns all the files."""
+    out = Path(out)
+    page, prefix = (out, f"{out.stem}-") if out.suffix.lower() in (".html", ".htm") else (out / "report.html", "")
+    others = [page.with_name(prefix + name) for name in (*(f"{table}.csv" for table in TABLES), "network.gexf")]
+    ours = page.is_file() and MARK.encode() in page.read_bytes()[:1000]
+    if not ours and (taken := [path for path in (page, *others) if path.exists()]):
+        raise FlocklensError(f"{taken[0]} is there already, and is not part of a Flocklens report. Name another place.")
+
+    found, tables = contents.gather(graph)
+    if pseudonymise:
+        found, tables = pseudonyms.apply(found, tables)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"count": "{:,}".format, "percent": lambda share: "–" if share is None else f"{share:.1%}"}
+    values = found | {"pseudonymised": pseudonymise, "colours": COLOURS, "files": [path.name for path in others]}
+    page.parent.mkdir(parents=True, exist_ok=True)
+    page.write_text(
+        templates.get_template("report.html").render(values | contents.plots(found, tables)), encoding="utf-8"
+    )
+    for name, path in zip(TABLES, others, strict=False):
+        with path.open("w", newline="", encoding="utf-8-sig") as file:  # the mark tells Excel that it is UTF-8
+            write_csv(file, list(tables[name].columns), _rows(tables[name]))
+    network = {
+        "columns": list(tables["accounts"].columns),
+        **{name: _rows(tables[name]) for name in ("accounts", "edges")},
+    }
+    templates.get_template("network.gexf").stream(network).dump(str(others[-1]), encoding="utf-8")
+    return [page, *others]
+
+
+def _rows(table: pd.DataFrame) -> Any:
+    return table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
+
+
+def _as_text(value: Any) -> Any:
+    return (
+        escape(_NOT_IN_XML.sub("\ufffd", value)) if isinstance(value, str) and not isinstance(value, Markup) else value
+    )

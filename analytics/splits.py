@@ -1,0 +1,91 @@
+"""Divides labelled accounts into training, validation and test sets. A group never straddles two."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.dataset import Task
+from cypher.errors import FlocklensError
+
+Ratio = tuple[float, float, float]
+DEFAULT_RATIO: Ratio = (70, 20, 10)
+FEWEST_GROUPS = 3  # of each class
+
+
+class Split(NamedTuple):
+    """Row numbers."""
+
+    train: np.ndarray
+    val: np.ndarray
+    test: np.ndarray
+
+
+def parse_ratio(text: str) -> Ratio:
+    try:
+        train, val, test = map(float, text.split(":"))
+    except ValueError:
+        train = val = test = 0
+    if not (train > 0 and val >= 0 and test > 0 and np.isfinite(train + val + test)):
+        raise FlocklensError(f"--split takes train:validation:test, such as 70:20:10, not {text!r}.")
+    return train, val, test
+
+
+def check_labels(task: Task) -> None:
+    groups = {name: len(set(task.groups[task.y == number])) for number, name in enumerate(task.classes)}
+    present = {name: count for name, count in groups.items() if count}
+    if len(present) < 2:
+        has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
+        raise FlocklensError(
+            f"Task {task.name} has {has}. Label accounts of at least two classes with `ingest labels`."
+        )
+    name = min(present, key=present.__getitem__)
+    if present[name] < FEWEST_GROUPS:
+        raise FlocklensError(
+            f"Task {task.name} has too few labels: {present[name]} of class {name}, a group counting once. "
+            f"Label at least {FEWEST_GROUPS} accounts of each class, and preferably 25."
+        )
+
+
+def deal(task: Task, rows: np.ndarray, shares: list[float], seed: int) -> list[np.ndarray]:
+    """Deal the groups of `rows` into parts of about these shares, each with about the same mix of classes."""
+    groups, group_of_row = np.unique(task.groups[rows], return_inverse=True)
+    tally = np.zeros((len(groups), len(task.classes)), np.int64)
+    np.add.at(tally, (group_of_row, task.y[rows]), 1)
+    wanted = np.array(shares) / sum(shares)
+    part_of_group = np.zeros(len(groups), np.int64)
+    random = np.random.default_rng(seed)
+    for number in np.unique(tally.argmax(axis=1)):
+        members = random.permutation(np.flatnonzero(tally.argmax(axis=1) == number))
+        sizes = tally[members].sum(axis=1)
+        # Each group goes where its middle falls on the line from 0 to 1.
+        parts = np.searchsorted(np.cumsum(wanted)[:-1], (np.cumsum(sizes) - sizes / 2) / sizes.sum())
+        for part in np.flatnonzero(wanted):  # a small part still gets one, while a larger can spare it
+            richest = np.bincount(parts).argmax()
+            if part not in parts and (parts == richest).sum() > 1:
+                parts[np.flatnonzero(parts == richest)[-1]] = part
+        part_of_group[members] = parts
+    return [rows[part_of_group[group_of_row] == part] for part in range(len(shares))]
+
+
+def has_given_split(task: Task) -> bool:
+    return {"train", "test"} <= set(task.given_split[task.y >= 0])
+
+
+def random_split(task: Task, ratio: Ratio, seed: int) -> Split:
+    check_labels(task)
+    return Split(*deal(task, np.flatnonzero(task.y >= 0), list(ratio), seed))
+
+
+def given_split(task: Task) -> Split:
+    """The data set's own split. Labels that came without one, such as an analyst's own, join the training set."""
+    check_labels(task)
+    if not has_given_split(task):
+        raise FlocklensError(f"Task {task.name} has no split of its own with train and test. Give --split 70:20:10.")
+    train, val, test = (np.flatnonzero((task.y >= 0) & (task.given_split == part)) for part in Split._fields)
+    if straddling := set(task.groups[test]) & set(task.groups[np.concatenate([train, val])]):
+        raise FlocklensError(
+            f"Task {task.name}'s own split puts {len(straddling)} groups in both its test set and another. "
+            "Mend the split column, and import the labels again."
+        )
+    held_out = np.isin(task.groups, task.groups[np.concatenate([val, test])])
+    return Split(np.union1d(train, np.flatnonzero((task.y >= 0) & (task.given_split == "") & ~held_out)), val, test)

@@ -1,0 +1,75 @@
+"""Counts each account's terms."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import regex
+from scipy import sparse
+
+from cypher.progress import step
+
+Splitter = Callable[[list[str]], Sequence[Sequence[int]]]
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_TERM = regex.compile(
+    rf"([{_UNSPACED}]+)|([#@]?[[\p{{L}}\p{{M}}\p{{N}}_]--[{_UNSPACED}\ufe0f]]{{1,60}}|\p{{Extended_Pictographic}})",
+    regex.V1,
+)
+_LINK = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*)[!-~]*")
+
+
+def terms_of(chunk: str) -> list[str]:
+    """The terms in a run of characters without spaces: words, tags, handles, emoji and the sites of links.
+
+    Scripts that put no spaces between words give each pair of neighbouring characters.
+    """
+    if chunk.isascii() and chunk.isalpha():
+        return [chunk.lower()]
+    chunk = unicodedata.normalize("NFKC", chunk).casefold()
+    terms = [site for site in _LINK.findall(chunk) if site]
+    for unspaced, word in _TERM.findall(_LINK.sub(" ", chunk) if terms else chunk):
+        terms += [word] if word else [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
+    return terms
+
+
+def term_matrix(
+    texts: pa.Array, owners: np.ndarray, rows: int, split: Splitter, width: Callable[[], int]
+) -> sparse.csr_array:
+    """How often each owner used each term. `split` gives the term numbers in each chunk, and `width` their bound.
+
+    Arrow cuts the texts at spaces and finds the distinct chunks, so that `split` sees each word once.
+    """
+    lists = pc.utf8_split_whitespace(texts)
+    chunks = lists.flatten().dictionary_encode()
+    places = (owners.astype(np.int32)[pc.list_parent_indices(lists).to_numpy()], chunks.indices.to_numpy())
+    uses = sparse.csr_array((np.ones(len(chunks), np.float32), places), (rows, len(chunks.dictionary)))
+    terms = split(chunks.dictionary.to_pylist())
+    numbers = np.fromiter((number for chunk in terms for number in chunk), np.int32)
+    starts = np.cumsum([0, *map(len, terms)], dtype=np.int32)
+    return uses @ sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), (len(terms), width()))
+
+
+def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int]) -> sparse.csr_array:
+    """The `term_matrix` of a posts.parquet, which is read a part at a time."""
+    file = pq.ParquetFile(posts)
+    counts = sparse.csr_array((rows, width()), dtype=np.float32)
+    with step("Counting terms", file.metadata.num_rows) as advance:
+        for batch in file.iter_batches(200_000, columns=["row", "text"]):
+            found = term_matrix(batch["text"], batch["row"].to_numpy(), rows, split, width)
+            counts.resize(found.shape)
+            counts = counts + found
+            advance(len(batch))
+    return counts
+
+
+def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:
+    """Smoothed IDF, each account with posts being one document."""
+    documents = np.count_nonzero(np.diff(counts.indptr))
+    used_by = np.bincount(counts.indices, minlength=counts.shape[1])
+    return (np.log((1 + documents) / (1 + used_by)) + 1).astype(np.float32)

@@ -1,0 +1,78 @@
+"""Fits a model on an export, scores it on labels that it never saw, and saves it. No Neo4j is needed."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analytics import reliance, saved, scoring, splits
+from analytics.benchmark import beside, describe, hidden, yardsticks
+from analytics.dataset import Dataset
+from analytics.device import choose_device
+from analytics.metrics import Trial, summarise
+from analytics.models import Setup
+from analytics.models.crossfit import FOLDS, CrossFitted
+from analytics.splits import Split
+from cypher.errors import FlocklensError
+from cypher.progress import step
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str = "default"
+    relations: Sequence[str] | None = None  # None: all that have edges
+    seed: int = 0
+    device: str = "auto"
+
+
+def train(data: Dataset, task_name: str, out: str | Path, options: Options | None = None) -> dict[str, Any]:
+    """Save the model and its predictions in the folder `out`, and return its card, which holds its scores."""
+    options, out = options or Options(), Path(out)
+    saved.check_destination(out)
+    task, data = data.task(task_name), data.with_relations(options.relations)
+    model = CrossFitted(options.model, Setup(options.seed, str(choose_device(options.device))))
+    splits.check_labels(task)
+    nothing = np.zeros(0, np.int64)
+    given = splits.has_given_split(task)
+    split = splits.given_split(task) if given else Split(np.flatnonzero(task.y >= 0), nothing, nothing)
+    if not any(rows[split.train].any() for rows in reliance.sources_of_rows(data).values()):
+        raise FlocklensError(
+            "The labelled accounts have no profiles, tweets or follows to learn from. Load some of those."
+        )
+
+    with step("Training", FOLDS) as advance:
+        model.fit(data, hidden(task, split), split.train, split.val, advance)
+    probabilities, folds = model.predict(data), model.folds(data)[split.train]
+    parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
+    parts = [split] if given else parts
+
+    def score(trials: list[Trial]) -> dict[str, Any]:
+        """The folds together test each account once, and are scored as one."""
+        whole = summarise(task, [Trial(*map(np.concatenate, zip(*trials, strict=True)))])
+        return {name: value for name, value in whole.items() if not name.endswith("_std")}
+
+    result = score([Trial(part.test, probabilities[part.test]) for part in parts])
+    how = (
+        "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
+    )
+    with step("Finding what the model relies on"):
+        relied_on = reliance.measure(model, data, task, split.train)
+    card = {
+        "id": f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
+        "model": options.model,
+        "seed": options.seed,
+        "task": task.name,
+        "classes": task.classes,
+        "protocol": describe(data, task, how),
+        **beside(result, yardsticks(data, task, parts, score)),
+        "relations": list(data.relations),
+        **{key: data.manifest[key] for key in ("features", "extra_features", "scaler", "text")},
+        "reliance": relied_on,
+    }
+    predictions = scoring.table(card, data, probabilities)
+    card |= {"predicted": len(predictions), "unknown": len(data) - len(predictions)}
+    return saved.save(out, card, model, data.folder, predictions)

@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+from analytics.export import export
+from cypher.schema import FIXED_CLASSES
+from ingest import label_files, loader, synthetic
+from tests.conftest import emptied
+
+
+@pytest.fixture(scope="session")
+def exports(server, collection, tmp_path_factory):
+    """Exports of two synthetic collections that share no account, and of the first one's follows and profiles alone."""
+    root = tmp_path_factory.mktemp("exports")
+    synthetic.generate(root / "files", 300, 4000, seed=2)
+    lines = (collection / "tweets.jsonl").read_text().splitlines()
+    (root / "users.jsonl").write_text("\n".join(json.dumps(json.loads(line)["user"]) for line in lines))
+    sources = {
+        "full": (collection, collection),
+        "other": (root / "files", root / "files"),
+        "follows": (collection / "follows.csv", collection),
+        "profiles": (root / "users.jsonl", collection),
+    }
+    for name, (files, labels) in sources.items():
+        with emptied(server, root / f"{name} project") as graph:
+            loader.load(graph.project, [files])
+            for task in FIXED_CLASSES:
+                label_files.import_labels(graph.project, labels / f"{task}.csv", task)
+            export(graph, root / name)
+    return root

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analytics.dataset import read_export
+from analytics.models import Setup
+from analytics.models.crossfit import CrossFitted
+from analytics.models.default import signals, votes
+from analytics.models.default.members import Boosted, Forest, dense
+from analytics.models.default.trees import total
+from analytics.names import feature_name
+
+NONE = np.zeros(0, int)
+
+
+@pytest.fixture(scope="module")
+def data(exports):
+    return read_export(exports / "full")
+
+
+@pytest.fixture(scope="module")
+def inputs(data):
+    return signals.inputs(signals.survey(data), data)
+
+
+def test_shuffled_labels_give_chance(data):
+    task = data.task("stance")
+    task = replace(task, y=np.random.default_rng(0).permutation(task.y))
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, np.arange(len(data)), NONE)
+    probabilities = model.predict(data)
+    assert (probabilities.argmax(axis=1) == task.y).mean() < np.bincount(task.y).max() / len(data) + 0.05
+    assert probabilities.max(axis=1).mean() < 0.45
+
+
+def test_an_account_is_scored_by_a_model_that_saw_none_of_its_group(data):
+    task = replace(data.task("bot"), groups=np.arange(len(data)) // 3)
+    train = np.flatnonzero(np.arange(len(data)) % 3)  # each group has one unlabelled member
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, train, NONE)
+    inputs, folds = model.inputs(data), model.folds(data)
+    assert set(folds) == set(range(5))
+    for fold in range(5):
+        (state,) = model.models_for(fold)
+        seen = model.learner.labels(state, inputs) >= 0
+        assert set(task.groups[seen]).isdisjoint(task.groups[folds == fold])
+
+
+def test_neighbours_labels_come_from_other_groups_in_the_training_set_only(data, inputs, monkeypatch):
+    task, train, shown = replace(data.task("stance"), groups=np.arange(len(data)) // 4), np.arange(200)[::-1], []
+
+    def spy(ways, labels, prior):
+        shown.append(labels >= 0)
+        return np.column_stack([np.arange(len(labels)), np.full(len(labels), len(shown) - 1)])
+
+    monkeypatch.setattr(votes, "tally", spy)
+    found = votes.out_of_fold(inputs.ways, task, train, 0)
+    assert found[:, 0].tolist() == train.tolist()
+    for row, call in found:
+        assert shown[call].sum() > 150
+        assert not shown[call][200:].any()
+        assert not shown[call][task.groups == task.groups[row]].any()
+
+
+@pytest.mark.parametrize("name", ["bot", "stance"])
+def test_copied_trees_score_as_scikit_learns_do(data, inputs, name):
+    y, rows, boosted, forest = data.task(name).y, inputs.rows, Boosted(), Forest()
+    ours = boosted.score(boosted.fit(rows, y, y.max() + 1, 0), rows)
+    theirs = boosted.estimator(len(y), 0).fit(dense(rows), y).decision_function(dense(rows)).reshape(len(y), -1)
+    assert np.ptp(ours[:, -theirs.shape[1] :] - theirs, axis=0).max() < 1e-4  # the pool supplies the constant
+    ours = total(forest.fit(rows, y, y.max() + 1, 0), rows.table)
+    assert np.allclose(ours, forest.estimator(len(y), 0).fit(rows.table, y).predict_proba(rows.table), atol=1e-5)
+
+
+def test_a_class_without_labels_is_never_predicted(data):
+    task = data.task("stance")
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, np.flatnonzero(task.y > 0)[:20], NONE)
+    probabilities = model.predict(data)
+    assert not probabilities[:, 0].any()
+    assert np.allclose(probabilities.sum(axis=1), 1)
+
+
+def test_every_feature_has_a_name_in_words(data, inputs):
+    assert not any("_" in feature_name(name) for name in [*inputs.columns, *data.named_features()])

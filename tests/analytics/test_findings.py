@@ -1,0 +1,248 @@
+"""Clusters, rings, evidence, the query library and the report, on the synthetic collection."""
+
+import json
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+import networkx
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import audit, evidence
+from analytics.clusters import find_clusters
+from analytics.coordination import find_rings
+from analytics.predictions import train_on_graph
+from analytics.report import write_report
+from cypher import analyst, results
+from cypher.errors import FlocklensError
+from cypher.period import Period
+from cypher.projection import ensure_projected
+from cypher.statements import library
+from ingest import loader
+from ingest.label_files import import_labels
+from ingest.synthetic.words import LEANING
+from tests.samples import command, nodes, tweet, user, write_lines
+
+HOSTILE = '=cmd() <script>alert(1)</script><img src="x"> ]]> \x01'
+
+
+@pytest.fixture(scope="module")
+def graph(loaded, collection, tmp_path_factory):
+    """The collection, and a ring of two that writes hostile text, with every analysis run."""
+    pair = [user(n, f"hostile{n}", name=HOSTILE, description=HOSTILE) for n in (1, 2)]
+    posts = [
+        tweet(f"{day}{n}", pair[n], f"{HOSTILE} " + " ".join(f"w{day}x{k}" for k in range(9)) + " @hostile1 #Straße")
+        | {"created_at": f"2024-03-{day:02}T{day:02}:07:{10 * n:02}Z"}
+        for day in range(1, 9)
+        for n in (0, 1)
+    ]
+    posts += [tweet(7, 3, "undated") | {"created_at": None}, user(4, "alone")]
+    loader.load(loaded.project, [write_lines(tmp_path_factory.mktemp("more") / "posts", posts)])
+    for task in ("bot", "stance"):
+        train_on_graph(loaded, task)
+    find_clusters(loaded)
+    find_rings(loaded)
+    audit.draw(loaded, "bot", 50, seed=0)
+    import_labels(loaded.project, collection / "bot.csv", "bot")
+    return loaded
+
+
+def members(graph, key):
+    found = {}
+    for account, number in graph.user_property(key).items():
+        found.setdefault(number, set()).add(account)
+    return found
+
+
+def test_clusters_follow_the_sides_and_have_profiles(graph):
+    found, users = find_clusters(graph), nodes(graph, "User")
+    assert "cluster" not in users["4"]
+    assert {c["cluster"]: c["size"] for c in found["clusters"]} == Counter(
+        u["cluster"] for u in users.values() if "cluster" in u
+    )
+    assert len({(u["map_x"], u["map_y"]) for u in users.values() if "cluster" in u}) == found["accounts"]
+    sides = [cluster["labels"].get("stance", {"none": 0}) for cluster in found["clusters"]]
+    assert sum(max(counts.values()) for counts in sides) > 0.6 * 300
+    largest = found["clusters"][0]
+    side = ("neutral", "against", "support").index(max(sides[0], key=sides[0].get))
+    assert set(largest["terms"]) & set(LEANING[side])
+    assert all(largest[key] for key in ("hashtags", "domains", "central", "shared_posts", "activity", "predictions"))
+    assert {users[member["id"]]["cluster"] for member in largest["central"]} == {largest["cluster"]}
+
+
+def test_groups_keep_their_ids_while_most_members_stay(graph):
+    before = members(graph, "cluster")
+    find_clusters(graph)
+    assert members(graph, "cluster") == before
+    find_clusters(graph, seed=5, resolution=0.9)
+    after = members(graph, "cluster")
+    for number, group in after.items():
+        heirs = [old for old, accounts in before.items() if 2 * len(accounts & group) > len(accounts)]
+        assert number in heirs if heirs else number > max(before)
+    rings = members(graph, "ring")
+    find_rings(graph, window=45)
+    assert members(graph, "ring") == rings
+
+
+def test_the_planted_rings_are_found_and_no_one_else(graph, collection):
+    found = find_rings(graph)
+    planted = pd.read_csv(collection / "rings.csv", dtype=str)
+    expected = [set(ring["user_id"]) for _, ring in planted.groupby("ring")] + [{"1", "2"}]
+    assert sorted(map(sorted, members(graph, "ring").values())) == sorted(map(sorted, expected))
+    assert {ring["kinds"][0] for ring in found["rings"]} == set(planted["kind"]) | {"text"}
+    assert found["left_out"] == {"adverts": 0, "without_time": 1}
+    pairs = graph.read(
+        "MATCH (a)-[r:COORDINATED]->(b) RETURN [a.id, b.id, r.kind] AS key, r.observed > r.expected AS more"
+    )
+    assert len({tuple(pair["key"]) for pair in pairs}) == len(pairs) == found["pairs"]
+    assert all(pair["more"] and pair["key"][0] < pair["key"][1] for pair in pairs)
+    assert not re.search("bot|automat|intent|inauthentic", found["verdict"])
+
+
+def test_evidence_gives_the_posts_and_their_gaps(graph):
+    found = evidence.of_pair(graph, "@HOSTILE2", "1")
+    assert [[(p["tweet"], p["gap_seconds"]) for p in action["posts"]] for action in found["actions"]] == [
+        [(f"{day}0", 0), (f"{day}1", 10)] for day in range(1, 9)
+    ]
+    assert Counter(tie["relation"] for tie in found["ties"]) == {"mention": 8, "hashtag": 1}
+    ring = evidence.of_ring(graph, graph.user_property("ring")["1"], limit=2)
+    assert (ring["total"], ring["actions"]) == (8, found["actions"][:2])
+    assert "+ 10 s  @hostile2 (11)" in command("analytics", "evidence", "1", "2").stdout
+    with pytest.raises(FlocklensError, match="no ring 99"):
+        evidence.of_ring(graph, 99)
+
+
+@pytest.mark.parametrize(
+    ("relation", "name"),
+    {
+        "mention": "MENTIONED",
+        "reply": "REPLIED",
+        "quote": "QUOTED",
+        "retweet": "RETWEETED",
+        "url": "CO_URL",
+        "hashtag": "CO_HASHTAG",
+    }.items(),
+)
+def test_every_projected_edge_has_as_many_posts_behind_it_as_it_says(graph, relation, name):
+    edges = f"MATCH (a)-[r:{name}]->(b) RETURN a.id, b.id, coalesce(r.shared, r.weight) AS n ORDER BY n DESC LIMIT 3"
+    for a, b, count in (row.values() for row in graph.read(edges)):
+        ties = evidence.of_pair(graph, a, b)["ties"]
+        assert sum(tie["relation"] == relation and tie["account"] == a for tie in ties) == count
+
+
+def sample_parameters(graph):
+    query = """MATCH (a:User)-[:RETWEETED]->(b)-[:RETWEETED]->(), (a)<-[:RETWEETED]-(),
+                     (a)-[:POSTED]->()-[:LINKS_TO]->(l)
+               RETURN a.id AS id, toUpper(a.screen_name) AS account, b.id AS other,
+                      l.url AS link, l.domain AS domain LIMIT 1"""
+    found = graph.read(query)[0]
+    return found | {
+        "link": found["link"] + "?utm_source=x",
+        "hashtag": "#STRASSE",
+        "words": 'w3x1 "script) ',
+        "ring": 1,
+    }
+
+
+ANSWERS = {
+    "account": lambda rows, p: {"property": "id", "value": p["id"]} in rows,
+    "amplifiers": lambda rows, p: rows[0]["posts"] >= rows[-1]["posts"] and rows[0]["median_seconds_later"] > 0,
+    "bridges": lambda rows, p: all(row["cluster"] != row["other_cluster"] for row in rows),
+    "creation_bursts": lambda rows, p: rows[0]["accounts"] > rows[0]["usual"],
+    "daily_volume": lambda rows, p: sum(row["tweets"] for row in rows) == 4016,
+    "domain_sharers": lambda rows, p: p["id"] in [row["id"] for row in rows],
+    "domains_by_cluster": lambda rows, p: all(row["domain"].endswith(".example") for row in rows),
+    "doubtful_labels": lambda rows, p: all(row["label"] != row["prediction"] for row in rows),
+    "hashtag_first": lambda rows, p: [row["tweet"] for row in rows] == ["10", "11"],
+    "languages": lambda rows, p: rows == [{"language": "en", "tweets": 4000}, {"language": "not given", "tweets": 17}],
+    "likely_bots_by_stance": lambda rows, p: all(row["confidence"] >= 0.8 and row["side"] for row in rows),
+    "link_first": lambda rows, p: p["id"] in [row["id"] for row in rows] and rows[0]["time"] <= rows[-1]["time"],
+    "neighbours": lambda rows, p: p["other"] in [row["id"] for row in rows],
+    "path": lambda rows, p: [{row["from_id"], row["to_id"]} for row in rows] == [{p["id"], p["other"]}],
+    "rhythm": lambda rows, p: all(0 <= row["hour"] < 24 and row["tweets"] for row in rows),
+    "ring_pairs": lambda rows, p: all(row["observed"] > row["expected"] for row in rows),
+    "search_posts": lambda rows, p: {row["tweet"] for row in rows} == {"30", "31"},
+    "sources": lambda rows, p: p["other"] in [row["id"] for row in rows],
+    "timeline": lambda rows, p: [row["time"] for row in rows] == sorted((row["time"] for row in rows), reverse=True),
+    "top_domains": lambda rows, p: rows[0]["accounts"] > rows[-1]["accounts"],
+    "top_hashtags": lambda rows, p: rows[0]["hashtag"].startswith("dam"),
+    "top_posts": lambda rows, p: rows[0]["retweeters"] > 10 and rows[0]["text"],
+    "why_linked": lambda rows, p: any(row["relation"] == "retweet" and row["account"] == p["id"] for row in rows),
+}
+
+
+@pytest.mark.parametrize("name", library())
+def test_every_named_query_answers_and_lookups_use_an_index(graph, name):
+    query, given = library()[name], sample_parameters(graph) | {"limit": 500}
+    parameters = {key: given.get(key, default) for key, default in query.parameters.items()}
+    rows = analyst.run(graph, name, parameters).rows
+    assert rows and ANSWERS[name](rows, given)
+    if query.parameters.keys() & {"account", "hashtag", "link", "domain"}:
+        with graph.session() as session:
+            plan = json.dumps(session.run(f"EXPLAIN {query.text}", parameters).consume().plan)
+        assert "IndexSeek" in plan
+        assert not re.search("AllNodesScan|LabelScan|TypeScan|IndexScan", plan)
+
+
+def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
+    page, *others = write_report(graph, tmp_path / "report")
+    html = page.read_text()
+    assert "&lt;script&gt;" in html
+    assert not re.search(r"<script|<img|<link|href=", html)
+    assert all(
+        words in html for words in ("Cluster ", "Ring 1:", "The largest class", "Audit 1", "--window 60", "<svg")
+    )
+    accounts = pd.read_csv(page.with_name("accounts.csv"), dtype=str).set_index("id")
+    assert accounts["name"]["1"] == f"'{HOSTILE}"
+    network = ElementTree.parse(others[-1])
+    ids = {node.get("id") for node in network.findall(".//{*}node")}
+    assert ids == set(accounts.index) == set(networkx.read_gexf(others[-1], version="1.3"))
+    assert {edge.get(end) for edge in network.findall(".//{*}edge") for end in ("source", "target")} <= ids
+    assert write_report(graph, tmp_path / "report")[0] == page
+    (tmp_path / "pairs.csv").write_text("mine")
+    with pytest.raises(FlocklensError, match="not part of a Flocklens report"):
+        write_report(graph, tmp_path)
+
+
+def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
+    files = write_report(graph, tmp_path / "shared.html", pseudonymise=True)
+    everything = " ".join(path.read_text() for path in files)
+    words, users, tweets = set(re.findall(r"\w+", everything)), nodes(graph, "User"), nodes(graph, "Tweet")
+    assert words.isdisjoint(
+        name for user in users.values() for name in (user["id"], user["screen_name"]) if len(name) > 5
+    )
+    assert words.isdisjoint(id for id in tweets if len(id) > 5)
+    assert not re.search(r"alert|synthetic account|/story/|w3x1|T0\d:07", everything)
+    assert not any(post["text"][:40] in everything for post in tweets.values() if len(post.get("text", "")) > 40)
+    accounts, pairs = (pd.read_csv(tmp_path / f"shared-{name}.csv") for name in ("accounts", "pairs"))
+    assert {*pairs["a"], *pairs["b"]} == set(accounts["id"][accounts["ring"].notna()])
+
+
+def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph):
+    whole, early = ensure_projected(graph)["edges"], Period.of(until="2024-03-02")
+    found = find_clusters(graph, period=early)
+    assert {day for cluster in found["clusters"] for day in cluster["activity"]} == {"2024-03-01", "2024-03-02"}
+    assert graph.read("MATCH (:User {id: '2'})-[r:MENTIONED]->() RETURN r.weight AS n") == [{"n": 2}]
+    assert ensure_projected(graph)["edges"] == whole
+    verdict = find_rings(graph, period=Period.of("2024-03-01T01:00Z", "2024-03-01T02:00Z"))["verdict"]
+    assert verdict.startswith("Coordination can't be tested on this data. Collect")
+    assert graph.user_property("ring") == {}
+    assert find_rings(graph, period=Period.of("2030-01-01"))["posts"] == 0
+
+
+def test_adverts_are_left_out_and_changed_data_is_announced(graph, tmp_path):
+    analyst.run(graph, "MATCH (:User {id: '2'})-[:POSTED]->(t) SET t.promoted = true", write=True)
+    assert [sentence.split(" are ")[0] for sentence in results.out_of_date(graph)] == [
+        "The relations",
+        "The clusters",
+        "The rings",
+        "The predictions for bot",
+        "The predictions for stance",
+    ]
+    assert "The clusters are out of date" in command("cypher", "run", "domains_by_cluster").stderr
+    assert "The rings are out of date" in write_report(graph, tmp_path)[0].read_text()
+    found = json.loads(command("analytics", "coordination", "--json").stdout)
+    assert found["left_out"]["adverts"] == 8
+    assert "2" not in np.concatenate([ring["members"] for ring in found["rings"]])

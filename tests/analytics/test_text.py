@@ -1,0 +1,82 @@
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+from analytics import text
+from analytics.text import make_encoder
+from analytics.text.counting import terms_of
+from cypher.errors import FlocklensError
+
+WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "dam", "fish", "jobs"]
+
+
+def posts_file(tmp_path, posts):
+    pq.write_table(
+        pa.table({"row": [row for row, _ in posts], "text": [words for _, words in posts]}), tmp_path / "posts"
+    )
+    return tmp_path / "posts"
+
+
+@pytest.fixture(scope="module")
+def small_model(tmp_path_factory):
+    """A real BERT of one layer with random weights, so that no test downloads anything."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("model")
+    torch.manual_seed(0)
+    model = BertModel(BertConfig(vocab_size=len(WORDS), hidden_size=8, num_hidden_layers=1, num_attention_heads=2))
+    model.save_pretrained(folder)
+    BertTokenizer(vocab={word: number for number, word in enumerate(WORDS)}).save_pretrained(folder)
+    return str(folder), model.get_input_embeddings().weight.detach().numpy()
+
+
+def test_terms():
+    assert terms_of("#Dam,@Ann's😀") == ["#dam", "@ann", "s", "😀"]
+    assert terms_of("https://www.News.example/a/b") == ["news.example"]
+    assert terms_of("東京都に") == ["東京", "京都", "都に"]
+
+
+def test_lsa_finds_topics_in_scripts_without_spaces_and_survives_saving(tmp_path):
+    posts = posts_file(
+        tmp_path, list(enumerate(["今日は東京の天気がいい", "明日の東京の天気は雨", "ฉันชอบกินข้าวผัด", "เขาชอบกินข้าวมัน"]))
+    )
+    encoder = make_encoder("lsa")
+    vectors = encoder.fit(posts, 5)
+    similar = vectors @ vectors.T
+    assert min(similar[0, 1], similar[2, 3]) > 0.9 > 0.1 > abs(similar[0, 2])
+    assert not vectors[4].any()
+    encoder.save(tmp_path / "saved")
+    again = make_encoder("lsa")
+    again.load(tmp_path / "saved")
+    assert np.allclose(again.encode(posts, 5), vectors, atol=1e-6)
+
+
+def test_labse_static_is_the_idf_weighted_mean_of_the_token_table(tmp_path, small_model, monkeypatch):
+    folder, table = small_model
+    monkeypatch.setattr(text, "LABSE", folder)
+    vectors = make_encoder("labse-static").fit(posts_file(tmp_path, [(0, "dam fish"), (0, "Fish"), (1, "dam")]), 3)
+    rare = np.log(3 / 2) + 1
+    assert np.allclose(vectors, [(table[5] + 2 * rare * table[6]) / (1 + 2 * rare), table[5], np.zeros(8)], atol=1e-6)
+
+
+def test_labse_is_the_mean_of_the_embeddings_and_resumes_from_its_cache(tmp_path, small_model, monkeypatch):
+    monkeypatch.setattr(text, "LABSE", small_model[0])
+    encoder = make_encoder("labse", tmp_path / "cache")
+    first = encoder.fit(posts_file(tmp_path, [(0, "dam fish"), (0, "jobs")]), 2)
+    assert np.allclose(first, [encoder._model.encode(["dam fish", "jobs"]).mean(axis=0), np.zeros(8)], atol=1e-5)
+
+    again, asked = make_encoder(small_model[0], tmp_path / "cache"), []
+    encode = again._model.encode
+    monkeypatch.setattr(
+        again._model, "encode", lambda texts, **options: asked.append(texts) or encode(texts, **options)
+    )
+    second = again.fit(posts_file(tmp_path, [(0, "dam fish"), (0, "jobs"), (1, "dam")]), 2)
+    assert asked[1:] == [["dam"]]
+    assert np.array_equal(second[0], first[0])
+
+
+def test_a_folder_without_a_model_names_the_choices(tmp_path):
+    with pytest.raises(FlocklensError, match="--text takes lsa"):
+        make_encoder(str(tmp_path))
