@@ -12,7 +12,7 @@ from cypher.audits import Audit
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.project import Project
-from cypher.spreadsheet import write_csv
+from cypher.spreadsheet import kept_whole, write_csv
 
 
 def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
@@ -44,8 +44,7 @@ def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:
     """The sample as a table to fill in, which `ingest labels` reads back. It shows no score and no earlier label."""
     sample = list(audits.sample(graph.project, audit))
     names = fetch.screen_names(graph, sample)
-    # A spreadsheet would round a number of more than 15 digits.
-    rows = [(f"'{id}" if id.isdigit() and len(id) > 15 else id, names.get(id), None) for id in sample]
+    rows = [(kept_whole(id), names.get(id), None) for id in sample]
     with path.open("x", newline="", encoding="utf-8") as file:
         write_csv(file, ("user_id", "screen_name", "label"), rows)
 

@@ -1,6 +1,6 @@
 """The posts behind a pair of accounts or a ring."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,10 +10,11 @@ from analytics.coordination.chance import OCCASION
 from cypher import analyst, results
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.statements import statement
 
 
-def of_ring(graph: Graph, ring: int, limit: int | None = None) -> dict[str, Any]:
-    """The first `limit` joint actions of a ring. Each lists its posts, with the seconds since the first of them."""
+def of_ring(graph: Graph, ring: int, limit: int | None = None, skip: int = 0) -> dict[str, Any]:
+    """A ring's joint actions in order of time. Each lists its posts, with the seconds since the first of them."""
     record = results.read(graph, "coordination")
     numbers = [found["ring"] for found in record["rings"]] if record else []
     if not record or ring not in numbers:
@@ -23,7 +24,7 @@ def of_ring(graph: Graph, ring: int, limit: int | None = None) -> dict[str, Any]
             else "`analytics coordination` finds rings."
         )
         raise FlocklensError(f"There is no ring {ring}. {there}")
-    return {"ring": ring} | _joint_actions(graph, record, [("ring", "=", ring)], limit)
+    return {"ring": ring} | _joint_actions(graph, record, [("ring", "=", ring)], limit, skip)
 
 
 def of_pair(graph: Graph, account: str, other: str, limit: int | None = None) -> dict[str, Any]:
@@ -33,8 +34,25 @@ def of_pair(graph: Graph, account: str, other: str, limit: int | None = None) ->
     joint = (
         _joint_actions(graph, record, [("a", "=", a), ("b", "=", b)], limit) if record else {"total": 0, "actions": []}
     )
-    ties = analyst.run(graph, "why_linked", {"account": a, "other": b, "limit": limit or 10**9}).rows
+    ties = analyst.plain(graph.read(statement("library/why_linked"), account=a, other=b, limit=limit or 10**9))
     return {"accounts": [a, b], "ties": ties} | joint
+
+
+class Timeline(NamedTuple):
+    accounts: list[str]  # the most involved first
+    marks: dict[str, list[list[Any]]]  # by kind: a time, and a position in `accounts`
+    actions: int
+    drawn: int  # actions, of which a large ring gets a random sample
+
+
+def timeline(graph: Graph, ring: int, window: int, most_accounts: int = 30, most_marks: int = 3000) -> Timeline:
+    posts = joint_posts(graph, window, [("ring", "=", ring)])
+    accounts, actions = posts["account"].value_counts().index[:most_accounts], posts["action"].drop_duplicates()
+    posts = posts.assign(row=accounts.get_indexer(posts["account"])).query("row >= 0")
+    drawn = actions.sample(frac=min(1, most_marks / len(posts)), random_state=0)
+    kinds = posts[posts["action"].isin(drawn)].groupby("kind")
+    marks = {kind: some[["time", "row"]].to_numpy().tolist() for kind, some in kinds}
+    return Timeline(accounts.tolist(), marks, len(actions), len(drawn))
 
 
 def joint_posts(graph: Graph, window: int, filters: list[tuple[str, str, Any]] | None = None) -> pd.DataFrame:
@@ -52,11 +70,11 @@ def joint_posts(graph: Graph, window: int, filters: list[tuple[str, str, Any]] |
 
 
 def _joint_actions(
-    graph: Graph, record: dict[str, Any], filters: list[tuple[str, str, Any]], limit: int | None
+    graph: Graph, record: dict[str, Any], filters: list[tuple[str, str, Any]], limit: int | None, skip: int = 0
 ) -> dict[str, Any]:
     posts = joint_posts(graph, record["settings"]["window"], filters)
     total = posts["action"].nunique()
-    posts = posts[posts["action"] <= (limit or total)]
+    posts = posts[posts["action"].between(skip + 1, skip + (limit or total))]
     tweets = fetch.tweets(graph, posts["tweet"].unique().tolist())
     actions = [
         {

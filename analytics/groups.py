@@ -12,7 +12,7 @@ from scipy import sparse
 
 from analytics import fetch
 from analytics.text.counting import count_terms, terms_of
-from cypher import accounts
+from cypher import accounts, tasks
 from cypher.graph import Graph
 from cypher.period import Period
 from cypher.progress import step
@@ -44,11 +44,11 @@ def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]]) -> list[
 def with_mix(graph: Graph, record: dict[str, Any], key: str) -> dict[str, Any]:
     """`record` with each group's labels and predictions as they are now, by task. They are counts, not prevalences."""
     groups = {group[key]: group | {"labels": {}, "predictions": {}} for group in record[f"{key}s"]}
-    for task in accounts.tasks(graph):
+    for task in tasks.names(graph.project):
         for field, prefix in (("labels", "label"), ("predictions", "pred")):
-            for row in graph.read(statement("analyse/mix"), group=key, key=f"{prefix}_{task}"):
-                if row["group"] in groups:
-                    groups[row["group"]][field].setdefault(task, {})[row["value"]] = row["accounts"]
+            for number, counts in accounts.crossed(graph, key, f"{prefix}_{task}").items():
+                if number in groups:
+                    groups[number][field][task] = counts
     return record | {f"{key}s": list(groups.values())}
 
 

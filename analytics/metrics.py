@@ -26,11 +26,21 @@ def wilson_interval(share: float, count: float) -> list[float]:
     return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]
 
 
-def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
-    """The mean gap between confidence and being right, over bins of confidence of equal width."""
-    confidence = probabilities.max(axis=1)
+def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[dict[str, float]]:
+    """For each bin of confidence that has any, of equal width: its accounts, their mean confidence and accuracy."""
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == y
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, confidence - (probabilities.argmax(axis=1) == y))).sum() / len(y))
+    return [
+        {"accounts": int(of.sum()), "confidence": float(confidence[of].mean()), "accuracy": float(right[of].mean())}
+        for of in (bins == number for number in np.unique(bins))
+    ]
+
+
+def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
+    """The mean gap between confidence and being right."""
+    return sum(
+        each["accounts"] * abs(each["confidence"] - each["accuracy"]) for each in calibration(y, probabilities)
+    ) / len(y)
 
 
 def macro_f1(y: np.ndarray, probabilities: np.ndarray) -> float:

@@ -1,5 +1,7 @@
 """Trains and scores on a project's graph, and writes predictions back to it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import pandas as pd
 from analytics import export, saved, scoring, training
 from analytics.dataset import read_export
 from analytics.reasons import Explainer
-from cypher import labels
+from cypher import analyst, labels, results
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 
@@ -45,20 +47,28 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
 
 
 def explain_on_graph(graph: Graph, task: str, account: str) -> dict[str, Any]:
-    """The reasons for an account's prediction in the graph."""
-    record = graph.project.get(f"predictions:{task}")
+    """The reasons for the prediction of an account, which is given by id or handle."""
+    account = analyst.identify(graph, account)
+    with explaining(graph, task) as explainer:
+        return explainer.explain(account)
+
+
+@contextmanager
+def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
+    """An explainer of the predictions in the graph. Making one takes far longer than asking it."""
+    record = results.read(graph, f"predictions:{task}")
     if not record:
         raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
     folder = graph.project.path / record["folder"]
     retired = folder.with_name(f"{folder.name}.{record['id']}")
     model = saved.load(retired if retired.exists() else folder, "cpu")
-    if model.card["id"] != record["id"] or record["revisions"]["data"] != graph.revision():
+    if model.card["id"] != record["id"] or "data" in record["stale"]:
         raise FlocklensError(
-            f"The data or the model changed after these predictions. Run `analytics predict {folder}`."
+            f"The data or the model changed after these predictions. Run `analytics predict {model.folder}`."
         )
     with graph.project.scratch() as scratch:
         data = read_export(export.snapshot(graph, _any_features(graph), scratch))
-        return Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache")).explain(account)
+        yield Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache"))
 
 
 def _any_features(graph: Graph) -> export.Options:

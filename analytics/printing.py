@@ -160,7 +160,7 @@ def show_audit(found: dict[str, Any]) -> None:
     )
     if found["classes"]:
         headings = ["Share (95% interval)", "The model's precision", "Its recall"]
-        rows = [(name, *map(_estimate, row.values())) for name, row in found["classes"].items()]
+        rows = [(name, *map(say_estimate, row.values())) for name, row in found["classes"].items()]
         show_table(["Class", *headings[: len(rows[0]) - 1]], rows)
     if found["labelled"] < found["size"]:
         show(
@@ -169,5 +169,5 @@ def show_audit(found: dict[str, Any]) -> None:
         )
 
 
-def _estimate(found: dict[str, Any]) -> str:
+def say_estimate(found: dict[str, Any]) -> str:
     return "-" if found["share"] is None else "{:.1%} ({:.1%} to {:.1%})".format(found["share"], *found["interval"])

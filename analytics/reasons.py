@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 
 from analytics import reliance
 from analytics.dataset import ENCODER, Dataset
-from analytics.models import State, part
+from analytics.models import part
 from analytics.models.default import DefaultLearner
 from analytics.models.default.signals import Inputs, Rows
 from analytics.names import feature_name
@@ -41,6 +41,13 @@ class Explainer:
         self._inputs: Inputs = saved.model.inputs(data)
         self._survey = part("survey", saved.model.state)
         self._folds = saved.model.folds(data)
+        self._of_fold = [
+            (state, self._learner.labels(state, self._inputs), self._learner.votes(state, self._inputs))
+            for state in self._model.models_for(-1)
+        ]
+        self._lsa = Lsa() if saved.card["text"]["encoder"] == "lsa" else None
+        if self._lsa:
+            self._lsa.load(saved.folder / ENCODER)
         self._known = reliance.known_rows(data, saved.card["reliance"])
         self._usual = np.median(self._inputs.rows.table, axis=0)
         named = [data.targets.rename(columns={"target": "id"}), data.users]
@@ -51,25 +58,19 @@ class Explainer:
             for id, name in table[["id", "screen_name"]].dropna().to_numpy()
         }
 
-    def row_of(self, account: str) -> int:
-        """The row of an id, or of a handle in any case."""
-        users = self._data.users
-        rows = np.flatnonzero(users["id"] == account)
-        if not len(rows) and "screen_name" in users:
-            rows = np.flatnonzero(users["screen_name"].str.lower().isin([account.lower().removeprefix("@")]))
-        if len(rows) > 1:
-            raise FlocklensError(f"Several accounts have held {account}. Give an id: {', '.join(users['id'][rows])}.")
-        if not len(rows) or not self._known[rows[0]]:
+    def _row_of(self, account: str) -> int:
+        rows = np.flatnonzero((self._inputs.ids == account) & self._known)
+        if not len(rows):
             raise FlocklensError(f"There is no prediction for {account}: nothing that the model uses is loaded for it.")
         return int(rows[0])
 
     def explain(self, account: str) -> dict[str, Any]:
-        """The prediction, and the features, terms, contacts and labelled neighbours that speak for it most."""
-        row, model = self.row_of(account), self._model
-        states = model.models_for(self._folds[row])
-        names, variants = zip(
-            *(self._variants(self._learner.rows(state, self._inputs, np.array([row]))) for state in states), strict=True
-        )
+        """An id's prediction, and the features, terms, contacts and labelled neighbours that speak for it most."""
+        row, model = self._row_of(account), self._model
+        folds = [self._of_fold[self._folds[row]]] if self._folds[row] >= 0 else self._of_fold
+        states = [state for state, _, _ in folds]
+        own = self._inputs.rows.take(np.array([row]))
+        names, variants = zip(*(self._variants(own.with_columns(votes[[row]])) for _, _, votes in folds), strict=True)
         scores = np.mean([self._learner.score_rows(*pair) for pair in zip(states, variants, strict=True)], axis=0)
         logits = model.logits(scores, self._folds[row])
         best = int(logits[0].argmax())
@@ -88,7 +89,7 @@ class Explainer:
             "features": [{"reason": self._say(name, row), "effect": effects[name]} for name in strongest[:SHOWN]],
             "terms": self._terms(row, weights) if "words" in strongest else [],
             "contacts": self._contacts(row, weights, strongest),
-            "neighbours": self._neighbours(row, states, best),
+            "neighbours": self._neighbours(row, np.max([labels for _, labels, _ in folds], axis=0) == best),
         }
 
     def _variants(self, original: Rows) -> tuple[list[str], Rows]:
@@ -99,12 +100,15 @@ class Explainer:
         numbers = np.arange(len(inputs.columns))
         rows.table[1 + numbers, numbers] = self._usual
         rows.table[-1, len(numbers) :] = 0
-        contacts = rows.contacts.tolil()
+        contacts = rows.contacts
         for at, (name, span) in enumerate(inputs.vector_spans.items(), 1 + len(numbers)):
             rows.own[at, span] = rows.smooth[at, span] = 0
             if name in inputs.contact_spans:
-                contacts[at, inputs.contact_spans[name]] = 0
-        return names, rows._replace(contacts=sparse.csr_array(contacts))
+                entries, listed = slice(*contacts.indptr[at : at + 2]), inputs.contact_spans[name]
+                contacts.data[entries] *= (contacts.indices[entries] < listed.start) | (
+                    contacts.indices[entries] >= listed.stop
+                )
+        return names, rows
 
     def _say(self, name: str, row: int) -> str:
         if name not in self._inputs.columns:
@@ -119,10 +123,8 @@ class Explainer:
 
     def _terms(self, row: int, weights: np.ndarray) -> list[str]:
         """The account's own terms that the linear member finds most telling. Only LSA's vectors lead back to terms."""
-        if self._saved.card["text"]["encoder"] != "lsa":
+        if not (encoder := self._lsa):
             return []
-        encoder = Lsa()
-        encoder.load(self._saved.folder / ENCODER)
         texts = pq.read_table(self._data.folder / "posts.parquet", columns=["text"], filters=[("row", "=", row)])
         used = encoder.weigh_one(texts["text"].to_pylist())
         return [
@@ -142,13 +144,12 @@ class Explainer:
                 found += [{"list": name, "id": id, "screen_name": self._handles.get(id)} for id in ids.tolist()]
         return found
 
-    def _neighbours(self, row: int, states: list[State], best: int) -> list[dict[str, Any]]:
-        """The closest neighbours that the model knew to have the predicted label."""
-        labels = np.max([self._learner.labels(state, self._inputs) for state in states], axis=0)
-        closeness = self._inputs.ways.everyone[[row]].toarray()[0] * (labels == best)
-        data, found = self._data, []
+    def _neighbours(self, row: int, alike: np.ndarray) -> list[dict[str, Any]]:
+        """The closest neighbours among those that the model knew to have the predicted label."""
+        closeness = self._inputs.ways.everyone[[row]].toarray()[0] * alike
+        data, found = self._data.with_edges(np.flatnonzero((self._data.edge_index == row).any(axis=0))), []
         for other in np.argsort(-closeness, kind="stable")[: min(SHOWN, np.count_nonzero(closeness))]:
-            between = np.isin(data.edge_index[0], (row, other)) & (data.edge_index.sum(axis=0) == row + other)
+            between = data.edge_index.sum(axis=0) == row + other
             relations = [data.relations[number] for number in np.unique(data.edge_type[between])]
             id = str(self._inputs.ids[other])
             tied_by = list(dict.fromkeys("follow" if name in reliance.FOLLOWS else name for name in relations))

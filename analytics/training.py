@@ -13,7 +13,7 @@ from analytics import reliance, saved, scoring, splits
 from analytics.benchmark import beside, describe, hidden, yardsticks
 from analytics.dataset import Dataset
 from analytics.device import choose_device
-from analytics.metrics import Trial, summarise
+from analytics.metrics import Trial, calibration, summarise
 from analytics.models import Setup
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.splits import Split
@@ -56,6 +56,8 @@ def train(data: Dataset, task_name: str, out: str | Path, options: Options | Non
         return {name: value for name, value in whole.items() if not name.endswith("_std")}
 
     result = score([Trial(part.test, probabilities[part.test]) for part in parts])
+    tested = np.concatenate([part.test for part in parts])
+    result["calibration"] = calibration(task.y[tested], probabilities[tested])
     how = (
         "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
     )
@@ -70,6 +72,7 @@ def train(data: Dataset, task_name: str, out: str | Path, options: Options | Non
         "protocol": describe(data, task, how),
         **beside(result, yardsticks(data, task, parts, score)),
         "relations": list(data.relations),
+        "chosen_relations": list(data.relations) if options.relations else None,
         **{key: data.manifest[key] for key in ("features", "extra_features", "scaler", "text")},
         "reliance": relied_on,
     }

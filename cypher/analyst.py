@@ -3,19 +3,20 @@
 import json
 import math
 import re
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from neo4j import Session
 from neo4j import graph as neo4j_graph
 
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.readonly import require_read_only
 from cypher.statements import library, statement
-from cypher.status import ensure_text_index
+from cypher.status import ensure_search_indexes
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def identify(graph: Graph, account: str) -> str:
     raise FlocklensError(f"No loaded account has the id or handle {account}.")
 
 
-def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, write: bool = False) -> Result:
+def complete(graph: Graph, query: str, parameters: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+    """The Cypher that `query` stands for, and its parameters with their defaults, and with ids for handles."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
     for name in defaults:
@@ -85,23 +87,35 @@ def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, writ
             raise FlocklensError(f"{query} needs a value for {name}: add --param {name}=VALUE.")
         if name in ("account", "other"):
             parameters[name] = identify(graph, str(parameters[name]))
-    if "flocklens_text" in text:
-        ensure_text_index(graph)
+    return text, parameters
+
+
+def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, write: bool = False) -> Result:
+    text, parameters = complete(graph, query, parameters)
     with ExitStack() as stack:
-        session = stack.enter_context(graph.session(write))
         if write:
             stack.enter_context(graph.project.lock())
             graph.project.revise("data")  # first, because a query that fails may have committed part of its work
-        else:
-            require_read_only(session, text, parameters)
-        try:
-            result = session.run(text, parameters)
-        except OverflowError as error:
-            raise FlocklensError("A number among the parameters is too large for Neo4j. Quote it as text.") from error
+        session = stack.enter_context(checked_session(graph, text, parameters, write))
+        result = session.run(text, parameters)
         columns = list(result.keys())
         rows = [dict(zip(columns, map(plain, record), strict=True)) for record in result]
         counters = vars(result.consume().counters)
     return Result(columns, rows, {name: count for name, count in counters.items() if type(count) is int and count})
+
+
+@contextmanager
+def checked_session(graph: Graph, text: str, parameters: dict[str, Any], write: bool = False) -> Iterator[Session]:
+    """A session for a query that Flocklens did not write."""
+    if "flocklens_text" in text:
+        ensure_search_indexes(graph)
+    with graph.session(write) as session:
+        try:
+            if not write:
+                require_read_only(session, text, parameters)
+            yield session
+        except OverflowError as error:
+            raise FlocklensError("A number among the parameters is too large for Neo4j. Quote it as text.") from error
 
 
 def plain(value: Any) -> Any:

@@ -15,6 +15,8 @@ from rich.table import Table
 from cypher.errors import FlocklensError
 from cypher.progress import inert, say
 
+MENDABLE = (FlocklensError, OSError, sqlite3.OperationalError)  # errors that get a message, and no traceback
+
 ProjectOption = Annotated[
     Path | None,
     typer.Option("--project", help="The project folder. Default: FLOCKLENS_PROJECT, else ./flocklens-data."),
@@ -40,7 +42,7 @@ def new_app(description: str) -> typer.Typer:
 def run(app: typer.Typer) -> None:
     try:
         app()
-    except (FlocklensError, OSError, sqlite3.OperationalError) as error:
+    except MENDABLE as error:
         say(f"Error: {error}")
         sys.exit(1)
 

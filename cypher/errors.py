@@ -1,8 +1,12 @@
-"""The one exception that users are meant to read."""
+"""The exceptions that users are meant to read."""
 
 
 class FlocklensError(Exception):
     """A problem that the user can mend. Its message names the cause and the mend."""
+
+
+class Stopped(FlocklensError):
+    """The database does not answer."""
 
 
 def unknown_task(task: str, known: list[str]) -> FlocklensError:

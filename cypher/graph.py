@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Stopped
 from cypher.project import Project
 from cypher.server import USERNAME, LocalServer
 from cypher.statements import statement
@@ -37,9 +37,9 @@ def external_uri() -> str | None:
 
 
 class Graph:
-    """A connection to the project's graph. It starts the local server if that is needed."""
+    """A connection to the project's graph. It starts the local server if that is needed, unless `start` is false."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, start: bool = True) -> None:
         self.project = project
         self._server: LocalServer | None = None
         if uri := external_uri():
@@ -49,7 +49,10 @@ class Graph:
             self.database = os.environ.get("NEO4J_DATABASE") or None
         else:
             self._server = LocalServer(project)
-            uri = self._server.start().uri
+            running = self._server.start() if start else self._server.running()
+            if not running:
+                raise Stopped("The project's database is stopped. `cypher start` starts it.")
+            uri = running.uri
             auth = (USERNAME, self._server.password)
             self.database = "neo4j"
         self.uri = uri
@@ -123,7 +126,7 @@ class Graph:
             raise FlocklensError(f"Neo4j at {self.uri} refused the user name or password. Check {source}.") from error
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
             mend = "Run the command again, which restarts it" if self._server else "Check NEO4J_URI and the server"
-            raise FlocklensError(f"Neo4j at {self.uri} does not answer. {mend}.") from error
+            raise Stopped(f"Neo4j at {self.uri} does not answer. {mend}.") from error
         except exceptions.DatabaseUnavailable as error:
             reason = self._server.why_unavailable() if self._server else error.message
             raise FlocklensError(f"Neo4j is up, but its database is not. {reason}") from error

@@ -2,18 +2,23 @@
 
 import getpass
 import re
+import sqlite3
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import NamedTuple
 
 from cypher import audits
 from cypher.errors import FlocklensError, unknown_task
 from cypher.graph import Graph
-from cypher.project import Project
+from cypher.project import Project, put_in, revise_in
 from cypher.schema import FIXED_CLASSES
+
+UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
 
 
 class Annotation(NamedTuple):
@@ -52,7 +57,7 @@ class Labels:
         """The label of each account that has a strict majority."""
         agreed = {}
         for account, votes in self.votes.items():
-            cast = [label for label in votes.values() if label]
+            cast = [label for label in votes.values() if label and label != UNSURE]
             for label, count in Counter(cast).items():
                 if 2 * count > len(cast):
                     agreed[account] = label
@@ -71,6 +76,11 @@ def default_annotator() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "unknown"
+
+
+def class_name(text: str) -> str:
+    """A class is one class in any letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def classes(task: str, labels: Iterable[str]) -> list[str]:
@@ -95,28 +105,32 @@ def sources(project: Project) -> set[str]:
 
 # The audits that an annotation belongs to.
 _AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
-             WHERE task = :task AND position < size AND last_import < :import"""
+             WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores"""
 _VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audit IN ({_AUDITS})"}
 
 
-def read(project: Project, task: str, view: str | int = "all") -> Labels:
+def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
     """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
     labels = Labels()
     query = f"""WITH named AS (
-                    SELECT coalesce(aliases.account, annotations.account) AS account, annotator, label, "group", split
-                    FROM annotations LEFT JOIN aliases ON handle = annotations.account
-                    WHERE import = :import ORDER BY annotations.rowid
-                ) SELECT * FROM named WHERE {_VIEWS["audit" if isinstance(view, int) else view]}"""
+                    SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
+                           "group", split, saw_scores, annotations.rowid AS number
+                    FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
+                    WHERE task = :task AND withdrawn_at IS NULL
+                ) SELECT import, account, annotator, label, "group", split FROM named
+                WHERE (:account IS NULL OR account = :account) AND {_VIEWS["audit" if isinstance(view, int) else view]}
+                ORDER BY number"""
     with project.database() as db:
-        for (number,) in db.execute("SELECT id FROM label_imports WHERE task = ? ORDER BY id", (task,)).fetchall():
-            labels.add(db.execute(query, {"task": task, "import": number, "audit": view}))
+        rows = db.execute(query, {"task": task, "audit": view, "account": account})
+        for _, one_import in groupby(rows, key=lambda row: row[0]):
+            labels.add(row[1:] for row in one_import)
     return labels
 
 
 def annotate(project: Project, task: str, annotations: list[Annotation], source: str) -> None:
     """Keep `annotations` as one import, unless they only repeat what already stands. `publish` updates the graph."""
     check_task(task)
-    with project.lock():
+    with project.lock(), project.label_lock():
         with project.database() as db:
             aliases = dict(db.execute("SELECT handle, account FROM aliases"))
         rows = [row._replace(account=aliases.get(row.account, row.account)) for row in annotations]
@@ -124,14 +138,33 @@ def annotate(project: Project, task: str, annotations: list[Annotation], source:
         trains = _adds_to(
             read(project, task, "training"), [r for r in rows if all(r.account not in s for s in samples.values())]
         )
-        if trains:
-            project.revise(f"labels:{task}")
-        elif not any(_adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items()):
-            return
-        with project.database() as db:
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            number = db.execute("INSERT INTO label_imports VALUES (NULL, ?, ?, ?)", (task, source, now)).lastrowid
-            db.executemany("INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)", ((number, *row) for row in annotations))
+        if trains or any(
+            _adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items()
+        ):
+            with project.database() as db:
+                store(db, task, annotations, source)
+                note_change(db, task, trains)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def store(
+    db: sqlite3.Connection, task: str, annotations: list[Annotation], source: str, saw_scores: bool = False
+) -> int:
+    """Add one import, and return its number."""
+    query = "INSERT INTO label_imports (task, source, at, saw_scores) VALUES (?, ?, ?, ?)"
+    number = db.execute(query, (task, source, now(), saw_scores)).lastrowid or 0
+    db.executemany("INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)", ((number, *row) for row in annotations))
+    return number
+
+
+def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
+    """In the transaction that changes labels: the graph's copy is now behind, and so are the models if it `trains`."""
+    put_in(db, f"unpublished:{task}", True)
+    if trains:
+        revise_in(db, f"labels:{task}")
 
 
 def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
@@ -156,11 +189,20 @@ def resolve_handles(
     return new
 
 
-def publish(graph: Graph, task: str) -> None:
-    """Make `label_<task>` in the graph equal to the agreed labels."""
+def publish(graph: Graph, task: str, account: str | None = None) -> None:
+    """Make `label_<task>` in the graph equal to the agreed labels. Name `account` if only its label can differ."""
     key = f"label_{task}"
-    with graph.project.lock():
-        agreed = read(graph.project, task).agreed()
-        shown = graph.user_property(key)
-        stale = [account for account in agreed.keys() | shown.keys() if agreed.get(account) != shown.get(account)]
-        graph.set_on_users({account: {key: agreed.get(account)} for account in stale})
+    with graph.project.label_lock():
+        agreed = read(graph.project, task, account=account).agreed()
+        shown = {} if account else graph.user_property(key)
+        stale = [account] if account else [id for id in agreed.keys() | shown.keys() if agreed.get(id) != shown.get(id)]
+        graph.set_on_users({id: {key: agreed.get(id)} for id in stale})
+        if graph.project.get(f"unpublished:{task}"):
+            graph.project.put(f"unpublished:{task}", False)
+
+
+def catch_up(graph: Graph) -> None:
+    """Publish the labels that were stored while the graph could not be reached."""
+    for task in graph.project.keys_under("unpublished:"):
+        if graph.project.get(f"unpublished:{task}"):
+            publish(graph, task)

@@ -9,6 +9,8 @@ from rich.console import Console
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+# Each is told of every step as it starts and advances: its description, and its share done if that is known.
+listeners: list[Callable[[str, float | None], None]] = []
 
 
 def inert(text: str) -> str:
@@ -38,6 +40,13 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
     started = time.monotonic()
     with bar:
         task = bar.add_task(inert(description), total=total)
-        yield lambda amount: bar.advance(task, amount)
+
+        def advance(amount: float) -> None:
+            bar.advance(task, amount)
+            for listener in listeners:
+                listener(description, min(bar.tasks[0].completed / total, 1) if total else None)
+
+        advance(0)
+        yield advance
     if (seconds := time.monotonic() - started) >= 1:
         say(f"{description}: {seconds:.1f} s")

@@ -11,12 +11,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from cypher.errors import FlocklensError
 from cypher.progress import say
 
 FORMAT_VERSION = 1
+UNFINISHED = "A load was interrupted, so the graph is incomplete. Run that `ingest load` again."
 
 TABLES = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -25,7 +26,11 @@ CREATE TABLE loads (
     digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
     path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL
 );
-CREATE TABLE label_imports (id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL);
+-- A file of labels, or one label from the dashboard. One that is withdrawn stays here, and no longer counts.
+CREATE TABLE label_imports (
+    id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL,
+    saw_scores INTEGER NOT NULL DEFAULT 0, withdrawn_at TEXT
+);
 CREATE TABLE annotations (
     import INTEGER NOT NULL REFERENCES label_imports, account TEXT NOT NULL, annotator TEXT NOT NULL,
     label TEXT, "group" TEXT, split TEXT
@@ -33,7 +38,8 @@ CREATE TABLE annotations (
 CREATE INDEX annotations_by_import ON annotations (import);
 -- The id behind each @handle that an annotation names, while exactly one id has held it.
 CREATE TABLE aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
--- Annotations of an audit's sample that come after `last_import` are that audit's, and never train a model.
+-- Annotations of an audit's sample that come after `last_import`, and were made without seeing scores, are that
+-- audit's, and never train a model.
 CREATE TABLE audits (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL, at TEXT NOT NULL, size INTEGER NOT NULL, details TEXT NOT NULL,
     last_import INTEGER NOT NULL
@@ -95,7 +101,7 @@ class Project:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """The one lock over writes and server starts. It can be nested, and dies with its process."""
+        """The lock over writes and server starts. It can be nested, and dies with its process."""
         try:
             self._lock.acquire(timeout=1)
         except Timeout:
@@ -105,6 +111,10 @@ class Project:
             yield
         finally:
             self._lock.release()
+
+    def label_lock(self) -> BaseFileLock:
+        """Held while labels are stored or copied to the graph, so that labelling never waits for a long job."""
+        return FileLock(self.path / ".labels.lock", is_singleton=True)
 
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
@@ -119,7 +129,7 @@ class Project:
 
     def put(self, key: str, value: Any) -> None:
         with self.database() as db:
-            db.execute("REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+            put_in(db, key, value)
 
     def keys_under(self, prefix: str) -> list[str]:
         """The rest of each key that starts with `prefix`."""
@@ -133,7 +143,16 @@ class Project:
         return self.get(f"revision:{of}") or ""
 
     def revise(self, of: str) -> None:
-        self.put(f"revision:{of}", uuid.uuid4().hex)
+        with self.database() as db:
+            revise_in(db, of)
+
+    def fingerprint(self) -> list[int]:
+        """Changes with every load, label, audit and result. `put` gives each value a new, larger rowid."""
+        with self.database() as db:
+            query = """SELECT (SELECT max(rowid) FROM state
+                               WHERE key NOT IN ('summary', 'export') AND key NOT LIKE 'report:%'),
+                              (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"""
+            return list(db.execute(query).fetchone())
 
     def loads(self) -> list[dict[str, Any]]:
         """Each loaded file's name, and how many of its records were rejected."""
@@ -147,7 +166,7 @@ class Project:
 
     def require_finished_loads(self) -> None:
         if self.has_unfinished_load():
-            raise FlocklensError("A load was interrupted, so the graph is incomplete. Run that `ingest load` again.")
+            raise FlocklensError(UNFINISHED)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -162,6 +181,15 @@ class Project:
                 shutil.rmtree(old, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=root, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+
+def put_in(db: sqlite3.Connection, key: str, value: Any) -> None:
+    """`Project.put`, as part of a larger transaction."""
+    db.execute("REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def revise_in(db: sqlite3.Connection, of: str) -> None:
+    put_in(db, f"revision:{of}", uuid.uuid4().hex)
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -1,9 +1,13 @@
 """CSV that a spreadsheet opens as text."""
 
 import csv
+import io
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null")  # how R, pandas, SQL and Excel write an empty cell
 
 
 def flat(value: Any) -> Any:
@@ -15,6 +19,23 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]
     writer = csv.writer(file)
     writer.writerow(map(_harmless, header))
     writer.writerows(map(_harmless, row) for row in rows)
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """A file to download. Its byte order mark tells Excel that it is UTF-8."""
+    text = io.StringIO(newline="")
+    write_csv(text, header, rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def kept_whole(id: str) -> str:
+    """An id for a table that comes back after editing: a spreadsheet would round a number of more than 15 digits."""
+    return f"'{id}" if id.isdigit() and len(id) > 15 else id
+
+
+def unmarked(cell: str) -> str:
+    """The text that `write_csv` was given for this cell."""
+    return re.sub(r"^'(?=\s*[=+@-])", "", cell)
 
 
 def _harmless(cell: Any) -> Any:

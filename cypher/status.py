@@ -11,19 +11,22 @@ from cypher.statements import statement
 
 def ensure_schema(graph: Graph) -> None:
     """Make the constraints and indexes that are missing, and wait until they can be used."""
+    _make_indexes(graph, "store/schema")
+
+
+def _make_indexes(graph: Graph, name: str) -> None:
     with graph.session(write=True) as session:
         with session.begin_transaction() as transaction:  # one transaction builds them in one pass over the store
-            for command in statement("store/schema").split(";")[:-1]:
+            for command in statement(name).split(";")[:-1]:
                 transaction.run(command).consume()
         session.run(statement("store/await_indexes")).consume()
 
 
-def ensure_text_index(graph: Graph) -> None:
-    """The full-text index is made at the first search, so that loads which are never searched do not pay for it."""
-    if not graph.read(statement("store/has_text_index")):
-        with graph.project.lock(), step("Indexing the tweets' text (once)"):
-            graph.write_in_batches(statement("store/text_index"))
-            graph.write_in_batches(statement("store/await_indexes"))
+def ensure_search_indexes(graph: Graph) -> None:
+    """These are made when first wanted, so that loads which are never searched do not pay for them."""
+    if graph.read(statement("store/count_search_indexes"))[0]["ready"] < 2:
+        with step("Indexing the tweets for searches (once)"):
+            _make_indexes(graph, "store/search_indexes")
 
 
 def relationship_counts(graph: Graph) -> dict[str, int]:
@@ -31,8 +34,9 @@ def relationship_counts(graph: Graph) -> dict[str, int]:
     return {name: graph.read(statement("store/count_relationships", FOLLOWS=name))[0]["count"] for name in names}
 
 
-def label_counts(graph: Graph, task: str) -> dict[str, int]:
-    return {row["value"]: row["accounts"] for row in graph.read(statement("store/tally"), key=f"label_{task}")}
+def tally(graph: Graph, key: str) -> dict[str, int]:
+    """How many accounts have each value of a property."""
+    return {row["value"]: row["accounts"] for row in graph.read(statement("store/tally"), key=key)}
 
 
 def describe(graph: Graph) -> dict[str, Any]:
@@ -58,5 +62,5 @@ def describe(graph: Graph) -> dict[str, Any]:
             "text": counts["tweets"] > 0,
             "timing": counts["first_tweet"] is not None,
         },
-        "labels": {task: label_counts(graph, task) for task in labels.tasks(graph.project)},
+        "labels": {task: tally(graph, f"label_{task}") for task in labels.tasks(graph.project)},
     }

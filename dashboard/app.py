@@ -1,16 +1,95 @@
-"""The script that Streamlit runs for every view."""
+"""What Streamlit runs for every view: the frame around the pages."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
-from cypher.errors import FlocklensError
-from cypher.graph import Graph
+from cypher import labels, tasks
+from cypher.commands import MENDABLE
+from cypher.errors import Stopped
+from cypher.graph import external_uri
 from cypher.project import Project
-from dashboard import overview
+from cypher.server import LocalServer
+from dashboard import connection, markup, running
+from dashboard.context import Context
+from dashboard.views import account, clusters, console, label, overview, posts, predictions, rings
 
-st.set_page_config(page_title="Flocklens", layout="wide")
-try:
-    with Graph(Project()) as graph:
-        overview.show(graph)
-except FlocklensError as error:
-    st.error("The graph can't be read.")
-    st.text(str(error))
+PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
+    "Overview": ("home", overview.show),
+    "Clusters": ("bubble_chart", clusters.show),
+    "Account": ("person", account.show),
+    "Posts": ("search", posts.show),
+    "Predictions": ("query_stats", predictions.show),
+    "Rings": ("hub", rings.show),
+    "Label": ("sell", label.show),
+    "Cypher": ("terminal", console.show),
+}
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=230)
+    st.logo(str(HERE / "logo.svg"), icon_image=str(HERE / "icon.svg"), size="large")
+    st.html(HERE / "style.css")
+    pages = st.session_state["pages"] = {
+        title.lower(): st.Page(partial(_draw, show), title=title, icon=f":material/{icon}:", url_path=title.lower())
+        for title, (icon, show) in PAGES.items()
+    }
+    st.navigation(list(pages.values())).run()
+
+
+def _draw(show: Callable[[Context], None]) -> None:
+    project = Project()
+    seen = project.fingerprint()
+    with st.sidebar:
+        task, annotator = _settings(project)
+        running.watch(project, seen)
+        st.html(f"<script>{(HERE / 'links.js').read_text()}</script>", unsafe_allow_javascript=True)
+    notices = st.container()
+    try:
+        graph = connection.graph()
+        labels.catch_up(graph)
+        if project.has_unfinished_load():
+            with notices:
+                markup.notice("A load is running or was interrupted, so the graph is incomplete.", "warning")
+        with connection.recording() as queries:
+            show(Context(graph, tasks.read(project, task) if task else None, annotator))
+        console.behind_the_page(queries)
+    except Stopped:
+        _stopped(project)
+
+
+def _settings(project: Project) -> tuple[str | None, str]:
+    """The task and the annotator, which hold for all pages. An address can name them."""
+    names, state = tasks.names(project), st.session_state
+    for key in ("task", "annotator"):
+        if (named := st.query_params.get(key)) and named != state.get(f"{key} in the address"):
+            state[key] = named
+        state[f"{key} in the address"] = named
+    if state.get("task") not in names:
+        state["task"] = next(iter(names), None)
+    state.setdefault("annotator", labels.default_annotator())
+    task = st.selectbox("Task", names, key="task", disabled=not names, placeholder="None yet")
+    return task, st.text_input("Your name", key="annotator", help="It is kept with each label that you give.").strip()
+
+
+def _stopped(project: Project) -> None:
+    if external_uri():
+        markup.notice("The database that NEO4J_URI names does not answer. Start it, then try again.", "error")
+        st.button("Try again")
+        return
+    markup.notice("The project's database is stopped. Nothing is lost.", "error")
+    if st.button("Start the database", type="primary"):
+        with st.spinner("Starting Neo4j..."):
+            LocalServer(project).start()
+        st.rerun()
+
+
+def explain(error: Exception) -> bool:
+    """Show an error that the user can mend. Streamlit logs any other, and shows no traceback."""
+    mendable = isinstance(error, MENDABLE)
+    if mendable:
+        markup.notice(str(error), "error")
+    return mendable

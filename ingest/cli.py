@@ -10,7 +10,7 @@ import typer
 from cypher import commands
 from cypher.commands import JsonOption, ProjectOption, UnusedProjectOption, show, show_json, show_table
 from cypher.errors import FlocklensError
-from cypher.project import Project
+from cypher.project import UNFINISHED, Project
 
 app = commands.new_app("Load tweets, follows and labels into a project.")
 
@@ -101,7 +101,7 @@ def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     if as_json:
         return show_json(found)
     if found["unfinished_load"]:
-        show("A load was interrupted, so the graph is incomplete. Run that `ingest load` again.")
+        show(UNFINISHED)
     if not found["users"]:
         return show("The graph is empty. Begin with `ingest load PATH`.")
     show(f"Accounts  {found['users']:,} ({found['profiles']:,} with a profile)")

@@ -14,6 +14,7 @@ from cypher.graph import Graph
 from cypher.labels import Annotation
 from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
+from cypher.spreadsheet import unmarked
 from cypher.statements import statement
 from ingest import files, merge, tables, values
 from ingest.files import Damaged
@@ -117,12 +118,12 @@ def _layout(head: list[str], task: str, path: Path) -> tables.Layout:
 def _annotation(row: dict[str, str], task: str, annotator: str) -> Annotation:
     by_handle = not row.get("id") and "handle" in row
     account = values.account(row["handle" if by_handle else "id"], "the account", by_handle)
-    label, group, split = (_present(row.get(field, "")) for field in ("label", "group", "split"))
+    label, group, split = (_present(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
     if split and split.lower() not in values.SPLITS:
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
         account,
-        row.get("annotator") or annotator,
+        unmarked(row.get("annotator", "")) or annotator,
         _class_name(label, task) if label else None,
         group,
         values.SPLITS[split.lower()] if split else None,
@@ -134,9 +135,9 @@ def _present(cell: str) -> str | None:
 
 
 def _class_name(label: str, task: str) -> str:
-    name = " ".join(label.lower().split())
+    name = labels.class_name(label)
     fixed = FIXED_CLASSES.get(task)
-    if not fixed or name in fixed:
+    if not fixed or name in (*fixed, labels.UNSURE):
         return name
     if name.removesuffix(".0") in map(str, range(len(fixed))):
         return fixed[int(name[0])]

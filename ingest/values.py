@@ -5,11 +5,11 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import Any
 
+from cypher.spreadsheet import MISSING
 from ingest.records import BadRecord
 
 MAX_KEY = 256  # far above any real id, handle or hashtag, and far below what fails Neo4j's indexes
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null")  # how R, pandas, SQL and Excel write an empty cell
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),

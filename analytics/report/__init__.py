@@ -8,6 +8,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from analytics.palette import COLOURS, GROUP_COLOURS
 from analytics.report import contents, pseudonyms
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
@@ -15,8 +16,6 @@ from cypher.spreadsheet import write_csv
 
 MARK = '<meta name="generator" content="Flocklens">'
 TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -29,7 +28,9 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     if not ours and (taken := [path for path in (page, *others) if path.exists()]):
         raise FlocklensError(f"{taken[0]} is there already, and is not part of a Flocklens report. Name another place.")
 
-    found, tables = contents.gather(graph)
+    with graph.project.lock():
+        found, tables = contents.gather(graph)
+        made = {"made": found["made"], "of": graph.project.fingerprint()}
     if pseudonymise:
         found, tables = pseudonyms.apply(found, tables)
     templates = jinja2.Environment(
@@ -41,7 +42,12 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         lstrip_blocks=True,
     )
     templates.filters |= {"count": "{:,}".format, "percent": lambda share: "–" if share is None else f"{share:.1%}"}
-    values = found | {"pseudonymised": pseudonymise, "colours": COLOURS, "files": [path.name for path in others]}
+    values = found | {
+        "pseudonymised": pseudonymise,
+        "colours": COLOURS,
+        "group_colours": GROUP_COLOURS,
+        "files": [path.name for path in others],
+    }
     page.parent.mkdir(parents=True, exist_ok=True)
     page.write_text(
         templates.get_template("report.html").render(values | contents.plots(found, tables)), encoding="utf-8"
@@ -54,6 +60,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         **{name: _rows(tables[name]) for name in ("accounts", "edges")},
     }
     templates.get_template("network.gexf").stream(network).dump(str(others[-1]), encoding="utf-8")
+    graph.project.put(f"report:{page.resolve()}", made)
     return [page, *others]
 
 

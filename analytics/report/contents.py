@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analytics import audit, clusters, evidence, fetch, groups
+from analytics import audit, clusters, evidence, fetch, groups, volume
 from analytics.coordination import find_rings
-from cypher import accounts, analyst, audits, results, status
+from cypher import analyst, audits, results, status, tasks
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.projection import ensure_projected
@@ -32,18 +32,19 @@ def gather(graph: Graph) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         ids = fetch.row_ids(graph)
         if not ids:
             raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
-        if not results.read(graph, "projection"):
-            ensure_projected(graph)
         camps = results.read(graph, "clusters")
+        if not camps or not results.read(graph, "projection"):
+            ensure_projected(graph)
         ties = clusters.tie_strengths(graph, ids, camps["settings"]["relations"] if camps else RELATION_NAMES)
-        if not camps and ties.nnz:
+        if camps:
+            camps = groups.with_mix(graph, camps, "cluster")
+        elif ties.nnz:
             camps = clusters.find_clusters(graph)
-        camps = camps and groups.with_mix(graph, camps, "cluster")
         rings = groups.with_mix(graph, results.read(graph, "coordination") or find_rings(graph), "ring")
         for ring in rings["rings"][:GROUPS_SHOWN]:
             ring["evidence"] = evidence.of_ring(graph, ring["ring"], ACTIONS_SHOWN)
-        tasks = accounts.tasks(graph)
-        models = [record for task in tasks if (record := results.read(graph, f"predictions:{task}"))]
+        names = tasks.names(graph.project)
+        models = [record for task in names if (record := results.read(graph, f"predictions:{task}"))]
         found = {
             "made": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             "version": version("flocklens"),
@@ -58,7 +59,7 @@ def gather(graph: Graph) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
             "audits": [audit.report(graph.project, each) for each in audits.listed(graph.project)],
             "groups_shown": GROUPS_SHOWN,
         }
-        return found, _tables(graph, ids, tasks, ties, found)
+        return found, _tables(graph, ids, names, ties, found)
 
 
 def _tables(
@@ -97,17 +98,12 @@ def _tables(
 
 def plots(found: dict[str, Any], tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     """What the page draws: every day of the period, the runs of days without tweets, and a sample of the map."""
-    days = pd.date_range(min(found["days"]), max(found["days"])).strftime("%Y-%m-%d").tolist() if found["days"] else []
-    edges = np.flatnonzero(np.diff([0, *(day not in found["days"] for day in days), 0]))
-    gaps = sorted(
-        ((days[first], days[end - 1], int(end - first)) for first, end in edges.reshape(-1, 2)), key=lambda gap: -gap[2]
-    )
     mapped = tables["accounts"].dropna(subset=["cluster", "map_x"])
     points = mapped.sample(min(len(mapped), POINTS_SHOWN), random_state=0)[["map_x", "map_y", "cluster"]]
     centres = mapped.groupby("cluster")[["map_x", "map_y"]].mean()
     return {
-        "all_days": days,
-        "gaps": gaps,
+        "all_days": list(volume.every_day(found["days"])),
+        "gaps": volume.gaps(found["days"]),
         "points": list(points.itertuples(index=False, name=None)),
         "centres": {cluster: (x, y) for cluster, x, y in centres.itertuples()},
     }

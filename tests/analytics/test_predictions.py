@@ -80,8 +80,8 @@ def test_reasons_name_the_planted_words_and_real_neighbours(exports, models):
     model, data = saved.load(models / "full"), read_export(exports / "full")
     predictions, y = scoring.score(model, data)[0], data.task("stance").y
     explainer = Explainer(model, scoring.as_trained(model, data))
-    for row, (id, prediction, confidence) in predictions.nlargest(5, "confidence").iterrows():
-        found = explainer.explain(data.users["screen_name"][row].upper())
+    for id, prediction, confidence in predictions.nlargest(5, "confidence").to_numpy():
+        found = explainer.explain(id)
         assert (found["id"], found["prediction"], found["confidence"]) == (
             id,
             prediction,
@@ -90,7 +90,7 @@ def test_reasons_name_the_planted_words_and_real_neighbours(exports, models):
         number = model.card["classes"].index(prediction)
         assert {term.removeprefix("#dam") for term in found["terms"]} & set(LEANING[number])
         assert found["features"][0]["effect"] > 0
-        assert {y[explainer.row_of(other["id"])] for other in found["neighbours"]} == {number}
+        assert {y[data.ids == other["id"]].item() for other in found["neighbours"]} == {number}
         assert all(other["relations"] for other in found["neighbours"])
 
 

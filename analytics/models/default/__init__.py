@@ -32,9 +32,9 @@ class DefaultLearner:
         """The label that this fold's model knows for each row, or -1."""
         return np.append(state["y"], -1)[pd.Index(state["ids"]).get_indexer(inputs.ids)]
 
-    def rows(self, state: State, inputs: Inputs, rows: np.ndarray) -> Rows:
+    def votes(self, state: State, inputs: Inputs) -> np.ndarray:
         prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
-        return inputs.rows.take(rows).with_columns(votes.tally(inputs.ways, self.labels(state, inputs), prior)[rows])
+        return votes.tally(inputs.ways, self.labels(state, inputs), prior)
 
     def score_rows(self, state: State, rows: Rows) -> np.ndarray:
         scores = np.zeros((len(MEMBERS), len(rows.table), int(state["classes"])))
@@ -44,4 +44,4 @@ class DefaultLearner:
         return scores
 
     def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        return self.score_rows(state, self.rows(state, inputs, rows))
+        return self.score_rows(state, inputs.rows.take(rows).with_columns(self.votes(state, inputs)[rows]))

@@ -1,0 +1,30 @@
+"""The collection at a glance. It takes several scans of the tweets, so the project keeps it until they change."""
+
+from typing import Any
+
+from cypher.analyst import plain
+from cypher.graph import Graph, in_parallel
+from cypher.progress import step
+from cypher.statements import statement
+
+SHOWN = 10
+QUERIES = {
+    "hashtags": "library/top_hashtags",
+    "domains": "library/top_domains",
+    "counts": "store/overview",
+    "days": "library/daily_volume",
+    "languages": "library/languages",
+}
+
+
+def read(graph: Graph) -> dict[str, Any]:
+    """The rows of each of `QUERIES`."""
+    # The size tells of writes that went round Flocklens, and of a load that is under way.
+    key = [graph.revision(), graph.read(statement("store/size"))[0]["nodes"], graph.project.has_unfinished_load()]
+    kept = graph.project.get("summary")
+    if not kept or kept["of"] != key:
+        with step("Summing up the collection"):
+            found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
+            kept = {"of": key} | dict(zip(QUERIES, found, strict=True))
+        graph.project.put("summary", kept)
+    return kept

@@ -1,0 +1,139 @@
+"""Charts, as ECharts options. Tooltips are drawn on the canvas, so that no name in them can be HTML."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from analytics import volume
+from analytics.palette import COLOURS, GREY
+from cypher.graph import Row
+
+DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_GRID = {"left": 4, "right": 28, "top": 12, "bottom": 4, "containLabel": True}
+
+
+def _draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
+    tooltip = {"renderMode": "richText", "confine": True} | option.get("tooltip", {})
+    option = {"animation": False, "grid": _GRID} | option | {"tooltip": tooltip}
+    return st.echarts_chart(option, height=height, alt=alt, **more)
+
+
+def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170, mark_gaps: bool = False) -> None:
+    every = volume.every_day(days)
+    gaps = [[{"xAxis": first}, {"xAxis": last}] for first, last, _ in volume.gaps(days)[:200]] if mark_gaps else []
+    series = {"type": "bar", "name": "Posts", "data": list(every.values()), "color": colour, "barMaxWidth": 40}
+    series |= {"barCategoryGap": "15%", "markArea": {"data": gaps, "itemStyle": {"color": f"{COLOURS[1]}40"}}}
+    option = {
+        "xAxis": {"type": "category", "data": list(every), "axisLabel": {"hideOverlap": True}},
+        "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
+        "tooltip": {"trigger": "axis"},
+        "series": [series],
+    }
+    _draw(option, height, "Posts on each day")
+
+
+def week(cells: Sequence[Row]) -> None:
+    option = {
+        "xAxis": {"type": "category", "data": [f"{hour:02}" for hour in range(24)], "axisLabel": {"interval": 2}},
+        "yAxis": {"type": "category", "data": list(DAYS), "inverse": True, "axisLabel": {"interval": 0}},
+        "visualMap": {
+            "show": False,
+            "min": 0,
+            "max": max(cell["tweets"] for cell in cells),
+            "inRange": {"color": ["#dcebf4", COLOURS[0], "#003654"]},
+        },
+        "series": [
+            {
+                "type": "heatmap",
+                "name": "Tweets",
+                "data": [[cell["hour"], cell["day"] - 1, cell["tweets"]] for cell in cells],
+                "itemStyle": {"borderColor": "white", "borderWidth": 2},
+            }
+        ],
+    }
+    _draw(option, 180, "Tweets by weekday and hour")
+
+
+def calibration(bins: Sequence[Row]) -> None:
+    axis = {"type": "value", "max": 1, "axisLabel": {"formatter": "percent"}, "nameLocation": "middle"}
+    most = max(each["accounts"] for each in bins)
+    points = [
+        {
+            "name": f"{each['accounts']:,} accounts: {each['confidence']:.0%} sure, {each['accuracy']:.0%} right",
+            "value": [each["confidence"], each["accuracy"]],
+            "symbolSize": 6 + 18 * (each["accounts"] / most) ** 0.5,
+        }
+        for each in bins
+    ]
+    option = {
+        "grid": _GRID | {"left": 24, "bottom": 24, "right": 20},
+        "xAxis": axis | {"name": "Confidence", "nameGap": 26, "min": 0},
+        "yAxis": axis | {"name": "Right", "nameGap": 40, "min": 0},
+        "tooltip": {"formatter": "{b}"},
+        "series": [
+            {
+                "type": "line",
+                "data": [[0, 0], [1, 1]],
+                "symbol": "none",
+                "color": GREY,
+                "lineStyle": {"type": "dashed"},
+            },
+            {"type": "scatter", "data": points, "color": COLOURS[0]},
+        ],
+    }
+    _draw(option, 240, "How often the model is right at each confidence")
+
+
+def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours: Mapping[str, str]) -> None:
+    """`points` are, for each kind, pairs of a time and a position in `rows`."""
+    option = {
+        "useUTC": True,
+        "grid": _GRID | {"top": 32},
+        "legend": {"top": 0, "itemWidth": 6},
+        "xAxis": {
+            "type": "time",
+            "boundaryGap": ["2%", "2%"],
+            "axisLabel": {"hideOverlap": True, "formatter": "{yyyy}-{MM}-{dd} {HH}:{mm}"},
+        },
+        "yAxis": {"type": "category", "data": list(rows), "inverse": True, "axisLabel": {"interval": 0}},
+        "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"},
+        "series": [
+            {
+                "type": "scatter",
+                "name": kind,
+                "data": data,
+                "symbol": "rect",
+                "symbolSize": [4, 13],
+                "color": colours[kind],
+            }
+            for kind, data in points.items()
+        ],
+    }
+    _draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, a row an account")
+
+
+def network(
+    nodes: list[Row],
+    links: list[Row],
+    colours: Mapping[str, str],
+    alt: str,
+    style: Row,
+    on_select: Callable[[int], None] | None = None,
+) -> None:
+    """Each node has a `category` that is a key of `colours`. `on_select` is told the position of a clicked node."""
+    series = {
+        "type": "graph",
+        "roam": True,
+        "data": [node | {"id": str(at)} for at, node in enumerate(nodes)],
+        "links": links,
+        "categories": [{"name": name, "itemStyle": {"color": colour}} for name, colour in colours.items()],
+        "lineStyle": {"color": GREY},
+        "selectedMode": "single" if on_select else False,
+        **dict.fromkeys(("left", "right", "top", "bottom"), 24),
+    }
+    option = {"tooltip": {"formatter": "{b}"}, "series": [series | style]}
+    selection = _draw(option, 600, alt, on_select="rerun" if on_select else "ignore")
+    for chosen in selection.selection.selected if on_select else ():
+        if on_select and chosen["data_type"] == "node":
+            on_select(chosen["data_indices"][0])

@@ -1,0 +1,174 @@
+"""The pages' HTML. Every value is escaped unless it is `Markup`, which only this module makes from text.
+
+Whatever comes from a file, class and annotator names included, is shown through here, a chart, a select box or
+`st.dataframe`. Streamlit's other elements take Markdown, in which a tweet could make the browser fetch an image.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+from markupsafe import Markup
+
+from analytics.palette import COLOURS, GREY
+from cypher.graph import Row
+
+_UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
+_BLUESKY = re.compile(r"at://(did:[a-z]+:[\w.:-]+)/app\.bsky\.feed\.post/([\w.~:-]+)", re.ASCII)
+
+
+def _html(template: str, *values: Any) -> Markup:
+    return Markup(template).format(*("" if value is None else value for value in values))
+
+
+def show(*parts: Any, kind: str = "") -> None:
+    # Streamlit would take the indent from each line of a tweet.
+    st.html(str(_html('<div class="fl {}">{}</div>', kind, joined(parts, ""))).replace("\n", "&#10;"))
+
+
+def joined(parts: Iterable[Any], between: str = " ") -> Markup:
+    return Markup(between).join(part for part in parts if part is not None and part != "")
+
+
+def block(kind: str, *parts: Any) -> Markup:
+    return _html('<div class="{}" dir="auto">{}</div>', kind, joined(parts))
+
+
+def strong(text: Any) -> Markup:
+    return _html("<b><bdi>{}</bdi></b>", text)
+
+
+def quiet(text: Any) -> Markup:
+    return _html('<span class="quiet">{}</span>', text)
+
+
+def remark(*parts: Any) -> None:
+    show(joined(parts), kind="remark")
+
+
+def notice(text: str, kind: str = "info") -> None:
+    """`kind` is info, warning, error or done. Words in backticks are commands."""
+    parts = (_html("<code>{}</code>", part) if at % 2 else part for at, part in enumerate(re.split("`([^`]+)`", text)))
+    show(*parts, kind=f"notice {kind}")
+
+
+def progress(title: str, detail: str, share: float | None) -> None:
+    bar = _html("<progress></progress>" if share is None else '<progress value="{}"></progress>', share)
+    show(strong(title), bar, quiet(detail), kind="notice job")
+
+
+def as_label(text: str) -> str:
+    """`text` for a widget's label, which is Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def percent(share: float) -> str:
+    """Never 100% or 0% for what is neither."""
+    return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: int) -> str:
+    size, unit = next((size, unit) for size, unit in _UNITS if seconds >= 2 * size or size == 1)
+    return counted(round(seconds / size), unit)
+
+
+def when(time: str | None) -> str:
+    return f"{time[:10]} {time[11:19]} UTC" if time else "Time unknown"
+
+
+def link(text: Any, page: str, **parameters: Any) -> Markup:
+    query = urlencode({name: value for name, value in parameters.items() if value is not None})
+    return _html('<a class="inner" href="/{}"><bdi>{}</bdi></a>', f"{page}?{query}" if query else page, text)
+
+
+def name_of(row: Row, id: str = "id") -> str:
+    return f"@{row['screen_name']}" if row.get("screen_name") else row[id]
+
+
+def account(row: Row, id: str = "id") -> Markup:
+    return link(name_of(row, id), "account", id=row[id]) if row[id] else quiet("Author unknown")
+
+
+def chip(text: Any, colour: str | None = None) -> Markup:
+    return _html('<span class="chip"><i style="background:{}"></i><bdi>{}</bdi></span>', colour or GREY, text)
+
+
+def tags(items: Iterable[Any]) -> Markup:
+    return joined(_html('<span class="tag">{}</span>', item) for item in items)
+
+
+def bar(share: float, colour: str | None = COLOURS[0]) -> Markup:
+    return _html('<span class="bar"><i style="width:{:.1%};background:{}"></i></span>', share, colour or GREY)
+
+
+def mix(counts: Mapping[str, int], colours: Mapping[str, str]) -> Markup:
+    """One bar of several classes, with their counts."""
+    names = [name for name in dict.fromkeys([*colours, *counts]) if counts.get(name)]
+    parts = [_html('<i style="flex:{};background:{}"></i>', counts[name], colours.get(name, GREY)) for name in names]
+    chips = joined(chip(f"{counts[name]:,} {name}", colours.get(name)) for name in names)
+    return _html('<span class="bar">{}</span>{}', joined(parts, ""), chips)
+
+
+def shaded(count: int, share: float) -> Markup:
+    style = f"background:{COLOURS[0]}{round(255 * share):02x};color:{'white' if share > 0.6 else 'inherit'}"
+    return _html('<span class="shaded" style="{}">{:,}</span>', style, count)
+
+
+def table(rows: Sequence[Mapping[str, Any]], header: bool = True) -> Markup:
+    """Columns that are empty in all rows are left out."""
+    filled = [name for name in (rows[0] if rows else ()) if any(row[name] not in (None, "") for row in rows)]
+    kinds = {name: "number" if any(type(row[name]) in (int, float) for row in rows) else "" for name in filled}
+    head = joined((_html('<th class="{}">{}</th>', kinds[name], name) for name in filled if header), "")
+    body = (
+        joined((_html('<td class="{}">{}</td>', kinds[name], _number(row[name])) for name in filled), "")
+        for row in rows
+    )
+    lines = joined((_html("<tr>{}</tr>", line) for line in (head, *body) if line), "")
+    return _html('<div class="scroll"><table>{}</table></div>', lines)
+
+
+def _number(value: Any) -> Any:
+    return f"{value:,}" if type(value) is int else f"{value:,.1f}" if type(value) is float else value
+
+
+def ranking(rows: Iterable[tuple[Any, int]], colours: Sequence[str | None] = ()) -> Markup:
+    rows = list(rows)
+    most = max((count for _, count in rows), default=0) or 1
+    lines = [
+        {"name": name, "bar": bar(count / most, colours[at] if colours else COLOURS[0]), "count": count}
+        for at, (name, count) in enumerate(rows)
+    ]
+    return block("ranking", table(lines, header=False)) if lines else quiet("None.")
+
+
+def facts(pairs: Mapping[str, Any]) -> Markup:
+    rows = [{"name": quiet(name), "value": _number(value)} for name, value in pairs.items() if value not in (None, "")]
+    return block("facts", table(rows, header=False))
+
+
+def original(tweet: str) -> Markup:
+    """A link to the post on its platform. It is made from the id alone, and never from what a post says."""
+    if found := _BLUESKY.fullmatch(tweet):
+        address = f"https://bsky.app/profile/{found[1]}/post/{found[2]}"
+    elif tweet.isascii() and tweet.isdigit():
+        address = f"https://x.com/i/status/{tweet}"
+    else:
+        return Markup()
+    return _html('<a href="{}" target="_blank" rel="noopener noreferrer">Original ↗</a>', address)
+
+
+def post(row: Row, *remarks: Any, author: bool = True) -> Markup:
+    """`row` has `tweet`, `text`, `account` and `screen_name`, and may have `time` and `kind`."""
+    details = [when(row["time"]) if "time" in row else None, row.get("kind"), *remarks, original(row["tweet"])]
+    head = block("head", strong(account(row, "account")) if author else None, quiet(joined(details, " · ")))
+    return block("post", head, block("text", row["text"] or quiet("No file holds this post.")))
+
+
+def posts(rows: Iterable[Row], author: bool = True) -> Markup:
+    return joined((post(row, author=author) for row in rows), "")

@@ -1,0 +1,139 @@
+"""Parts that several pages show: an account, a group's profile, joint actions, and paging."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from markupsafe import Markup
+
+from analytics.palette import GREY
+from cypher import accounts, labels, tasks
+from cypher.graph import Graph, Row
+from cypher.tasks import Task
+from dashboard import charts, markup
+from dashboard.context import Context
+
+KINDS = {
+    "retweet": "Retweeted the same post",
+    "link": "Shared the same link",
+    "reply": "Replied to the same post",
+    "text": "Posted the same text",
+}
+POSTS_A_ROW = 12
+_COUNTS = {
+    "Followers": "followers_count",
+    "Following": "friends_count",
+    "Tweets ever": "statuses_count",
+    "Likes given": "favourites_count",
+}
+_FLAGS = {"verified": "verified", "protected": "protected", "default_profile_image": "default picture"}
+
+
+def heading(title: str) -> Any:
+    """A page's title, and beside it a place for its tools."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(markup.as_label(title), anchor=False)
+    return row
+
+
+def go(page: str, **parameters: Any) -> None:
+    st.switch_page(st.session_state["pages"][page], query_params=parameters)
+
+
+def number_in_address(name: str) -> int | None:
+    text = st.query_params.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def paged(total: int, size: int, key: str) -> int:
+    """How many items to skip. A new `key` starts at the first page."""
+    return (st.pagination(-(-total // size), key=f"page of {key}") - 1) * size if total > size else 0
+
+
+def profile(account: Row) -> None:
+    name = markup.block(
+        "lead",
+        markup.strong(account.get("name") or markup.name_of(account)),
+        markup.quiet(markup.name_of(account)) if account.get("name") else None,
+    )
+    facts = {
+        "Id": account["id"],
+        "Created": account.get("created_at", "")[:10],
+        **{name: account.get(key) for name, key in _COUNTS.items()},
+        "Tweets here": account["tweets"],
+        "Location": account.get("location"),
+        "Website": account.get("url"),
+        "Marks": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),
+        "Profile seen": account.get("observed_at", "")[:10] if account.get("has_profile") else "No file holds it",
+    }
+    markup.show(name, markup.block("text", account.get("description")), markup.block("gap", markup.facts(facts)))
+
+
+def rhythm(graph: Graph, account: str) -> None:
+    with st.card("Posting rhythm", caption="Tweets by weekday and hour, in UTC", height="content"):
+        if cells := accounts.week(graph, account):
+            charts.week(cells)
+        else:
+            markup.remark("No tweet of this account has a time.")
+
+
+def label_buttons(task: Task, account: str, give: Callable[[str], None], keys: bool = False) -> None:
+    """A button's key names the account, so that a late second press can't label the next one."""
+    for number, name in enumerate([*task.classes, labels.UNSURE], 1):
+        unsure = name == labels.UNSURE
+        shortcut = "U" if unsure else str(number) if number <= tasks.MOST_CLASSES else None
+        text = "Unsure" if unsure else markup.as_label(name)
+        key = f"label {task.name} {account} {name}"
+        st.button(text, key=key, on_click=give, args=(name,), shortcut=shortcut if keys else None)
+
+
+def group_facts(group: Row) -> Markup:
+    return markup.facts(
+        {
+            "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group["terms"]),
+            "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group["hashtags"]),
+            "Sites": markup.tags(markup.link(site, "posts", link=site) for site in group["domains"]),
+        }
+    )
+
+
+def group_mix(context: Context, key: str, number: int) -> Markup:
+    """The chosen task's labels and predictions in one cluster or ring."""
+    if not context.task:
+        return Markup()
+    task, graph = context.task.name, context.graph
+    counts = {
+        name: accounts.crossed(graph, key, f"{prefix}_{task}").get(number)
+        for name, prefix in (("Labels", "label"), ("Predictions", "pred"))
+    }
+    return markup.facts({name: found and markup.mix(found, context.colours[task]) for name, found in counts.items()})
+
+
+def legend(colours: dict[str, str]) -> None:
+    markup.remark(*(markup.chip(name, colour or GREY) for name, colour in colours.items()))
+
+
+def joint_actions(actions: Sequence[dict[str, Any]]) -> None:
+    """Each action's posts side by side, with the seconds since the first."""
+    parts = []
+    for action in actions:
+        posts = action["posts"]
+        shown = [
+            markup.post(
+                {key: value for key, value in post.items() if key != "time"},
+                markup.strong(f"+{post['gap_seconds']:,} s" if at else "first"),
+            )
+            for at, post in enumerate(posts[:POSTS_A_ROW])
+        ]
+        details = [
+            markup.when(posts[0]["time"]),
+            markup.counted(len(posts), "post"),
+            action["item"] if action["kind"] == "link" else None,
+        ]
+        if len(posts) > POSTS_A_ROW:
+            details.append(f"the first {POSTS_A_ROW} are shown")
+        parts += [
+            markup.block("part", KINDS[action["kind"]], markup.quiet(markup.joined(details, " · "))),
+            markup.block("side", *shown),
+        ]
+    markup.show(*parts)

@@ -1,0 +1,83 @@
+"""Serves the app, to this machine's browsers only."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from analytics.palette import COLOURS
+from cypher import status, summary
+from cypher.graph import Graph
+from cypher.progress import say
+from cypher.project import Project
+from dashboard import app
+
+HOSTS = ["127.0.0.1", "localhost"]
+
+# By default Streamlit sends statistics, shows tracebacks, and offers tables as CSV in which formulas still run.
+SETTINGS = {
+    "server.allowedHosts": HOSTS,
+    "server.headless": True,
+    "server.fileWatcherType": "none",
+    "server.enableAgentApi": False,
+    "browser.serverAddress": "127.0.0.1",
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.disableDataExport": True,
+    "client.toolbarMode": "minimal",
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "theme.base": "light",
+    "theme.primaryColor": COLOURS[0],
+    "theme.textColor": "#1c2830",
+    "theme.secondaryBackgroundColor": "#f1f4f6",
+    "theme.baseFontSize": 15,
+    "theme.headingFontSizes": ["1.9rem", "1.4rem", "1.15rem"],
+}
+
+# A second line of defence: even markup that got into a page could make the browser ask nothing of another address.
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' data: blob:; "
+        "form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "X-DNS-Prefetch-Control": "off",
+}
+
+
+class WithHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def add(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        await self._app(scope, receive, add)
+
+
+def prepare(project: Project) -> None:
+    """Do now, with progress in the terminal, what would otherwise hold up the first pages."""
+    with Graph(project) as graph:
+        if summary.read(graph)["counts"][0]["tweets"]:
+            status.ensure_search_indexes(graph)
+
+
+def serve(address: str, port: int) -> None:
+    @asynccontextmanager
+    async def announce(_: st.App) -> AsyncIterator[None]:
+        say(f"The dashboard is at http://127.0.0.1:{port} (Ctrl-C stops it)")
+        yield
+
+    # Streamlit checks the Host of its web socket only, and downloads go by plain HTTP.
+    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS), Middleware(WithHeaders)]
+    served = st.App(app.main, middleware=middleware, lifespan=announce, on_script_error=app.explain)
+    served.run(config=SETTINGS | {"server.address": address, "server.port": port})

@@ -1,0 +1,1 @@
+"""The pages. Each module has one function, `show`."""

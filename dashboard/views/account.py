@@ -1,0 +1,245 @@
+"""One account: its profile, tweets, ties and predictions, and the posts behind each tie."""
+
+from contextlib import ExitStack
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from analytics import evidence
+from analytics.printing import CONTACTS
+from cypher import accounts, labels, tasks, voting
+from cypher.errors import FlocklensError, Stopped
+from cypher.graph import Graph, Row
+from dashboard import connection, markup, parts
+from dashboard.context import Context
+
+if TYPE_CHECKING:
+    from analytics.reasons import Explainer
+
+FOUND = 30
+TWEETS = 20
+NEIGHBOURS = 12
+EVIDENCE = 10  # posts of each relation
+
+
+def show(context: Context) -> None:
+    graph, id = context.graph, st.query_params.get("id")
+    with parts.heading("Account"):
+        text = st.text_input(
+            "Search",
+            key=f"search from {id}",
+            placeholder="Search by handle, name or id",
+            label_visibility="collapsed",
+            icon=":material/search:",
+            width=380,
+        )
+    if text or not id:
+        _search(context, text)
+        return
+    account = accounts.profile(graph, id)
+    if not account:
+        markup.notice(f"No loaded account has the id {id}. Search for it by handle or name.", "warning")
+        return
+    if other := st.query_params.get("with"):
+        _between(context, account, other)
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        with st.container(border=True):
+            parts.profile(account)
+            context.warn_if_stale("clusters", "coordination")
+            ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
+            if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
+                markup.show(groups)
+        with st.card("Tweets", caption="Newest first"):
+            _tweets(graph, account)
+    with right:
+        places = {
+            task: _task(context, account, task)
+            for task in sorted(tasks.names(graph.project), key=lambda name: name != context.task_name)
+        }
+        parts.rhythm(graph, id)
+    with st.card("Ties"):
+        _ties(context, id)
+    for task, place in places.items():  # last, since the first reasons of a model take a while
+        if place:
+            with place:
+                _reasons(context, id, task)
+
+
+def _search(context: Context, text: str) -> None:
+    rows = accounts.search(context.graph, text, context.task_name, FOUND)
+    if sum(row["exact"] for row in rows) == 1:
+        parts.go("account", id=rows[0]["id"])
+    if not rows:
+        markup.notice("No account matches." if text else "No accounts are loaded yet.")
+        return
+    context.warn_if_stale("clusters", context.predictions_key())
+    listed = [
+        {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets": row["tweets"]}
+        | context.standing(row)
+        for row in rows
+    ]
+    markup.show(markup.table(listed))
+    if len(rows) == FOUND:
+        markup.remark(f"The {FOUND} {'matches' if text else 'accounts'} that posted most. Search to find others.")
+
+
+def _tweets(graph: Graph, account: Row) -> None:
+    place = st.container()
+    skip = parts.paged(account["tweets"], TWEETS, f"tweets of {account['id']}")
+    with place:
+        if tweets := accounts.timeline(graph, account["id"], TWEETS, skip):
+            markup.show(markup.block("tall", markup.posts(tweets, author=False)))
+        else:
+            markup.remark(f"No file holds {'further tweets' if skip else 'a tweet'} of this account.")
+
+
+def _ties(context: Context, id: str) -> None:
+    context.warn_if_stale("projection")
+    degrees = accounts.degrees(context.graph, id)
+    if not context.record("projection"):
+        markup.remark(
+            "Ties from tweets appear once you have", markup.link("found clusters", "clusters"), "or trained a model."
+        )
+    elif not degrees:
+        markup.remark("This account has no ties in the collection.")
+    if not degrees:
+        return
+    kind = st.pills(
+        "Relation",
+        list(degrees),
+        format_func=lambda name: f"{name} {degrees[name]:,}",
+        default=next(iter(degrees)),
+        required=True,
+        label_visibility="collapsed",
+        key=f"ties of {id}",
+    )
+    unit = accounts.TIES[kind].unit
+    rows = [
+        {"Account": markup.account(row), unit or "": row["strength"] and int(row["strength"]), "Kind": row["kind"]}
+        | context.standing(row)
+        | {"Evidence": markup.link("Posts", "account", id=id, **{"with": row["id"]})}
+        for row in accounts.neighbours(context.graph, id, kind, context.task_name, NEIGHBOURS)
+    ]
+    markup.show(markup.table(rows))
+    if degrees[kind] > len(rows):
+        markup.remark(f"The {'strongest' if unit else 'first'} {len(rows)} of {degrees[kind]:,}.")
+
+
+def _task(context: Context, account: Row, name: str) -> Any:
+    """Show the account's label and prediction. Returns the place for the reasons, if there can be any."""
+    graph, id = context.graph, account["id"]
+    task, record = tasks.read(graph.project, name), context.record(f"predictions:{name}")
+    with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
+        prediction = account.get(f"pred_{name}") if record else None
+        votes = labels.read(graph.project, name, account=id).votes[id]
+        who = markup.joined((f"{annotator}: {label or 'contradictory'}" for annotator, label in votes.items()), "; ")
+        facts = {
+            "Label": markup.joined(
+                [
+                    context.chip(account.get(f"label_{name}"), name) or ("undecided" if votes else "none"),
+                    markup.quiet(who) if votes else None,
+                ]
+            ),
+            "Prediction": markup.joined(
+                [context.chip(prediction, name), f"with confidence {markup.percent(account[f'conf_{name}'])}"]
+            )
+            if prediction
+            else "none",
+        }
+        markup.show(markup.facts(facts))
+        if name == context.task_name:
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                markup.remark("Your label")
+                parts.label_buttons(task, id, partial(_give, name, id))
+        context.warn_if_stale(f"predictions:{name}")
+        if not record or not prediction or "data" in record["stale"]:
+            return None
+        reasons = st.expander(
+            "Why the model says so", expanded=name == context.task_name, key=f"reasons {name}", on_change="rerun"
+        )
+        return reasons if reasons.open else None
+
+
+def _give(task: str, account: str, label: str) -> None:
+    voting.cast(connection.graph(), task, account, st.session_state["annotator"], label)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False, on_release=lambda kept: kept[1].close())
+def _explainer(_graph: Graph, task: str, model: str, data: str) -> tuple["Explainer", ExitStack]:
+    from analytics.predictions import explaining  # this brings in torch
+
+    stack = ExitStack()
+    return stack.enter_context(explaining(_graph, task)), stack
+
+
+def _reasons(context: Context, id: str, task: str) -> None:
+    record = context.record(f"predictions:{task}")
+    assert record
+    try:
+        with (
+            st.spinner("Reading the model. After a start or a training, that takes a while once."),
+            connection.recording(),
+        ):
+            found = _explainer(context.graph, task, record["id"], record["revisions"]["data"])[0].explain(id)
+    except Stopped:
+        raise
+    except FlocklensError as error:
+        markup.remark(str(error))
+        return
+    most = max((each["effect"] for each in found["features"]), default=1)
+    colour = context.colours[task].get(found["prediction"])
+    reasons = [
+        {"bar": markup.bar(each["effect"] / most, colour), "reason": each["reason"][0].upper() + each["reason"][1:]}
+        for each in found["features"]
+    ]
+    details = {"Terms": markup.tags(found["terms"])}
+    for name, heading in CONTACTS.items():
+        listed = [each for each in found["contacts"] if each["list"] == name]
+        details[heading] = markup.tags(each["id"] if name == "bio" else markup.account(each) for each in listed)
+    details["Labelled alike"] = markup.tags(map(markup.account, found["neighbours"]))
+    markup.show(markup.block("facts", markup.table(reasons, header=False)), markup.block("gap", markup.facts(details)))
+    markup.remark(f"These explain model {found['model']}. They prove nothing about the account.")
+
+
+def _between(context: Context, account: Row, other_id: str) -> None:
+    other = accounts.profile(context.graph, other_id)
+    if not other:
+        markup.notice(f"No loaded account has the id {other_id}.", "warning")
+        return
+    markup.show(markup.block("lead", "What links", markup.account(account), "and", markup.account(other)))
+    found = evidence.of_pair(context.graph, account["id"], other_id, EVIDENCE)
+    if found["actions"]:
+        with st.card("Together beyond chance", caption=_of(len(found["actions"]), found["total"])):
+            context.warn_if_stale("coordination")
+            parts.joint_actions(found["actions"])
+    for (relation, total), group in groupby(found["ties"], key=lambda tie: (tie["relation"], tie["total"])):
+        ties = list(group)
+        with st.card(relation.replace("url", "link").capitalize(), caption=_of(len(ties), total)):
+            markup.show(*(_tie(tie, other if tie["account"] == account["id"] else account) for tie in ties))
+    if not found["actions"] and not found["ties"]:
+        markup.notice("Nothing in the collection links these two accounts.")
+
+
+def _of(shown: int, total: int) -> str:
+    return f"The first {shown} of {total:,}" if total > shown else f"{total:,} in all"
+
+
+def _tie(tie: Row, addressee: Row) -> Any:
+    if not tie["tweet"]:
+        return markup.block("", markup.account(tie, "account"), "follows", markup.account(addressee))
+    posts = [markup.post(tie)]
+    if tie["other_tweet"]:
+        second = {
+            "tweet": tie["other_tweet"],
+            "text": tie["other_text"],
+            "account": addressee["id"],
+            "screen_name": addressee.get("screen_name"),
+        }
+        posts.append(
+            markup.post(second, None if tie["gap_seconds"] is None else f"{markup.duration(tie['gap_seconds'])} apart")
+        )
+    return markup.joined([markup.block("part", tie["item"]), markup.block("side", *posts)])

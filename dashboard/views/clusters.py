@@ -1,0 +1,219 @@
+"""The map of accounts, and each cluster's profile."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from analytics import atlas, palette
+from analytics.palette import GREY
+from cypher import status
+from cypher.graph import Row
+from cypher.period import Period
+from cypher.schema import RELATIONS
+from dashboard import charts, markup, parts, running
+from dashboard.context import Context
+
+NUMBERED = 12  # clusters on the map
+LISTED = 10
+NONE = "#d5dbdf"
+
+
+def show(context: Context) -> None:
+    record = context.record("clusters")
+    counts = status.relationship_counts(context.graph)
+    with parts.heading("Clusters"):
+        with st.popover("Find clusters again" if record else "Choose relations", width="content"):
+            _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
+    if not record:
+        markup.notice(
+            "There are no clusters yet. They are groups of accounts that talk to each other and share the same things."
+        )
+        running.button(context.graph.project, "Find clusters", running.clustering(), primary=True)
+        return
+    context.warn_if_stale("clusters")
+    number = parts.number_in_address("cluster")
+    chosen = next((each for each in record["clusters"] if each["cluster"] == number), None)
+    if "cluster" in st.query_params and not chosen:
+        markup.notice(
+            "There is no such cluster now. It may have split or merged when clusters were last found.", "warning"
+        )
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        _profile(context, chosen) if chosen else _list(context, record)
+    with left:
+        drawable = [
+            relation.name for relation in RELATIONS if counts[relation.stored_as] and relation.name != "follower"
+        ]
+        _map(context, record, chosen, drawable)
+        if chosen:
+            _shared_posts(chosen)
+
+
+def _form(context: Context, record: Row | None, possible: list[str]) -> None:
+    settings = record["settings"] if record else {"relations": possible, "resolution": 1.0}
+    used = [name for name in possible if name in settings["relations"]]
+    relations = st.pills("Relations that tie accounts", possible, selection_mode="multi", default=used)
+    resolution = st.number_input(
+        "Resolution", value=float(settings["resolution"]), step=0.25, help="A higher one gives smaller clusters."
+    )
+    if relations:
+        job = running.clustering(settings | {"relations": relations, "resolution": resolution})
+        running.button(context.graph.project, "Find with these", job, primary=True)
+
+
+def _list(context: Context, record: Row) -> None:
+    clusters, settings = record["clusters"], record["settings"]
+    with st.card("Clusters, largest first", height="content"):
+        table = st.empty()
+        skip = parts.paged(len(clusters), LISTED, "clusters")
+        rows = [
+            {
+                "Cluster": context.cluster(each["cluster"]),
+                "Accounts": each["size"],
+                "Stands out by": markup.joined([f"#{tag}" for tag in each["hashtags"][:2]] + each["terms"][:2], ", "),
+            }
+            for each in clusters[skip : skip + LISTED]
+        ]
+        with table:
+            markup.show(markup.table(rows))
+        markup.remark(
+            f"{markup.counted(len(clusters), 'cluster')} of {record['accounts']:,} accounts; {record['isolated']:,} "
+            "more have no ties.",
+            f"Found from {', '.join(settings['relations'])}, over {Period(settings['since'], settings['until'])}.",
+        )
+
+
+def _profile(context: Context, cluster: Row) -> None:
+    number = cluster["cluster"]
+    with st.card(f"Cluster {number}", caption=markup.counted(cluster["size"], "account"), height="content") as card:
+        with card.header_extras:
+            markup.show(markup.link("All clusters", "clusters"))
+        context.warn_if_stale(context.predictions_key())
+        markup.show(
+            parts.group_mix(context, "cluster", number),
+            markup.block("part", "What sets it apart"),
+            parts.group_facts(cluster)
+            if any(cluster[key] for key in ("terms", "hashtags", "domains"))
+            else markup.quiet("No term, hashtag or site."),
+            markup.block("part", "Central accounts"),
+            markup.tags(map(markup.account, cluster["central"])),
+        )
+        if cluster["activity"]:
+            markup.show(markup.block("part", "Posts a day"))
+            charts.daily(cluster["activity"], context.cluster_colours.get(number, GREY), 120)
+
+
+def _shared_posts(cluster: Row) -> None:
+    if shared := cluster["shared_posts"]:
+        with st.card(f"Most shared in cluster {cluster['cluster']}"):
+            markup.show(
+                *(markup.post(post | {"tweet": post["id"]}, f"shared by {post['shared_by']:,}") for post in shared)
+            )
+
+
+def _colouring(context: Context, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:
+    """The property to colour by, and the name and colour of those of its values that get one."""
+    if by == "Cluster":
+        return "cluster", {number: (f"Cluster {number}", colour) for number, colour in context.cluster_colours.items()}
+    if by == "Ring":
+        context.warn_if_stale("coordination")
+        rings = palette.in_order(context.numbers("coordination", "ring"), palette.GROUP_COLOURS)
+        return "ring", {number: (f"Ring {number}", colour) for number, colour in rings.items()}
+    task = context.task_name or ""
+    named = {name: (name, colour) for name, colour in context.colours[task].items()}
+    return f"{'label' if by == 'Label' else 'pred'}_{task}", named
+
+
+def _map(context: Context, record: Row, chosen: Row | None, drawable: list[str]) -> None:
+    possible = {
+        "Cluster": True,
+        "Label": context.task,
+        "Prediction": context.record(context.predictions_key()),
+        "Ring": context.record("coordination"),
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by = st.segmented_control(
+            "Colour by",
+            [name for name in possible if possible[name]],
+            default="Cluster",
+            required=True,
+            key="colour by",
+            persist_state="session",
+        )
+        relations = st.multiselect(
+            "Ties to draw", drawable, key="ties to draw", persist_state="session", placeholder="None"
+        )
+    if by == "Prediction" and not chosen:
+        context.warn_if_stale(context.predictions_key())
+    key, named = _colouring(context, by)
+    found = atlas.points(context.graph, key)
+    points = found.points
+    categories = [
+        named[value][0] if value in named else "None" if value is None else "Others" for value in points["value"]
+    ]
+    colours = {
+        name: colour for name, colour in [*named.values(), ("Others", GREY), ("None", NONE)] if name in categories
+    }
+    faded = {"itemStyle": {"opacity": 0.15}}
+    nodes = [
+        {"name": markup.name_of(point), "x": point["map_x"], "y": point["map_y"], "category": category}
+        | (faded if chosen and point["cluster"] != chosen["cluster"] else {})
+        for point, category in zip(points.to_dict("records"), categories, strict=True)
+    ]
+    numbers = _numbers(points, [each["cluster"] for each in record["clusters"][:NUMBERED]])
+    at = {id: position for position, id in enumerate(points["id"])}
+    ties = atlas.ties(context.graph, list(at), relations)
+
+    def select(position: int) -> None:
+        if position < len(points):
+            parts.go("account", id=points["id"][position])
+        else:
+            parts.go("clusters", cluster=list(numbers)[position - len(points)])
+
+    style = {
+        "layout": "none",
+        "preserveAspect": True,
+        "symbolSize": 7 if len(points) < 1500 else 5,
+        "nodeScaleRatio": 0.15,
+        "lineStyle": {"color": GREY, "opacity": 0.3, "width": 0.6},
+        "emphasis": {"label": {"show": False}},
+        "edgeSymbol": "none",
+    }
+    with st.container(border=True, key="map"):
+        links = [{"source": at[a], "target": at[b], "tooltip": {"show": False}} for a, b in ties]
+        charts.network([*nodes, *numbers.values()], links, colours, "A map of the accounts", style, select)
+        parts.legend(colours)
+    markup.remark(
+        _thinning(found, by),
+        f"Lines are the {len(ties):,} strongest ties among them." if ties else None,
+        "A disc is a cluster, with its most tied accounts in the middle. Click a number for its profile, or a "
+        "point for the account. Scroll to zoom.",
+    )
+
+
+def _numbers(points: pd.DataFrame, clusters: list[int]) -> dict[int, Row]:
+    """A numbered marker on the rim of each of these clusters."""
+    look = {
+        "symbolSize": 22,
+        "itemStyle": {"color": "white", "borderColor": "#1c2830", "borderWidth": 1},
+    }
+    return {
+        number: look
+        | {"name": f"Cluster {number}", "x": (disc["map_x"].min() + disc["map_x"].max()) / 2, "y": disc["map_y"].min()}
+        | {"label": {"show": True, "formatter": f"{number} ", "color": "#1c2830", "fontWeight": "bold"}}
+        for number, disc in points.groupby("cluster")
+        if number in clusters
+    }
+
+
+def _thinning(found: atlas.Map, by: str) -> str:
+    drawn = len(found.points)
+    if drawn == found.accounts:
+        return f"All {drawn:,} accounts that have ties are drawn."
+    if found.favoured:
+        return (
+            f"Thinned to {drawn:,} of {found.accounts:,} accounts: {found.favoured:,} that have a {by.lower()}, "
+            "and a random sample of the rest. So colours look more common than they are."
+        )
+    return f"Thinned to a random {drawn:,} of {found.accounts:,} accounts."

@@ -1,0 +1,180 @@
+"""What is loaded, and what to do next."""
+
+import io
+import shlex
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from analytics import volume
+from cypher import status, summary, tasks
+from cypher.graph import Graph
+from cypher.schema import RELATIONS
+from cypher.statements import statement
+from dashboard import charts, connection, markup, parts, running
+from dashboard.context import Context
+from dashboard.jobs import Job
+
+ENOUGH_LABELS = 25  # of each class
+
+
+def show(context: Context) -> None:
+    graph = context.graph
+    parts.heading("Overview")
+    with st.spinner("Summing up the collection..."):
+        found = summary.read(graph)
+    for name in summary.QUERIES.values():
+        connection.note(statement(name), {"limit": summary.SHOWN})
+    (counts,) = found["counts"]
+    if not counts["users"]:
+        _how_to_begin(graph)
+        return
+    relationships = status.relationship_counts(graph)
+    numbers = {
+        "Collected tweets": counts["collected_tweets"],
+        "Accounts seen": counts["users"],
+        "With a profile": counts["profiles"],
+        "Follows": relationships["FOLLOWS"],
+        "Hashtags": counts["hashtags"],
+        "Links": counts["urls"],
+    }
+    for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
+        column.metric(name, f"{count:,}", border=True)
+    left, right = st.columns([2, 1])
+    with left.card("Tweets a day"):
+        _volume({row["day"]: row["tweets"] for row in found["days"]})
+    with right.card("Next step"):
+        _next_step(context, counts, relationships)
+    _rankings(found)
+    left, middle, right = st.columns(3)
+    with left.card("Relations between accounts"):
+        _relations(context, relationships)
+    with middle.card("Files"):
+        _files(graph.project.loads())
+    with right.card("Report"):
+        _report(graph)
+
+
+def _how_to_begin(graph: Graph) -> None:
+    markup.notice("This project is empty. Load some tweets in a terminal, and this page will show them.")
+    st.code(f"ingest load PATH --project {shlex.quote(str(graph.project.path))}", language="sh")
+    markup.remark("PATH is a file or a folder. To try Flocklens without data of your own, make a synthetic collection:")
+    st.code("ingest generate synthetic --users 1000 --tweets 20000", language="sh")
+
+
+def _volume(days: dict[str, int]) -> None:
+    if not days:
+        markup.remark("No collected tweet has a time.")
+        return
+    charts.daily(days, height=190, mark_gaps=True)
+    said = "Every day has tweets."
+    if gaps := volume.gaps(days):
+        first, last, _ = gaps[0]
+        missing = markup.counted(sum(length for _, _, length in gaps), "day")
+        said = f"{missing} without any tweet, shaded; the longest gap is {first} to {last}. Collection may have paused."
+    markup.remark(f"{min(days)} to {max(days)}, in UTC. {said}")
+
+
+def _next_step(context: Context, counts: dict[str, Any], relationships: dict[str, int]) -> None:
+    project, task = context.graph.project, context.task
+    results = ["clusters", "coordination", *(f"predictions:{name}" for name in tasks.names(project))]
+    given = status.tally(context.graph, f"label_{task.name}") if task else {}
+    if stale := [key for key in results if (context.record(key) or {}).get("stale")]:
+        context.warn_if_stale(*stale)
+    elif not context.record("clusters") and any(relationships[relation.made_from] for relation in RELATIONS):
+        markup.show("Find the camps: groups of accounts that talk to each other and share the same things.")
+        running.button(project, "Find clusters", running.clustering(), primary=True)
+    elif not context.record("coordination") and counts["first_tweet"]:
+        markup.show("Look for accounts that act together more often than chance explains.")
+        running.button(project, "Find rings", running.coordination(), primary=True)
+    elif not task or (
+        not context.record(context.predictions_key())
+        and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
+    ):
+        markup.show(
+            f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
+            markup.link("Start labelling", "label"),
+        )
+    elif not context.record(context.predictions_key()):
+        markup.show(f"Task {task.name} has {sum(given.values()):,} labels. Train a model on them.")
+        running.button(project, "Train", running.training(task.name), primary=True)
+    else:
+        markup.show("Everything is up to date. Check the evidence, then write the report below.")
+        markup.show(
+            *(
+                markup.block("", markup.link(text, page))
+                for text, page in (
+                    ("Explore the clusters", "clusters"),
+                    ("Read the posts behind the rings", "rings"),
+                    ("Check the predictions, and audit them", "predictions"),
+                )
+            )
+        )
+
+
+def _rankings(found: dict[str, Any]) -> None:
+    left, middle, right = st.columns(3)
+    with left.card("Hashtags", caption="By the accounts that used them"):
+        rows = (
+            (markup.link(f"#{row['hashtag']}", "posts", hashtag=row["hashtag"]), row["accounts"])
+            for row in found["hashtags"]
+        )
+        markup.show(markup.ranking(rows))
+    with middle.card("Sites", caption="By the accounts that linked to them"):
+        rows = ((markup.link(row["domain"], "posts", link=row["domain"]), row["accounts"]) for row in found["domains"])
+        markup.show(markup.ranking(rows))
+    with right.card("Languages", caption="Collected tweets, as the platform marked them"):
+        markup.show(markup.ranking((row["language"], row["tweets"]) for row in found["languages"]))
+
+
+def _relations(context: Context, relationships: dict[str, int]) -> None:
+    rows = []
+    for relation in RELATIONS:
+        built = context.record("projection") or relation.stored_as == relation.made_from
+        remark = "no data" if not relationships[relation.made_from] else None if built else "not built yet"
+        rows.append(
+            {"Relation": relation.name, "Edges": markup.quiet(remark) if remark else relationships[relation.stored_as]}
+        )
+    markup.show(markup.table(rows))
+    context.warn_if_stale("projection")
+
+
+def _files(loads: list[dict[str, Any]], shown: int = 8) -> None:
+    worst_first = sorted(loads, key=lambda load: -load["rejected"])
+    markup.show(
+        markup.table([{"File": load["name"], "Rejected records": load["rejected"]} for load in worst_first[:shown]])
+    )
+    if len(loads) > shown:
+        markup.remark(f"And {len(loads) - shown:,} more.")
+
+
+def _report(graph: Graph) -> None:
+    project = graph.project
+    markup.show("One HTML file to hand over, with CSV tables and a network for Gephi.")
+    hidden = st.toggle("Leave out what names an account")
+    folder = project.path / "reports" / ("pseudonymised" if hidden else "named")
+    command = ["analytics", "report", str(folder), *["--pseudonymise"] * hidden]
+    running.button(project, "Write the report", Job("Writing the report", command))
+    made = project.get(f"report:{folder / 'report.html'}")
+    if made and (folder / "report.html").exists():
+        if made["of"] == project.fingerprint():
+            st.download_button(
+                "Download the report",
+                lambda: _zipped(folder),
+                "flocklens-report.zip",
+                "application/zip",
+                on_click="ignore",
+                type="primary",
+            )
+        else:
+            markup.notice(f"The project has changed since the report of {made['made']}. Write it again.", "warning")
+
+
+def _zipped(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.iterdir()):
+            archive.write(path, path.name)
+    return packed.getvalue()
