@@ -47,7 +47,7 @@ def ask(query: str) -> dict:
 
 
 def visits() -> dict[str, tuple[str, str]]:
-    """Each page's address, and some text that shows that it is there. The hubs and searches are the largest there are."""
+    """Each page's address, and some text that shows that it is there. Hubs and searches are the largest."""
     hub = ask("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)--() } DESC LIMIT 1")["id"]
     poster = ask("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)-[:POSTED]->() } DESC LIMIT 1")["id"]
     word = ask(

@@ -112,6 +112,14 @@ class Project:
         finally:
             self._lock.release()
 
+    def is_locked(self) -> bool:
+        """Whether another command is writing now."""
+        try:
+            with self._lock.acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
     def label_lock(self) -> BaseFileLock:
         """Held while labels are stored or copied to the graph, so that labelling never waits for a long job."""
         return FileLock(self.path / ".labels.lock", is_singleton=True)

@@ -9,6 +9,7 @@ from cypher import audits, labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.labels import Annotation
+from cypher.project import Project
 from cypher.spreadsheet import as_csv, kept_whole
 from cypher.statements import statement
 
@@ -37,7 +38,8 @@ def withdraw(graph: Graph, number: int) -> None:
     if not found:
         raise FlocklensError(f"No single label has the number {number}.")
     query = "UPDATE label_imports SET withdrawn_at = ? WHERE id = ?"
-    _change(graph, *found, lambda db: db.execute(query, (labels.now(), number)))
+    task, account, saw_scores = found
+    _change(graph, task, account, saw_scores, lambda db: db.execute(query, (labels.now(), number)))
 
 
 def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Callable[[Connection], T]) -> T:
@@ -51,6 +53,12 @@ def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Cal
         with suppress(FlocklensError):  # the label is stored, and `labels.catch_up` publishes it later
             labels.publish(graph, task, None if behind else account)
     return result
+
+
+def last_annotator(project: Project) -> str | None:
+    with project.database() as db:
+        query = "SELECT annotator FROM annotations WHERE import = (SELECT max(id) FROM label_imports WHERE source = ?)"
+        return next((name for (name,) in db.execute(query, (SOURCE,))), None)
 
 
 def table(graph: Graph, task: str) -> bytes:

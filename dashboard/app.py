@@ -6,13 +6,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from cypher import labels, tasks
+from cypher import labels, tasks, voting
 from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
 from cypher.project import Project
 from cypher.server import LocalServer
-from dashboard import connection, markup, running
+from dashboard import connection, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import account, clusters, console, label, overview, posts, predictions, rings
 
@@ -33,20 +33,26 @@ def main() -> None:
     st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=230)
     st.logo(str(HERE / "logo.svg"), icon_image=str(HERE / "icon.svg"), size="large")
     st.html(HERE / "style.css")
+    project = Project()
+    seen = project.fingerprint()
+    # Widgets that are made before the page runs keep their values from page to page.
+    with st.sidebar:
+        task, annotator = _settings(project)
+        running.watch(project, seen)
+        st.html(f"<script>{(HERE / 'links.js').read_text()}</script>", unsafe_allow_javascript=True)
     pages = st.session_state["pages"] = {
-        title.lower(): st.Page(partial(_draw, show), title=title, icon=f":material/{icon}:", url_path=title.lower())
+        title.lower(): st.Page(
+            partial(_draw, show, project, task, annotator),
+            title=title,
+            icon=f":material/{icon}:",
+            url_path=title.lower(),
+        )
         for title, (icon, show) in PAGES.items()
     }
     st.navigation(list(pages.values())).run()
 
 
-def _draw(show: Callable[[Context], None]) -> None:
-    project = Project()
-    seen = project.fingerprint()
-    with st.sidebar:
-        task, annotator = _settings(project)
-        running.watch(project, seen)
-        st.html(f"<script>{(HERE / 'links.js').read_text()}</script>", unsafe_allow_javascript=True)
+def _draw(show: Callable[[Context], None], project: Project, task: str | None, annotator: str) -> None:
     notices = st.container()
     try:
         graph = connection.graph()
@@ -64,15 +70,15 @@ def _draw(show: Callable[[Context], None]) -> None:
 def _settings(project: Project) -> tuple[str | None, str]:
     """The task and the annotator, which hold for all pages. An address can name them."""
     names, state = tasks.names(project), st.session_state
-    for key in ("task", "annotator"):
-        if (named := st.query_params.get(key)) and named != state.get(f"{key} in the address"):
-            state[key] = named
-        state[f"{key} in the address"] = named
+    state.update({key: value for key, value in parts.news_in_address().items() if key in ("task", "annotator")})
     if state.get("task") not in names:
         state["task"] = next(iter(names), None)
-    state.setdefault("annotator", labels.default_annotator())
-    task = st.selectbox("Task", names, key="task", disabled=not names, placeholder="None yet")
-    return task, st.text_input("Your name", key="annotator", help="It is kept with each label that you give.").strip()
+    if "annotator" not in state:
+        state["annotator"] = voting.last_annotator(project) or labels.default_annotator()
+    task = st.selectbox("Task", names, key="task", persist_state="session", disabled=not names, placeholder="None yet")
+    return task, st.text_input(
+        "Your name", key="annotator", persist_state="session", help="It is kept with each label that you give."
+    ).strip()
 
 
 def _stopped(project: Project) -> None:

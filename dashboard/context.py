@@ -50,7 +50,7 @@ class Context:
 
     def cluster(self, number: int | None) -> Markup:
         chip = markup.chip(f"Cluster {number}", self.cluster_colours.get(number or 0))
-        return markup.link(chip, "clusters", cluster=number) if number else Markup()
+        return markup.link(markup.square(chip), "clusters", cluster=number) if number else Markup()
 
     def standing(self, row: Row) -> dict[str, Any]:
         """The columns that tables of accounts end in."""

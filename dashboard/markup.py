@@ -99,6 +99,11 @@ def chip(text: Any, colour: str | None = None) -> Markup:
     return _html('<span class="chip"><i style="background:{}"></i><bdi>{}</bdi></span>', colour or GREY, text)
 
 
+def square(chip: Markup) -> Markup:
+    """A cluster's mark is square, since its colour may also be a class's."""
+    return _html('<span class="square">{}</span>', chip)
+
+
 def tags(items: Iterable[Any]) -> Markup:
     return joined(_html('<span class="tag">{}</span>', item) for item in items)
 

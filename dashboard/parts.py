@@ -40,6 +40,19 @@ def go(page: str, **parameters: Any) -> None:
     st.switch_page(st.session_state["pages"][page], query_params=parameters)
 
 
+def keep_in_address(**values: Any) -> None:
+    address = {name: str(value) for name, value in values.items() if value}
+    if st.query_params.to_dict() != address:
+        st.query_params.from_dict(address)
+    st.session_state["address"] = address
+
+
+def news_in_address() -> dict[str, str]:
+    """What the address says that it did not say when the app last read or wrote it."""
+    known, st.session_state["address"] = st.session_state.get("address", {}), st.query_params.to_dict()
+    return {name: value for name, value in st.query_params.to_dict().items() if value != known.get(name)}
+
+
 def number_in_address(name: str) -> int | None:
     text = st.query_params.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 10 else None
@@ -47,7 +60,7 @@ def number_in_address(name: str) -> int | None:
 
 def paged(total: int, size: int, key: str) -> int:
     """How many items to skip. A new `key` starts at the first page."""
-    return (st.pagination(-(-total // size), key=f"page of {key}") - 1) * size if total > size else 0
+    return (st.pagination(-(-total // size), key=f"page of {key}", width=360) - 1) * size if total > size else 0
 
 
 def profile(account: Row) -> None:

@@ -1,7 +1,7 @@
 """Serves the app, to this machine's browsers only."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -10,11 +10,12 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from analytics.palette import COLOURS
-from cypher import status, summary
+from cypher import results, status, summary
+from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.progress import say
+from cypher.progress import say, step
 from cypher.project import Project
-from dashboard import app
+from dashboard import app, explainers
 
 HOSTS = ["127.0.0.1", "localhost"]
 
@@ -69,6 +70,11 @@ def prepare(project: Project) -> None:
     with Graph(project) as graph:
         if summary.read(graph)["counts"][0]["tweets"]:
             status.ensure_search_indexes(graph)
+        for task in sorted(project.keys_under("predictions:"))[: explainers.KEPT]:
+            if (record := results.read(graph, f"predictions:{task}")) and not project.is_locked():
+                # If a model can give no reasons, the account's page says why.
+                with suppress(FlocklensError), step(f"Reading the model for {task}"):
+                    explainers.get(graph, record)
 
 
 def serve(address: str, port: int) -> None:

@@ -1,9 +1,8 @@
 """One account: its profile, tweets, ties and predictions, and the posts behind each tie."""
 
-from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
@@ -12,11 +11,8 @@ from analytics.printing import CONTACTS
 from cypher import accounts, labels, tasks, voting
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row
-from dashboard import connection, markup, parts
+from dashboard import connection, explainers, markup, parts
 from dashboard.context import Context
-
-if TYPE_CHECKING:
-    from analytics.reasons import Explainer
 
 FOUND = 30
 TWEETS = 20
@@ -61,7 +57,7 @@ def show(context: Context) -> None:
             for task in sorted(tasks.names(graph.project), key=lambda name: name != context.task_name)
         }
         parts.rhythm(graph, id)
-    with st.card("Ties"):
+    with st.card("Ties", caption="How many accounts each relation leads to"):
         _ties(context, id)
     for task, place in places.items():  # last, since the first reasons of a model take a while
         if place:
@@ -153,7 +149,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
         markup.show(markup.facts(facts))
         if name == context.task_name:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                markup.remark("Your label")
+                markup.remark(f"Label it, as {context.annotator}")
                 parts.label_buttons(task, id, partial(_give, name, id))
         context.warn_if_stale(f"predictions:{name}")
         if not record or not prediction or "data" in record["stale"]:
@@ -168,23 +164,15 @@ def _give(task: str, account: str, label: str) -> None:
     voting.cast(connection.graph(), task, account, st.session_state["annotator"], label)
 
 
-@st.cache_resource(max_entries=2, show_spinner=False, on_release=lambda kept: kept[1].close())
-def _explainer(_graph: Graph, task: str, model: str, data: str) -> tuple["Explainer", ExitStack]:
-    from analytics.predictions import explaining  # this brings in torch
-
-    stack = ExitStack()
-    return stack.enter_context(explaining(_graph, task)), stack
-
-
 def _reasons(context: Context, id: str, task: str) -> None:
     record = context.record(f"predictions:{task}")
     assert record
     try:
         with (
-            st.spinner("Reading the model. After a start or a training, that takes a while once."),
+            st.spinner("Reading the model. After a training, that takes a while once."),
             connection.recording(),
         ):
-            found = _explainer(context.graph, task, record["id"], record["revisions"]["data"])[0].explain(id)
+            found = explainers.get(context.graph, record).explain(id)
     except Stopped:
         raise
     except FlocklensError as error:
@@ -242,4 +230,9 @@ def _tie(tie: Row, addressee: Row) -> Any:
         posts.append(
             markup.post(second, None if tie["gap_seconds"] is None else f"{markup.duration(tie['gap_seconds'])} apart")
         )
-    return markup.joined([markup.block("part", tie["item"]), markup.block("side", *posts)])
+    return markup.joined(
+        [
+            markup.block("part", f"#{tie['item']}" if tie["relation"] == "hashtag" else tie["item"]),
+            markup.block("side", *posts),
+        ]
+    )

@@ -22,9 +22,8 @@ NONE = "#d5dbdf"
 def show(context: Context) -> None:
     record = context.record("clusters")
     counts = status.relationship_counts(context.graph)
-    with parts.heading("Clusters"):
-        with st.popover("Find clusters again" if record else "Choose relations", width="content"):
-            _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
+    with parts.heading("Clusters").popover("Find clusters again" if record else "Choose relations", width="content"):
+        _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
     if not record:
         markup.notice(
             "There are no clusters yet. They are groups of accounts that talk to each other and share the same things."
@@ -51,7 +50,7 @@ def show(context: Context) -> None:
 
 
 def _form(context: Context, record: Row | None, possible: list[str]) -> None:
-    settings = record["settings"] if record else {"relations": possible, "resolution": 1.0}
+    settings: Row = record["settings"] if record else {"relations": possible, "resolution": 1.0}
     used = [name for name in possible if name in settings["relations"]]
     relations = st.pills("Relations that tie accounts", possible, selection_mode="multi", default=used)
     resolution = st.number_input(
@@ -148,7 +147,8 @@ def _map(context: Context, record: Row, chosen: Row | None, drawable: list[str])
         context.warn_if_stale(context.predictions_key())
     key, named = _colouring(context, by)
     found = atlas.points(context.graph, key)
-    points = found.points
+    # ECharts rounds the ends of lines to whole units.
+    points = found.points.assign(map_x=found.points["map_x"] * 1e5, map_y=found.points["map_y"] * 1e5)
     categories = [
         named[value][0] if value in named else "None" if value is None else "Others" for value in points["value"]
     ]

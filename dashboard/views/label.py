@@ -90,9 +90,7 @@ def show(context: Context) -> None:
             audit = drawn.get(chosen)
         _tools(context, task)
     # So that a reload goes on with the same work under the same name.
-    address = {"task": task.name, "annotator": context.annotator} | ({"audit": str(audit.id)} if audit else {})
-    if st.query_params.to_dict() != address:
-        st.query_params.from_dict(address)
+    parts.keep_in_address(task=task.name, annotator=context.annotator, audit=audit and audit.id)
     if not context.annotator:
         markup.notice("Write your name in the sidebar first: each label is kept with who gave it.", "warning")
         return

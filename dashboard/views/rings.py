@@ -16,10 +16,9 @@ MEMBERS = 30
 def show(context: Context) -> None:
     record, project = context.record("coordination"), context.graph.project
     settings = record["settings"] if record else {"window": 60}
-    with parts.heading("Rings"):
-        with st.popover("Find rings again" if record else "Choose the window", width="content"):
-            window = st.number_input("Seconds between two actions, at most", 1, LONGEST_WINDOW, settings["window"])
-            running.button(project, "Find with this", running.coordination(settings | {"window": window}), primary=True)
+    with parts.heading("Rings").popover("Find rings again" if record else "Choose the window", width="content"):
+        window = st.number_input("Seconds between two actions, at most", 1, LONGEST_WINDOW, settings["window"])
+        running.button(project, "Find with this", running.coordination(settings | {"window": window}), primary=True)
     if not record:
         markup.notice(
             "Nothing has been tested yet. A ring is a group of accounts that do the same thing at the same time "
@@ -78,8 +77,8 @@ def _ring(context: Context, record: Row, ring: Row) -> None:
         left, right = st.columns(2, gap="large")
         with left:
             markup.show(
-                f"Pairs of these {ring['size']:,} accounts acted within {window} seconds of each other ",
-                markup.strong(f"on {ring['observed']:,} separate occasions"),
+                f"Counted pair by pair, these {ring['size']:,} accounts acted within {window} seconds of each other ",
+                markup.strong(f"{ring['observed']:,} times"),
                 f". Chance would give {ring['expected']:,.1f}. That shows timing, not why: shared staff, tools or "
                 "news feeds give the same pattern.",
                 markup.block("gap", markup.tags(map(markup.account, members))),

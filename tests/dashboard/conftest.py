@@ -1,0 +1,88 @@
+"""The real `dashboard` command, and real Chromium."""
+
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def serve(tmp_path_factory):
+    """Serves the project that the environment names, and yields its address. The app must log no traceback."""
+
+    @contextmanager
+    def serve():
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        line = [Path(sys.executable).with_name("dashboard"), "--port", str(port)]
+        with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert any("The dashboard is at" in said for said in process.stderr)
+                yield f"http://127.0.0.1:{port}", process.pid
+            finally:
+                process.terminate()
+            assert "Traceback" not in (log := process.stderr.read()), log
+
+    return serve
+
+
+class Tab:
+    """A browser tab that remembers what it asked for, and any dialog that a script opened."""
+
+    def __init__(self, context, address):
+        self.page, self.address, self.requests, self.dialogs = context.new_page(), address, [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("dialog", lambda dialog: (self.dialogs.append(dialog.message), dialog.dismiss()))
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+
+    def open(self, path, text):
+        self.page.goto(f"{self.address}/{path}")
+        return self.shows(text)
+
+    def follow(self, name, text):
+        self.page.get_by_role("link", name=name).first.click()
+        return self.shows(text)
+
+    def shows(self, text):
+        expect(self.main).to_contain_text(text)
+        expect(self.page.locator("[data-test-script-state=notRunning]")).to_be_visible()
+        expect(self.page.locator("[data-stale=true]")).to_have_count(0)
+        assert not self.page.get_by_test_id("stException").count()
+        return self
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self
+
+    def choose(self, name):
+        self.main.get_by_text(name, exact=True).first.click()
+        return self
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path()
+
+
+@pytest.fixture
+def new_tab(browser, address):
+    context = browser.new_context(viewport={"width": 1400, "height": 1200})
+    yield lambda: Tab(context, address)
+    context.close()

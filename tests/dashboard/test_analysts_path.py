@@ -1,0 +1,187 @@
+"""From an empty project to a report, as an analyst would go. The tests build on each other."""
+
+import csv
+import re
+import zipfile
+from http.client import HTTPConnection
+from urllib.parse import parse_qs, urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from analytics import audit, palette
+from analytics.predictions import train_on_graph
+from cypher import labels
+from dashboard import jobs
+from ingest import loader
+from ingest.label_files import import_labels
+from tests.conftest import emptied
+from tests.samples import nodes
+
+# The middle of the first patch of a colour on the map.
+FIND = """(canvas, [red, green, blue]) => {
+    const {data, width} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    for (let at = 0; at < data.length; at += 4)
+        if (data[at] == red && data[at + 1] == green && data[at + 2] == blue && data[at + 3] > 200)
+            return {x: at / 4 % width + 1, y: Math.floor(at / 4 / width) + 2};
+}"""
+
+
+@pytest.fixture(scope="module")
+def graph(server, tmp_path_factory):
+    with emptied(server, tmp_path_factory.mktemp("project")) as graph:
+        yield graph
+
+
+@pytest.fixture(scope="module")
+def app(browser, graph, serve):
+    with serve() as app:
+        yield app
+
+
+@pytest.fixture
+def address(app):
+    return app[0]
+
+
+def click_on_the_map(tab, colour):
+    canvas = tab.page.locator(".st-key-map canvas").first
+    expect(canvas).to_be_visible()
+    tab.page.wait_for_function(
+        f"([c, rgb]) => ({FIND})(c, rgb)", arg=[canvas.element_handle(), list(bytes.fromhex(colour[1:]))]
+    )
+    canvas.click(position=canvas.evaluate(FIND, list(bytes.fromhex(colour[1:]))))
+
+
+def account_in_front(tab):
+    return re.search(r"Id\s+(\d+)", tab.page.locator(".st-key-account").inner_text())[1]
+
+
+def answer(tab, key):
+    """Press a key, and return the account that was in front."""
+    account = account_in_front(tab)
+    tab.page.keyboard.press(key)
+    expect(tab.page.locator(".st-key-account")).not_to_contain_text(account)
+    tab.shows("Newest tweets")
+    return account
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_an_empty_project_says_how_to_begin_and_shows_a_load_by_itself(graph, new_tab, collection):
+    tab = new_tab().open("", "ingest load PATH")
+    for page, text in (
+        ("Clusters", "no clusters yet"),
+        ("Account", "No accounts"),
+        ("Rings", "Nothing has been tested"),
+        ("Predictions", "no predictions"),
+        ("Overview", "is empty"),
+    ):
+        tab.follow(page, text)
+    loader.load(graph.project, [collection])
+    tab.shows("4,000").shows("Find the camps")
+
+
+def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
+    address, pid = app
+    listening = [each.laddr for each in psutil.Process(pid).net_connections() if each.status == "LISTEN"]
+    assert listening == [("127.0.0.1", urlsplit(address).port)]
+    for path in ("/", "/_stcore/health", "/media/x.csv"):
+        connection = HTTPConnection(*listening[0])
+        connection.request("GET", path, headers={"Host": "another.example"})
+        assert connection.getresponse().status == 400
+
+
+def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, tmp_path):
+    first = new_tab().open("label?annotator=one", "Begin with a task")
+    for field, text in (("Name", "Tone"), ("Question", "Is it polite?"), ("Classes, one a line", "Polite\n=rude")):
+        first.main.get_by_label(field, exact=True).fill(text)
+    first.press("Save the task").shows("Is it polite?")
+    second = new_tab().open("label?annotator=two", "You are two")
+
+    expected = {}
+    for tab, key, who, label in (
+        (first, "1", "one", "polite"),
+        (second, "2", "two", "=rude"),
+        (first, "u", "one", "unsure"),
+    ):
+        expected.setdefault(answer(tab, key), {})[who] = label
+        assert labels.read(graph.project, "tone").votes == expected
+    skipped, mistaken = answer(first, "s"), answer(first, "2")
+    answer(first, "z")
+    assert account_in_front(first) == mistaken
+    answer(first, "z")
+    assert account_in_front(first) == skipped
+    assert labels.read(graph.project, "tone").votes == expected
+    assert graph.user_property("label_tone") == labels.read(graph.project, "tone").agreed()
+
+    first.page.reload()
+    first.shows("You are one")
+    import_labels(graph.project, first.download("Download labels"), "copy")
+    assert labels.read(graph.project, "copy").votes == expected
+
+
+def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
+    (tmp_path / "some.csv").write_text("".join((collection / "bot.csv").read_text().splitlines(True)[:150]))
+    import_labels(graph.project, tmp_path / "some.csv", "bot", "analyst")
+    old = train_on_graph(graph, "bot")["id"]
+    tab = new_tab().open("?annotator=analyst", "Find the camps").press("Find clusters").shows("act together")
+
+    tab.follow("Clusters", "largest first")
+    click_on_the_map(tab, "#1c2830")
+    tab.shows("Central accounts")
+    assert re.search(r"clusters\?cluster=\d+$", tab.page.url)
+    tab.follow("All clusters", "largest first").choose("Label").shows("None")
+    click_on_the_map(tab, palette.of_classes("bot", ["human", "bot"])["human"])
+    tab.shows(f"These explain model {old}")
+    (account,) = parse_qs(urlsplit(tab.page.url).query)["id"]
+    assert nodes(graph, "User")[account]["label_bot"] == "human"
+
+    tab.main.get_by_role("button", name="bot", exact=True).click()
+    tab.shows("analyst: bot").shows("The predictions for bot are out of date: the labels changed")
+    tab.press("Update")
+    expect(tab.sidebar).to_contain_text("Training for bot")
+    tab.page.reload()
+    expect(tab.sidebar).to_contain_text("Training for bot: done")
+    new = graph.project.get("predictions:bot")["id"]
+    assert new != old
+    assert "out of date" not in tab.shows(f"These explain model {new}").main.inner_text()
+
+    tab.follow("Predictions", "Download 300 accounts").choose("Disagreements").shows("second look")
+    users = nodes(graph, "User")
+    disagreeing = {id for id, user in users.items() if user.get("label_bot", user["pred_bot"]) != user["pred_bot"]}
+    assert {row["id"] for row in rows_of(tab.download("Download"))} == disagreeing
+
+
+def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab):
+    drawn = audit.draw(graph, "bot", 10, seed=0)
+    tab = (
+        new_tab().open("label?task=bot", "The model says").open(f"label?task=bot&audit={drawn.id}", "0 of 10 labelled")
+    )
+    assert not re.search(r"model|Cluster|\d%", tab.page.locator(".st-key-account").inner_text())
+    revision = graph.project.revision("labels:bot")
+    answer(tab, "2")
+    assert audit.report(graph.project, drawn)["labelled"] == 1
+    assert graph.project.revision("labels:bot") == revision
+    tab.follow("Predictions", "Download").choose("Audits").shows("1 labelled")
+
+
+def test_a_link_replaces_an_earlier_search(new_tab):
+    tab = new_tab().open("posts?words=nosuchword", "No post matches").follow("Overview", "Next step")
+    tab.main.get_by_role("link", name=re.compile("^#")).first.click()
+    tab.shows("Who posted most")
+
+
+def test_rings_and_the_report_start_from_the_app(graph, new_tab):
+    tab = new_tab().open("rings", "Nothing has been tested").press("Find rings").shows("Most involved")
+    tab.follow(re.compile(r"^Ring\s\d"), "Joint actions over time").shows(re.compile(r"\+\d+ s"))
+    new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "pair by pair")
+    tab.follow("Overview", "Next step").press("Write the report").shows("Download the report")
+    assert "report.html" in zipfile.ZipFile(tab.download("Download the report")).namelist()
+    audit.draw(graph, "bot", 10)
+    tab.shows("The project has changed since the report")
+    assert jobs.latest(graph.project).state == "done"

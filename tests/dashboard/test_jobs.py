@@ -1,0 +1,44 @@
+import time
+
+import psutil
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from cypher.errors import FlocklensError
+from cypher.server import LocalServer
+from dashboard import jobs
+from dashboard.jobs import Job
+
+JOB = Job("Projecting", ["cypher", "project"])
+
+
+def ended(project):
+    while (job := jobs.latest(project)).state == "running":
+        time.sleep(0.05)
+    return job
+
+
+def test_a_job_that_fails_says_why(graph):
+    jobs.start(graph.project, Job("Projecting", ["cypher", "project", "--top-k=-1"]))
+    assert (ended(graph.project).state, "--top-k" in ended(graph.project).step) == ("failed", True)
+
+
+def test_one_job_runs_at_a_time_and_can_be_stopped_or_killed(graph):
+    project = graph.project
+    with project.lock():  # which the job waits for
+        jobs.start(project, JOB)
+        with pytest.raises(FlocklensError, match="Wait until"):
+            jobs.start(project, JOB)
+        jobs.stop(project)
+        assert jobs.latest(project).state == "stopped"
+        jobs.start(project, JOB)
+        psutil.Process(jobs.latest(project).pid).kill()
+        assert "ended early" in ended(project).step
+
+
+def test_a_stopped_database_gives_a_message_and_stays_stopped(local_project, monkeypatch):
+    monkeypatch.setenv("FLOCKLENS_PROJECT", str(local_project.path))
+    page = AppTest.from_string("from dashboard import app\napp.main()", default_timeout=60).run()
+    assert not page.exception
+    assert [button.label for button in page.main.button] == ["Start the database"]
+    assert not LocalServer(local_project).running()
