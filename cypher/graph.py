@@ -26,6 +26,8 @@ R = TypeVar("R")
 
 # Community Edition runs a query on one core, so work is split across this many sessions.
 SESSIONS = min(os.cpu_count() or 1, 8)
+# Seconds for which a command retries while a user's own server restarts. The local one never restarts by itself.
+PATIENCE = 120
 
 
 def external_uri() -> str | None:
@@ -59,7 +61,12 @@ class Graph:
         self.auth = auth
         with self._explained():
             self.driver = neo4j.GraphDatabase.driver(
-                uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF", initial_retry_delay=0.1
+                uri,
+                auth=auth,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                initial_retry_delay=0.1,
+                max_transaction_retry_time=PATIENCE if start and not self._server else 3,
             )
             self.driver.verify_connectivity()
 

@@ -176,9 +176,10 @@ def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
 def resolve_handles(
     project: Project, holders: Callable[[list[str]], dict[str, str]], also: Iterable[str] = ()
 ) -> dict[str, str]:
-    """Point the handles that annotations name, and those in `also`, at the ids that `holders` gives for them."""
+    """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives."""
     with project.database() as db:
-        named = {handle for (handle,) in db.execute("SELECT account FROM annotations WHERE account LIKE '@%'")}
+        query = "SELECT account FROM annotations WHERE account GLOB '@*' OR account GLOB 'u[0-9]*'"
+        named = {handle for (handle,) in db.execute(query)}
         old = dict(db.execute("SELECT handle, account FROM aliases"))
     named.update(also)
     new = holders(sorted(named)) if named else {}

@@ -24,7 +24,8 @@ CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 -- A file whose records are in records/<digest>. Files that went to the graph together share a batch.
 CREATE TABLE loads (
     digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
-    path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL
+    path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL,
+    stamp TEXT NOT NULL -- of the file's place, size and times, by which it is known again without being read
 );
 -- A file of labels, or one label from the dashboard. One that is withdrawn stays here, and no longer counts.
 CREATE TABLE label_imports (

@@ -1,76 +1,52 @@
 """Opens input files as text, and cuts JSON into its records without parsing it."""
 
-import codecs
 import io
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import cast
 
-from xopen import xopen
-
-from cypher.errors import FlocklensError
-from ingest.records import BadRecord
+from ingest.inputs import Input
+from ingest.records import Damaged, reading
 
 BLOCK = 4 * 2**20  # characters read, and handed to a worker, at a time
-MAX_RECORD = 64 * 2**20
+MAX_RECORD = 16 * 2**20
+MAX_DEPTH = 1024  # which is also orjson's
+TOO_DEEP = f"a record is nested deeper than the limit of {MAX_DEPTH:,} levels"
 
 # Everything up to the next brace that is outside a string.
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
-class Damaged(BadRecord):
-    """The file can't be read past some line."""
-
-    def __init__(self, line: int, reason: str) -> None:
-        super().__init__(reason)
-        self.line = line
-
-
 @contextmanager
-def _reading(line: int) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # each decompressor has errors of its own
-        raise Damaged(line, f"the file is cut short or damaged here ({error})") from error
-
-
-@contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[tuple[io.TextIOWrapper, Callable[[], int]]]:
+def open_text(file: Input, encoding: str | None = None) -> Iterator[tuple[io.TextIOWrapper, Callable[[], int]]]:
     """The file's text, compressed or not, and a function that tells how many bytes of the file have been read.
 
     Bytes that don't decode become lone surrogates, so that they cost their own record and no other.
     """
-    try:
-        codecs.lookup(encoding or "utf-8")
-    except LookupError:
-        raise FlocklensError(f"{encoding!r} is no encoding. Try --encoding cp1252, latin-1 or utf-16.") from None
-    # By descriptor, so that xopen goes by the content and not by a name that a browser may have left on it.
-    with os.fdopen(os.open(path, os.O_RDONLY), "rb") as raw, xopen(raw, "rb", threads=0) as unpacked:
-        stream = raw if unpacked is raw else io.BufferedReader(cast(io.RawIOBase, unpacked))
-        with _reading(1):
+    with file.unpacked() as (stream, position):
+        with reading(1):
             encoding = encoding or json.detect_encoding(stream.peek(4)[:4])
-        yield io.TextIOWrapper(stream, encoding, errors="surrogateescape"), raw.tell
+        # In UTF-16, what does not decode is half an emoji.
+        yield io.TextIOWrapper(stream, encoding, "replace" if "16" in encoding else "surrogateescape"), position
 
 
-def blocks(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
+def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in large pieces, each with the number of its first line."""
     line = 1
     while True:
         pieces, size = [], 0
         try:
             # In small steps, since a read that meets a damaged archive returns nothing.
-            with _reading(line):
-                while size < BLOCK and (piece := text.read(8192)):
+            with reading(line):
+                while size < least and (piece := text.read(8192)):
                     pieces.append(piece)
                     size += len(piece)
         except Damaged as damage:
-            yield line, (block := "".join(pieces))
-            damage.line += block.count("\n")
+            if pieces:
+                yield line, (block := "".join(pieces))
+                damage.line += block.count("\n")
             raise
         if not pieces:
             return
@@ -79,29 +55,30 @@ def blocks(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
 
 
 def whole_lines(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """`pieces` cut again, at the ends of lines."""
+    """`pieces` cut again, after the ends of lines."""
     rest, line, block = "", 1, ""
     for line, block in pieces:
+        _check_size(len(rest) + (block.find("\n") + 1 or len(block)), line)
         whole, newline, tail = block.rpartition("\n")
         if newline:
-            yield line, rest + whole
+            yield line, f"{rest}{whole}\n"
             rest = ""
         rest += tail
-        _check_size(rest, line)
     if rest:
         yield line + block.count("\n"), rest
 
 
 def lines(pieces: Iterator[tuple[int, str]]) -> Iterator[str]:
-    return (f"{line}\n" for _, text in whole_lines(pieces) for line in text.split("\n"))
+    """Each with its newline, if it has one."""
+    return (line for _, text in whole_lines(pieces) for line in io.StringIO(text, newline="\n"))
 
 
 def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
     """The outermost `{...}` of a JSON array or of indented JSON, with their lines. Stray text is passed on as it is."""
-    rest, line = "", 1
+    rest, line, position, depth = "", 1, 0, 0
     for _, block in pieces:
         text, found = rest + block, []
-        start = position = depth = 0
+        start = 0
         while brace := _TO_BRACE.match(text, position):
             position = brace.end()
             if brace[1] == "{" and depth == 0:
@@ -110,22 +87,25 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
                     found.append((line, gap))
                 line, start = line + gap.count("\n"), position - 1
             if brace[1] == "{":
-                depth += 1
+                if (depth := depth + 1) > MAX_DEPTH:
+                    yield found
+                    raise Damaged(line, f"{TOO_DEEP}, and the rest was not read")
             elif depth == 1:
+                if position - start > MAX_RECORD:
+                    break
                 found.append((line, text[start:position]))
                 line, start, depth = line + text.count("\n", start, position), position, 0
             elif depth:
                 depth -= 1
-        rest = text[start:]
+        rest, position = text[start:], position - start
         yield found
-        _check_size(rest, line)
+        _check_size(len(rest), line)
     if not _BETWEEN_RECORDS.fullmatch(rest):
         line += rest[: len(rest) - len(rest.lstrip(", \t\n["))].count("\n")
-        raise Damaged(
-            line, f"the last {len(rest):,} characters are no complete record: cut short, or a quote is missing"
-        )
+        reason = f"the last {len(rest):,} characters are no complete record: cut short, or a quote is missing"
+        raise Damaged(line, reason, rest.lstrip(", \t\n["))
 
 
-def _check_size(unfinished: str, line: int) -> None:
-    if len(unfinished) > MAX_RECORD:
+def _check_size(size: int, line: int) -> None:
+    if size > MAX_RECORD:
         raise Damaged(line, f"a record is over the limit of {MAX_RECORD // 2**20} MB, and the rest was not read")

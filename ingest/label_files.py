@@ -1,10 +1,11 @@
 """Imports a table of labels."""
 
+import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,11 @@ from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
 from cypher.spreadsheet import unmarked
 from cypher.statements import statement
-from ingest import files, merge, tables, values
-from ingest.files import Damaged
-from ingest.records import BadRecord
-
-COLUMNS: tables.Columns = {
-    "id": ("userid", "accountid", "authorid", "account", "id", "idstr", "user", "uid"),
-    "handle": ("screenname", "handle", "username"),
-    "label": ("label", "class"),
-    "group": ("group",),
-    "split": ("split",),
-    "annotator": ("annotator",),
-}
+from ingest import inputs, layouts, matching, values
+from ingest.layouts import Format, Layout
+from ingest.options import Options
+from ingest.records import BadRecord, Damaged, Origin, Record
+from ingest.tables import Row, Table
 
 
 @dataclass(frozen=True)
@@ -47,16 +41,24 @@ class LabelReport:
 
 
 def import_labels(
-    project: Project, path: str | Path, task: str, annotator: str | None = None, encoding: str | None = None
+    project: Project,
+    path: str | Path,
+    task: str,
+    annotator: str | None = None,
+    options: Options | None = None,
+    rename: dict[str, str] | None = None,
 ) -> LabelReport:
+    """`rename` gives the class for each of the file's own labels."""
     labels.check_task(task)
     path = Path(path)
     if not path.is_file():
         raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    annotations, rejects = _read(path, task, annotator or labels.default_annotator(), encoding)
+    annotations, rejects = _read(
+        path, task, annotator or labels.default_annotator(), options or Options(), rename or {}
+    )
     with project.lock(), Graph(project) as graph:
-        handles = [row.account for row in annotations if row.account.startswith("@")]
-        aliases = labels.resolve_handles(project, partial(merge.handle_holders, project), handles)
+        handles = [row.account for row in annotations if row.account.startswith(("@", "u"))]
+        aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
         before = labels.read(project, task).agreed()
         labels.annotate(project, task, annotations, str(path.resolve()))
         labels.publish(graph, task)
@@ -78,53 +80,72 @@ def import_labels(
     )
 
 
-def _read(path: Path, task: str, annotator: str, encoding: str | None) -> tuple[list[Annotation], list[dict[str, Any]]]:
-    annotations, rejects = [], []
-    try:
-        with files.open_text(path, encoding) as (text, _):
-            lines = files.lines(files.blocks(text))
-            head = list(islice(lines, tables.HEADER_WITHIN))
-            layout = _layout(head, task, path)
-            for line, cells in tables.rows(chain(head, lines), layout):
+def _read(
+    path: Path, task: str, annotator: str, options: Options, rename: dict[str, str]
+) -> tuple[list[Annotation], list[dict[str, Any]]]:
+    annotations, rejects, found = [], [], []
+    rename = {labels.class_name(old): new for old, new in rename.items()}
+    for file in inputs.expand([path]):
+        try:
+            if file.kind == "damaged":
+                raise Damaged(1, file.detail)
+            table = Table(file, options.encoding)
+            if file.kind == "stray" or not (layout := _layout(table, task, options)):
+                found += [] if file.kind == "stray" else layouts.widest(table)[1].cells
+                continue
+            for row in layouts.checked(layout, table, options).rows(table):
                 try:
-                    annotations.append(_annotation(tables.fields(cells, layout), task, annotator))
+                    annotations.append(_annotation(layout.fields(row), task, annotator, rename))
                 except BadRecord as error:
-                    rejects.append({"file": str(path), "line": line, "reason": str(error)})
-    except Damaged as damage:
-        rejects.append({"file": str(path), "line": damage.line, "reason": str(damage)})
+                    rejects.append({"file": str(file), "line": row.line, "reason": str(error)})
+        except Damaged as damage:
+            rejects.append({"file": str(file), "line": damage.line, "reason": str(damage)})
+    if not annotations and not rejects and (found or not path.stat().st_size):
+        raise FlocklensError(
+            f"{path} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
+            f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in --map label=COLUMN."
+        )
     if not any(row.label or row.group or row.split for row in annotations):
         why = f" Line {rejects[0]['line']}: {rejects[0]['reason']}." if rejects else ""
         raise FlocklensError(f"{path} holds no usable labels.{why}")
     return annotations, rejects
 
 
-def _layout(head: list[str], task: str, path: Path) -> tables.Layout:
-    columns = COLUMNS | {"label": (*COLUMNS["label"], task.replace("_", ""), f"label{task.replace('_', '')}")}
-    for required in (("id", "label"), ("handle", "label"), ("id", "split"), ("id", "group")):
-        if layout := tables.find_layout(head, columns, required):
-            return layout
-    delimiter, cells = tables.widest(head)
-    if len(cells) == 2:  # the Bot Repository's tables have no header, or one with a name of its own for the label
-        if cells[0].isdigit():
-            return tables.Layout(0, delimiter, {"id": 0, "label": 1}, 2)
-        if cells[1] == "humorbot":
-            return tables.Layout(1, delimiter, {"id": 0, "label": 1}, 2)
-    raise FlocklensError(
-        f"{path} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
-        f"Found: {', '.join(cells)[:200] or 'nothing'}."
+def _fits(fields: set[str], origin: Origin) -> bool:
+    return bool(fields & {"user_id", "screen_name"} and fields & {"label", "split", "group"})
+
+
+def _nothing(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+    return iter(())
+
+
+def _layout(table: Table, task: str, options: Options) -> Layout | None:
+    names = layouts.columns(
+        user_id="user_id account_id author_id account id id_str user uid",
+        screen_name="screen_name handle username",
+        label=f"label class {task} label_{task} humorbot",
+        group="",
+        split="",
+        annotator="",
     )
+    format = Format("labels", names, _fits, _nothing, ids=("user_id",))
+    delimiter, first = layouts.widest(table)
+    layout = layouts.find(table, [format], Origin(), options.columns)
+    if not layout and len(first.cells) == 2 and first.cells[0].strip().isdigit():  # as in the Bot Repository
+        return Layout(format, Row(0, ["user_id", "label"]), delimiter, {"user_id": 0, "label": 1})
+    return layout
 
 
-def _annotation(row: dict[str, str], task: str, annotator: str) -> Annotation:
-    by_handle = not row.get("id") and "handle" in row
-    account = values.account(row["handle" if by_handle else "id"], "the account", by_handle)
+def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str, str]) -> Annotation:
+    by_handle = not row.get("user_id") and "screen_name" in row
+    account = values.account(row["screen_name" if by_handle else "user_id"], "the account", by_handle)
     label, group, split = (_present(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
     if split and split.lower() not in values.SPLITS:
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
         account,
         unmarked(row.get("annotator", "")) or annotator,
-        _class_name(label, task) if label else None,
+        _class_name(rename.get(labels.class_name(label).removesuffix(".0"), label), task) if label else None,
         group,
         values.SPLITS[split.lower()] if split else None,
     )
@@ -141,6 +162,12 @@ def _class_name(label: str, task: str) -> str:
         return name
     if name.removesuffix(".0") in map(str, range(len(fixed))):
         return fixed[int(name[0])]
+    if re.fullmatch(r"-?\d+(\.0)?", name):  # so the file's other numbers may not mean what they seem to, either
+        raise FlocklensError(
+            f"A label is {name}, and task {task} numbers its classes from 0 to {len(fixed) - 1}, so nothing was "
+            "imported. "
+            f"Say what each number means, as in --class 0={fixed[0]} --class {name}={labels.UNSURE}."
+        )
     raise BadRecord(
         f"the label is {label!r:.60}, and task {task} has {', '.join(fixed)}; give other classes another --task name"
     )

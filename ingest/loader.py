@@ -1,120 +1,162 @@
 """Loads files into a project: read them, keep their records, and bring the graph into line."""
 
-import json
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.project import Project
-from ingest import store
+from ingest import inputs, matching, recognising, rejects, store
+from ingest.inputs import Input
+from ingest.options import Options
 from ingest.parsing import UNKNOWN
 from ingest.reading import Source, read_files
 from ingest.sync import synchronise
 
-REJECTS_SHOWN = 100  # for each file; the project keeps them all
-
 
 @dataclass
 class FileReport:
-    """`status` is loaded, already loaded, failed, or passed over (a file in a folder that holds other things)."""
+    """`status` is loaded, would load, already loaded, failed, or passed over (a file among others that is no data)."""
 
     path: str
     status: str
     reason: str | None = None
     formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
+    columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
+    unused_columns: list[str] = field(default_factory=list)
     passed_over: dict[str, int] = field(default_factory=dict)
     rejected: int = 0
-    rejects: list[dict[str, Any]] = field(default_factory=list)
-    rejects_file: str | None = None
+    rejects: list[dict[str, Any]] = field(default_factory=list)  # the first of them
+    rejects_file: str | None = None  # the records themselves
+    reasons_file: str | None = None
+    holds: dict[str, int] = field(default_factory=dict)  # in a dry run
+    unmatched: dict[str, dict[str, Any]] = field(default_factory=dict)  # accounts that its follows or labels name
 
 
-def load(project: Project, paths: Iterable[str | Path], encoding: str | None = None) -> list[FileReport]:
+def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
     """Load files and folders. If some file is usable, those that are not are reported; if none is, that is an error."""
-    named = [Path(path) for path in paths]
-    digests = {path: store.digest(path, encoding) for path in _expand(named, project)}
+    options = options or Options()
     with project.scratch() as scratch:
-        stored = store.summaries(project)
-        fresh = {digest: path for path, digest in reversed(digests.items()) if digest not in stored}
-        sources = {digest: Source(fresh[digest], scratch / digest) for digest in digests.values() if digest in fresh}
-        read_files(list(sources.values()), encoding)
-        stored |= {digest: _summarise(source) for digest, source in sources.items() if source.outcome.formats}
-
-        reports = []
-        for path, digest in digests.items():
-            if digest in stored:
-                report = FileReport(
-                    str(path), "loaded" if fresh.get(digest) == path else "already loaded", **stored[digest]
-                )
-                report.rejects_file = str(store.folder(project, digest) / "rejects.jsonl") if report.rejected else None
-            else:
-                report = _unusable(sources[digest], path, path in named)
-            reports.append(report)
-        if not any(report.formats for report in reports):
-            raise FlocklensError("\n".join(f"Nothing to load in {r.path}: {r.reason}." for r in reports[:20]))
-
+        reports, fresh = _read(project, paths, options, scratch)
         with project.lock():
             known = store.summaries(project)  # another command may have loaded some of them meanwhile
-            new = [(s.path, s.folder, stored[d]) for d, s in sources.items() if d in stored and d not in known]
-            store.add(project, new)
-            for digest in (digest for batch in store.waiting(project) for digest in batch):
+            store.add(project, [(s.file, s.folder, _summarise(s)) for d, s in fresh.items() if d not in known], options)
+            waiting = [digest for batch in store.waiting(project) for digest in batch]
+            for digest in waiting:
                 _keep_labels(project, digest)
             synchronise(project)
-    return reports
+    # The follows inside a data set's own records lead outside it as a rule.
+    tables = {digest for report, digest in reports if report.columns and digest in waiting}
+    unmatched = matching.unmatched(project, sorted(tables)) if tables else {}
+    for report, digest in reports:
+        report.unmatched = unmatched.get(digest, {})
+        if report.rejects_file:
+            folder = store.folder(project, digest)
+            report.rejects_file, report.reasons_file = str(folder / report.rejects_file), str(folder / rejects.REASONS)
+    return [report for report, _ in reports]
 
 
-def _expand(paths: list[Path], project: Project) -> list[Path]:
-    found = []
-    for path in paths:
-        if path.is_dir():
-            inside = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file()
-                and not any(part.startswith(".") for part in file.relative_to(path).parts)
-                and not file.resolve().is_relative_to(project.path)
-            ]
-            if not inside:
-                raise FlocklensError(f"The folder {path} holds no files.")
-            found += inside
-        elif path.is_file():
-            found.append(path)
+def dry_run(project: Project | None, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
+    """Read the files as `load` would, and keep nothing."""
+    with project.scratch() if project else tempfile.TemporaryDirectory() as scratch:
+        reports, fresh = _read(project, paths, options or Options(), Path(scratch))
+        for report, digest in reports:
+            report.rejects_file = None
+            if report.status == "loaded":
+                report.status, report.holds = "would load", _holdings(fresh[digest].folder)
+    return [report for report, _ in reports]
+
+
+def _read(
+    project: Project | None, paths: Iterable[str | Path], options: Options, scratch: Path
+) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
+    """A report on each file, with its digest; and by digest, the usable files that are new."""
+    recognising.check_mapping(options.columns)
+    files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
+    digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
+    stored = store.summaries(project) if project else {}
+    sources: dict[str, Source] = {}
+    for file, digest in digests.items():
+        if digest not in stored:
+            sources.setdefault(digest, Source(file, scratch / digest))
+    read_files(list(sources.values()), options)
+    fresh = {digest: source for digest, source in sources.items() if source.outcome.formats}
+    stored |= {digest: _summarise(source) for digest, source in fresh.items()}
+
+    reports = []
+    for file in files:
+        if (digest := digests.get(file, "")) in stored:
+            status = "loaded" if digest in fresh and fresh[digest].file == file else "already loaded"
+            reports.append((FileReport(str(file), status, **stored[digest]), digest))
         else:
-            raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    return found
+            reports.append((_unusable(file, sources.get(digest)), digest))
+    if not any(report.formats for report, _ in reports):
+        worst_first = sorted((report for report, _ in reports), key=lambda report: report.status != "failed")
+        raise FlocklensError("\n".join(f"Nothing to load in {r.path}: {r.reason}." for r in worst_first[:20]))
+    if options.columns and len(sources) == len(set(digests.values())) and not any(s.mapped for s in sources.values()):
+        tables = [f" {s.file} has {', '.join(s.layout.header.cells)}." for s in sources.values() if s.layout]
+        raise FlocklensError(
+            f"No table has all of the columns that --map names, so nothing was loaded.{''.join(tables[:3])}"
+        )
+    return reports, fresh
 
 
 def _summarise(source: Source) -> dict[str, Any]:
-    outcome = source.outcome
-    rejects = [{"file": str(source.path), "line": line, "reason": reason} for line, reason in outcome.rejects]
-    if rejects:
-        (source.folder / "rejects.jsonl").write_text("".join(json.dumps(reject) + "\n" for reject in rejects))
+    outcome, layout = source.outcome, source.layout
+    header = [cell.strip().encode(errors="replace").decode() for cell in layout.header.cells] if layout else []
+    positions = layout.positions if layout else {}
     return {
         "formats": dict(outcome.formats),
+        "columns": {field: header[at] for field, at in positions.items()},
+        "unused_columns": [name for at, name in enumerate(header) if name and at not in positions.values()],
         "passed_over": dict(outcome.passed_over),
-        "rejected": len(rejects),
-        "rejects": rejects[:REJECTS_SHOWN],
+        "rejected": outcome.rejected,
+        "rejects": [{"file": str(source.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
+        "rejects_file": source.to_mend,
     }
 
 
-def _unusable(source: Source, path: Path, asked_for: bool) -> FileReport:
+def _holdings(folder: Path) -> dict[str, int]:
+    def count(table: str, key: str | None, only: Any = None) -> int:
+        if not (parts := sorted(folder.glob(f"{table}-*"))):
+            return 0
+        rows = ds.dataset(parts)
+        return pc.count_distinct(rows.to_table([key], only)[key]).as_py() if key else rows.count_rows()
+
+    return {
+        "collected posts": count("posts", "id", pc.field("collected")),
+        "profiles": count("profiles", "id", pc.field("has_profile")),
+        "follows": count("follows", None),
+        "labels": count("labels", None),
+    }
+
+
+def _unusable(file: Input, source: Source | None) -> FileReport:
+    if not source:
+        return FileReport(
+            str(file), *(("failed", file.detail) if file.detail else ("passed over", "it is no data file"))
+        )
     outcome = source.outcome
     damaged = [(line, reason) for line, reason in outcome.rejects if reason != UNKNOWN]
     if damaged:
-        reason = f"{len(outcome.rejects):,} rejected, the first at line {damaged[0][0]}: {damaged[0][1]}"
+        many = f"{outcome.rejected:,} rejected, the first at " if outcome.rejected > 1 else ""
+        reason = f"{many}line {damaged[0][0]}: {damaged[0][1]}"
     elif outcome.passed_over:
         reason = f"it holds {' and '.join(outcome.passed_over)}, and no posts or accounts"
     elif outcome.rejects:
-        reason = "its JSON is not API v1.1, API v2, TwiBot-20 or the congresstweets archive"
+        reason = "its JSON is not of any format that Flocklens reads"
     else:
         reason = source.unrecognised or "it holds no records"
-    status = "failed" if asked_for or damaged else "passed over"
-    return FileReport(str(path), status, reason, passed_over=dict(outcome.passed_over), rejected=len(outcome.rejects))
+    status = "failed" if file.named or damaged else "passed over"
+    return FileReport(str(file), status, reason, passed_over=dict(outcome.passed_over), rejected=outcome.rejected)
 
 
 def _keep_labels(project: Project, digest: str) -> None:

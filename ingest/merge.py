@@ -12,7 +12,17 @@ from ingest import store
 from ingest.records import Profile
 
 PROFILE_FIELDS = Profile._fields[3:]
-POST_FIELDS = ("created_at", "lang", "source", "retweet_count", "favorite_count", "reply_count", "quote_count")
+POST_FIELDS = (
+    "created_at",
+    "lang",
+    "source",
+    "retweet_count",
+    "favorite_count",
+    "reply_count",
+    "quote_count",
+    "promoted",
+    "indexed_at",
+)
 TARGETS = {"reply": "REPLIES_TO", "quote": "QUOTES", "retweet": "RETWEETS"}
 
 # A record without a time is older than any with one.
@@ -22,7 +32,7 @@ AGE = "coalesce(observed_at, -1)"
 def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str]) -> None:
     """The whole graph, as the merge `new`."""
     store.attach(db, project, "new", digests)
-    _holders(db, "new")
+    holders(db, "new")
     _follows(db, "new")
     _tweets(db, "new", "true")
     _users(db, "new", "true")
@@ -33,7 +43,7 @@ def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str
     for name, digests in (("old", loaded), ("new", [*loaded, *added]), ("added", added)):
         store.attach(db, project, name, digests)
     for name in ("old", "new"):
-        _holders(db, name)
+        holders(db, name)
         _follows(db, name)
     db.execute("""
         CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
@@ -41,7 +51,8 @@ def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str
         DELETE FROM new_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
 
         CREATE TABLE moved_handles AS
-        SELECT handle FROM old_holders FULL JOIN new_holders USING (handle)
+        SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
+        FROM old_holders FULL JOIN new_holders USING (handle)
         WHERE old_holders.id IS DISTINCT FROM new_holders.id;
 
         CREATE TABLE touched_tweets AS
@@ -54,7 +65,7 @@ def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str
             INSERT INTO touched_tweets SELECT DISTINCT id FROM (
                 SELECT id, unnest([author, reply_author, quote_author, retweet_author]) AS account FROM old_posts
                 UNION ALL SELECT id, unnest(mentions) FROM old_posts
-            ) WHERE account IN (FROM moved_handles)
+            ) WHERE account IN (SELECT handle FROM moved_handles)
         """)
     db.execute("""
         INSERT INTO touched_tweets
@@ -62,24 +73,24 @@ def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str
     """)
     for name in ("old", "new"):
         _tweets(db, name, "id IN (FROM touched_tweets)")
-    db.execute(f"CREATE TABLE touched_users AS SELECT id FROM added_profiles UNION {_ends('old')} UNION {_ends('new')}")
+    db.execute(f"""
+        CREATE TABLE touched_users AS
+        {_ends("old")} UNION {_ends("new")}
+        UNION SELECT id FROM {_resolved("old", "added_profiles", "id")}
+        UNION SELECT id FROM {_resolved("new", "added_profiles", "id")}
+        -- A profile that is known by its handle alone moves with that.
+        UNION SELECT unnest([handle, old_id, new_id]) FROM moved_handles
+    """)
     for name in ("old", "new"):
         _users(db, name, "id IN (FROM touched_users)")
 
 
-def handle_holders(project: Project, handles: list[str]) -> dict[str, str]:
-    """The id behind each of `handles` that exactly one id has held."""
-    with store.engine(project) as (db, _):
-        store.attach(db, project, "new", store.in_graph(project))
-        _holders(db, "new")
-        return dict(db.execute("FROM new_holders WHERE handle IN (SELECT unnest(?))", [handles]).fetchall())
-
-
-def _holders(db: DuckDBPyConnection, x: str) -> None:
+def holders(db: DuckDBPyConnection, x: str) -> None:
+    """The table `<x>_holders`: each `@handle` that exactly one id has held, with that id."""
     db.execute(f"""
         CREATE TABLE {x}_holders AS
         SELECT '@' || lower(screen_name) AS handle, min(id) AS id
-        FROM (SELECT DISTINCT id, screen_name FROM {x}_profiles WHERE screen_name IS NOT NULL)
+        FROM (SELECT DISTINCT id, screen_name FROM {x}_profiles WHERE screen_name IS NOT NULL AND id NOT LIKE '@%')
         GROUP BY 1 HAVING min(id) = max(id)
     """)
 
@@ -134,20 +145,24 @@ def _tweets(db: DuckDBPyConnection, x: str, scope: str) -> None:
         SELECT id, collected, text, nullif(truncated, false) AS truncated, {", ".join(POST_FIELDS)}
         FROM facts LEFT JOIN chosen USING (id) JOIN {_newest("copies", POST_FIELDS, AGE)} USING (id)
         UNION ALL BY NAME SELECT target AS id, false AS collected FROM refs WHERE author IS NOT NULL;
-        DROP TABLE copies;
 
         CREATE TABLE {x}_rel_POSTED AS
         SELECT author AS source, id AS target FROM facts WHERE author IS NOT NULL
         UNION ALL SELECT author, target FROM {_resolved(x, "refs", "author")} WHERE author IS NOT NULL;
 
         CREATE TABLE mentions AS
-        SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet;
+        SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet
+        -- TwiBot-22 has mentions in its edges too.
+        UNION ALL SELECT id, unnest(mentions) FROM copies JOIN facts USING (id) WHERE text IS NULL AND NOT is_retweet;
+        DROP TABLE copies;
         CREATE TABLE {x}_rel_MENTIONS AS SELECT DISTINCT * FROM {_resolved(x, "mentions", "target")};
 
         -- A retweet has the tags and links of the full original, where a file holds that.
         CREATE TABLE entities AS
-        SELECT own.id, coalesce(original.hashtags, own.hashtags) AS hashtags, coalesce(original.urls, own.urls) AS urls
-        FROM facts JOIN chosen own USING (id) LEFT JOIN chosen original ON original.id = facts.retweet_id;
+        SELECT facts.id, coalesce(original.hashtags, own.hashtags) AS hashtags,
+               coalesce(original.urls, own.urls) AS urls
+        FROM facts LEFT JOIN chosen own ON own.id = facts.id
+                   LEFT JOIN chosen original ON original.id = facts.retweet_id;
         CREATE TABLE {x}_rel_TAGGED AS SELECT id AS source, unnest(list_distinct(hashtags)) AS target FROM entities;
         CREATE TABLE {x}_Hashtag AS SELECT DISTINCT target AS tag FROM {x}_rel_TAGGED;
         CREATE TABLE links AS SELECT id AS source, unnest(list_distinct(urls)) AS url FROM entities;
@@ -181,14 +196,15 @@ def _users(db: DuckDBPyConnection, x: str, scope: str) -> None:
     # Any profile outranks any mere sighting of a handle.
     newest = _newest("sightings", PROFILE_FIELDS, f"({AGE} + has_profile::BIGINT * (1::BIGINT << 60))")
     db.execute(f"""
-        CREATE TABLE sightings AS FROM {x}_profiles WHERE {scope};
+        CREATE TABLE sightings AS FROM {_resolved(x, f"{x}_profiles", "id")} WHERE {scope};
         CREATE TABLE {x}_User AS
         WITH seen AS (
             SELECT id, bool_or(has_profile) AS has_profile, max(observed_at) FILTER (has_profile) AS observed_at
             FROM sightings GROUP BY id
         ), users AS (
             SELECT * REPLACE (
-                coalesce(has_profile, false) AS has_profile, if(id LIKE '@%', id[2:], screen_name) AS screen_name
+                coalesce(has_profile, false) AS has_profile,
+                coalesce(screen_name, if(id LIKE '@%', id[2:], NULL)) AS screen_name
             )
             FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
         )

@@ -13,12 +13,27 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ingest import tables
-from ingest.readers import READERS, follows
-from ingest.records import MALFORMED, BadRecord, Follow, Label, PassedOver, Post, Profile, Record, reason
+from ingest import files, rejects, values
+from ingest.layouts import Layout
+from ingest.readers import READERS
+from ingest.records import (
+    MALFORMED,
+    BadRecord,
+    Follow,
+    Label,
+    Listed,
+    Origin,
+    PassedOver,
+    Post,
+    Profile,
+    Record,
+    reason,
+)
+from ingest.rejects import Reject
 
 TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
 UNKNOWN = "not a record of any format that Flocklens reads"
+REJECTS_SHOWN = 100  # for each file; the project keeps them all
 
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
 # A whole pair or any other escape (kept), else half a pair: an emoji that was cut in two.
@@ -33,12 +48,12 @@ def schema(record: Any) -> pa.Schema:
 
 @dataclass(frozen=True)
 class Chunk:
-    file: str  # the name, which gives TwiBot-20's split
+    origin: Origin
     folder: Path
     number: int
-    # JSON lines as (first line, text), or (line, JSON text) pairs, or (line, cells) pairs with their layout.
+    # JSON lines as (first line, text), or (line, JSON text) pairs, or a table's rows with their layout.
     content: Any
-    layout: tables.Layout | None = None
+    layout: Layout | None = None
 
 
 @dataclass
@@ -47,33 +62,40 @@ class Outcome:
 
     formats: Counter[str] = field(default_factory=Counter)
     passed_over: Counter[str] = field(default_factory=Counter)
-    rejects: list[tuple[int, str]] = field(default_factory=list)
+    rejected: int = 0
+    rejects: list[tuple[int, str]] = field(default_factory=list)  # the first of them
+
+    def add(self, other: "Outcome") -> None:
+        self.formats += other.formats
+        self.passed_over += other.passed_over
+        self.rejected += other.rejected
+        self.rejects = sorted(self.rejects + other.rejects)[:REJECTS_SHOWN]
 
 
 def parse(chunk: Chunk) -> tuple[Path, Outcome]:
+    """Running it again writes the same files, so a worker may die at any point."""
     # Records hold no cycles, and the collector's passes over them took a third of the time.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return _parse(chunk)
+        return chunk.folder, _parse(chunk)
     finally:
         if collecting:
             gc.enable()
 
 
-def _parse(chunk: Chunk) -> tuple[Path, Outcome]:
-    outcome = Outcome()
+def _parse(chunk: Chunk) -> Outcome:
+    outcome, rejected = Outcome(), []
     found: dict[type, list[Any]] = defaultdict(list)
-    for line, raw in _numbered(chunk.content):
+    for line, raw in _numbered(chunk):
         try:
             name, records = _read(raw, chunk)
         except MALFORMED as error:
-            outcome.rejects.append((line, reason(error)))
-            continue
+            name, records = "", [BadRecord(reason(error))]
         usable = False
         for record in records:
             if isinstance(record, BadRecord):
-                outcome.rejects.append((line, str(record)))
+                rejected.append(Reject(line, str(record), raw.cells if chunk.layout else raw))
             elif isinstance(record, PassedOver):
                 outcome.passed_over[record.what] += 1
             else:
@@ -83,44 +105,58 @@ def _parse(chunk: Chunk) -> tuple[Path, Outcome]:
             outcome.formats[name] += 1
 
     found[Profile] = _latest_of_each(found[Profile])
+    if subject := chunk.origin.subject:
+        pairs = ((listed.account, subject) for listed in found[Listed])
+        found[Follow] += [Follow(*pair) if chunk.origin.lists_followers else Follow(*pair[::-1]) for pair in pairs]
     for table, kind in TABLES.items():
         if found[kind]:
             columns = dict(zip(kind._fields, zip(*found[kind], strict=True), strict=True))
             path = chunk.folder / f"{table}-{chunk.number:06}.parquet"
             pq.write_table(pa.table(columns, schema(kind)), path, compression="zstd", write_statistics=False)
-    return chunk.folder, outcome
+    outcome.add(keep_rejects(chunk.folder, chunk.number, rejected))
+    return outcome
 
 
-def _numbered(content: Any) -> Iterable[tuple[int, Any]]:
-    if isinstance(content, list):
-        return content
-    first, text = content
+def keep_rejects(folder: Path, number: int, rejected: list[Reject]) -> Outcome:
+    rejects.write_part(folder, number, rejected)
+    return Outcome(rejected=len(rejected), rejects=[(each.line, each.reason) for each in rejected[:REJECTS_SHOWN]])
+
+
+def _numbered(chunk: Chunk) -> Iterable[tuple[int, Any]]:
+    if chunk.layout:
+        return ((row.line, row) for row in chunk.content)
+    if isinstance(chunk.content, list):
+        return chunk.content
+    first, text = chunk.content
     return ((number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace())
 
 
 def _read(raw: Any, chunk: Chunk) -> tuple[str, list[Record]]:
-    if chunk.layout:
-        return follows.NAME, list(follows.read(tables.fields(raw, chunk.layout)))
-    record = _decode(raw)
+    if layout := chunk.layout:
+        return layout.format.name, list(layout.format.read(layout.fields(raw), chunk.origin))
+    record = decode(raw)
     if isinstance(record, dict):
         for reader in READERS:
             if reader.matches(record):
-                return reader.NAME, list(reader.read(record, chunk.file))
+                return reader.NAME, list(reader.read(record, chunk.origin))
     raise BadRecord(UNKNOWN)
 
 
-def _decode(raw: str) -> Any:
+def decode(raw: str) -> Any:
     try:
         return orjson.loads(raw)
-    except orjson.JSONDecodeError:
-        tables.require_decoded(raw)
+    except orjson.JSONDecodeError as error:
+        if "depth" in str(error) or "recursion" in str(error):
+            raise BadRecord(files.TOO_DEEP) from None
     # Half an emoji, the BOM of a file that was appended to another, and a comma after the record cost nothing.
-    mended = _HALF_EMOJI.sub(lambda found: found[1] or r"\ufffd", raw).strip("\ufeff, \t")
+    mended = _HALF_EMOJI.sub(lambda found: found[1] or r"\ufffd", values.decoded(raw)).strip("\ufeff, \t\0")
     try:
-        return json.loads(mended, parse_constant=lambda _: None)  # nor does the NaN that Python writes for "missing"
+        # Nor does the NaN that Python writes for "missing", or a control character that should have been escaped.
+        return json.loads(mended, parse_constant=lambda _: None, strict=False)
     except ValueError as error:
         # Its own line and column count from the start of the record, and would mislead.
-        raise BadRecord(f"not valid JSON: {re.sub(r': line [0-9]+ column [0-9]+', '', str(error))}") from None
+        said = re.sub(r": line [0-9]+ column [0-9]+", "", str(error))
+        raise BadRecord(f"not valid JSON{'' if mended.endswith('}') else ', and perhaps cut short'}: {said}") from None
 
 
 def _latest_of_each(profiles: list[Profile]) -> list[Profile]:

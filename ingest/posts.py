@@ -57,10 +57,12 @@ def post(
     created_at: int | None = None,
     lang: str | None = None,
     source: str | None = None,
-    counts: tuple[int | None, int | None, int | None, int | None] = (None, None, None, None),
+    counts: tuple[int | None, ...] = (None, None, None, None),
     reply: Target = NOTHING,
     quote: Target = NOTHING,
     retweet: Target = NOTHING,
+    promoted: bool | None = None,
+    indexed_at: int | None = None,
 ) -> list[Record]:
     """A post, a stub for each of its targets, and a sighting of each handle that it ties to an id.
 
@@ -99,5 +101,5 @@ def post(
         else:
             targets += (None, target.author)
     head = (id, author, collected, observed_at, text, truncated, created_at, lang or None, client_name(source))
-    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets)))
+    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at)))
     return records

@@ -1,21 +1,24 @@
 """Reads files into folders of Parquet records, on all cores."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, delayed
 
 from cypher.progress import step
-from ingest import files, tables
-from ingest.files import Damaged
-from ingest.parsing import Chunk, Outcome, parse
-from ingest.readers import follows
+from ingest import files, recognising, rejects, tables
+from ingest.inputs import Input
+from ingest.layouts import Layout
+from ingest.options import Options
+from ingest.parsing import Chunk, Outcome, keep_rejects, parse
+from ingest.readers import cresci, twibot20
+from ingest.records import Damaged, Origin
+from ingest.rejects import Reject
+from ingest.tables import Row, Table
 
-ROWS_A_CHUNK = 100_000
 WORTH_WORKERS = 3 * 2**20  # bytes; below this, starting the processes takes longer than the work
 
 
@@ -23,75 +26,89 @@ WORTH_WORKERS = 3 * 2**20  # bytes; below this, starting the processes takes lon
 class Source:
     """A file, the folder that its records go to, and what it held."""
 
-    path: Path
+    file: Input
     folder: Path
     outcome: Outcome = field(default_factory=Outcome)
-    unrecognised: str | None = None  # what to tell the user of a file that is neither JSON nor a follow list
+    layout: Layout | None = None
+    mapped: bool = False  # by --map
+    unrecognised: str | None = None  # what to tell the user of a file that no reader takes
+    to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
 
 
-def read_files(sources: list[Source], encoding: str | None = None) -> None:
-    size = sum(source.path.stat().st_size for source in sources)
+def origin_of(file: Input, options: Options) -> Origin:
+    name = file.parts[-1]
+    return Origin(
+        re.sub(r"[^\w-]", "_", name.partition(".")[0].encode(errors="replace").decode()),
+        twibot20.split_of(name),
+        cresci.group_of(file.parts),
+        options.subject(),
+        bool(options.followers_of),
+        options.reverse_friend_edges,
+    )
+
+
+def read_files(sources: list[Source], options: Options | None = None) -> None:
+    options = options or Options()
+    size = sum(source.file.size for source in sources)
     outcomes = {source.folder: source.outcome for source in sources}
+    damage: dict[Path, Reject] = {}
     with step("Reading", size) as advance:
-        chunks = (chunk for source in sources for chunk in _chunks(source, encoding, advance))
+        chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
         workers = Parallel(-1 if size > WORTH_WORKERS else 1, return_as="generator_unordered", batch_size=1)
         for folder, outcome in workers(delayed(parse)(chunk) for chunk in chunks):
-            outcomes[folder].formats += outcome.formats
-            outcomes[folder].passed_over += outcome.passed_over
-            outcomes[folder].rejects += outcome.rejects
-    for outcome in outcomes.values():
-        outcome.rejects.sort()
+            outcomes[folder].add(outcome)
+    for source in sources:
+        if source.folder in damage:
+            source.outcome.add(keep_rejects(source.folder, 999_999, [damage[source.folder]]))
+        if source.outcome.rejected and source.outcome.formats:
+            origin = origin_of(source.file, options)
+            stem = ".".join(filter(None, (origin.stem, origin.group)))
+            source.to_mend = rejects.gather(
+                source.folder, str(source.file), stem, source.layout.header.cells if source.layout else None
+            )
 
 
-def _chunks(source: Source, encoding: str | None, advance: Callable[[float], None]) -> Iterator[Chunk]:
+def _chunks(
+    source: Source, options: Options, advance: Callable[[float], None], damage: dict[Path, Reject]
+) -> Iterator[Chunk]:
     source.folder.mkdir(parents=True)
-    done = 0
+    done, origin = 0, origin_of(source.file, options)
     try:
-        with files.open_text(source.path, encoding) as (text, position):
-            for number, (content, layout) in enumerate(_contents(source, files.blocks(text))):
-                yield Chunk(source.path.name, source.folder, number, content, layout)
-                advance(position() - done)
-                done = position()
-    except Damaged as damage:
-        source.outcome.rejects.append((damage.line, str(damage)))
+        for number, (content, position) in enumerate(_contents(source, origin, options)):
+            yield Chunk(origin, source.folder, number, content, source.layout)
+            advance(position - done)
+            done = position
+    except Damaged as error:
+        damage[source.folder] = Reject(error.line, str(error), error.rest)
+    advance(source.file.size - done)
 
 
-def _contents(source: Source, blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[Any, tables.Layout | None]]:
-    """Tell the file's shape from its first block, and cut it accordingly."""
-    first = next(blocks, (1, ""))
-    head = first[1].split("\n", tables.HEADER_WITHIN)[: tables.HEADER_WITHIN]
-    blocks = chain([first], blocks)
-    if re.match(r"\s*(\[\s*[{\]]|\{[ \t]*\n)", first[1]):
-        yield from ((found, None) for found in files.objects(blocks))
-    elif any(re.match(r'\s*\{\s*"', line) for line in head):
-        yield from ((lines, None) for lines in files.whole_lines(blocks))
-    elif (layout := tables.find_layout(head, follows.COLUMNS, follows.REQUIRED)) and "relation" not in layout.positions:
-        yield from ((batch, layout) for batch in _batches(tables.rows(files.lines(blocks), layout)))
+def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tuple[Any, int]]:
+    """Tell the file's shape from its start, and cut it accordingly. Each piece comes with the position in the file."""
+    table = Table(source.file, options.encoding)
+    start = table.start if source.file.kind == "text" else ""
+    is_array = re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start)
+    if not is_array and not re.match(r'\s*\{\s*"', start):
+        source.layout, source.mapped = recognising.recognise(table, origin, options)
+    if source.layout:
+        yield from _batches(source.layout.rows(table), table)
+    elif is_array or any(re.match(r'\s*\{\s*"', line) for line in start.split("\n")[: tables.HEADER_WITHIN]):
+        with files.open_text(source.file, options.encoding) as (text, position):
+            cut: Any = files.objects if is_array else files.whole_lines
+            yield from ((piece, position()) for piece in cut(files.blocks(text)))
     else:
-        source.unrecognised = _describe(head)
+        source.unrecognised = files.TOO_DEEP if start.startswith("[" * 1000) else recognising.describe(table, options)
 
 
-def _batches(rows: Iterator[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:
-    batch = []
+def _batches(rows: Iterable[Row], table: Table) -> Iterator[tuple[list[Row], int]]:
+    batch, size = [], 0
     try:
         for row in rows:
             batch.append(row)
-            if len(batch) == ROWS_A_CHUNK:
-                yield batch
-                batch = []
+            if (size := size + 30 + sum(map(len, row.cells))) > files.BLOCK:
+                yield batch, table.position()
+                batch, size = [], 0
     except Damaged:
-        yield batch  # the rows before the damage are good
+        yield batch, table.source.size  # the rows before the damage are good
         raise
-    yield batch
-
-
-def _describe(head: list[str]) -> str:
-    if not "".join(head).strip():
-        return "it is empty"
-    cells = tables.widest(head)[1]
-    if len(cells) < 2 or not "".join(cells).isprintable():
-        return "it is neither JSON nor a table"
-    found = f"its columns are {', '.join(cells)[:200]}"
-    if "label" in map(str.lower, cells):
-        return f"{found}. Labels are loaded by `ingest labels FILE --task NAME`"
-    return f"{found}, and a follow list needs a header with follower and followee"
+    yield batch, table.source.size

@@ -4,6 +4,8 @@ Times are milliseconds since 1970, in UTC. None means that the source lacks the 
 where only the handle is known, by `@handle` in lower case.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -63,6 +65,8 @@ class Post(NamedTuple):
     quote_author: str | None = None
     retweet_id: str | None = None
     retweet_author: str | None = None
+    promoted: bool | None = None  # an advert
+    indexed_at: int | None = None  # when the platform first saw it, where the author sets `created_at`
 
 
 class Follow(NamedTuple):
@@ -80,6 +84,23 @@ class Label(NamedTuple):
     split: str | None
 
 
+class Listed(NamedTuple):
+    """An account that a file lists at its top level. It is a follow if the user says whose list that is."""
+
+    account: str
+
+
+class Origin(NamedTuple):
+    """What a reader may need to know of the file that a record is in."""
+
+    stem: str = ""  # the name, up to its first dot
+    split: str | None = None  # TwiBot-20's
+    group: str | None = None  # Cresci's
+    subject: str | None = None
+    lists_followers: bool = True  # of `subject`; or else whom that follows
+    reverse_friend_edges: bool = False
+
+
 class PassedOver(NamedTuple):
     """Something that is neither data nor an error, such as a stream's notice."""
 
@@ -90,11 +111,31 @@ class BadRecord(ValueError):
     """A record that can't be used. A reader raises it, or yields it for one bad item of a page."""
 
 
-Record = Profile | Post | Follow | Label | PassedOver | BadRecord
+class Damaged(BadRecord):
+    """The file can't be read past some line."""
+
+    def __init__(self, line: int, reason: str, rest: str | None = None) -> None:
+        super().__init__(reason)
+        self.line, self.rest = line, rest
+
+
+@contextmanager
+def reading(line: int) -> Iterator[None]:
+    try:
+        yield
+    except Damaged:
+        raise
+    except Exception as error:  # each decompressor and each kind of table has errors of its own
+        raise Damaged(line, f"the file is cut short or damaged here ({error})") from error
+
+
+Record = Profile | Post | Follow | Label | Listed | PassedOver | BadRecord
 
 # What a reader raises when a field holds another type than its format says, such as a list for an object.
-MALFORMED = (BadRecord, AttributeError, KeyError, TypeError, RecursionError)
+MALFORMED = (BadRecord, AttributeError, LookupError, TypeError, RecursionError)
 
 
 def reason(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "the record is nested too deeply"
     return str(error) if isinstance(error, BadRecord) else f"a field has an unexpected shape ({error})"

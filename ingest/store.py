@@ -5,7 +5,9 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,38 @@ import duckdb
 from cypher.errors import FlocklensError
 from cypher.java import memory_share
 from cypher.project import Project
+from ingest.inputs import Input
+from ingest.options import Options
 from ingest.parsing import TABLES, schema
-from ingest.readers.twibot20 import split_of
+from ingest.reading import origin_of
 
 
-def digest(path: Path, encoding: str | None) -> str:
-    """Names a file by its content and by everything else that changes how it is read."""
-    with path.open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()
-    return hashlib.sha256(json.dumps([content, encoding, split_of(path.name)]).encode()).hexdigest()[:32]
+def stamp(file: Input, options: Options) -> str:
+    found = file.path.stat()
+    facts = [str(file.path.resolve()), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
+    return _name(file, options, facts)
+
+
+def digests(project: Project | None, files: Sequence[Input], options: Options) -> dict[Input, str]:
+    """Names each file by its content and by everything else that changes how it is read."""
+    known: dict[str, str] = {}
+    if project:
+        with project.database() as db:
+            known = dict(db.execute("SELECT stamp, digest FROM loads"))
+
+    @cache
+    def content(path: Path) -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return {file: known.get(stamp(file, options)) or _name(file, options, content(file.path)) for file in files}
+
+
+def _name(file: Input, options: Options, content: Any) -> str:
+    origin = origin_of(file, options)
+    by_name = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
+    parts = [content, file.members, file.detail, by_name, asdict(options)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def folder(project: Project, digest: str) -> Path:
@@ -35,19 +60,18 @@ def summaries(project: Project) -> dict[str, dict[str, Any]]:
         return {digest: json.loads(summary) for digest, summary in db.execute("SELECT digest, summary FROM loads")}
 
 
-def add(project: Project, files: Sequence[tuple[Path, Path, dict[str, Any]]]) -> None:
-    """Keep (path, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
+def add(project: Project, files: Sequence[tuple[Input, Path, dict[str, Any]]], options: Options) -> None:
+    """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
     (project.path / "records").mkdir(exist_ok=True)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     with project.database() as db:
         (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
-        for path, records, summary in files:
+        for file, records, summary in files:
             shutil.rmtree(folder(project, records.name), ignore_errors=True)  # left by a killed load
             records.rename(folder(project, records.name))
-            name = str(path.resolve()).encode(errors="replace").decode()
-            db.execute(
-                "INSERT INTO loads VALUES (?, ?, 0, ?, ?, ?)", (records.name, batch, name, now, json.dumps(summary))
-            )
+            name = str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
+            row = (records.name, batch, name, now, json.dumps(summary), stamp(file, options))
+            db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def in_graph(project: Project) -> list[str]:

@@ -10,7 +10,7 @@ from cypher.project import Project
 from cypher.server import LocalServer
 from cypher.statements import statement
 from cypher.status import ensure_schema
-from ingest import bolt, bulk, merge, store
+from ingest import bolt, bulk, matching, merge, store
 
 
 def synchronise(project: Project) -> None:
@@ -30,7 +30,7 @@ def synchronise(project: Project) -> None:
                         merge.merge_changes(db, project, store.in_graph(project), batch)
                     bolt.write_changes(db, graph)
                 store.mark_in_graph(project, batch)
-            labels.resolve_handles(project, partial(merge.handle_holders, project))
+            labels.resolve_handles(project, partial(matching.handle_holders, project))
             for task in labels.tasks(project):
                 labels.publish(graph, task)
             for sentence in results.out_of_date(graph):

@@ -1,7 +1,10 @@
 """Checks and converts single values. Each function raises `BadRecord` with the reason."""
 
+import ast
+import json
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +13,7 @@ from ingest.records import BadRecord
 
 MAX_KEY = 256  # far above any real id, handle or hashtag, and far below what fails Neo4j's indexes
 
+EMPTY_CELLS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NaT", "NULL", "null", "None", "\\N"}
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
@@ -20,7 +24,13 @@ SPLITS = {
 _MONTHS = {
     name: f"{number:02}" for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
 }
-_FLAGS = {"true": True, "false": False, "1": True, "0": False, "": None}
+_FLAGS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+    "": None,
+}
+# As undecoded bytes: one half of a UTF-16 pair, or the start of an emoji's four.
+_HALF_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]|\udcf0\udc9f[\udc80-\udcbf]?")
 _SPREADSHEET_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\d{1,3}(?:\.\d{3})+")
 
 
@@ -33,13 +43,15 @@ def identifier(value: Any, field: str) -> str:
         return value
     if type(value) is int and value >= 0:
         return str(value)
-    if value is None or (isinstance(value, str) and not value.strip()):
+    if isinstance(value, str):  # the marks with which a spreadsheet is told that a number is text
+        value = re.sub(r"""^(?:'|=")(\d+)"?$""", r"\1", value.strip())
+    if value is None or value == "":
         raise BadRecord(f"{field} is missing")
     if isinstance(value, float) or (isinstance(value, str) and _SPREADSHEET_NUMBER.fullmatch(value.strip())):
         raise BadRecord(
             f"{field} {value} was rounded or reformatted by a program that took it for a number; export ids as text"
         )
-    if not isinstance(value, str) or not re.fullmatch(rf"[\w.:/+=-]{{1,{MAX_KEY}}}", value.strip()):
+    if not isinstance(value, str) or not re.fullmatch(rf"[\w.:/+=%~-]{{1,{MAX_KEY}}}", value.strip()):
         raise _bad(field, value, "an id")
     return re.sub(r"^(\d+)\.0+$", r"\1", value.strip())
 
@@ -70,6 +82,36 @@ def account(cell: str, field: str, is_handle: bool = False) -> str:
     return identifier(cell, field)
 
 
+def id_or_handle(cell: str, field: str) -> str:
+    """Where either may stand, digits are an id, and so is whatever could not be a handle."""
+    return account(cell, field, re.fullmatch(r"(?![\d]+$)\w{1,20}|[\w.-]+\.[a-z]{2,}", cell, re.ASCII) is not None)
+
+
+def decoded(text: str) -> str:
+    if text.isascii() or not re.search("[\udc80-\udcff]", text):
+        return text
+    if re.search("[\udc80-\udcff]", text := _HALF_EMOJI.sub("\ufffd", text)):
+        raise BadRecord("the text is not UTF-8; name its encoding, as in --encoding cp1252")
+    return text
+
+
+def items(cell: str, keys: str, links: bool = False) -> list[str]:
+    """A list in one cell, as JSON, Python, R or a person writes it. Of an object, the first of `keys` that it has."""
+    cell = cell.strip()
+    if "{" in cell[:3]:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, MemoryError):
+                found = (next((str(each[key]) for key in keys.split() if each.get(key)), "") for each in parse(cell))
+                return [item.encode(errors="replace").decode() for item in found if item]
+        raise _bad("a list", cell, "JSON")
+    if cell.startswith('["'):  # its letters may be escaped
+        with suppress(ValueError, TypeError):
+            cell = " ".join(json.loads(cell)).encode(errors="replace").decode()
+    inner = re.sub(r"^(?:\[|c\()(.*)[\])]$", r"\1", cell, flags=re.DOTALL)
+    parts = re.split(r"[,;|]*\s+|[,;|](?=['\"]?https?://)" if links else r"[\s,;|]+", inner)
+    return [item for part in parts if (item := part.strip("'\"")) not in EMPTY_CELLS]
+
+
 def text(value: Any, field: str) -> str | None:
     if value is None or type(value) is str:
         return value
@@ -82,8 +124,15 @@ def count(value: Any, field: str) -> int | None:
         return value if value >= 0 else None
     if value is None or value in ("", "100+"):
         return None
-    if isinstance(value, str | float) and re.fullmatch(r"-?\d{1,15}(\.0+)?", str(value).strip()):
-        return count(int(float(value)), field)
+    said = str(value).strip()
+    if found := re.fullmatch(r"(-?\d{1,15})(?:[.,]0(?:0|0{3,})?)?", said):
+        return count(int(found[1]), field)
+    if re.fullmatch(r"\d{1,3}([.,'’\s])\d{3}(?:\1\d{3}){0,3}(?:[.,]00?)?", said) and not re.fullmatch(
+        r"\d+\.000", said
+    ):
+        return int(re.sub(r"[.,]00?$|\D", "", said))
+    if found := re.fullmatch(r"(\d{1,3}(?:\.\d\d?)?) ?([kKM])", said):  # as a web page shows it
+        return round(float(found[1]) * (10**6 if found[2] == "M" else 1000))
     raise _bad(field, value, "a count")
 
 

@@ -3,11 +3,19 @@
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from cypher.analyst import plain
+from cypher.project import Project
+from cypher.schema import RELATIONSHIPS
+from ingest import inputs, merge, store
+from ingest.options import Options
+from ingest.parsing import TABLES
+from ingest.reading import Source, read_files
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -42,6 +50,37 @@ def archived(id, author, name, text, link=None):
 def write_lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
+
+
+def read(path, **options):
+    """The tables of records that a file gives, and its rejects."""
+    with tempfile.TemporaryDirectory() as scratch:
+        found = [file for file in inputs.expand([path]) if file.kind not in ("stray", "damaged")]
+        sources = [Source(file, Path(scratch) / str(number)) for number, file in enumerate(found)]
+        read_files(sources, Options(**options))
+        tables = {
+            name: [row for part in sorted(Path(scratch).glob(f"*/{name}-*")) for row in pq.read_table(part).to_pylist()]
+            for name in TABLES
+        }
+    return tables, [reject for source in sources for reject in source.outcome.rejects]
+
+
+def merged(folder, *paths, **options):
+    """The graph that files give, as sets of rows, without Neo4j."""
+    project = Project(Path(tempfile.mkdtemp(dir=folder)))
+    sources = [Source(file, store.folder(project, str(number))) for number, file in enumerate(inputs.expand(paths))]
+    read_files(sources, Options(**options))
+    assert [source.unrecognised or source.outcome.rejects for source in sources] == [[]] * len(sources)
+    with store.engine(project) as (db, _):
+        merge.merge_all(db, project, [source.folder.name for source in sources])
+        found = {
+            name: {row["id"]: row for row in db.table(f"new_{name}").to_arrow_table().to_pylist()}
+            for name in ("User", "Tweet", "Url")
+        }
+        found |= {name: set(db.table(f"new_rel_{name}").fetchall()) for name in RELATIONSHIPS}
+        found["labels"] = set(db.table("new_labels").fetchall())
+    urls = found.pop("Url")
+    return found | {"LINKS_TO": {(tweet, urls[id]["url"]) for tweet, id in found["LINKS_TO"]}}
 
 
 def wipe(graph):

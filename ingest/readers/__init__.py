@@ -1,13 +1,29 @@
-"""One module a format. A JSON reader has `NAME`, `matches(record)` and `read(record, file)`.
+"""One module a format. To add one, write its module and list it here.
 
-Formats are told apart record by record, so a file may mix them. To add one, write its module and list it here.
+A JSON reader has `NAME`, `matches(record)` and `read(record, origin)`. JSON formats are told apart record by record,
+so a file may mix them. A table's reader is a `layouts.Format`, and is chosen by the header.
 """
 
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from ingest.readers import congress, twibot20, v1, v2
-from ingest.records import Record
+from ingest.readers import (
+    any_table,
+    bluesky,
+    bot_repository,
+    congress,
+    cresci,
+    follows,
+    graphql,
+    operations,
+    scrapers,
+    twarc_csv,
+    twibot20,
+    twibot22,
+    v1,
+    v2,
+)
+from ingest.records import Origin, Record
 
 
 class Reader(Protocol):
@@ -15,9 +31,20 @@ class Reader(Protocol):
 
     def matches(self, record: dict[str, Any]) -> bool: ...
 
-    def read(self, record: dict[str, Any], file: str) -> Iterable[Record]:
-        """The records in one JSON object. `file` is the file's name."""
+    def read(self, record: dict[str, Any], origin: Origin) -> Iterable[Record]:
+        """The records in one JSON object."""
 
 
-# The first that matches reads the record.
-READERS: tuple[Reader, ...] = (twibot20, v2, congress, v1)
+# The first that matches reads the record, or the table.
+READERS: tuple[Reader, ...] = (graphql, scrapers, bluesky, twibot20, twibot22, v2, congress, v1)
+MAPPABLE = (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
+TABLE_FORMATS = (
+    operations.FORMAT,
+    twarc_csv.POSTS,
+    twarc_csv.USERS,
+    twibot22.EDGES,
+    twibot22.LABELS,
+    bot_repository.LABELS,
+    cresci.USERS,
+    *MAPPABLE,
+)

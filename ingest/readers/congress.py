@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest import entities, posts
 from ingest.posts import NOTHING, Target
-from ingest.records import BadRecord, Profile, Record
+from ingest.records import BadRecord, Origin, Profile, Record
 from ingest.values import by_handle, handle, identifier, moment, text
 
 NAME = "congresstweets"
@@ -17,7 +17,7 @@ def matches(record: dict[str, Any]) -> bool:
     return "user_id" in record and "time" in record and "link" in record
 
 
-def read(record: dict[str, Any], file: str) -> Iterator[Record]:
+def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     id = identifier(record.get("id"), "id")
     author = identifier(record["user_id"], "user_id")
     time = moment(record["time"], "time")

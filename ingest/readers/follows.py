@@ -1,20 +1,45 @@
-"""Follow lists: a table with a follower and a followee in each row."""
+"""Follow lists: a follower and a followee in each row, or bare ids as `twarc followers` prints them."""
 
 from collections.abc import Iterator
 
-from ingest.records import Follow, Record
-from ingest.tables import Columns
-from ingest.values import account
-
-NAME = "follow list"
-
-COLUMNS: Columns = {
-    "follower": ("follower", "followerid", "sourceid"),
-    "followee": ("followee", "followeeid", "followed", "followedid", "following", "followingid", "targetid"),
-    "relation": ("relation",),
-}
-REQUIRED = ("follower", "followee")
+from ingest.layouts import Format, columns
+from ingest.records import Follow, Listed, Origin, Record
+from ingest.values import account, id_or_handle
 
 
-def read(row: dict[str, str]) -> Iterator[Record]:
-    yield Follow(account(row["follower"], "follower"), account(row["followee"], "followee"))
+def _fits(fields: set[str], origin: Origin) -> bool:
+    # With a column of relations, the rows may be retweets and mentions as well.
+    return "relation" not in fields and all({end, f"{end}_screen_name"} & fields for end in ("follower", "followee"))
+
+
+def _pair(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+    yield Follow(
+        *(
+            account(row[f"{end}_screen_name"], end, True)
+            if not row.get(end) and row.get(f"{end}_screen_name")
+            else account(row.get(end, ""), end)
+            for end in ("follower", "followee")
+        )
+    )
+
+
+def _listed(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+    yield Listed(id_or_handle(row["account"], "the account"))
+
+
+PAIRS = Format(
+    "follow list",
+    columns(
+        follower="follower_id source_id",
+        followee="followee_id followed followed_id following following_id friend_id target_id",
+        follower_screen_name="follower_handle follower_username",
+        followee_screen_name="followee_handle followee_username followed_screen_name followed_handle followed_username",
+        relation="edge_type",
+    ),
+    _fits,
+    _pair,
+    ids=("follower", "followee"),
+)
+LIST = Format(
+    "list of accounts", columns(account="id user_id screen_name handle username"), _fits, _listed, ids=("account",)
+)

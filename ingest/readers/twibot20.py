@@ -7,7 +7,7 @@ from typing import Any
 from ingest import posts
 from ingest.posts import Target
 from ingest.readers import v1
-from ingest.records import BadRecord, Follow, Label, Record
+from ingest.records import BadRecord, Follow, Label, Origin, Record
 from ingest.values import SPLITS, identifier
 
 NAME = "TwiBot-20"
@@ -24,9 +24,9 @@ def split_of(file: str) -> str | None:
     return named.pop() if len(named) == 1 else None
 
 
-def read(record: dict[str, Any], file: str) -> Iterator[Record]:
+def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     id = identifier(record["ID"], "ID")
-    fields = {name: _undress(value) for name, value in (record["profile"] or {}).items()}
+    fields = {name: undress(value) for name, value in (record["profile"] or {}).items()}
     domains = record.get("domain") or []
     domain = domains if isinstance(domains, str) else ",".join(sorted(domains))
     yield v1.profile(fields | {"id_str": id}, None)._replace(domain=domain or None)
@@ -49,10 +49,10 @@ def read(record: dict[str, Any], file: str) -> Iterator[Record]:
         label = LABELS.get(str(record["label"]).strip())
         if not label:
             raise BadRecord(f"label is {record['label']!r:.60}, not 0 or 1")
-        yield Label("bot", id, NAME, label, split_of(file))
+        yield Label("bot", id, NAME, label, origin.split)
 
 
-def _undress(value: Any) -> Any:
+def undress(value: Any) -> Any:
     """Every profile value was printed as Python prints it, with a space after it."""
     if not isinstance(value, str):
         return value

@@ -6,7 +6,7 @@ from typing import Any
 from ingest import posts
 from ingest.entities import Entities
 from ingest.posts import NOTHING, Target
-from ingest.records import BadRecord, PassedOver, Profile, Record
+from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Record
 from ingest.values import by_handle, count, flag, handle, identifier, moment, optional_identifier, text
 
 NAME = "API v1.1"
@@ -14,8 +14,6 @@ NOTICES = {"delete", "limit", "scrub_geo", "warning", "disconnect", "status_with
 
 
 def matches(record: dict[str, Any]) -> bool:
-    if "_type" in record:  # snscrape's and twscrape's posts have a `user` too
-        return False
     return "user" in record or "screen_name" in record or "full_text" in record or _is_notice(record)
 
 
@@ -23,11 +21,11 @@ def _is_notice(record: dict[str, Any]) -> bool:
     return len(record) == 1 and not NOTICES.isdisjoint(record)
 
 
-def read(record: dict[str, Any], file: str) -> Iterator[Record]:
+def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     if _is_notice(record):
         yield PassedOver("stream notices")
     elif "text" in record or "full_text" in record or "extended_tweet" in record:
-        yield from _tweet(record, moment(record.get("created_at"), "created_at"), collected=True)
+        yield from tweet(record, moment(record.get("created_at"), "created_at"), collected=True)
     elif "user" in record:
         if "id" in record or "id_str" in record:
             raise BadRecord("text is missing")
@@ -35,9 +33,9 @@ def read(record: dict[str, Any], file: str) -> Iterator[Record]:
         yield profile(record["user"], moment(record.get("created_at"), "created_at"))
     else:
         account = profile(record, None)
-        yield account
+        yield from (account, Listed(account.id))
         if record.get("status"):
-            yield from _tweet(record["status"] | {"user": {"id_str": account.id}}, None, collected=False)
+            yield from tweet(record["status"] | {"user": {"id_str": account.id}}, None, collected=False)
 
 
 def profile(user: dict[str, Any], observed_at: int | None) -> Profile:
@@ -76,15 +74,15 @@ def _id(record: dict[str, Any], field: str) -> str | None:
     return identifier(value, field) if value else None
 
 
-def _tweet(tweet: dict[str, Any], observed_at: int | None, collected: bool) -> list[Record]:
-    get = tweet.get
+def tweet(status: dict[str, Any], observed_at: int | None, collected: bool) -> list[Record]:
+    get = status.get
     id = identifier(get("id_str") or get("id"), "id_str")
     if not get("user"):
         raise BadRecord("user is missing")
-    author = profile(tweet["user"], observed_at)
+    author = profile(status["user"], observed_at)
     records: list[Record] = [author]
     extended = get("extended_tweet") or {}
-    words = text(extended.get("full_text") or get("full_text") or get("text"), "text")
+    words = text(extended.get("full_text") or get("full_text") or get("text", get("full_text")), "text")
     if words is None:
         raise BadRecord("text is missing")
 
@@ -93,14 +91,14 @@ def _tweet(tweet: dict[str, Any], observed_at: int | None, collected: bool) -> l
         if not inner:
             return NOTHING
         if inner.get("user") and (inner.get("full_text") or inner.get("text")):
-            records.extend(_tweet(inner, observed_at, collected=False))
+            records.extend(tweet(inner, observed_at, collected=False))
         return Target(_id(inner, "id"), _id(inner.get("user") or {}, "id"))
 
     retweet = embedded("retweeted_status")
     if retweet.id and not retweet.author:
         retweet = Target(retweet.id, posts.retweeted(words)[0])
     quote = embedded("quoted_status")
-    replied_id = _id(tweet, "in_reply_to_user_id")
+    replied_id = _id(status, "in_reply_to_user_id")
     replied_name = handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
     if replied_id and replied_name:
         records.append(Profile(replied_id, False, observed_at, replied_name))
@@ -122,9 +120,10 @@ def _tweet(tweet: dict[str, Any], observed_at: int | None, collected: bool) -> l
             count(get("reply_count"), "reply_count"),
             count(get("quote_count"), "quote_count"),
         ),
-        reply=Target(_id(tweet, "in_reply_to_status_id"), replied_id or by_handle(replied_name)),
-        quote=quote if quote.id else Target(_id(tweet, "quoted_status_id")),
+        reply=Target(_id(status, "in_reply_to_status_id"), replied_id or by_handle(replied_name)),
+        quote=quote if quote.id else Target(_id(status, "quoted_status_id")),
         retweet=retweet,
+        promoted=get("promoted") is True,
     )
 
 

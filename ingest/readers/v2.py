@@ -8,7 +8,7 @@ from typing import Any
 from ingest import posts
 from ingest.entities import Entities
 from ingest.posts import NOTHING, Target
-from ingest.records import MALFORMED, BadRecord, Follow, PassedOver, Post, Profile, Record, reason
+from ingest.records import MALFORMED, BadRecord, Follow, Listed, Origin, PassedOver, Post, Profile, Record, reason
 from ingest.values import count, flag, handle, identifier, moment, optional_identifier, text
 
 NAME = "API v2"
@@ -24,9 +24,6 @@ OTHER_ANSWERS = {
 
 
 def matches(record: Json) -> bool:
-    # TwiBot-22 and the scrapers have some of the same fields, with other rules.
-    if "_type" in record or str(record.get("id")).startswith(("u", "t")):
-        return False
     return (
         "author_id" in record
         or ("username" in record and ("public_metrics" in record or "name" in record))
@@ -41,7 +38,7 @@ def _is_page(record: Json) -> bool:
     )
 
 
-def read(record: Json, file: str) -> Iterator[Record]:
+def read(record: Json, origin: Origin) -> Iterator[Record]:
     is_page = _is_page(record)
     data = record.get("data") or [] if is_page else record
     items = data if isinstance(data, list) else [data]
@@ -50,16 +47,18 @@ def read(record: Json, file: str) -> Iterator[Record]:
     retrieved_at = moment(twarc.get("retrieved_at"), "__twarc.retrieved_at")
     follows = re.search(r"/2/users/(\d+)/(followers|following)\b", twarc.get("url") or "")
     # Early mentions carry no id. The page's own users settle them, even if the handle later changed hands.
-    ids = {str(user.get("username")).lower(): user.get("id") for user in includes.get("users") or ()}
+    ids = {str(each.get("username")).lower(): each.get("id") for each in includes.get("users") or ()}
 
     def top_level(item: Json) -> Iterator[Record]:
         if "text" in item or "author_id" in item:
-            yield from _tweet(item, retrieved_at or moment(item.get("created_at"), "created_at"), ids, collected=True)
+            yield from tweet(item, retrieved_at or time_of(item), ids, collected=True)
         elif "username" in item:
-            yield from _user(item, retrieved_at)
+            yield from user(item, retrieved_at)
             if follows:
                 pair = (identifier(item["id"], "id"), follows[1])
                 yield Follow(*pair) if follows[2] == "followers" else Follow(*reversed(pair))
+            else:
+                yield Listed(identifier(item["id"], "id"))
         elif other := next((what for field, what in OTHER_ANSWERS.items() if field in item), None):
             yield PassedOver(other)
         else:
@@ -73,8 +72,12 @@ def read(record: Json, file: str) -> Iterator[Record]:
     found = list(_each(top_level, items, "data"))
     yield from found
     seen = retrieved_at or max((r.observed_at for r in found if isinstance(r, Post) and r.observed_at), default=None)
-    yield from _each(partial(_user, observed_at=seen), includes.get("users") or [], "includes.users")
-    yield from _each(partial(_tweet, observed_at=seen, ids=ids), includes.get("tweets") or [], "includes.tweets")
+    yield from _each(partial(user, observed_at=seen), includes.get("users") or [], "includes.users")
+    yield from _each(partial(tweet, observed_at=seen, ids=ids), includes.get("tweets") or [], "includes.tweets")
+
+
+def time_of(post: Json) -> int | None:
+    return moment(post.get("created_at"), "created_at")
 
 
 def _each(read_item: Callable[[Json], Iterator[Record]], items: list[Json], where: str) -> Iterator[Record]:
@@ -86,35 +89,35 @@ def _each(read_item: Callable[[Json], Iterator[Record]], items: list[Json], wher
             yield BadRecord(f"{where}[{index}]: {reason(error)}")
 
 
-def _user(user: Json, observed_at: int | None) -> Iterator[Record]:
-    metrics = user.get("public_metrics") or {}
-    avatar = text(user.get("profile_image_url"), "profile_image_url")
+def user(account: Json, observed_at: int | None) -> Iterator[Record]:
+    metrics = account.get("public_metrics") or {}
+    avatar = text(account.get("profile_image_url"), "profile_image_url")
     yield Profile(
-        identifier(user.get("id"), "user id"),
+        identifier(account.get("id"), "user id"),
         True,
         observed_at,
-        handle(user.get("username"), "username"),
-        text(user.get("name"), "name"),
-        text(user.get("description"), "description"),
-        text(user.get("location"), "location") or None,
-        text(user.get("url"), "url") or None,
-        moment(user.get("created_at"), "the user's created_at"),
+        handle(account.get("username"), "username"),
+        text(account.get("name"), "name"),
+        text(account.get("description"), "description"),
+        text(account.get("location"), "location") or None,
+        text(account.get("url"), "url") or None,
+        moment(account.get("created_at"), "the user's created_at"),
         count(metrics.get("followers_count"), "followers_count"),
         count(metrics.get("following_count"), "following_count"),
         count(metrics.get("tweet_count"), "tweet_count"),
         count(metrics.get("listed_count"), "listed_count"),
         count(metrics.get("like_count"), "like_count"),
-        flag(user.get("verified"), "verified"),
-        flag(user.get("protected"), "protected"),
+        flag(account.get("verified"), "verified"),
+        flag(account.get("protected"), "protected"),
         default_profile_image="default_profile_images" in avatar if avatar else None,
     )
-    if "text" in (user.get("pinned_tweet") or {}):
-        yield from _tweet(user["pinned_tweet"], observed_at, {})
+    if "text" in (account.get("pinned_tweet") or {}):
+        yield from tweet(account["pinned_tweet"], observed_at, {})
 
 
-def _tweet(tweet: Json, observed_at: int | None, ids: dict[str, Any], collected: bool = False) -> Iterator[Record]:
-    get = tweet.get
-    body = get("note_tweet") or tweet
+def tweet(post: Json, observed_at: int | None, ids: dict[str, Any], collected: bool = False) -> Iterator[Record]:
+    get = post.get
+    body = get("note_tweet") or post
     words = text(body.get("text"), "text")
     if words is None:
         raise BadRecord("text is missing")
@@ -123,14 +126,14 @@ def _tweet(tweet: Json, observed_at: int | None, ids: dict[str, Any], collected:
         raise BadRecord("author_id is missing; ask the API for it with expansions=author_id")
     listed = body.get("entities")
     mentions = (listed or {}).get("mentions") or []
-    for user in (get("author"), get("in_reply_to_user"), *mentions):
-        if user and "id" in user and ("name" in user or "public_metrics" in user):
-            yield from _user(user, observed_at)
+    for account in (get("author"), get("in_reply_to_user"), *mentions):
+        if account and "id" in account and ("name" in account or "public_metrics" in account):
+            yield from user(account, observed_at)
 
     targets = {}
     for target in get("referenced_tweets") or ():
         if "text" in target:
-            yield from _tweet(target, observed_at, ids)
+            yield from tweet(target, observed_at, ids)
         targets[target.get("type")] = Target(
             identifier(target.get("id"), "referenced_tweets.id"),
             optional_identifier(target.get("author_id"), "referenced_tweets.author_id"),
@@ -146,7 +149,7 @@ def _tweet(tweet: Json, observed_at: int | None, ids: dict[str, Any], collected:
         collected=collected,
         listed=None if listed is None else _entities(listed, ids),
         observed_at=observed_at,
-        created_at=moment(get("created_at"), "created_at"),
+        created_at=time_of(post),
         lang=text(get("lang"), "lang"),
         source=text(get("source"), "source"),
         counts=(

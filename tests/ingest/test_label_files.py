@@ -1,8 +1,10 @@
+import pandas as pd
 import pytest
 
 from cypher.errors import FlocklensError
 from ingest import loader
 from ingest.label_files import import_labels
+from ingest.options import Options
 from tests.samples import nodes, user, write_lines
 
 
@@ -85,3 +87,18 @@ def test_a_label_applies_once_its_account_is_loaded(graph, label, tmp_path):
 def test_refusals_name_the_cause(label, text, task, message):
     with pytest.raises(FlocklensError, match=message):
         label(text, task)
+
+
+def test_another_scale_of_numbers_is_refused_until_its_meaning_is_given(graph, label, tmp_path):
+    with pytest.raises(FlocklensError, match="--class"):
+        label("id,label\nu1,1\nu2,4\nu3,2\n")
+    import_labels(graph.project, tmp_path / "labels.csv", "bot", rename={"1": "human", "2": "unsure", "4": "bot"})
+    assert shown(graph) == {"1": "human", "2": "bot"}
+
+
+def test_a_workbook_with_its_own_column_names(graph, label, tmp_path):
+    pd.DataFrame({"Who": [1, 2], "Verdict": ["Bot", "human"]}).to_excel(tmp_path / "labels.xlsx", startrow=2)
+    import_labels(
+        graph.project, tmp_path / "labels.xlsx", "bot", options=Options(columns={"id": "who", "label": "verdict"})
+    )
+    assert shown(graph) == {"1": "bot", "2": "human"}

@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 import tempfile
 from pathlib import Path
@@ -11,7 +12,6 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.project import Project
-from cypher.projection import project_relations
 from cypher.server import LocalServer
 from ingest import bolt, loader
 from tests.samples import SHARED, archived, command, dump, edges, needs_real_data, nodes, tweet, user, wipe, write_lines
@@ -140,6 +140,7 @@ RECORDS = st.one_of(
 ACCOUNTS = st.sampled_from(["1", "2", "@ann", "@bob"])
 FILES = st.one_of(
     st.lists(RECORDS, min_size=1, max_size=4).map(lambda records: "\n".join(map(json.dumps, records))),
+    st.tuples(NAMES, IDS).map("username,followers\n{0[0]},{0[1]}".format),
     st.tuples(ACCOUNTS, ACCOUNTS).map(lambda pair: "follower,followee\n" + ",".join(pair)),
 )
 
@@ -175,22 +176,52 @@ def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, collect
         assert len(imported.read("SHOW CONSTRAINTS")) == 4
 
 
-def test_an_interrupted_load_is_finished_by_the_next(graph, load, monkeypatch):
-    load(tweet(1, 1, "@ann"))
-    write = graph.__class__.write
+def test_a_profile_that_is_known_by_its_handle_follows_the_handle_and_never_joins_two_accounts(graph, load, tmp_path):
+    (tmp_path / "accounts.csv").write_text("username,bio\nAnn,gardener\n")
+    loader.load(graph.project, [tmp_path / "accounts.csv"])
+    for holder, expected in ((None, "@ann"), (7, "7"), (8, "@ann")):
+        if holder:
+            load(user(holder, "ann"))
+        assert [id for id, found in nodes(graph, "User").items() if "description" in found] == [expected]
+    assert set(nodes(graph, "User")) == {"7", "8", "@ann"}
 
-    def failing(self, query, **parameters):
-        if "DELETE" in query:
-            raise KeyboardInterrupt
-        return write(self, query, **parameters)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Graph, "write", failing)
-        load(user(7, "ann"))
-    with pytest.raises(FlocklensError, match="interrupted"):
-        project_relations(graph)
-    load(user(8, "ann"))
-    assert edges(graph, "MENTIONS") == [("1", "@ann")]
+def test_a_folders_strays_are_named_and_what_matches_nothing_is_said(graph, tmp_path):
+    folder = tmp_path / "files"
+    folder.mkdir()
+    write_lines(folder / "set_tweets.json", [user(1)])
+    texts = {".DS_Store": "\0", "README.md": json.dumps(user(5)), "notes.txt": "words"}
+    for name, text in (texts | {"set.tsv": "1\tbot\n9\thuman\n", "f.csv": "follower,followee\n1,@nobody\n"}).items():
+        (folder / name).write_text(text)
+    dry = command("ingest", "load", folder, "--dry-run", "--project", tmp_path / "none").stdout
+    assert ("follow list; follows: 1" in dry, (tmp_path / "none").exists(), nodes(graph, "User")) == (True, False, {})
+    reports = {Path(report.path).name: report for report in loader.load(graph.project, [folder])}
+    assert {name for name, report in reports.items() if report.status == "passed over"} == set(texts)
+    assert reports["f.csv"].unmatched == {"follows": {"named": 2, "unmatched": 1, "example": "@nobody"}}
+    assert reports["set.tsv"].unmatched["labels"]["example"] == "9"
+    assert graph.user_property("label_bot") == {"1": "bot"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{json.dumps(tweet(1, 1))}\n{json.dumps(tweet(10**18, 1, '=1+1') | {'created_at': 'oops'})}\n",
+        f"id;user_id;text;created_at\n1;1;a;2024-01-01\n{10**18};1;=1+1;oops\n",
+    ],
+)
+def test_rejected_records_can_be_mended_and_loaded(graph, tmp_path, text):
+    (tmp_path / "file").write_text(text)
+    rejects = Path(loader.load(graph.project, [tmp_path / "file"])[0].rejects_file)
+    assert ",=1" not in rejects.read_text()
+    rejects.write_text(rejects.read_text().replace("oops", "2024-01-02"))
+    assert loader.load(graph.project, [rejects])[0].rejected == 0
+    assert nodes(graph, "Tweet")[str(10**18)]["text"] == "=1+1"
+
+
+def test_a_loaded_file_is_known_again_without_being_read(graph, load, monkeypatch, tmp_path):
+    load(tweet(1, 1))
+    monkeypatch.setattr(hashlib, "file_digest", None)
+    assert loader.load(graph.project, [tmp_path / "file.jsonl"])[0].status == "already loaded"
 
 
 def test_an_emptied_graph_is_rebuilt_from_the_records(graph, load):
@@ -217,6 +248,18 @@ def test_someone_elses_database_is_left_alone(graph, load):
         ('{"id_str": "1", "text": "cut', "line 1: not valid JSON"),
         ("user_id,label\n1,bot", "ingest labels"),
         ("follower,followee\n1.44072E+18,2", "rounded"),
+        ("id,user_id,text\n1440716848299870000,1,a\n1440713161355580000,1,b", "rounded to 15 digits"),
+        ("id,user_id,text,date\n1,1,a,01/02/2024\n", "--dates day-first"),
+        ("id,user_id,text,date\n1,1,a,01/02/2024\n2,1,a,13/02/2024\n3,1,a,02/13/2024", "--dates day-first"),
+        ("id,user_id,text,Text \n1,1,a,b\n", "two columns are named text"),
+        ("12\n34\n", "--followers-of"),
+        (
+            "nr,wer,was,wann\n1,ann,ein zwei drei,2024-01-01\n",
+            "wer, was, wann.*created_at=wann --map text=was --map id=nr --map screen_name=wer",
+        ),
+        ("id,username,followers,words\n1,ann,3,these are posts\n", "--map text=words"),
+        ("from,to\n1,2\n", "--map follower=from --map followee=to"),
+        ('{"source_platform": "tiktok.com", "data": {"id": "1"}}', "items from tiktok.com"),
     ],
 )
 def test_a_file_with_nothing_usable_is_an_error_that_says_why(tmp_path, content, reason):

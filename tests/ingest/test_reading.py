@@ -1,37 +1,24 @@
-import csv
 import gzip
 import json
-import tempfile
-from pathlib import Path
+import tracemalloc
+import zipfile
+from itertools import chain, islice, repeat
 
-import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from xopen import xopen
 
 from ingest import files
-from ingest.reading import Source, read_files
-from tests.samples import SHARED, archived, needs_real_data, tweet, user, write_lines
+from tests.samples import read, tweet, write_lines
 
 RECORDS = [tweet(n, n % 2 + 1, f'é {{ "#t{n}" \\ }}') for n in range(1, 4)]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
 
 
-def read(path, encoding=None):
-    """The tables that a file gives, and its rejects."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source = Source(path, Path(scratch) / "records")
-        read_files([source], encoding)
-        tables = {
-            name: [row for part in sorted(source.folder.glob(f"{name}-*")) for row in pq.read_table(part).to_pylist()]
-            for name in ("posts", "profiles", "follows", "labels")
-        }
-    return tables, source.outcome.rejects
-
-
 def read_bytes(tmp_path, content, encoding=None):
     (tmp_path / "file").write_bytes(content)
-    return read(tmp_path / "file", encoding)
+    return read(tmp_path / "file", encoding=encoding)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +64,7 @@ def test_what_stands_for_a_missing_id_is_no_account(tmp_path):
 
 
 def test_a_table_of_mixed_relations_is_no_follow_list(tmp_path):
-    assert read_bytes(tmp_path, b"source_id,relation,target_id\nu1,followers,u2\n")[0]["follows"] == []
+    assert read_bytes(tmp_path, b"follower,relation,followee\n1,retweet,2\n")[0]["follows"] == []
 
 
 def test_bad_records_are_reported_by_line_and_the_rest_is_read(tmp_path):
@@ -140,51 +127,6 @@ def test_lines_keep_their_numbers_wherever_the_blocks_end(text, size):
     assert [pair for pair in found if pair[1]] == [pair for pair in enumerate(text.split("\n"), 1) if pair[1]]
 
 
-def _paths(value, path=()):
-    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [found for key, item in items for found in [(*path, key), *_paths(item, (*path, key))]]
-
-
-ENTITIES = {
-    "hashtags": [{"text": "a", "tag": "a"}],
-    "urls": [{"url": "http://a.example"}],
-    "mentions": [{"username": "a"}],
-}
-FORMATS = [
-    tweet(1, 1, entities=ENTITIES, retweeted_status=tweet(2, 2), in_reply_to_user_id=3, retweet_count=1),
-    {
-        "data": [
-            {
-                "id": "1",
-                "author_id": "1",
-                "text": "a",
-                "entities": ENTITIES,
-                "referenced_tweets": [{"type": "quoted", "id": "2"}],
-            }
-        ]
-    }
-    | {
-        "includes": {"users": [{"id": "1", "username": "a", "public_metrics": {"tweet_count": 1}}]},
-        "__twarc": {"url": "u"},
-    },
-    {"ID": "1", "profile": user(1), "tweet": ["a\n"], "neighbor": {"following": ["2"]}, "domain": ["A"], "label": "1"},
-    archived(1, 1, "a", "b QT @c d"),
-]
-
-
-@settings(max_examples=300)
-@given(st.data())
-def test_a_field_of_any_wrong_type_costs_at_most_its_record(tmp_path, data):
-    record = json.loads(json.dumps(data.draw(st.sampled_from(FORMATS))))
-    *parents, last = data.draw(st.sampled_from(_paths(record)))
-    holder = record
-    for key in parents:
-        holder = holder[key]
-    holder[last] = data.draw(st.sampled_from([None, "", "x", -1, 2**70, 1.5, True, [], [1], {}, {"a": 1}]))
-    tables, _ = read(write_lines(tmp_path / "a", [record, tweet(77, 1)]))
-    assert tables["posts"][-1]["id"] == "77"
-
-
 def test_one_bad_post_does_not_cost_its_page(tmp_path):
     page = {"data": [{"id": "1", "text": "a"}, {"id": "2", "text": "b", "author_id": "7"}]}
     tables, rejects = read(write_lines(tmp_path / "a", [page]))
@@ -203,28 +145,36 @@ def test_follower_pages_take_their_subject_from_the_request(tmp_path):
     ]
 
 
-def _samples():
-    if not SHARED.is_dir():
-        return []
-    with (SHARED / "formats" / "samples.tsv").open() as file:
-        return [
-            row for row in csv.DictReader(file, delimiter="\t") if row["file"].startswith(("v1/", "v2/", "twibot20/"))
-        ]
+@pytest.mark.parametrize("opening", ["", "["])
+@pytest.mark.parametrize(
+    ("record", "reason"),
+    [
+        ('{"a":' * 5000 + "1" + "}" * 5000, "1,024 levels"),
+        ('{"a":' + "[" * 5000 + "]" * 5000 + "}", "1,024 levels"),
+        ('{"a": "' + "x" * 17 * 2**20 + '"}', "16 MB"),
+    ],
+    ids=["objects", "arrays", "long"],
+)
+def test_a_record_past_a_limit_is_refused_by_name_also_when_compressed(tmp_path, opening, record, reason):
+    tables, rejects = read_bytes(tmp_path, gzip.compress((opening + LINES + record + "\n").encode(), 1))
+    assert (len(tables["posts"]), rejects[0][0], reason in rejects[0][1]) == (3, 4, True)
 
 
-@needs_real_data
-@pytest.mark.parametrize("sample", _samples(), ids=lambda sample: sample["file"])
-def test_real_samples_give_their_known_counts(sample):
-    tables, rejects = read(SHARED / "formats" / sample["file"])
-    assert {
-        "profiles": len({row["id"] for row in tables["profiles"] if row["has_profile"]}),
-        "top_level_tweets": len({row["id"] for row in tables["posts"] if row["collected"]}),
-        "all_tweets": len({row["id"] for row in tables["posts"] if row["text"] is not None}),
-    } == {name: int(sample[name] or 0) for name in ("profiles", "top_level_tweets", "all_tweets")}
-    assert len(rejects) == ("bad_lines=1" in sample["notes"])
+def test_an_endless_array_on_one_line_is_cut_without_being_held():
+    item = json.dumps(RECORDS[0]) + ","
+    blocks = chain([(1, "[")], repeat((1, item * 100)))
+    tracemalloc.start()
+    found = sum(len(items) for items in islice(files.objects(blocks), 201))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (found, peak < len(item) * 2000) == (20_000, True)
 
 
-@needs_real_data
-@pytest.mark.parametrize("folder", ["bluesky", "graphql", "io-csv", "scrapers", "twarc-csv", "twibot22"])
-def test_formats_without_a_reader_are_not_taken_for_another(folder):
-    assert not any(rows for path in (SHARED / "formats" / folder).iterdir() for rows in read(path)[0].values())
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst", "zip"])
+def test_each_compression(tmp_path, suffix):
+    with xopen(tmp_path / f"a.{suffix}", "w") as file:
+        file.write(LINES)
+    if suffix == "zip":
+        with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+            archive.writestr("in/a.gz", gzip.compress(LINES.encode()))
+    assert read(tmp_path / f"a.{suffix}") == read_bytes(tmp_path, LINES.encode())

@@ -1,11 +1,12 @@
-// What is loaded. A tweet without text is a stub: another tweet refers to it, but no file holds it.
+// What is loaded. A stub is a tweet that another refers to, but that no file holds.
 CALL () {
   MATCH (u:User)
   RETURN count(u) AS users, count(CASE WHEN u.has_profile THEN 1 END) AS profiles
 }
 CALL () {
   MATCH (t:Tweet)
-  WITH t.text IS NOT NULL AS known, t.collected AS collected, CASE WHEN t.collected THEN t.created_at END AS time
+  WITH t.text IS NOT NULL OR t.collected AS known,
+       t.collected AS collected, CASE WHEN t.collected THEN t.created_at END AS time
   RETURN count(CASE WHEN known THEN 1 END) AS tweets, count(CASE WHEN collected THEN 1 END) AS collected_tweets,
          count(CASE WHEN NOT known THEN 1 END) AS stub_tweets, min(time) AS first, max(time) AS last
 }

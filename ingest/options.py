@@ -1,0 +1,51 @@
+"""Everything besides a file's content that changes how it is read."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from cypher.errors import FlocklensError
+from ingest import values
+from ingest.records import BadRecord
+
+DATE_ORDERS = ("day-first", "month-first")
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)  # a table's column for each field
+    dates: str | None = None  # one of DATE_ORDERS
+    followers_of: str | None = None  # the accounts that a file lists follow this one
+    followed_by: str | None = None  # or this one follows them
+    reverse_friend_edges: bool = False  # for the `friend` and `follow` edges of sets in TwiBot-22's layout
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(codecs.lookup(self.encoding or "utf-8").name)
+        except LookupError:
+            raise FlocklensError(
+                f"{self.encoding!r} is no encoding. Try --encoding cp1252, latin-1 or utf-16."
+            ) from None
+        if self.dates not in (None, *DATE_ORDERS):
+            raise FlocklensError(f"--dates takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
+        if self.followers_of and self.followed_by:
+            raise FlocklensError("Give --followers-of or --followed-by, not both: a list is one or the other.")
+        try:
+            self.subject()
+        except BadRecord as error:
+            raise FlocklensError(f"{error}. Give an id or a handle.") from None
+
+    def subject(self) -> str | None:
+        named = self.followers_of or self.followed_by
+        return values.id_or_handle(named, "The account") if named else None
+
+
+def pairs(given: Iterable[str], option: str, form: str) -> dict[str, str]:
+    found = {}
+    for pair in given:
+        name, _, value = map(str.strip, pair.partition("="))
+        if not name or not value:
+            raise FlocklensError(f"{option} takes {form}, not {pair!r}.")
+        found[name] = value
+    return found

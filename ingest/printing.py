@@ -1,0 +1,100 @@
+"""Results as text for a terminal."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from cypher.commands import show, show_table
+from cypher.project import UNFINISHED
+
+if TYPE_CHECKING:
+    from ingest.label_files import LabelReport
+    from ingest.loader import FileReport
+
+SHOWN = 10
+_UNMATCHED = {
+    "follows": "are in no loaded profile or post, and are known by these follows alone",
+    "labels": "are not loaded; their labels are kept, and apply once they are",
+}
+
+
+def show_load(reports: list["FileReport"]) -> None:
+    show("Files: " + ", ".join(f"{count:,} {status}" for status, count in Counter(r.status for r in reports).items()))
+    for name, count in sum((Counter(r.formats) for r in reports if r.status == "loaded"), Counter[str]()).items():
+        show(f"  {name}: {count:,} records")
+    told = []
+    for report in reports:
+        if report.status == "passed over":
+            show(f"Passed over {report.path}: {report.reason}.")
+        if not report.formats:
+            continue
+        if report.holds:
+            held = ", ".join(f"{what}: {count:,}" for what, count in report.holds.items() if count)
+            show(f"{report.path}: {', '.join(report.formats)}; {held}")
+        # Columns that were recognised by their usual names, once for files that are alike.
+        if any(name.startswith("table of") for name in report.formats) and report.columns not in told:
+            told.append(report.columns)
+            show(f"Columns of {report.path}: " + ", ".join(f"{field}={name}" for field, name in report.columns.items()))
+            if report.unused_columns:
+                show(f"  Not used: {', '.join(report.unused_columns)}")
+        for what, count in report.passed_over.items():
+            show(f"Passed over in {report.path}: {what} ({count:,})")
+        for what, found in report.unmatched.items():
+            show(
+                f"{found['unmatched']:,} of the {found['named']:,} accounts in {report.path}, such as "
+                f"{found['example']}, match no account: they {_UNMATCHED[what]}."
+            )
+        _show_rejects(report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}")
+        if report.rejects_file:
+            show(f"  To mend them, edit and load {report.rejects_file}")
+
+
+def _show_rejects(rejects: list[dict[str, Any]], total: int, where: str | None) -> None:
+    if total:
+        show(f"Rejected {total:,} in {rejects[0]['file']}:")
+    for reject in rejects[:SHOWN]:
+        show(f"  line {reject['line']}: {reject['reason']}")
+    if total > SHOWN and where:
+        show(f"  All of them {where}")
+
+
+def show_labels(report: "LabelReport") -> None:
+    show(
+        f"Labels for {report.task}: {report.added:,} added, {report.changed:,} changed, {report.removed:,} removed, "
+        f"{report.unchanged:,} unchanged"
+    )
+    show("  Now " + (", ".join(f"{count:,} {name}" for name, count in report.classes.items()) or "none"))
+    for accounts, remark in (
+        (report.undecided, "have no label, because their annotations tie or contradict each other"),
+        (report.unmatched, "matched no account; their labels are kept, and apply once they are loaded"),
+    ):
+        if accounts:
+            show(f"{len(accounts):,} {remark}: {', '.join(accounts[:5])}{', ...' if len(accounts) > 5 else ''}")
+    if report.blank:
+        show(f"{report.blank:,} rows had no label")
+    _show_rejects(report.rejects, len(report.rejects), "are printed by --json")
+
+
+def show_status(found: dict[str, Any]) -> None:
+    if found["unfinished_load"]:
+        show(UNFINISHED)
+    if not found["users"]:
+        return show("The graph is empty. Begin with `ingest load PATH`.")
+    show(f"Accounts  {found['users']:,} ({found['profiles']:,} with a profile)")
+    show(
+        f"Tweets    {found['collected_tweets']:,} collected, {found['tweets'] - found['collected_tweets']:,} embedded, "
+        f"{found['stub_tweets']:,} only referred to"
+    )
+    if found["first_tweet"]:
+        show(f"Period    {found['first_tweet'][:10]} to {found['last_tweet'][:10]} (UTC)")
+    show(f"Entities  {found['hashtags']:,} hashtags, {found['urls']:,} links")
+    show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found["features"].items()))
+    for task, counts in found["labels"].items():
+        show(f"Labels    {task}: " + (", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none match"))
+    show("")
+    rows = [(name, "yes" if it["supported"] else "no", it["edges"]) for name, it in found["relations"].items()]
+    show_table(["Relation", "Has data", "Edges"], rows)
+    if found["projection"] == "none":
+        show("The relations are not built: run `cypher project`.")
+    for sentence in found["out_of_date"]:
+        show(sentence)
+    return None

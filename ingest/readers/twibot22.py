@@ -1,0 +1,114 @@
+"""TwiBot-22 (Feng et al., 2022), and the sets that its authors converted to its layout, with a `node.json`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cypher.schema import FIXED_CLASSES
+from ingest import posts
+from ingest.layouts import Format, columns
+from ingest.readers import v2
+from ingest.readers.twibot20 import undress
+from ingest.records import BadRecord, Follow, Label, Origin, PassedOver, Post, Record
+from ingest.values import SPLITS, identifier
+
+NAME = "TwiBot-22"
+_OTHER_NODES = {"l": "lists", "h": "hashtag names"}
+_TARGETS = {"retweeted": "retweet_id", "quoted": "quote_id", "replied_to": "reply_id"}
+# Whether the source follows the target. For the last two, which converted sets use, that is inferred.
+_FOLLOWS = {"following": True, "followers": False, "friend": True, "follow": False}
+_UNUSED = ("pinned", "like", "discuss", "own", "membership", "followed", "contain")
+
+
+def _user_id(value: Any) -> str:
+    return identifier(value, "a user's id").removeprefix("u")
+
+
+def _tweet_id(value: Any) -> str:
+    """Converted sets number their tweets from 0. Those keep the `t`, so that none is taken for a real tweet."""
+    id = identifier(value, "a tweet's id").removeprefix("t")
+    return id if len(id) > 9 else f"t{id}"
+
+
+def matches(record: dict[str, Any]) -> bool:
+    id = record.get("id")
+    return type(id) is str and id[:1] in "utlh" and id[1:].isdigit() and "user" not in record
+
+
+def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
+    kind = record["id"][0]
+    if kind == "u":
+        dressed = any(str(record.get(name)).endswith(" ") for name in ("username", "verified", "created_at"))
+        user = {name: undress(value) for name, value in record.items()} if dressed else record
+        yield from v2.user(user | {"id": _user_id(record["id"])}, None)
+    elif kind == "t":
+        yield from _tweet(record)
+    else:
+        yield PassedOver(_OTHER_NODES[kind])
+
+
+def _tweet(record: dict[str, Any]) -> Iterator[Record]:
+    tweet = record | {"id": _tweet_id(record["id"])}
+    tweet |= {name: _user_id(record[name]) for name in ("author_id", "in_reply_to_user_id") if record.get(name)}
+    tweet["referenced_tweets"] = [
+        each | {"id": _tweet_id(each.get("id"))} for each in record.get("referenced_tweets") or ()
+    ]
+    if listed := record.get("entities"):  # in API v1.1's names or in v2's
+        tweet["entities"] = listed | {
+            "hashtags": [{"tag": tag.get("tag") or tag.get("text")} for tag in listed.get("hashtags") or ()],
+            "mentions": [
+                {
+                    "id": each.get("id_str") or each.get("id"),
+                    "username": each.get("username") or each.get("screen_name"),
+                }
+                for each in listed.get("mentions") or listed.get("user_mentions") or ()
+            ],
+        }
+    # Not as collected, for which API v2 must give an author: in a converted set only the edges do.
+    *others, post = v2.tweet(tweet, v2.time_of(tweet), {})
+    assert isinstance(post, Post) and post.text is not None
+    if not post.retweet_id and (retweeted := posts.retweeted(post.text)[0]):
+        post = post._replace(retweet_author=retweeted, mentions=[], truncated=post.text.rstrip().endswith("…"))
+    elif "referenced_tweets" not in record and not post.reply_author:
+        post = post._replace(reply_author=posts.replied_to(post.text or "").author)
+    yield from (*others, post._replace(collected=True))
+
+
+def _edge(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+    source, relation, target = row["source_id"], row["relation"].lower(), row["target_id"]
+    if relation in _FOLLOWS:
+        forwards = _FOLLOWS[relation] != (origin.reverse_friend_edges and relation in ("friend", "follow"))
+        yield Follow(*map(_user_id, (source, target) if forwards else (target, source)))
+    elif relation == "post":
+        yield Post(_tweet_id(target), _user_id(source))
+    elif relation == "mentioned":
+        yield Post(_tweet_id(source), None, mentions=[_user_id(target)])
+    elif relation in _TARGETS:
+        yield Post(_tweet_id(target), None)
+        yield Post(_tweet_id(source), None)._replace(**{_TARGETS[relation]: _tweet_id(target)})  # type: ignore[arg-type]
+    elif relation in _UNUSED:
+        yield PassedOver(f"{relation} edges")
+    else:
+        raise BadRecord(f"relation is {relation!r:.60}, which TwiBot-22 does not have")
+
+
+def _label(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+    label, split = row.get("label", "").lower(), row.get("split", "").lower()
+    if not re.fullmatch(r"u\w+", row["id"]):
+        raise BadRecord("this is not TwiBot-22's table; labels are loaded by `ingest labels FILE --task NAME`")
+    if label not in ("", *FIXED_CLASSES["bot"]) or split not in ("", *SPLITS):
+        raise BadRecord(f"{label or split!r:.60} is not human, bot, train, val, test or support")
+    yield Label("bot", _user_id(row["id"]), NAME, label or None, SPLITS.get(split))
+
+
+def _are_edges(fields: set[str], origin: Origin) -> bool:
+    return len(fields) == 3
+
+
+def _are_labels(fields: set[str], origin: Origin) -> bool:
+    """By the file's name, since any other table of ids and labels may be for another task."""
+    return fields == {"id", origin.stem.lower()}
+
+
+EDGES = Format("TwiBot-22 edges", columns(source_id="", relation="", target_id=""), _are_edges, _edge)
+LABELS = Format("TwiBot-22 labels and splits", columns(id="", label="", split=""), _are_labels, _label)
