@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -138,6 +139,12 @@ class Graph:
             reason = self._server.why_unavailable() if self._server else error.message
             raise FlocklensError(f"Neo4j is up, but its database is not. {reason}") from error
         except exceptions.Neo4jError as error:
+            if self._server and re.search("critical error|No space left|Could not (apply|append)", error.message or ""):
+                self._server.kill()  # it would refuse all work from now on
+                raise Stopped(
+                    "Neo4j could not write, and was stopped. Is the disk full? Make room, and run the command again. "
+                    f"{self._server.why_unavailable()}"
+                ) from error
             raise FlocklensError(f"Neo4j says: {error.message}") from error
         except exceptions.DriverError as error:
             raise FlocklensError(f"Could not use Neo4j at {self.uri}: {error}") from error

@@ -87,6 +87,11 @@ class LocalServer:
                     _end(process, gently=found is not None and process.pid == found.pid)
             return found is not None
 
+    def kill(self) -> None:
+        """End the server without the lock, which another thread may hold. Its next start recovers from the log."""
+        if found := self.running():
+            _end(psutil.Process(found.pid), gently=False)
+
     def bulk_import(self, tables: Path, arguments: Sequence[str]) -> None:
         """Replace the database by the CSV files in `tables`. The caller has checked, under the lock, that it is empty.
 

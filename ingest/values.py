@@ -31,7 +31,7 @@ _FLAGS = {
 }
 # As undecoded bytes: one half of a UTF-16 pair, or the start of an emoji's four.
 _HALF_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]|\udcf0\udc9f[\udc80-\udcbf]?")
-_SPREADSHEET_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\d{1,3}(?:\.\d{3})+")
+_SPREADSHEET_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\d{1,3}(?:[., ]\d{3})+")
 
 
 def _bad(field: str, value: Any, expected: str) -> BadRecord:
@@ -39,19 +39,21 @@ def _bad(field: str, value: Any, expected: str) -> BadRecord:
 
 
 def identifier(value: Any, field: str) -> str:
-    if type(value) is str and value.isdigit() and len(value) <= MAX_KEY:
+    if type(value) is str and value.isdigit() and value.isascii() and len(value) <= MAX_KEY:
         return value
     if type(value) is int and value >= 0:
         return str(value)
     if isinstance(value, str):  # the marks with which a spreadsheet is told that a number is text
-        value = re.sub(r"""^(?:'|=")(\d+)"?$""", r"\1", value.strip())
+        value = re.sub(r"""^(?:'|=")(\d+)"?$""", r"\1", unicodedata.normalize("NFKC", value).strip())
     if value is None or value == "":
         raise BadRecord(f"{field} is missing")
     if isinstance(value, float) or (isinstance(value, str) and _SPREADSHEET_NUMBER.fullmatch(value.strip())):
         raise BadRecord(
             f"{field} {value} was rounded or reformatted by a program that took it for a number; export ids as text"
         )
-    if not isinstance(value, str) or not re.fullmatch(rf"[\w.:/+=%~-]{{1,{MAX_KEY}}}", value.strip()):
+    if not isinstance(value, str) or not re.fullmatch(
+        rf"(?=.*[^\W_])(?!inf$)[\w.:/+=%~-]{{1,{MAX_KEY}}}", value.strip()
+    ):
         raise _bad(field, value, "an id")
     return re.sub(r"^(\d+)\.0+$", r"\1", value.strip())
 
@@ -131,6 +133,8 @@ def count(value: Any, field: str) -> int | None:
         r"\d+\.000", said
     ):
         return int(re.sub(r"[.,]00?$|\D", "", said))
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+0?\d", said):
+        return round(float(said))
     if found := re.fullmatch(r"(\d{1,3}(?:\.\d\d?)?) ?([kKM])", said):  # as a web page shows it
         return round(float(found[1]) * (10**6 if found[2] == "M" else 1000))
     raise _bad(field, value, "a count")

@@ -132,7 +132,7 @@ def read_post(row: Row, origin: Origin) -> Iterator[Record]:
         listed=_entities(row),
         observed_at=seen,
         created_at=time,
-        lang=row.get("lang"),
+        lang=row.get("lang", "").lower(),
         source=row.get("source"),
         counts=tuple(
             count(row.get(name), name) for name in ("retweet_count", "favorite_count", "reply_count", "quote_count")

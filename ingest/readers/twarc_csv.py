@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ingest.entities import status_link
 from ingest.layouts import Format, plain_name
 from ingest.readers import v2
 from ingest.records import BadRecord, Origin, Record
@@ -76,8 +77,10 @@ def _post(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     )
     name = tweet.get("retweeted_username")
     if "retweeted" in targets and not tweet["text"].startswith(f"RT @{name}: " if name else "RT @"):
-        # By default a retweet's row has the original's text and counts.
+        # By default a retweet's row has the original's text, entities and counts.
         tweet["text"] = f"RT @{name}: {tweet['text']}" if name else tweet["text"]
+        if listed["urls"] and status_link(listed["urls"][-1].get("url") or ""):  # the original quotes that tweet
+            listed["urls"].pop()
         tweet["public_metrics"] = {"retweet_count": tweet.get("public_metrics", {}).get("retweet_count")}
     return v2.read(tweet, origin)
 

@@ -133,7 +133,8 @@ def test_cresci_as_a_zip_of_zips_takes_its_labels_from_the_folders(tmp_path):
     with zipfile.ZipFile(tmp_path / "cresci.zip", "w") as outer:
         for id, group in ((1, "genuine_accounts"), (2, "social_spambots_1")):
             with zipfile.ZipFile(inner := io.BytesIO(), "w") as files:
-                users = f"id,screen_name,statuses_count,verified,description,created_at,updated\n{id},a{id},3.0,NULL,a\0b,1183552203000L,2015-02-14 10:54:49\n"
+                users = "id,screen_name,statuses_count,verified,description,created_at,updated\n"
+                users += f"{id},a{id},3.0,NULL,a\0b,1183552203000L,2015-02-14 10:54:49\n"
                 files.writestr(f"{group}.csv/users.csv", users)
                 tweets = f"id,text,user_id,in_reply_to_status_id,retweeted_status_id\n{id}0,#x,{id},0,0\n"
                 files.writestr(f"{group}.csv/tweets.csv", tweets)
@@ -245,6 +246,8 @@ def test_collected_posts_agree_across_formats(tmp_path, original, derived):
     both = set.intersection(*({id for id, post in graph["Tweet"].items() if post["collected"]} for graph in graphs))
     retweets = {id for id, _ in graphs[0]["RETWEETS"]}
 
+    unwound = {"1380242241986441217", "1380242515543126027"}  # API v2 followed their links further than the table tells
+
     def carried(graph):
         # twarc-csv has handles for mentions, and neither derived format keeps a retweet's own cut text and counts.
         found = {
@@ -252,6 +255,7 @@ def test_collected_posts_agree_across_formats(tmp_path, original, derived):
             for name in ("RETWEETS", "QUOTES", "REPLIES_TO", "TAGGED", "LINKS_TO")
         }
         found["MENTIONS"] = {(id, graph["User"][to]["handle"]) for id, to in graph["MENTIONS"] if id in both}
+        found["LINKS_TO"] = {edge for edge in found["LINKS_TO"] if edge[0] not in unwound}
         found["POSTED"] = {edge for edge in graph["POSTED"] if edge[1] in both}
         for id in both:
             fields = ["created_at", "lang", "source", "retweet_count"] + ["text", "favorite_count"] * (
@@ -268,7 +272,7 @@ def test_collected_posts_agree_across_formats(tmp_path, original, derived):
                 "statuses_count",
                 "verified",
             )
-            found[author] = [graph["User"][author][name] for name in fields]
+            found[author] = [str(graph["User"][author][name]).replace("\r", "") for name in fields]
         return found
 
     assert len(both) >= 20

@@ -1,4 +1,4 @@
-"""Real signals, at chosen steps of real commands. Running the command again must end in the graph of an unbroken run."""
+"""Real signals, at chosen steps of real commands. The same command must then end in an unbroken run's graph."""
 
 import resource
 import signal
