@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics import splits
+from analytics import ranks, splits
 from analytics.dataset import Dataset, Task
 from analytics.device import choose_device
 from analytics.metrics import Trial, summarise
@@ -30,6 +30,7 @@ class Protocol:
     seed: int = 0
     seeds: int = 5
     patience: int = Setup.patience
+    batches: str = Setup.batches
 
     def settled(self, task: Task) -> "Protocol":
         """With what its name implies filled in. `ratio` is then None only for the data set's own split."""
@@ -102,12 +103,15 @@ def benchmark(
     stated = describe(data, task, f"{how}, seeds {seeds[0]} to {seeds[-1]}", f1_class)
 
     baselines = yardsticks(data, task, parts, lambda trials: summarise(task, trials, f1_class))
+    ranks.join(choose_device(device))
     results = []
     for name in models:
         trials = []
         with step(f"Benchmarking {name}", len(parts)) as advance:
             for seed, split in zip(seeds, parts, strict=True):
-                trials.append(trial(MODELS[name](Setup(seed, device, protocol.patience)), data, task, split))
+                trials.append(
+                    trial(MODELS[name](Setup(seed, device, protocol.patience, protocol.batches)), data, task, split)
+                )
                 advance(1)
         result = {"model": name} | summarise(task, trials, f1_class)
         results.append(

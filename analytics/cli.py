@@ -6,9 +6,18 @@ from typing import Annotated
 import typer
 
 from analytics import findings_cli
-from analytics.options import DeviceOption, ListCommand, RelationsOption, SeedOption, TaskOption, TextOption, listed
-from cypher import commands
-from cypher.commands import JsonOption, ProjectOption, UnusedProjectOption, show, show_json, show_table
+from analytics.options import (
+    BatchesOption,
+    DeviceOption,
+    ListCommand,
+    RelationsOption,
+    SeedOption,
+    TaskOption,
+    TextOption,
+    listed,
+)
+from cypher import commands, workers
+from cypher.commands import JsonOption, ProjectOption, SchedulerOption, UnusedProjectOption, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.progress import say
 from cypher.project import Project
@@ -21,6 +30,7 @@ def export(
     out: Annotated[Path, typer.Argument(help="A new folder, or an earlier export to replace.")],
     text: TextOption = None,
     preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
+    scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
@@ -29,7 +39,7 @@ def export(
     from cypher.graph import Graph
 
     options = exporting.Options.of(text, preset)
-    with Graph(Project(project)) as graph:
+    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
         manifest = exporting.export(graph, out, options)
     if as_json:
         return show_json(manifest)
@@ -54,6 +64,8 @@ def train(
     relations: RelationsOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
+    batches: BatchesOption = "auto",
+    scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
@@ -63,7 +75,7 @@ def train(
     from analytics import printing, training
     from analytics.dataset import read_export
 
-    options = training.Options(model, listed(relations), seed, device)
+    options = training.Options(model, listed(relations), seed, device, batches)
     if export and out:
         card = training.train(read_export(export), task, out, options)
     else:
@@ -71,8 +83,10 @@ def train(
         from analytics.predictions import train_on_graph
         from cypher.graph import Graph
 
-        with Graph(Project(project)) as graph:
+        with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
             card = train_on_graph(graph, task, options, Options.of(text), out)
+    if not card:  # under torchrun, the first rank speaks for all
+        return None
     if as_json:
         return show_json(card)
     printing.show_results([card])
@@ -147,20 +161,33 @@ def benchmark(
     ] = 30,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
+    batches: BatchesOption = "auto",
     as_json: JsonOption = False,
     project: UnusedProjectOption = None,
 ) -> None:
     """Compare models on the same splits. Needs no Neo4j."""
     from analytics import benchmark as comparing
-    from analytics import printing, splits
+    from analytics import printing, ranks, splits
     from analytics.dataset import read_export
     from analytics.models import MODELS
 
     models = listed(model) or ["default"]
     ratio = splits.parse_ratio(split) if split else None
-    how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience)
+    how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
     results = comparing.benchmark(read_export(export), task, list(MODELS) if "all" in models else models, how, device)
-    show_json(results) if as_json else printing.show_results(results)
+    if not ranks.rank():
+        show_json(results) if as_json else printing.show_results(results)
+
+
+@app.command()
+def refresh(scheduler: SchedulerOption = None, as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """Bring relations, predictions, clusters and rings up to date, and say what is new."""
+    from analytics import printing, refreshing
+    from cypher.graph import Graph
+
+    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+        news = refreshing.refresh(graph)
+    show_json(news) if as_json else printing.show_news(news)
 
 
 app.add_typer(findings_cli.app)

@@ -1,6 +1,10 @@
-"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run."""
+"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run.
+
+Tensors are memory-mapped.
+"""
 
 import json
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,6 +65,8 @@ class Dataset:
         return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T), strict=True))
 
     def with_edges(self, kept: np.ndarray) -> "Dataset":
+        if kept.dtype == bool and kept.all():
+            return self
         index, types, weight = self.edge_index[:, kept], self.edge_type[kept], self.edge_weight[kept]
         return replace(self, edge_index=index, edge_type=types, edge_weight=weight)
 
@@ -70,6 +76,8 @@ class Dataset:
             having = {*self.relations_with_edges(), *self.targets["kind"].unique()}
             chosen = [name for name in self.relations if name in having]
         names = relation_names(chosen)
+        if tuple(names) == self.relations and self.targets["kind"].isin(names).all():
+            return self
         types = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int64)[
             self.edge_type
         ]
@@ -147,9 +155,13 @@ def _mgtab_manifest(folder: Path, width: int) -> dict[str, Any]:
 
 
 def _targets_from_edges(data: Dataset) -> pd.DataFrame:
-    kinds = np.array(data.relations)[data.edge_type]
-    edges = pd.DataFrame({"row": data.edge_index[0], "kind": kinds, "target": data.edge_index[1], "count": 1})
-    return edges[edges["kind"].isin([relation.name for relation in COUNTED])].astype({"target": str})
+    counted = [at for at, name in enumerate(data.relations) if name in {relation.name for relation in COUNTED}]
+    data = data.with_edges(np.isin(data.edge_type, counted))
+    kinds = pd.Categorical.from_codes(data.edge_type, list(data.relations))
+    targets = pd.Categorical.from_codes(data.edge_index[1], data.users["id"])
+    return pd.DataFrame(
+        {"row": data.edge_index[0].astype(np.int32), "kind": kinds, "target": targets, "count": np.int8(1)}
+    )
 
 
 def _check(data: Dataset) -> None:
@@ -182,7 +194,10 @@ def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
         raise _broken(folder, f"{name} is missing")
     try:
         return (
-            torch.load(folder / name, map_location="cpu", weights_only=True).detach().numpy().astype(dtype, copy=False)
+            torch.load(folder / name, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(folder / name))
+            .detach()
+            .numpy()
+            .astype(dtype, copy=False)
         )
     except Exception as error:  # torch reports a damaged file in many ways
         raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error

@@ -1,10 +1,12 @@
 """Where tensors are computed."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
+from analytics import ranks
 from cypher.errors import FlocklensError
 
 
@@ -12,6 +14,8 @@ def choose_device(name: str = "auto") -> torch.device:
     """`auto` is the GPU if there is one."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and ranks.count() > 1:
+        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
     kind, _, number = name.partition(":")
     if name != "cpu" and (kind != "cuda" or not (number or "0").isdigit()):
         raise FlocklensError(f"There is no device {name!r}. Use auto, cpu, cuda or cuda:N.")
@@ -27,4 +31,6 @@ def explaining_full_gpu() -> Iterator[None]:
     try:
         yield
     except torch.OutOfMemoryError as error:
-        raise FlocklensError("The GPU is out of memory. Use --device cpu, or fewer --relations.") from error
+        raise FlocklensError(
+            "The GPU is out of memory. Use --device cpu, --batches sampled, or fewer --relations."
+        ) from error

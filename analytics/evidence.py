@@ -49,7 +49,7 @@ def timeline(graph: Graph, ring: int, window: int, most_accounts: int = 30, most
     posts = joint_posts(graph, window, [("ring", "=", ring)])
     accounts, actions = posts["account"].value_counts().index[:most_accounts], posts["action"].drop_duplicates()
     posts = posts.assign(row=accounts.get_indexer(posts["account"])).query("row >= 0")
-    drawn = actions.sample(frac=min(1, most_marks / len(posts)), random_state=0)
+    drawn = actions.sample(frac=min(1, most_marks / max(len(posts), 1)), random_state=0)
     kinds = posts[posts["action"].isin(drawn)].groupby("kind")
     marks = {kind: some[["time", "row"]].to_numpy().tolist() for kind, some in kinds}
     return Timeline(accounts.tolist(), marks, len(actions), len(drawn))

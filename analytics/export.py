@@ -47,6 +47,7 @@ def export(graph: Graph, out: str | Path, options: Options | None = None) -> dic
     with graph.project.scratch() as scratch:
         folder = snapshot(graph, options or Options(), scratch)
         out.mkdir(parents=True, exist_ok=True)
+        graph.project.note_copy("export", out)
         for path in replaced:
             path.unlink()
         # The manifest goes first, so that an interrupted copy is known for an export that lacks files.

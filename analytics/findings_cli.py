@@ -111,6 +111,7 @@ def audit(
         if not sheet.exists():
             sheet.parent.mkdir(parents=True, exist_ok=True)
             auditing.write_sheet(graph, chosen, sheet)
+            graph.project.note_copy("audit sheet", sheet)
         found = auditing.report(graph.project, chosen) | {"sheet": str(sheet)}
         found["sample"] = list(audits.sample(graph.project, chosen))
     show_json(found) if as_json else show_audit(found)

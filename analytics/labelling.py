@@ -52,7 +52,7 @@ def audit_queue(project: Project, audit: Audit, annotator: str) -> dict[str, str
     """The accounts of the sample that still need a label, in the order drawn, which the estimate relies on."""
     found = labels.read(project, audit.task, audit.id)
     done = found.agreed().keys() | {id for id, said in found.votes.items() if annotator in said}
-    return {id: SAMPLED for id in audits.sample(project, audit) if id not in done}
+    return {id: SAMPLED for id in audits.sample(project, audit) if id not in done and not id.startswith("forgotten:")}
 
 
 def is_settled(project: Project, task: str, account: str, annotator: str, audit: Audit | None = None) -> bool:

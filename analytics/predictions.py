@@ -30,6 +30,10 @@ def train_on_graph(
     with project.scratch() as scratch:
         data = read_export(export.snapshot(graph, features or export.Options(), scratch))
         card = training.train(data, task, out, options)
+    if not card:
+        return card
+    if not out.resolve().is_relative_to(project.path):
+        project.note_copy("model", out)
     _write(graph, card, out, pd.read_parquet(out / saved.PREDICTIONS), {"revisions": revisions, "warnings": []})
     return card
 
@@ -38,7 +42,11 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     """Score the project's accounts with a saved model from any project, and write the predictions."""
     model = saved.load(folder, device)
     labels.check_task(model.card["task"])
-    revisions = {"data": graph.revision()}
+    earlier = graph.project.get(f"predictions:{model.card['task']}")
+    # The project's own model still stands or falls with the labels that it learnt from.
+    revisions = (earlier["revisions"] if earlier and earlier["id"] == model.card["id"] else {}) | {
+        "data": graph.revision()
+    }
     with graph.project.scratch() as scratch:
         data = read_export(export.snapshot(graph, _any_features(graph), scratch))
         predictions, report = scoring.score(model, data, graph.project.path / "cache")

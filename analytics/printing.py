@@ -171,3 +171,33 @@ def show_audit(found: dict[str, Any]) -> None:
 
 def say_estimate(found: dict[str, Any]) -> str:
     return "-" if found["share"] is None else "{:.1%} ({:.1%} to {:.1%})".format(found["share"], *found["interval"])
+
+
+def show_news(news: dict[str, Any]) -> None:
+    if not news:
+        show("Everything is up to date.")
+    if "relations" in news:
+        show(
+            "Edges: "
+            + (
+                ", ".join(f"{count:+,} {name}" for name, count in news["relations"].items() if count)
+                or "as many as before"
+            )
+        )
+    for task, found in news.get("predictions", {}).items():
+        model = "a new model, since the labels changed" if found["retrained"] else "the same model"
+        show(
+            f"Predictions for {task}, by {model}: {found['new_accounts']:,} new, {found['changed_accounts']:,} changed"
+        )
+        for warning in found["warnings"]:
+            show(f"  Warning: {warning}")
+    for name in ("clusters", "rings"):
+        if found := news.get(name):
+            new, gone = (
+                ", ".join(map(str, found[key][:20])) + " ..." * (len(found[key]) > 20) or "none"
+                for key in ("new", "gone")
+            )
+            show(
+                f"{name.title()}: new {new}; gone {gone}; {found['new_accounts']:,} accounts joined, "
+                f"{found['changed_accounts']:,} moved"
+            )

@@ -13,6 +13,7 @@ from analytics.models.crossfit import CrossFitted
 from analytics.names import feature_name
 from analytics.profile import PROPERTIES
 from cypher.errors import FlocklensError
+from cypher.progress import step
 
 SOURCES = {
     "profiles": "profiles",
@@ -65,7 +66,8 @@ def _acquainted(data: Dataset, familiar: np.ndarray) -> np.ndarray:
 
 def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
     """`data` as it would be if the collection had lacked `sources`."""
-    data = replace(data, x=data.x.copy(), extra=data.extra.copy())
+    if {"profiles", "posts"} & set(sources):
+        data = replace(data, x=data.x.copy(), extra=data.extra.copy())
     for name, column in data.named_features().items():
         subject = name.removeprefix("missing_")
         source = "posts" if subject in (*ACTIVITY, "times") else None if "screen_name" in name else "profiles"
@@ -78,7 +80,9 @@ def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
         data.x[:, len(PROPERTIES) :] = 0
         data = replace(data, targets=data.targets[:0])
     if "acquaintances" in sources:
-        targets = data.targets.assign(target="another " + data.targets["target"])
+        targets = data.targets.assign(
+            target=data.targets["target"].astype("category").cat.rename_categories("another {}".format)
+        )
         data = replace(data, users=data.users.assign(id="another " + data.users["id"]), targets=targets)
     return data
 
@@ -96,9 +100,12 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
     present = [name for name in SOURCES if coverage[name] > 0]
     tested = np.random.default_rng(0).permutation(train)[:MOST_TESTED]
     y, folds, scores = task.y[tested], model.folds(data)[tested], {}
-    for lacking in (subset for size in range(len(present) + 1) for subset in combinations(present, size)):
-        name = "+".join(lacking)
-        scores[name] = macro_f1(y, model.adapt(name, without(data, lacking), tested, y, folds))
+    subsets = [subset for size in range(len(present) + 1) for subset in combinations(present, size)]
+    with step("Finding what the model relies on", len(subsets)) as advance:
+        for lacking in subsets:
+            name = "+".join(lacking)
+            scores[name] = macro_f1(y, model.adapt(name, without(data, lacking) if lacking else data, tested, y, folds))
+            advance(1)
     model.state["familiar"] = familiar
     shares = np.bincount(task.y[tested], minlength=len(task.classes))
     ranges = {}

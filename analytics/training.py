@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from analytics import reliance, saved, scoring, splits
+from analytics import ranks, reliance, saved, scoring, splits
 from analytics.benchmark import beside, describe, hidden, yardsticks
 from analytics.dataset import Dataset
 from analytics.device import choose_device
 from analytics.metrics import Trial, calibration, summarise
-from analytics.models import Setup
+from analytics.models import GNNS, Setup
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.splits import Split
 from cypher.errors import FlocklensError
@@ -27,14 +27,22 @@ class Options:
     relations: Sequence[str] | None = None  # None: all that have edges
     seed: int = 0
     device: str = "auto"
+    batches: str = "auto"
 
 
 def train(data: Dataset, task_name: str, out: str | Path, options: Options | None = None) -> dict[str, Any]:
-    """Save the model and its predictions in the folder `out`, and return its card, which holds its scores."""
+    """Save the model and its predictions in the folder `out`, and return its card, which holds its scores.
+
+    Under torchrun all ranks fit a GNN together. The first alone goes on to score and save; the others return nothing.
+    """
     options, out = options or Options(), Path(out)
     saved.check_destination(out)
     task, data = data.task(task_name), data.with_relations(options.relations)
-    model = CrossFitted(options.model, Setup(options.seed, str(choose_device(options.device))))
+    device = choose_device(options.device)
+    model = CrossFitted(options.model, Setup(options.seed, str(device), batches=options.batches))
+    together = options.model in GNNS
+    if ranks.rank() and not together:
+        return {}
     splits.check_labels(task)
     nothing = np.zeros(0, np.int64)
     given = splits.has_given_split(task)
@@ -44,8 +52,12 @@ def train(data: Dataset, task_name: str, out: str | Path, options: Options | Non
             "The labelled accounts have no profiles, tweets or follows to learn from. Load some of those."
         )
 
+    if together:
+        ranks.join(device)
     with step("Training", FOLDS) as advance:
         model.fit(data, hidden(task, split), split.train, split.val, advance)
+    if ranks.rank():
+        return {}
     probabilities, folds = model.predict(data), model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
@@ -61,8 +73,7 @@ def train(data: Dataset, task_name: str, out: str | Path, options: Options | Non
     how = (
         "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
     )
-    with step("Finding what the model relies on"):
-        relied_on = reliance.measure(model, data, task, split.train)
+    relied_on = reliance.measure(model, data, task, split.train)
     card = {
         "id": f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
         "model": options.model,

@@ -50,7 +50,7 @@ def floor(source: Project, digests: list[str], target: Project) -> Measure:
 def plain_bolt(source: Project, first: list[str], later: list[str], target: Project) -> Measure:
     writes = []
     with store.engine(source) as (db, _):
-        merge.merge_changes(db, source, first, later)
+        merge.merge_changes(db, source, first, first + later, later)
         for label, key in NODE_KEYS.items():
             name = f"load/{label.lower()}s" if label in ("User", "Tweet") else "load/entities"
             writes.append((statement(name, Hashtag=label, tag=key), label))

@@ -2,8 +2,8 @@
 
     python benchmarks/scale.py FOLDER [--sizes 1000000 10000000] [--steps load project ...]
 
-There is an account for every 20 tweets, and 2,000 labels. FOLDER keeps the files, the projects and the figures, so a run
-goes on where it stopped; --steps runs the named ones again. Ten million tweets need about 45 GB there.
+There is an account for every 20 tweets, and 2,000 labels. FOLDER keeps the files, the projects and the figures, so a
+run goes on where it stopped; --steps runs the named ones again. Ten million tweets need about 45 GB there.
 """
 
 import argparse

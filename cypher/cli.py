@@ -3,6 +3,7 @@
 import os
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,10 +15,12 @@ from cypher.commands import (
     SinceOption,
     UntilOption,
     UnusedProjectOption,
+    YesOption,
     show,
     show_json,
     show_table,
 )
+from cypher.errors import FlocklensError
 from cypher.progress import say
 from cypher.project import Project, exists, locate
 
@@ -172,6 +175,38 @@ def status(
     for key, value in report.items():
         if key not in ("local", "running") and value:
             show(f"  {key.replace('_', ' '):<14}{value}")
+    return None
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file.")],
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write the whole project, with its labels, audits and models, as one file."""
+    from cypher import backup as backups
+
+    if not exists(project):
+        raise FlocklensError(f"There is no project in {locate(project)}. Name one with --project.")
+    kept = backups.backup(Project(project), file)
+    show_json({"backup": str(file), "files": len(kept)}) if as_json else show(f"Wrote {file}")
+
+
+@app.command()
+def restore(file: Path, yes: YesOption = False, as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """Make a project from a backup."""
+    from cypher import backup as backups
+
+    folder = locate(project)
+    aside = backups.restore(file, folder, lambda: commands.confirmed(f"Replace the project {folder}?", yes))
+    if as_json:
+        return show_json({"project": str(folder), "replaced": aside and str(aside)})
+    show(f"Restored {folder}" + (f". The project that was there is now {aside}" if aside else ""))
+    if not (folder / "neo4j").exists():
+        show(
+            "The backup holds no graph of its own. `ingest load` writes it from the records, if the database lacks it."
+        )
     return None
 
 

@@ -25,6 +25,8 @@ ProjectOption = Annotated[
 UnusedProjectOption = Annotated[Path | None, typer.Option("--project", hidden=True)]
 SinceOption = Annotated[str | None, typer.Option(help="Only tweets from this date or time on (UTC).")]
 UntilOption = Annotated[str | None, typer.Option(help="Only tweets up to the end of this date, or before this time.")]
+SchedulerOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to give the work to.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
@@ -45,6 +47,14 @@ def run(app: typer.Typer) -> None:
     except MENDABLE as error:
         say(f"Error: {error}")
         sys.exit(1)
+
+
+def confirmed(question: str, yes: bool) -> bool:
+    """Where nobody can answer, the answer is no."""
+    try:
+        return yes or typer.confirm(inert(question), err=True)
+    except typer.Abort:
+        return False
 
 
 def show(text: str) -> None:

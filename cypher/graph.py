@@ -29,6 +29,7 @@ R = TypeVar("R")
 SESSIONS = min(os.cpu_count() or 1, 8)
 # Seconds for which a command retries while a user's own server restarts. The local one never restarts by itself.
 PATIENCE = 120
+_TOO_OLD = "Flocklens needs Neo4j 5.26 or later."
 
 
 def external_uri() -> str | None:
@@ -37,6 +38,13 @@ def external_uri() -> str | None:
     if uri and "@" in urlsplit(uri).netloc:
         raise FlocklensError("NEO4J_URI must not hold credentials. Put them in NEO4J_USERNAME and NEO4J_PASSWORD.")
     return uri
+
+
+def check_server(agent: str) -> None:
+    """`agent` is the server's name for itself, such as Neo4j/5.26.0 or Neo4j/5.27-aura."""
+    found = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+    if found and (int(found[1]), int(found[2])) < (5, 26):
+        raise FlocklensError(f"The server is {agent.replace('/', ' ')}. {_TOO_OLD}")
 
 
 class Graph:
@@ -69,7 +77,8 @@ class Graph:
                 initial_retry_delay=0.1,
                 max_transaction_retry_time=PATIENCE if start and not self._server else 3,
             )
-            self.driver.verify_connectivity()
+            check_server(self.driver.get_server_info().agent)
+        self._is_ours = self._server is not None
 
     def __enter__(self) -> Self:
         return self
@@ -79,6 +88,8 @@ class Graph:
 
     @contextmanager
     def session(self, write: bool = False) -> Iterator[neo4j.Session]:
+        if write and not self._is_ours:
+            self._claim()
         with (
             self._explained(),
             self.driver.session(
@@ -88,6 +99,21 @@ class Graph:
             ) as session,
         ):
             yield session
+
+    def _claim(self) -> None:
+        """Before the first write to a user's own server: it must be this project's, or have none of our nodes."""
+        key = f"claimed:{self.identity()}"
+        if not self.project.get(key):
+            if self.read(statement("store/size"))[0]["ours"]:
+                raise self.someone_elses()
+            self.project.put(key, True)
+        self._is_ours = True
+
+    def someone_elses(self) -> FlocklensError:
+        return FlocklensError(
+            f"The database at {self.uri} has User, Tweet, Hashtag or Url nodes that this project did not write. "
+            "Use the project that loaded them, or an empty database."
+        )
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         with self.session() as session:
@@ -137,7 +163,7 @@ class Graph:
             raise Stopped(f"Neo4j at {self.uri} does not answer. {mend}.") from error
         except exceptions.DatabaseUnavailable as error:
             reason = self._server.why_unavailable() if self._server else error.message
-            raise FlocklensError(f"Neo4j is up, but its database is not. {reason}") from error
+            raise Stopped(f"Neo4j is up, but its database is not. {reason}") from error
         except exceptions.Neo4jError as error:
             if self._server and re.search("critical error|No space left|Could not (apply|append)", error.message or ""):
                 self._server.kill()  # it would refuse all work from now on
@@ -145,9 +171,14 @@ class Graph:
                     "Neo4j could not write, and was stopped. Is the disk full? Make room, and run the command again. "
                     f"{self._server.why_unavailable()}"
                 ) from error
+            if (error.code or "").endswith(
+                ("Transaction.Terminated", "TransactionStartFailed", "TransactionCommitFailed")
+            ):
+                raise Stopped(f"Neo4j at {self.uri} broke off its work: {error.message}") from error
             raise FlocklensError(f"Neo4j says: {error.message}") from error
         except exceptions.DriverError as error:
-            raise FlocklensError(f"Could not use Neo4j at {self.uri}: {error}") from error
+            too_old = f" {_TOO_OLD}" if "Bolt Protocol" in str(error) else ""
+            raise FlocklensError(f"Could not use Neo4j at {self.uri}: {error}{too_old}") from error
 
 
 def _rows(transaction: neo4j.ManagedTransaction, query: str, parameters: Row) -> list[Row]:

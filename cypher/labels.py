@@ -90,7 +90,8 @@ def classes(task: str, labels: Iterable[str]) -> list[str]:
 
 def tasks(project: Project) -> list[str]:
     with project.database() as db:
-        return [task for (task,) in db.execute("SELECT DISTINCT task FROM label_imports ORDER BY task")]
+        query = "SELECT DISTINCT task FROM label_imports WHERE withdrawn_at IS NULL ORDER BY task"
+        return [task for (task,) in db.execute(query)]
 
 
 def require_task(project: Project, task: str) -> None:
@@ -98,9 +99,10 @@ def require_task(project: Project, task: str) -> None:
         raise unknown_task(task, known)
 
 
-def sources(project: Project) -> set[str]:
+def sources(project: Project, task: str | None = None) -> set[str]:
     with project.database() as db:
-        return {source for (source,) in db.execute("SELECT source FROM label_imports")}
+        query = "SELECT source FROM label_imports WHERE withdrawn_at IS NULL AND task = coalesce(?, task)"
+        return {source for (source,) in db.execute(query, (task,))}
 
 
 # The audits that an annotation belongs to.
@@ -128,7 +130,7 @@ def read(project: Project, task: str, view: str | int = "all", account: str | No
 
 
 def annotate(project: Project, task: str, annotations: list[Annotation], source: str) -> None:
-    """Keep `annotations` as one import, unless they only repeat what already stands. `publish` updates the graph."""
+    """Keep `annotations` as one import, unless their file only repeats itself. `publish` updates the graph."""
     check_task(task)
     with project.lock(), project.label_lock():
         with project.database() as db:
@@ -138,8 +140,11 @@ def annotate(project: Project, task: str, annotations: list[Annotation], source:
         trains = _adds_to(
             read(project, task, "training"), [r for r in rows if all(r.account not in s for s in samples.values())]
         )
-        if trains or any(
-            _adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items()
+        # Another file's labels are kept even if they add nothing, since the first file may be unloaded.
+        if (
+            trains
+            or source not in sources(project, task)
+            or any(_adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items())
         ):
             with project.database() as db:
                 store(db, task, annotations, source)
@@ -158,6 +163,10 @@ def store(
     number = db.execute(query, (task, source, now(), saw_scores)).lastrowid or 0
     db.executemany("INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)", ((number, *row) for row in annotations))
     return number
+
+
+def withdraw(db: sqlite3.Connection, number: int) -> None:
+    db.execute("UPDATE label_imports SET withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?", (now(), number))
 
 
 def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:

@@ -17,7 +17,7 @@ from cypher.errors import FlocklensError
 from cypher.progress import say
 
 FORMAT_VERSION = 1
-UNFINISHED = "A load was interrupted, so the graph is incomplete. Run that `ingest load` again."
+UNFINISHED = "A load or unload was interrupted, so the graph is incomplete. `ingest load` finishes it."
 
 TABLES = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -49,6 +49,10 @@ CREATE TABLE audited (
     audit INTEGER NOT NULL REFERENCES audits, position INTEGER NOT NULL, account TEXT NOT NULL, prediction TEXT,
     PRIMARY KEY (audit, account)
 );
+-- SHA-256 of the accounts and posts that were erased on request, to keep them out of later loads.
+CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;
+-- What was written elsewhere and names accounts: exports, models, reports and backups.
+CREATE TABLE copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
 """
 
 
@@ -171,7 +175,20 @@ class Project:
 
     def has_unfinished_load(self) -> bool:
         with self.database() as db:
-            return db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone() is not None
+            return db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone() is not None or bool(
+                self.get("removal")
+            )
+
+    def note_copy(self, kind: str, path: Path) -> None:
+        with self.database() as db:
+            db.execute("REPLACE INTO copies VALUES (?, ?)", (str(path.resolve()), kind))
+
+    def copies(self) -> list[dict[str, str]]:
+        """The `kind` and `path` of each copy that was noted, and of the project's own models."""
+        with self.database() as db:
+            found = dict(db.execute("SELECT path, kind FROM copies ORDER BY path"))
+        found |= {str(card.parent): "model" for card in sorted(self.path.glob("models/*/model.json"))}
+        return [{"kind": kind, "path": path} for path, kind in found.items()]
 
     def require_finished_loads(self) -> None:
         if self.has_unfinished_load():

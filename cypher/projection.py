@@ -66,9 +66,11 @@ def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
     graph.project.require_finished_loads()
     graph.project.put("projection", None)  # so that an interrupted run counts as none
     ensure_schema(graph)
-    with step("Clearing the old relations"):
+    old = relationship_counts(graph)
+    with step("Clearing the old relations", sum(old[relation.stored_as] for relation in COUNTED + SHARED)) as advance:
         for relation in COUNTED + SHARED:
             graph.write_in_batches(statement("project/clear", MENTIONED=relation.stored_as))
+            advance(old[relation.stored_as])
     authors = dict(sorted(graph.read(statement("project/authors"))[0]["authors"]))
     with step("Projecting", len(authors) * len(COUNTED + SHARED)) as advance:
         left_out = _build(graph, authors, settings, advance)

@@ -37,9 +37,8 @@ def withdraw(graph: Graph, number: int) -> None:
         found = db.execute(query, (number, SOURCE)).fetchone()
     if not found:
         raise FlocklensError(f"No single label has the number {number}.")
-    query = "UPDATE label_imports SET withdrawn_at = ? WHERE id = ?"
     task, account, saw_scores = found
-    _change(graph, task, account, saw_scores, lambda db: db.execute(query, (labels.now(), number)))
+    _change(graph, task, account, saw_scores, lambda db: labels.withdraw(db, number))
 
 
 def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Callable[[Connection], T]) -> T:

@@ -46,6 +46,10 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     for label, key in NODE_KEYS.items():
         tables[f"put_{label}"] = f"FROM (FROM new_{label} EXCEPT FROM old_{label}) ORDER BY {key}"
         tables[f"drop_{label}"] = f"SELECT {key} FROM old_{label} EXCEPT SELECT {key} FROM new_{label}"
+    # An account that has lost its last record stays if something out of scope refers to it, but without its profile.
+    tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
+        SELECT id, false AS has_profile, if(id LIKE '@%', id[2:], NULL) AS screen_name, screen_name AS handle
+        FROM (SELECT id FROM old_User EXCEPT SELECT id FROM new_User)"""
     for name, labels in RELATIONSHIPS.items():
         tweets = [end for end, label in zip(("source", "target"), labels, strict=True) if label == "Tweet"]
         needs = f"greatest({', '.join(tweets)})" if tweets else "NULL::TEXT"

@@ -6,9 +6,19 @@ from typing import Annotated
 
 import typer
 
-from cypher import commands
-from cypher.commands import JsonOption, ProjectOption, UnusedProjectOption, show, show_json
+from cypher import commands, workers
+from cypher.commands import (
+    JsonOption,
+    ProjectOption,
+    SchedulerOption,
+    UnusedProjectOption,
+    YesOption,
+    show,
+    show_json,
+    show_table,
+)
 from cypher.errors import FlocklensError
+from cypher.progress import say
 from cypher.project import Project, exists
 from ingest import printing
 
@@ -20,7 +30,7 @@ MapOption = Annotated[list[str] | None, typer.Option("--map", help="field=column
 
 @app.command()
 def load(
-    paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips.")],
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips. None: finish a load.")] = None,
     columns: MapOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and load nothing.")] = False,
     encoding: EncodingOption = None,
@@ -30,6 +40,7 @@ def load(
     reverse_friend_edges: Annotated[
         bool, typer.Option("--reverse-friend-edges", help="Turn the friend and follow edges of a converted TwiBot set.")
     ] = False,
+    scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
@@ -40,10 +51,11 @@ def load(
     options = Options(
         encoding, pairs(columns or (), "--map", "field=column"), dates, followers_of, followed_by, reverse_friend_edges
     )
-    if dry_run:
-        reports = loader.dry_run(Project(project) if exists(project) else None, paths, options)
-    else:
-        reports = loader.load(Project(project), paths, options)
+    with workers.on_cluster(scheduler):
+        if dry_run:
+            reports = loader.dry_run(Project(project) if exists(project) else None, paths or [], options)
+        else:
+            reports = loader.load(Project(project), paths or [], options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
         show_json({"files": [asdict(report) for report in reports], "rejected": rejected})
@@ -74,6 +86,71 @@ def labels(
         Project(project), file, task, annotator, options, pairs(rename or (), "--class", "label=class")
     )
     show_json(asdict(report)) if as_json else printing.show_labels(report)
+
+
+@app.command()
+def history(as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """List the files and label imports that are loaded."""
+    from ingest.history import entries
+
+    found = entries(Project(project))
+    if as_json:
+        return show_json([asdict(entry) for entry in found])
+    return show_table(["Id", "When (UTC)", "Holds", "File"], [(e.id, e.at[:19], e.holds, e.path) for e in found])
+
+
+@app.command()
+def unload(
+    loads: Annotated[list[str], typer.Argument(help="Ids from `ingest history`, or the paths that were loaded.")],
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Take back loads or label imports, as if they had never happened."""
+    from ingest import history as past
+
+    opened = Project(project)
+    chosen = past.choose(opened, loads)
+    say(
+        "\n".join(
+            [
+                "This takes back, with any labels that they brought:",
+                *(f"  {e.id}  {e.path} ({e.holds})" for e in chosen),
+            ]
+        )
+    )
+    _ask("Unload these?", yes)
+    past.unload(opened, chosen)
+    show_json([asdict(entry) for entry in chosen]) if as_json else show(f"Unloaded {len(chosen):,}.")
+
+
+@app.command()
+def forget(
+    accounts: Annotated[list[str], typer.Argument(help="Ids, handles, or files of those or of compliance events.")],
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Erase accounts with their posts and labels, and keep them out of later loads."""
+    from ingest import forgetting
+
+    opened = Project(project)
+    plan = forgetting.plan(opened, accounts)
+    found = {
+        "accounts": plan.named,
+        "not_loaded": plan.not_loaded,
+        "posts": len(plan.gone.posts),
+        "labels": plan.labels,
+    }
+    say(printing.what_will_go(found))
+    _ask("Erase these? It can't be undone.", yes)
+    found["may_still_hold_them"] = forgetting.forget(opened, plan)
+    show_json(found) if as_json else printing.show_forgotten(found)
+
+
+def _ask(question: str, yes: bool) -> None:
+    if not commands.confirmed(question, yes):
+        raise FlocklensError("Nothing was changed. In a script, give --yes.")
 
 
 @app.command()

@@ -17,7 +17,7 @@ from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
 from cypher.spreadsheet import unmarked
 from cypher.statements import statement
-from ingest import inputs, layouts, matching, values
+from ingest import erasing, inputs, layouts, matching, values
 from ingest.layouts import Format, Layout
 from ingest.options import Options
 from ingest.records import BadRecord, Damaged, Origin, Record
@@ -57,6 +57,8 @@ def import_labels(
         path, task, annotator or labels.default_annotator(), options or Options(), rename or {}
     )
     with project.lock(), Graph(project) as graph:
+        forgotten = erasing.remembered(project)
+        annotations = [row for row in annotations if not forgotten or erasing.hashed(row.account) not in forgotten]
         handles = [row.account for row in annotations if row.account.startswith(("@", "u"))]
         aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
         before = labels.read(project, task).agreed()

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.project import Project
-from ingest import inputs, matching, recognising, rejects, store
+from ingest import erasing, inputs, matching, recognising, rejects, store
 from ingest.inputs import Input
 from ingest.options import Options
 from ingest.parsing import UNKNOWN
@@ -42,11 +42,19 @@ class FileReport:
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
-    """Load files and folders. If some file is usable, those that are not are reported; if none is, that is an error."""
-    options = options or Options()
+    """Load files and folders. If some file is usable, those that are not are reported; if none is, that is an error.
+
+    Without any, it finishes what was interrupted, or rebuilds a graph that was lost.
+    """
+    options, paths = options or Options(), list(paths)
+    if not paths and not store.summaries(project) and not project.get("removal"):
+        raise FlocklensError("Name the files or folders to load.")
+    if project.get("removal"):  # or the files that are on their way out would pass for loaded
+        synchronise(project)
     with project.scratch() as scratch:
         reports, fresh = _read(project, paths, options, scratch)
         with project.lock():
+            _keep_out_the_forgotten(project, fresh, reports)
             known = store.summaries(project)  # another command may have loaded some of them meanwhile
             store.add(project, [(s.file, s.folder, _summarise(s)) for d, s in fresh.items() if d not in known], options)
             waiting = [digest for batch in store.waiting(project) for digest in batch]
@@ -62,6 +70,14 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
             folder = store.folder(project, digest)
             report.rejects_file, report.reasons_file = str(folder / report.rejects_file), str(folder / rejects.REASONS)
     return [report for report, _ in reports]
+
+
+def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
+    for folder, (count, gone) in erasing.keep_out(project, (source.folder for source in fresh.values())).items():
+        outcome = fresh[folder.name].outcome
+        outcome.rejects = [reject for reject in outcome.rejects if not gone.is_named_in(reject[1])]
+        for report in (report for report, digest in reports if digest == folder.name and count):
+            report.passed_over["records of forgotten accounts"] = count
 
 
 def dry_run(project: Project | None, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
@@ -98,7 +114,7 @@ def _read(
             reports.append((FileReport(str(file), status, **stored[digest]), digest))
         else:
             reports.append((_unusable(file, sources.get(digest)), digest))
-    if not any(report.formats for report, _ in reports):
+    if reports and not any(report.formats for report, _ in reports):
         worst_first = sorted((report for report, _ in reports), key=lambda report: report.status != "failed")
         raise FlocklensError("\n".join(f"Nothing to load in {r.path}: {r.reason}." for r in worst_first[:20]))
     if options.columns and len(sources) == len(set(digests.values())) and not any(s.mapped for s in sources.values()):

@@ -38,29 +38,37 @@ def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str]) 
     _users(db, "new", "true")
 
 
-def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str], added: Sequence[str]) -> None:
-    """The part of the graph that `added` can change: as it is (`old`), and as it should be (`new`)."""
-    for name, digests in (("old", loaded), ("new", [*loaded, *added]), ("added", added)):
+def merge_changes(
+    db: DuckDBPyConnection, project: Project, old: Sequence[str], new: Sequence[str], changed: Sequence[str]
+) -> None:
+    """The part of the graph that can differ between two sets of files: as it is (`old`), and as it should be (`new`).
+
+    `changed` holds the records that come, go or are rewritten.
+    """
+    for name, digests in (("old", old), ("new", new), ("changed", changed)):
         store.attach(db, project, name, digests)
     for name in ("old", "new"):
         holders(db, name)
-        _follows(db, name)
+    db.execute("""
+        CREATE TABLE moved_handles AS
+        SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
+        FROM old_holders FULL JOIN new_holders USING (handle)
+        WHERE old_holders.id IS DISTINCT FROM new_holders.id
+    """)
+    moved = db.execute("FROM moved_handles LIMIT 1").fetchall()
+    for name in ("old", "new"):
+        _follows(db, name, "true" if moved or db.execute("FROM changed_follows LIMIT 1").fetchall() else "false")
     db.execute("""
         CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
         DELETE FROM old_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
         DELETE FROM new_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
 
-        CREATE TABLE moved_handles AS
-        SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
-        FROM old_holders FULL JOIN new_holders USING (handle)
-        WHERE old_holders.id IS DISTINCT FROM new_holders.id;
-
         CREATE TABLE touched_tweets AS
-        SELECT id FROM added_posts
+        SELECT id FROM changed_posts
         -- A retweet takes its original's tags and links.
-        UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM added_posts WHERE text IS NOT NULL)
+        UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM changed_posts WHERE text IS NOT NULL)
     """)
-    if db.execute("FROM moved_handles LIMIT 1").fetchall():
+    if moved:
         db.execute("""
             INSERT INTO touched_tweets SELECT DISTINCT id FROM (
                 SELECT id, unnest([author, reply_author, quote_author, retweet_author]) AS account FROM old_posts
@@ -69,15 +77,17 @@ def merge_changes(db: DuckDBPyConnection, project: Project, loaded: Sequence[str
         """)
     db.execute("""
         INSERT INTO touched_tweets
-        SELECT DISTINCT retweet_id FROM new_posts WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets);
+        SELECT DISTINCT retweet_id
+        FROM (SELECT id, retweet_id FROM new_posts UNION ALL SELECT id, retweet_id FROM changed_posts)
+        WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets);
     """)
     for name in ("old", "new"):
         _tweets(db, name, "id IN (FROM touched_tweets)")
     db.execute(f"""
         CREATE TABLE touched_users AS
         {_ends("old")} UNION {_ends("new")}
-        UNION SELECT id FROM {_resolved("old", "added_profiles", "id")}
-        UNION SELECT id FROM {_resolved("new", "added_profiles", "id")}
+        UNION SELECT id FROM {_resolved("old", "changed_profiles", "id")}
+        UNION SELECT id FROM {_resolved("new", "changed_profiles", "id")}
         -- A profile that is known by its handle alone moves with that.
         UNION SELECT unnest([handle, old_id, new_id]) FROM moved_handles
     """)
@@ -111,8 +121,8 @@ def _newest(rows: str, fields: Sequence[str], age: str) -> str:
     return f"(SELECT id, {values} FROM {rows} JOIN (SELECT id, {times} FROM {rows} GROUP BY id) USING (id) GROUP BY id)"
 
 
-def _follows(db: DuckDBPyConnection, x: str) -> None:
-    pairs = _resolved(x, _resolved(x, f"{x}_follows", "follower"), "followee")
+def _follows(db: DuckDBPyConnection, x: str, scope: str = "true") -> None:
+    pairs = _resolved(x, _resolved(x, f"(FROM {x}_follows WHERE {scope})", "follower"), "followee")
     db.execute(f"CREATE TABLE {x}_rel_FOLLOWS AS SELECT DISTINCT follower AS source, followee AS target FROM {pairs}")
     db.execute(f"DELETE FROM {x}_rel_FOLLOWS WHERE source = target")
 

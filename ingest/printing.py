@@ -18,6 +18,9 @@ _UNMATCHED = {
 
 
 def show_load(reports: list["FileReport"]) -> None:
+    if not reports:
+        show("The graph holds all that was loaded.")
+        return
     show("Files: " + ", ".join(f"{count:,} {status}" for status, count in Counter(r.status for r in reports).items()))
     for name, count in sum((Counter(r.formats) for r in reports if r.status == "loaded"), Counter[str]()).items():
         show(f"  {name}: {count:,} records")
@@ -49,7 +52,7 @@ def show_load(reports: list["FileReport"]) -> None:
 
 
 def _show_rejects(rejects: list[dict[str, Any]], total: int, where: str | None) -> None:
-    if total:
+    if rejects:
         show(f"Rejected {total:,} in {rejects[0]['file']}:")
     for reject in rejects[:SHOWN]:
         show(f"  line {reject['line']}: {reject['reason']}")
@@ -98,3 +101,20 @@ def show_status(found: dict[str, Any]) -> None:
     for sentence in found["out_of_date"]:
         show(sentence)
     return None
+
+
+def what_will_go(found: dict[str, Any]) -> str:
+    accounts = found["accounts"]
+    return (
+        f"This erases {len(accounts):,} accounts ({', '.join(accounts[:SHOWN])}{', ...' * (len(accounts) > SHOWN)}), "
+        f"{found['posts']:,} posts and retweets of those, and {found['labels']:,} labels. "
+        f"{len(found['not_loaded']):,} of the accounts are not loaded. All are kept out of later loads."
+    )
+
+
+def show_forgotten(found: dict[str, Any]) -> None:
+    show("Erased. These may still hold them, besides your own input files:")
+    for copy in found["may_still_hold_them"]:
+        show(f"  {copy['kind']}: {copy['path']}")
+    show("  Neo4j's files, until it reuses their space. To be sure now: `cypher stop`, delete the project's")
+    show("  neo4j folder, then `ingest load` and `analytics refresh`.")

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, delayed
-
+from cypher import workers
 from cypher.progress import step
 from ingest import files, recognising, rejects, tables
 from ingest.inputs import Input
@@ -54,8 +53,7 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
     damage: dict[Path, Reject] = {}
     with step("Reading", size) as advance:
         chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
-        workers = Parallel(-1 if size > WORTH_WORKERS else 1, return_as="generator_unordered", batch_size=1)
-        for folder, outcome in workers(delayed(parse)(chunk) for chunk in chunks):
+        for folder, outcome in workers.run(parse, chunks, processes=size > WORTH_WORKERS):
             outcomes[folder].add(outcome)
     for source in sources:
         if source.folder in damage:

@@ -9,13 +9,14 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 import duckdb
 
 from cypher.errors import FlocklensError
 from cypher.java import memory_share
-from cypher.project import Project
+from cypher.project import Project, put_in
 from ingest.inputs import Input
 from ingest.options import Options
 from ingest.parsing import TABLES, schema
@@ -50,7 +51,8 @@ def _name(file: Input, options: Options, content: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def folder(project: Project, digest: str) -> Path:
+def folder(project: Project, digest: str | Path) -> Path:
+    """A whole path stands for itself."""
     return project.path / "records" / digest
 
 
@@ -91,8 +93,30 @@ def mark_in_graph(project: Project, digests: Sequence[str]) -> None:
         db.executemany("UPDATE loads SET in_graph = 1 WHERE digest = ?", ((digest,) for digest in digests))
 
 
+def plan_removal(db: Connection, unloaded: Sequence[str] = (), rewritten: Sequence[str] = ()) -> None:
+    """Files that are to leave the graph, or whose records are to be those in `<digest>.new`. Nothing may be waiting."""
+    put_in(db, "removal", {"unloaded": list(unloaded), "rewritten": list(rewritten), "written": False})
+
+
+def finish_removal(project: Project, removal: dict[str, Any]) -> None:
+    """The graph no longer needs the old records. Each step can be repeated."""
+    project.put("removal", removal | {"written": True})
+    for old in (folder(project, digest) for digest in removal["rewritten"]):
+        if old.with_suffix(".new").exists():
+            shutil.rmtree(old, ignore_errors=True)
+            old.with_suffix(".new").rename(old)
+        shutil.rmtree(old.with_suffix(".changed"), ignore_errors=True)
+    for digest in removal["unloaded"]:
+        shutil.rmtree(folder(project, digest), ignore_errors=True)
+    with project.database() as db:
+        db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal["unloaded"]))
+        put_in(db, "removal", None)
+
+
 def start_over(project: Project) -> None:
     """The graph is empty or another one: make all records one batch that has yet to reach it."""
+    if removal := project.get("removal"):
+        finish_removal(project, removal)
     with project.database() as db:
         db.execute("UPDATE loads SET in_graph = 0, batch = (SELECT max(batch) FROM loads)")
 
@@ -114,7 +138,7 @@ def engine(project: Project) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]
             raise FlocklensError(f"Could not merge the records; is the disk full? {error}") from error
 
 
-def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str]) -> None:
+def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str | Path]) -> None:
     """Show the records of some files as the views `<name>_posts`, `<name>_profiles` and so on."""
     for digest in digests:
         if not folder(project, digest).is_dir():

@@ -3,7 +3,7 @@
 from functools import partial
 
 from cypher import labels, results
-from cypher.errors import FlocklensError
+from cypher.errors import Stopped
 from cypher.graph import Graph, external_uri
 from cypher.progress import say, step
 from cypher.project import Project
@@ -12,29 +12,56 @@ from cypher.statements import statement
 from cypher.status import ensure_schema
 from ingest import bolt, bulk, matching, merge, store
 
+RESTARTS = 5  # of a user's own server, that one load outlasts
+
 
 def synchronise(project: Project) -> None:
-    """Write every batch that has not wholly reached the graph. A file counts as loaded only after that."""
+    """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
     with project.lock():
         imported = _claim_graph(project) and not external_uri()
         if imported:
             _import(project)
         with Graph(project) as graph:
-            project.put("graph", graph.identity())
-            ensure_schema(graph)
-            # Oldest first, each on its own: a half-written batch must be finished by the same difference.
-            for batch in store.waiting(project):
-                project.revise("data")
-                with store.engine(project) as (db, _):
-                    with step("Merging"):
-                        merge.merge_changes(db, project, store.in_graph(project), batch)
-                    bolt.write_changes(db, graph)
-                store.mark_in_graph(project, batch)
-            labels.resolve_handles(project, partial(matching.handle_holders, project))
-            for task in labels.tasks(project):
-                labels.publish(graph, task)
+            # The driver retries a transaction itself, but not one whose commit got no answer, or a change of schema.
+            for attempts_left in range(RESTARTS if external_uri() else 0, -1, -1):
+                try:
+                    _write(graph)
+                    break
+                except Stopped as error:
+                    if not attempts_left:
+                        raise
+                    say(f"{error} Trying again...")
+                    graph.identity()  # which waits for the server
             for sentence in results.out_of_date(graph):
                 say(sentence)
+
+
+def _write(graph: Graph) -> None:
+    project = graph.project
+    ensure_schema(graph)
+    project.put("graph", graph.identity())
+    # Oldest first, each on its own: a half-written change must be finished by the same difference.
+    if removal := project.get("removal"):
+        if not removal["written"]:
+            old, out, rewritten = store.in_graph(project), removal["unloaded"], removal["rewritten"]
+            new = [f"{digest}.new" if digest in rewritten else digest for digest in old if digest not in out]
+            _change(graph, old, new, [*out, *(f"{digest}.changed" for digest in rewritten)])
+        store.finish_removal(project, removal)
+    for batch in store.waiting(project):
+        old = store.in_graph(project)
+        _change(graph, old, [*old, *batch], batch)
+        store.mark_in_graph(project, batch)
+    labels.resolve_handles(project, partial(matching.handle_holders, project))
+    for task in {*labels.tasks(project), *project.keys_under("unpublished:")}:
+        labels.publish(graph, task)
+
+
+def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) -> None:
+    graph.project.revise("data")
+    with store.engine(graph.project) as (db, _):
+        with step("Merging"):
+            merge.merge_changes(db, graph.project, old, new, changed)
+        bolt.write_changes(db, graph)
 
 
 def _claim_graph(project: Project) -> bool:
@@ -45,12 +72,9 @@ def _claim_graph(project: Project) -> bool:
     with Graph(project) as graph:
         size = graph.read(statement("store/size"))[0]
         known = project.get("graph") == graph.identity()
-    if size["ours"] and not known and external_uri():
-        raise FlocklensError(
-            f"The database at {graph.uri} has User or Tweet nodes that this project did not write. "
-            "Use the project that loaded them, or an empty database."
-        )
-    if not size["nodes"] or not known:
+        if size["ours"] and not known and external_uri() and not project.get(f"claimed:{graph.identity()}"):
+            raise graph.someone_elses()
+    if not size["ours"] or not known:
         store.start_over(project)
     return not size["nodes"]
 

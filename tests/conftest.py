@@ -55,6 +55,16 @@ def local_project(tmp_path):
     LocalServer(project).stop()
 
 
+@pytest.fixture
+def scheduler():
+    """A Dask cluster of two worker processes, on loopback."""
+    from distributed import LocalCluster
+
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster:
+        yield cluster
+
+
 @pytest.fixture(scope="session")
 def collection(tmp_path_factory):
     folder = tmp_path_factory.mktemp("synthetic")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analytics import fetch
 from analytics.coordination.texts import same_texts
@@ -26,14 +27,21 @@ def fetch_posts(graph: Graph, period: Period) -> tuple[list[str], pd.DataFrame]:
         for first, found in fetch.by_account(graph, statement("analyse/posts"), ids, size, **period.parameters()):
             tables.append(pa.table(found | {"offset": np.array(found["offset"], np.int64) + first}, _POSTS))
             advance(size)
-    posts = pa.concat_tables(tables).sort_by([("time", "ascending"), ("id", "ascending")])
-    return ids, posts.to_pandas().rename(columns={"offset": "account"})
+    posts = pa.concat_tables(tables)
+    tables.clear()
+    order, columns = pc.sort_indices(posts, [("time", "ascending"), ("id", "ascending")]), {}
+    for name in posts.column_names:  # one at a time, so that there are never two copies of all
+        columns[name] = posts[name].take(order).to_pandas()
+        posts = posts.drop_columns(name)
+        pa.default_memory_pool().release_unused()
+    return ids, pd.DataFrame(columns, copy=False).rename(columns={"offset": "account"})
 
 
 def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each kind, each account's first action on each item that another account also acted on.
 
-    The columns are `post` (a row of `posts`), `account`, `time`, `item` (a number) and `name` (the item's id or link).
+    It takes the texts out of `posts`, which are most of its memory. The columns are
+    `post` (a row of `posts`), `account`, `time`, `item` (a number) and `name` (the item's id or link).
     Retweets and replies also have the target's `author` (a number) and its time, `origin`; -1 where not known.
     """
     found = {}
@@ -43,7 +51,7 @@ def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
     found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
     with step("Comparing texts"):
-        first_copy = same_texts(posts["text"])
+        first_copy = same_texts(posts.pop("text"))
     found["text"] = _shared(posts, pd.Series(posts["id"].array[first_copy], posts.index)[first_copy >= 0])
     return {kind: found[kind] for kind in KINDS}
 

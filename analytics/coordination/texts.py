@@ -20,15 +20,17 @@ def same_texts(texts: pd.Series) -> np.ndarray:
     Links and handles don't count, since copies often differ in just those. Candidates come from MinHash bands, where
     each text is compared only with the one before it in its bucket, and a group is a chain of such matches.
     """
-    terms = _term_sets(texts)
-    long_enough = np.flatnonzero(np.diff(terms.indptr) >= FEWEST_TERMS)
+    long_enough, terms = _term_sets(texts)
     first = np.full(len(texts), -1)
     if not len(long_enough):
         return first
-    terms = terms[long_enough]
     sizes = np.diff(terms.indptr)
     hashes = np.random.default_rng(0).integers(2**32, size=(BANDS * HASHES_A_BAND, terms.shape[1]), dtype=np.uint32)
-    signatures = np.column_stack([np.minimum.reduceat(each[terms.indices], terms.indptr[:-1]) for each in hashes])
+    signatures = np.empty((len(sizes), len(hashes)), np.uint32)
+    for start in range(0, len(sizes), POSTS_AT_ONCE):
+        some = terms[start : start + POSTS_AT_ONCE]
+        for at, each in enumerate(hashes):
+            signatures[start : start + POSTS_AT_ONCE, at] = np.minimum.reduceat(each[some.indices], some.indptr[:-1])
     candidates = []
     for band in np.split(signatures, BANDS, axis=1):
         buckets = band.astype(np.uint64) @ np.array([1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
@@ -48,7 +50,8 @@ def same_texts(texts: pd.Series) -> np.ndarray:
     return first
 
 
-def _term_sets(texts: pd.Series) -> sparse.csr_array:
+def _term_sets(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:
+    """The positions of the texts that are long enough, and which terms each of those has."""
     seen: dict[str, int] = {}
 
     def split(chunks: list[str]) -> list[list[int]]:
@@ -59,10 +62,13 @@ def _term_sets(texts: pd.Series) -> sparse.csr_array:
             for chunk in chunks
         ]
 
-    parts = []
+    parts, kept = [], [np.zeros(0, np.int64)]
     for start in range(0, len(texts), POSTS_AT_ONCE):
         batch = pa.array(texts.iloc[start : start + POSTS_AT_ONCE].tolist(), pa.large_string())
-        parts.append(term_matrix(batch, np.arange(len(batch)), len(batch), split, seen.__len__).sign())
+        found = term_matrix(batch, np.arange(len(batch)), len(batch), split, seen.__len__).astype(bool)
+        long_enough = np.flatnonzero(np.diff(found.indptr) >= FEWEST_TERMS)
+        parts.append(found[long_enough])
+        kept.append(start + long_enough)
     for part in parts:
         part.resize((part.shape[0], len(seen)))
-    return sparse.vstack([sparse.csr_array((0, len(seen)), dtype=np.float32), *parts], format="csr")
+    return np.concatenate(kept), sparse.vstack([sparse.csr_array((0, len(seen)), dtype=bool), *parts], format="csr")

@@ -18,7 +18,8 @@ State = dict[str, np.ndarray]
 class Setup:
     seed: int = 0
     device: str = "cpu"
-    patience: int = 30  # a GNN stops after this many epochs without a better validation loss
+    patience: int = 30  # a GNN stops after this many steps without a better validation loss
+    batches: str = "auto"  # or full, sampled
 
 
 class Model(Protocol):

@@ -103,13 +103,14 @@ class CrossFitted:
         return _pool(self.state["pools"][fold], scores)
 
     def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        found = [
-            np.mean(
-                [self.learner.scores(model, inputs, rows[folds == fold]) for model in self.models_for(fold)], axis=0
-            )
-            for fold in np.unique(folds)
-        ]
-        return np.concatenate(found, axis=1)[:, np.argsort(np.argsort(folds, kind="stable"))]
+        """Each model scores its own fold and the rows of none, in one call."""
+        found: Any = None
+        for number, model in enumerate(models := self.models_for(-1)):
+            if (chosen := (folds == number) | (folds < 0)).any():
+                scores = self.learner.scores(model, inputs, rows[chosen])
+                found = np.zeros((len(scores), len(rows), scores.shape[2])) if found is None else found
+                found[:, chosen] += scores / np.where(folds[chosen] < 0, len(models), 1)[:, None]
+        return found
 
     def _probabilities(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         probabilities = np.zeros((len(folds), int(self.state["classes"])))

@@ -61,6 +61,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     }
     templates.get_template("network.gexf").stream(network).dump(str(others[-1]), encoding="utf-8")
     graph.project.put(f"report:{page.resolve()}", made)
+    graph.project.note_copy("report", page)
     return [page, *others]
 
 

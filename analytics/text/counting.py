@@ -12,8 +12,10 @@ import pyarrow.parquet as pq
 import regex
 from scipy import sparse
 
+from cypher import workers
 from cypher.progress import step
 
+POSTS_AT_ONCE = 200_000
 Splitter = Callable[[list[str]], Sequence[Sequence[int]]]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -45,11 +47,20 @@ def term_matrix(
 
     Arrow cuts the texts at spaces and finds the distinct chunks, so that `split` sees each word once.
     """
+    return _terms(*_chunks((texts, owners, rows)), split, width)
+
+
+def _chunks(part: tuple[pa.Array, np.ndarray, int]) -> tuple[sparse.csr_array, list[str]]:
+    texts, owners, rows = part
     lists = pc.utf8_split_whitespace(texts)
     chunks = lists.flatten().dictionary_encode()
     places = (owners.astype(np.int32)[pc.list_parent_indices(lists).to_numpy()], chunks.indices.to_numpy())
     uses = sparse.csr_array((np.ones(len(chunks), np.float32), places), (rows, len(chunks.dictionary)))
-    terms = split(chunks.dictionary.to_pylist())
+    return uses, chunks.dictionary.to_pylist()
+
+
+def _terms(uses: sparse.csr_array, chunks: list[str], split: Splitter, width: Callable[[], int]) -> sparse.csr_array:
+    terms = split(chunks)
     numbers = np.fromiter((number for chunk in terms for number in chunk), np.int32)
     starts = np.cumsum([0, *map(len, terms)], dtype=np.int32)
     return uses @ sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), (len(terms), width()))
@@ -58,14 +69,23 @@ def term_matrix(
 def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int]) -> sparse.csr_array:
     """The `term_matrix` of a posts.parquet, which is read a part at a time."""
     file = pq.ParquetFile(posts)
-    counts = sparse.csr_array((rows, width()), dtype=np.float32)
+    batches = file.iter_batches(POSTS_AT_ONCE, columns=["row", "text"])
+    sums = [sparse.csr_array((rows, width()), dtype=np.float32)]
+
+    def join_last_two() -> None:
+        last = sums.pop()
+        sums[-1].resize(last.shape)
+        sums[-1] = sums[-1] + last
+
     with step("Counting terms", file.metadata.num_rows) as advance:
-        for batch in file.iter_batches(200_000, columns=["row", "text"]):
-            found = term_matrix(batch["text"], batch["row"].to_numpy(), rows, split, width)
-            counts.resize(found.shape)
-            counts = counts + found
-            advance(len(batch))
-    return counts
+        for uses, chunks in workers.run(_chunks, ((each["text"], each["row"].to_numpy(), rows) for each in batches)):
+            sums.append(_terms(uses, chunks, split, width))
+            while len(sums) > 1 and sums[-1].nnz * 1.5 >= sums[-2].nnz:  # one running sum would take quadratic time
+                join_last_two()
+            advance(POSTS_AT_ONCE)
+    while len(sums) > 1:
+        join_last_two()
+    return sums[0]
 
 
 def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:

@@ -30,7 +30,9 @@ def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """Rows of length 1, in which a term's tenth use adds less than its first."""
     weighted = counts.astype(np.float32)
-    weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
+    np.log(weighted.data, out=weighted.data)
+    weighted.data += 1
+    weighted.data *= idf[weighted.indices]
     return normalize(weighted, copy=False) if weighted.nnz else weighted
 
 

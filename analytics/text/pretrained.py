@@ -4,6 +4,8 @@ import hashlib
 import os
 import sqlite3
 from contextlib import closing
+from functools import lru_cache, partial
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from scipy import sparse
 
 from analytics.text import Unfitted
 from analytics.text.counting import count_terms, inverse_frequency
+from cypher import workers
 from cypher.errors import FlocklensError
 from cypher.progress import step
 
@@ -77,7 +80,7 @@ class SentenceMean(Unfitted):
     """The mean of the posts' embeddings. Each text is embedded once and kept, so an interrupted run resumes."""
 
     def __init__(self, name: str, cache: Path | None) -> None:
-        self._model = load_model(name)
+        self._name, self._model = name, load_model(name)
         self._cache: Path | str = ""  # SQLite's name for a temporary file
         if cache:
             cache.mkdir(parents=True, exist_ok=True)
@@ -99,20 +102,43 @@ class SentenceMean(Unfitted):
             step("Embedding", file.metadata.num_rows) as advance,
         ):
             db.execute("CREATE TABLE IF NOT EXISTS vectors (text_hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
-            for batch in file.iter_batches(POSTS_A_COMMIT, columns=["row", "text"]):
-                np.add.at(sums, batch["row"].to_numpy(), self._embed(db, batch["text"].to_pylist()))
+            batches, asking = tee(file.iter_batches(POSTS_A_COMMIT, columns=["row", "text"]))
+            unknown = (_unknown(db, batch["text"].to_pylist()) for batch in asking)
+            embed = partial(_embed, self._name if workers.is_on_cluster() else self._model)
+            for batch, fresh in zip(batches, workers.run(embed, unknown), strict=True):
+                with db:
+                    db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh)
+                known = _known(db, texts := batch["text"].to_pylist())
+                vectors = np.stack([np.frombuffer(known[_key(text)], np.float32) for text in texts])
+                np.add.at(sums, batch["row"].to_numpy(), vectors)
                 np.add.at(counts, batch["row"].to_numpy(), 1)
                 advance(len(batch))
         return sums / np.maximum(counts, 1)[:, None]
 
-    def _embed(self, db: sqlite3.Connection, texts: list[str]) -> np.ndarray:
-        hashes = {text: hashlib.sha256(text.encode()).digest()[:16] for text in texts}
-        marks = ",".join("?" * len(hashes))
-        known = dict(db.execute(f"SELECT * FROM vectors WHERE text_hash IN ({marks})", list(hashes.values())))
-        if new := [text for text, key in hashes.items() if key not in known]:
-            vectors = self._model.encode(new, show_progress_bar=False).astype(np.float32)
-            fresh = {hashes[text]: vector.tobytes() for text, vector in zip(new, vectors, strict=True)}
-            with db:
-                db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
-            known |= fresh
-        return np.stack([np.frombuffer(known[hashes[text]], np.float32) for text in texts])
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+def _known(db: sqlite3.Connection, texts: list[str]) -> dict[bytes, bytes]:
+    return dict(
+        db.execute(f"SELECT * FROM vectors WHERE text_hash IN ({','.join('?' * len(texts))})", list(map(_key, texts)))
+    )
+
+
+def _unknown(db: sqlite3.Connection, texts: list[str]) -> list[str]:
+    known = _known(db, texts)
+    return [text for text in dict.fromkeys(texts) if _key(text) not in known]
+
+
+@lru_cache(maxsize=1)
+def _workers_model(name: str) -> Any:
+    return load_model(name)
+
+
+def _embed(model: Any, texts: list[str]) -> list[tuple[bytes, bytes]]:
+    """A worker on a cluster is given the model's name, and loads it once."""
+    if not texts:
+        return []
+    vectors = (_workers_model(model) if isinstance(model, str) else model).encode(texts, show_progress_bar=False)
+    return [(_key(text), vector.astype(np.float32).tobytes()) for text, vector in zip(texts, vectors, strict=True)]

@@ -14,6 +14,7 @@ from analytics import audit, evidence
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
 from analytics.predictions import train_on_graph
+from analytics.refreshing import refresh
 from analytics.report import write_report
 from cypher import analyst, results
 from cypher.errors import FlocklensError
@@ -246,3 +247,20 @@ def test_adverts_are_left_out_and_changed_data_is_announced(graph, tmp_path):
     found = json.loads(command("analytics", "coordination", "--json").stdout)
     assert found["left_out"]["adverts"] == 8
     assert "2" not in np.concatenate([ring["members"] for ring in found["rings"]])
+
+
+def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_new(graph, tmp_path):
+    refresh(graph)
+    models = {task: graph.project.get(f"predictions:{task}")["id"] for task in ("bot", "stance")}
+    posts = [
+        tweet(f"9{day}{n}", 50 + n, "@hostile1 " + " ".join(f"v{day}x{k}" for k in range(9)))
+        | {"created_at": f"2024-03-{day:02}T{day:02}:22:{10 * n:02}Z"}
+        for day in range(1, 9)
+        for n in (0, 1)
+    ]
+    loader.load(graph.project, [write_lines(tmp_path / "tomorrow", posts)])
+    news = refresh(graph)
+    assert (news["relations"]["mention"], news["predictions"]["bot"]["new_accounts"]) == (2, 2)
+    assert (news["rings"]["new"], news["clusters"]["new_accounts"]) == ([graph.user_property("ring")["50"]], 2)
+    assert {task: graph.project.get(f"predictions:{task}")["id"] for task in models} == models
+    assert (results.out_of_date(graph), refresh(graph)) == ([], {})

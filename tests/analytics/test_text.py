@@ -5,8 +5,9 @@ import pytest
 import torch
 
 from analytics import text
-from analytics.text import make_encoder
+from analytics.text import counting, make_encoder
 from analytics.text.counting import terms_of
+from cypher import workers
 from cypher.errors import FlocklensError
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "dam", "fish", "jobs"]
@@ -80,3 +81,12 @@ def test_labse_is_the_mean_of_the_embeddings_and_resumes_from_its_cache(tmp_path
 def test_a_folder_without_a_model_names_the_choices(tmp_path):
     with pytest.raises(FlocklensError, match="--text takes lsa"):
         make_encoder(str(tmp_path))
+
+
+def test_a_cluster_gives_the_same_vectors(tmp_path, small_model, scheduler, monkeypatch):
+    monkeypatch.setattr(counting, "POSTS_AT_ONCE", 2)
+    posts = posts_file(tmp_path, [(0, "dam fish"), (0, "jobs"), (1, "dam"), (2, "fish jobs"), (2, "dam")])
+    for name in ("lsa", small_model[0]):
+        with workers.on_cluster(scheduler.scheduler_address):
+            there = make_encoder(name).fit(posts, 3)
+        assert np.allclose(there, make_encoder(name).fit(posts, 3), atol=1e-5)

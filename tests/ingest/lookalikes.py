@@ -1,5 +1,9 @@
 """A made-up record or table in each format."""
 
+import json
+
+from hypothesis import strategies as st
+
 from tests.samples import archived, tweet, user
 
 TIME = "Mon Jan 01 12:00:00 +0000 2024"
@@ -119,3 +123,23 @@ TABLES = [
     "id,username,date,text,likes,urls\n1,ann,25/12/2020 10:00,hi,1.2K,\"[{'url': 'http://a.example'}]\"\n",
     "id,screen_name,statuses_count,verified,created_at\n1,ann,3,,1183552203000L\n",
 ]
+
+# Small files whose records collide in every way: on ids, handles, tags and links.
+NAMES = st.sampled_from(["ann", "Ann", "bob", "cy"])
+IDS = st.integers(1, 4)
+TEXTS = st.lists(st.sampled_from(["#a", "#b", "@ann", "@bob", "http://a.example", "word"]), min_size=1).map(" ".join)
+USERS = st.builds(user, IDS, NAMES, followers_count=st.none() | IDS)
+POSTS = st.builds(tweet, IDS, USERS, TEXTS, day=IDS, truncated=st.booleans(), favorite_count=st.none() | IDS)
+ANY_RECORD = st.one_of(
+    USERS,
+    POSTS,
+    st.builds(tweet, IDS, USERS, TEXTS, retweeted_status=POSTS | IDS.map(lambda id: {"id": id})),
+    st.builds(tweet, IDS, USERS, TEXTS, in_reply_to_screen_name=NAMES, in_reply_to_status_id=st.none() | IDS),
+    st.builds(archived, IDS, IDS, NAMES, TEXTS.map("{} QT @cy yes".format)),
+)
+ACCOUNTS = st.sampled_from(["1", "2", "@ann", "@bob"])
+FILES = st.one_of(
+    st.lists(ANY_RECORD, min_size=1, max_size=4).map(lambda records: "\n".join(map(json.dumps, records))),
+    st.tuples(NAMES, IDS).map("username,followers\n{0[0]},{0[1]}".format),
+    st.tuples(ACCOUNTS, ACCOUNTS).map(lambda pair: "follower,followee\n" + ",".join(pair)),
+)

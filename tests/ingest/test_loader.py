@@ -13,7 +13,8 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.project import Project
 from cypher.server import LocalServer
-from ingest import bolt, loader
+from ingest import bolt, history, loader
+from tests.ingest.lookalikes import FILES
 from tests.samples import SHARED, archived, command, dump, edges, needs_real_data, nodes, tweet, user, wipe, write_lines
 
 
@@ -125,40 +126,22 @@ def test_loading_twice_changes_nothing(graph, collection, tmp_path):
     assert dump(graph) == before
 
 
-NAMES = st.sampled_from(["ann", "Ann", "bob", "cy"])
-IDS = st.integers(1, 4)
-TEXTS = st.lists(st.sampled_from(["#a", "#b", "@ann", "@bob", "http://a.example", "word"]), min_size=1).map(" ".join)
-USERS = st.builds(user, IDS, NAMES, followers_count=st.none() | IDS)
-POSTS = st.builds(tweet, IDS, USERS, TEXTS, day=IDS, truncated=st.booleans(), favorite_count=st.none() | IDS)
-RECORDS = st.one_of(
-    USERS,
-    POSTS,
-    st.builds(tweet, IDS, USERS, TEXTS, retweeted_status=POSTS | IDS.map(lambda id: {"id": id})),
-    st.builds(tweet, IDS, USERS, TEXTS, in_reply_to_screen_name=NAMES, in_reply_to_status_id=st.none() | IDS),
-    st.builds(archived, IDS, IDS, NAMES, TEXTS.map("{} QT @cy yes".format)),
-)
-ACCOUNTS = st.sampled_from(["1", "2", "@ann", "@bob"])
-FILES = st.one_of(
-    st.lists(RECORDS, min_size=1, max_size=4).map(lambda records: "\n".join(map(json.dumps, records))),
-    st.tuples(NAMES, IDS).map("username,followers\n{0[0]},{0[1]}".format),
-    st.tuples(ACCOUNTS, ACCOUNTS).map(lambda pair: "follower,followee\n" + ",".join(pair)),
-)
-
-
 @settings(max_examples=12)
 @given(st.lists(FILES, min_size=3, max_size=4, unique=True))
-def test_files_one_by_one_give_the_graph_of_all_at_once(graph, monkeypatch, texts):
+def test_files_one_by_one_and_one_taken_back_give_the_graph_of_the_others_at_once(graph, monkeypatch, texts):
     monkeypatch.setattr(bolt, "ROWS_A_WRITE", 3)
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(scratch) / str(number) for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text)
         wipe(graph)
-        loader.load(Project(Path(scratch) / "together"), paths[::-1])
+        loader.load(Project(Path(scratch) / "together"), paths[:0:-1])
         together = dump(graph)
         wipe(graph)
-        for path in paths:
-            loader.load(Project(Path(scratch) / "apart"), [path])
+        apart = Project(Path(scratch) / "apart")
+        for path in (paths[1], paths[0], *paths[2:]):
+            loader.load(apart, [path])
+        history.unload(apart, history.choose(apart, [str(paths[0])]))
         assert dump(graph) == together
 
 
@@ -229,13 +212,6 @@ def test_an_emptied_graph_is_rebuilt_from_the_records(graph, load):
     wipe(graph)
     load(tweet(2, 1))
     assert set(nodes(graph, "Tweet")) == {"1", "2"}
-
-
-def test_someone_elses_database_is_left_alone(graph, load):
-    graph.write("CREATE (:User {id: '1', theirs: true})")
-    with pytest.raises(FlocklensError, match="did not write"):
-        load(tweet(1, 1))
-    assert nodes(graph, "User") == {"1": {"id": "1", "theirs": True}}
 
 
 @pytest.mark.parametrize(

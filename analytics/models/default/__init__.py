@@ -9,6 +9,8 @@ from analytics.models.default import signals, votes
 from analytics.models.default.members import MEMBERS
 from analytics.models.default.signals import Inputs, Rows
 
+ROWS_AT_ONCE = 16_384
+
 
 class DefaultLearner:
     def __init__(self, setup: Setup) -> None:
@@ -44,4 +46,6 @@ class DefaultLearner:
         return scores
 
     def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        return self.score_rows(state, inputs.rows.take(rows).with_columns(self.votes(state, inputs)[rows]))
+        tally, parts = self.votes(state, inputs), np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
+        found = [self.score_rows(state, inputs.rows.take(some).with_columns(tally[some])) for some in parts]
+        return np.concatenate(found, axis=1)

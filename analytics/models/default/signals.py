@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
@@ -13,7 +14,7 @@ from analytics.dataset import Dataset
 from analytics.models import State, nest, part
 from analytics.models.default.ways import Ways, find_ways, relation_matrices
 from analytics.profile import PROPERTIES
-from analytics.text.counting import inverse_frequency, terms_of
+from analytics.text.counting import inverse_frequency, term_matrix, terms_of
 from analytics.text.lsa import directions, tf_idf
 
 # Some data sets call every verified account human, and since 2022 the mark can be bought.
@@ -82,23 +83,30 @@ def inputs(state: State, data: Dataset) -> Inputs:
             contacts[name] = tf_idf(counts[:, pd.Index(keys).get_indexer(fitted["keys"])], fitted["idf"])
             vectors[name] = _vector(fitted, contacts[name] @ fitted["vectors"])
     own = np.hstack([np.zeros((len(data), 0), np.float32), *vectors.values()]) / np.float32(max(len(vectors), 1) ** 0.5)
-    one_hop = ways.everyone @ own
-    smooth = unit_rows(own + one_hop + ways.everyone @ one_hop)
+    spans = _spans(vectors)
+    vectors.clear()
+    smooth = np.empty_like(own)
+    for span in spans.values():  # a vector at a time, to keep the copies small
+        one_hop = ways.everyone @ own[:, span]
+        smooth[:, span] = own[:, span] + one_hop + ways.everyone @ one_hop
+    smooth /= np.maximum(np.sqrt(np.einsum("ij,ij->i", smooth, smooth)), 1e-6)[:, None]
 
     found = data.named_features()
     table = {name: found[name] for name in state["columns"].tolist()}
     if matrices:
         table |= {f"everyone:{name}": ways.everyone @ column for name, column in table.items() if "missing" not in name}
         table |= _degree_columns(matrices, ways)
-    columns = np.column_stack([np.zeros((len(data), 0)), *table.values()]).astype(np.float32)
+    columns = np.empty((len(data), len(table)), np.float32)
+    for at, column in enumerate(table.values()):
+        columns[:, at] = column
     listed = sparse.hstack([sparse.csr_array((len(data), 0), dtype=np.float32), *contacts.values()], format="csr")
     rows = Rows(columns, own, smooth, listed)
-    return Inputs(data.ids, rows, ways, list(table), _spans(vectors), _spans(contacts))
+    return Inputs(data.ids, rows, ways, list(table), spans, _spans(contacts))
 
 
 def _degree_columns(matrices: dict[str, sparse.csr_array], ways: Ways) -> dict[str, np.ndarray]:
     """How many ties an account has, how they balance, and the same for its neighbours."""
-    degrees = {f"ties_{way}": np.log1p(np.diff(ties.indptr)) for way, ties in ways.ties.items()}
+    degrees = {f"ties_{way}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for way, ties in ways.ties.items()}
     for a, b in (("friends", "followers"), ("mutuals", "friends"), ("mutuals", "followers"), ("addressed", "audience")):
         if a in ways.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
@@ -119,8 +127,17 @@ def _contacts(data: Dataset, matrices: dict[str, sparse.csr_array]) -> dict[str,
         targets = data.targets[data.targets["kind"].isin(kinds)]
         found[name] = _tabulate(targets["row"], targets["target"], targets["count"], len(data))
     if "description" in data.users:
-        terms = data.users["description"].dropna().str.split().explode().dropna().map(terms_of).explode().dropna()
-        found["bio"] = _tabulate(terms.index, terms, np.ones(len(terms)), len(data))
+        seen: dict[str, int] = {}
+        bios = pa.array(data.users["description"].fillna("").tolist(), pa.large_string())
+
+        def split(chunks: list[str]) -> list[list[int]]:
+            return [[seen.setdefault(term, len(seen)) for term in terms_of(chunk)] for chunk in chunks]
+
+        counts, terms = (
+            term_matrix(bios, np.arange(len(data)), len(data), split, seen.__len__),
+            np.array(list(seen), str),
+        )
+        found["bio"] = (counts[:, np.argsort(terms)], np.sort(terms))
     if "friend" in matrices:
         ids = data.ids
         found |= {"friends": (matrices["friend"].copy(), ids), "followers": (matrices["friend"].T.tocsr(), ids)}

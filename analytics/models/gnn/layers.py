@@ -26,7 +26,11 @@ class Gcn(GCNConv):
         """For part of a graph, give each source's in-`degree` in the whole, its loop included."""
         edges = edges.with_self_loops()
         degree = np.bincount(edges.target, minlength=edges.sources).clip(1) if degree is None else degree
-        return Block(edges, 1 / np.sqrt(degree[edges.source] * degree[edges.target]))
+        # A sampled edge also stands for those that were left out.
+        present = np.bincount(edges.target, minlength=edges.targets)
+        stands_for = ((degree[: edges.targets] - 1) / np.maximum(present - 1, 1))[edges.target]
+        scale = np.where(edges.source == edges.target, 1, stands_for)
+        return Block(edges, scale / np.sqrt(degree[edges.source].astype(np.float64) * degree[edges.target]))
 
     def forward(self, x_source: Tensor, x_target: Tensor, block: Block) -> Tensor:
         return functional.linear(block.sum(x_source), self.lin.weight, self.bias)

@@ -18,8 +18,13 @@ DROPOUT = 0.3
 
 
 class Network(nn.Module):
+    """In a part of a graph, the targets are the first rows among the sources."""
+
+    reads_embedded = False  # in its second layer
+
     def __init__(self, features: int, relations: int, classes: int, width: int = WIDTH) -> None:
         super().__init__()
+        self.classes = classes
         self.embed = self.input_map(features, width)
         self.first, self.second = self.graph_layers(width, relations)
         self.head = nn.Sequential(nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, classes))
@@ -30,21 +35,47 @@ class Network(nn.Module):
     def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
         raise NotImplementedError
 
+    def directed(self, edges: Edges) -> Edges:
+        """The edges that messages pass along."""
+        return edges
+
     def prepare(self, edges: Edges) -> Any:
+        return self.prepare_part(self.directed(edges), None)
+
+    def prepare_part(self, edges: Edges, degree: np.ndarray | None) -> Any:
+        """`degree` is how many edges end at each source in the whole graph."""
         return self.first.prepare(edges)
 
     def activate(self, x: Tensor) -> Tensor:
         return dropout(functional.relu(x), DROPOUT, self.training)
 
-    def forward(self, x: Tensor, prepared: Any) -> Tensor:
-        x = self.activate(self.embed(x))
-        x = self.activate(self.first(x, x, prepared))
-        return self.head(functional.relu(self.second(x, x, prepared)))
+    def embedded(self, x: Tensor) -> Tensor:
+        return self.activate(self.embed(x))
+
+    def hidden(self, x: Tensor, targets: int, prepared: Any) -> Tensor:
+        return self.activate(self.first(x, _first(x, targets), prepared))
+
+    def output(self, x: Tensor, targets: int, prepared: Any, embedded: Tensor | None) -> Tensor:
+        return self.head(functional.relu(self.second(x, _first(x, targets), prepared)))
+
+    def forward(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None = None) -> Tensor:
+        """For a sampled batch, `part` has the second layer's edges, and how many sources and targets those have."""
+        second, sources, targets = part or (prepared, len(x), len(x))
+        x = self.embedded(x)
+        return self.output(self.hidden(x, sources, prepared), targets, second, _first(x, sources))
+
+
+def _first(x: Tensor, rows: int) -> Tensor:
+    """Even a slice of everything would cost the backward pass a copy."""
+    return x if rows == len(x) else x[:rows]
 
 
 class GcnNetwork(Network):
     def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
         return layers.Gcn(width, width), layers.Gcn(width, width)
+
+    def prepare_part(self, edges: Edges, degree: np.ndarray | None) -> Any:
+        return layers.Gcn.prepare(edges, None if degree is None else degree + 1)
 
 
 class GatNetwork(Network):
@@ -63,11 +94,24 @@ class RgtNetwork(Network):
 
 
 class ShgnNetwork(Network):
+    reads_embedded = True
+
     def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
         return layers.SimpleHgn(width, relations), layers.SimpleHgn(width, relations)
 
-    def forward(self, x: Tensor, prepared: Any) -> Tensor:
-        x = self.activate(self.embed(x))
+    def hidden(self, x: Tensor, targets: int, prepared: Any) -> Tensor:
+        return dropout(self.first(x, _first(x, targets), prepared)[0], DROPOUT, self.training)
+
+    def output(self, x: Tensor, targets: int, prepared: Any, embedded: Tensor | None) -> Tensor:
+        assert embedded is not None
+        with torch.no_grad():  # the first layer's attention, over this layer's edges
+            earlier = self.first(embedded, embedded[:targets], prepared)[1]
+        return self.head(functional.normalize(self.second(x, _first(x, targets), prepared, earlier)[0]))
+
+    def forward(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None = None) -> Tensor:
+        if part:
+            return super().forward(x, prepared, part)
+        x = self.embedded(x)
         x, attention = self.first(x, x, prepared)
         x = dropout(x, DROPOUT, self.training)
         return self.head(functional.normalize(self.second(x, x, prepared, attention)[0]))
@@ -110,8 +154,8 @@ class PmiGcnNetwork(BotRgcnNetwork):
     def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
         return super().graph_layers(width, 2 * relations)
 
-    def prepare(self, edges: Edges) -> Any:
-        both = replace(
+    def directed(self, edges: Edges) -> Edges:
+        return replace(
             edges,
             source=np.concatenate([edges.source, edges.target]),
             target=np.concatenate([edges.target, edges.source]),
@@ -119,7 +163,9 @@ class PmiGcnNetwork(BotRgcnNetwork):
             weight=np.tile(edges.weight, 2),
             relations=2 * edges.relations,
         )
-        return layers.Rgcn.prepare(both, weighted=True)
+
+    def prepare_part(self, edges: Edges, degree: np.ndarray | None) -> Any:
+        return layers.Rgcn.prepare(edges, weighted=True)
 
 
 NETWORKS: dict[str, type[Network]] = {

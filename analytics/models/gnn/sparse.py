@@ -71,13 +71,25 @@ class Block:
         first = np.diff(keys, prepend=-1) > 0
         self._entry = None if first.all() else self._tensor(np.cumsum(first) - 1)
         rows, columns = np.divmod(keys[first], edges.sources)
-        back = np.argsort(columns, kind="stable")
         self._matrix = self._pattern(rows, columns, edges.targets)
-        self._transpose = self._pattern(columns[back], rows[back], edges.sources)
-        self._back = self._tensor(back)
         if weight is not None:
             self._weight = self._by_entry(self._tensor(weight[order], np.float32))
-            self._transposed_weight = self._weight.index_select(0, self._back)
+
+    # Only a backward pass needs the transpose.
+
+    @cached_property
+    def _back(self) -> Tensor:
+        return torch.argsort(self._matrix.columns, stable=True).int()
+
+    @cached_property
+    def _transpose(self) -> _Rows:
+        starts, columns = (part.cpu().numpy() for part in self._matrix)
+        rows, back = np.repeat(np.arange(self.shape[0]), np.diff(starts)), self._back.cpu().numpy()
+        return self._pattern(columns[back], rows[back], self.shape[1])
+
+    @cached_property
+    def _transposed_weight(self) -> Tensor:
+        return self._weight.index_select(0, self._back)
 
     def _tensor(self, array: np.ndarray, dtype: type = np.int32) -> Tensor:
         return torch.from_numpy(array.astype(dtype)).to(self._device)
@@ -102,7 +114,11 @@ class Block:
         return self._tensor(np.searchsorted(self._edges.target, np.arange(self.shape[0] + 1)))
 
     def _by_entry(self, values: Tensor) -> Tensor:
-        return values if self._entry is None else values.new_zeros(len(self._back)).index_add(0, self._entry, values)
+        return (
+            values
+            if self._entry is None
+            else values.new_zeros(len(self._matrix.columns)).index_add(0, self._entry, values)
+        )
 
     def _over_targets(self, values: Tensor, reduction: str) -> Tensor:
         """For each edge, the sum or the maximum of `values` over the edges that share its target."""
@@ -111,7 +127,7 @@ class Block:
         )
 
     def _entry_dots(self, at_targets: Tensor, at_sources: Tensor) -> Tensor:
-        zeros = at_targets.new_zeros(len(self._back))
+        zeros = at_targets.new_zeros(len(self._matrix.columns))
         if not len(zeros):
             return zeros
         pattern = torch.sparse_csr_tensor(*self._matrix, zeros, self.shape, check_invariants=False)

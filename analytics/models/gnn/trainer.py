@@ -1,36 +1,41 @@
-"""Full-batch training of a network with Adam, as MGTAB's appendix A.4 describes it."""
+"""Trains a network with Adam, as MGTAB's appendix A.4 describes it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, distributed
 from torch.nn import functional
+from torch.nn.parallel import DistributedDataParallel
 
-from analytics import splits
+from analytics import ranks, splits
 from analytics.dataset import Dataset, Task
 from analytics.device import explaining_full_gpu
 from analytics.models import Setup, State
+from analytics.models.gnn.batches import Batch, Sampled, Whole, fits_at_once
 from analytics.models.gnn.networks import NETWORKS, Network
 from analytics.models.gnn.sparse import Edges
+from cypher.errors import FlocklensError
 
 EPOCHS = 300
 LEARNING_RATE = 5e-3
 WEIGHT_DECAY = 5e-4
+LEAST_PATIENCE = 4  # epochs
 
 
 @dataclass(frozen=True)
 class Inputs:
-    x: Tensor
+    features: int
     relations: int
-    prepared: Any
+    graph: Whole | Sampled
 
 
 class GnnLearner:
     def __init__(self, name: str, setup: Setup) -> None:
         self._network, self._seed, self._device = NETWORKS[name], setup.seed, torch.device(setup.device)
-        self._patience = setup.patience
+        self._patience, self._batches = setup.patience, setup.batches
+        if self._batches not in ("auto", "full", "sampled") or (self._batches == "full" and ranks.count() > 1):
+            raise FlocklensError("--batches takes auto, full or sampled; and under torchrun not full.")
 
     def survey(self, data: Dataset) -> State:
         return {}
@@ -40,33 +45,48 @@ class GnnLearner:
         relations = max(len(data.relations), 1)  # layers need one, even if it is empty
         source, target = data.edge_index
         edges = Edges(source, target, data.edge_type, data.edge_weight, len(data), len(data), relations, self._device)
-        prepared = self._network(data.x.shape[1], relations, 1).prepare(edges)
-        return Inputs(torch.from_numpy(data.x).to(self._device), relations, prepared)
+        whole = self._batches == "full" or (self._batches == "auto" and ranks.count() == 1 and fits_at_once(edges))
+        network = self._network(data.x.shape[1], relations, 1)
+        return Inputs(data.x.shape[1], relations, (Whole if whole else Sampled)(data.x, edges, network))
 
     def _new(self, inputs: Inputs, classes: int) -> Network:
-        return self._network(inputs.x.shape[1], inputs.relations, classes).to(self._device)
+        return self._network(inputs.features, inputs.relations, classes).to(self._device)
 
     @explaining_full_gpu()
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray, val: np.ndarray | None = None) -> State:
         """The weights of the epoch with the least loss on `val`, which is a fifth of `train` if none is given."""
         if val is None or not len(val):
             train, val = splits.deal(task, train, [80, 20], self._seed)
-        judged = val if len(val) else train
+        judged, random = val if len(val) else train, np.random.default_rng(self._seed)
         torch.manual_seed(self._seed)
         network, y = self._new(inputs, len(task.classes)), torch.from_numpy(task.y).to(self._device)
+        together = distributed.is_available() and distributed.is_initialized()
+        shared = DistributedDataParallel(network, find_unused_parameters=True) if together else network
         optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
+
+        def loss_of(model: torch.nn.Module, batch: Batch) -> Tensor:
+            """Summed over the seeds. Their neighbours only pass messages."""
+            arguments, places, seeds = batch
+            return functional.cross_entropy(model(*arguments)[places], y[seeds], reduction="sum")
+
         best_loss, best_epoch = np.inf, 0
         best: State = {}
         for epoch in range(EPOCHS):
-            optimiser.zero_grad()
-            functional.cross_entropy(network.train()(inputs.x, inputs.prepared)[train], y[train]).backward()
-            optimiser.step()
-            with torch.no_grad():
-                loss = functional.cross_entropy(network.eval()(inputs.x, inputs.prepared)[judged], y[judged]).item()
+            steps = 0
+            for batch in inputs.graph.batches(train, random):
+                optimiser.zero_grad()
+                (loss_of(shared.train(), batch) / max(len(batch[2]), 1)).backward()
+                optimiser.step()
+                steps += 1
+            with torch.no_grad():  # on the same sample at each epoch
+                losses = [
+                    loss_of(network.eval(), each) for each in inputs.graph.batches(judged, np.random.default_rng(0))
+                ]
+                loss = ranks.total(torch.stack(losses).sum()) / len(judged)
             if loss < best_loss - 1e-4 or not best:
                 best_loss, best_epoch = loss, epoch
                 best = {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
-            elif epoch - best_epoch >= self._patience:
+            elif epoch - best_epoch >= min(self._patience, max(self._patience / steps, LEAST_PATIENCE)):
                 break
         return best
 
@@ -75,7 +95,7 @@ class GnnLearner:
     def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         network = self._new(inputs, len(state["head.2.bias"]))
         network.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
-        return network.eval()(inputs.x, inputs.prepared).log_softmax(dim=1).cpu().numpy()[None, rows]
+        return inputs.graph.logits(network.eval(), rows).log_softmax(dim=1).cpu().numpy()[None]
 
 
 class Gnn:

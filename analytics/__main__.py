@@ -1,0 +1,5 @@
+"""For `torchrun -m analytics`."""
+
+from analytics.cli import main
+
+main()

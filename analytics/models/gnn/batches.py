@@ -1,0 +1,83 @@
+"""The two ways of running a network: on the whole graph at once, or on sampled neighbourhoods."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from analytics import ranks
+from analytics.models.gnn.networks import WIDTH, Network
+from analytics.models.gnn.sampling import Neighbourhoods
+from analytics.models.gnn.sparse import Edges
+
+FULL_BATCH_BYTES = 4 * 2**30
+SEEDS = 256  # a batch, over all ranks
+FAN_OUT = (20, 40)  # neighbours of a node in the first layer and in the second, shared among the relations
+EDGES_AT_ONCE = 400_000
+FEW = 0.02  # of the nodes
+
+# A network's arguments, the rows of its output that are seeds, and the seeds.
+Batch = tuple[tuple[Any, ...], Any, np.ndarray]
+
+
+def fits_at_once(edges: Edges) -> bool:
+    """From the peaks in benchmarks/training.py of the greediest network."""
+    return edges.targets * edges.relations * WIDTH * 4 * 40 + len(edges.source) * 300 < FULL_BATCH_BYTES
+
+
+class Whole:
+    def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
+        self._arguments = (torch.from_numpy(x).to(edges.device), network.prepare(edges))
+
+    def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
+        yield self._arguments, seeds, seeds
+
+    def logits(self, network: Network, rows: np.ndarray) -> Tensor:
+        return network(*self._arguments)[rows]
+
+
+class Sampled:
+    """Only the rows of `x` that a batch needs are read, so it may be memory-mapped."""
+
+    def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
+        self._x, self._device, self._network = x, edges.device, network
+        edges = network.directed(edges)
+        self._graph = Neighbourhoods(edges)
+        self._most = [max(4, total // edges.relations) for total in FAN_OUT]
+
+    def _block(self, targets: np.ndarray, *sampling: Any) -> tuple[np.ndarray, Any]:
+        sources, edges = self._graph.around(targets, *sampling)
+        return sources, self._network.prepare_part(edges, self._graph.degree[sources])
+
+    def _arguments(self, seeds: np.ndarray, random: np.random.Generator) -> tuple[Any, ...]:
+        near, second = self._block(seeds, self._most[1], random)
+        far, first = self._block(near, self._most[0], random)
+        return torch.from_numpy(self._x[far]).to(self._device), first, (second, len(near), len(seeds))
+
+    def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
+        """This rank's share. All ranks must take as many steps, so one without a seed borrows some that don't count."""
+        for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS)):
+            own = batch[ranks.rank() :: ranks.count()]
+            sampling = np.random.default_rng([random.integers(2**32), ranks.rank()])
+            yield self._arguments(own if len(own) else batch[:1], sampling), slice(len(own)), own
+
+    def logits(self, network: Network, rows: np.ndarray) -> Tensor:
+        """Layer by layer over all edges; but from samples for a few rows, which only calibration asks for."""
+        if len(rows) < FEW * len(self._x):
+            random, parts = np.random.default_rng(0), np.array_split(rows, -(-len(rows) // SEEDS))
+            return torch.cat([network(*self._arguments(part, random)) for part in parts])
+        embedded, hidden = torch.empty(2, len(self._x), WIDTH)
+        for start in range(0, len(self._x), 20_000):
+            x = torch.from_numpy(self._x[start : start + 20_000]).to(self._device)
+            embedded[start : start + 20_000] = network.embedded(x).cpu()
+        for targets in self._graph.in_parts(EDGES_AT_ONCE):
+            sources, block = self._block(targets)
+            hidden[targets] = network.hidden(embedded[sources].to(self._device), len(targets), block).cpu()
+        logits = torch.empty(len(self._x), network.classes)
+        for targets in self._graph.in_parts(EDGES_AT_ONCE):
+            sources, block = self._block(targets)
+            earlier = embedded[sources].to(self._device) if network.reads_embedded else None
+            logits[targets] = network.output(hidden[sources].to(self._device), len(targets), block, earlier).cpu()
+        return logits[rows]

@@ -1,0 +1,49 @@
+"""The edges that lead to some nodes, all or a sample, as a small graph of their own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from analytics.models.gnn.sparse import Edges
+
+
+class Neighbourhoods:
+    def __init__(self, edges: Edges) -> None:
+        slots = edges.target.astype(np.int32) * np.int32(edges.relations) + edges.type.astype(np.int32)
+        shape = (edges.targets * edges.relations, edges.sources)
+        self._matrix = sparse.csr_array((edges.weight, (slots, edges.source.astype(np.int32))), shape)
+        self._form = edges.where(np.zeros(0, np.int64))
+        self.degree = np.diff(self._matrix.indptr[:: edges.relations])  # the edges that end at each node
+
+    def around(
+        self, targets: np.ndarray, most: int | None = None, random: np.random.Generator | None = None
+    ) -> tuple[np.ndarray, Edges]:
+        """The sources, which begin with `targets`, and the edges by position in those. `most` is for each relation."""
+        relations, matrix = self._form.relations, self._matrix
+        slots = (targets[:, None] * relations + np.arange(relations)).ravel()
+        have = matrix.indptr[slots + 1] - matrix.indptr[slots]
+        take = have if most is None else np.minimum(have, most)
+        slot = np.repeat(np.arange(len(slots)), take)
+        offset = np.arange(len(slot)) - (np.cumsum(take) - take)[slot]
+        if random is not None:  # evenly spaced from a random start: no repeats, and each edge equally likely
+            offset = ((offset + random.random(len(slots))[slot]) * have[slot] / take[slot]).astype(np.int64)
+            offset = np.minimum(offset, have[slot] - 1)
+        at = matrix.indptr[slots][slot] + offset
+        is_further = np.zeros(len(self.degree), bool)
+        is_further[matrix.indices[at]] = True
+        is_further[targets] = False
+        sources = np.concatenate([targets, np.flatnonzero(is_further)])
+        position = np.empty(len(self.degree), np.int64)
+        position[sources] = np.arange(len(sources))
+        target, kind = np.divmod(slot, relations)
+        ends = {"source": position[matrix.indices[at]], "target": target, "type": kind, "weight": matrix.data[at]}
+        return sources, replace(self._form, **ends, sources=len(sources), targets=len(targets))
+
+    def in_parts(self, edges: int) -> Iterator[np.ndarray]:
+        """All nodes, in random parts of about this many edges and nodes. RGT needs each to be like the whole."""
+        nodes = np.random.default_rng(0).permutation(len(self.degree))
+        work = np.cumsum(self.degree[nodes] + 1)
+        parts = np.split(nodes, np.searchsorted(work, np.linspace(0, work[-1], work[-1] // edges + 2)[1:-1]))
+        return (np.sort(part) for part in parts if len(part))

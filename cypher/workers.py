@@ -1,0 +1,77 @@
+"""Runs many tasks: in this process, on this machine's cores, or on a Dask cluster. The results are the same."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from cypher.errors import FlocklensError
+
+T = TypeVar("T")
+R = TypeVar("R")
+_client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Inside the block, `run` uses the Dask scheduler at this address, if one is given."""
+    if not scheduler:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FlocklensError(
+            "--scheduler needs the `cluster` extra: run `pip install '.[cluster]'` in the checkout."
+        ) from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FlocklensError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Start one with `dask scheduler`."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError as error:
+            raise FlocklensError(f"The scheduler has no workers. Start some with `dask worker {scheduler}`.") from error
+        token = _client.set(client)
+        try:
+            yield
+        finally:
+            _client.reset(token)
+
+
+def is_on_cluster() -> bool:
+    return _client.get() is not None
+
+
+def run(task: Callable[[T], R], items: Iterable[T], processes: bool = False) -> Iterator[R]:
+    """`map`, never far ahead of the caller. A task may run twice: a cluster repeats those of a dead worker."""
+    if client := _client.get():
+        return _on_dask(client, task, items)
+    if not processes:
+        return map(task, items)
+    from joblib import Parallel, delayed
+
+    return Parallel(-1, return_as="generator", batch_size=1)(delayed(task)(item) for item in items)
+
+
+def _on_dask(client: Any, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    from distributed import KilledWorker
+
+    pending: deque[Any] = deque()
+    ahead = 2 * sum(client.nthreads().values())
+    try:
+        for item in items:
+            # In a closure, so that Dask neither looks inside the item nor leaves its only copy on a worker.
+            pending.append(client.submit(lambda item=item: task(item), pure=False))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except KilledWorker as error:
+        raise FlocklensError("One task killed several workers in turn. Give them more memory.") from error
+    except FileNotFoundError as error:
+        raise FlocklensError(f"Every worker must see the project's folder under the same path. {error}") from error
