@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from analytics import ranks, splits
 from analytics.dataset import Dataset, Task
 from analytics.device import choose_device
 from analytics.metrics import Trial, summarise
-from analytics.models import MODELS, Model, Setup
+from analytics.models import MODELS, Model, Setup, twibot
 from analytics.models.classic import Majority, Stump
+from analytics.models.outside import Outside
 from analytics.splits import Split
 from cypher.errors import FlocklensError
 from cypher.progress import step
@@ -87,12 +89,24 @@ def beside(result: dict[str, Any], baselines: dict[str, Any]) -> dict[str, Any]:
     return result | {"baselines": baselines, "matched_by": baselines["stump"]["feature"] if shallow else None}
 
 
-def benchmark(
-    data: Dataset, task_name: str, models: Sequence[str], protocol: Protocol | None = None, device: str = "auto"
-) -> list[dict[str, Any]]:
-    """A result for each model: its scores on the test sets, the baselines' on the same, and the protocol."""
-    if unknown := [name for name in models if name not in MODELS]:
+def check_models(names: Sequence[str]) -> None:
+    if unknown := [name for name in names if name not in MODELS]:
         raise FlocklensError(f"There is no model {unknown[0]!r}. Choose among {', '.join(MODELS)}.")
+
+
+def benchmark(
+    data: Dataset,
+    task_name: str,
+    models: Sequence[str],
+    protocol: Protocol | None = None,
+    device: str = "auto",
+    scores: Sequence[Path] = (),
+) -> list[dict[str, Any]]:
+    """A result for each model and each file of `scores`: its scores on the test sets, the baselines', and the protocol.
+
+    A model whose inputs the data lacks has None for its scores, and `lacks` says what.
+    """
+    check_models(models)
     task, device = data.task(task_name), str(choose_device(device))
     protocol = (protocol or Protocol()).settled(task)
     data = data.with_relations(protocol.relations)
@@ -105,16 +119,19 @@ def benchmark(
     baselines = yardsticks(data, task, parts, lambda trials: summarise(task, trials, f1_class))
     ranks.join(choose_device(device))
     results = []
-    for name in models:
+    outside = {path.name: Outside(path, data, task) for path in scores}
+    for name in [*models, *outside]:
+        result: dict[str, Any] = {"model": name, "protocol": f"{protocol.name}: {stated}" if protocol.name else stated}
+        if lacks := twibot.lacking(name, data, task):
+            nothing = dict.fromkeys([*baselines["majority"], "matched_by"])
+            results.append(result | nothing | {"lacks": lacks, "baselines": baselines})
+            continue
         trials = []
         with step(f"Benchmarking {name}", len(parts)) as advance:
             for seed, split in zip(seeds, parts, strict=True):
-                trials.append(
-                    trial(MODELS[name](Setup(seed, device, protocol.patience, protocol.batches)), data, task, split)
-                )
+                model = outside.get(name) or MODELS[name](Setup(seed, device, protocol.patience, protocol.batches))
+                trials.append(trial(model, data, task, split))
                 advance(1)
-        result = {"model": name} | summarise(task, trials, f1_class)
-        results.append(
-            beside(result, baselines) | {"protocol": f"{protocol.name}: {stated}" if protocol.name else stated}
-        )
+        result |= {"scored": outside[name].scored} if name in outside else {}
+        results.append(beside(result | summarise(task, trials, f1_class), baselines))
     return results

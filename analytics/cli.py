@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from analytics import findings_cli
+from analytics import findings_cli, research_cli
 from analytics.options import (
+    AccountsOption,
     BatchesOption,
     DeviceOption,
     ListCommand,
@@ -30,6 +31,7 @@ def export(
     out: Annotated[Path, typer.Argument(help="A new folder, or an earlier export to replace.")],
     text: TextOption = None,
     preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
+    accounts: AccountsOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -38,7 +40,7 @@ def export(
     from analytics import export as exporting
     from cypher.graph import Graph
 
-    options = exporting.Options.of(text, preset)
+    options = exporting.Options.of(text, preset, accounts)
     with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
         manifest = exporting.export(graph, out, options)
     if as_json:
@@ -61,6 +63,7 @@ def train(
     export: Annotated[Path | None, typer.Option(help="Train on this export, without Neo4j. Needs --out.")] = None,
     out: Annotated[Path | None, typer.Option(help="The model's folder. Default: the project's models/TASK.")] = None,
     text: TextOption = None,
+    accounts: AccountsOption = None,
     relations: RelationsOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
@@ -70,8 +73,10 @@ def train(
     project: ProjectOption = None,
 ) -> None:
     """Fit a model, score it on labels that it never saw, save it, and write its predictions to the graph."""
-    if export and (text or not out):
-        raise FlocklensError("--export needs --out, the folder to save the model in, and brings its own --text.")
+    if export and (text or accounts or not out):
+        raise FlocklensError(
+            "--export needs --out, the folder to save the model in, and brings its own text and accounts."
+        )
     from analytics import printing, training
     from analytics.dataset import read_export
 
@@ -84,7 +89,7 @@ def train(
         from cypher.graph import Graph
 
         with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
-            card = train_on_graph(graph, task, options, Options.of(text), out)
+            card = train_on_graph(graph, task, options, Options.of(text, accounts=accounts), out)
     if not card:  # under torchrun, the first rank speaks for all
         return None
     if as_json:
@@ -148,8 +153,9 @@ def benchmark(
     task: TaskOption,
     model: Annotated[
         list[str] | None,
-        typer.Option(help="Any of adaboost tree forest svm gcn gat hgt shgn botrgcn rgt pmigcn default, or all."),
+        typer.Option(help="Such as default, botrgcn or yang; or mgtab, twibot20 or all, for those sets."),
     ] = None,
+    scores: Annotated[list[Path] | None, typer.Option(help="An outside tool's scores: user_id and score.")] = None,
     relations: RelationsOption = None,
     split: Annotated[
         str | None, typer.Option(help="train:validation:test. Default: the data set's own, else 70:20:10.")
@@ -169,12 +175,12 @@ def benchmark(
     from analytics import benchmark as comparing
     from analytics import printing, ranks, splits
     from analytics.dataset import read_export
-    from analytics.models import MODELS
+    from analytics.models import SETS
 
-    models = listed(model) or ["default"]
+    models = list(dict.fromkeys(each for name in listed(model) or ["default"] for each in SETS.get(name, [name])))
     ratio = splits.parse_ratio(split) if split else None
     how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
-    results = comparing.benchmark(read_export(export), task, list(MODELS) if "all" in models else models, how, device)
+    results = comparing.benchmark(read_export(export), task, models, how, device, scores or ())
     if not ranks.rank():
         show_json(results) if as_json else printing.show_results(results)
 
@@ -191,6 +197,7 @@ def refresh(scheduler: SchedulerOption = None, as_json: JsonOption = False, proj
 
 
 app.add_typer(findings_cli.app)
+app.add_typer(research_cli.app)
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 The project keeps its last export. New labels rewrite only the label files; new data makes it afresh.
 """
 
+import hashlib
 import json
 import shutil
 from dataclasses import asdict, dataclass
@@ -13,14 +14,14 @@ import numpy as np
 import pandas as pd
 import torch
 
-from analytics import fetch, profile
+from analytics import fetch, lists, profile
 from analytics.dataset import ENCODER, FORMAT_VERSION, MANIFEST
 from analytics.extra import extra_features
 from analytics.text import make_encoder
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.progress import step
+from cypher.progress import say, step
 from cypher.project import Project
 from cypher.projection import ensure_projected
 from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
@@ -30,14 +31,19 @@ from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
 class Options:
     text: str = "lsa"
     preset: str | None = None
+    accounts: str | None = None  # the path of a list to keep to
 
     @classmethod
-    def of(cls, text: str | None = None, preset: str | None = None) -> "Options":
+    def of(cls, text: str | None = None, preset: str | None = None, accounts: str | Path | None = None) -> "Options":
         """The preset `mgtab` means the seven relations, MGTAB's scaler limits and, unless `text` is given, LaBSE."""
         if preset not in (None, "mgtab"):
             raise FlocklensError(f"There is no preset {preset!r}. The only one is mgtab.")
         text = text or ("labse" if preset else "lsa")
-        return cls(str(Path(text).resolve()) if "/" in text and Path(text).is_dir() else text, preset)
+        return cls(
+            str(Path(text).resolve()) if "/" in text and Path(text).is_dir() else text,
+            preset,
+            str(Path(accounts).resolve()) if accounts else None,
+        )
 
 
 def export(graph: Graph, out: str | Path, options: Options | None = None) -> dict[str, Any]:
@@ -81,6 +87,7 @@ def snapshot(graph: Graph, options: Options, scratch: Path) -> Path:
         projection = ensure_projected(graph)
         key = asdict(options) | {"data": graph.revision(), "projection": projection["settings"]}
         key["format"] = FORMAT_VERSION
+        key["list"] = options.accounts and hashlib.sha256(Path(options.accounts).read_bytes()).hexdigest()
         reusable = project.get("export") == key and kept.exists()
         if reusable:
             shutil.copytree(kept, folder)
@@ -103,8 +110,16 @@ def _write_graph(graph: Graph, folder: Path, options: Options) -> dict[str, Any]
     ids = fetch.row_ids(graph)
     if not ids:
         raise FlocklensError("The graph has no accounts to export. Begin with `ingest load PATH`.")
+    listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
+    if options.accounts:
+        ids = _among(ids, listed.index, options.accounts)
     with step("Fetching accounts and edges"):
-        fetch.profiles(graph, ids).to_parquet(folder / "users.parquet", index=False)
+        users = fetch.profiles(graph, ids)
+        if "domain" in listed:
+            users["domain"] = (
+                users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
+            )
+        users.to_parquet(folder / "users.parquet", index=False)
         stored = {
             name: fetch.relationships(graph, ids, name) for name in {relation.stored_as for relation in RELATIONS}
         }
@@ -130,6 +145,17 @@ def _write_graph(graph: Graph, folder: Path, options: Options) -> dict[str, Any]
         # One end of each of these is an account that is no row.
         "edges_left_out": {r.name: in_graph[r.name] * (2 if r in SHARED else 1) - counts[r.name] for r in relations},
     }
+
+
+def _among(ids: list[str], listed: pd.Index, path: str) -> list[str]:
+    kept = sorted(listed.intersection(ids))
+    if not kept:
+        raise FlocklensError(f"No id in {path} is that of a collected account.")
+    if len(kept) < len(listed):
+        say(
+            f"{len(listed) - len(kept):,} ids in {path}, such as {listed.difference(ids)[0]}, are no collected account."
+        )
+    return kept
 
 
 def _edges(stored: pd.DataFrame, relation: Relation, rows: pd.Index) -> tuple[np.ndarray, np.ndarray]:

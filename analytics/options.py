@@ -12,6 +12,7 @@ TextOption = Annotated[
 TaskOption = Annotated[str, typer.Option(help="The task, as named to `ingest labels`.")]
 RelationsOption = Annotated[list[str] | None, typer.Option(help="Names or numbers. Default: all that have edges.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="The (first) random seed.")]
+AccountsOption = Annotated[Path | None, typer.Option(help="Keep to this list of accounts, from `analytics select`.")]
 BatchesOption = Annotated[str, typer.Option(help="How GNNs train: full, sampled, or auto by the graph's size.")]
 DeviceOption = Annotated[str, typer.Option(help="Where GNNs run: auto, cpu, cuda or cuda:N.")]
 

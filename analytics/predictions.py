@@ -34,7 +34,13 @@ def train_on_graph(
         return card
     if not out.resolve().is_relative_to(project.path):
         project.note_copy("model", out)
-    _write(graph, card, out, pd.read_parquet(out / saved.PREDICTIONS), {"revisions": revisions, "warnings": []})
+    _write(
+        graph,
+        card,
+        out,
+        pd.read_parquet(out / saved.PREDICTIONS),
+        {"revisions": revisions, "warnings": [], "accounts": features and features.accounts},
+    )
     return card
 
 
@@ -43,14 +49,13 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     model = saved.load(folder, device)
     labels.check_task(model.card["task"])
     earlier = graph.project.get(f"predictions:{model.card['task']}")
-    # The project's own model still stands or falls with the labels that it learnt from.
-    revisions = (earlier["revisions"] if earlier and earlier["id"] == model.card["id"] else {}) | {
-        "data": graph.revision()
-    }
+    # The project's own model keeps its list of accounts, and still stands or falls with the labels that it learnt from.
+    own = earlier if earlier and earlier["id"] == model.card["id"] else {}
+    details = {"revisions": own.get("revisions", {}) | {"data": graph.revision()}, "accounts": own.get("accounts")}
     with graph.project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, _any_features(graph), scratch))
+        data = read_export(export.snapshot(graph, _any_features(graph, details["accounts"]), scratch))
         predictions, report = scoring.score(model, data, graph.project.path / "cache")
-    _write(graph, model.card, model.folder, predictions, {"revisions": revisions, "warnings": report["warnings"]})
+    _write(graph, model.card, model.folder, predictions, details | {"warnings": report["warnings"]})
     return report
 
 
@@ -75,14 +80,15 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
             f"The data or the model changed after these predictions. Run `analytics predict {model.folder}`."
         )
     with graph.project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, _any_features(graph), scratch))
+        data = read_export(export.snapshot(graph, _any_features(graph, record.get("accounts")), scratch))
         yield Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache"))
 
 
-def _any_features(graph: Graph) -> export.Options:
+def _any_features(graph: Graph, accounts: str | None) -> export.Options:
     """A model encodes text itself, so the export that the project has kept will do, and else one without text."""
     kept = graph.project.get("export")
-    return export.Options(kept["text"] if kept and kept["data"] == graph.revision() and not kept["preset"] else "none")
+    will_do = kept and kept["data"] == graph.revision() and not kept["preset"] and kept["accounts"] == accounts
+    return export.Options(kept["text"] if will_do else "none", accounts=accounts)
 
 
 def _write(

@@ -20,7 +20,7 @@ CONTACTS = {
 
 def show_results(results: list[dict[str, Any]]) -> None:
     """Results of one protocol, beside their baselines."""
-    first = results[0]
+    first = results[0]["baselines"]["majority"] | {key: results[0][key] for key in ("baselines", "protocol")}
     rows = {result["model"]: result for result in results}
     rows |= {"majority class": first["baselines"]["majority"], "one-split tree": first["baselines"]["stump"]}
     show(f"Protocol: {first['protocol']}\n")
@@ -35,9 +35,17 @@ def show_results(results: list[dict[str, Any]]) -> None:
                 _percent(row, "f1"),
                 *(f"{row[score]:.3f}" for score in ("mcc", "auc", "calibration_error")),
             )
+            if "lacks" not in row
+            else (name, *"/" * 6)
             for name, row in rows.items()
         ],
     )
+    for name, row in rows.items():
+        if "lacks" in row:
+            show(f"{name} needs {row['lacks']}.")
+        if "scored" in row:
+            show(f"{name} scores {row['scored']:,} of the labelled accounts; any other gets the largest class.")
+    rows = {name: row for name, row in rows.items() if "lacks" not in row}
     show("")
     classes = list(dict.fromkeys(name for row in rows.values() for name in row["per_class"]))
     show_table(
@@ -201,3 +209,41 @@ def show_news(news: dict[str, Any]) -> None:
                 f"{name.title()}: new {new}; gone {gone}; {found['new_accounts']:,} accounts joined, "
                 f"{found['changed_accounts']:,} moved"
             )
+
+
+def say_agreement(found: dict[str, Any]) -> str:
+    rule = "a strict majority" + f" with {found['rule']['agree']} votes or more" * (found["rule"]["agree"] > 1)
+    kappa = "There is no kappa: it needs accounts with several votes, and two classes among those."
+    if found["kappa"] is not None:
+        kappa = f"Fleiss' kappa is {found['kappa']:.3f}, on the {found['compared']:,} accounts with several votes."
+    return f"{found['agreed']:,} accounts have a label by {rule}, and {found['undecided']:,} are undecided. {kappa}"
+
+
+def show_agreement(found: dict[str, Any]) -> None:
+    show(say_agreement(found) + "\n")
+    rows = [
+        (
+            name,
+            each["labels"],
+            each["unsure"],
+            _share(each["agreement"]),
+            each["questions"],
+            _share(each["accuracy"]),
+            "left out" * each["left_out"],
+        )
+        for name, each in found["annotators"].items()
+    ]
+    show_table(["Annotator", "Labels", "Unsure", "Agrees with others", "Test questions", "Right", ""], rows)
+
+
+def _share(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def show_study(found: dict[str, Any]) -> None:
+    show(f"Study {found['study']}, task {found['task']}. {found['method']}\n")
+    cells = (
+        ["/" if value is None else round(value, 4) if type(value) is float else value for value in row.values()]
+        for row in found["rows"]
+    )
+    show_table(list(found["rows"][0]), cells)

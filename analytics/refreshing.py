@@ -38,7 +38,9 @@ def _predictions(graph: Graph, record: dict[str, Any]) -> dict[str, Any]:
     before, warnings = graph.user_property(f"pred_{task}"), []
     if retrained:
         options = training.Options(record["model"], record["chosen_relations"], record["seed"])
-        train_on_graph(graph, task, options, export.Options.of(record["text"]["encoder"]))
+        train_on_graph(
+            graph, task, options, export.Options.of(record["text"]["encoder"], accounts=record.get("accounts"))
+        )
     else:
         warnings = predict_on_graph(graph, graph.project.path / record["folder"])["warnings"]
     return {"retrained": retrained, "warnings": warnings} | _moves(before, graph.user_property(f"pred_{task}"))

@@ -16,9 +16,14 @@ from cypher.errors import FlocklensError
 
 def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> Dataset:
     """`data` with the model's relations, and its features made again by the model's own scaler and text encoder."""
-    card, width = saved.card, len(profile.PROPERTIES)
+    return like(saved.card, saved.folder, data, cache)
+
+
+def like(card: dict[str, Any], folder: Path, data: Dataset, cache: Path | None = None) -> Dataset:
+    """`as_trained`, for any `folder` that holds a text encoder: a model's with its card, or an export's."""
+    width = len(profile.PROPERTIES)
     same_scaler = data.manifest["scaler"] == card["scaler"]
-    same_text = data.manifest["text"] == card["text"] and checksum(data.folder / ENCODER) == card["checksums"][ENCODER]
+    same_text = data.manifest["text"] == card["text"] and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)
     lost = [name for name in card["extra_features"] if name not in data.manifest["extra_features"]]
     if lost or not (
         (same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card["text"]["encoder"])
@@ -31,7 +36,7 @@ def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> D
     text = data.x[:, width:]
     if not same_text:
         encoder = make_encoder(card["text"]["encoder"], cache)
-        encoder.load(saved.folder / ENCODER)
+        encoder.load(folder / ENCODER)
         text = encoder.encode(data.folder / "posts.parquet", len(data))
     extra = data.extra[:, [data.manifest["extra_features"].index(name) for name in card["extra_features"]]]
     manifest = data.manifest | {key: card[key] for key in ("features", "extra_features", "scaler", "text")}

@@ -17,15 +17,16 @@ from analytics import splits
 from analytics.benchmark import Protocol, benchmark, trial
 from analytics.dataset import Dataset, read_export
 from analytics.metrics import summarise
-from analytics.models import MODELS, Setup
+from analytics.models import MODELS, Setup, twibot
 from analytics.printing import show_results
 
-FEEDBACK = "bot-repository/botometer-feedback-2019/botometer-feedback-2019"
-# For each data set: its files, and its labels by task.
+COMPARED = [name for name in MODELS if name not in twibot.NEEDS]
+# For each data set: its files, and its labels by task. The Bot Repository's sets bring their own.
 SETS = {
-    "congress": ("congress/tweets", {"party": "congress/party.csv"}),
-    "mgtab-friends": ("mgtab-friends/follows.csv", {task: f"mgtab-friends/{task}.csv" for task in ("bot", "stance")}),
-    "botometer": (f"{FEEDBACK}_tweets.json", {"bot": f"{FEEDBACK}.tsv"}),
+    "congress": (["congress/tweets"], {"party": "congress/party.csv"}),
+    "mgtab-friends": (["mgtab-friends/follows.csv"], {task: f"mgtab-friends/{task}.csv" for task in ("bot", "stance")}),
+    "botometer": (["bot-repository/botometer-feedback-2019"], {}),
+    "other-bots": ([f"bot-repository/{name}-2019" for name in ("botwiki", "vendor-purchased", "verified")], {}),
 }
 
 
@@ -34,7 +35,7 @@ def exported(name: str, data: Path, exports: Path) -> Dataset:
         files, tasks = SETS[name]
         with tempfile.TemporaryDirectory() as project:
             try:
-                command("ingest", "load", data / files, "--project", project)
+                command("ingest", "load", *(data / each for each in files), "--project", project)
                 for task, labels in tasks.items():
                     command("ingest", "labels", data / labels, "--task", task, "--project", project)
                 command("analytics", "export", exports / name, "--project", project)
@@ -77,8 +78,8 @@ def default_model(sets: dict[str, Dataset]) -> None:
 
 def baselines(sets: dict[str, Dataset]) -> None:
     for ratio in ((70, 20, 10), (4, 0, 96)):
-        show_results(benchmark(sets["congress"], "party", list(MODELS), Protocol(ratio=ratio, seeds=3)))
-    for name in MODELS:
+        show_results(benchmark(sets["congress"], "party", COMPARED, Protocol(ratio=ratio, seeds=3)))
+    for name in [*COMPARED, "yang"]:
         report(f"botometer, {name}", five_folds(sets["botometer"], name))
 
 

@@ -4,8 +4,8 @@ import getpass
 import re
 import sqlite3
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,6 +19,15 @@ from cypher.project import Project, put_in, revise_in
 from cypher.schema import FIXED_CLASSES
 
 UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
+ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
+
+
+class Rule(NamedTuple):
+    """How a task's votes become labels."""
+
+    agree: int = 1  # a label needs this many votes, besides a strict majority
+    votes: int = 1  # the queue offers an account until this many annotators have judged it
+    left_out: Sequence[str] = ()  # annotators
 
 
 class Annotation(NamedTuple):
@@ -39,6 +48,7 @@ class Labels:
     votes: dict[str, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
     groups: dict[str, str] = field(default_factory=dict)
     splits: dict[str, str] = field(default_factory=dict)
+    rule: Rule = field(default_factory=Rule)
 
     def add(self, annotations: Iterable[Annotation]) -> None:
         """Apply one import, which is later than all before it."""
@@ -53,15 +63,24 @@ class Labels:
         for (account, annotator), label in said.items():
             self.votes[account][annotator] = label
 
+    def cast(self, account: str) -> dict[str, str]:
+        """The votes on an account that count, by annotator."""
+        said, without = self.votes.get(account, {}).items(), (ANSWER_KEY, *self.rule.left_out)
+        return {who: label for who, label in said if label and label != UNSURE and who not in without}
+
+    def label(self, account: str) -> str | None:
+        cast = list(self.cast(account).values())
+        best = max(set(cast), key=cast.count, default=None)
+        return best if best and 2 * cast.count(best) > len(cast) and cast.count(best) >= self.rule.agree else None
+
     def agreed(self) -> dict[str, str]:
-        """The label of each account that has a strict majority."""
-        agreed = {}
-        for account, votes in self.votes.items():
-            cast = [label for label in votes.values() if label and label != UNSURE]
-            for label, count in Counter(cast).items():
-                if 2 * count > len(cast):
-                    agreed[account] = label
-        return agreed
+        return {account: label for account in self.votes if (label := self.label(account))}
+
+    def wants(self, account: str, annotator: str) -> bool:
+        """Whether this annotator should still judge an account. All get the test questions."""
+        said = self.votes.get(account, {})
+        is_open = ANSWER_KEY in said or not self.label(account) or len(self.cast(account)) < self.rule.votes
+        return annotator not in said and is_open
 
 
 def check_task(task: str) -> None:
@@ -113,7 +132,7 @@ _VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audi
 
 def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
     """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
-    labels = Labels()
+    labels = Labels(rule=Rule(**project.get(f"rule:{task}") or {}))
     query = f"""WITH named AS (
                     SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
                            "group", split, saw_scores, annotations.rowid AS number
@@ -167,6 +186,12 @@ def store(
 
 def withdraw(db: sqlite3.Connection, number: int) -> None:
     db.execute("UPDATE label_imports SET withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?", (now(), number))
+
+
+def set_rule(project: Project, task: str, rule: Rule) -> None:
+    with project.database() as db:
+        put_in(db, f"rule:{task}", rule._asdict())
+        note_change(db, task, trains=True)
 
 
 def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:

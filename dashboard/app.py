@@ -14,7 +14,7 @@ from cypher.project import Project
 from cypher.server import LocalServer
 from dashboard import connection, markup, parts, running
 from dashboard.context import Context
-from dashboard.views import account, clusters, console, label, overview, posts, predictions, rings
+from dashboard.views import account, clusters, console, label, overview, posts, predictions, rings, studies
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
@@ -24,6 +24,7 @@ PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Predictions": ("query_stats", predictions.show),
     "Rings": ("hub", rings.show),
     "Label": ("sell", label.show),
+    "Studies": ("science", studies.show),
     "Cypher": ("terminal", console.show),
 }
 HERE = Path(__file__).parent

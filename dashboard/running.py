@@ -16,7 +16,8 @@ def training(task: str, record: dict[str, Any] | None = None) -> Job:
     """With the options that made the predictions in `record`, if there are any."""
     earlier = record and record | {"text": record["text"]["encoder"], "relations": record["chosen_relations"]}
     return Job(
-        f"Training for {task}", ["analytics", "train", "--task", task, *_options(earlier, "model seed text relations")]
+        f"Training for {task}",
+        ["analytics", "train", "--task", task, *_options(earlier, "model seed text relations accounts")],
     )
 
 

@@ -72,16 +72,21 @@ def labels(
     task: Annotated[str, typer.Option(help="What the labels answer: bot, stance, or a name of your own.")],
     annotator: Annotated[str | None, typer.Option(help="For rows that name none. Default: your login.")] = None,
     columns: MapOption = None,
+    questions: Annotated[
+        bool, typer.Option("--test-questions", help="These are right answers, to test annotators by.")
+    ] = False,
     rename: Annotated[list[str] | None, typer.Option("--class", help="label=class, for the file's own labels.")] = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Import labels for a task."""
+    from cypher.labels import ANSWER_KEY
     from ingest.label_files import import_labels
     from ingest.options import Options, pairs
 
     options = Options(encoding, pairs(columns or (), "--map", "field=column"))
+    annotator = ANSWER_KEY if questions else annotator
     report = import_labels(
         Project(project), file, task, annotator, options, pairs(rename or (), "--class", "label=class")
     )

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import json
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cypher.project import Project
-from ingest import entities, merge, store
+from ingest import entities, merge, rejects, store
 
 _ACCOUNTS = ("account", "follower", "followee", "author", "reply_author", "quote_author", "retweet_author")
 _POSTS = ("reply_id", "quote_id", "retweet_id")
@@ -77,13 +78,13 @@ def find(project: Project, hashes: set[str], folders: Sequence[Path]) -> Gone:
 def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> int:
     """Write the files to `out` without `gone`, and the records that differ to `changed`. Returns their number."""
     sets = {name: pa.array(getattr(gone, name), pa.string()) for name in ("accounts", "posts")}
-    count = 0
+    count, suspect = 0, is_in_rejects(folder, gone)
     for each in (out, changed):
         shutil.rmtree(each, ignore_errors=True)
         each.mkdir()
     for path in sorted(folder.iterdir()):
         if path.suffix != ".parquet":
-            _clean_rejects(path, gone, out / path.name)
+            _clean_rejects(path, gone, out / path.name, suspect)
             continue
         table = pq.read_table(path)
         touched = _touched(table, **sets)
@@ -124,7 +125,20 @@ def _without(post: dict[str, Any], gone: Gone) -> dict[str, Any]:
     return post
 
 
-def _clean_rejects(path: Path, gone: Gone, out: Path) -> None:
+def is_in_rejects(folder: Path, gone: Gone) -> bool:
+    for path in (path for path in folder.glob("*") if path.suffix != ".parquet"):
+        with path.open(encoding="utf-8", errors="surrogateescape") as lines:
+            if any(map(gone.is_named_in, lines)):
+                return True
+    return False
+
+
+def unquoted(reason: str) -> str:
+    """A reason may quote a record without naming its author, so a file with a forgotten one loses its quotations."""
+    return re.sub(r"""(?<!\w)['"].*['"]""", "a value", reason)
+
+
+def _clean_rejects(path: Path, gone: Gone, out: Path, suspect: bool) -> None:
     """Nobody knows what is what in a rejected record, so any that has the id or the handle as a word goes."""
     how: dict[str, Any] = {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
     with path.open(**how) as old, out.open("w", **how) as new:
@@ -133,18 +147,23 @@ def _clean_rejects(path: Path, gone: Gone, out: Path) -> None:
             csv.writer(new).writerows(
                 row for at, row in enumerate(rows) if not at or not gone.is_named_in(" ".join(row))
             )
+        elif path.name == rejects.REASONS and suspect:
+            for row in (json.loads(line) for line in old if not gone.is_named_in(line)):
+                new.write(json.dumps(row | {"reason": unquoted(row["reason"])}) + "\n")
         else:
             new.writelines(line for line in old if not gone.is_named_in(line))
 
 
-def keep_out(project: Project, folders: Iterable[Path]) -> dict[Path, tuple[int, Gone]]:
-    """Clean records that are about to be loaded, in place. Returns how many of each folder's were changed."""
+def keep_out(project: Project, folders: Iterable[Path]) -> dict[Path, tuple[int, bool]]:
+    """Clean records that are about to be loaded, in place. Returns how many of each folder's were changed, and
+    whether its rejects named someone forgotten."""
     folders, hashes = list(folders), remembered(project)
     if not hashes or not folders:
         return {}
     gone, found = find(project, hashes, folders), {}
     for folder in folders:
-        found[folder] = (clean(folder, gone, out := folder.with_suffix(".new"), folder.with_suffix(".changed")), gone)
+        count = clean(folder, gone, out := folder.with_suffix(".new"), folder.with_suffix(".changed"))
+        found[folder] = (count, is_in_rejects(folder, gone))
         shutil.rmtree(folder)
         out.rename(folder)
     return found

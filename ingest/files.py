@@ -32,6 +32,13 @@ def open_text(file: Input, encoding: str | None = None) -> Iterator[tuple[io.Tex
         yield io.TextIOWrapper(stream, encoding, "replace" if "16" in encoding else "surrogateescape"), position
 
 
+def whole(file: Input, encoding: str | None = None) -> str:
+    """The text of a file that is one record."""
+    with open_text(file, encoding) as (text, _), reading(1):
+        _check_size(len(content := text.read(MAX_RECORD + 1)), 1)
+    return content
+
+
 def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in large pieces, each with the number of its first line."""
     line = 1

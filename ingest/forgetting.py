@@ -101,7 +101,7 @@ def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
             table[~table.isin(gone.accounts | gone.posts).any(axis=1)].to_parquet(path.with_suffix(".new"), index=False)
             path.with_suffix(".new").replace(path)
         with project.label_lock(), project.database() as db:
-            _erase_rows(db, gone)
+            _erase_rows(db, gone, {folder.name for folder in folders if erasing.is_in_rejects(folder, gone)})
             store.plan_removal(db, rewritten=[folder.name for folder in folders])
         synchronise(project)
         with project.database() as db:
@@ -109,7 +109,7 @@ def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
     return project.copies()
 
 
-def _erase_rows(db: Connection, gone: Gone) -> None:
+def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
     _list(db, gone)
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", ((each,) for each in gone.hashes))
     query = f"SELECT DISTINCT task FROM label_imports WHERE id IN (SELECT import {_ANNOTATIONS})"
@@ -125,6 +125,8 @@ def _erase_rows(db: Connection, gone: Gone) -> None:
     for digest, text in db.execute("SELECT digest, summary FROM loads").fetchall():
         summary = json.loads(text)
         summary["rejects"] = [each for each in summary["rejects"] if not gone.is_named_in(each["reason"])]
+        for each in summary["rejects"] if digest in suspect else ():
+            each["reason"] = erasing.unquoted(each["reason"])
         db.execute("UPDATE loads SET summary = ? WHERE digest = ?", (json.dumps(summary), digest))
 
 

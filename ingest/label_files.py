@@ -74,7 +74,7 @@ def import_labels(
         changed=sum(bool(old and new) and old != new for old, new in moves),
         removed=sum(bool(old) and not new for old, new in moves),
         unchanged=sum(bool(old) and old == new for old, new in moves),
-        undecided=[account for account in accounts if account not in after],
+        undecided=[account for account in accounts if account not in after and annotator != labels.ANSWER_KEY],
         unmatched=unmatched,
         blank=sum(not row.label for row in annotations),
         rejects=rejects,
@@ -146,7 +146,7 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
         account,
-        unmarked(row.get("annotator", "")) or annotator,
+        annotator if annotator == labels.ANSWER_KEY else unmarked(row.get("annotator", "")) or annotator,
         _class_name(rename.get(labels.class_name(label).removesuffix(".0"), label), task) if label else None,
         group,
         values.SPLITS[split.lower()] if split else None,

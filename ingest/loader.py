@@ -73,9 +73,9 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
 
 
 def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
-    for folder, (count, gone) in erasing.keep_out(project, (source.folder for source in fresh.values())).items():
+    for folder, (count, suspect) in erasing.keep_out(project, (source.folder for source in fresh.values())).items():
         outcome = fresh[folder.name].outcome
-        outcome.rejects = [reject for reject in outcome.rejects if not gone.is_named_in(reject[1])]
+        outcome.rejects = [(line, erasing.unquoted(why) if suspect else why) for line, why in outcome.rejects]
         for report in (report for report, digest in reports if digest == folder.name and count):
             report.passed_over["records of forgotten accounts"] = count
 

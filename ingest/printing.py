@@ -67,7 +67,7 @@ def show_labels(report: "LabelReport") -> None:
     )
     show("  Now " + (", ".join(f"{count:,} {name}" for name, count in report.classes.items()) or "none"))
     for accounts, remark in (
-        (report.undecided, "have no label, because their annotations tie or contradict each other"),
+        (report.undecided, "have no label, because their annotations tie, contradict each other or are too few"),
         (report.unmatched, "matched no account; their labels are kept, and apply once they are loaded"),
     ):
         if accounts:

@@ -13,7 +13,7 @@ from ingest.inputs import Input
 from ingest.layouts import Layout
 from ingest.options import Options
 from ingest.parsing import Chunk, Outcome, keep_rejects, parse
-from ingest.readers import cresci, twibot20
+from ingest.readers import cresci, pan19, twibot20
 from ingest.records import Damaged, Origin
 from ingest.rejects import Reject
 from ingest.tables import Row, Table
@@ -85,6 +85,9 @@ def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tupl
     """Tell the file's shape from its start, and cut it accordingly. Each piece comes with the position in the file."""
     table = Table(source.file, options.encoding)
     start = table.start if source.file.kind == "text" else ""
+    if pan19.AUTHOR.match(start) or pan19.TRUTH.match(start):
+        yield pan19.as_records(files.whole(source.file, options.encoding), origin), source.file.size
+        return
     is_array = re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start)
     if not is_array and not re.match(r'\s*\{\s*"', start):
         source.layout, source.mapped = recognising.recognise(table, origin, options)

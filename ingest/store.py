@@ -46,7 +46,9 @@ def digests(project: Project | None, files: Sequence[Input], options: Options) -
 
 def _name(file: Input, options: Options, content: Any) -> str:
     origin = origin_of(file, options)
-    by_name = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
+    by_name: list[Any] = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
+    if ".xml" in file.parts[-1].lower():  # PAN-19 names its authors so
+        by_name.append(origin.stem)
     parts = [content, file.members, file.detail, by_name, asdict(options)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
@@ -70,12 +71,27 @@ def _cross_fitted(name: str, setup: Setup) -> Model:
     return CrossFitted(name, setup)
 
 
+def _twibot(module: str, name: str, setup: Setup) -> Model:
+    return getattr(import_module(f"analytics.models.twibot.{module}"), name.title())(setup)
+
+
+_TWIBOT = {
+    "lee": "tabular",
+    "yang": "tabular",
+    "kudugunta": "recurrent",
+    "wei": "recurrent",
+    "miller": "tabular",
+    "cresci": "dna",
+    "alhosseini": "tabular",
+}
 GNNS = ("gcn", "gat", "hgt", "shgn", "botrgcn", "rgt", "pmigcn")
 MODELS: dict[str, Callable[[Setup], Model]] = {
     **{name: partial(_classic, name) for name in ("adaboost", "tree", "forest", "svm")},
     **{name: partial(_gnn, name) for name in GNNS},
     "default": partial(_cross_fitted, "default"),
+    **{name: partial(_twibot, module, name) for name, module in _TWIBOT.items()},
 }
+SETS = {"mgtab": list(MODELS)[:10], "twibot20": list(_TWIBOT), "all": list(MODELS)}
 
 
 def make_learner(name: str, setup: Setup) -> Learner:

@@ -132,7 +132,14 @@ def _task(context: Context, account: Row, name: str) -> Any:
     with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
         prediction = account.get(f"pred_{name}") if record else None
         votes = labels.read(graph.project, name, account=id).votes[id]
-        who = markup.joined((f"{annotator}: {label or 'contradictory'}" for annotator, label in votes.items()), "; ")
+        who = markup.joined(
+            (
+                f"{annotator}: {label or 'contradictory'}"
+                for annotator, label in votes.items()
+                if annotator != labels.ANSWER_KEY
+            ),
+            "; ",
+        )
         facts = {
             "Label": markup.joined(
                 [

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from analytics import labelling
+from analytics import labelling, lists, selection
 from cypher import accounts, audits, labels, status, tasks, voting
 from cypher.audits import Audit
 from cypher.errors import FlocklensError
@@ -18,7 +18,7 @@ TWEETS = 25
 WHY = {
     labelling.UNCERTAIN: "Chosen because the model is unsure of it.",
     labelling.VARIED: "Chosen for variety.",
-    labelling.TIED: "Chosen because annotators disagree on it.",
+    labelling.BEGUN: "Chosen because it needs another opinion.",
     labelling.SAMPLED: "Drawn at random. Scores, groups and other people's labels are hidden.",
 }
 
@@ -29,6 +29,7 @@ class Sitting:
 
     task: str
     audit: Audit | None
+    accounts: str | None  # the path of a list to keep to
     waiting: list[tuple[str, str]] = field(default_factory=list)  # each account, and why it was chosen
     done: list[tuple[tuple[str, str], int | None, str]] = field(
         default_factory=list
@@ -60,7 +61,8 @@ class Sitting:
                 found = labelling.audit_queue(context.graph.project, self.audit, context.annotator)
             else:
                 seen = [account for (account, _), _, _ in self.done]
-                found = labelling.queue(context.graph, self.task, context.annotator, seen)
+                among = lists.read(self.accounts).index if self.accounts else None
+                found = labelling.queue(context.graph, self.task, context.annotator, seen, among)
             seen = [account for (account, _) in (*self.waiting[:1], *(entry for entry, _, _ in self.done))]
             self.waiting[1:] = [entry for entry in found.items() if entry[0] not in seen]
             self.made_for = made_for
@@ -74,29 +76,25 @@ def show(context: Context) -> None:
         with st.container(width=520):
             _define(context, None)
         return
-    drawn = {each.id: each for each in audits.listed(project, task.name)}
-    audit = drawn.get(parts.number_in_address("audit") or 0)
+    drawn, listed = {each.id: each for each in audits.listed(project, task.name)}, selection.known_lists(context.graph)
+    queues: dict[str, dict[str, Any]] = {"For training": {}}
+    queues |= {f"Audit {id}": {"audit": str(id)} for id in drawn} | {f"List {name}": {"list": name} for name in listed}
+    asked = {key: st.query_params[key] for key in ("audit", "list") if key in st.query_params}
+    queue = next((name for name, address in queues.items() if address == asked), "For training")
     with parts.heading(f"Label: {task.name}"):
-        if drawn:
-            chosen = st.selectbox(
-                "Queue",
-                [0, *drawn],
-                [None, *drawn.values()].index(audit),
-                lambda id: f"Audit {id}" if id else "For training",
-                label_visibility="collapsed",
-                width=160,
-                key=f"queue {audit and audit.id}",
+        if len(queues) > 1:
+            names = list(queues)
+            queue = st.selectbox(
+                "Queue", names, names.index(queue), label_visibility="collapsed", width=180, key=f"queue {queue}"
             )
-            audit = drawn.get(chosen)
         _tools(context, task)
     # So that a reload goes on with the same work under the same name.
-    parts.keep_in_address(task=task.name, annotator=context.annotator, audit=audit and audit.id)
+    parts.keep_in_address(task=task.name, annotator=context.annotator, **queues[queue])
     if not context.annotator:
         markup.notice("Write your name in the sidebar first: each label is kept with who gave it.", "warning")
         return
-    sitting = st.session_state.setdefault(
-        f"sitting {task.name} {context.annotator} {audit and audit.id}", Sitting(task.name, audit)
-    )
+    new = Sitting(task.name, drawn.get(int(queues[queue].get("audit", 0))), listed.get(queues[queue].get("list", "")))
+    sitting = st.session_state.setdefault(f"sitting {task.name} {context.annotator} {queue}", new)
     sitting.fill(context)
     _ask(context, task, sitting)
 

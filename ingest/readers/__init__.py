@@ -16,7 +16,9 @@ from ingest.readers import (
     follows,
     graphql,
     operations,
+    pan19,
     scrapers,
+    semeval,
     twarc_csv,
     twibot20,
     twibot22,
@@ -36,7 +38,7 @@ class Reader(Protocol):
 
 
 # The first that matches reads the record, or the table.
-READERS: tuple[Reader, ...] = (graphql, scrapers, bluesky, twibot20, twibot22, v2, congress, v1)
+READERS: tuple[Reader, ...] = (graphql, scrapers, bluesky, twibot20, twibot22, v2, congress, v1, pan19)
 MAPPABLE = (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
 TABLE_FORMATS = (
     operations.FORMAT,
@@ -46,5 +48,6 @@ TABLE_FORMATS = (
     twibot22.LABELS,
     bot_repository.LABELS,
     cresci.USERS,
+    semeval.FORMAT,
     *MAPPABLE,
 )

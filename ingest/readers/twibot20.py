@@ -20,7 +20,7 @@ def matches(record: dict[str, Any]) -> bool:
 
 def split_of(file: str) -> str | None:
     """The split that a file's name gives, as in `train.json` or `TwiBot-20_dev.json.gz`."""
-    named = {SPLITS[word] for word in re.findall("[a-z]+", file.lower()) if word in SPLITS}
+    named = {SPLITS[word] for word in re.findall("[a-z]+", file.lower().replace("data", " ")) if word in SPLITS}
     return named.pop() if len(named) == 1 else None
 
 

@@ -14,11 +14,12 @@ from analytics import metrics
 from analytics.benchmark import Protocol, benchmark
 from analytics.dataset import Task, read_export
 from analytics.metrics import Trial
-from analytics.models import GNNS, MODELS
+from analytics.models import GNNS, MODELS, SETS
 from analytics.models.gnn import networks, trainer
 from cypher.errors import FlocklensError
 from tests.samples import command
 
+GENERAL = [name for name in MODELS if name not in SETS["twibot20"]]
 ONCE = Protocol(ratio=(50, 20, 30), seeds=1, patience=100)
 
 
@@ -37,7 +38,7 @@ def mgtab(exports, tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", GENERAL)
 def test_every_model_learns_and_a_seed_repeats_it(exports, name, monkeypatch):
     if name == "hgt":  # it starts slowly
         monkeypatch.setattr(trainer, "EPOCHS", 100)
@@ -57,7 +58,7 @@ def test_every_gnn_learns_on_the_gpu(exports, name, monkeypatch):
 @pytest.mark.parametrize("part", ["follows", "profiles"])
 def test_every_model_runs_when_a_kind_of_data_is_missing(exports, part, monkeypatch):
     monkeypatch.setattr(trainer, "EPOCHS", 2)
-    results = benchmark(read_export(exports / part), "bot", list(MODELS), ONCE)
+    results = benchmark(read_export(exports / part), "bot", GENERAL, ONCE)
     assert all(0 <= result["accuracy"] <= 1 for result in results)
     assert results[-1]["auc"] > 0.6
 

@@ -61,8 +61,8 @@ def test_sampled_training_learns(exports):
     (found,) = benchmark(
         read_export(exports / "full"),
         "stance",
-        ["botrgcn"],
-        Protocol(ratio=(50, 20, 30), seeds=1, patience=10, batches="sampled"),
+        ["gcn"],
+        Protocol(ratio=(50, 20, 30), seeds=1, batches="sampled"),
     )
     assert found["accuracy"] > found["baselines"]["majority"]["accuracy"] + 0.2
 

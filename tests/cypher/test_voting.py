@@ -75,7 +75,7 @@ def test_the_queue_takes_ties_doubts_and_others_by_turns(graph, project):
     for account, annotator, label in (("4", "a", "bot"), ("4", "b", "human"), ("5", "a", "bot"), ("6", "c", "unsure")):
         voting.cast(graph, "bot", account, annotator, label)
     found = labelling.queue(graph, "bot", "c", skipped=["7"], seed=0)
-    assert list(found.items())[:2] == [("4", "tied"), ("2", "uncertain")]
+    assert list(found.items())[:2] == [("4", "begun"), ("2", "uncertain")]
     assert (set(found), "varied" in found.values()) == (set("12348"), True)
 
 

@@ -8,6 +8,7 @@ import pytest
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
 from analytics.predictions import train_on_graph
+from analytics.studies.on_graph import study_on_graph
 from cypher import spreadsheet, tasks
 from ingest import loader
 from ingest.label_files import import_labels
@@ -47,6 +48,7 @@ def graph(server, tmp_path_factory):
         import_labels(graph.project, folder / "labels.csv", "kind")
         train_on_graph(graph, "kind")
         find_clusters(graph)
+        study_on_graph(graph, "profile", "kind")
         assert find_rings(graph)["rings"]
         yield graph
 
@@ -75,7 +77,7 @@ def test_hostile_text_stays_text_on_every_page(new_tab):
             tab.shows(text)
         for canvas in tab.page.locator("[data-testid=stEChartsChart]").all():
             canvas.hover()
-        assert not tab.main.locator("img, script, .katex").count()
+        assert not tab.main.locator("img:not([src*='/media/']), script, .katex").count()
         for link in tab.main.locator("a[href]").all():
             assert link.get_attribute("href").startswith(("/", "https://x.com/i/status/"))
 
@@ -91,6 +93,7 @@ def test_hostile_text_stays_text_on_every_page(new_tab):
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
     visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}", annotator=TAG)
     downloads = [tab.download("Download labels")]
+    visit("studies", "Agrees with others", HOSTILE, CLASS, "reputation")
     visit("predictions", "Download 12 accounts", HOSTILE, CLASS)
     downloads.append(tab.download("Download 12"))
     for view, text in (("How good is the model", "Beside two"), ("By group", "By cluster")):

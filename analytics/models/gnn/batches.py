@@ -60,7 +60,7 @@ class Sampled:
         """This rank's share. All ranks must take as many steps, so one without a seed borrows some that don't count."""
         for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS)):
             own = batch[ranks.rank() :: ranks.count()]
-            sampling = np.random.default_rng([random.integers(2**32), ranks.rank()])
+            sampling = np.random.default_rng([int(random.integers(2**32)), ranks.rank()])
             yield self._arguments(own if len(own) else batch[:1], sampling), slice(len(own)), own
 
     def logits(self, network: Network, rows: np.ndarray) -> Tensor:

@@ -1,0 +1,44 @@
+"""Digital DNA."""
+
+from collections import Counter
+
+import numpy as np
+from sklearn.metrics import matthews_corrcoef
+
+from analytics.dataset import Dataset, Task
+from analytics.models import Setup
+from analytics.models.twibot import features
+
+BASES = {"post": "A", "quote": "A", "reply": "C", "retweet": "T"}
+
+
+class Cresci:
+    """Cresci et al., 2016: a timeline is a string of its posts' types, and bots share a long substring of it.
+
+    For each length there is a substring that most accounts share. Its holders are the bots, at the length that gives
+    the best MCC on the training labels. Ours tries 30 lengths and not all, on the latest 200 posts, and gives a verdict
+    and no score.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self._substring = ""
+
+    def _strings(self, data: Dataset, rows: np.ndarray) -> list[str]:
+        found = {row: "".join(posts["kind"].map(BASES)) for row, posts in features.timelines(data, rows)}
+        return [found.get(row, "") for row in rows]
+
+    def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
+        strings, candidates = self._strings(data, train), ["-"]
+        for length in np.unique(np.geomspace(1, features.LATEST, 30).round().astype(int)):
+            shared = Counter(
+                part
+                for each in strings
+                for part in dict.fromkeys(each[at : at + length] for at in range(len(each) - length + 1))
+            )
+            candidates += [part for part, holders in shared.most_common(1) if holders > 1]
+        self._substring = max(
+            candidates, key=lambda part: matthews_corrcoef(task.y[train], [part in each for each in strings])
+        )
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        return np.eye(2)[[int(self._substring in each) for each in self._strings(data, np.arange(len(data)))]]

@@ -1,0 +1,93 @@
+"""The studies that describe the labelled accounts, and train nothing."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import mutual_info_score
+
+from analytics.extra import ACTIVITY
+from analytics.models.twibot import features
+from analytics.names import feature_name
+from analytics.profile import NUMERIC, PROPERTIES, numbers
+from analytics.studies.inquiry import Inquiry
+from cypher.errors import FlocklensError
+
+BINS = 51
+QUANTILES = np.linspace(0, 1, 21)
+MOST_COMMON = 15
+
+
+def gain(values: np.ndarray, y: np.ndarray) -> float:
+    """MGTAB's equation 3, in bits, over 51 bins of equal width."""
+    bins = np.minimum((values - values.min()) / (np.ptp(values) or 1) * BINS, BINS - 1).astype(int)
+    return mutual_info_score(bins, y) / np.log(2)
+
+
+def information_gain(inquiry: Inquiry) -> pd.DataFrame:
+    """The export's counts are logarithms already, as the paper has them."""
+    columns, y, rows = inquiry.data.named_features(), inquiry.task.y, []
+    for name, values in columns.items():
+        known = (y >= 0) & (columns.get(f"missing_{name}", 0) == 0)
+        if name not in ACTIVITY and not name.startswith("missing_") and known.any() and np.ptp(values[known]):
+            shuffled = np.random.default_rng(0).permutation(y[known])
+            is_flag = name not in NUMERIC and np.isin(values, (0, 1)).all()
+            rows.append(
+                (
+                    name,
+                    feature_name(name),
+                    "boolean" if is_flag else "numeric",
+                    name in PROPERTIES,
+                    int(known.sum()),
+                    gain(values[known], y[known]),
+                    gain(values[known], shuffled),
+                )
+            )
+    if not rows:
+        raise FlocklensError("No profile feature varies among the labelled accounts.")
+    inquiry.method = (
+        "Bits, among the labelled accounts that have the feature. `by_chance` is the same with shuffled labels."
+    )
+    table = pd.DataFrame(rows, columns=["feature", "meaning", "type", "in_mgtab", "accounts", "gain", "by_chance"])
+    return table.sort_values("gain", ascending=False, kind="stable")
+
+
+def profile(inquiry: Inquiry) -> pd.DataFrame:
+    """TwiBot-20's figures 2 to 4, for each class: quantiles of three measures, and common places and hashtags."""
+    data, task, users = inquiry.data, inquiry.task, inquiry.data.users
+    if "screen_name" not in users:
+        raise FlocklensError("This study needs raw profiles or tweets, which MGTAB's download does not have.")
+    followers, friends = numbers(users["followers_count"]), numbers(users["friends_count"])
+    measures = {
+        "reputation": followers / np.where(followers + friends > 0, followers + friends, np.nan),
+        "tweet count": numbers(users["statuses_count"]),
+        "screen name likelihood": features.name_likelihood(users["screen_name"]),
+    }
+    timelines = features.timelines(data, np.flatnonzero(task.y >= 0))
+    tags = {row: sorted(set(re.findall(r"#\w+", " ".join(posts["text"]).casefold()))) for row, posts in timelines}
+    places = users["location"].str.casefold().str.strip()
+    rows = []
+    for number, name in enumerate(task.classes):
+        own = np.flatnonzero(task.y == number)
+        for measure, values in measures.items():
+            if len(known := values[own][~np.isnan(values[own])]):
+                rows += [
+                    (measure, name, f"{at:.0%}", value)
+                    for at, value in zip(QUANTILES, np.quantile(known, QUANTILES), strict=True)
+                ]
+        used = {
+            "location": places.iloc[own].dropna(),
+            "hashtag": (tag for row in own.tolist() for tag in tags.get(row, ())),
+        }
+        rows += [
+            (measure, name, item, count)
+            for measure, items in used.items()
+            for item, count in Counter(items).most_common(MOST_COMMON)
+        ]
+    if not rows:
+        raise FlocklensError("The labelled accounts have no profiles or tweets to describe.")
+    inquiry.method = (
+        "Quantiles of each measure; and for places, as typed, and hashtags in the latest 200 posts, counts of accounts."
+    )
+    return pd.DataFrame(rows, columns=["measure", "class", "item", "value"])

@@ -1,0 +1,68 @@
+"""How far the annotators agree, and the finished studies."""
+
+from typing import Any
+
+import streamlit as st
+
+from analytics import agreement, studies
+from analytics.printing import say_agreement
+from dashboard import markup, parts
+from dashboard.context import Context
+
+
+def show(context: Context) -> None:
+    task, project = context.task_name, context.graph.project
+    parts.heading(f"Studies: {task}" if task else "Studies")
+    if not task:
+        markup.notice("Studies need labels.")
+        return
+    with st.card("Annotators"):
+        _annotators(agreement.report(project, task))
+    records = {name: record for name in studies.NAMES if (record := context.record(f"study {name}:{task}"))}
+    if not records:
+        markup.notice(
+            f"No study is finished. Run `analytics study NAME --task {task}`, with one of {', '.join(studies.NAMES)}."
+        )
+        return
+    name = st.pills("Study", list(records), default=next(iter(records)), required=True)
+    if records[name]["stale"]:
+        changed = " and the ".join(records[name]["stale"])
+        markup.notice(
+            f"This study is out of date: the {changed} changed since. Run `analytics study {name} --task {task}`.",
+            "warning",
+        )
+    folder = project.path / records[name]["folder"]
+    if not (found := studies.read(folder)):
+        markup.notice(f"The study's folder {folder} is gone.", "warning")
+        return
+    st.image((folder / studies.PLOT).read_bytes())
+    markup.remark(found["method"])
+    rows = [{key.replace("_", " ").capitalize(): _cell(value) for key, value in row.items()} for row in found["rows"]]
+    markup.show(markup.block("tall", markup.table(rows)))
+    st.download_button(
+        "Download the table", (folder / studies.TABLE).read_bytes(), f"{name}.csv", "text/csv", on_click="ignore"
+    )
+
+
+def _cell(value: Any) -> Any:
+    if type(value) is bool:
+        return "yes" if value else "no"
+    return "/" if value is None else f"{value:,.3f}".removesuffix(".000") if type(value) is float else value
+
+
+def _annotators(found: dict[str, Any]) -> None:
+    markup.show(say_agreement(found))
+    rows = [
+        {
+            "Annotator": name,
+            "Labels": each["labels"],
+            "Unsure": each["unsure"],
+            "Agrees with others": None if each["agreement"] is None else markup.percent(each["agreement"]),
+            "Right on test questions": f"{markup.percent(each['accuracy'])} of {each['questions']:,}"
+            if each["questions"]
+            else None,
+            "Votes": "left out" if each["left_out"] else None,
+        }
+        for name, each in found["annotators"].items()
+    ]
+    markup.show(markup.block("tall", markup.table(rows)))
