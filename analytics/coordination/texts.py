@@ -22,6 +22,8 @@ def same_texts(texts: pd.Series) -> np.ndarray:
     """
     long_enough, terms = _term_sets(texts)
     first = np.full(len(texts), -1)
+    del texts
+    pa.default_memory_pool().release_unused()
     if not len(long_enough):
         return first
     sizes = np.diff(terms.indptr)
@@ -39,8 +41,10 @@ def same_texts(texts: pd.Series) -> np.ndarray:
         a, b = order[:-1][same], order[1:][same]
         likely = (signatures[a] == signatures[b]).mean(axis=1) >= 0.4
         candidates.append(a[likely] * len(sizes) + b[likely])
+    del signatures, band
     a, b = np.divmod(np.unique(np.concatenate(candidates)), len(sizes))
-    shared = terms[a].multiply(terms[b]).sum(axis=1)
+    parts = np.array_split(np.arange(len(a)), 1 + len(a) // POSTS_AT_ONCE)
+    shared = np.concatenate([terms[a[some]].multiply(terms[b[some]]).sum(axis=1) for some in parts])
     close = shared >= LEAST_OVERLAP * (sizes[a] + sizes[b] - shared)
     matches = sparse.coo_array((np.ones(close.sum()), (a[close], b[close])), (len(sizes),) * 2)
     _, starts, group = np.unique(

@@ -67,6 +67,11 @@ def profile(inquiry: Inquiry) -> pd.DataFrame:
     timelines = features.timelines(data, np.flatnonzero(task.y >= 0))
     tags = {row: sorted(set(re.findall(r"#\w+", " ".join(posts["text"]).casefold()))) for row, posts in timelines}
     places = users["location"].str.casefold().str.strip()
+    labelled = np.flatnonzero(task.y >= 0).tolist()
+    used = {
+        "location": [(place, y) for place, y in zip(places.fillna(""), task.y, strict=True) if place and y >= 0],
+        "hashtag": [(tag, task.y[row]) for row in labelled for tag in tags.get(row, ())],
+    }
     rows = []
     for number, name in enumerate(task.classes):
         own = np.flatnonzero(task.y == number)
@@ -76,15 +81,9 @@ def profile(inquiry: Inquiry) -> pd.DataFrame:
                     (measure, name, f"{at:.0%}", value)
                     for at, value in zip(QUANTILES, np.quantile(known, QUANTILES), strict=True)
                 ]
-        used = {
-            "location": places.iloc[own].dropna(),
-            "hashtag": (tag for row in own.tolist() for tag in tags.get(row, ())),
-        }
-        rows += [
-            (measure, name, item, count)
-            for measure, items in used.items()
-            for item, count in Counter(items).most_common(MOST_COMMON)
-        ]
+    for measure, pairs in used.items():
+        counts, common = Counter(pairs), Counter(item for item, _ in pairs).most_common(MOST_COMMON)
+        rows += [(measure, name, item, counts[item, y]) for item, _ in common for y, name in enumerate(task.classes)]
     if not rows:
         raise FlocklensError("The labelled accounts have no profiles or tweets to describe.")
     inquiry.method = (

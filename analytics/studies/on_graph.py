@@ -35,6 +35,8 @@ def study_on_graph(
     with project.scratch() as scratch:
         data = read_export(export.snapshot(graph, export.Options.of(accounts=accounts), scratch))
         found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
+    if name == "profile":  # it quotes locations
+        project.note_copy("study", out)
     place = out.relative_to(project.path) if out.is_relative_to(project.path) else out
     project.put(f"study {name}:{task}", {"revisions": revisions, "folder": str(place)})
     return found, out

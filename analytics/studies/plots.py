@@ -39,7 +39,7 @@ def gains(figure: Figure, table: pd.DataFrame) -> None:
         axes.barh(top["feature"], top["gain"], color=palette.COLOURS[0], label="Gain")
         axes.barh(top["feature"], top["by_chance"], 0.3, color=palette.GREY, label="With shuffled labels")
         axes.set(title=kind, xlabel="Bits")
-        axes.legend(loc="lower right")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
 
 
 def scores(figure: Figure, table: pd.DataFrame) -> None:
@@ -80,7 +80,7 @@ def profile(figure: Figure, table: pd.DataFrame) -> None:
         axes = next(places)
         axes.set_title(measure)
         if measure in ("hashtag", "location"):
-            counts = rows.pivot(index="item", columns="class", values="value").fillna(0)
+            counts = rows.pivot(index="item", columns="class", values="value")
             counts, start = counts.loc[counts.sum(axis=1).nlargest(10).index[::-1]], np.zeros(min(10, len(counts)))
             for name in counts:
                 axes.barh(range(len(counts)), counts[name], left=start, color=colours.get(name))
