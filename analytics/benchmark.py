@@ -114,7 +114,9 @@ def benchmark(
     parts = [splits.random_split(task, ratio, seed) if ratio else splits.given_split(task) for seed in seeds]
     f1_class = "bot" if protocol.name == "twibot20" else None
     how = f"random {':'.join(f'{share:g}' for share in ratio)} splits by group" if ratio else "the data set's own split"
-    stated = describe(data, task, f"{how}, seeds {seeds[0]} to {seeds[-1]}", f1_class)
+    stated = describe(
+        data, task, f"{how}, seeds {seeds[0]} to {seeds[-1]}" if seeds[1:] else f"{how}, seed {seeds[0]}", f1_class
+    )
 
     baselines = yardsticks(data, task, parts, lambda trials: summarise(task, trials, f1_class))
     ranks.join(choose_device(device))

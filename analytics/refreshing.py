@@ -17,7 +17,7 @@ def refresh(graph: Graph) -> dict[str, Any]:
     news: dict[str, Any] = {}
     before = results.read(graph, "projection")
     if not before or before["stale"]:
-        old = before["report"]["edges"] if before else {}
+        old = graph.project.get("chosen_edges") or {}
         news["relations"] = {name: count - old.get(name, 0) for name, count in ensure_projected(graph)["edges"].items()}
     for task in sorted(graph.project.keys_under("predictions:")):
         if (record := results.read(graph, f"predictions:{task}")) and record["stale"]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -41,13 +41,17 @@ class Settings:
         return Period(self.since, self.until)
 
 
+def _chosen(graph: Graph) -> Settings:
+    return Settings(**graph.project.get("chosen_settings") or {})
+
+
 def ensure_projected(graph: Graph, period: Period | None = None) -> dict[str, Any]:
     """The report of a projection of today's data, which is run if there is none.
 
     Its settings are those last given to `project_relations`. A `period` replaces theirs for this call only.
     """
     with graph.project.lock():
-        settings = Settings(**(graph.project.get("chosen_settings") or {}) | (asdict(period) if period else {}))
+        settings = replace(_chosen(graph), **asdict(period) if period else {})
         last = results.read(graph, "projection")
         if last and not last["stale"] and last["report"]["settings"] == asdict(settings):
             return last["report"]
@@ -81,6 +85,8 @@ def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
         "left_out": left_out,
     }
     graph.project.put("projection", {"revisions": {"data": graph.revision()}, "report": report})
+    if settings == _chosen(graph):  # a refresh compares with these, and not with some period's
+        graph.project.put("chosen_edges", report["edges"])
     return report
 
 

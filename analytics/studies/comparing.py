@@ -98,7 +98,9 @@ def encoders(inquiry: Inquiry) -> pd.DataFrame:
         raise FlocklensError("This export has no tweets to encode.")
 
     def encoded(name: str) -> Dataset:
-        return _only(data, False, make_encoder(name, inquiry.cache).fit(posts, len(data)))
+        vectors = make_encoder(name, inquiry.cache).fit(posts, len(data))
+        # Means of embeddings differ little beside what they all share, which would blind a kernel.
+        return _only(data, False, vectors - vectors.mean(axis=0))
 
     settings = [
         _few_labels(inquiry, name, partial(encoded, name)) for name in inquiry.encoders or ("lsa", "labse-static")

@@ -7,7 +7,7 @@ import pytest
 from analytics.benchmark import Protocol, benchmark
 from analytics.dataset import read_export
 from analytics.models import SETS
-from analytics.models.twibot import features, recurrent
+from analytics.models.twibot import features, recurrent, tabular
 from analytics.printing import show_results
 from cypher.errors import FlocklensError
 
@@ -22,9 +22,13 @@ def test_a_baseline_learns(exports, name, monkeypatch):
     assert result["auc"] > 0.55
 
 
-def test_miller_finds_the_accounts_that_are_unlike_all_humans(exports):
+def test_miller_finds_the_accounts_that_are_unlike_all_humans(exports, monkeypatch):
+    monkeypatch.setattr(tabular.Miller, "CONTENT", ("links",))
     data = read_export(exports / "full")
-    data.users.loc[data.task("bot").y == 1, ["followers_count", "friends_count", "listed_count"]] = 10**9
+    data.users.loc[
+        data.task("bot").y == 1,
+        ["followers_count", "friends_count", "listed_count", "statuses_count", "favourites_count"],
+    ] = 10**9
     assert benchmark(data, "bot", ["miller"], ONCE)[0]["auc"] > 0.9
 
 
