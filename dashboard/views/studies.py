@@ -37,11 +37,16 @@ def show(context: Context) -> None:
         return
     st.image((folder / studies.PLOT).read_bytes())
     markup.remark(found["method"])
-    rows = [{key.replace("_", " ").capitalize(): _cell(value) for key, value in row.items()} for row in found["rows"]]
+    rows = [{_heading(key): _cell(value) for key, value in row.items()} for row in found["rows"]]
     markup.show(markup.block("tall", markup.table(rows)))
     st.download_button(
         "Download the table", (folder / studies.TABLE).read_bytes(), f"{name}.csv", "text/csv", on_click="ignore"
     )
+
+
+def _heading(key: str) -> str:
+    words = key.replace("_std", ", spread").replace("_", " ").capitalize()
+    return words.replace(" f1", "-F1").replace("Mcc", "MCC").replace("mgtab", "MGTAB")
 
 
 def _cell(value: Any) -> Any:
