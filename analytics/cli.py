@@ -175,9 +175,9 @@ def benchmark(
     from analytics import benchmark as comparing
     from analytics import printing, ranks, splits
     from analytics.dataset import read_export
-    from analytics.models import SETS
+    from analytics.models import expand
 
-    models = list(dict.fromkeys(each for name in listed(model) or ["default"] for each in SETS.get(name, [name])))
+    models = expand(listed(model) or ["default"])
     ratio = splits.parse_ratio(split) if split else None
     how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
     results = comparing.benchmark(read_export(export), task, models, how, device, scores or ())

@@ -1,9 +1,10 @@
 """Measures training on sampled neighbourhoods.
 
-    python benchmarks/sampling.py size FOLDER [--model botrgcn]
+    python benchmarks/sampling.py size FOLDER [--model botrgcn] [--once]
     python benchmarks/sampling.py accuracy EXPORT [--model botrgcn] [--seeds 3]
 
-`size` writes a synthetic export of MGTAB's full size to FOLDER, and runs `analytics train` on it. `accuracy` compares
+`size` writes a synthetic export of MGTAB's full size to FOLDER, and runs `analytics train` on it; or with --once
+`analytics benchmark`, which fits one network to a tenth of the labels, and scores all nodes. `accuracy` compares
 full batches with sampled ones on the export of mgtab-friends that accuracy.py makes. That has no features, so each
 account gets its counts of ties and the leading directions of whom it follows and is followed by.
 """
@@ -44,12 +45,19 @@ def write_export(folder: Path) -> None:
         torch.save(torch.from_numpy(array), folder / f"{name}.pt")
 
 
-def size(folder: Path, model: str) -> None:
+def size(folder: Path, model: str, once: bool) -> None:
     if not (folder / "export").exists():
         write_export(folder / "export")
     with measured() as found:
-        line = ("--task", "bot", "--model", model, "--export", folder / "export", "--out", folder / "model", "--json")
-        card = json.loads(command("analytics", "train", *line))
+        line = ("--task", "bot", "--model", model, "--json")
+        if once:
+            (card,) = json.loads(
+                command("analytics", "benchmark", folder / "export", *line, "--seeds=1", "--split=10:5:85")
+            )
+        else:
+            card = json.loads(
+                command("analytics", "train", *line, "--export", folder / "export", "--out", folder / "model")
+            )
     verdict = "met" if found.peak_gb <= 8 else "MISSED"
     print(
         f"{model}: {found.seconds:.0f} s, {found.peak_gb:.1f} GB (at most 8: {verdict}), accuracy "
@@ -75,8 +83,10 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="botrgcn")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--once", action="store_true")
     options = parser.parse_args()
     print(machine())
-    size(options.folder, options.model) if options.what == "size" else accuracy(
-        options.folder, options.model, options.seeds
-    )
+    if options.what == "size":
+        size(options.folder, options.model, options.once)
+    else:
+        accuracy(options.folder, options.model, options.seeds)

@@ -1,6 +1,6 @@
 """Models. Each has the same small surface, so that splits, scores and reports are written once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -92,6 +92,11 @@ MODELS: dict[str, Callable[[Setup], Model]] = {
     **{name: partial(_twibot, module, name) for name, module in _TWIBOT.items()},
 }
 SETS = {"mgtab": list(MODELS)[:10], "twibot20": list(_TWIBOT), "all": list(MODELS)}
+
+
+def expand(names: Iterable[str]) -> list[str]:
+    """The models that these names of models and of sets stand for, once each."""
+    return list(dict.fromkeys(each for name in names for each in SETS.get(name, [name])))
 
 
 def make_learner(name: str, setup: Setup) -> Learner:

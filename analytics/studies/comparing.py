@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics import scoring, splits
 from analytics.dataset import Dataset, Task
-from analytics.models import twibot
+from analytics.models import expand, twibot
 from analytics.models.twibot import features
 from analytics.profile import PROPERTIES
 from analytics.reliance import sources_of_rows
@@ -66,7 +66,7 @@ def _only(data: Dataset, properties: bool, rest: np.ndarray) -> Dataset:
 
 
 def _check_reads_features(inquiry: Inquiry) -> None:
-    if raw := [name for name in inquiry.models if name in twibot.NEEDS]:
+    if raw := [name for name in expand(inquiry.models) if name in twibot.NEEDS]:
         raise FlocklensError(
             f"{raw[0]} makes its own features, so this study would not change it. Choose another --model."
         )

@@ -15,7 +15,7 @@ from analytics.benchmark import check_models, hidden
 from analytics.dataset import Dataset, Task
 from analytics.device import choose_device
 from analytics.metrics import Trial, summarise
-from analytics.models import MODELS, Setup, twibot
+from analytics.models import MODELS, Setup, expand, twibot
 from analytics.models.classic import Majority
 from analytics.splits import Split
 from cypher.progress import step
@@ -53,7 +53,7 @@ class Inquiry:
 
     def compare(self, settings: Iterable[Setting], usual_models: Sequence[str]) -> pd.DataFrame:
         """A row for each setting, test and model: the mean and spread of its scores. Each run is kept as it ends."""
-        settings, models = list(settings), [*(self.models or usual_models), "majority"]
+        settings, models = list(settings), [*expand(self.models or usual_models), "majority"]
         check_models(models[:-1])
         kept, fingerprint, rows = self.out / self.DONE, self._fingerprint(), []
         done = json.loads(kept.read_text()) if kept.exists() else {}

@@ -93,7 +93,7 @@ def test_hostile_text_stays_text_on_every_page(new_tab):
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
     visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}", annotator=TAG)
     downloads = [tab.download("Download labels")]
-    visit("studies", "There is no kappa", HOSTILE, CLASS, "reputation")
+    visit("studies", "There is no kappa", HOSTILE, CLASS, "location")
     visit("predictions", "Download 12 accounts", HOSTILE, CLASS)
     downloads.append(tab.download("Download 12"))
     for view, text in (("How good is the model", "Beside two"), ("By group", "By cluster")):

@@ -19,14 +19,15 @@ from tests.samples import command, dump, user, write_lines
 
 # Runs a command, and sends a signal to a process when a step has advanced for the n-th time.
 DOOMED = """
-import importlib, os, sys
+import importlib, os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits deafness to Ctrl-C
 from cypher import progress
-step, count, victim, signal, script = sys.argv[1:6]
+step, count, victim, how, script = sys.argv[1:6]
 seen = []
 def listen(name, share):
     seen.append(name)
     if name == step and seen.count(step) == int(count):
-        os.kill(int(victim) or os.getpid(), int(signal))
+        os.kill(int(victim) or os.getpid(), int(how))
 progress.listeners.append(listen)
 sys.argv[:6] = [script]
 importlib.import_module(f"{script}.cli").main()
