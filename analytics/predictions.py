@@ -97,9 +97,8 @@ def _write(
     """Make `pred_`, `conf_` and `model_<task>` equal to `predictions`, and note in the project where they came from."""
     project, task, folder = graph.project, card["task"], folder.resolve()
     keys = (f"pred_{task}", f"conf_{task}", f"model_{task}")
-    place = folder.relative_to(project.path) if folder.is_relative_to(project.path) else folder
     with project.lock():
         project.put(f"predictions:{task}", None)
         values = {id: (name, float(sure), card["id"]) for id, name, sure in predictions.itertuples(index=False)}
         graph.replace_on_users(keys, values)
-        project.put(f"predictions:{task}", card | details | {"folder": str(place)})
+        project.put(f"predictions:{task}", card | details | {"folder": project.place_of(folder)})

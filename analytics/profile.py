@@ -4,15 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cypher.schema import PROFILE_FLAGS
+
 COUNTS = ("followers_count", "friends_count", "statuses_count", "listed_count", "favourites_count")
-FLAGS = (
-    "verified",
-    "protected",
-    "default_profile",
-    "default_profile_image",
-    "geo_enabled",
-    "profile_use_background_image",
-)
 # The colours of real profiles that have `default_profile` set. Twitter changed the background once.
 DEFAULT_COLOURS = {
     "profile_background_color": ("C0DEED", "F5F8FA"),
@@ -24,7 +18,7 @@ COLUMNS = {
     **dict.fromkeys(("id", "screen_name", "name", "description", "location", "url", "domain"), pa.string()),
     **dict.fromkeys(("created_at", "observed_at"), pa.timestamp("ms", "UTC")),
     **dict.fromkeys(COUNTS, pa.int64()),
-    **dict.fromkeys(("has_profile", *FLAGS), pa.bool_()),
+    **dict.fromkeys(("has_profile", *PROFILE_FLAGS), pa.bool_()),
     **dict.fromkeys((*DEFAULT_COLOURS, "profile_background_image_url"), pa.string()),
 }
 
@@ -79,7 +73,7 @@ def numbers(column: pd.Series) -> np.ndarray:
 def properties(users: pd.DataFrame) -> pd.DataFrame:
     """The 20 properties before scaling, with NaN for what is missing."""
     found = {name: np.log2(1 + numbers(users[name])) for name in COUNTS}
-    found |= {name: numbers(users[name]) for name in FLAGS}
+    found |= {name: numbers(users[name]) for name in PROFILE_FLAGS}
     found |= {f"{name}_length": numbers(users[name].str.len()) for name in ("screen_name", "name", "description")}
     found["created_at"] = numbers(users["created_at"]) / 365.25
     ratio = numbers(users["followers_count"]) / np.maximum(numbers(users["friends_count"]), 1)

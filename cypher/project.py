@@ -179,6 +179,10 @@ class Project:
                 self.get("removal")
             )
 
+    def place_of(self, path: Path) -> str:
+        """How to store a resolved path: relative if it is in the project, which may move. `self.path /` undoes it."""
+        return str(path.relative_to(self.path) if path.is_relative_to(self.path) else path)
+
     def note_copy(self, kind: str, path: Path) -> None:
         with self.database() as db:
             db.execute("REPLACE INTO copies VALUES (?, ?)", (str(path.resolve()), kind))

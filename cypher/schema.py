@@ -7,6 +7,16 @@ from cypher.errors import FlocklensError
 
 NODE_KEYS = {"User": "id", "Tweet": "id", "Hashtag": "tag", "Url": "id"}
 
+# A profile's boolean properties.
+PROFILE_FLAGS = (
+    "verified",
+    "protected",
+    "default_profile",
+    "default_profile_image",
+    "geo_enabled",
+    "profile_use_background_image",
+)
+
 # Each loaded relationship, with the labels at its two ends.
 RELATIONSHIPS = {
     "FOLLOWS": ("User", "User"),

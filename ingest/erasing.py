@@ -75,10 +75,13 @@ def find(project: Project, hashes: set[str], folders: Sequence[Path]) -> Gone:
     return Gone(accounts, posts, hashes | set(map(hashed, [*accounts, *(f"post {id}" for id in posts)])))
 
 
-def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> int:
-    """Write the files to `out` without `gone`, and the records that differ to `changed`. Returns their number."""
+def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool]:
+    """Write the files to `out` without `gone`, and the records that differ to `changed`.
+
+    Returns their number, and whether the rejects named someone forgotten.
+    """
     sets = {name: pa.array(getattr(gone, name), pa.string()) for name in ("accounts", "posts")}
-    count, suspect = 0, is_in_rejects(folder, gone)
+    count, suspect = 0, _is_in_rejects(folder, gone)
     for each in (out, changed):
         shutil.rmtree(each, ignore_errors=True)
         each.mkdir()
@@ -97,7 +100,7 @@ def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> int:
         pq.write_table(rest, out / path.name, compression="zstd")
         pq.write_table(before, changed / path.name)
         count += len(before)
-    return count
+    return count, suspect
 
 
 def _touched(table: pa.Table, accounts: pa.Array, posts: pa.Array) -> pa.Array:
@@ -125,7 +128,7 @@ def _without(post: dict[str, Any], gone: Gone) -> dict[str, Any]:
     return post
 
 
-def is_in_rejects(folder: Path, gone: Gone) -> bool:
+def _is_in_rejects(folder: Path, gone: Gone) -> bool:
     for path in (path for path in folder.glob("*") if path.suffix != ".parquet"):
         with path.open(encoding="utf-8", errors="surrogateescape") as lines:
             if any(map(gone.is_named_in, lines)):
@@ -155,15 +158,13 @@ def _clean_rejects(path: Path, gone: Gone, out: Path, suspect: bool) -> None:
 
 
 def keep_out(project: Project, folders: Iterable[Path]) -> dict[Path, tuple[int, bool]]:
-    """Clean records that are about to be loaded, in place. Returns how many of each folder's were changed, and
-    whether its rejects named someone forgotten."""
+    """Clean records that are about to be loaded, in place. Returns what `clean` does, for each folder."""
     folders, hashes = list(folders), remembered(project)
     if not hashes or not folders:
         return {}
     gone, found = find(project, hashes, folders), {}
     for folder in folders:
-        count = clean(folder, gone, out := folder.with_suffix(".new"), folder.with_suffix(".changed"))
-        found[folder] = (count, is_in_rejects(folder, gone))
+        found[folder] = clean(folder, gone, out := folder.with_suffix(".new"), folder.with_suffix(".changed"))
         shutil.rmtree(folder)
         out.rename(folder)
     return found

@@ -92,8 +92,11 @@ def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
         folders = [store.folder(project, digest) for digest in store.in_graph(project)]
         found = erasing.find(project, chosen.gone.hashes, folders)  # with whatever was loaded since the plan
         gone = Gone(found.accounts | chosen.gone.accounts, found.posts | chosen.gone.posts, found.hashes)
+        suspect = set()
         for folder in folders:
-            erasing.clean(folder, gone, folder.with_suffix(".new"), folder.with_suffix(".changed"))
+            _, in_rejects = erasing.clean(folder, gone, folder.with_suffix(".new"), folder.with_suffix(".changed"))
+            if in_rejects:
+                suspect.add(folder.name)
         for name in ("cache", "jobs"):
             shutil.rmtree(project.path / name, ignore_errors=True)
         for path in project.path.glob("results/*.parquet"):
@@ -101,7 +104,7 @@ def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
             table[~table.isin(gone.accounts | gone.posts).any(axis=1)].to_parquet(path.with_suffix(".new"), index=False)
             path.with_suffix(".new").replace(path)
         with project.label_lock(), project.database() as db:
-            _erase_rows(db, gone, {folder.name for folder in folders if erasing.is_in_rejects(folder, gone)})
+            _erase_rows(db, gone, suspect)
             store.plan_removal(db, rewritten=[folder.name for folder in folders])
         synchronise(project)
         with project.database() as db:

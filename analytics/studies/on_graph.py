@@ -37,6 +37,5 @@ def study_on_graph(
         found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
     if name == "profile":  # it quotes locations
         project.note_copy("study", out)
-    place = out.relative_to(project.path) if out.is_relative_to(project.path) else out
-    project.put(f"study {name}:{task}", {"revisions": revisions, "folder": str(place)})
+    project.put(f"study {name}:{task}", {"revisions": revisions, "folder": project.place_of(out)})
     return found, out

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
+from cypher.schema import PROFILE_FLAGS
 from ingest import dates, entities, posts, values
 from ingest.entities import Entities
 from ingest.layouts import Format, columns
@@ -13,14 +14,6 @@ from ingest.records import BadRecord, Listed, Origin, Profile, Record
 from ingest.values import account, count, flag, handle, identifier, items, moment
 
 Row = dict[str, str]
-FLAGS = (
-    "verified",
-    "protected",
-    "default_profile",
-    "default_profile_image",
-    "geo_enabled",
-    "profile_use_background_image",
-)
 _COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")
 _PROFILE = {
     "name": "display_name full_name",
@@ -30,7 +23,7 @@ _PROFILE = {
     "friends_count": "following_count friends following followings follows_count num_following",
     "statuses_count": "tweet_count tweets_count tweets statuses posts_count",
     "listed_count": "listed",
-    **dict.fromkeys((*FLAGS, *_COLOURS, "profile_background_image_url"), ""),
+    **dict.fromkeys((*PROFILE_FLAGS, *_COLOURS, "profile_background_image_url"), ""),
 }
 _HANDLE = "screen_name username handle user_screen_name from_user"
 _SEEN = "crawled_at collected_at collection_time retrieved_at scraped_at updated"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cypher.schema import PROFILE_FLAGS
 from ingest.readers import any_table
 from ingest.records import Label, Origin, PassedOver, Profile, Record
 
@@ -28,7 +29,7 @@ def _fits(fields: set[str], origin: Origin) -> bool:
 
 def _read(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     # Here an empty flag is false.
-    flags = {name: "0" for name in any_table.FLAGS if row.get(name) == ""}
+    flags = {name: "0" for name in PROFILE_FLAGS if row.get(name) == ""}
     account = any_table.profile(row | flags)
     yield account
     yield _label(account, origin.group) if origin.group else PassedOver("labels, since the folder is no Cresci group")

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from analytics.dataset import Dataset
 from analytics.profile import COUNTS, numbers
+from cypher.schema import PROFILE_FLAGS
 
 LATEST = 200  # posts of an account, as TwiBot-20 has
 
@@ -40,15 +41,7 @@ def of_profiles(data: Dataset) -> pd.DataFrame:
     """Counts are plain here, as those papers have them. A missing value is 0."""
     users = data.users
     found = {name.removesuffix("_count"): numbers(users[name]) for name in COUNTS}
-    flags = (
-        "default_profile",
-        "default_profile_image",
-        "profile_use_background_image",
-        "verified",
-        "protected",
-        "geo_enabled",
-    )
-    found |= {name: numbers(users[name]) for name in flags}
+    found |= {name: numbers(users[name]) for name in PROFILE_FLAGS}
     created, seen = numbers(users["created_at"]), numbers(users["observed_at"])
     latest = np.nanmax([0, *seen, *created])  # TwiBot-20 does not say when a profile was seen
     found["age"] = np.maximum(np.where(np.isnan(seen), latest, seen) - created, 1)
