@@ -57,22 +57,20 @@ class Rgcn(RGCNConv):
 class Gat(GATConv):
     """Veličković et al., 2018: each head weighs W x_j by softmax over j of LeakyReLU(a . W x_i + b . W x_j).
 
-    Memory is a few numbers for each edge and head. Relations are not told apart.
+    Memory is one number for each edge and head. Relations are not told apart.
     """
 
     @staticmethod
     def prepare(edges: Edges) -> Block:
-        return Block(edges.with_self_loops())
+        edges = edges.with_self_loops()
+        return Block(edges, edges.weight)
 
     def forward(self, x_source: Tensor, x_target: Tensor, block: Block) -> Tensor:
         weights = self.lin.weight.view(self.heads, self.out_channels, -1)
-        of_source = torch.einsum("hc,hcd->hd", self.att_src[0], weights) @ x_source.T
-        of_target = torch.einsum("hc,hcd->hd", self.att_dst[0], weights) @ x_target.T
-        heads = []
-        for values, source, target in zip(self.lin(x_source).chunk(self.heads, 1), of_source, of_target, strict=True):
-            scores = source.index_select(0, block.source).add_(target.index_select(0, block.target))
-            heads.append(block.sum(values, block.softmax(functional.leaky_relu_(scores, self.negative_slope))))
-        return torch.cat(heads, dim=1) + self.bias
+        of_source = x_source @ torch.einsum("hc,hcd->dh", self.att_src[0], weights)
+        of_target = x_target @ torch.einsum("hc,hcd->dh", self.att_dst[0], weights)
+        values = self.lin(x_source).view(-1, self.heads, self.out_channels)
+        return block.attend(values, of_source, of_target, self.negative_slope) + self.bias
 
 
 class Hgt(HGTConv):

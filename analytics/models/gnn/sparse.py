@@ -110,6 +110,10 @@ class Block:
         return self._tensor(self._edges.type)
 
     @cached_property
+    def _entry_targets(self) -> Tensor:
+        return torch.repeat_interleave(self._matrix.starts.diff())
+
+    @cached_property
     def _edge_starts(self) -> Tensor:
         return self._tensor(np.searchsorted(self._edges.target, np.arange(self.shape[0] + 1)))
 
@@ -145,6 +149,20 @@ class Block:
     def softmax(self, scores: Tensor) -> Tensor:
         """Softmax over the edges of each target."""
         return _Softmax.apply(scores, self) if len(scores) else scores
+
+    def attend(self, x: Tensor, at_sources: Tensor, at_targets: Tensor, slope: float) -> Tensor:
+        """For each target and head, the mean of its sources' `x` by softmax(LeakyReLU(at_sources + at_targets)).
+
+        `x` is sources x heads x width, and the other two are nodes x heads. An edge counts as often as its fixed
+        weight says, and every target must have one.
+        """
+        # LeakyReLU keeps order, so a target's greatest score is that of its greatest source.
+        greatest = functional.embedding_bag(
+            self._matrix.columns, at_sources.detach(), self._matrix.starts, mode="max", include_last_offset=True
+        )
+        greatest = functional.leaky_relu(greatest + at_targets.detach(), slope)
+        heads = zip(x.unbind(1), *(each.T.contiguous() for each in (at_sources, at_targets, greatest)), strict=True)
+        return torch.cat([_Attention.apply(*head, slope, self) for head in heads], dim=1)
 
 
 class _FixedSum(torch.autograd.Function):
@@ -203,3 +221,33 @@ class _Softmax(torch.autograd.Function):
         (shares,) = context.saved_tensors
         product = gradient * shares
         return product.addcmul_(shares, context.block._over_targets(product, "sum"), value=-1), None
+
+
+class _Attention(torch.autograd.Function):
+    """One head of `Block.attend`. Every sum over edges, the softmax's and the gradients' too, is a sparse product."""
+
+    @staticmethod
+    def forward(
+        context: Any, x: Tensor, at_sources: Tensor, at_targets: Tensor, greatest: Tensor, slope: float, block: Block
+    ) -> Tensor:
+        scores = at_sources.index_select(0, block._matrix.columns)
+        scores += at_targets.index_select(0, block._entry_targets)
+        functional.leaky_relu_(scores, slope)
+        weight = greatest.neg().index_select(0, block._entry_targets).add_(scores).exp_().mul_(block._weight)
+        x = functional.pad(x, (0, 1), value=1)  # the product then holds the softmax's divisor
+        sums = block._matrix.times(weight, x)
+        means = sums[:, :-1] / sums[:, -1:]
+        context.block, context.slope = block, slope
+        context.save_for_backward(x, weight.copysign_(scores), means, sums[:, -1:])  # the sign tells LeakyReLU's side
+        return means
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (x, signed, means, divisors), block = context.saved_tensors, context.block
+        # The gradient of an edge's score is its weight, times LeakyReLU's slope there, times pull[target] . x[source].
+        pull = torch.cat([gradient, -(gradient * means).sum(1, keepdim=True)], dim=1) / divisors
+        transposed = signed.index_select(0, block._back)
+        of_x = block._transpose.times(transposed.abs(), pull[:, :-1])
+        of_sources = x * block._transpose.times(functional.leaky_relu_(transposed, -context.slope), pull)
+        of_targets = pull * block._matrix.times(functional.leaky_relu(signed, -context.slope), x)
+        return of_x, of_sources.sum(1), of_targets.sum(1), None, None, None
