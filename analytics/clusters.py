@@ -13,28 +13,38 @@ from analytics import fetch, groups, layout
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.period import Period
-from cypher.progress import step
+from cypher.progress import Advance, step, unseen
 from cypher.projection import Settings, ensure_projected
 from cypher.schema import RELATION_NAMES, RELATIONS, relation_names
+
+ITERATIONS = 4
 
 
 def tie_strengths(graph: Graph, ids: list[str], relations: Sequence[str]) -> sparse.csr_array:
     """Symmetric: the sum of log(1 + weight) over the edges between two of `ids`, so that no habit drowns the rest."""
-    rows, ties = pd.Index(ids), sparse.csr_array((len(ids),) * 2)
-    for name in sorted({relation.stored_as for relation in RELATIONS if relation.name in relations}):
-        edges = fetch.relationships(graph, ids, name)
-        source, target = edges["row"].to_numpy(), rows.get_indexer(edges["target"])
+    ties = sparse.csr_array((len(ids),) * 2)
+    names = sorted({relation.stored_as for relation in RELATIONS if relation.name in relations})
+    for _, edges in fetch.relationships(graph, ids, names):
+        source, target, weight = (edges[name].to_numpy() for name in ("row", "column", "weight"))
         kept = (target >= 0) & (source != target)
-        ties += sparse.csr_array((np.log1p(edges["weight"].to_numpy()[kept]), (source[kept], target[kept])), ties.shape)
+        ties += sparse.csr_array((np.log1p(weight[kept]), (source[kept], target[kept])), ties.shape)
     return ties + ties.T
 
 
-def leiden(ties: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
+def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advance = unseen) -> np.ndarray:
     """Each row's community, numbered from 0 by falling size; -1 for a row without ties."""
-    upper = sparse.triu(ties).tocoo()
+    upper = sparse.triu(ties)
     igraph.set_random_number_generator(random.Random(seed))
-    network = igraph.Graph(ties.shape[0], np.column_stack(upper.coords))
-    found = np.array(network.community_leiden("modularity", upper.data.tolist(), resolution, n_iterations=4).membership)
+    # Given an array, igraph would turn all of it into Python's lists at once.
+    network, weights = igraph.Graph(ties.shape[0], zip(upper.row.data, upper.col.data, strict=True)), upper.data
+    del upper
+    membership = None
+    for _ in range(ITERATIONS):
+        membership = network.community_leiden(
+            "modularity", memoryview(weights), resolution, initial_membership=membership, n_iterations=1
+        ).membership
+        advance(1)
+    found = np.array(membership)
     rank = np.argsort(np.argsort(-np.bincount(found), kind="stable"))
     tied = np.diff(ties.indptr) > 0
     community = np.full(len(found), -1)
@@ -56,20 +66,19 @@ def find_clusters(
     with project.lock():
         settings = ensure_projected(graph, period)["settings"]
         revision, ids = graph.revision(), fetch.row_ids(graph)
-        with step("Fetching ties"):
-            ties = tie_strengths(graph, ids, relations)
+        ties = tie_strengths(graph, ids, relations)
     if not ties.nnz:
         raise FlocklensError(
             "No two accounts are tied by these relations in this period, so there is nothing to cluster. "
             "`ingest status` shows which relations have data."
         )
-    with step("Finding clusters"):
-        community = leiden(ties, resolution, seed)
+    with step("Finding clusters", ITERATIONS + 1) as advance:
+        community = leiden(ties, resolution, seed, advance)
         places = layout.discs(ties, community, seed)
-    edges = ties.tocoo()
-    centrality = pd.Series(
-        np.bincount(edges.row, edges.data * (community[edges.row] == community[edges.col]), len(ids)), ids
-    )
+    inside = np.repeat(community, np.diff(ties.indptr)) == community[ties.indices]
+    ties.data *= inside
+    centrality = pd.Series(ties.sum(axis=1), ids)
+    del ties
     found = [members for number, members in centrality.groupby(community) if number >= 0]
     profiles = groups.profiles(graph, found, ids, Settings(**settings).period)
 

@@ -1,12 +1,13 @@
 """Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run.
 
-Tensors are memory-mapped.
+Features and weights are memory-mapped. Edges are held in narrower integers than the files', which halves their memory.
 """
 
 import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,8 +45,8 @@ class Dataset:
     x: np.ndarray
     extra: np.ndarray
     relations: tuple[str, ...]  # `edge_type` counts along these
-    edge_index: np.ndarray
-    edge_type: np.ndarray
+    edge_index: np.ndarray  # int32
+    edge_type: np.ndarray  # int8
     edge_weight: np.ndarray
     targets: pd.DataFrame  # whom each row addresses, also outside the rows: row, kind, target, count
 
@@ -56,8 +57,17 @@ class Dataset:
     def ids(self) -> np.ndarray:
         return np.array(self.users["id"].tolist(), str)
 
+    @cached_property
+    def degrees(self) -> dict[str, np.ndarray]:
+        """Each row's number of edges, as `<relation>_out` and `<relation>_in`."""
+        return {
+            f"{name}_{way}": np.bincount(end[self.edge_type == number], minlength=len(self))
+            for way, end in zip(("out", "in"), self.edge_index, strict=True)
+            for number, name in enumerate(self.relations)
+        }
+
     def relations_with_edges(self) -> list[str]:
-        return [self.relations[number] for number in np.flatnonzero(np.bincount(self.edge_type))]
+        return [name for number, name in enumerate(self.relations) if (self.edge_type == number).any()]
 
     def named_features(self) -> dict[str, np.ndarray]:
         """The properties and the extra features, as views of their columns."""
@@ -78,9 +88,8 @@ class Dataset:
         names = relation_names(chosen)
         if tuple(names) == self.relations and self.targets["kind"].isin(names).all():
             return self
-        types = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int64)[
-            self.edge_type
-        ]
+        numbers = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int8)
+        types = numbers[self.edge_type]
         targets = self.targets[self.targets["kind"].isin(names)]
         return replace(self, relations=tuple(names), edge_type=types, targets=targets).with_edges(types >= 0)
 
@@ -114,7 +123,8 @@ def read_export(folder: str | Path) -> Dataset:
         x = _tensor(folder, "features.pt", np.float32)
         if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
             raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
-        types = _tensor(folder, "edge_type.pt", np.int64).ravel()
+        relations = tuple(manifest["relations"]) if manifest else RELATION_NAMES[:7]
+        types = _numbers(folder, "edge_type.pt", np.int8, len(relations), "unknown relations").ravel()
         weighted = manifest is not None or (folder / "edge_weight.pt").exists()
         data = Dataset(
             folder,
@@ -122,11 +132,11 @@ def read_export(folder: str | Path) -> Dataset:
             pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
             x,
             _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
-            tuple(manifest["relations"]) if manifest else RELATION_NAMES[:7],
-            _tensor(folder, "edge_index.pt", np.int64),
+            relations,
+            _numbers(folder, "edge_index.pt", np.int32, len(x), "accounts that are not there"),
             types,
             _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
-            pd.read_parquet(folder / "targets.parquet") if manifest else pd.DataFrame(),
+            _read_targets(folder / "targets.parquet") if manifest else pd.DataFrame(),
         )
         _check(data)
         if not manifest:
@@ -154,14 +164,20 @@ def _mgtab_manifest(folder: Path, width: int) -> dict[str, Any]:
     }
 
 
+def _read_targets(path: Path) -> pd.DataFrame:
+    """Each id and name is held once, as a category."""
+    targets = pd.read_parquet(path, read_dictionary=["kind", "target", "screen_name"])
+    in_order = targets["target"].cat.categories.sort_values()
+    targets["target"] = targets["target"].cat.reorder_categories(in_order)
+    return targets.astype({"row": np.int32, "count": np.int32})
+
+
 def _targets_from_edges(data: Dataset) -> pd.DataFrame:
     counted = [at for at, name in enumerate(data.relations) if name in {relation.name for relation in COUNTED}]
     data = data.with_edges(np.isin(data.edge_type, counted))
     kinds = pd.Categorical.from_codes(data.edge_type, list(data.relations))
     targets = pd.Categorical.from_codes(data.edge_index[1], data.users["id"])
-    return pd.DataFrame(
-        {"row": data.edge_index[0].astype(np.int32), "kind": kinds, "target": targets, "count": np.int8(1)}
-    )
+    return pd.DataFrame({"row": data.edge_index[0], "kind": kinds, "target": targets, "count": np.int8(1)})
 
 
 def _check(data: Dataset) -> None:
@@ -174,12 +190,6 @@ def _check(data: Dataset) -> None:
         ),
         "the edge files disagree on the number of edges": data.edge_index.shape != (2, edges)
         or len(data.edge_weight) != edges,
-        "edge_index.pt names accounts that are not there": not np.all(
-            (data.edge_index >= 0) & (data.edge_index < rows)
-        ),
-        "edge_type.pt names unknown relations": not np.all(
-            (data.edge_type >= 0) & (data.edge_type < len(data.relations))
-        ),
         "some values are not finite": not all(
             np.isfinite(part).all() for part in (data.x, data.extra, data.edge_weight)
         ),
@@ -187,6 +197,13 @@ def _check(data: Dataset) -> None:
     for fault, found in faults.items():
         if found:
             raise _broken(data.folder, fault)
+
+
+def _numbers(folder: Path, name: str, dtype: type, bound: int, beyond: str) -> np.ndarray:
+    numbers = _tensor(folder, name, np.int64)
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < bound:
+        raise _broken(folder, f"{name} names {beyond}")
+    return numbers.astype(dtype)
 
 
 def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
@@ -221,8 +238,8 @@ def load_data(folder: str | Path, task: str | None = None) -> "Data":
     from torch_geometric.data import Data
 
     data = read_export(folder)
-    edges = {name: torch.from_numpy(getattr(data, name)) for name in ("edge_index", "edge_type", "edge_weight")}
-    return Data(**_node_attributes(data, task), **edges)
+    edges = {name: torch.from_numpy(getattr(data, name)).long() for name in ("edge_index", "edge_type")}
+    return Data(**_node_attributes(data, task), **edges, edge_weight=torch.from_numpy(data.edge_weight))
 
 
 def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
@@ -233,6 +250,6 @@ def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData
     graph = HeteroData(user=_node_attributes(data, task))
     for number, name in enumerate(data.relations):
         chosen = data.edge_type == number
-        graph["user", name, "user"].edge_index = torch.from_numpy(data.edge_index[:, chosen]).contiguous()
+        graph["user", name, "user"].edge_index = torch.from_numpy(data.edge_index[:, chosen]).long().contiguous()
         graph["user", name, "user"].edge_weight = torch.from_numpy(data.edge_weight[chosen])
     return graph

@@ -6,6 +6,7 @@ The project keeps its last export. New labels rewrite only the label files; new 
 import hashlib
 import json
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from analytics.text import make_encoder
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.progress import say, step
+from cypher.progress import say
 from cypher.project import Project
 from cypher.projection import ensure_projected
 from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
@@ -113,31 +114,13 @@ def _write_graph(graph: Graph, folder: Path, options: Options) -> dict[str, Any]
     listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
     if options.accounts:
         ids = _among(ids, listed.index, options.accounts)
-    with step("Fetching accounts and edges"):
-        users = fetch.profiles(graph, ids)
-        if "domain" in listed:
-            users["domain"] = (
-                users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
-            )
-        users.to_parquet(folder / "users.parquet", index=False)
-        stored = {
-            name: fetch.relationships(graph, ids, name) for name in {relation.stored_as for relation in RELATIONS}
-        }
-        targets = pd.concat([stored[relation.stored_as].assign(kind=relation.name) for relation in COUNTED])
-        names = fetch.screen_names(graph, targets["target"].unique().tolist())
-    targets = targets.assign(
-        screen_name=targets["target"].map(names).astype("string"), count=targets["weight"].astype(int)
-    )
-    targets[["row", "kind", "target", "screen_name", "count"]].to_parquet(folder / "targets.parquet", index=False)
-    posts = fetch.write_posts(graph, ids, folder / "posts.parquet")
-
+    users = fetch.profiles(graph, ids)
+    if "domain" in listed:
+        users["domain"] = users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
+    users.to_parquet(folder / "users.parquet", index=False)
     relations = RELATIONS[:7] if options.preset else RELATIONS
-    rows = pd.Index(ids)
-    edges = [_edges(stored[relation.stored_as], relation, rows) for relation in relations]
-    counts = {relation.name: len(weight) for relation, (_, weight) in zip(relations, edges, strict=True)}
-    _save(folder / "edge_index.pt", np.concatenate([index for index, _ in edges], axis=1), np.int64)
-    _save(folder / "edge_weight.pt", np.concatenate([weight for _, weight in edges]), np.float32)
-    _save(folder / "edge_type.pt", np.repeat(np.arange(len(relations)), list(counts.values())), np.int64)
+    counts = _write_edges(graph, ids, relations, folder)
+    posts = fetch.write_posts(graph, ids, folder / "posts.parquet")
     in_graph = graph.project.get("projection")["report"]["edges"]
     return {
         "relations": list(counts),
@@ -158,10 +141,33 @@ def _among(ids: list[str], listed: pd.Index, path: str) -> list[str]:
     return kept
 
 
-def _edges(stored: pd.DataFrame, relation: Relation, rows: pd.Index) -> tuple[np.ndarray, np.ndarray]:
-    index = np.stack([stored["row"].to_numpy(), rows.get_indexer(stored["target"])])
+def _write_edges(graph: Graph, ids: list[str], relations: Sequence[Relation], folder: Path) -> dict[str, int]:
+    """Write the edges' tensors and the targets, and return how many edges each relation has."""
+    edges: dict[Relation, tuple[np.ndarray, np.ndarray]] = {}
+    targets: dict[Relation, pd.DataFrame] = {}
+    for name, stored in fetch.relationships(graph, ids, sorted({relation.stored_as for relation in RELATIONS})):
+        edges |= {relation: _edges(stored, relation) for relation in relations if relation.stored_as == name}
+        targets |= {relation: stored.assign(kind=relation.name) for relation in COUNTED if relation.stored_as == name}
+    _write_targets(graph, pd.concat([targets.pop(relation) for relation in COUNTED]), folder)
+    indices, weights = zip(*(edges[relation] for relation in relations), strict=True)
+    counts = [len(weight) for weight in weights]
+    _save(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
+    _save(folder / "edge_weight.pt", np.concatenate(weights), np.float32)
+    _save(folder / "edge_type.pt", np.repeat(np.arange(len(relations)), counts), np.int64)
+    return {relation.name: count for relation, count in zip(relations, counts, strict=True)}
+
+
+def _write_targets(graph: Graph, targets: pd.DataFrame, folder: Path) -> None:
+    numbers, ids = pd.factorize(targets["target"])
+    names = ids.map(fetch.screen_names(graph, ids.tolist())).astype("string").array[numbers]
+    targets = targets.astype({"row": int}).assign(screen_name=names, count=targets["weight"].astype(int))
+    targets[["row", "kind", "target", "screen_name", "count"]].to_parquet(folder / "targets.parquet", index=False)
+
+
+def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.ndarray]:
+    index = np.stack([stored["row"], stored["column"]])
     inside = (index[1] >= 0) & (index[0] != index[1])
-    index, weight = index[:, inside], stored["weight"].to_numpy()[inside]
+    index, weight = index[:, inside], stored["weight"].to_numpy(np.float32)[inside]
     if relation.name == "follower":
         return index[::-1], weight
     if relation in SHARED:
@@ -206,7 +212,7 @@ def _write_labels(project: Project, folder: Path) -> None:
 
 def _save(path: Path, array: np.ndarray, dtype: type) -> None:
     with path.open("wb") as file:  # through Python, so that a full disk is an OSError
-        torch.save(torch.from_numpy(np.array(array, dtype, order="C")), file)
+        torch.save(torch.from_numpy(np.require(array, dtype, ["C", "W"])), file)
 
 
 def _write_json(path: Path, value: dict[str, Any]) -> None:

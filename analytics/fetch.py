@@ -1,6 +1,6 @@
 """Reads from the graph the tables that exports and analyses are made of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from cypher.graph import Graph, Row, batches, in_parallel
 from cypher.period import Period
 from cypher.progress import step
 from cypher.statements import statement
+from cypher.status import relationship_counts
 
 ACCOUNTS_A_QUERY = 5000
 POSTS_A_QUERY = 50_000
@@ -41,9 +42,12 @@ def by_account(
 
 
 def profiles(graph: Graph, ids: list[str]) -> pd.DataFrame:
-    schema = pa.schema(COLUMNS)
-    runs = by_account(graph, statement("export/profiles"), ids)
-    table = pa.concat_tables(pa.Table.from_pylist(row["users"], schema) for _, row in runs)
+    schema, tables = pa.schema(COLUMNS), []
+    with step("Fetching accounts", len(ids)) as advance:
+        for _, run in by_account(graph, statement("export/profiles"), ids):
+            tables.append(pa.Table.from_pylist(run["users"], schema))
+            advance(ACCOUNTS_A_QUERY)
+    table = pa.concat_tables(tables)
     return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
 
 
@@ -75,14 +79,24 @@ def write_posts(graph: Graph, ids: list[str], path: Path, period: Period | None 
     return count
 
 
-def relationships(graph: Graph, ids: list[str], name: str) -> pd.DataFrame:
-    """`row`, `target` (an id) and `weight` of the relationships of one type that start at a row."""
-    schema = pa.schema({"row": pa.int64(), "target": pa.string(), "weight": pa.float64()})
-    tables = [
-        pa.table([np.array(found["offset"], np.int64) + first, found["target"], found["weight"]], schema=schema)
-        for first, found in by_account(graph, statement("export/edges", MENTIONED=name), ids)
-    ]
-    return pa.concat_tables(tables).sort_by([("row", "ascending"), ("target", "ascending")]).to_pandas()
+def relationships(graph: Graph, ids: list[str], names: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """By type, the relationships from rows: `row`, `target` (an id), `column` (its row, or -1) and `weight`."""
+    schema = pa.schema({"row": pa.int32(), "target": pa.large_string(), "weight": pa.float64()})
+    counts, rows = relationship_counts(graph), pa.array(ids, pa.large_string())
+
+    def of_type(name: str) -> pd.DataFrame:
+        tables = []
+        for first, run in by_account(graph, statement("export/edges", MENTIONED=name), ids):
+            table = pa.table([np.array(run["offset"], np.int32) + first, run["target"], run["weight"]], schema=schema)
+            tables.append(table.sort_by([("row", "ascending"), ("target", "ascending")]))
+            advance(len(table))
+        table = pa.concat_tables(tables)
+        return table.append_column("column", pc.index_in(table["target"], rows).fill_null(-1)).to_pandas()
+
+    with step("Fetching edges", sum(counts[name] for name in names)) as advance:
+        for name in names:
+            yield name, of_type(name)
+    pa.default_memory_pool().release_unused()
 
 
 def screen_names(graph: Graph, ids: list[str]) -> dict[str, str]:

@@ -21,6 +21,8 @@ from cypher.statements import statement
 SHOWN = 10
 OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
 LEAST_Z = 2
+USERS_AT_ONCE = 2000
+Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
 
 
 def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]]) -> list[int]:
@@ -60,26 +62,26 @@ def profiles(graph: Graph, groups: Sequence[pd.Series], everyone: list[str], per
     outsiders = sorted(set(everyone) - set(ids))
     ids += [outsiders[at] for at in np.random.default_rng(0).permutation(len(outsiders))[:OUTSIDERS]]
     sizes = np.array([*map(len, groups), min(len(outsiders), OUTSIDERS)])
-    group_of = np.repeat(np.arange(len(sizes)), sizes)
-    members = sparse.csr_array((np.ones(len(ids), np.float32), (group_of, np.arange(len(ids)))), (len(sizes), len(ids)))
+    group_of = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    members = sparse.csr_array(
+        (np.ones(len(ids), np.float32), (group_of, np.arange(len(ids), dtype=np.int32))), (len(sizes), len(ids))
+    )
 
-    with step("Describing the groups"):
-        terms, days = _terms_and_days(graph, ids, group_of, period)
-        uses = _uses(graph, ids, period) | {"terms": terms}
-        counts = {name: (sparse.csr_array(members @ used), keys) for name, (used, keys) in uses.items()}
-        found: list[dict[str, Any]] = [
-            {"size": len(group), "activity": days.get(at, {})} for at, group in enumerate(groups)
-        ]
-        for name in ("terms", "hashtags", "domains"):
-            for profile, best in zip(found, _distinctive(*counts[name], sizes), strict=False):
-                profile[name] = best
-        _add_posts_and_accounts(graph, found, groups, *counts["posts"])
+    terms, days = _terms_and_days(graph, ids, members, group_of, period)
+    counts = _uses(graph, ids, members, period) | {"terms": terms}
+    found: list[dict[str, Any]] = [
+        {"size": len(group), "activity": days.get(at, {})} for at, group in enumerate(groups)
+    ]
+    for name in ("terms", "hashtags", "domains"):
+        for profile, best in zip(found, _distinctive(*counts[name], sizes), strict=False):
+            profile[name] = best
+    _add_posts_and_accounts(graph, found, groups, *counts["posts"])
     return found
 
 
 def _terms_and_days(
-    graph: Graph, ids: list[str], group_of: np.ndarray, period: Period
-) -> tuple[tuple[sparse.csr_array, np.ndarray], dict[int, dict[str, int]]]:
+    graph: Graph, ids: list[str], members: sparse.csr_array, group_of: np.ndarray, period: Period
+) -> tuple[Counts, dict[int, dict[str, int]]]:
     seen: dict[str, int] = {}
 
     def split(chunks: list[str]) -> list[list[int]]:
@@ -89,7 +91,9 @@ def _terms_and_days(
 
     with graph.project.scratch() as scratch:
         fetch.write_posts(graph, ids, scratch / "posts", period)
-        used = count_terms(scratch / "posts", len(ids), split, seen.__len__).sign()
+        used = count_terms(scratch / "posts", len(ids), split, seen.__len__)
+        used.data[:] = 1
+        used = members @ used
         posts = pq.read_table(scratch / "posts", columns=["row", "time"]).drop_null()
     dated = pd.DataFrame(
         {"group": group_of[posts["row"].to_numpy()], "day": pc.cast(posts["time"], "date32").to_numpy()}
@@ -100,15 +104,21 @@ def _terms_and_days(
     return (used, np.array(list(seen), object)), days
 
 
-def _uses(graph: Graph, ids: list[str], period: Period) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
-    runs = fetch.by_account(graph, statement("analyse/uses"), ids, 2000, **period.parameters())
-    uses = pd.concat(pd.DataFrame(found | {"offset": np.array(found["offset"], int) + first}) for first, found in runs)
+def _uses(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> dict[str, Counts]:
+    kinds = {"hashtags": "TAGGED", "domains": "LINKS_TO", "posts": "RETWEETS"}
+    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in kinds}
+    with step("Describing the groups", len(ids)) as advance:
+        for first, run in fetch.by_account(graph, statement("analyse/uses"), ids, USERS_AT_ONCE, **period.parameters()):
+            uses = pd.DataFrame(run | {"offset": np.array(run["offset"], np.int32) + first})
+            for name, kind in kinds.items():
+                parts[name].append(uses.loc[uses["kind"] == kind, ["offset", "item"]])
+            advance(USERS_AT_ONCE)
     found = {}
-    for name, kind in (("hashtags", "TAGGED"), ("domains", "LINKS_TO"), ("posts", "RETWEETS")):
-        chosen = uses[uses["kind"] == kind]
+    for name in kinds:
+        chosen = pd.concat(parts.pop(name))
         columns, keys = pd.factorize(chosen["item"], sort=True)
         used = sparse.csr_array((np.ones(len(chosen), np.float32), (chosen["offset"], columns)), (len(ids), len(keys)))
-        found[name] = (used, keys.to_numpy())
+        found[name] = (members @ used, keys.to_numpy())
     return found
 
 

@@ -3,8 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from analytics.models.default.ways import row_means
-
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 PLACED_WITH_CARE = 60  # clusters; the smaller rest go round the outside
 MARGIN = 1.15
@@ -23,9 +21,9 @@ def discs(ties: sparse.csr_array, community: np.ndarray, seed: int) -> np.ndarra
     )
 
     # Random directions, averaged over neighbours again and again, come to agree where accounts are close.
-    direction, means = np.random.default_rng(seed).normal(size=(len(community), 2)), row_means(ties)
+    direction, strength = np.random.default_rng(seed).normal(size=(len(community), 2)), ties.sum(axis=1)
     for _ in range(12):
-        direction = (direction + means @ direction) / 2
+        direction = (direction + ties @ direction / np.maximum(strength, 1e-12)[:, None]) / 2
         direction[rows] -= (members @ direction / sizes[:, None])[community[rows]]
         direction[rows] /= np.sqrt(members @ direction**2 / sizes[:, None])[community[rows]] + 1e-12
 
@@ -34,7 +32,7 @@ def discs(ties: sparse.csr_array, community: np.ndarray, seed: int) -> np.ndarra
 
     angle = 2 * np.pi * rank(np.arctan2(*direction.T)) / sizes[community[rows]]
     places = np.zeros((len(community), 2))
-    places[rows] = centres[community[rows]] + np.sqrt(rank(-ties.sum(axis=1)) + 0.5)[:, None] * _unit(angle)
+    places[rows] = centres[community[rows]] + np.sqrt(rank(-strength) + 0.5)[:, None] * _unit(angle)
     return (places / np.abs(places).max()).round(5)
 
 

@@ -42,15 +42,19 @@ class Explainer:
         self._survey = part("survey", saved.model.state)
         self._folds = saved.model.folds(data)
         self._of_fold = [
-            (state, self._learner.labels(state, self._inputs), self._learner.votes(state, self._inputs))
+            (
+                state,
+                self._learner.labels(state, self._inputs),
+                self._learner.votes(state, self._inputs, np.arange(len(data))),
+            )
             for state in self._model.models_for(-1)
         ]
         self._lsa = Lsa() if saved.card["text"]["encoder"] == "lsa" else None
         if self._lsa:
             self._lsa.load(saved.folder / ENCODER)
         self._known = reliance.known_rows(data, saved.card["reliance"])
-        self._usual = np.median(self._inputs.rows.table, axis=0)
-        named = [data.targets.rename(columns={"target": "id"}), data.users]
+        self._usual = np.array([np.median(column) for column in self._inputs.table.T])
+        named = [data.targets.drop_duplicates("target").rename(columns={"target": "id"}), data.users]
         self._handles = {
             id: name
             for table in named
@@ -69,7 +73,7 @@ class Explainer:
         row, model = self._row_of(account), self._model
         folds = [self._of_fold[self._folds[row]]] if self._folds[row] >= 0 else self._of_fold
         states = [state for state, _, _ in folds]
-        own = self._inputs.rows.take(np.array([row]))
+        own = self._inputs.rows(np.array([row]))
         names, variants = zip(*(self._variants(own.with_columns(votes[[row]])) for _, _, votes in folds), strict=True)
         scores = np.mean([self._learner.score_rows(*pair) for pair in zip(states, variants, strict=True)], axis=0)
         logits = model.logits(scores, self._folds[row])
@@ -113,7 +117,7 @@ class Explainer:
     def _say(self, name: str, row: int) -> str:
         if name not in self._inputs.columns:
             return VECTORS.get(name, name)
-        column = self._inputs.rows.table[:, self._inputs.columns.index(name)]
+        column = self._inputs.table[:, self._inputs.columns.index(name)]
         if np.isin(column, (0, 1)).all():
             return f"{feature_name(name)}: {'yes' if column[row] else 'no'}"
         above = column[row] > np.median(column)
@@ -136,10 +140,7 @@ class Explainer:
         found = []
         for name in strongest:
             if name in self._inputs.contact_spans:
-                fitted, used = (
-                    part(name, self._survey),
-                    self._inputs.rows.contacts[[row]][:, self._inputs.contact_spans[name]],
-                )
+                fitted, used = part(name, self._survey), self._inputs.contacts[name][[row]]
                 ids = fitted["keys"][_most_telling(used, fitted["vectors"], weights[self._inputs.vector_spans[name]])]
                 found += [{"list": name, "id": id, "screen_name": self._handles.get(id)} for id in ids.tolist()]
         return found

@@ -28,12 +28,14 @@ MOST_TESTED = 2000
 QUANTILES = np.linspace(0.05, 0.95, 19)
 
 
-def _touched(data: Dataset, edges: np.ndarray) -> np.ndarray:
-    return np.bincount(data.edge_index[:, edges].ravel(), minlength=len(data)) > 0
+def _in_follows(data: Dataset) -> np.ndarray:
+    """The rows at either end of a follow."""
+    ends = [count for name, count in data.degrees.items() if name.rpartition("_")[0] in FOLLOWS]
+    return sum(ends, np.zeros(len(data))) > 0
 
 
 def _follow_edges(data: Dataset) -> np.ndarray:
-    return np.isin(data.edge_type, [at for at, name in enumerate(data.relations) if name in FOLLOWS])
+    return np.array([name in FOLLOWS for name in data.relations], bool)[data.edge_type]
 
 
 def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
@@ -46,7 +48,7 @@ def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
     return {
         "profiles": np.asarray(profiles, bool),
         "posts": np.asarray(posts),
-        "follows": _touched(data, _follow_edges(data)),
+        "follows": _in_follows(data),
     }
 
 
@@ -58,10 +60,11 @@ def known_rows(data: Dataset, reliance: dict[str, Any]) -> np.ndarray:
 
 def _acquainted(data: Dataset, familiar: np.ndarray) -> np.ndarray:
     """The rows with a tie to one of the ids in `familiar`."""
-    at_end = data.users["id"].isin(familiar).to_numpy()[data.edge_index]
-    naming = data.targets["row"][data.targets["target"].isin(familiar)].to_numpy(np.int64)
-    rows = np.concatenate([data.edge_index[0, at_end[1]], data.edge_index[1, at_end[0]], naming])
-    return np.bincount(rows, minlength=len(data)) > 0
+    known, found = data.users["id"].isin(familiar).to_numpy(), np.zeros(len(data), bool)
+    for one, other in (data.edge_index, data.edge_index[::-1]):
+        found[one[known[other]]] = True
+    found[data.targets["row"][data.targets["target"].isin(familiar)]] = True
+    return found
 
 
 def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
@@ -94,7 +97,7 @@ def _familiar_ids(data: Dataset) -> np.ndarray:
 
 def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> dict[str, Any]:
     """Adapt `model` to doing without each set of its sources. Returns its scores then, and what its data was like."""
-    familiar = _familiar_ids(data)
+    familiar = _familiar_ids(data) if model.learner.knows_accounts else np.zeros(0, str)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, familiar)}
     coverage = {name: float(rows[train].mean()) for name, rows in has.items()}
     present = [name for name in SOURCES if coverage[name] > 0]

@@ -9,9 +9,11 @@ import pandas as pd
 
 from analytics import profile, reliance
 from analytics.dataset import ENCODER, Dataset
+from analytics.models.crossfit import CrossFitted
 from analytics.saved import SavedModel, checksum
 from analytics.text import make_encoder
 from cypher.errors import FlocklensError
+from cypher.progress import step
 
 
 def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> Dataset:
@@ -38,10 +40,18 @@ def like(card: dict[str, Any], folder: Path, data: Dataset, cache: Path | None =
         encoder = make_encoder(card["text"]["encoder"], cache)
         encoder.load(folder / ENCODER)
         text = encoder.encode(data.folder / "posts.parquet", len(data))
-    extra = data.extra[:, [data.manifest["extra_features"].index(name) for name in card["extra_features"]]]
+    if not (same_scaler and same_text):
+        data = replace(data, x=np.hstack([properties, text], dtype=np.float32))
+    if (have := data.manifest["extra_features"]) != card["extra_features"]:
+        data = replace(data, extra=data.extra[:, [have.index(name) for name in card["extra_features"]]])
     manifest = data.manifest | {key: card[key] for key in ("features", "extra_features", "scaler", "text")}
-    data = replace(data, x=np.hstack([properties, text], dtype=np.float32), extra=extra, manifest=manifest)
+    data = replace(data, manifest=manifest)
     return data.with_relations(card["relations"])
+
+
+def predict(model: CrossFitted, data: Dataset) -> np.ndarray:
+    with step("Scoring the accounts", len(data)) as advance:
+        return model.predict(data, advance)
 
 
 def table(card: dict[str, Any], data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
@@ -60,6 +70,6 @@ def score(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[
     """The predictions, and a report of how many there are and of how the data differs from the training data."""
     data = as_trained(saved, data, cache)
     model, remarks = reliance.check(saved.card["reliance"], saved.model, data)
-    predictions = table(saved.card, data, model.predict(data))
+    predictions = table(saved.card, data, predict(model, data))
     report = {"model": saved.card["id"], "task": saved.card["task"], "warnings": remarks}
     return predictions, report | {"predicted": len(predictions), "unknown": len(data) - len(predictions)}

@@ -46,10 +46,8 @@ def select(
     if out.exists() and str(out.resolve()) not in known_lists(graph).values():
         raise FlocklensError(f"{out} is there already. Name a new file.")
     users = fetch.profiles(graph, ids).set_index("id")
-    edges = fetch.relationships(graph, ids, "FOLLOWS")
-    follows = sparse.csr_array(
-        (np.ones(len(edges)), (edges["row"], users.index.get_indexer(edges["target"]))), (len(ids),) * 2
-    )
+    edges = dict(fetch.relationships(graph, ids, ["FOLLOWS"]))["FOLLOWS"]
+    follows = sparse.csr_array((np.ones(len(edges)), (edges["row"], edges["column"])), (len(ids),) * 2)
     table, rules = users[["screen_name"]], {}
     if sampling:
         table = table.join(_sample(graph, users, follows, sampling))

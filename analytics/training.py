@@ -54,11 +54,11 @@ def train(data: Dataset, task_name: str, out: str | Path, options: Options | Non
 
     if together:
         ranks.join(device)
-    with step("Training", FOLDS) as advance:
+    with step("Training", FOLDS + 2) as advance:
         model.fit(data, hidden(task, split), split.train, split.val, advance)
     if ranks.rank():
         return {}
-    probabilities, folds = model.predict(data), model.folds(data)[split.train]
+    probabilities, folds = scoring.predict(model, data), model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
 

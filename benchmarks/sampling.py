@@ -67,9 +67,10 @@ def size(folder: Path, model: str, once: bool) -> None:
 
 def accuracy(export: Path, model: str, seeds: int) -> None:
     data = read_export(export).with_relations()
-    found = signals.inputs(signals.survey(data), data)
-    ties = found.rows.table[:, [at for at, name in enumerate(found.columns) if name.startswith("ties_")]]
-    data = replace(data, x=np.hstack([data.x[:, :20], (ties - ties.mean(0)) / ties.std(0), 3 * found.rows.own]))
+    found = signals.Inputs(signals.survey(data), data)
+    own = found.rows(np.arange(len(data))).own
+    ties = found.table[:, [at for at, name in enumerate(found.columns) if name.startswith("ties_")]]
+    data = replace(data, x=np.hstack([data.x[:, :20], (ties - ties.mean(0)) / ties.std(0), 3 * own]))
     data = replace(data, manifest=data.manifest | {"features": [f"text_{at}" for at in range(data.x.shape[1])]})
     for task in ("bot", "stance"):
         for batches in ("full", "sampled"):

@@ -9,6 +9,7 @@ from rich.console import Console
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+Advance = Callable[[float], None]
 # Each is told of every step as it starts and advances: its description, and its share done if that is known.
 listeners: list[Callable[[str, float | None], None]] = []
 
@@ -22,8 +23,17 @@ def say(message: str) -> None:
     _console.print(inert(message))
 
 
+def unseen(amount: float) -> None:
+    """An `Advance` for work that has no bar."""
+
+
+def share_of(advance: Advance, share: float, total: float) -> Advance:
+    """For a part of a step that counts to its own `total`, and is this `share` of the step's."""
+    return lambda amount: advance(amount * share / max(total, 1))
+
+
 @contextmanager
-def step(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+def step(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while a step runs, and its time afterwards if it was slow. Yields a function that advances it."""
     from rich import progress
 
@@ -34,6 +44,7 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
         progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
         console=_console,
         transient=True,
+        speed_estimate_period=3600,  # some steps advance only every few minutes
         redirect_stdout=False,
         disable=not _console.is_terminal,
     )

@@ -20,6 +20,7 @@ from cypher.project import Project, write_atomically
 
 USERNAME = "neo4j"
 START_SECONDS = 300  # recovery after a crash can replay a long log
+IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class LocalServer:
         A failed import leaves an unusable store, so it goes to a staging folder that is renamed on success.
         """
         self.stop()
-        with self.project.scratch() as staging:
+        with self.project.scratch() as staging, step("Importing", IMPORT_LINES) as advance:
             java.configure(staging)
             java.admin(
                 staging,
@@ -106,6 +107,7 @@ class LocalServer:
                 *("--multiline-fields=true", "--strict=true", f"--max-off-heap-memory={java.memory_share()}m"),
                 *arguments,
                 cwd=tables,
+                advance=advance,
             )
             self.home.mkdir(exist_ok=True)
             if (self.home / "data").exists():

@@ -1,9 +1,13 @@
 """What the graph holds, and what can be made from it."""
 
+import re
+from contextlib import suppress
+from threading import Event, Thread
 from typing import Any
 
 from cypher import labels, results
-from cypher.graph import Graph
+from cypher.errors import FlocklensError
+from cypher.graph import Graph, Row
 from cypher.progress import step
 from cypher.schema import RELATIONS, RELATIONSHIPS
 from cypher.statements import statement
@@ -11,22 +15,41 @@ from cypher.statements import statement
 
 def ensure_schema(graph: Graph) -> None:
     """Make the constraints and indexes that are missing, and wait until they can be used."""
-    _make_indexes(graph, "store/schema")
-
-
-def _make_indexes(graph: Graph, name: str) -> None:
-    with graph.session(write=True) as session:
-        with session.begin_transaction() as transaction:  # one transaction builds them in one pass over the store
-            for command in statement(name).split(";")[:-1]:
-                transaction.run(command).consume()
-        session.run(statement("store/await_indexes")).consume()
+    _make_indexes(graph, "store/schema", "Indexing")
 
 
 def ensure_search_indexes(graph: Graph) -> None:
     """These are made when first wanted, so that loads which are never searched do not pay for them."""
-    if graph.read(statement("store/count_search_indexes"))[0]["ready"] < 2:
-        with step("Indexing the tweets for searches (once)"):
-            _make_indexes(graph, "store/search_indexes")
+    _make_indexes(graph, "store/search_indexes", "Indexing the tweets for searches (once)")
+
+
+def _make_indexes(graph: Graph, name: str, description: str) -> None:
+    commands = statement(name).split(";")[:-1]
+    names = re.findall(r"flocklens_\w+", " ".join(commands))
+
+    def state() -> Row:
+        return graph.read(statement("store/index_progress"), names=names)[0]
+
+    def watch() -> None:
+        percent = 0
+        with suppress(FlocklensError):  # the same trouble reaches the other thread
+            while not made.wait(2):
+                before, percent = percent, max(percent, state()["percent"])
+                advance(percent - before)
+
+    if state()["ready"] == len(names):
+        return
+    with step(description, 100 * len(names)) as advance, graph.session(write=True) as session:
+        made, watcher = Event(), Thread(target=watch)
+        watcher.start()
+        try:
+            with session.begin_transaction() as transaction:  # one transaction builds them in one pass over the store
+                for command in commands:
+                    transaction.run(command).consume()
+            session.run(statement("store/await_indexes")).consume()
+        finally:
+            made.set()
+            watcher.join()
 
 
 def relationship_counts(graph: Graph) -> dict[str, int]:

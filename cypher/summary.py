@@ -23,8 +23,11 @@ def read(graph: Graph) -> dict[str, Any]:
     key = [graph.revision(), graph.read(statement("store/size"))[0]["nodes"], graph.project.has_unfinished_load()]
     kept = graph.project.get("summary")
     if not kept or kept["of"] != key:
-        with step("Summing up the collection"):
+        kept = {"of": key}
+        with step("Summing up the collection", len(QUERIES)) as advance:
             found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
-            kept = {"of": key} | dict(zip(QUERIES, found, strict=True))
+            for name, rows in zip(QUERIES, found, strict=True):
+                kept[name] = rows
+                advance(1)
         graph.project.put("summary", kept)
     return kept

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from analytics.reasons import Explainer
 
 KEPT = 2
+LARGE = 200_000  # accounts. Only one model of this size is kept, since each takes gigabytes.
+_latest: list[str] = []
 
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False, on_release=lambda kept: kept[1].close())
@@ -23,4 +25,8 @@ def _read(_graph: Graph, task: str, model: str, data: str) -> tuple["Explainer",
 
 def get(graph: Graph, record: dict[str, Any]) -> "Explainer":
     """`record` is that of a task's predictions."""
-    return _read(graph, record["task"], record["id"], record["revisions"]["data"])[0]
+    key = [record["task"], record["id"], record["revisions"]["data"]]
+    if record["predicted"] > LARGE and key != _latest:
+        _read.clear()
+    _latest[:] = key
+    return _read(graph, *key)[0]

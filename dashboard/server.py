@@ -75,6 +75,8 @@ def prepare(project: Project) -> None:
                 # If a model can give no reasons, the account's page says why.
                 with suppress(FlocklensError), step(f"Reading the model for {task}"):
                     explainers.get(graph, record)
+                if record["predicted"] > explainers.LARGE:
+                    break
 
 
 def serve(address: str, port: int) -> None:

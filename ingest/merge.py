@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from duckdb import DuckDBPyConnection
 
+from cypher.progress import Advance, share_of, unseen
 from cypher.project import Project
 from ingest import store
 from ingest.records import Profile
@@ -23,32 +24,43 @@ POST_FIELDS = (
     "promoted",
     "indexed_at",
 )
+SIDES = ("old", "new")
 TARGETS = {"reply": "REPLIES_TO", "quote": "QUOTES", "retweet": "RETWEETS"}
 
 # A record without a time is older than any with one.
 AGE = "coalesce(observed_at, -1)"
+# Of profiles that differ only in time, the newest says all that they do.
+_LATEST = (
+    "SELECT id, has_profile, max(observed_at) AS observed_at, " + ", ".join(PROFILE_FIELDS) + " FROM {} GROUP BY ALL"
+)
 
 
-def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str]) -> None:
-    """The whole graph, as the merge `new`."""
+def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], advance: Advance = unseen) -> None:
+    """The whole graph, as the merge `new`. It advances by 1 in all."""
     store.attach(db, project, "new", digests)
     holders(db, "new")
-    _follows(db, "new")
-    _tweets(db, "new", "true")
-    _users(db, "new", "true")
+    _run(db, [_follows("new"), _tweets("new", "true"), _users("new", "true")], advance, 1)
 
 
 def merge_changes(
-    db: DuckDBPyConnection, project: Project, old: Sequence[str], new: Sequence[str], changed: Sequence[str]
+    db: DuckDBPyConnection,
+    project: Project,
+    old: Sequence[str],
+    new: Sequence[str],
+    changed: Sequence[str],
+    advance: Advance = unseen,
 ) -> None:
     """The part of the graph that can differ between two sets of files: as it is (`old`), and as it should be (`new`).
 
-    `changed` holds the records that come, go or are rewritten.
+    `changed` holds the records that come, go or are rewritten. It advances by 1 in all.
     """
-    for name, digests in (("old", old), ("new", new), ("changed", changed)):
-        store.attach(db, project, name, digests)
-    for name in ("old", "new"):
-        holders(db, name)
+    kept = set(old) & set(new)
+    sets = {"old": old, "new": new, "changed": changed, "kept": kept}
+    for name, digests in (sets | {f"only_{x}": set(sets[x]) - kept for x in SIDES}).items():
+        store.attach(db, project, name, sorted(digests))
+    _run(db, [_narrowed("profiles", "names", query="SELECT DISTINCT id, screen_name FROM {}")], advance, 0.1)
+    for x in SIDES:
+        holders(db, x, "names")
     db.execute("""
         CREATE TABLE moved_handles AS
         SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
@@ -56,9 +68,9 @@ def merge_changes(
         WHERE old_holders.id IS DISTINCT FROM new_holders.id
     """)
     moved = db.execute("FROM moved_handles LIMIT 1").fetchall()
-    for name in ("old", "new"):
-        _follows(db, name, "true" if moved or db.execute("FROM changed_follows LIMIT 1").fetchall() else "false")
-    db.execute("""
+    follows = "true" if moved or db.execute("FROM changed_follows LIMIT 1").fetchall() else "false"
+    scripts = [_follows(x, follows) for x in SIDES]
+    scripts.append("""
         CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
         DELETE FROM old_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
         DELETE FROM new_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
@@ -69,20 +81,21 @@ def merge_changes(
         UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM changed_posts WHERE text IS NOT NULL)
     """)
     if moved:
-        db.execute("""
+        scripts.append("""
             INSERT INTO touched_tweets SELECT DISTINCT id FROM (
                 SELECT id, unnest([author, reply_author, quote_author, retweet_author]) AS account FROM old_posts
                 UNION ALL SELECT id, unnest(mentions) FROM old_posts
             ) WHERE account IN (SELECT handle FROM moved_handles)
         """)
-    db.execute("""
+    scripts.append("""
         INSERT INTO touched_tweets
         SELECT DISTINCT retweet_id
         FROM (SELECT id, retweet_id FROM new_posts UNION ALL SELECT id, retweet_id FROM changed_posts)
-        WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets);
+        WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets)
     """)
-    for name in ("old", "new"):
-        _tweets(db, name, "id IN (FROM touched_tweets)")
+    _run(db, scripts, advance, 0.2)
+    _run(db, [_narrowed("posts", "posts", "id IN (FROM touched_tweets)")], advance, 0.2)
+    _run(db, [_tweets(x, "id IN (FROM touched_tweets)") for x in SIDES], advance, 0.1)
     db.execute(f"""
         CREATE TABLE touched_users AS
         {_ends("old")} UNION {_ends("new")}
@@ -91,16 +104,34 @@ def merge_changes(
         -- A profile that is known by its handle alone moves with that.
         UNION SELECT unnest([handle, old_id, new_id]) FROM moved_handles
     """)
-    for name in ("old", "new"):
-        _users(db, name, "id IN (FROM touched_users)")
+    with_handles = "FROM touched_users UNION SELECT handle FROM new_holders SEMI JOIN touched_users USING (id)"
+    _run(db, [_narrowed("profiles", "profiles", f"id IN ({with_handles})", _LATEST)], advance, 0.2)
+    _run(db, [_users(x, "id IN (FROM touched_users)") for x in SIDES], advance, 0.2)
 
 
-def holders(db: DuckDBPyConnection, x: str) -> None:
+def _run(db: DuckDBPyConnection, scripts: list[str], advance: Advance, share: float) -> None:
+    commands = db.extract_statements(";".join(scripts))
+    advance = share_of(advance, share, len(commands))
+    for command in commands:
+        db.execute(command)
+        advance(1)
+
+
+def _narrowed(table: str, name: str, scope: str = "true", query: str = "FROM {}") -> str:
+    """`query` on `table`, as `old_<name>` and `new_<name>`. The files that both have are read once, for `scope`."""
+    views = (
+        f"CREATE OR REPLACE VIEW {x}_{name} AS FROM some_{name} UNION ALL {query.format(f'only_{x}_{table}')}"
+        for x in SIDES
+    )
+    return ";".join([f"CREATE TABLE some_{name} AS {query.format(f'(FROM kept_{table} WHERE {scope})')}", *views])
+
+
+def holders(db: DuckDBPyConnection, x: str, profiles: str = "profiles") -> None:
     """The table `<x>_holders`: each `@handle` that exactly one id has held, with that id."""
     db.execute(f"""
         CREATE TABLE {x}_holders AS
         SELECT '@' || lower(screen_name) AS handle, min(id) AS id
-        FROM (SELECT DISTINCT id, screen_name FROM {x}_profiles WHERE screen_name IS NOT NULL AND id NOT LIKE '@%')
+        FROM (SELECT DISTINCT id, screen_name FROM {x}_{profiles} WHERE screen_name IS NOT NULL AND id NOT LIKE '@%')
         GROUP BY 1 HAVING min(id) = max(id)
     """)
 
@@ -121,15 +152,19 @@ def _newest(rows: str, fields: Sequence[str], age: str) -> str:
     return f"(SELECT id, {values} FROM {rows} JOIN (SELECT id, {times} FROM {rows} GROUP BY id) USING (id) GROUP BY id)"
 
 
-def _follows(db: DuckDBPyConnection, x: str, scope: str = "true") -> None:
+def _follows(x: str, scope: str = "true") -> str:
     pairs = _resolved(x, _resolved(x, f"(FROM {x}_follows WHERE {scope})", "follower"), "followee")
-    db.execute(f"CREATE TABLE {x}_rel_FOLLOWS AS SELECT DISTINCT follower AS source, followee AS target FROM {pairs}")
-    db.execute(f"DELETE FROM {x}_rel_FOLLOWS WHERE source = target")
+    return f"""CREATE TABLE {x}_rel_FOLLOWS AS
+               SELECT DISTINCT follower AS source, followee AS target FROM {pairs} WHERE follower <> followee"""
 
 
-def _tweets(db: DuckDBPyConnection, x: str, scope: str) -> None:
+def _tweets(x: str, scope: str) -> str:
     targets = ", ".join(f"max({kind}_id) AS {kind}_id, max({kind}_author) AS {kind}_author" for kind in TARGETS)
-    db.execute(f"""
+    to_targets = (
+        f"CREATE TABLE {x}_rel_{name} AS SELECT source, target FROM refs WHERE kind = '{kind}'"
+        for kind, name in TARGETS.items()
+    )
+    return f"""
         CREATE TABLE copies AS FROM {x}_posts WHERE {scope};
         CREATE TABLE facts AS
         SELECT id, bool_or(collected) AS collected, {targets}, count(text) AS texts,
@@ -181,11 +216,9 @@ def _tweets(db: DuckDBPyConnection, x: str, scope: str) -> None:
                regexp_extract(url, '^https?://(?:[^/?#]*@)?(?:www\\.)?([^/?#:]*)', 1) AS domain
         FROM (SELECT DISTINCT url FROM links);
         CREATE TABLE {x}_rel_LINKS_TO AS SELECT source, id AS target FROM links JOIN {x}_Url USING (url);
-    """)
-    for kind, relationship in TARGETS.items():
-        db.execute(f"CREATE TABLE {x}_rel_{relationship} AS SELECT source, target FROM refs WHERE kind = '{kind}'")
-    for table in ("facts", "chosen", "refs", "mentions", "entities", "links"):
-        db.execute(f"DROP TABLE {table}")
+        {";".join(to_targets)};
+        DROP TABLE facts; DROP TABLE chosen; DROP TABLE refs; DROP TABLE mentions; DROP TABLE entities; DROP TABLE links
+    """
 
 
 def _references(kind: str) -> str:
@@ -202,10 +235,10 @@ def _ends(x: str) -> str:
                UNION SELECT source FROM {x}_rel_FOLLOWS UNION SELECT target FROM {x}_rel_FOLLOWS"""
 
 
-def _users(db: DuckDBPyConnection, x: str, scope: str) -> None:
+def _users(x: str, scope: str) -> str:
     # Any profile outranks any mere sighting of a handle.
     newest = _newest("sightings", PROFILE_FIELDS, f"({AGE} + has_profile::BIGINT * (1::BIGINT << 60))")
-    db.execute(f"""
+    return f"""
         CREATE TABLE sightings AS FROM {_resolved(x, f"{x}_profiles", "id")} WHERE {scope};
         CREATE TABLE {x}_User AS
         WITH seen AS (
@@ -219,5 +252,5 @@ def _users(db: DuckDBPyConnection, x: str, scope: str) -> None:
             FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
         )
         SELECT *, lower(screen_name) AS handle FROM users;
-        DROP TABLE sightings;
-    """)
+        DROP TABLE sightings
+    """

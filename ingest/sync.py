@@ -59,8 +59,8 @@ def _write(graph: Graph) -> None:
 def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) -> None:
     graph.project.revise("data")
     with store.engine(graph.project) as (db, _):
-        with step("Merging"):
-            merge.merge_changes(db, graph.project, old, new, changed)
+        with step("Merging", 1) as advance:
+            merge.merge_changes(db, graph.project, old, new, changed, advance)
         bolt.write_changes(db, graph)
 
 
@@ -83,11 +83,10 @@ def _import(project: Project) -> None:
     digests = [digest for batch in store.waiting(project) for digest in batch]
     project.revise("data")
     with project.scratch() as folder:
-        with store.engine(project) as (db, _), step("Merging"):
-            merge.merge_all(db, project, digests)
-            arguments = bulk.write_tables(db, folder)
-        with step("Importing"):
-            LocalServer(project).bulk_import(folder, arguments)
+        with store.engine(project) as (db, _), step("Merging", 2) as advance:
+            merge.merge_all(db, project, digests, advance)
+            arguments = bulk.write_tables(db, folder, advance)
+        LocalServer(project).bulk_import(folder, arguments)
     # No id is known until the server has started. Should that fail, the next load writes everything over Bolt.
     project.put("graph", None)
     store.mark_in_graph(project, digests)

@@ -41,8 +41,8 @@ def find_rings(graph: Graph, window: int = 60, period: Period | None = None) -> 
         ids, posts = actions.fetch_posts(graph, period)
         acts = actions.actions_of(graph, posts)
         left_out = graph.read(statement("analyse/left_out"))[0]
-    with step("Testing pairs against chance"):
-        outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE)
+    with step("Testing pairs against chance", 2 * len(acts)) as advance:
+        outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
 
     names, pairs = np.array(ids, object), outcome.pairs
     ties = sparse.coo_array((np.ones(len(pairs)), (pairs["a"], pairs["b"])), (len(ids),) * 2)

@@ -50,8 +50,8 @@ def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     links = graph.read(statement("analyse/links"))[0]
     links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
     found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
-    with step("Comparing texts"):
-        first_copy = same_texts(posts.pop("text"))
+    with step("Comparing texts", 1) as advance:
+        first_copy = same_texts(posts.pop("text"), advance)
     found["text"] = _shared(posts, pd.Series(posts["id"].array[first_copy], posts.index)[first_copy >= 0])
     return {kind: found[kind] for kind in KINDS}
 

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.stats import binom
 
 from analytics.coordination.rates import on_the_clock, with_rates
+from cypher.progress import Advance, unseen
 
 FEWEST_OCCASIONS = 3
 OCCASION = 3  # windows; joint actions that follow each other sooner are one occasion
@@ -24,10 +25,16 @@ class Outcome(NamedTuple):
 
 
 def significant_pairs(
-    actions: dict[str, pd.DataFrame], posts: pd.DataFrame, window: int, false_discovery_rate: float
+    actions: dict[str, pd.DataFrame],
+    posts: pd.DataFrame,
+    window: int,
+    false_discovery_rate: float,
+    advance: Advance = unseen,
 ) -> Outcome:
+    """It advances by 2 for each kind of action."""
     span = int(np.ptp(posts["time"])) if len(posts) else 0
     actions = {kind: with_rates(acts, window, span) for kind, acts in actions.items()}
+    advance(len(actions))
     activity, scheduled = np.bincount(posts["account"]), _scheduled(posts, actions)
     pairs, together, hypotheses, tested = [], [], 0, []
     for kind, acts in actions.items():
@@ -39,6 +46,7 @@ def significant_pairs(
             found, joint = _compare(acts, a, b, window, activity, scheduled)
             pairs.append(found[found["p_value"] <= false_discovery_rate].assign(kind=kind))
             together.append(joint.assign(kind=kind).merge(pairs[-1][PAIR]))
+        advance(1)
     ranked = pd.concat(pairs).sort_values(["p_value", *PAIR], ignore_index=True)
     # Benjamini and Hochberg. Pairs that were not compared count as having p = 1.
     passing = np.flatnonzero(ranked["p_value"] * hypotheses <= false_discovery_rate * np.arange(1, len(ranked) + 1))

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from analytics.text.counting import term_matrix, terms_of
+from cypher.progress import Advance, share_of, unseen
 
 FEWEST_TERMS = 4  # "thank you" and "good morning" are everyone's
 LEAST_OVERLAP = 0.7  # shared terms over all terms of the two (Jaccard)
@@ -14,13 +15,14 @@ BANDS, HASHES_A_BAND = 8, 3  # finds 96% of the pairs at that overlap, and 99.7%
 POSTS_AT_ONCE = 200_000
 
 
-def same_texts(texts: pd.Series) -> np.ndarray:
+def same_texts(texts: pd.Series, advance: Advance = unseen) -> np.ndarray:
     """For each text, oldest first, the position of the first in its group; -1 if it is too short to tell.
 
     Links and handles don't count, since copies often differ in just those. Candidates come from MinHash bands, where
     each text is compared only with the one before it in its bucket, and a group is a chain of such matches.
+    It advances by 1 in all.
     """
-    long_enough, terms = _term_sets(texts)
+    long_enough, terms = _term_sets(texts, share_of(advance, 0.6, len(texts)))
     first = np.full(len(texts), -1)
     del texts
     pa.default_memory_pool().release_unused()
@@ -33,6 +35,7 @@ def same_texts(texts: pd.Series) -> np.ndarray:
         some = terms[start : start + POSTS_AT_ONCE]
         for at, each in enumerate(hashes):
             signatures[start : start + POSTS_AT_ONCE, at] = np.minimum.reduceat(each[some.indices], some.indptr[:-1])
+        advance(0.2 * some.shape[0] / len(sizes))
     candidates = []
     for band in np.split(signatures, BANDS, axis=1):
         buckets = band.astype(np.uint64) @ np.array([1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
@@ -41,6 +44,7 @@ def same_texts(texts: pd.Series) -> np.ndarray:
         a, b = order[:-1][same], order[1:][same]
         likely = (signatures[a] == signatures[b]).mean(axis=1) >= 0.4
         candidates.append(a[likely] * len(sizes) + b[likely])
+        advance(0.2 / BANDS)
     del signatures, band
     a, b = np.divmod(np.unique(np.concatenate(candidates)), len(sizes))
     parts = np.array_split(np.arange(len(a)), 1 + len(a) // POSTS_AT_ONCE)
@@ -54,7 +58,7 @@ def same_texts(texts: pd.Series) -> np.ndarray:
     return first
 
 
-def _term_sets(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:
+def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, sparse.csr_array]:
     """The positions of the texts that are long enough, and which terms each of those has."""
     seen: dict[str, int] = {}
 
@@ -73,6 +77,7 @@ def _term_sets(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:
         long_enough = np.flatnonzero(np.diff(found.indptr) >= FEWEST_TERMS)
         parts.append(found[long_enough])
         kept.append(start + long_enough)
+        advance(len(batch))
     for part in parts:
         part.resize((part.shape[0], len(seen)))
     return np.concatenate(kept), sparse.vstack([sparse.csr_array((0, len(seen)), dtype=bool), *parts], format="csr")

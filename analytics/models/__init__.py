@@ -10,6 +10,7 @@ import numpy as np
 
 from analytics.dataset import Dataset, Task
 from cypher.errors import FlocklensError
+from cypher.progress import Advance
 
 # What a model has learnt: named arrays of numbers or text, which can be saved and loaded without running any code.
 State = dict[str, np.ndarray]
@@ -34,6 +35,8 @@ class Model(Protocol):
 class Learner(Protocol):
     """What `CrossFitted` fits once a fold. Its work that needs no labels is done once for all folds."""
 
+    knows_accounts: bool  # by their ids, so that it does worse among strangers
+
     def survey(self, data: Dataset) -> State:
         """Learn what can be learnt without labels."""
 
@@ -41,8 +44,13 @@ class Learner(Protocol):
 
     def fit(self, inputs: Any, task: Task, train: np.ndarray) -> State: ...
 
-    def scores(self, state: State, inputs: Any, rows: np.ndarray) -> np.ndarray:
-        """Members x rows x classes. A greater score speaks for its class."""
+    def scores(
+        self, states: list[State], inputs: Any, rows: np.ndarray, shares: np.ndarray, advance: Advance
+    ) -> np.ndarray:
+        """Members x rows x classes. A greater score speaks for its class.
+
+        It is the mean over `states`, weighted by `shares`, which is states x rows. It advances by the number of rows.
+        """
 
 
 def nest(name: object, state: State) -> State:

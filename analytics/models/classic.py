@@ -14,7 +14,6 @@ ESTIMATORS = {
     "tree": lambda seed: DecisionTreeClassifier(random_state=seed),
     "forest": lambda seed: RandomForestClassifier(100, n_jobs=-1, random_state=seed),
     "svm": lambda seed: SVC(random_state=seed),
-    "stump": lambda seed: DecisionTreeClassifier(max_depth=1, random_state=seed),
 }
 
 
@@ -57,19 +56,28 @@ class Classic(Majority):
         return probabilities
 
 
-class Stump(Classic):
+class Stump(Majority):
     """A tree with one split, on any feature or number of edges. If it matches a model, the labels are shallow."""
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__("stump", setup)
+        self._estimator = DecisionTreeClassifier(max_depth=1, random_state=setup.seed)
+        self.feature: str | None = None
 
-    def features(self, data: Dataset) -> np.ndarray:
-        self._names = [*data.manifest["features"], *data.manifest["extra_features"]]
-        self._names += [f"{relation}_{way}" for way in ("out", "in") for relation in data.relations]
-        size = (len(data), len(data.relations))
-        degrees = [np.bincount(end * size[1] + data.edge_type, minlength=np.prod(size)) for end in data.edge_index]
-        return np.hstack([data.x, data.extra, *(degree.reshape(size).astype(np.float32) for degree in degrees)])
+    def _columns(self, data: Dataset) -> dict[str, np.ndarray]:
+        names = [*data.manifest["features"], *data.manifest["extra_features"]]
+        return dict(zip(names, (*data.x.T, *data.extra.T), strict=True)) | data.degrees
 
-    @property
-    def feature(self) -> str | None:
-        return self._names[self.estimator.tree_.feature[0]] if self.informed and self.estimator.get_depth() else None
+    def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
+        super().fit(data, task, train, val)
+        columns = self._columns(data)
+        self._estimator.fit(np.column_stack([column[train] for column in columns.values()]), task.y[train])
+        self.feature = list(columns)[self._estimator.tree_.feature[0]] if self._estimator.get_depth() else None
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        """From its one column, so that the features are never copied."""
+        probabilities, tree = super().predict(data), self._estimator.tree_
+        if self.feature:
+            above = self._columns(data)[self.feature].astype(np.float32) > tree.threshold[0]
+            leaves = np.where(above, tree.children_right[0], tree.children_left[0])
+            probabilities[:, self._estimator.classes_] = tree.value[leaves, 0]
+        return probabilities

@@ -4,7 +4,6 @@ An account whose group is in a fold is scored by the one model, and the one pool
 account gets the mean of the five.
 """
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -17,6 +16,7 @@ from scipy.special import log_softmax, softmax
 from analytics import splits
 from analytics.dataset import Dataset, Task
 from analytics.models import Setup, State, make_learner, nest, part
+from cypher.progress import Advance, unseen
 
 FOLDS = 5
 # What the pool pays, in log loss: for each unit of weight on any member but the first, for squared weights, and for
@@ -36,9 +36,9 @@ class CrossFitted:
         task: Task,
         train: np.ndarray,
         val: np.ndarray,
-        advance: Callable[[float], None] | None = None,
+        advance: Advance = unseen,
     ) -> None:
-        """`val` goes unused: the folds do its work."""
+        """`val` goes unused: the folds do its work. It advances by 1 for each fold, and by 1 before and after them."""
         splits.check_labels(replace(task, y=np.where(np.isin(np.arange(len(data)), train), task.y, -1)))
         present = np.unique(task.y[train])
         classes = len(task.classes)
@@ -47,12 +47,12 @@ class CrossFitted:
         survey = self.learner.survey(data)
         inputs = self.learner.inputs(survey, data)
         self.state = nest("survey", survey)
+        advance(1)
         fold_of_row = np.full(len(data), -1)
         for number, fold in enumerate(folds):
             self.state |= nest(f"fold{number}", self.learner.fit(inputs, task, np.setdiff1d(train, fold)))
             fold_of_row[np.isin(task.groups, task.groups[fold])] = number
-            if advance:
-                advance(1)
+            advance(1)
         self.state |= {
             "present": present,
             "classes": np.array(classes),
@@ -62,6 +62,7 @@ class CrossFitted:
         self.state["pools"] = self._fit_pools(
             self._scores(inputs, train, fold_of_row[train]), task.y[train], fold_of_row[train]
         )
+        advance(1)
 
     def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """A pool for each fold, fitted on the others. The last, which is fold -1's, has seen them all."""
@@ -102,15 +103,11 @@ class CrossFitted:
         """Over the classes that had labels, which are `state["present"]`."""
         return _pool(self.state["pools"][fold], scores)
 
-    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """Each model scores its own fold and the rows of none, in one call."""
-        found: Any = None
-        for number, model in enumerate(models := self.models_for(-1)):
-            if (chosen := (folds == number) | (folds < 0)).any():
-                scores = self.learner.scores(model, inputs, rows[chosen])
-                found = np.zeros((len(scores), len(rows), scores.shape[2])) if found is None else found
-                found[:, chosen] += scores / np.where(folds[chosen] < 0, len(models), 1)[:, None]
-        return found
+    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = unseen) -> np.ndarray:
+        """Each model scores its own fold, and all share the rows of none."""
+        models = self.models_for(-1)
+        shares = np.where(folds < 0, 1 / len(models), folds == np.c_[: len(models)])
+        return self.learner.scores(models, inputs, rows, shares, advance)
 
     def _probabilities(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         probabilities = np.zeros((len(folds), int(self.state["classes"])))
@@ -119,9 +116,9 @@ class CrossFitted:
             probabilities[np.ix_(folds == fold, self.state["present"])] = found
         return probabilities
 
-    def predict(self, data: Dataset) -> np.ndarray:
+    def predict(self, data: Dataset, advance: Advance = unseen) -> np.ndarray:
         folds = self.folds(data)
-        return self._probabilities(self._scores(self.inputs(data), np.arange(len(data)), folds), folds)
+        return self._probabilities(self._scores(self.inputs(data), np.arange(len(data)), folds, advance), folds)
 
 
 def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:

@@ -89,7 +89,8 @@ class Inquiry:
         digest = hashlib.sha256(repr(self.domains is not None and self.domains.to_dict()).encode())
         for data in filter(None, (self.data, self.other)):
             task = self.task if data is self.data else data.task(self.task.name)
-            for array in (data.x, data.extra, data.edge_index, data.edge_type, task.y, task.groups, task.given_split):
+            edges = (array.astype(np.int64) for array in (data.edge_index, data.edge_type))  # as in their files
+            for array in (data.x, data.extra, *edges, task.y, task.groups, task.given_split):
                 digest.update(np.ascontiguousarray(array).tobytes())
             digest.update(repr((data.relations, data.users.get("domain", pd.Series()).tolist())).encode())
         return digest.hexdigest()

@@ -15,10 +15,16 @@ from cypher.progress import step
 
 WIDTH = 64
 MAX_TERMS = 50_000
+MOST_ENTRIES = 10_000_000  # 200 uses of a term, on average
 
 
 def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
-    """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks."""
+    """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks.
+
+    Of a large matrix, they are those of a random sample of its rows.
+    """
+    if matrix.nnz > MOST_ENTRIES:
+        matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MOST_ENTRIES / matrix.nnz]
     found = np.zeros((matrix.shape[1], width), np.float32)
     if matrix.nnz:
         _, strengths, vectors = randomized_svd(matrix, min(width, *matrix.shape), n_iter=5, random_state=0)
@@ -56,6 +62,7 @@ class Lsa:
         counts = counts[:, kept]
         self.idf = inverse_frequency(counts)
         weighted = tf_idf(counts, self.idf)
+        del counts
         with step("Finding topics"):
             self.vectors = directions(weighted, WIDTH)
         return weighted @ self.vectors

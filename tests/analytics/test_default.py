@@ -21,7 +21,7 @@ def data(exports):
 
 @pytest.fixture(scope="module")
 def inputs(data):
-    return signals.inputs(signals.survey(data), data)
+    return signals.Inputs(signals.survey(data), data)
 
 
 def test_shuffled_labels_give_chance(data):
@@ -50,9 +50,9 @@ def test_an_account_is_scored_by_a_model_that_saw_none_of_its_group(data):
 def test_neighbours_labels_come_from_other_groups_in_the_training_set_only(data, inputs, monkeypatch):
     task, train, shown = replace(data.task("stance"), groups=np.arange(len(data)) // 4), np.arange(200)[::-1], []
 
-    def spy(ways, labels, prior):
+    def spy(ways, labels, prior, rows):
         shown.append(labels >= 0)
-        return np.column_stack([np.arange(len(labels)), np.full(len(labels), len(shown) - 1)])
+        return np.column_stack([rows, np.full(len(rows), len(shown) - 1)])
 
     monkeypatch.setattr(votes, "tally", spy)
     found = votes.out_of_fold(inputs.ways, task, train, 0)
@@ -65,7 +65,7 @@ def test_neighbours_labels_come_from_other_groups_in_the_training_set_only(data,
 
 @pytest.mark.parametrize("name", ["bot", "stance"])
 def test_copied_trees_score_as_scikit_learns_do(data, inputs, name):
-    y, rows, boosted, forest = data.task(name).y, inputs.rows, Boosted(), Forest()
+    y, rows, boosted, forest = data.task(name).y, inputs.rows(np.arange(len(data))), Boosted(), Forest()
     ours = boosted.score(boosted.fit(rows, y, y.max() + 1, 0), rows)
     theirs = boosted.estimator(len(y), 0).fit(dense(rows), y).decision_function(dense(rows)).reshape(len(y), -1)
     assert np.ptp(ours[:, -theirs.shape[1] :] - theirs, axis=0).max() < 1e-4  # the pool supplies the constant

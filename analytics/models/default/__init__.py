@@ -7,12 +7,13 @@ from analytics.dataset import Dataset, Task
 from analytics.models import Setup, State, nest, part
 from analytics.models.default import signals, votes
 from analytics.models.default.members import MEMBERS
-from analytics.models.default.signals import Inputs, Rows
-
-ROWS_AT_ONCE = 16_384
+from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
+from cypher.progress import Advance
 
 
 class DefaultLearner:
+    knows_accounts = True
+
     def __init__(self, setup: Setup) -> None:
         self._seed = setup.seed
 
@@ -20,10 +21,10 @@ class DefaultLearner:
         return signals.survey(data)
 
     def inputs(self, survey: State, data: Dataset) -> Inputs:
-        return signals.inputs(survey, data)
+        return Inputs(survey, data)
 
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
-        rows = inputs.rows.take(train).with_columns(votes.out_of_fold(inputs.ways, task, train, self._seed))
+        rows = inputs.rows(train).with_columns(votes.out_of_fold(inputs.ways, task, train, self._seed))
         state = {"ids": inputs.ids[train], "y": task.y[train], "classes": np.array(len(task.classes))}
         if len(set(task.y[train])) > 1:
             for name, member in MEMBERS.items():
@@ -34,9 +35,9 @@ class DefaultLearner:
         """The label that this fold's model knows for each row, or -1."""
         return np.append(state["y"], -1)[pd.Index(state["ids"]).get_indexer(inputs.ids)]
 
-    def votes(self, state: State, inputs: Inputs) -> np.ndarray:
+    def votes(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
-        return votes.tally(inputs.ways, self.labels(state, inputs), prior)
+        return votes.tally(inputs.ways, self.labels(state, inputs), prior, rows)
 
     def score_rows(self, state: State, rows: Rows) -> np.ndarray:
         scores = np.zeros((len(MEMBERS), len(rows.table), int(state["classes"])))
@@ -45,7 +46,16 @@ class DefaultLearner:
                 scores[at] = member.score(fitted, rows)
         return scores
 
-    def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        tally, parts = self.votes(state, inputs), np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
-        found = [self.score_rows(state, inputs.rows.take(some).with_columns(tally[some])) for some in parts]
-        return np.concatenate(found, axis=1)
+    def scores(
+        self, states: list[State], inputs: Inputs, rows: np.ndarray, shares: np.ndarray, advance: Advance
+    ) -> np.ndarray:
+        tallies = [self.votes(state, inputs, rows) for state in states]
+        scores = np.zeros((len(MEMBERS), len(rows), int(states[0]["classes"])))
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            found = inputs.rows(rows[start : start + ROWS_AT_ONCE])
+            for state, tally, share in zip(states, tallies, shares, strict=True):
+                if len(at := start + np.flatnonzero(share[start : start + ROWS_AT_ONCE])):
+                    some = found.take(at - start).with_columns(tally[at])
+                    scores[:, at] += self.score_rows(state, some) * share[at, None]
+            advance(len(found.table))
+        return scores

@@ -85,10 +85,12 @@ class Kernel:
         return state | {"landmarks": landmarks, "weights": np.linalg.solve(left, right), "gamma": np.array(self.GAMMA)}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
-        chunks = np.split(self._points(state, rows), range(self.CHUNK, len(rows.table), self.CHUNK))
-        return np.vstack(
-            [rbf_kernel(chunk, state["landmarks"], float(state["gamma"])) @ state["weights"] for chunk in chunks]
-        )
+        # scikit-learn's kernel works in float64, which takes three times as long.
+        points, landmarks, gamma = self._points(state, rows), state["landmarks"], float(state["gamma"])
+        near = points @ (2 * gamma * landmarks.T)
+        near -= gamma * np.square(points).sum(axis=1, keepdims=True)
+        near -= gamma * np.square(landmarks).sum(axis=1)
+        return np.exp(near, out=near) @ state["weights"]
 
 
 def dense(rows: Rows) -> np.ndarray:

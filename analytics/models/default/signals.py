@@ -1,6 +1,5 @@
 """What the default model knows of an account before any label: named numbers, and vectors of its words and contacts."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
 from analytics.models import State, nest, part
-from analytics.models.default.ways import Ways, find_ways, relation_matrices
+from analytics.models.default.ways import Ways, find_ways, follows
 from analytics.profile import PROPERTIES
 from analytics.text.counting import inverse_frequency, term_matrix, terms_of
 from analytics.text.lsa import directions, tf_idf
@@ -23,6 +22,7 @@ UNUSED = ("verified", "missing_verified")
 CONTACTS = {"mentions": 16, "retweets": 16, "friends": 96, "followers": 96, "bio": 16}
 MOST_CONTACTS = 50_000
 TEXT_WIDTH = 128  # a wider text vector is reduced to this
+ROWS_AT_ONCE = 4096
 
 
 class Rows(NamedTuple):
@@ -38,14 +38,37 @@ class Rows(NamedTuple):
         return self._replace(table=np.hstack([self.table, columns]))
 
 
-@dataclass(frozen=True)
 class Inputs:
-    ids: np.ndarray
-    rows: Rows
-    ways: Ways
-    columns: list[str]  # of `rows.table`
-    vector_spans: dict[str, slice]  # of `rows.own` and `rows.smooth`
-    contact_spans: dict[str, slice]  # of `rows.contacts`
+    """The signals of `data` by a `survey`. The vectors are most of their memory, so `rows` makes those when asked."""
+
+    def __init__(self, survey: State, data: Dataset) -> None:
+        self.ids, self.ways, self._text = data.ids, find_ways(data), data.x[:, len(PROPERTIES) :]
+        self._fitted = {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
+        self.contacts = _weighted_contacts(self._fitted, data, self.ways.ties.get("friends"))
+        self.columns, self.table = _table(survey, data, self.ways)
+        self._onward = {}  # each vector plus its mean over the neighbours, which is what a neighbour passes on
+        for name in self._fitted:
+            if self.contacts[name].nnz if name in self.contacts else self._text.any():
+                own = np.vstack(
+                    [self._own(name, slice(at, at + ROWS_AT_ONCE)) for at in range(0, len(data), ROWS_AT_ONCE)]
+                )
+                own += self.ways.everyone @ own
+                self._onward[name] = own
+        self.vector_spans = _spans({name: self._own(name, slice(0)) for name in self._fitted})  # of `own` and `smooth`
+        self.contact_spans = _spans(self.contacts)
+
+    def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
+        fitted = self._fitted[name]
+        vectors = self._text[rows] if name == "words" else self.contacts[name][rows] @ fitted["vectors"]
+        return _vector(fitted, vectors) / np.float32(len(self._fitted) ** 0.5)
+
+    def rows(self, rows: np.ndarray) -> Rows:
+        own = np.hstack([np.zeros((len(rows), 0), np.float32), *(self._own(name, rows) for name in self._fitted)])
+        smooth, neighbours = own.copy(), self.ways.everyone[rows]
+        for name, onward in self._onward.items():
+            smooth[:, self.vector_spans[name]] += neighbours @ onward
+        listed = [sparse.csr_array((len(rows), 0), dtype=np.float32), *(each[rows] for each in self.contacts.values())]
+        return Rows(self.table[rows], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
 
 
 def survey(data: Dataset) -> State:
@@ -58,7 +81,7 @@ def survey(data: Dataset) -> State:
         if text.shape[1] > TEXT_WIDTH:
             centred = _vector(part("words", state), text)
             state["words/reduce"] = randomized_svd(centred, min(TEXT_WIDTH, len(text)), random_state=0)[2].T
-    for name, (counts, keys) in _contacts(data, relation_matrices(data)).items():
+    for name, (counts, keys) in _contacts(data, follows(data)).items():
         used_by = np.bincount(counts.indices, minlength=len(keys))
         kept = np.argsort(-used_by, kind="stable")[: min(MOST_CONTACTS, (used_by > 1).sum())]
         if len(kept):
@@ -69,58 +92,54 @@ def survey(data: Dataset) -> State:
     return state
 
 
-def inputs(state: State, data: Dataset) -> Inputs:
-    matrices = relation_matrices(data)
-    ways = find_ways(matrices, len(data))
-    vectors, contacts = {}, {}
-    if words := part("words", state):
-        vectors["words"] = _vector(words, data.x[:, len(PROPERTIES) :])
-    lists = _contacts(data, matrices)
-    for name in CONTACTS:
-        if fitted := part(name, state):
-            counts, keys = lists.get(name) or (sparse.csr_array((len(data), 0), dtype=np.float32), [])
-            counts.resize((len(data), len(keys) + 1))  # an empty last column, for contacts that this export lacks
-            contacts[name] = tf_idf(counts[:, pd.Index(keys).get_indexer(fitted["keys"])], fitted["idf"])
-            vectors[name] = _vector(fitted, contacts[name] @ fitted["vectors"])
-    own = np.hstack([np.zeros((len(data), 0), np.float32), *vectors.values()]) / np.float32(max(len(vectors), 1) ** 0.5)
-    spans = _spans(vectors)
-    vectors.clear()
-    smooth = np.empty_like(own)
-    for span in spans.values():  # a vector at a time, to keep the copies small
-        one_hop = ways.everyone @ own[:, span]
-        smooth[:, span] = own[:, span] + one_hop + ways.everyone @ one_hop
-    smooth /= np.maximum(np.sqrt(np.einsum("ij,ij->i", smooth, smooth)), 1e-6)[:, None]
+def _weighted_contacts(
+    fitted: dict[str, State], data: Dataset, friends: sparse.csr_array | None
+) -> dict[str, sparse.csr_array]:
+    lists, found = _contacts(data, friends), {}
+    for name in (name for name in CONTACTS if name in fitted):
+        counts, keys = lists.pop(name, None) or (sparse.csr_array((len(data), 0), dtype=np.float32), [])
+        counts.resize((len(data), len(keys) + 1))  # an empty last column, for contacts that this export lacks
+        found[name] = tf_idf(counts[:, pd.Index(keys).get_indexer(fitted[name]["keys"])], fitted[name]["idf"])
+    return found
 
+
+def _table(state: State, data: Dataset, ways: Ways) -> tuple[list[str], np.ndarray]:
     found = data.named_features()
     table = {name: found[name] for name in state["columns"].tolist()}
-    if matrices:
-        table |= {f"everyone:{name}": ways.everyone @ column for name, column in table.items() if "missing" not in name}
-        table |= _degree_columns(matrices, ways)
-    columns = np.empty((len(data), len(table)), np.float32)
-    for at, column in enumerate(table.values()):
-        columns[:, at] = column
-    listed = sparse.hstack([sparse.csr_array((len(data), 0), dtype=np.float32), *contacts.values()], format="csr")
-    rows = Rows(columns, own, smooth, listed)
-    return Inputs(data.ids, rows, ways, list(table), spans, _spans(contacts))
+    if data.relations:
+        table |= _mapped(
+            ways.everyone, "everyone", {name: each for name, each in table.items() if "missing" not in name}
+        )
+        table |= _degree_columns(ways)
+    return list(table), _side_by_side(table, len(data))
 
 
-def _degree_columns(matrices: dict[str, sparse.csr_array], ways: Ways) -> dict[str, np.ndarray]:
+def _side_by_side(columns: dict[str, np.ndarray], height: int) -> np.ndarray:
+    return np.array(list(columns.values()), np.float32).reshape(-1, height).T
+
+
+def _mapped(means: sparse.csr_array, prefix: str, columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The neighbours' mean of each column. One product for all is several times quicker than one for each."""
+    found = means @ _side_by_side(columns, means.shape[0])
+    return {f"{prefix}:{name}": column for name, column in zip(columns, found.T, strict=True)}
+
+
+def _degree_columns(ways: Ways) -> dict[str, np.ndarray]:
     """How many ties an account has, how they balance, and the same for its neighbours."""
     degrees = {f"ties_{way}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for way, ties in ways.ties.items()}
     for a, b in (("friends", "followers"), ("mutuals", "friends"), ("mutuals", "followers"), ("addressed", "audience")):
         if a in ways.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
-    columns = dict(degrees)
-    for name, degree in degrees.items():
-        columns |= {f"{way}:{name}": means @ degree for way, means in ways.means.items()}
-        columns[f"two_hops:{name}"] = ways.everyone @ (ways.everyone @ degree)
-    for name, matrix in matrices.items():
-        if name != "friend":
-            columns |= {f"{name}_out": np.log1p(matrix.sum(axis=1)), f"{name}_in": np.log1p(matrix.sum(axis=0))}
+    own = _side_by_side(degrees, ways.everyone.shape[0])
+    means = {way: matrix @ own for way, matrix in ways.means.items()}
+    means["two_hops"] = ways.everyone @ (ways.everyone @ own)
+    columns = degrees | {f"{way}:{name}": means[way][:, at] for at, name in enumerate(degrees) for way in means}
+    for name, (sent, received) in ways.strengths.items():
+        columns |= {f"{name}_out": np.log1p(sent), f"{name}_in": np.log1p(received)}
     return columns
 
 
-def _contacts(data: Dataset, matrices: dict[str, sparse.csr_array]) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
+def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
     """For each list of contacts: how often each row has each, and the contacts' ids."""
     found = {}
     for name, kinds in (("mentions", ("mention", "reply", "quote", "retweet")), ("retweets", ("retweet",))):
@@ -138,9 +157,9 @@ def _contacts(data: Dataset, matrices: dict[str, sparse.csr_array]) -> dict[str,
             np.array(list(seen), str),
         )
         found["bio"] = (counts[:, np.argsort(terms)], np.sort(terms))
-    if "friend" in matrices:
+    if friends is not None:
         ids = data.ids
-        found |= {"friends": (matrices["friend"].copy(), ids), "followers": (matrices["friend"].T.tocsr(), ids)}
+        found |= {"friends": (friends.copy(), ids), "followers": (friends.T.tocsr(), ids)}
     return found
 
 

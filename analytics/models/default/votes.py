@@ -1,6 +1,7 @@
 """The labels of an account's neighbours, as features."""
 
 import numpy as np
+from scipy import sparse
 
 from analytics import splits
 from analytics.dataset import Task
@@ -11,15 +12,19 @@ DOUBT = 2  # votes that go to the classes' overall shares, so that one neighbour
 TWO_HOPS = 30  # how many votes a two-hop neighbourhood has if all of it is labelled
 
 
-def tally(ways: Ways, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Each class's share among the labelled neighbours of each way, and two hops away. -1 is no label."""
+def tally(ways: Ways, labels: np.ndarray, prior: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For `rows`, each class's share among the labelled neighbours of each way, and two hops away. -1 is no label."""
+
+    def at_rows(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+        return matrix[rows] @ values if 4 * len(rows) < len(labels) else (matrix @ values)[rows]
+
     known = np.eye(len(prior) + 1, dtype=np.float32)[labels, :-1]
-    counts = [ties @ known for ties in ways.ties.values()]
+    counts = [at_rows(ties, known) for ties in ways.ties.values()]
     paths = [(ways.everyone, ways.everyone)]
     for way, back in OPPOSITES.items():
         if way in ways.means:
             paths += [(ways.means[way], ways.means[back]), (ways.means[back], ways.means[way])]
-    counts += [TWO_HOPS * (first @ (second @ known)) for first, second in paths]
+    counts += [TWO_HOPS * at_rows(first, second @ known) for first, second in paths]
     shares = [(count + DOUBT * prior) / (count.sum(axis=1, keepdims=True) + DOUBT) for count in counts]
     # As differences from the prior, so that having no labelled neighbour looks the same in every fold.
     return np.hstack([(share - prior)[:, len(prior) == 2 :] for share in shares]).round(6).astype(np.float32)
@@ -33,6 +38,6 @@ def out_of_fold(ways: Ways, task: Task, train: np.ndarray, seed: int) -> np.ndar
         labels = np.full(len(task.y), -1)
         labels[train] = task.y[train]
         labels[fold] = -1
-        found.append(tally(ways, labels, prior)[fold])
+        found.append(tally(ways, labels, prior, fold))
     by_row = np.concatenate(found)[np.argsort(np.concatenate(folds))]
     return by_row[np.argsort(np.argsort(train))]

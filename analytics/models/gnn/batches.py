@@ -1,6 +1,7 @@
 """The two ways of running a network: on the whole graph at once, or on sampled neighbourhoods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ def fits_at_once(edges: Edges) -> bool:
 
 class Whole:
     def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
-        self._arguments = (torch.from_numpy(x).to(edges.device), network.prepare(edges))
+        wide = {name: getattr(edges, name).astype(np.int64) for name in ("source", "target", "type")}
+        self._arguments = (torch.from_numpy(x).to(edges.device), network.prepare(replace(edges, **wide)))
 
     def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
         yield self._arguments, seeds, seeds
@@ -45,7 +47,7 @@ class Sampled:
         self._x, self._device, self._network = x, edges.device, network
         edges = network.directed(edges)
         self._graph = Neighbourhoods(edges)
-        self._most = [max(4, total // edges.relations) for total in FAN_OUT]
+        self._most = [max(2, total // edges.relations) for total in FAN_OUT]
 
     def _block(self, targets: np.ndarray, *sampling: Any) -> tuple[np.ndarray, Any]:
         sources, edges = self._graph.around(targets, *sampling)

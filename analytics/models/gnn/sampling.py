@@ -11,9 +11,9 @@ from analytics.models.gnn.sparse import Edges
 
 class Neighbourhoods:
     def __init__(self, edges: Edges) -> None:
-        slots = edges.target.astype(np.int32) * np.int32(edges.relations) + edges.type.astype(np.int32)
+        slots = edges.target * edges.relations + edges.type
         shape = (edges.targets * edges.relations, edges.sources)
-        self._matrix = sparse.csr_array((edges.weight, (slots, edges.source.astype(np.int32))), shape)
+        self._matrix = sparse.csr_array((edges.weight, (slots, edges.source)), shape)
         self._form = edges.where(np.zeros(0, np.int64))
         self.degree = np.diff(self._matrix.indptr[:: edges.relations])  # the edges that end at each node
 

@@ -110,6 +110,10 @@ class Block:
         return self._tensor(self._edges.type)
 
     @cached_property
+    def _entry_sources(self) -> Tensor:
+        return self._matrix.columns.long()  # for `take`, which is three times as quick here as `index_select`
+
+    @cached_property
     def _entry_targets(self) -> Tensor:
         return torch.repeat_interleave(self._matrix.starts.diff())
 
@@ -230,7 +234,7 @@ class _Attention(torch.autograd.Function):
     def forward(
         context: Any, x: Tensor, at_sources: Tensor, at_targets: Tensor, greatest: Tensor, slope: float, block: Block
     ) -> Tensor:
-        scores = at_sources.index_select(0, block._matrix.columns)
+        scores = at_sources.take(block._entry_sources)
         scores += at_targets.index_select(0, block._entry_targets)
         functional.leaky_relu_(scores, slope)
         weight = greatest.neg().index_select(0, block._entry_targets).add_(scores).exp_().mul_(block._weight)

@@ -16,6 +16,7 @@ from analytics.models.gnn.batches import Batch, Sampled, Whole, fits_at_once
 from analytics.models.gnn.networks import NETWORKS, Network
 from analytics.models.gnn.sparse import Edges
 from cypher.errors import FlocklensError
+from cypher.progress import Advance
 
 EPOCHS = 300
 LEARNING_RATE = 5e-3
@@ -31,6 +32,8 @@ class Inputs:
 
 
 class GnnLearner:
+    knows_accounts = False
+
     def __init__(self, name: str, setup: Setup) -> None:
         self._network, self._seed, self._device = NETWORKS[name], setup.seed, torch.device(setup.device)
         self._patience, self._batches = setup.patience, setup.batches
@@ -92,10 +95,20 @@ class GnnLearner:
 
     @explaining_full_gpu()
     @torch.no_grad()
-    def scores(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+    def log_probabilities(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         network = self._new(inputs, len(state["head.2.bias"]))
         network.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
-        return inputs.graph.logits(network.eval(), rows).log_softmax(dim=1).cpu().numpy()[None]
+        return inputs.graph.logits(network.eval(), rows).log_softmax(dim=1).cpu().numpy()
+
+    def scores(
+        self, states: list[State], inputs: Inputs, rows: np.ndarray, shares: np.ndarray, advance: Advance
+    ) -> np.ndarray:
+        scores = np.zeros((len(rows), len(states[0]["head.2.bias"])))
+        for state, share in zip(states, shares, strict=True):
+            if len(at := np.flatnonzero(share)):
+                scores[at] += self.log_probabilities(state, inputs, rows[at]) * share[at, None]
+            advance(len(rows) / len(states))
+        return scores[None]
 
 
 class Gnn:
@@ -108,4 +121,5 @@ class Gnn:
         self._state = self._learner.fit(self._learner.inputs({}, data), task, train, val)
 
     def predict(self, data: Dataset) -> np.ndarray:
-        return np.exp(self._learner.scores(self._state, self._learner.inputs({}, data), np.arange(len(data)))[0])
+        inputs = self._learner.inputs({}, data)
+        return np.exp(self._learner.log_probabilities(self._state, inputs, np.arange(len(data))))
