@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import torch
 
 from analytics.profile import MGTAB_SCALER, PROPERTIES
@@ -138,6 +139,7 @@ def read_export(folder: str | Path) -> Dataset:
             _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
             _read_targets(folder / "targets.parquet") if manifest else pd.DataFrame(),
         )
+        pa.default_memory_pool().release_unused()
         _check(data)
         if not manifest:
             data = replace(data, targets=_targets_from_edges(data))

@@ -50,7 +50,7 @@ def extra_features(users: pd.DataFrame, properties: pd.DataFrame, posts: Path) -
     """A missing value is 0, and a `missing_*` column says so."""
     import duckdb  # training on an export does not need it
 
-    with duckdb.connect(config={"memory_limit": "2GB", "temp_directory": str(posts.parent / ".spill")}) as db:
+    with duckdb.connect(config={"memory_limit": "1GB", "temp_directory": str(posts.parent / ".spill")}) as db:
         db.execute("SET enable_progress_bar = false")
         db.read_parquet(str(posts), hive_partitioning=False).create_view("source")
         # Rounded, because threads add in any order.

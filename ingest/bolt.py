@@ -11,11 +11,15 @@ from cypher.schema import NODE_KEYS, RELATIONSHIPS
 from cypher.statements import statement
 
 ROWS_A_WRITE = 10_000
+FEWEST_ROWS = 2000  # a small change goes in smaller writes, so that it too keeps several cores busy
 Write = tuple[str, list[Any]]  # a query and its rows
 
 
 def write_changes(db: DuckDBPyConnection, graph: Graph) -> None:
     """Turn the merge `old` into `new`: nodes come before their relationships, and go after them."""
+
+    changes = _find_changes(db)
+    size = min(ROWS_A_WRITE, max(FEWEST_ROWS, changes // 20))
 
     def send(writes: list[Write]) -> None:
         for query, rows in writes:
@@ -24,16 +28,16 @@ def write_changes(db: DuckDBPyConnection, graph: Graph) -> None:
 
     def tweets_then_their_relationships() -> Iterator[list[Write]]:
         done = ""
-        for write in _nodes(db, "Tweet"):
+        for write in _nodes(db, "Tweet", size):
             send([write])
             last = write[1][-1]["id"]
             yield list(_connections(db, done, last))
             done = last
         yield from ([write] for write in _connections(db, done, None))
 
-    with step("Writing to Neo4j", _find_changes(db)) as advance:
-        for label in NODE_KEYS.keys() - {"Tweet"}:
-            list(in_parallel(send, ([write] for write in _nodes(db, label))))
+    with step("Writing to Neo4j", changes) as advance:
+        others = (label for label in NODE_KEYS if label != "Tweet")
+        list(in_parallel(send, ([write] for label in others for write in _nodes(db, label, size))))
         # Two writers of relationships would deadlock on hubs. So one thread writes them, a batch behind the tweets.
         list(in_parallel(send, tweets_then_their_relationships(), workers=1))
         for write in _removals(db):
@@ -59,17 +63,19 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     return sum(db.execute(f"CREATE TABLE {table} AS {rows}").fetchall()[0][0] for table, rows in tables.items())
 
 
-def _batches(db: DuckDBPyConnection, rows: str, parameters: list[Any] | None = None) -> Iterator[list[Any]]:
+def _batches(
+    db: DuckDBPyConnection, rows: str, parameters: list[Any] | None = None, size: int = 0
+) -> Iterator[list[Any]]:
     with db.cursor() as cursor:
         cursor.execute(rows, parameters)
-        while batch := cursor.fetchmany(ROWS_A_WRITE):
+        while batch := cursor.fetchmany(size or ROWS_A_WRITE):
             yield batch
 
 
-def _nodes(db: DuckDBPyConnection, label: str) -> Iterator[Write]:
+def _nodes(db: DuckDBPyConnection, label: str, size: int) -> Iterator[Write]:
     name = f"load/{label.lower()}s" if label in ("User", "Tweet") else "load/entities"
     query, columns = statement(name, Hashtag=label, tag=NODE_KEYS[label]), db.table(f"put_{label}").columns
-    for batch in _batches(db, f"FROM put_{label}"):
+    for batch in _batches(db, f"FROM put_{label}", size=size):
         yield query, [dict(zip(columns, row, strict=True)) for row in batch]
 
 

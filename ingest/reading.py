@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ from ingest.records import Damaged, Origin
 from ingest.rejects import Reject
 from ingest.tables import Row, Table
 
-WORTH_WORKERS = 3 * 2**20  # bytes; below this, starting the processes takes longer than the work
+# With less of either, starting the processes takes longer than the work.
+WORTH_WORKERS = 3 * 2**20  # bytes, which may be compressed
+CHUNKS_WORTH_WORKERS = 6
 
 
 @dataclass
@@ -53,7 +56,9 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
     damage: dict[Path, Reject] = {}
     with step("Reading", size) as advance:
         chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
-        for folder, outcome in workers.run(parse, chunks, processes=size > WORTH_WORKERS):
+        first = list(islice(chunks, CHUNKS_WORTH_WORKERS))
+        many = size > WORTH_WORKERS and len(first) == CHUNKS_WORTH_WORKERS
+        for folder, outcome in workers.run(parse, chain(first, chunks), processes=many):
             outcomes[folder].add(outcome)
     for source in sources:
         if source.folder in damage:

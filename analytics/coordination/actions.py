@@ -44,15 +44,15 @@ def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
     `post` (a row of `posts`), `account`, `time`, `item` (a number) and `name` (the item's id or link).
     Retweets and replies also have the target's `author` (a number) and its time, `origin`; -1 where not known.
     """
-    found = {}
+    with step("Comparing texts", 1) as advance:
+        first_copy = same_texts(posts.pop("text"), advance)
+    copies = np.flatnonzero(first_copy >= 0)
+    found = {"text": _shared(posts, pd.Series(posts["id"].array[first_copy[copies]], copies))}
     for kind, relationship in (("retweet", "RETWEETS"), ("reply", "REPLIES_TO")):
         found[kind] = _with_origins(graph, _shared(posts, posts["target"][posts["kind"] == relationship]))
     links = graph.read(statement("analyse/links"))[0]
     links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
     found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
-    with step("Comparing texts", 1) as advance:
-        first_copy = same_texts(posts.pop("text"), advance)
-    found["text"] = _shared(posts, pd.Series(posts["id"].array[first_copy], posts.index)[first_copy >= 0])
     return {kind: found[kind] for kind in KINDS}
 
 

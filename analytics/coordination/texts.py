@@ -22,12 +22,14 @@ def same_texts(texts: pd.Series, advance: Advance = unseen) -> np.ndarray:
     each text is compared only with the one before it in its bucket, and a group is a chain of such matches.
     It advances by 1 in all.
     """
-    long_enough, terms = _term_sets(texts, share_of(advance, 0.6, len(texts)))
+    long_enough, parts = _term_sets(texts, share_of(advance, 0.6, len(texts)))
     first = np.full(len(texts), -1)
     del texts
     pa.default_memory_pool().release_unused()
     if not len(long_enough):
         return first
+    terms = sparse.vstack(parts, format="csr")
+    parts.clear()
     sizes = np.diff(terms.indptr)
     hashes = np.random.default_rng(0).integers(2**32, size=(BANDS * HASHES_A_BAND, terms.shape[1]), dtype=np.uint32)
     signatures = np.empty((len(sizes), len(hashes)), np.uint32)
@@ -42,13 +44,13 @@ def same_texts(texts: pd.Series, advance: Advance = unseen) -> np.ndarray:
         order = np.argsort(buckets, kind="stable")
         same = buckets[order[1:]] == buckets[order[:-1]]
         a, b = order[:-1][same], order[1:][same]
-        likely = (signatures[a] == signatures[b]).mean(axis=1) >= 0.4
-        candidates.append(a[likely] * len(sizes) + b[likely])
+        for some in _parts(len(a)):
+            likely = some[(signatures[a[some]] == signatures[b[some]]).mean(axis=1) >= 0.4]
+            candidates.append(a[likely] * len(sizes) + b[likely])
         advance(0.2 / BANDS)
     del signatures, band
     a, b = np.divmod(np.unique(np.concatenate(candidates)), len(sizes))
-    parts = np.array_split(np.arange(len(a)), 1 + len(a) // POSTS_AT_ONCE)
-    shared = np.concatenate([terms[a[some]].multiply(terms[b[some]]).sum(axis=1) for some in parts])
+    shared = np.concatenate([terms[a[some]].multiply(terms[b[some]]).sum(axis=1) for some in _parts(len(a))])
     close = shared >= LEAST_OVERLAP * (sizes[a] + sizes[b] - shared)
     matches = sparse.coo_array((np.ones(close.sum()), (a[close], b[close])), (len(sizes),) * 2)
     _, starts, group = np.unique(
@@ -58,8 +60,12 @@ def same_texts(texts: pd.Series, advance: Advance = unseen) -> np.ndarray:
     return first
 
 
-def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, sparse.csr_array]:
-    """The positions of the texts that are long enough, and which terms each of those has."""
+def _parts(count: int) -> list[np.ndarray]:
+    return np.array_split(np.arange(count), 1 + count // POSTS_AT_ONCE)
+
+
+def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, list[sparse.csr_array]]:
+    """The positions of the texts that are long enough, and which terms each of those has, in parts."""
     seen: dict[str, int] = {}
 
     def split(chunks: list[str]) -> list[list[int]]:
@@ -80,4 +86,4 @@ def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, sparse.c
         advance(len(batch))
     for part in parts:
         part.resize((part.shape[0], len(seen)))
-    return np.concatenate(kept), sparse.vstack([sparse.csr_array((0, len(seen)), dtype=bool), *parts], format="csr")
+    return np.concatenate(kept), parts

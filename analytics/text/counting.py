@@ -88,8 +88,12 @@ def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int
     return sums[0]
 
 
+def users_of(counts: sparse.csr_array) -> np.ndarray:
+    """How many rows have each column. In parts, since NumPy counts in a copy of twice the size."""
+    return np.sum([np.bincount(some, minlength=counts.shape[1]) for some in np.array_split(counts.indices, 8)], axis=0)
+
+
 def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:
     """Smoothed IDF, each account with posts being one document."""
     documents = np.count_nonzero(np.diff(counts.indptr))
-    used_by = np.bincount(counts.indices, minlength=counts.shape[1])
-    return (np.log((1 + documents) / (1 + used_by)) + 1).astype(np.float32)
+    return (np.log((1 + documents) / (1 + users_of(counts))) + 1).astype(np.float32)

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from analytics.text.counting import count_terms, inverse_frequency, terms_of
+from analytics.text.counting import count_terms, inverse_frequency, terms_of, users_of
 from cypher.progress import step
 
 WIDTH = 64
@@ -34,8 +34,8 @@ def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
 
 
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    """Rows of length 1, in which a term's tenth use adds less than its first."""
-    weighted = counts.astype(np.float32)
+    """Rows of length 1, in which a term's tenth use adds less than its first. They may take the place of `counts`."""
+    weighted = counts.astype(np.float32, copy=False)
     np.log(weighted.data, out=weighted.data)
     weighted.data += 1
     weighted.data *= idf[weighted.indices]
@@ -54,7 +54,7 @@ class Lsa:
             return [[seen.setdefault(term, len(seen)) for term in terms_of(chunk)] for chunk in chunks]
 
         counts = count_terms(posts, rows, split, seen.__len__)
-        used_by = np.bincount(counts.indices, minlength=len(seen))
+        used_by = users_of(counts)
         # A term that one account used tells nothing of who is like whom, unless there is nothing else.
         shared = np.flatnonzero(used_by >= min(2, used_by.max(initial=0)))
         kept = shared[np.argsort(-used_by[shared], kind="stable")[:MAX_TERMS]]
@@ -62,7 +62,6 @@ class Lsa:
         counts = counts[:, kept]
         self.idf = inverse_frequency(counts)
         weighted = tf_idf(counts, self.idf)
-        del counts
         with step("Finding topics"):
             self.vectors = directions(weighted, WIDTH)
         return weighted @ self.vectors

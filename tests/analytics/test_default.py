@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics.pairwise import rbf_kernel
 
 from analytics.dataset import read_export
-from analytics.models import Setup
+from analytics.models import Setup, default
 from analytics.models.crossfit import CrossFitted
 from analytics.models.default import signals, votes
-from analytics.models.default.members import Boosted, Forest, dense
+from analytics.models.default.members import Boosted, Forest, Kernel, dense
 from analytics.models.default.trees import total
 from analytics.names import feature_name
 
@@ -71,6 +72,28 @@ def test_copied_trees_score_as_scikit_learns_do(data, inputs, name):
     assert np.ptp(ours[:, -theirs.shape[1] :] - theirs, axis=0).max() < 1e-4  # the pool supplies the constant
     ours = total(forest.fit(rows, y, y.max() + 1, 0), rows.table)
     assert np.allclose(ours, forest.estimator(len(y), 0).fit(rows.table, y).predict_proba(rows.table), atol=1e-5)
+
+
+def test_smooth_vectors_are_the_sum_over_two_hops(data, inputs):
+    rows, step = inputs.rows(np.arange(len(data))), inputs.ways.everyone.toarray()
+    assert np.allclose(rows.smooth, signals.unit_rows(rows.own + step @ rows.own + step @ step @ rows.own), atol=1e-5)
+
+
+def test_the_kernel_scores_as_scikit_learns_would(data, inputs):
+    rows, kernel = inputs.rows(np.arange(len(data))), Kernel()
+    state = kernel.fit(rows, data.task("stance").y, 3, 0)
+    near = rbf_kernel(kernel._points(state, rows), state["landmarks"], kernel.GAMMA)
+    assert np.allclose(kernel.score(state, rows), near @ state["weights"], atol=1e-4)
+
+
+def test_scores_are_the_same_in_parts_of_any_size(data, monkeypatch):
+    model = CrossFitted("default", Setup())
+    model.fit(data, data.task("stance"), np.arange(0, len(data), 5), NONE)
+    whole, done = model.predict(data), []
+    for module in (default, signals):
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", 70)
+    assert np.allclose(model.predict(data, done.append), whole, atol=1e-4)
+    assert done == [70, 70, 70, 70, 20]
 
 
 def test_a_class_without_labels_is_never_predicted(data):

@@ -80,6 +80,15 @@ def test_both_layers_every_relation_and_every_feature_count(name):
     )
 
 
+@pytest.mark.parametrize("device", DEVICES)
+def test_attention_holds_where_the_scores_would_overflow(device):
+    edges = edges_of([(source, target, 0) for source in range(NODES) for target in range(source)], NODES, device)
+    x = 300 * torch.randn(NODES, WIDTH, generator=torch.manual_seed(1)).to(device)
+    torch.testing.assert_close(
+        *(net.first(x, x, net.prepare(edges)) for net in twins("gat", device)), atol=0.1, rtol=1e-3
+    )
+
+
 def test_pmigcn_takes_weighted_means_in_both_directions():
     block = NETWORKS["pmigcn"](24, RELATIONS, 2).prepare(edges_of([(1, 0, 0), (2, 0, 0)], NODES, "cpu", [1, 7]))
     means = block.sum(torch.eye(NODES)).view(NODES, 2 * RELATIONS, NODES)

@@ -3,9 +3,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import torch
+from scipy import sparse
 
 from analytics import text
-from analytics.text import counting, make_encoder
+from analytics.text import counting, lsa, make_encoder
 from analytics.text.counting import terms_of
 from cypher import workers
 from cypher.errors import FlocklensError
@@ -52,6 +53,16 @@ def test_lsa_finds_topics_in_scripts_without_spaces_and_survives_saving(tmp_path
     again = make_encoder("lsa")
     again.load(tmp_path / "saved")
     assert np.allclose(again.encode(posts, 5), vectors, atol=1e-6)
+
+
+def test_a_sample_of_a_large_matrix_gives_its_directions(monkeypatch):
+    random = np.random.default_rng(0)
+    topics = np.kron(np.eye(3), np.ones(10))[np.sort(random.integers(3, size=3000))]
+    matrix = sparse.csr_array((random.random(topics.shape) < 0.05 + 0.5 * topics).astype(np.float32))
+    whole = lsa.directions(matrix, 3)
+    monkeypatch.setattr(lsa, "MOST_ENTRIES", matrix.nnz // 5)
+    cosines = np.linalg.svd(whole.T @ lsa.directions(matrix, 3), compute_uv=False)
+    assert 0.98 < cosines.min() < 0.9999
 
 
 def test_labse_static_is_the_idf_weighted_mean_of_the_token_table(tmp_path, small_model, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cypher import labels
+from cypher import labels, progress
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.project import Project
@@ -153,7 +153,12 @@ def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, collect
     monkeypatch.delenv("NEO4J_URI")
     monkeypatch.setattr(bolt, "write_changes", None)  # an empty local graph must not need it
     LocalServer(local_project).start()
+    shares = {}
+    monkeypatch.setattr(progress, "listeners", [lambda step, share: shares.setdefault(step, []).append(share)])
     loader.load(local_project, paths)
+    for step in ("Reading", "Merging", "Importing"):  # so each can tell its time left
+        assert (shares[step][-1], shares[step]) == (pytest.approx(1), sorted(shares[step]))
+    assert min(len(set(shares["Merging"])), len(set(shares["Importing"]))) > 20
     with Graph(local_project) as imported:
         assert dump(imported) == dump(graph)
         assert len(imported.read("SHOW CONSTRAINTS")) == 4

@@ -11,9 +11,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
 from analytics.models import State, nest, part
-from analytics.models.default.ways import Ways, find_ways, follows
+from analytics.models.default.ways import Ways, find_ways, follows, row_means
 from analytics.profile import PROPERTIES
-from analytics.text.counting import inverse_frequency, term_matrix, terms_of
+from analytics.text.counting import inverse_frequency, term_matrix, terms_of, users_of
 from analytics.text.lsa import directions, tf_idf
 
 # Some data sets call every verified account human, and since 2022 the mark can be bought.
@@ -46,16 +46,19 @@ class Inputs:
         self._fitted = {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
         self.contacts = _weighted_contacts(self._fitted, data, self.ways.ties.get("friends"))
         self.columns, self.table = _table(survey, data, self.ways)
-        self._onward = {}  # each vector plus its mean over the neighbours, which is what a neighbour passes on
-        for name in self._fitted:
-            if self.contacts[name].nnz if name in self.contacts else self._text.any():
-                own = np.vstack(
-                    [self._own(name, slice(at, at + ROWS_AT_ONCE)) for at in range(0, len(data), ROWS_AT_ONCE)]
-                )
-                own += self.ways.everyone @ own
-                self._onward[name] = own
         self.vector_spans = _spans({name: self._own(name, slice(0)) for name in self._fitted})  # of `own` and `smooth`
         self.contact_spans = _spans(self.contacts)
+        present = {name: contacts.nnz for name, contacts in self.contacts.items()} | {"words": self._text.any()}
+        self._onward = {name: self._passed_on(name) for name in self._fitted if present[name]}
+
+    def _passed_on(self, name: str) -> np.ndarray:
+        """What a neighbour passes on: its own vector, plus the mean of its neighbours'."""
+        span = self.vector_spans[name]
+        own = np.empty((len(self.ids), span.stop - span.start), np.float32)
+        for start in range(0, len(own), ROWS_AT_ONCE):
+            own[start : start + ROWS_AT_ONCE] = self._own(name, slice(start, start + ROWS_AT_ONCE))
+        own += self.ways.everyone @ own
+        return own
 
     def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
         fitted = self._fitted[name]
@@ -82,7 +85,7 @@ def survey(data: Dataset) -> State:
             centred = _vector(part("words", state), text)
             state["words/reduce"] = randomized_svd(centred, min(TEXT_WIDTH, len(text)), random_state=0)[2].T
     for name, (counts, keys) in _contacts(data, follows(data)).items():
-        used_by = np.bincount(counts.indices, minlength=len(keys))
+        used_by = users_of(counts)
         kept = np.argsort(-used_by, kind="stable")[: min(MOST_CONTACTS, (used_by > 1).sum())]
         if len(kept):
             idf = inverse_frequency(counts[:, kept])
@@ -131,7 +134,7 @@ def _degree_columns(ways: Ways) -> dict[str, np.ndarray]:
         if a in ways.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
     own = _side_by_side(degrees, ways.everyone.shape[0])
-    means = {way: matrix @ own for way, matrix in ways.means.items()}
+    means = {way: row_means(matrix) @ own for way, matrix in ways.ties.items()}
     means["two_hops"] = ways.everyone @ (ways.everyone @ own)
     columns = degrees | {f"{way}:{name}": means[way][:, at] for at, name in enumerate(degrees) for way in means}
     for name, (sent, received) in ways.strengths.items():

@@ -25,9 +25,9 @@ def tally(ways: Ways, labels: np.ndarray, prior: np.ndarray, rows: np.ndarray) -
         if way in ways.means:
             paths += [(ways.means[way], ways.means[back]), (ways.means[back], ways.means[way])]
     counts += [TWO_HOPS * at_rows(first, second @ known) for first, second in paths]
-    shares = [(count + DOUBT * prior) / (count.sum(axis=1, keepdims=True) + DOUBT) for count in counts]
+    shares = ((count + DOUBT * prior) / (count.sum(axis=1, keepdims=True) + DOUBT) for count in counts)
     # As differences from the prior, so that having no labelled neighbour looks the same in every fold.
-    return np.hstack([(share - prior)[:, len(prior) == 2 :] for share in shares]).round(6).astype(np.float32)
+    return np.hstack([(share - prior)[:, len(prior) == 2 :].round(6).astype(np.float32) for share in shares])
 
 
 def out_of_fold(ways: Ways, task: Task, train: np.ndarray, seed: int) -> np.ndarray:

@@ -20,7 +20,7 @@ ORDER = ("friends", "mutuals", "addressed", "sharers", "followers", "audience") 
 @dataclass(frozen=True)
 class Ways:
     ties: dict[str, sparse.csr_array]
-    means: dict[str, sparse.csr_array]  # the same, with rows that sum to 1
+    means: dict[str, sparse.csr_array]  # the ways that have a direction, with rows that sum to 1
     everyone: sparse.csr_array  # the mean over relations of the mean over neighbours
     strengths: dict[str, tuple[np.ndarray, np.ndarray]]  # for each relation but follows, its weights' sums out and in
 
@@ -60,4 +60,5 @@ def find_ways(data: Dataset) -> Ways:
         everyone = everyone + row_means(friends.T.tocsr())
     ties |= {back: ties[way].T.tocsr() for way, back in OPPOSITES.items() if way in ties}
     ties, everyone = {way: ties[way] for way in ORDER if way in ties}, row_means(everyone)
-    return Ways(ties, {way: row_means(matrix) for way, matrix in ties.items()}, everyone, strengths)
+    means = {way: row_means(ties[way]) for pair in OPPOSITES.items() for way in pair if way in ties}
+    return Ways(ties, means, everyone, strengths)
