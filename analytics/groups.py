@@ -1,19 +1,17 @@
 """What clusters and rings have in common: ids that last, and a profile."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from scipy import sparse
 
 from analytics import fetch
 from analytics.text.counting import count_terms, terms_of
 from cypher import accounts, tasks
-from cypher.graph import Graph
+from cypher.graph import Graph, Row, batches, in_parallel
 from cypher.period import Period
 from cypher.progress import step
 from cypher.statements import statement
@@ -22,6 +20,10 @@ SHOWN = 10
 OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
 LEAST_Z = 2
 USERS_AT_ONCE = 2000
+MOST_READ, FEWEST_READ = (
+    100_000,
+    1000,
+)  # accounts whose texts are read for terms: in all, and of a group that has as many
 Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
 
 
@@ -67,21 +69,31 @@ def profiles(graph: Graph, groups: Sequence[pd.Series], everyone: list[str], per
         (np.ones(len(ids), np.float32), (group_of, np.arange(len(ids), dtype=np.int32))), (len(sizes), len(ids))
     )
 
-    terms, days = _terms_and_days(graph, ids, members, group_of, period)
-    counts = _uses(graph, ids, members, period) | {"terms": terms}
+    days, uses = _days(graph, ids, group_of, period), _uses(graph, ids, members, period)
+    read = _sample(sizes)
+    terms = _terms(graph, [ids[at] for at in read], members[:, read], period)
+    best = {"terms": _distinctive(*terms, np.bincount(group_of[read], minlength=len(sizes)))}
+    best |= {name: _distinctive(*uses[name], sizes) for name in ("hashtags", "domains")}
     found: list[dict[str, Any]] = [
-        {"size": len(group), "activity": days.get(at, {})} for at, group in enumerate(groups)
+        {"size": len(group), "activity": days.get(at, {})} | {name: lists[at] for name, lists in best.items()}
+        for at, group in enumerate(groups)
     ]
-    for name in ("terms", "hashtags", "domains"):
-        for profile, best in zip(found, _distinctive(*counts[name], sizes), strict=False):
-            profile[name] = best
-    _add_posts_and_accounts(graph, found, groups, *counts["posts"])
+    _add_posts_and_accounts(graph, found, groups, *uses["posts"])
     return found
 
 
-def _terms_and_days(
-    graph: Graph, ids: list[str], members: sparse.csr_array, group_of: np.ndarray, period: Period
-) -> tuple[Counts, dict[int, dict[str, int]]]:
+def _sample(sizes: np.ndarray) -> np.ndarray:
+    """Positions in groups that lie end to end: all of each small group, and a random part of the largest."""
+    most = int(sizes.max())
+    while most > FEWEST_READ and np.minimum(sizes, most).sum() > MOST_READ:
+        most = max(FEWEST_READ, most * 9 // 10)
+    random, starts = np.random.default_rng(0), np.cumsum(sizes) - sizes
+    return np.sort(
+        np.concatenate([at + random.permutation(size)[:most] for at, size in zip(starts, sizes, strict=True)])
+    )
+
+
+def _terms(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> Counts:
     seen: dict[str, int] = {}
 
     def split(chunks: list[str]) -> list[list[int]]:
@@ -92,16 +104,22 @@ def _terms_and_days(
     with graph.project.scratch() as scratch:
         fetch.write_posts(graph, ids, scratch / "posts", period)
         used = count_terms(scratch / "posts", len(ids), split, seen.__len__)
-        used.data[:] = 1
-        used = members @ used
-        posts = pq.read_table(scratch / "posts", columns=["row", "time"]).drop_null()
-    dated = pd.DataFrame(
-        {"group": group_of[posts["row"].to_numpy()], "day": pc.cast(posts["time"], "date32").to_numpy()}
-    )
-    days: dict[int, dict[str, int]] = {}
-    for (group, day), count in dated.groupby(["group", "day"]).size().items():
-        days.setdefault(group, {})[f"{day:%Y-%m-%d}"] = count
-    return (used, np.array(list(seen), object)), days
+    used.data[:] = 1
+    return members @ used, np.array(list(seen), object)
+
+
+def _days(graph: Graph, ids: list[str], group_of: np.ndarray, period: Period) -> dict[int, dict[str, int]]:
+    def count(some: Sequence[tuple[str, int]]) -> list[Row]:
+        accounts, groups = map(list, zip(*some, strict=True))
+        return graph.read(statement("analyse/days"), ids=accounts, groups=groups, **period.parameters())
+
+    days: dict[int, Counter[str]] = defaultdict(Counter)
+    with step("Counting posts by day", len(ids)) as advance:
+        for rows in in_parallel(count, batches(list(zip(ids, group_of.tolist(), strict=True)), USERS_AT_ONCE)):
+            for row in rows:
+                days[row["group"]][row["day"]] += row["posts"]
+            advance(USERS_AT_ONCE)
+    return {group: dict(sorted(counts.items())) for group, counts in days.items()}
 
 
 def _uses(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> dict[str, Counts]:

@@ -10,12 +10,14 @@ from scipy.special import logsumexp, softmax
 from analytics import reliance
 from analytics.dataset import ENCODER, Dataset
 from analytics.models import part
+from analytics.models.crossfit import FOLDS
 from analytics.models.default import DefaultLearner
 from analytics.models.default.signals import Inputs, Rows
 from analytics.names import feature_name
 from analytics.saved import SavedModel
 from analytics.text.lsa import Lsa
 from cypher.errors import FlocklensError
+from cypher.progress import step
 
 SHOWN = 5
 LEAST_EFFECT = 0.02  # in log-odds
@@ -37,18 +39,16 @@ class Explainer:
         if not isinstance(saved.model.learner, DefaultLearner):
             raise FlocklensError(f"Only the default model gives reasons, and this one is {saved.card['model']}.")
         self._saved, self._data, self._learner = saved, data, saved.model.learner
-        self._model = reliance.check(saved.card["reliance"], saved.model, data)[0]
-        self._inputs: Inputs = saved.model.inputs(data)
-        self._survey = part("survey", saved.model.state)
-        self._folds = saved.model.folds(data)
-        self._of_fold = [
-            (
-                state,
-                self._learner.labels(state, self._inputs),
-                self._learner.votes(state, self._inputs, np.arange(len(data))),
-            )
-            for state in self._model.models_for(-1)
-        ]
+        self._survey, self._folds, self._of_fold = part("survey", saved.model.state), saved.model.folds(data), []
+        with step(f"Reading the model for {saved.card['task']}", 3 * FOLDS + 1) as advance:
+            self._model = reliance.check(saved.card["reliance"], saved.model, data)[0]
+            advance(1)
+            self._inputs: Inputs = saved.model.inputs(data)
+            advance(2 * FOLDS)
+            for state in self._model.models_for(-1):
+                votes = self._learner.votes(state, self._inputs, np.arange(len(data)))
+                self._of_fold.append((state, self._learner.labels(state, self._inputs), votes))
+                advance(1)
         self._lsa = Lsa() if saved.card["text"]["encoder"] == "lsa" else None
         if self._lsa:
             self._lsa.load(saved.folder / ENCODER)

@@ -14,6 +14,7 @@ import neo4j
 from neo4j import exceptions
 
 from cypher.errors import FlocklensError, Stopped
+from cypher.progress import step
 from cypher.project import Project
 from cypher.server import USERNAME, LocalServer
 from cypher.statements import statement
@@ -141,7 +142,10 @@ class Graph:
     def replace_on_users(self, keys: Sequence[str], values: Mapping[str, Sequence[Any]]) -> None:
         """Give the accounts in `values` these properties, and take them from all others."""
         rows = {**dict.fromkeys(self.user_property(keys[0]), (None,) * len(keys)), **values}
-        self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()})
+        with step("Writing the results", len(rows)) as advance:
+            for some in batches(list(rows), 20_000):
+                self.set_on_users({id: dict(zip(keys, rows[id], strict=True)) for id in some})
+                advance(len(some))
 
     def identity(self) -> str:
         """The database's own id, by which a project knows the graph that it wrote to."""

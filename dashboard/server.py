@@ -13,7 +13,7 @@ from analytics.palette import COLOURS
 from cypher import results, status, summary
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.progress import say, step
+from cypher.progress import say
 from cypher.project import Project
 from dashboard import app, explainers
 
@@ -73,7 +73,7 @@ def prepare(project: Project) -> None:
         for task in sorted(project.keys_under("predictions:"))[: explainers.KEPT]:
             if (record := results.read(graph, f"predictions:{task}")) and not project.is_locked():
                 # If a model can give no reasons, the account's page says why.
-                with suppress(FlocklensError), step(f"Reading the model for {task}"):
+                with suppress(FlocklensError):
                     explainers.get(graph, record)
                 if record["predicted"] > explainers.LARGE:
                     break

@@ -48,7 +48,7 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     """Make a table of each kind of change, and count their rows."""
     tables = {}
     for label, key in NODE_KEYS.items():
-        tables[f"put_{label}"] = f"FROM (FROM new_{label} EXCEPT FROM old_{label}) ORDER BY {key}"
+        tables[f"put_{label}"] = f"FROM new_{label} EXCEPT FROM old_{label}"
         tables[f"drop_{label}"] = f"SELECT {key} FROM old_{label} EXCEPT SELECT {key} FROM new_{label}"
     # An account that has lost its last record stays if something out of scope refers to it, but without its profile.
     tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
@@ -74,9 +74,22 @@ def _batches(
 
 def _nodes(db: DuckDBPyConnection, label: str, size: int) -> Iterator[Write]:
     name = f"load/{label.lower()}s" if label in ("User", "Tweet") else "load/entities"
-    query, columns = statement(name, Hashtag=label, tag=NODE_KEYS[label]), db.table(f"put_{label}").columns
-    for batch in _batches(db, f"FROM put_{label}", size=size):
-        yield query, [dict(zip(columns, row, strict=True)) for row in batch]
+    key, columns = NODE_KEYS[label], db.table(f"put_{label}").columns
+    query = statement(name, Hashtag=label, tag=key)
+    # Neo4j pays for each property that it is given. The queries convert times, and so always need those.
+    same = ", ".join(
+        f"if(put.{column} IS NOT DISTINCT FROM old.{column}, '{column}', NULL)"
+        for column in columns
+        if column != key and not column.endswith("_at")
+    )
+    rows = f"""SELECT put.*, CASE WHEN old.{key} IS NOT NULL THEN [{same}] END
+               FROM put_{label} put LEFT JOIN old_{label} old USING ({key}) ORDER BY put.{key}"""
+    for batch in _batches(db, rows, size=size):
+        yield query, [_without(dict(zip(columns, row, strict=True)), unchanged) for *row, unchanged in batch]
+
+
+def _without(properties: dict[str, Any], names: list[str | None] | None) -> dict[str, Any]:
+    return {name: value for name, value in properties.items() if name not in names} if names else properties
 
 
 def _for_type(query: str, name: str) -> str:

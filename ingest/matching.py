@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from cypher.progress import step
 from cypher.project import Project
 from ingest import merge, store
 
@@ -40,10 +41,11 @@ def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, d
     """For the `follows` and the `labels` of each file: the accounts that they name, and that nothing else does."""
     found: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
     kinds = {"follows": ("follower, followee", _KNOWN), "labels": ("account", f"{_KNOWN} UNION {_FOLLOWING}")}
-    with store.engine(project) as (db, _):
+    with store.engine(project) as (db, _), step("Matching the accounts", 1 + len(kinds)) as advance:
         store.attach(db, project, "new", store.in_graph(project))
         merge.holders(db, "new")
         for table, (ends, known) in kinds.items():
+            advance(1)
             having = [digest for digest in digests if any(store.folder(project, digest).glob(f"{table}-*"))]
             if having:
                 db.execute(f"CREATE OR REPLACE TABLE known AS {known}")

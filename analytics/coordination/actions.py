@@ -48,11 +48,13 @@ def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
         first_copy = same_texts(posts.pop("text"), advance)
     copies = np.flatnonzero(first_copy >= 0)
     found = {"text": _shared(posts, pd.Series(posts["id"].array[first_copy[copies]], copies))}
-    for kind, relationship in (("retweet", "RETWEETS"), ("reply", "REPLIES_TO")):
-        found[kind] = _with_origins(graph, _shared(posts, posts["target"][posts["kind"] == relationship]))
-    links = graph.read(statement("analyse/links"))[0]
-    links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
-    found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
+    with step("Fetching what was shared", 3) as advance:
+        for kind, relationship in (("retweet", "RETWEETS"), ("reply", "REPLIES_TO")):
+            found[kind] = _with_origins(graph, _shared(posts, posts["target"][posts["kind"] == relationship]))
+            advance(1)
+        links = graph.read(statement("analyse/links"))[0]
+        links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
+        found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
     return {kind: found[kind] for kind in KINDS}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import audit, evidence
+from analytics import audit, evidence, fetch, groups
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
 from analytics.predictions import train_on_graph
@@ -71,6 +71,23 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
     assert set(largest["terms"]) & set(LEANING[side])
     assert all(largest[key] for key in ("hashtags", "domains", "central", "shared_posts", "activity", "predictions"))
     assert {users[member["id"]]["cluster"] for member in largest["central"]} == {largest["cluster"]}
+
+
+def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, monkeypatch):
+    ids, read = fetch.row_ids(graph), []
+    some = [pd.Series(1.0, ids[:250]), pd.Series(1.0, ids[250:260])]
+    write_posts = fetch.write_posts
+    monkeypatch.setattr(
+        fetch, "write_posts", lambda graph, ids, *rest: (read.extend(ids), write_posts(graph, ids, *rest))
+    )
+    monkeypatch.setattr(groups, "MOST_READ", 120)
+    monkeypatch.setattr(groups, "FEWEST_READ", 20)
+    large, small = groups.profiles(graph, some, ids, Period())
+    assert 100 < len(set(read)) <= 120 and set(ids[250:260]) < set(read)
+    query = """MATCH (u:User)-[:POSTED]->(t) WHERE u.id IN $ids AND t.text IS NOT NULL
+               RETURN left(toString(t.created_at), 10) AS day, count(*) AS posts"""
+    for profile, members in zip((large, small), some, strict=True):
+        assert profile["activity"] == {row["day"]: row["posts"] for row in graph.read(query, ids=list(members.index))}
 
 
 def test_groups_keep_their_ids_while_most_members_stay(graph):
