@@ -11,15 +11,11 @@ from cypher.schema import NODE_KEYS, RELATIONSHIPS
 from cypher.statements import statement
 
 ROWS_A_WRITE = 10_000
-FEWEST_ROWS = 2000  # a small change goes in smaller writes, so that it too keeps several cores busy
 Write = tuple[str, list[Any]]  # a query and its rows
 
 
 def write_changes(db: DuckDBPyConnection, graph: Graph) -> None:
     """Turn the merge `old` into `new`: nodes come before their relationships, and go after them."""
-
-    changes = _find_changes(db)
-    size = min(ROWS_A_WRITE, max(FEWEST_ROWS, changes // 20))
 
     def send(writes: list[Write]) -> None:
         for query, rows in writes:
@@ -28,16 +24,16 @@ def write_changes(db: DuckDBPyConnection, graph: Graph) -> None:
 
     def tweets_then_their_relationships() -> Iterator[list[Write]]:
         done = ""
-        for write in _nodes(db, "Tweet", size):
+        for write in _nodes(db, "Tweet"):
             send([write])
             last = write[1][-1]["id"]
             yield list(_connections(db, done, last))
             done = last
         yield from ([write] for write in _connections(db, done, None))
 
-    with step("Writing to Neo4j", changes) as advance:
-        others = (label for label in NODE_KEYS if label != "Tweet")
-        list(in_parallel(send, ([write] for label in others for write in _nodes(db, label, size))))
+    with step("Writing to Neo4j", _find_changes(db)) as advance:
+        for label in NODE_KEYS.keys() - {"Tweet"}:
+            list(in_parallel(send, ([write] for write in _nodes(db, label))))
         # Two writers of relationships would deadlock on hubs. So one thread writes them, a batch behind the tweets.
         list(in_parallel(send, tweets_then_their_relationships(), workers=1))
         for write in _removals(db):
@@ -48,7 +44,7 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     """Make a table of each kind of change, and count their rows."""
     tables = {}
     for label, key in NODE_KEYS.items():
-        tables[f"put_{label}"] = f"FROM new_{label} EXCEPT FROM old_{label}"
+        tables[f"put_{label}"] = f"FROM (FROM new_{label} EXCEPT FROM old_{label}) ORDER BY {key}"
         tables[f"drop_{label}"] = f"SELECT {key} FROM old_{label} EXCEPT SELECT {key} FROM new_{label}"
     # An account that has lost its last record stays if something out of scope refers to it, but without its profile.
     tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
@@ -63,33 +59,18 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     return sum(db.execute(f"CREATE TABLE {table} AS {rows}").fetchall()[0][0] for table, rows in tables.items())
 
 
-def _batches(
-    db: DuckDBPyConnection, rows: str, parameters: list[Any] | None = None, size: int = 0
-) -> Iterator[list[Any]]:
+def _batches(db: DuckDBPyConnection, rows: str, parameters: list[Any] | None = None) -> Iterator[list[Any]]:
     with db.cursor() as cursor:
         cursor.execute(rows, parameters)
-        while batch := cursor.fetchmany(size or ROWS_A_WRITE):
+        while batch := cursor.fetchmany(ROWS_A_WRITE):
             yield batch
 
 
-def _nodes(db: DuckDBPyConnection, label: str, size: int) -> Iterator[Write]:
+def _nodes(db: DuckDBPyConnection, label: str) -> Iterator[Write]:
     name = f"load/{label.lower()}s" if label in ("User", "Tweet") else "load/entities"
-    key, columns = NODE_KEYS[label], db.table(f"put_{label}").columns
-    query = statement(name, Hashtag=label, tag=key)
-    # Neo4j pays for each property that it is given. The queries convert times, and so always need those.
-    same = ", ".join(
-        f"if(put.{column} IS NOT DISTINCT FROM old.{column}, '{column}', NULL)"
-        for column in columns
-        if column != key and not column.endswith("_at")
-    )
-    rows = f"""SELECT put.*, CASE WHEN old.{key} IS NOT NULL THEN [{same}] END
-               FROM put_{label} put LEFT JOIN old_{label} old USING ({key}) ORDER BY put.{key}"""
-    for batch in _batches(db, rows, size=size):
-        yield query, [_without(dict(zip(columns, row, strict=True)), unchanged) for *row, unchanged in batch]
-
-
-def _without(properties: dict[str, Any], names: list[str | None] | None) -> dict[str, Any]:
-    return {name: value for name, value in properties.items() if name not in names} if names else properties
+    query, columns = statement(name, Hashtag=label, tag=NODE_KEYS[label]), db.table(f"put_{label}").columns
+    for batch in _batches(db, f"FROM put_{label}"):
+        yield query, [dict(zip(columns, row, strict=True)) for row in batch]
 
 
 def _for_type(query: str, name: str) -> str:
