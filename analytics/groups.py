@@ -20,10 +20,8 @@ SHOWN = 10
 OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
 LEAST_Z = 2
 USERS_AT_ONCE = 2000
-MOST_READ, FEWEST_READ = (
-    100_000,
-    1000,
-)  # accounts whose texts are read for terms: in all, and of a group that has as many
+MOST_READ = 100_000  # accounts whose texts are read for terms
+FEWEST_READ = 1000  # of a group that has as many
 Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
 
 

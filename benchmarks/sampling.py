@@ -1,26 +1,29 @@
 """Measures training on sampled neighbourhoods.
 
-    python benchmarks/sampling.py size FOLDER [--model botrgcn] [--once]
+    python benchmarks/sampling.py size FOLDER [--model botrgcn] [--epochs N]
     python benchmarks/sampling.py accuracy EXPORT [--model botrgcn] [--seeds 3]
 
-`size` writes a synthetic export of MGTAB's full size to FOLDER, and runs `analytics train` on it; or with --once
-`analytics benchmark`, which fits one network to a tenth of the labels, and scores all nodes. `accuracy` compares
+`size` writes a synthetic export of MGTAB's full size to FOLDER, and runs `analytics train` on it. --epochs
+cuts each fold's training short, which saves most of the time; every epoch needs the same memory. `accuracy` compares
 full batches with sampled ones on the export of mgtab-friends that accuracy.py makes. That has no features, so each
 account gets its counts of ties and the leading directions of whom it follows and is followed by.
 """
 
 import argparse
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from measure import command, machine, measured
+from measure import machine, measured
 
 from analytics.benchmark import Protocol, benchmark
 from analytics.dataset import read_export
 from analytics.models.default import signals
+from analytics.models.gnn import trainer
 
 NODES, LABELLED, FEATURES, EDGES = 410_199, 10_199, 788, 50_000_000
 SHARES = (0.3, 0.3, 0.08, 0.1, 0.04, 0.08, 0.1)  # of the seven relations
@@ -45,19 +48,15 @@ def write_export(folder: Path) -> None:
         torch.save(torch.from_numpy(array), folder / f"{name}.pt")
 
 
-def size(folder: Path, model: str, once: bool) -> None:
+def size(folder: Path, model: str, epochs: int) -> None:
     if not (folder / "export").exists():
         write_export(folder / "export")
+    program = (
+        f"from analytics import cli; from analytics.models.gnn import trainer; trainer.EPOCHS = {epochs}; cli.main()"
+    )
+    line = ["train", "--task=bot", f"--model={model}", f"--export={folder / 'export'}", f"--out={folder / 'model'}"]
     with measured() as found:
-        line = ("--task", "bot", "--model", model, "--json")
-        if once:
-            (card,) = json.loads(
-                command("analytics", "benchmark", folder / "export", *line, "--seeds=1", "--split=10:5:85")
-            )
-        else:
-            card = json.loads(
-                command("analytics", "train", *line, "--export", folder / "export", "--out", folder / "model")
-            )
+        card = json.loads(subprocess.check_output([sys.executable, "-c", program, *line, "--json"]))
     verdict = "met" if found.peak_gb <= 8 else "MISSED"
     print(
         f"{model}: {found.seconds:.0f} s, {found.peak_gb:.1f} GB (at most 8: {verdict}), accuracy "
@@ -84,10 +83,10 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="botrgcn")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--once", action="store_true")
+    parser.add_argument("--epochs", type=int, default=trainer.EPOCHS)
     options = parser.parse_args()
     print(machine())
     if options.what == "size":
-        size(options.folder, options.model, options.once)
+        size(options.folder, options.model, options.epochs)
     else:
         accuracy(options.folder, options.model, options.seeds)

@@ -110,21 +110,15 @@ def _table(state: State, data: Dataset, ways: Ways) -> tuple[list[str], np.ndarr
     found = data.named_features()
     table = {name: found[name] for name in state["columns"].tolist()}
     if data.relations:
-        table |= _mapped(
-            ways.everyone, "everyone", {name: each for name, each in table.items() if "missing" not in name}
-        )
+        values = {name: column for name, column in table.items() if "missing" not in name}
+        means = ways.everyone @ _side_by_side(values, len(data))  # several times quicker than a product for each
+        table |= {f"everyone:{name}": column for name, column in zip(values, means.T, strict=True)}
         table |= _degree_columns(ways)
     return list(table), _side_by_side(table, len(data))
 
 
 def _side_by_side(columns: dict[str, np.ndarray], height: int) -> np.ndarray:
     return np.array(list(columns.values()), np.float32).reshape(-1, height).T
-
-
-def _mapped(means: sparse.csr_array, prefix: str, columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The neighbours' mean of each column. One product for all is several times quicker than one for each."""
-    found = means @ _side_by_side(columns, means.shape[0])
-    return {f"{prefix}:{name}": column for name, column in zip(columns, found.T, strict=True)}
 
 
 def _degree_columns(ways: Ways) -> dict[str, np.ndarray]:
