@@ -13,6 +13,7 @@ from analytics.models import part
 from analytics.models.crossfit import FOLDS
 from analytics.models.default import DefaultLearner
 from analytics.models.default.signals import Inputs, Rows
+from analytics.models.default.ways import FOLLOWS
 from analytics.names import feature_name
 from analytics.saved import SavedModel
 from analytics.text.lsa import Lsa
@@ -153,7 +154,7 @@ class Explainer:
             between = data.edge_index.sum(axis=0) == row + other
             relations = [data.relations[number] for number in np.unique(data.edge_type[between])]
             id = str(self._inputs.ids[other])
-            tied_by = list(dict.fromkeys("follow" if name in reliance.FOLLOWS else name for name in relations))
+            tied_by = list(dict.fromkeys("follow" if name in FOLLOWS else name for name in relations))
             found.append({"id": id, "screen_name": self._handles.get(id), "relations": tied_by})
         return found
 

@@ -10,6 +10,7 @@ from analytics.dataset import Dataset, Task
 from analytics.extra import ACTIVITY
 from analytics.metrics import macro_f1
 from analytics.models.crossfit import CrossFitted
+from analytics.models.default.ways import FOLLOWS
 from analytics.names import feature_name
 from analytics.profile import PROPERTIES
 from cypher.errors import FlocklensError
@@ -21,7 +22,6 @@ SOURCES = {
     "follows": "follow edges",
     "acquaintances": "ties to the accounts that it was trained on",
 }
-FOLLOWS = ("follower", "friend")
 RARE = 0.2  # a source is lacking where it covers less than this share of what it covered in training
 BEARABLE = 1 / 3  # of the model's lead over the majority class
 MOST_TESTED = 2000

@@ -14,7 +14,7 @@ import neo4j
 from neo4j import exceptions
 
 from cypher.errors import FlocklensError, Stopped
-from cypher.progress import step
+from cypher.progress import Advance, step, unseen
 from cypher.project import Project
 from cypher.server import USERNAME, LocalServer
 from cypher.statements import statement
@@ -130,10 +130,11 @@ class Graph:
         with self.session(write=True) as session:
             session.run(query, parameters).consume()
 
-    def set_on_users(self, properties: dict[str, Row]) -> None:
+    def set_on_users(self, properties: dict[str, Row], advance: Advance = unseen) -> None:
         """Set properties on the accounts that exist, by id. None removes one."""
         for rows in batches(list(properties.items()), 20_000):
             self.write(statement("store/set_on_users"), rows=rows)
+            advance(len(rows))
 
     def user_property(self, key: str) -> dict[str, Any]:
         """The value of a property, by id, for the accounts that have it."""
@@ -143,9 +144,7 @@ class Graph:
         """Give the accounts in `values` these properties, and take them from all others."""
         rows = {**dict.fromkeys(self.user_property(keys[0]), (None,) * len(keys)), **values}
         with step("Writing the results", len(rows)) as advance:
-            for some in batches(list(rows), 20_000):
-                self.set_on_users({id: dict(zip(keys, rows[id], strict=True)) for id in some})
-                advance(len(some))
+            self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()}, advance)
 
     def identity(self) -> str:
         """The database's own id, by which a project knows the graph that it wrote to."""

@@ -1,7 +1,7 @@
 """Builds the user-to-user relations. The counting and the PMI are in queries/project; this file deals out the work."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ from cypher import results
 from cypher.errors import FlocklensError
 from cypher.graph import SESSIONS, Graph, Row, batches, in_parallel
 from cypher.period import Period
-from cypher.progress import step
+from cypher.progress import Advance, step
 from cypher.schema import COUNTED, RELATIONS, RELATIONSHIPS, SHARED, Relation
 from cypher.statements import statement
 from cypher.status import ensure_schema, relationship_counts
@@ -90,9 +90,7 @@ def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
     return report
 
 
-def _build(
-    graph: Graph, authors: dict[str, str], settings: Settings, advance: Callable[[float], None]
-) -> dict[str, Row]:
+def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: Advance) -> dict[str, Row]:
     # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
     # other sessions rank pairs, which reads nothing that the writer changes.
     ids, nodes = list(authors), np.array(list(authors.values()), object)

@@ -1,14 +1,14 @@
 """Reads files into folders of Parquet records, on all cores."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from cypher import workers
-from cypher.progress import step
+from cypher.progress import Advance, step
 from ingest import files, recognising, rejects, tables
 from ingest.inputs import Input
 from ingest.layouts import Layout
@@ -71,9 +71,7 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
             )
 
 
-def _chunks(
-    source: Source, options: Options, advance: Callable[[float], None], damage: dict[Path, Reject]
-) -> Iterator[Chunk]:
+def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Path, Reject]) -> Iterator[Chunk]:
     source.folder.mkdir(parents=True)
     done, origin = 0, origin_of(source.file, options)
     try:

@@ -11,10 +11,9 @@ from scipy import sparse
 from analytics.dataset import Dataset
 from cypher.schema import COUNTED, SHARED
 
+FOLLOWS = ("follower", "friend")
 # Each way that has a direction, and the same ties seen from their other end.
 OPPOSITES = {"friends": "followers", "addressed": "audience"}
-WAY_OF = {relation.name: way for way, kind in (("addressed", COUNTED), ("sharers", SHARED)) for relation in kind}
-ORDER = ("friends", "mutuals", "addressed", "sharers", "followers", "audience")  # that of saved models' columns
 
 
 @dataclass(frozen=True)
@@ -39,26 +38,28 @@ def _matrix(data: Dataset, name: str) -> sparse.csr_array:
 
 def follows(data: Dataset) -> sparse.csr_array | None:
     """1 where a row follows a column, if `data` has either relation of follows."""
-    if not {"follower", "friend"} & set(data.relations):
+    if set(FOLLOWS).isdisjoint(data.relations):
         return None
     return ((_matrix(data, "friend") + _matrix(data, "follower").T) > 0).astype(np.float32)
 
 
 def find_ways(data: Dataset) -> Ways:
     everyone = nothing = sparse.csr_array((len(data),) * 2, dtype=np.float32)
+    matrices = {name: _matrix(data, name) for name in data.relations if name not in FOLLOWS}
+    strengths = {name: (matrix.sum(axis=1), matrix.sum(axis=0)) for name, matrix in matrices.items()}
     ties: dict[str, sparse.csr_array] = {}
-    strengths = {}
-    for name in (name for name in data.relations if name in WAY_OF):  # one at a time, to keep the copies small
-        matrix = _matrix(data, name)
-        strengths[name] = (matrix.sum(axis=1), matrix.sum(axis=0))
-        ties[WAY_OF[name]] = ties.get(WAY_OF[name], nothing) + matrix
-        matrix = row_means(matrix + matrix.T)
-        everyone = everyone + matrix
     if (friends := follows(data)) is not None:
         ties |= {"friends": friends, "mutuals": friends.multiply(friends.T).tocsr()}
-        everyone = everyone + row_means(friends)
-        everyone = everyone + row_means(friends.T.tocsr())
+    for way, relations in (("addressed", COUNTED), ("sharers", SHARED)):
+        if names := [relation.name for relation in relations if relation.name in matrices]:
+            ties[way] = sum((matrices[name] for name in names), nothing)
+    for name in list(matrices):  # each is let go once it is added, to keep the copies small
+        matrix = matrices.pop(name)
+        matrix = row_means(matrix + matrix.T)
+        everyone = everyone + matrix
     ties |= {back: ties[way].T.tocsr() for way, back in OPPOSITES.items() if way in ties}
-    ties, everyone = {way: ties[way] for way in ORDER if way in ties}, row_means(everyone)
     means = {way: row_means(ties[way]) for pair in OPPOSITES.items() for way in pair if way in ties}
-    return Ways(ties, means, everyone, strengths)
+    for way in ("friends", "followers"):
+        if way in means:
+            everyone = everyone + means[way]
+    return Ways(ties, means, row_means(everyone), strengths)
