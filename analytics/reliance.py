@@ -30,8 +30,10 @@ QUANTILES = np.linspace(0.05, 0.95, 19)
 
 def _in_follows(data: Dataset) -> np.ndarray:
     """The rows at either end of a follow."""
-    ends = [count for name, count in data.degrees.items() if name.rpartition("_")[0] in FOLLOWS]
-    return sum(ends, np.zeros(len(data))) > 0
+    follows, found = _follow_edges(data), np.zeros(len(data), bool)
+    for end in data.edge_index:
+        found[end[follows]] = True
+    return found
 
 
 def _follow_edges(data: Dataset) -> np.ndarray:

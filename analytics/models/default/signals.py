@@ -128,7 +128,7 @@ def _degree_columns(ways: Ways) -> dict[str, np.ndarray]:
         if a in ways.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
     own = _side_by_side(degrees, ways.everyone.shape[0])
-    means = {way: row_means(matrix) @ own for way, matrix in ways.ties.items()}
+    means = {way: (ways.means[way] if way in ways.means else row_means(ties)) @ own for way, ties in ways.ties.items()}
     means["two_hops"] = ways.everyone @ (ways.everyone @ own)
     columns = degrees | {f"{way}:{name}": means[way][:, at] for at, name in enumerate(degrees) for way in means}
     for name, (sent, received) in ways.strengths.items():
