@@ -28,6 +28,7 @@ EDGES = (310_000, 410_000, 115_000, 225_000, 80_000, 260_000, 300_000)  # 0.72M 
 # How many relations the comparison uses, and how many times faster the fast network must be.
 TARGETS = {"botrgcn": (7, 4), "shgn": (2, 3), "rgt": (2, 3)}
 MOST_GB = 4
+STEPS, PLAIN_STEPS = 15, 3  # whose median is printed. A plain step can take half a minute.
 PRODUCTS = ("mm", "bmm", "addmm", "addmm_", "addmv_", "_embedding_bag_forward_only", "sparse_sampled_addmm")
 
 
@@ -62,14 +63,15 @@ def measure(name: str, fast: bool, relations: int, device_name: str, profile: bo
         return time.perf_counter() - started
 
     step()
-    seconds = statistics.median(step() for _ in range(3))
+    seconds = statistics.median(step() for _ in range(STEPS if fast else PLAIN_STEPS))
     if device.type == "cuda":
         return seconds, torch.cuda.max_memory_allocated() / 2**30, float("nan")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     if not fast:
         return seconds, peak, float("nan")
     with torch.profiler.profile() as profiler:
-        step()
+        for _ in range(5):
+            step()
     spent = {event.key: event.self_cpu_time_total for event in profiler.key_averages()}
     total = sum(spent.values())
     if profile:

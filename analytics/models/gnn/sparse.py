@@ -56,6 +56,19 @@ class _Rows(NamedTuple):
         )
 
 
+class _Lookup:
+    """Fixed places in a vector. They are held in rows, since torch shares out rows among threads, but not a vector."""
+
+    ROWS = 64
+
+    def __init__(self, places: Tensor) -> None:
+        self._count = len(places)
+        self._rows = functional.pad(places.long(), (0, -self._count % self.ROWS)).view(self.ROWS, -1)
+
+    def __call__(self, values: Tensor) -> Tensor:
+        return values.expand(self.ROWS, -1).gather(1, self._rows).flatten()[: self._count]
+
+
 class Block:
     """`edges` as a targets-by-sources matrix and its transpose, both built once.
 
@@ -78,18 +91,18 @@ class Block:
     # Only a backward pass needs the transpose.
 
     @cached_property
-    def _back(self) -> Tensor:
-        return torch.argsort(self._matrix.columns, stable=True).int()
+    def _transposed(self) -> _Lookup:
+        return _Lookup(torch.argsort(self._matrix.columns, stable=True))
 
     @cached_property
     def _transpose(self) -> _Rows:
-        starts, columns = (part.cpu().numpy() for part in self._matrix)
-        rows, back = np.repeat(np.arange(self.shape[0]), np.diff(starts)), self._back.cpu().numpy()
-        return self._pattern(columns[back], rows[back], self.shape[1])
+        ends = (self._matrix.columns, torch.repeat_interleave(self._matrix.starts.diff()))
+        rows, columns = (self._transposed(end).cpu().numpy() for end in ends)
+        return self._pattern(rows, columns, self.shape[1])
 
     @cached_property
     def _transposed_weight(self) -> Tensor:
-        return self._weight.index_select(0, self._back)
+        return self._transposed(self._weight)
 
     def _tensor(self, array: np.ndarray, dtype: type = np.int32) -> Tensor:
         return torch.from_numpy(array.astype(dtype)).to(self._device)
@@ -110,12 +123,16 @@ class Block:
         return self._tensor(self._edges.type)
 
     @cached_property
-    def _entry_sources(self) -> Tensor:
-        return self._matrix.columns.long()  # for `take`, which is three times as quick here as `index_select`
+    def _at_sources(self) -> _Lookup:
+        return _Lookup(self._matrix.columns)
 
     @cached_property
-    def _entry_targets(self) -> Tensor:
-        return torch.repeat_interleave(self._matrix.starts.diff())
+    def _at_targets(self) -> _Lookup:
+        return _Lookup(torch.repeat_interleave(self._matrix.starts.diff()))
+
+    @cached_property
+    def _at_edges_targets(self) -> _Lookup:
+        return _Lookup(self.target)
 
     @cached_property
     def _edge_starts(self) -> Tensor:
@@ -130,9 +147,7 @@ class Block:
 
     def _over_targets(self, values: Tensor, reduction: str) -> Tensor:
         """For each edge, the sum or the maximum of `values` over the edges that share its target."""
-        return torch.segment_reduce(values, reduction, offsets=self._edge_starts, unsafe=True).index_select(
-            0, self.target
-        )
+        return self._at_edges_targets(torch.segment_reduce(values, reduction, offsets=self._edge_starts, unsafe=True))
 
     def _entry_dots(self, at_targets: Tensor, at_sources: Tensor) -> Tensor:
         zeros = at_targets.new_zeros(len(self._matrix.columns))
@@ -190,11 +205,7 @@ class _WeightedSum(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (x, weight), block, gradient = context.saved_tensors, context.block, gradient.contiguous()
-        return (
-            block._transpose.times(weight.index_select(0, block._back), gradient),
-            block._entry_dots(gradient, x),
-            None,
-        )
+        return block._transpose.times(block._transposed(weight), gradient), block._entry_dots(gradient, x), None
 
 
 class _Dots(torch.autograd.Function):
@@ -207,7 +218,7 @@ class _Dots(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (at_targets, at_sources), block = context.saved_tensors, context.block
-        transposed = gradient.index_select(0, block._back)
+        transposed = block._transposed(gradient)
         return block._matrix.times(gradient, at_sources), block._transpose.times(transposed, at_targets), None
 
 
@@ -234,10 +245,8 @@ class _Attention(torch.autograd.Function):
     def forward(
         context: Any, x: Tensor, at_sources: Tensor, at_targets: Tensor, greatest: Tensor, slope: float, block: Block
     ) -> Tensor:
-        scores = at_sources.take(block._entry_sources)
-        scores += at_targets.index_select(0, block._entry_targets)
-        functional.leaky_relu_(scores, slope)
-        weight = greatest.neg().index_select(0, block._entry_targets).add_(scores).exp_().mul_(block._weight)
+        scores = functional.leaky_relu_(block._at_sources(at_sources).add_(block._at_targets(at_targets)), slope)
+        weight = block._at_targets(-greatest).add_(scores).exp_().mul_(block._weight)
         x = functional.pad(x, (0, 1), value=1)  # the product then holds the softmax's divisor
         sums = block._matrix.times(weight, x)
         means = sums[:, :-1] / sums[:, -1:]
@@ -250,7 +259,7 @@ class _Attention(torch.autograd.Function):
         (x, signed, means, divisors), block = context.saved_tensors, context.block
         # The gradient of an edge's score is its weight, times LeakyReLU's slope there, times pull[target] . x[source].
         pull = torch.cat([gradient, -(gradient * means).sum(1, keepdim=True)], dim=1) / divisors
-        transposed = signed.index_select(0, block._back)
+        transposed = block._transposed(signed)
         of_x = block._transpose.times(transposed.abs(), pull[:, :-1])
         of_sources = x * block._transpose.times(functional.leaky_relu_(transposed, -context.slope), pull)
         of_targets = pull * block._matrix.times(functional.leaky_relu(signed, -context.slope), x)
