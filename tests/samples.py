@@ -1,9 +1,14 @@
 """Made-up records in each format, and ways to look at a graph."""
 
+import io
 import json
+import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -88,6 +93,48 @@ def wipe(graph):
         session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
 
 
+class Snapshot:
+    """A project and its graph as they are now. Going back to it is quicker than loading and analysing again."""
+
+    def __init__(self, graph):
+        self.graph, self.records = graph, sqlite3.connect(":memory:")
+        with graph.project.database() as db:
+            db.backup(self.records)
+        self.files = {path: path.read_bytes() for path in self._files()}
+        self.nodes = graph.read("MATCH (n) RETURN labels(n) AS labels, collect([elementId(n), properties(n)]) AS rows")
+        self.edges = graph.read(
+            "MATCH (a)-[r]->(b) RETURN type(r) AS type, collect([elementId(a), elementId(b), properties(r)]) AS rows"
+        )
+
+    def _files(self):
+        """Without the database and the locks, which a running dashboard may have open."""
+        found = (path for path in self.graph.project.path.rglob("*") if path.is_file())
+        return [path for path in found if not path.name.startswith("project.") and not path.name.endswith(".lock")]
+
+    def restore(self):
+        graph, ids = self.graph, {}
+        with graph.project.database() as db:
+            self.records.backup(db)
+        for path in self._files():
+            path.unlink(missing_ok=True)
+        for folder in sorted(graph.project.path.glob("*/**/"), reverse=True):
+            if not any(folder.iterdir()):
+                folder.rmdir()
+        for path, content in self.files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        wipe(graph)
+        for labels, rows in (group.values() for group in self.nodes):
+            query = f"UNWIND $rows AS row CREATE (n:{':'.join(labels)}) SET n = row[1] RETURN row[0], elementId(n)"
+            ids.update(row.values() for row in graph.write(query, rows=rows))
+        for name, rows in (group.values() for group in self.edges):
+            graph.write(
+                f"""UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1]
+                    CREATE (a)-[r:{name}]->(b) SET r = row[2]""",
+                rows=[[ids[a], ids[b], properties] for a, b, properties in rows],
+            )
+
+
 def nodes(graph, label):
     return {
         row["key"]: plain(row["n"])
@@ -108,9 +155,52 @@ def dump(graph):
 
 
 def command(script, *arguments, check=True):
-    done = subprocess.run(
-        [Path(sys.executable).with_name(script), *map(str, arguments)], capture_output=True, text=True, input=""
-    )
+    """Runs a console script's entry point in this process, which spares it seconds of imports.
+
+    It must succeed, or with `check=False` fail. An error that would end in a traceback is raised.
+    """
+    (entry,) = entry_points(group="console_scripts", name=script)
+    line, returncode = [script, *map(str, arguments)], 0
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with _as_a_process(line), redirect_stdout(stdout), redirect_stderr(stderr):
+        try:
+            sys.exit(entry.load()())
+        except SystemExit as end:
+            returncode = end.code or 0
+            if not isinstance(returncode, int):
+                print(returncode, file=stderr)
+                returncode = 1
+    said = (io.StringIO(stream.buffer.getvalue().decode(), newline=None).read() for stream in (stdout, stderr))
+    return _checked(subprocess.CompletedProcess(line, returncode, *said), check)
+
+
+@contextmanager
+def _as_a_process(line):
+    """Gives a command its arguments and an empty input, and undoes what would have ended with its process."""
+    environment, modules = dict(os.environ), set(sys.modules)
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sys, "argv", line)
+            patch.setattr(sys, "stdin", io.StringIO())
+            patch.setattr(sys, "excepthook", sys.excepthook)  # Typer sets its own
+            yield
+    finally:
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        # A command may bar an import with None. Real imports stay, since compiled modules can't be loaded twice.
+        for name in sys.modules.keys() - modules:
+            if sys.modules[name] is None:
+                del sys.modules[name]
+
+
+def command_in_a_process(script, *arguments, check=True):
+    """`command` by the installed script, for where a process of its own is the point."""
+    line = [Path(sys.executable).with_name(script), *map(str, arguments)]
+    return _checked(subprocess.run(line, capture_output=True, text=True, input=""), check)
+
+
+def _checked(done, check):
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == check, done.stdout + done.stderr
     return done

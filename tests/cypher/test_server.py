@@ -17,7 +17,7 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.project import Project
 from cypher.server import LocalServer
-from tests.samples import command
+from tests.samples import command, command_in_a_process
 
 
 def test_a_servers_life(local_project):
@@ -28,7 +28,7 @@ def test_a_servers_life(local_project):
     assert json.loads(command("cypher", "status", "--json", *where).stdout)["running"] is False
 
     with ThreadPoolExecutor() as pool:  # two commands at once share one server
-        list(pool.map(lambda _: command("cypher", "run", "CREATE (:Marker)", "--write", *where), range(2)))
+        list(pool.map(lambda _: command_in_a_process("cypher", "run", "CREATE (:Marker)", "--write", *where), range(2)))
     mine = [p for p in psutil.process_iter(["cmdline"]) if f"--home-dir={server.home}" in (p.info["cmdline"] or ())]
     assert [process.pid for process in mine] == [server.running().pid]
     assert server.password not in command("cypher", "status", *where).stdout
@@ -95,6 +95,15 @@ def test_a_newer_project_and_a_folder_of_other_files_are_refused(tmp_path):
     (tmp_path / "project.json").write_text('{"format_version": 99}')
     with pytest.raises(FlocklensError, match="format version 99"):
         Project(tmp_path)
+
+
+@pytest.mark.parametrize("script", ["ingest", "cypher", "analytics", "dashboard"])
+def test_each_installed_script_runs_and_refuses_as_it_does_in_process(script, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    line = {"ingest": ["history"], "cypher": ["start"], "analytics": ["clusters"], "dashboard": ["--port", 0]}[script]
+    real, inside = (run(script, *line, "--project", tmp_path, check=False) for run in (command_in_a_process, command))
+    assert (real.returncode, real.stdout, real.stderr) == (inside.returncode, inside.stdout, inside.stderr)
+    assert ("--port" if script == "dashboard" else f"Error: {tmp_path} holds other files") in real.stderr
 
 
 def test_help_and_the_light_packages_never_import_torch():
