@@ -1,9 +1,11 @@
 """All tests share one real Neo4j, started in a temporary folder. The server that NEO4J_URI names is never touched."""
 
 import os
+import shutil
 from contextlib import contextmanager
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from cypher.graph import Graph
@@ -15,10 +17,42 @@ from tests.samples import wipe
 for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "FLOCKLENS_PROJECT"]:
     del os.environ[name]
 
+# A test's server lives too briefly to repay Java's optimising compiler, and its jars are checked by their hashes.
+# Without that compiler and the check of bytecode, a start takes half the time.
+os.environ["JDK_JAVA_OPTIONS"] = (
+    "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Files are dealt to the workers in this order, and then the rest, so that none is left alone with a long one.
+LONGEST = """test_analysts_path test_benchmark test_loader test_kills test_findings test_predictions test_sampling
+             test_elsewhere test_hostile_text test_server test_default test_backup test_text test_studies""".split()
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist would deal the files with the most tests first
+
+
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
+
+
+def made_once(tmp_path_factory, name, make):
+    """A folder that `make(folder)` fills once for all workers. Tests only read it, and copy what they would change."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"shared-{name}"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            folder.with_suffix(".done").touch()
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -67,9 +101,13 @@ def scheduler():
 
 @pytest.fixture(scope="session")
 def collection(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("synthetic")
-    synthetic.generate(folder, users=300, tweets=4000, seed=1)
-    return folder
+    return made_once(tmp_path_factory, "collection", lambda folder: synthetic.generate(folder, 300, 4000, seed=1))
+
+
+@pytest.fixture(scope="session")
+def small_collection(tmp_path_factory):
+    """For tests that need some of everything, and no model that learns well."""
+    return made_once(tmp_path_factory, "small", lambda folder: synthetic.generate(folder, 60, 600, seed=2))
 
 
 @pytest.fixture(scope="module")

@@ -2,16 +2,32 @@ import json
 
 import pytest
 
+from analytics import training
+from analytics.dataset import read_export
 from analytics.export import export
 from cypher.schema import FIXED_CLASSES
 from ingest import label_files, loader, synthetic
-from tests.conftest import emptied
+from tests.conftest import emptied, made_once
 
 
 @pytest.fixture(scope="session")
 def exports(server, collection, tmp_path_factory):
     """Exports of two synthetic collections that share no account, and of the first one's follows and profiles alone."""
-    root = tmp_path_factory.mktemp("exports")
+    return made_once(tmp_path_factory, "exports", lambda root: _export_all(server, collection, root))
+
+
+@pytest.fixture(scope="session")
+def models(exports, tmp_path_factory):
+    """Saved default models, each in a folder named after its export."""
+
+    def train(root):
+        for name, task in (("full", "stance"), ("profiles", "bot"), ("follows", "stance")):
+            training.train(read_export(exports / name), task, root / name)
+
+    return made_once(tmp_path_factory, "models", train)
+
+
+def _export_all(server, collection, root):
     synthetic.generate(root / "files", 300, 4000, seed=2)
     lines = (collection / "tweets.jsonl").read_text().splitlines()
     (root / "users.jsonl").write_text("\n".join(json.dumps(json.loads(line)["user"]) for line in lines))
@@ -27,4 +43,3 @@ def exports(server, collection, tmp_path_factory):
             for task in FIXED_CLASSES:
                 label_files.import_labels(graph.project, labels / f"{task}.csv", task)
             export(graph, root / name)
-    return root

@@ -17,14 +17,6 @@ from ingest.synthetic.words import LEANING
 from tests.samples import command, nodes
 
 
-@pytest.fixture(scope="module")
-def models(exports, tmp_path_factory):
-    root = tmp_path_factory.mktemp("models")
-    for export, task in (("full", "stance"), ("profiles", "bot"), ("follows", "stance")):
-        training.train(read_export(exports / export), task, root / export)
-    return root
-
-
 def test_the_card_has_held_out_scores_beside_the_baselines(models):
     card = saved.load(models / "full").card
     assert (card["tested"], card["f1_of"]) == (300, "macro")
