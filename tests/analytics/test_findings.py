@@ -24,14 +24,17 @@ from cypher.statements import library
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import LEANING
-from tests.samples import command, nodes, tweet, user, write_lines
+from tests.samples import Snapshot, command, nodes, tweet, user, write_lines
 
 HOSTILE = '=cmd() <script>alert(1)</script><img src="x"> ]]> \x01'
 
 
 @pytest.fixture(scope="module")
 def graph(loaded, collection, tmp_path_factory):
-    """The collection, and a ring of two that writes hostile text, with every analysis run."""
+    """The collection, and a ring of two that writes hostile text, with every analysis run.
+
+    A test that changes it takes `restored` too.
+    """
     pair = [user(n, f"hostile{n}", name=HOSTILE, description=HOSTILE) for n in (1, 2)]
     posts = [
         tweet(f"{day}{n}", pair[n], f"{HOSTILE} " + " ".join(f"w{day}x{k}" for k in range(9)) + " @hostile1 #Straße")
@@ -48,6 +51,17 @@ def graph(loaded, collection, tmp_path_factory):
     audit.draw(loaded, "bot", 50, seed=0)
     import_labels(loaded.project, collection / "bot.csv", "bot")
     return loaded
+
+
+@pytest.fixture(scope="module")
+def snapshot(graph):
+    return Snapshot(graph)
+
+
+@pytest.fixture
+def restored(snapshot):
+    yield
+    snapshot.restore()
 
 
 def members(graph, key):
@@ -90,7 +104,7 @@ def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, 
         assert profile["activity"] == {row["day"]: row["posts"] for row in graph.read(query, ids=list(members.index))}
 
 
-def test_groups_keep_their_ids_while_most_members_stay(graph):
+def test_groups_keep_their_ids_while_most_members_stay(graph, restored):
     before = members(graph, "cluster")
     find_clusters(graph)
     assert members(graph, "cluster") == before
@@ -154,7 +168,8 @@ def sample_parameters(graph):
     query = """MATCH (a:User)-[:RETWEETED]->(b)-[:RETWEETED]->(), (a)<-[:RETWEETED]-(),
                      (a)-[:POSTED]->()-[:LINKS_TO]->(l)
                RETURN a.id AS id, toUpper(a.screen_name) AS account, b.id AS other,
-                      l.url AS link, l.domain AS domain LIMIT 1"""
+                      l.url AS link, l.domain AS domain,
+                      [(a)-[:POSTED]->(t) WHERE t.created_at IS NOT NULL | t.created_at.hour] AS hours LIMIT 1"""
     found = graph.read(query)[0]
     return found | {
         "link": found["link"] + "?utm_source=x",
@@ -179,7 +194,7 @@ ANSWERS = {
     "link_first": lambda rows, p: p["id"] in [row["id"] for row in rows] and rows[0]["time"] <= rows[-1]["time"],
     "neighbours": lambda rows, p: p["other"] in [row["id"] for row in rows],
     "path": lambda rows, p: [{row["from_id"], row["to_id"]} for row in rows] == [{p["id"], p["other"]}],
-    "rhythm": lambda rows, p: all(0 <= row["hour"] < 24 and row["tweets"] for row in rows),
+    "rhythm": lambda rows, p: {row["hour"]: row["tweets"] for row in rows} == Counter(p["hours"]),
     "ring_pairs": lambda rows, p: all(row["observed"] > row["expected"] for row in rows),
     "search_posts": lambda rows, p: {row["tweet"] for row in rows} == {"30", "31"},
     "sources": lambda rows, p: p["other"] in [row["id"] for row in rows],
@@ -238,7 +253,7 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
     assert {*pairs["a"], *pairs["b"]} == set(accounts["id"][accounts["ring"].notna()])
 
 
-def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph):
+def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, restored):
     whole, early = ensure_projected(graph)["edges"], Period.of(until="2024-03-02")
     found = find_clusters(graph, period=early)
     assert {day for cluster in found["clusters"] for day in cluster["activity"]} == {"2024-03-01", "2024-03-02"}
@@ -250,7 +265,7 @@ def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph):
     assert find_rings(graph, period=Period.of("2030-01-01"))["posts"] == 0
 
 
-def test_adverts_are_left_out_and_changed_data_is_announced(graph, tmp_path):
+def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp_path):
     analyst.run(graph, "MATCH (:User {id: '2'})-[:POSTED]->(t) SET t.promoted = true", write=True)
     assert [sentence.split(" are ")[0] for sentence in results.out_of_date(graph)] == [
         "The relations",
@@ -266,8 +281,8 @@ def test_adverts_are_left_out_and_changed_data_is_announced(graph, tmp_path):
     assert "2" not in np.concatenate([ring["members"] for ring in found["rings"]])
 
 
-def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_new(graph, tmp_path):
-    refresh(graph)
+def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_new(graph, restored, tmp_path):
+    assert refresh(graph) == {}
     models = {task: graph.project.get(f"predictions:{task}")["id"] for task in ("bot", "stance")}
     posts = [
         tweet(f"9{day}{n}", 50 + n, "@hostile1 " + " ".join(f"v{day}x{k}" for k in range(9)))

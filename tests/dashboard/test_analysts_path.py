@@ -1,4 +1,4 @@
-"""From an empty project to a report, as an analyst would go. The tests build on each other."""
+"""From an empty project to a report, as an analyst would go. One dashboard serves all the tests."""
 
 import csv
 import re
@@ -11,13 +11,14 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics import audit, palette
+from analytics.clusters import find_clusters
 from analytics.predictions import train_on_graph
 from cypher import labels
 from dashboard import jobs
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.conftest import emptied
-from tests.samples import nodes
+from tests.samples import Snapshot, nodes
 
 # The middle of the first patch of a colour on the map.
 FIND = """(canvas, [red, green, blue]) => {
@@ -29,20 +30,34 @@ FIND = """(canvas, [red, green, blue]) => {
 
 
 @pytest.fixture(scope="module")
-def graph(server, tmp_path_factory):
+def blank(server, tmp_path_factory):
     with emptied(server, tmp_path_factory.mktemp("project")) as graph:
-        yield graph
+        yield Snapshot(graph)
 
 
 @pytest.fixture(scope="module")
-def app(browser, graph, serve):
+def app(browser, blank, serve):
     with serve() as app:
         yield app
 
 
 @pytest.fixture
+def graph(blank):
+    """The served project's graph, which is empty at the start of each test."""
+    yield blank.graph
+    jobs.stop(blank.graph.project)
+    blank.restore()
+
+
+@pytest.fixture
 def address(app):
     return app[0]
+
+
+def load_with_labels(graph, collection, tmp_path, lines):
+    loader.load(graph.project, [collection])
+    (tmp_path / "some.csv").write_text("".join((collection / "bot.csv").read_text().splitlines(True)[:lines]))
+    import_labels(graph.project, tmp_path / "some.csv", "bot", "analyst")
 
 
 def click_on_the_map(tab, colour):
@@ -96,7 +111,8 @@ def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
         assert connection.getresponse().status == 400
 
 
-def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, tmp_path):
+def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collection):
+    loader.load(graph.project, [small_collection])
     first = new_tab().open("label?annotator=one", "Begin with a task")
     for field, text in (("Name", "Tone"), ("Question", "Is it polite?"), ("Classes, one a line", "Polite\n=rude")):
         first.main.get_by_label(field, exact=True).fill(text)
@@ -126,8 +142,7 @@ def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, tmp_path):
 
 
 def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
-    (tmp_path / "some.csv").write_text("".join((collection / "bot.csv").read_text().splitlines(True)[:150]))
-    import_labels(graph.project, tmp_path / "some.csv", "bot", "analyst")
+    load_with_labels(graph, collection, tmp_path, 150)
     old = train_on_graph(graph, "bot")["id"]
     tab = new_tab().open("?annotator=analyst", "Find the camps").press("Find clusters").shows("act together")
 
@@ -157,7 +172,10 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     assert {row["id"] for row in rows_of(tab.download("Download"))} == disagreeing
 
 
-def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab):
+def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab, small_collection, tmp_path):
+    load_with_labels(graph, small_collection, tmp_path, 30)
+    train_on_graph(graph, "bot")
+    find_clusters(graph)
     drawn = audit.draw(graph, "bot", 10, seed=0)
     tab = (
         new_tab().open("label?task=bot", "The model says").open(f"label?task=bot&audit={drawn.id}", "0 of 10 labelled")
@@ -170,13 +188,15 @@ def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab):
     tab.follow("Predictions", "Download").choose("Audits").shows("1 labelled")
 
 
-def test_a_link_replaces_an_earlier_search(new_tab):
+def test_a_link_replaces_an_earlier_search(graph, new_tab, small_collection):
+    loader.load(graph.project, [small_collection])
     tab = new_tab().open("posts?words=nosuchword", "No post matches").follow("Overview", "Next step")
     tab.main.get_by_role("link", name=re.compile("^#")).first.click()
     tab.shows("Who posted most")
 
 
-def test_rings_and_the_report_start_from_the_app(graph, new_tab):
+def test_rings_and_the_report_start_from_the_app(graph, new_tab, collection, tmp_path):
+    load_with_labels(graph, collection, tmp_path, 150)
     tab = new_tab().open("rings", "Nothing has been tested").press("Find rings").shows("Most involved")
     tab.follow(re.compile(r"^Ring\s\d"), "Joint actions over time").shows(re.compile(r"\+\d+ s"))
     new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "pair by pair")

@@ -1,5 +1,6 @@
 """Real signals, at chosen steps of real commands. The same command must then end in an unbroken run's graph."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -83,7 +84,11 @@ def test_a_disk_that_takes_no_more_and_a_second_writer(files, unbroken, graph):
     loader.load(graph.project, files[0])
     line = [Path(sys.executable).with_name("ingest"), "load", *files[1]]
     done = subprocess.run(
-        line, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+        line,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # a .pyc that the limit cut short would break later imports
     )
     assert (done.returncode, done.stderr.startswith("Error:")) == (1, True), done.stderr
     with graph.project.lock():
