@@ -14,12 +14,14 @@ from cypher.errors import FlocklensError
 ONCE = Protocol(ratio=(50, 20, 30), seeds=1)
 
 
-@pytest.mark.parametrize("name", ["lee", "yang", "kudugunta", "wei", "alhosseini"])
-def test_a_baseline_learns(exports, name, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "least"), {"lee": 0.74, "yang": 0.76, "kudugunta": 0.67, "wei": 0.76, "alhosseini": 0.66}.items()
+)
+def test_a_baseline_learns(exports, name, least, monkeypatch):
     monkeypatch.setattr(recurrent, "EPOCHS", 5)
     monkeypatch.setattr(recurrent.Wei, "SHAPE", (1, True, 16))
     (result,) = benchmark(read_export(exports / "full"), "stance" if name == "wei" else "bot", [name], ONCE, "cpu")
-    assert result["auc"] > 0.55
+    assert result["auc"] > least
 
 
 def test_miller_finds_the_accounts_that_are_unlike_all_humans(exports, monkeypatch):

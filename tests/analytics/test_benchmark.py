@@ -21,6 +21,10 @@ from tests.samples import command
 
 GENERAL = [name for name in MODELS if name not in SETS["twibot20"]]
 ONCE = Protocol(ratio=(50, 20, 30), seeds=1, patience=100)
+SPARSE = replace(ONCE, relations=["retweet", "mention"])
+# About 0.05 under what each reaches. On 90 accounts, chance comes near the lowest, hence the planted signal below.
+LEAST_AUC = {"adaboost": 0.7, "tree": 0.62, "forest": 0.72, "svm": 0.55, "default": 0.82}
+LEAST_AUC |= {"gcn": 0.58, "gat": 0.65, "hgt": 0.62, "shgn": 0.7, "botrgcn": 0.69, "rgt": 0.6, "pmigcn": 0.75}
 
 
 @pytest.fixture(autouse=True)
@@ -42,10 +46,24 @@ def mgtab(exports, tmp_path):
 def test_every_model_learns_and_a_seed_repeats_it(exports, name, monkeypatch):
     if name == "hgt":  # it starts slowly
         monkeypatch.setattr(trainer, "EPOCHS", 100)
-    data, protocol = read_export(exports / "full"), replace(ONCE, relations=["retweet", "mention"])
-    (result,) = benchmark(data, "stance", [name], protocol, "cpu")
-    assert result["auc"] > 0.55
-    assert benchmark(data, "stance", [name], protocol, "cpu") == [result]
+    data = read_export(exports / "full")
+    (result,) = benchmark(data, "stance", [name], SPARSE, "cpu")
+    assert result["auc"] > LEAST_AUC[name]
+    assert benchmark(data, "stance", [name], SPARSE, "cpu") == [result]
+
+
+def with_the_stance_planted(exports):
+    data = read_export(exports / "full")
+    data.x[:, -3:] += 2 * np.eye(3, dtype=np.float32)[data.task("stance").y]
+    return data
+
+
+@pytest.mark.parametrize("name", GENERAL)
+def test_every_model_finds_a_planted_signal(exports, name):
+    (result,) = benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cpu")
+    # GCN and GAT blur an account's features with its neighbours', and HGT starts slowly.
+    assert result["auc"] > (0.8 if name in ("gcn", "gat", "hgt") else 0.97)
+    assert result["accuracy"] > result["baselines"]["majority"]["accuracy"] + 0.25
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
@@ -53,14 +71,27 @@ def test_every_model_learns_and_a_seed_repeats_it(exports, name, monkeypatch):
 def test_every_gnn_learns_on_the_gpu(exports, name, monkeypatch):
     monkeypatch.setattr(trainer, "EPOCHS", 100)
     assert benchmark(read_export(exports / "full"), "stance", [name], ONCE, "cuda")[0]["auc"] > 0.55
+    assert benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cuda")[0]["auc"] > 0.8
 
 
-@pytest.mark.parametrize("part", ["follows", "profiles"])
-def test_every_model_runs_when_a_kind_of_data_is_missing(exports, part, monkeypatch):
-    monkeypatch.setattr(trainer, "EPOCHS", 2)
-    results = benchmark(read_export(exports / part), "bot", GENERAL, ONCE)
-    assert all(0 <= result["accuracy"] <= 1 for result in results)
-    assert results[-1]["auc"] > 0.6
+def test_every_model_learns_from_profiles_alone(exports):
+    results = {
+        each["model"]: each for each in benchmark(read_export(exports / "profiles"), "bot", GENERAL, ONCE, "cpu")
+    }
+    tree = results.pop("tree")  # whose scores are all 0 or 1, which makes for a low AUC
+    assert tree["auc"] > 0.55 and tree["accuracy"] > 0.6
+    assert [name for name, result in results.items() if not (result["auc"] > 0.74 and result["accuracy"] > 0.7)] == []
+    assert results["default"]["auc"] > 0.84
+
+
+def test_with_follows_alone_the_default_model_learns_and_the_others_know_the_classes_shares(exports):
+    data = read_export(exports / "follows")
+    *others, default = benchmark(data, "bot", GENERAL, ONCE, "cpu")
+    for result in others:
+        assert result["accuracy"] == result["baselines"]["majority"]["accuracy"], result["model"]
+        assert result["calibration_error"] < 0.1 if result["model"] in GNNS else result["auc"] == 0.5, result["model"]
+    assert default["auc"] > 0.6
+    assert benchmark(data, "stance", ["default"], ONCE)[0]["auc"] > 0.9  # people follow their own side
 
 
 def test_models_get_the_same_splits_and_no_test_label(exports, monkeypatch):

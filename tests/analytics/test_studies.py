@@ -43,17 +43,20 @@ def test_information_gain_ranks_a_feature_that_gives_the_label_away_first(inquir
     verified = inquiry.data.named_features()["verified"]
     found = table("information-gain", replace(inquiry, task=replace(inquiry.task, y=verified.astype(int))))
     assert found["gain"].iloc[0] == pytest.approx(found.set_index("feature")["gain"]["verified"])
-    assert found["gain"].iloc[0] > 0
+    assert found["gain"].iloc[0] == pytest.approx(entropy(np.bincount(verified.astype(int)), base=2))
+    assert found["gain"].iloc[0] > found["gain"].iloc[1] > 0
 
 
 def test_relations_are_tried_singly_and_combined(inquiry):
-    found = accuracies("relations", inquiry)
+    found = accuracies("relations", replace(inquiry, models=["gcn"], device="cpu"))  # a tree would read no edge
     assert {"follower", "hashtag", "follower + friend", "mention + reply + quote"} < set(found.index)
+    assert found["hashtag"] > found["reply"] + 0.2  # each side has its hashtags, while replies cross the sides
+    assert found["follower + friend"] > found["reply"] + 0.1
 
 
 def test_more_labels_help(inquiry):
     found = accuracies("training-size", replace(inquiry, models=["svm"], seeds=3))
-    assert (len(found), found["80%"] > found["10%"]) == (8, True)
+    assert (len(found), found["80%"] > found["10%"] + 0.1) == (8, True)
 
 
 def test_stance_is_in_the_text_and_not_in_the_properties(inquiry):
@@ -72,7 +75,10 @@ def test_a_domain_is_trained_on_alone_and_tested_on_accounts_held_out(inquiry, m
     monkeypatch.setattr(
         Inquiry, "_run", lambda self, setting, *rest: settings.append(setting) or run(self, setting, *rest)
     )
-    assert set(table("domains", inquiry)["tested_on"]) == {"a", "b", "all others", "all"}
+    found = table("domains", inquiry)
+    assert set(found["tested_on"]) == {"a", "b", "all others", "all"}
+    overall = found.query("tested_on == 'all'").set_index(["model", "setting"])["accuracy"]
+    assert (overall["tree"] > overall["majority"] + 0.1).to_dict() == {"a": True, "b": True, "all": True}
     train, tests = settings[0].split(0).train, settings[0].tests(0)
     assert inquiry.domains.iloc[train].str.contains(settings[0].name).all()
     assert not inquiry.domains.iloc[tests["all others"]].str.contains(settings[0].name).any()
@@ -83,7 +89,7 @@ def test_transfer_leaves_shared_accounts_out(inquiry, exports):
     with pytest.raises(FlocklensError, match="accounts that they share"):
         running.run("transfer", replace(inquiry, other=inquiry.data))
     other = replace(inquiry, task=inquiry.data.task("bot"), models=["yang"], other=read_export(exports / "other"))
-    assert table("transfer", other).set_index("model")["mcc"]["yang"] > 0.1
+    assert table("transfer", other).set_index("model")["mcc"]["yang"] > 0.35
 
 
 def test_a_study_resumes_unless_its_labels_changed(inquiry, monkeypatch):
@@ -111,7 +117,12 @@ def test_the_command_describes_each_class_and_keeps_out_of_other_folders(exports
     rows = pd.DataFrame(json.loads(command("analytics", *line, tmp_path / "study").stdout)["rows"])
     data = read_export(exports / "full")
     users = data.users[data.task("bot").y == 1]
-    median = rows.set_index(["measure", "class", "item"])["value"]["tweet count", "bot", "50%"]
-    assert median == pytest.approx(users["statuses_count"].median())
+    values = rows.set_index(["measure", "class", "item"])["value"]
+    assert values["tweet count", "bot", "50%"] == pytest.approx(users["statuses_count"].median())
+    reputation = users["followers_count"] / (users["followers_count"] + users["friends_count"])
+    assert values["reputation", "bot", "50%"] == pytest.approx(reputation.median())
+    posts = pd.read_parquet(exports / "full" / "posts.parquet")
+    tagged = posts["row"][posts["text"].str.contains(r"#damstop\b", case=False)]
+    assert values["hashtag", "bot", "#damstop"] == users.index.isin(tagged).sum()
     assert {"reputation", "screen name likelihood", "hashtag"} < set(rows["measure"])
     assert "not a study" in command("analytics", *line, tmp_path, check=False).stderr
