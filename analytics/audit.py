@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.stats import beta
 
-from analytics import fetch
-from cypher import audits, labels, results
-from cypher.audits import Audit
+from analytics.snapshot import fetch
+from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.labels import audits
+from cypher.labels.audits import Audit
+from cypher.output.spreadsheet import kept_whole, write_csv
 from cypher.project import Project
-from cypher.spreadsheet import kept_whole, write_csv
+from cypher.results import ledger
 
 
 def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
@@ -33,7 +35,7 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
                 else f"There is no cluster {cluster}. `analytics clusters` lists them."
             )
         seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
-        model, predicted = results.read(graph, f"predictions:{task}"), graph.user_property(f"pred_{task}")
+        model, predicted = ledger.read(graph, f"predictions:{task}"), graph.user_property(f"pred_{task}")
         details = {"population": len(population), "cluster": cluster, "seed": seed, "model": model and model["id"]}
         drawn = [population[at] for at in np.random.default_rng(seed).permutation(len(population))]
         frozen = ((account, predicted.get(account)) for account in drawn)

@@ -4,18 +4,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analytics import fetch
 from analytics.coordination import evidence_file
 from analytics.coordination.chance import OCCASION
-from cypher import analyst, results
+from analytics.snapshot import fetch
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.statements import statement
+from cypher.graph.statements import statement
+from cypher.query import analyst
+from cypher.results import ledger
 
 
 def of_ring(graph: Graph, ring: int, limit: int | None = None, skip: int = 0) -> dict[str, Any]:
     """A ring's joint actions in order of time. Each lists its posts, with the seconds since the first of them."""
-    record = results.read(graph, "coordination")
+    record = ledger.read(graph, "coordination")
     numbers = [found["ring"] for found in record["rings"]] if record else []
     if not record or ring not in numbers:
         there = (
@@ -30,7 +31,7 @@ def of_ring(graph: Graph, ring: int, limit: int | None = None, skip: int = 0) ->
 def of_pair(graph: Graph, account: str, other: str, limit: int | None = None) -> dict[str, Any]:
     """The joint actions of two accounts (ids or handles), and as `ties` the posts behind each relation between them."""
     a, b = sorted(analyst.identify(graph, name) for name in (account, other))
-    record = results.read(graph, "coordination")
+    record = ledger.read(graph, "coordination")
     joint = (
         _joint_actions(graph, record, [("a", "=", a), ("b", "=", b)], limit) if record else {"total": 0, "actions": []}
     )

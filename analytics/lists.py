@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cypher.errors import FlocklensError
-from cypher.spreadsheet import kept_whole, unmarked, write_csv
+from cypher.output.spreadsheet import kept_whole, unmarked, write_csv
 
 _IDS = ("user_id", "id", "account")
 

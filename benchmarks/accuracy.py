@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 from measure import command
 
-from analytics import splits
-from analytics.benchmark import Protocol, benchmark, trial
+from analytics.cli.printing import show_results
 from analytics.dataset import Dataset, read_export
-from analytics.metrics import summarise
+from analytics.evaluation import splits
+from analytics.evaluation.benchmark import Protocol, benchmark, trial
+from analytics.evaluation.metrics import summarise
 from analytics.models import MODELS, Setup, twibot
-from analytics.printing import show_results
 
 COMPARED = [name for name in MODELS if name not in twibot.NEEDS]
 # For each data set: its files, and its labels by task. The Bot Repository's sets bring their own.

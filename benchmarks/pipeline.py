@@ -16,12 +16,13 @@ from pathlib import Path
 from measure import Measure, command, machine, measured
 
 from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.graph.status import ensure_schema
 from cypher.project import Project
 from cypher.schema import NODE_KEYS, RELATIONSHIPS
 from cypher.server import LocalServer
-from cypher.statements import statement
-from cypher.status import ensure_schema
-from ingest import bulk, merge, store
+from ingest import store
+from ingest.store import bulk, merge
 
 
 def make_files(folder: Path, users: int, tweets: int) -> tuple[list[Path], Path]:

@@ -20,8 +20,8 @@ import numpy as np
 import torch
 from measure import machine, measured
 
-from analytics.benchmark import Protocol, benchmark
 from analytics.dataset import read_export
+from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.models.default import signals
 from analytics.models.gnn import trainer
 

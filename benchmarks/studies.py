@@ -11,9 +11,9 @@ from pathlib import Path
 
 from accuracy import exported
 
-from analytics.benchmark import Protocol, benchmark
+from analytics.cli.printing import show_results, show_study
+from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.models import SETS
-from analytics.printing import show_results, show_study
 from analytics.studies import running
 from analytics.studies.inquiry import Inquiry
 

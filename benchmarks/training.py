@@ -19,7 +19,7 @@ import plain
 import torch
 from measure import machine
 
-from analytics.device import choose_device
+from analytics.models.device import choose_device
 from analytics.models.gnn.networks import NETWORKS
 from analytics.models.gnn.sparse import Edges
 

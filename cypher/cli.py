@@ -21,7 +21,7 @@ from cypher.commands import (
     show_table,
 )
 from cypher.errors import FlocklensError
-from cypher.progress import say
+from cypher.output.progress import say
 from cypher.project import Project, exists, locate
 
 app = commands.new_app("Query the graph, build its relations, and look after the local Neo4j server.")
@@ -46,13 +46,15 @@ def run(
     # The driver imports these if it can, for types that no query here uses. That was half of this command's time.
     for optional in ("numpy", "pandas", "pyarrow"):
         sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
-    from cypher import analyst, results, spreadsheet
     from cypher.graph import Graph
+    from cypher.output import spreadsheet
+    from cypher.query import analyst
+    from cypher.results import ledger
 
     parameters = analyst.parse_parameters(param or [], query)
     with Graph(Project(project)) as graph:
         result = analyst.run(graph, query, parameters, write)
-        for sentence in results.out_of_date(graph, analyst.resolve(query)[0]):
+        for sentence in ledger.out_of_date(graph, analyst.resolve(query)[0]):
             say(sentence)
     if as_json or output is Format.json:
         show_json(result.rows)
@@ -74,7 +76,7 @@ def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = Non
     """List the named queries."""
     from dataclasses import asdict
 
-    from cypher.statements import library
+    from cypher.graph.statements import library
 
     queries = library().values()
     if as_json:
@@ -185,7 +187,7 @@ def backup(
     project: ProjectOption = None,
 ) -> None:
     """Write the whole project, with its labels, audits and models, as one file."""
-    from cypher import backup as backups
+    from cypher.project import backup as backups
 
     if not exists(project):
         raise FlocklensError(f"There is no project in {locate(project)}. Name one with --project.")
@@ -196,7 +198,7 @@ def backup(
 @app.command()
 def restore(file: Path, yes: YesOption = False, as_json: JsonOption = False, project: ProjectOption = None) -> None:
     """Make a project from a backup."""
-    from cypher import backup as backups
+    from cypher.project import backup as backups
 
     folder = locate(project)
     aside = backups.restore(file, folder, lambda: commands.confirmed(f"Replace the project {folder}?", yes))

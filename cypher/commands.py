@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table
 
 from cypher.errors import FlocklensError
-from cypher.progress import inert, say
+from cypher.output.progress import inert, say
 
 MENDABLE = (FlocklensError, OSError, sqlite3.OperationalError)  # errors that get a message, and no traceback
 

@@ -1,4 +1,4 @@
-"""Builds the user-to-user relations. The counting and the PMI are in queries/project; this file deals out the work."""
+"""Builds the user-to-user relations. The counting and the PMI are in queries/relations; this deals out the work."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from cypher import results
 from cypher.errors import FlocklensError
 from cypher.graph import SESSIONS, Graph, Row, batches, in_parallel
+from cypher.graph.statements import statement
+from cypher.graph.status import ensure_schema, relationship_counts
+from cypher.output.progress import Advance, step
 from cypher.period import Period
-from cypher.progress import Advance, step
+from cypher.results import ledger
 from cypher.schema import COUNTED, RELATIONS, RELATIONSHIPS, SHARED, Relation
-from cypher.statements import statement
-from cypher.status import ensure_schema, relationship_counts
 
 ACCOUNTS_A_WRITE = 1000
 PAIRS_A_WRITE = 20_000
@@ -52,7 +52,7 @@ def ensure_projected(graph: Graph, period: Period | None = None) -> dict[str, An
     """
     with graph.project.lock():
         settings = replace(_chosen(graph), **asdict(period) if period else {})
-        last = results.read(graph, "projection")
+        last = ledger.read(graph, "projection")
         if last and not last["stale"] and last["report"]["settings"] == asdict(settings):
             return last["report"]
         return _project(graph, settings)
@@ -73,9 +73,9 @@ def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
     old = relationship_counts(graph)
     with step("Clearing the old relations", sum(old[relation.stored_as] for relation in COUNTED + SHARED)) as advance:
         for relation in COUNTED + SHARED:
-            graph.write_in_batches(statement("project/clear", MENTIONED=relation.stored_as))
+            graph.write_in_batches(statement("relations/clear", MENTIONED=relation.stored_as))
             advance(old[relation.stored_as])
-    authors = dict(sorted(graph.read(statement("project/authors"))[0]["authors"]))
+    authors = dict(sorted(graph.read(statement("accounts/authors"))[0]["authors"]))
     with step("Projecting", len(authors) * len(COUNTED + SHARED)) as advance:
         left_out = _build(graph, authors, settings, advance)
     counts = relationship_counts(graph)
@@ -99,7 +99,7 @@ def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: A
     try:
         jobs: list[Future[Any]] = []
         for relation in COUNTED:
-            name = "project/mention" if relation.name == "mention" else "project/reference"
+            name = "relations/mention" if relation.name == "mention" else "relations/reference"
             query = statement(name, REPLIES_TO=relation.made_from, REPLIED=relation.stored_as)
             for batch in batches(ids, ACCOUNTS_A_WRITE):
                 jobs.append(writer.submit(graph.write, query, ids=batch, **settings.period.parameters()))
@@ -114,13 +114,13 @@ def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: A
         writer.shutdown(cancel_futures=True)
     for relation in SHARED:
         graph.write_in_batches(_for_kind("pmi_tidy_entities", relation))
-    graph.write_in_batches(statement("project/pmi_tidy_users"))
+    graph.write_in_batches(statement("relations/pmi_tidy_users"))
     return {relation.name: left_out for relation, (_, left_out) in prepared.items()}
 
 
 def _for_kind(name: str, relation: Relation) -> str:
     return statement(
-        f"project/{name}",
+        f"relations/{name}",
         TAGGED=relation.made_from,
         Hashtag=RELATIONSHIPS[relation.made_from][1],
         CO_HASHTAG=relation.stored_as,

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from cypher import labels, tasks, voting
+from cypher import labels
 from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
+from cypher.labels import tasks, voting
 from cypher.project import Project
 from cypher.server import LocalServer
 from dashboard import connection, markup, parts, running

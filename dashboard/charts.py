@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from analytics import volume
-from analytics.palette import COLOURS, GREY
+from analytics.explore import volume
+from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

@@ -6,25 +6,26 @@ from typing import Any
 
 from markupsafe import Markup
 
-from analytics import palette
-from cypher import results, tasks
+from analytics.explore import palette
 from cypher.graph import Graph, Row
-from cypher.tasks import Task
+from cypher.labels import tasks
+from cypher.labels.tasks import TaskDefinition
+from cypher.results import ledger
 from dashboard import markup, running
 
 
 @dataclass(frozen=True)
 class Context:
     graph: Graph
-    task: Task | None
+    task: TaskDefinition | None
     annotator: str
     _records: dict[str, Any] = field(default_factory=dict)
     _warned: set[str] = field(default_factory=set)
 
     def record(self, key: str) -> dict[str, Any] | None:
-        """`results.read`, once for a page."""
+        """`ledger.read`, once for a page."""
         if key not in self._records:
-            self._records[key] = results.read(self.graph, key)
+            self._records[key] = ledger.read(self.graph, key)
         return self._records[key]
 
     def numbers(self, key: str, group: str) -> list[int]:
@@ -67,7 +68,7 @@ class Context:
             if (record := self.record(key)) and record["stale"] and key not in self._warned:
                 self._warned.add(key)
                 kind, _, task = key.partition(":")
-                name = results.KINDS[kind][0].format(task=task)
+                name = ledger.KINDS[kind][0].format(task=task)
                 changed = " and the ".join(record["stale"])
                 running.offer(
                     self.graph.project,

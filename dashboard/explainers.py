@@ -8,7 +8,7 @@ import streamlit as st
 from cypher.graph import Graph
 
 if TYPE_CHECKING:
-    from analytics.reasons import Explainer
+    from analytics.training.reasons import Explainer
 
 KEPT = 2
 LARGE = 200_000  # accounts. Only one model of this size is kept, since each takes gigabytes.
@@ -17,7 +17,7 @@ _latest: list[str] = []
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False, on_release=lambda kept: kept[1].close())
 def _read(_graph: Graph, task: str, model: str, data: str) -> tuple["Explainer", ExitStack]:
-    from analytics.predictions import explaining  # this brings in torch
+    from analytics.training.predictions import explaining
 
     stack = ExitStack()
     return stack.enter_context(explaining(_graph, task)), stack

@@ -13,8 +13,9 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from cypher import commands, progress
+from cypher import commands
 from cypher.errors import FlocklensError
+from cypher.output import progress
 from cypher.project import Project, write_atomically
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import streamlit as st
 from markupsafe import Markup
 
-from analytics.palette import COLOURS, GREY
+from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
 
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))

@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from analytics.palette import GREY
-from cypher import accounts, labels, tasks
-from cypher.graph import Graph, Row
-from cypher.tasks import Task
+from analytics.explore.palette import GREY
+from cypher import labels
+from cypher.graph import Graph, Row, accounts
+from cypher.labels import tasks
+from cypher.labels.tasks import TaskDefinition
 from dashboard import charts, markup
 from dashboard.context import Context
 
@@ -90,7 +91,7 @@ def rhythm(graph: Graph, account: str) -> None:
             markup.remark("No tweet of this account has a time.")
 
 
-def label_buttons(task: Task, account: str, give: Callable[[str], None], keys: bool = False) -> None:
+def label_buttons(task: TaskDefinition, account: str, give: Callable[[str], None], keys: bool = False) -> None:
     """A button's key names the account, so that a late second press can't label the next one."""
     for number, name in enumerate([*task.classes, labels.UNSURE], 1):
         unsure = name == labels.UNSURE
@@ -116,7 +117,7 @@ def group_mix(context: Context, key: str, number: int) -> Markup:
         return Markup()
     task, graph = context.task.name, context.graph
     counts = {
-        name: accounts.crossed(graph, key, f"{prefix}_{task}").get(number)
+        name: accounts.crosstab(graph, key, f"{prefix}_{task}").get(number)
         for name, prefix in (("Labels", "label"), ("Predictions", "pred"))
     }
     return markup.facts({name: found and markup.mix(found, context.colours[task]) for name, found in counts.items()})

@@ -9,12 +9,12 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from analytics.palette import COLOURS
-from cypher import results, status, summary
+from analytics.explore.palette import COLOURS
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
-from cypher.progress import say
+from cypher.graph import Graph, status
+from cypher.output.progress import say
 from cypher.project import Project
+from cypher.results import ledger, summary
 from dashboard import app, explainers
 
 HOSTS = ["127.0.0.1", "localhost"]
@@ -71,7 +71,7 @@ def prepare(project: Project) -> None:
         if summary.read(graph)["counts"][0]["tweets"]:
             status.ensure_search_indexes(graph)
         for task in sorted(project.keys_under("predictions:"))[: explainers.KEPT]:
-            if (record := results.read(graph, f"predictions:{task}")) and not project.is_locked():
+            if (record := ledger.read(graph, f"predictions:{task}")) and not project.is_locked():
                 # If a model can give no reasons, the account's page says why.
                 with suppress(FlocklensError):
                     explainers.get(graph, record)

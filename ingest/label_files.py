@@ -12,16 +12,20 @@ from typing import Any
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.graph.statements import statement
 from cypher.labels import Annotation
+from cypher.output.spreadsheet import unmarked
 from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
-from cypher.spreadsheet import unmarked
-from cypher.statements import statement
-from ingest import erasing, inputs, layouts, matching, values
-from ingest.layouts import Format, Layout
+from ingest.fields import values
+from ingest.files import inputs
+from ingest.files.tables import Row, Table
 from ingest.options import Options
+from ingest.readers import layouts
+from ingest.readers.layouts import Format, Layout
 from ingest.records import BadRecord, Damaged, Origin, Record
-from ingest.tables import Row, Table
+from ingest.store import matching
+from ingest.undo import forgotten
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,8 @@ def import_labels(
         path, task, annotator or labels.default_annotator(), options or Options(), rename or {}
     )
     with project.lock(), Graph(project) as graph:
-        forgotten = erasing.remembered(project)
-        annotations = [row for row in annotations if not forgotten or erasing.hashed(row.account) not in forgotten]
+        hashes = forgotten.remembered(project)
+        annotations = [row for row in annotations if not hashes or forgotten.hashed(row.account) not in hashes]
         handles = [row.account for row in annotations if row.account.startswith(("@", "u"))]
         aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
         before = labels.read(project, task).agreed()
@@ -66,7 +70,7 @@ def import_labels(
         labels.publish(graph, task)
         after = labels.read(project, task).agreed()
         accounts = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
-        unmatched = graph.read(statement("store/absent_users"), ids=accounts)[0]["ids"]
+        unmatched = graph.read(statement("accounts/absent"), ids=accounts)[0]["ids"]
     moves = [(before.get(account), after.get(account)) for account in accounts]
     return LabelReport(
         task,

@@ -14,12 +14,16 @@ import pyarrow.parquet as pq
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.project import Project
-from ingest import erasing, inputs, matching, recognising, rejects, store
-from ingest.inputs import Input
+from ingest import store
+from ingest.files import inputs
+from ingest.files.inputs import Input
 from ingest.options import Options
-from ingest.parsing import UNKNOWN
-from ingest.reading import Source, read_files
-from ingest.sync import synchronise
+from ingest.parse import recognising, rejects
+from ingest.parse.chunks import UNKNOWN
+from ingest.parse.sources import Source, read_files
+from ingest.store import matching
+from ingest.store.sync import synchronise
+from ingest.undo import forgotten
 
 
 @dataclass
@@ -73,9 +77,9 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
 
 
 def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
-    for folder, (count, suspect) in erasing.keep_out(project, (source.folder for source in fresh.values())).items():
+    for folder, (count, suspect) in forgotten.keep_out(project, (source.folder for source in fresh.values())).items():
         outcome = fresh[folder.name].outcome
-        outcome.rejects = [(line, erasing.unquoted(why) if suspect else why) for line, why in outcome.rejects]
+        outcome.rejects = [(line, forgotten.unquoted(why) if suspect else why) for line, why in outcome.rejects]
         for report in (report for report, digest in reports if digest == folder.name and count):
             report.passed_over["records of forgotten accounts"] = count
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cypher.errors import FlocklensError
-from ingest import values
+from ingest.fields import values
 from ingest.records import BadRecord
 
 DATE_ORDERS = ("day-first", "month-first")

@@ -14,13 +14,15 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from cypher.analyst import plain
 from cypher.project import Project
+from cypher.query.analyst import plain
 from cypher.schema import RELATIONSHIPS
-from ingest import inputs, merge, store
+from ingest import store
+from ingest.files import inputs
 from ingest.options import Options
-from ingest.parsing import TABLES
-from ingest.reading import Source, read_files
+from ingest.parse.chunks import TABLES
+from ingest.parse.sources import Source, read_files
+from ingest.store import merge
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

@@ -13,10 +13,10 @@ from analytics import groups
 from analytics.coordination import actions, chance
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, batches
+from cypher.graph.statements import statement
+from cypher.output.progress import step
 from cypher.period import Period
-from cypher.progress import step
 from cypher.project import Project
-from cypher.statements import statement
 
 FALSE_DISCOVERY_RATE = 0.01
 LONGEST_WINDOW = 3600
@@ -40,7 +40,7 @@ def find_rings(graph: Graph, window: int = 60, period: Period | None = None) -> 
         revision = graph.revision()
         ids, posts = actions.fetch_posts(graph, period)
         acts = actions.actions_of(graph, posts)
-        left_out = graph.read(statement("analyse/left_out"))[0]
+        left_out = graph.read(statement("posts/left_out"))[0]
     with step("Testing pairs against chance", 2 * len(acts)) as advance:
         outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
 
@@ -77,9 +77,9 @@ def find_rings(graph: Graph, window: int = 60, period: Period | None = None) -> 
         }
         evidence_file(project).parent.mkdir(exist_ok=True)
         evidence.assign(ring=evidence["a"].map(ring_of).astype("Int64")).to_parquet(evidence_file(project), index=False)
-        graph.write_in_batches(statement("project/clear", MENTIONED="COORDINATED"))
+        graph.write_in_batches(statement("relations/clear", MENTIONED="COORDINATED"))
         for rows in batches(pairs.drop(columns="component").to_dict("records"), 20_000):
-            graph.write(statement("analyse/write_pairs"), rows=rows)
+            graph.write(statement("relations/write_coordinated"), rows=rows)
         graph.replace_on_users(["ring"], {account: [number] for account, number in ring_of.items()})
         record = {
             "revisions": {"data": revision},

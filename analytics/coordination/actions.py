@@ -5,12 +5,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics import fetch
 from analytics.coordination.texts import same_texts
+from analytics.snapshot import fetch
 from cypher.graph import Graph, batches, in_parallel
+from cypher.graph.statements import statement
+from cypher.output.progress import step
 from cypher.period import Period
-from cypher.progress import step
-from cypher.statements import statement
 
 KINDS = ("retweet", "link", "reply", "text")
 _POSTS = pa.schema(
@@ -21,10 +21,10 @@ _SNOWFLAKE_EPOCH = 1288834974657
 
 def fetch_posts(graph: Graph, period: Period) -> tuple[list[str], pd.DataFrame]:
     """The authors' ids, sorted, and their dated posts, oldest first. `account` is a position among those ids."""
-    ids = sorted(id for id, _ in graph.read(statement("project/authors"))[0]["authors"])
+    ids = sorted(id for id, _ in graph.read(statement("accounts/authors"))[0]["authors"])
     tables, size = [], fetch.accounts_for_a_query_of_posts(graph, ids)
     with step("Fetching posts", len(ids)) as advance:
-        for first, found in fetch.by_account(graph, statement("analyse/posts"), ids, size, **period.parameters()):
+        for first, found in fetch.by_account(graph, statement("posts/dated"), ids, size, **period.parameters()):
             tables.append(pa.table(found | {"offset": np.array(found["offset"], np.int64) + first}, _POSTS))
             advance(size)
     posts = pa.concat_tables(tables)
@@ -52,7 +52,7 @@ def actions_of(graph: Graph, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
         for kind, relationship in (("retweet", "RETWEETS"), ("reply", "REPLIES_TO")):
             found[kind] = _with_origins(graph, _shared(posts, posts["target"][posts["kind"] == relationship]))
             advance(1)
-        links = graph.read(statement("analyse/links"))[0]
+        links = graph.read(statement("posts/shared_links"))[0]
         links = pd.DataFrame(links, dtype=posts["id"].dtype).merge(posts["id"].reset_index())
         found["link"] = _shared(posts, links.sort_values(["index", "url"]).set_index("index")["url"])
     return {kind: found[kind] for kind in KINDS}
@@ -67,7 +67,7 @@ def _shared(posts: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
 
 
 def _with_origins(graph: Graph, acts: pd.DataFrame) -> pd.DataFrame:
-    query, names = statement("analyse/origins"), acts["name"].unique().tolist()
+    query, names = statement("posts/origins"), acts["name"].unique().tolist()
     runs = in_parallel(lambda ids: pd.DataFrame(graph.read(query, ids=ids)[0]), batches(names, 20_000) or [[]])
     origins = pd.concat(runs).drop_duplicates("id").set_index("id")
     # A tweet that no file holds has no time, but since 2010 its id holds one.

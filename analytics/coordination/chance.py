@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.stats import binom
 
 from analytics.coordination.rates import on_the_clock, with_rates
-from cypher.progress import Advance, unseen
+from cypher.output.progress import Advance, no_progress
 
 FEWEST_OCCASIONS = 3
 OCCASION = 3  # windows; joint actions that follow each other sooner are one occasion
@@ -29,7 +29,7 @@ def significant_pairs(
     posts: pd.DataFrame,
     window: int,
     false_discovery_rate: float,
-    advance: Advance = unseen,
+    advance: Advance = no_progress,
 ) -> Outcome:
     """It advances by 2 for each kind of action."""
     span = int(np.ptp(posts["time"])) if len(posts) else 0

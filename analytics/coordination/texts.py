@@ -6,8 +6,8 @@ import pyarrow as pa
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from analytics.text.counting import term_matrix, terms_of
-from cypher.progress import Advance, share_of, unseen
+from analytics.features.text.counting import term_matrix, terms_of
+from cypher.output.progress import Advance, no_progress, share_of
 
 FEWEST_TERMS = 4  # "thank you" and "good morning" are everyone's
 LEAST_OVERLAP = 0.7  # shared terms over all terms of the two (Jaccard)
@@ -15,7 +15,7 @@ BANDS, HASHES_A_BAND = 8, 3  # finds 96% of the pairs at that overlap, and 99.7%
 POSTS_AT_ONCE = 200_000
 
 
-def same_texts(texts: pd.Series, advance: Advance = unseen) -> np.ndarray:
+def same_texts(texts: pd.Series, advance: Advance = no_progress) -> np.ndarray:
     """For each text, oldest first, the position of the first in its group; -1 if it is too short to tell.
 
     Links and handles don't count, since copies often differ in just those. Candidates come from MinHash bands, where

@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.dataset import Dataset, Task
 from cypher.errors import FlocklensError
-from cypher.progress import Advance
+from cypher.output.progress import Advance
 
 # What a model has learnt: named arrays of numbers or text, which can be saved and loaded without running any code.
 State = dict[str, np.ndarray]

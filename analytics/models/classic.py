@@ -1,4 +1,4 @@
-"""MGTAB's four feature-based baselines, and the two yardsticks that every result stands beside."""
+"""MGTAB's four feature-based baselines, and the two simple baselines that every result stands beside."""
 
 import numpy as np
 from scipy.special import softmax

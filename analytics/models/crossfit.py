@@ -13,15 +13,15 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from analytics import splits
 from analytics.dataset import Dataset, Task
+from analytics.evaluation import splits
 from analytics.models import Setup, State, make_learner, nest, part
-from cypher.progress import Advance, unseen
+from cypher.output.progress import Advance, no_progress
 
 FOLDS = 5
-# What the pool pays, in log loss: for each unit of weight on any member but the first, for squared weights, and for
+# The stacking model's penalties, in log loss: on the weights of all members but the first, on squared weights, and on
 # squared biases away from the classes' shares. With many labels these are nothing; with few, they keep it simple.
-TOLL, WEIGHT_PENALTY, BIAS_PENALTY = 2, 0.1, 20
+L1_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 2, 0.1, 20
 
 
 class CrossFitted:
@@ -36,7 +36,7 @@ class CrossFitted:
         task: Task,
         train: np.ndarray,
         val: np.ndarray,
-        advance: Advance = unseen,
+        advance: Advance = no_progress,
     ) -> None:
         """`val` goes unused: the folds do its work. It advances by 1 for each fold, and by 1 before and after them."""
         splits.check_labels(replace(task, y=np.where(np.isin(np.arange(len(data)), train), task.y, -1)))
@@ -103,7 +103,7 @@ class CrossFitted:
         """Over the classes that had labels, which are `state["present"]`."""
         return _pool(self.state["pools"][fold], scores)
 
-    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = unseen) -> np.ndarray:
+    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
         """Each model scores its own fold, and all share the rows of none."""
         models = self.models_for(-1)
         shares = np.where(folds < 0, 1 / len(models), folds == np.c_[: len(models)])
@@ -116,7 +116,7 @@ class CrossFitted:
             probabilities[np.ix_(folds == fold, self.state["present"])] = found
         return probabilities
 
-    def predict(self, data: Dataset, advance: Advance = unseen) -> np.ndarray:
+    def predict(self, data: Dataset, advance: Advance = no_progress) -> np.ndarray:
         folds = self.folds(data)
         return self._probabilities(self._scores(self.inputs(data), np.arange(len(data)), folds, advance), folds)
 
@@ -141,14 +141,14 @@ def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     wanted = (np.eye(classes)[y] * np.bincount(y)[y, None] + 1) / (np.bincount(y)[y, None] + classes)
 
     start = np.concatenate([np.zeros(members), np.log(wanted.mean(axis=0))])
-    tolls = np.repeat([0, TOLL, 0], [1, members - 1, classes])
+    l1 = np.repeat([0, L1_PENALTY, 0], [1, members - 1, classes])
     penalty = np.repeat([WEIGHT_PENALTY, BIAS_PENALTY], [members, classes])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logs, pull = log_softmax(_pool(weights, scores), axis=1), penalty * (weights - start)
         error = np.exp(logs) - wanted
         gradient = np.concatenate([np.tensordot(scores, error, 2), error.sum(axis=0)])
-        return -(wanted * logs).sum() + (tolls + pull / 2) @ (weights - start), gradient + tolls + pull
+        return -(wanted * logs).sum() + (l1 + pull / 2) @ (weights - start), gradient + l1 + pull
 
     bounds = [(0, None)] * members + [(None, None)] * classes
     weights = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

@@ -8,11 +8,11 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from analytics.palette import COLOURS, GROUP_COLOURS
+from analytics.explore.palette import COLOURS, GROUP_COLOURS
 from analytics.report import contents, pseudonyms
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.spreadsheet import write_csv
+from cypher.output.spreadsheet import write_csv
 
 MARK = '<meta name="generator" content="Flocklens">'
 TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")

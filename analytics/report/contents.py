@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analytics import audit, clusters, evidence, fetch, groups, volume
+from analytics import audit, clusters, evidence, groups
 from analytics.coordination import find_rings
-from cypher import analyst, audits, results, status, tasks
+from analytics.explore import volume
+from analytics.snapshot import fetch
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
+from cypher.graph import Graph, status
+from cypher.graph.statements import statement
+from cypher.labels import audits, tasks
 from cypher.projection import ensure_projected
+from cypher.query import analyst
+from cypher.results import ledger
 from cypher.schema import RELATION_NAMES
-from cypher.statements import statement
 
 GROUPS_SHOWN = 12
 ACTIONS_SHOWN = 4
@@ -32,19 +36,19 @@ def gather(graph: Graph) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         ids = fetch.row_ids(graph)
         if not ids:
             raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
-        camps = results.read(graph, "clusters")
-        if not camps or not results.read(graph, "projection"):
+        camps = ledger.read(graph, "clusters")
+        if not camps or not ledger.read(graph, "projection"):
             ensure_projected(graph)
         ties = clusters.tie_strengths(graph, ids, camps["settings"]["relations"] if camps else RELATION_NAMES)
         if camps:
             camps = groups.with_mix(graph, camps, "cluster")
         elif ties.nnz:
             camps = clusters.find_clusters(graph)
-        rings = groups.with_mix(graph, results.read(graph, "coordination") or find_rings(graph), "ring")
+        rings = groups.with_mix(graph, ledger.read(graph, "coordination") or find_rings(graph), "ring")
         for ring in rings["rings"][:GROUPS_SHOWN]:
             ring["evidence"] = evidence.of_ring(graph, ring["ring"], ACTIONS_SHOWN)
         names = tasks.names(graph.project)
-        models = [record for task in names if (record := results.read(graph, f"predictions:{task}"))]
+        models = [record for task in names if (record := ledger.read(graph, f"predictions:{task}"))]
         found = {
             "made": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             "version": version("flocklens"),
@@ -71,11 +75,11 @@ def _tables(
     keys += [f"{prefix}_{task}" for task in tasks for prefix in ("label", "pred", "conf")]
     rows = [
         row
-        for _, run in fetch.by_account(graph, statement("analyse/properties"), listed, keys=keys)
+        for _, run in fetch.by_account(graph, statement("accounts/properties"), listed, keys=keys)
         for row in run["rows"]
     ]
     columns = ["a", "b", "kind", "observed", "expected", "shared", "p_value", "ring"]
-    pairs = pd.DataFrame(graph.read(statement("analyse/pairs")), columns=columns)
+    pairs = pd.DataFrame(graph.read(statement("relations/coordinated")), columns=columns)
     upper, names = sparse.triu(ties).tocoo(), np.array(ids, object)
     edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
     joint = pairs.groupby(["a", "b"], as_index=False)["observed"].sum().rename(columns={"observed": "weight"})

@@ -6,15 +6,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analytics import scoring, splits
 from analytics.dataset import Dataset, Task
+from analytics.evaluation import splits
+from analytics.evaluation.splits import Split
+from analytics.features.profile import PROPERTIES
+from analytics.features.text import make_encoder
 from analytics.models import expand, twibot
 from analytics.models.twibot import features
-from analytics.profile import PROPERTIES
-from analytics.reliance import sources_of_rows
-from analytics.splits import Split
 from analytics.studies.inquiry import Inquiry, Setting
-from analytics.text import make_encoder
+from analytics.training import scoring
+from analytics.training.reliance import sources_of_rows
 from cypher.errors import FlocklensError
 from cypher.schema import RELATION_NAMES
 
@@ -157,7 +158,9 @@ def transfer(inquiry: Inquiry) -> pd.DataFrame:
         raise FlocklensError("Without the accounts that they share, too few labels are left in one of the two exports.")
 
     def elsewhere() -> tuple[Dataset, Task]:
-        return scoring.like(data.manifest | {"relations": data.relations}, data.folder, other, inquiry.cache), theirs
+        return scoring.reencode_features(
+            data.manifest | {"relations": data.relations}, data.folder, other, inquiry.cache
+        ), theirs
 
     def split(seed: int) -> Split:
         train, val = splits.deal(task, own, [80, 20], seed)

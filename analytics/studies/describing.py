@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import mutual_info_score
 
-from analytics.extra import ACTIVITY
+from analytics.features.extra import ACTIVITY
+from analytics.features.names import feature_name
+from analytics.features.profile import NUMERIC, PROPERTIES, numbers
 from analytics.models.twibot import features
-from analytics.names import feature_name
-from analytics.profile import NUMERIC, PROPERTIES, numbers
 from analytics.studies.inquiry import Inquiry
 from cypher.errors import FlocklensError
 

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analytics.benchmark import check_models, hidden
 from analytics.dataset import Dataset, Task
-from analytics.device import choose_device
-from analytics.metrics import Trial, summarise
+from analytics.evaluation.benchmark import check_models, without_test_labels
+from analytics.evaluation.metrics import Trial, summarise
+from analytics.evaluation.splits import Split
 from analytics.models import MODELS, Setup, expand, twibot
 from analytics.models.classic import Majority
-from analytics.splits import Split
-from cypher.progress import step
+from analytics.models.device import choose_device
+from cypher.output.progress import step
 from cypher.project import write_atomically
 
 SCORES = ("accuracy", "macro_f1", "mcc")
@@ -80,7 +80,7 @@ class Inquiry:
         if twibot.lacking(name, data, self.task) or twibot.lacking(name, tested, task):
             return [{"tested_on": test} | dict.fromkeys(SCORES, np.nan) for test in tests]
         model = Majority() if name == "majority" else MODELS[name](Setup(seed, str(choose_device(self.device))))
-        model.fit(data, hidden(self.task, split), split.train, split.val)
+        model.fit(data, without_test_labels(self.task, split), split.train, split.val)
         probabilities = model.predict(tested)
         found = {test: summarise(task, [Trial(rows, probabilities[rows])]) for test, rows in tests.items() if len(rows)}
         return [{"tested_on": test} | {score: each[score] for score in SCORES} for test, each in found.items()]

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from analytics import export
-from analytics.dataset import read_export
+from analytics.dataset import export, read_export
 from analytics.studies import running
 from analytics.studies.inquiry import Inquiry
-from cypher import labels, results
+from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.results import ledger
 
 
 def study_on_graph(
@@ -29,11 +29,11 @@ def study_on_graph(
     out = (out or project.path / "studies" / f"{name}-{task}").resolve()
     revisions = {"data": graph.revision(), "labels": project.revision(f"labels:{task}")}
     if by_cluster:
-        if (results.read(graph, "clusters") or {"stale": True})["stale"]:
+        if (ledger.read(graph, "clusters") or {"stale": True})["stale"]:
             raise FlocklensError("There are no clusters of today's data. Run `analytics clusters` first.")
         how["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
     with project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, export.Options.of(accounts=accounts), scratch))
+        data = read_export(export.snapshot(graph, export.ExportOptions.of(accounts=accounts), scratch))
         found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
     if name == "profile":  # it quotes locations
         project.note_copy("study", out)

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from analytics import palette
+from analytics.explore import palette
 
 Plot = Callable[[Figure, pd.DataFrame], None]
 # Without parse_math, a $ in a place or a class would be typeset.

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.studies import PLOT, RESULT, TABLE, check_name, comparing, describing, plots
 from analytics.studies.inquiry import Inquiry
 from cypher.errors import FlocklensError
-from cypher.spreadsheet import write_csv
+from cypher.output.spreadsheet import write_csv
 
 # What makes each study's table, and what draws that.
 STUDIES: dict[str, tuple[Callable[[Inquiry], pd.DataFrame], plots.Plot]] = {

@@ -7,10 +7,11 @@ from typing import Any
 import streamlit as st
 
 from analytics import evidence
-from analytics.printing import CONTACTS
-from cypher import accounts, labels, tasks, voting
+from analytics.cli.printing import CONTACTS
+from cypher import labels
 from cypher.errors import FlocklensError, Stopped
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, accounts
+from cypher.labels import tasks, voting
 from dashboard import connection, explainers, markup, parts
 from dashboard.context import Context
 

@@ -5,10 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from analytics import atlas, palette
-from analytics.palette import GREY
-from cypher import status
-from cypher.graph import Row
+from analytics.explore import atlas, palette
+from analytics.explore.palette import GREY
+from cypher.graph import Row, status
 from cypher.period import Period
 from cypher.schema import RELATIONS
 from dashboard import charts, markup, parts, running

@@ -7,13 +7,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from analytics import palette
-from cypher import analyst, console, results, spreadsheet
-from cypher.console import Answer
+from analytics.explore import palette
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Row
+from cypher.graph.statements import library, statement
+from cypher.output import spreadsheet
+from cypher.query import analyst, console
+from cypher.query.console import Answer
+from cypher.results import ledger
 from cypher.schema import NODE_KEYS
-from cypher.statements import library, statement
 from dashboard import charts, connection, markup, parts
 from dashboard.context import Context
 
@@ -97,7 +99,7 @@ def _console() -> Request | None:
 def _answer(context: Context, text: str, seen: list[int], answer: Answer) -> None:
     if seen != context.graph.project.fingerprint():
         markup.notice("The project has changed since this query ran. Run it again.", "warning")
-    for sentence in results.out_of_date(context.graph, text):
+    for sentence in ledger.out_of_date(context.graph, text):
         markup.notice(sentence, "warning")
     cells = [[spreadsheet.flat(value) for value in row.values()] for row in answer.rows]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -163,7 +165,7 @@ def _graph(answer: Answer) -> None:
 
 
 def behind_the_page(queries: dict[str, Row]) -> None:
-    queries = {text: given for text, given in queries.items() if text != statement("store/identity")}
+    queries = {text: given for text, given in queries.items() if text != statement("database/identity")}
     if not queries:
         return
     section = st.expander(

@@ -5,12 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from analytics import labelling, lists, selection
-from cypher import accounts, audits, labels, status, tasks, voting
-from cypher.audits import Audit
+from analytics import labelling, lists
+from analytics.labelling import selection
+from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Row
-from cypher.tasks import Task
+from cypher.graph import Row, accounts, status
+from cypher.labels import audits, tasks, voting
+from cypher.labels.audits import Audit
+from cypher.labels.tasks import TaskDefinition
 from dashboard import connection, markup, parts, running
 from dashboard.context import Context
 
@@ -99,7 +101,7 @@ def show(context: Context) -> None:
     _ask(context, task, sitting)
 
 
-def _tools(context: Context, task: Task) -> None:
+def _tools(context: Context, task: TaskDefinition) -> None:
     for title, edited in (("New task", None), ("Edit task", task)):
         popover = st.popover(title, width="content", key=f"{title} beside {task}", on_change="rerun")
         if popover.open:
@@ -120,7 +122,7 @@ def _tools(context: Context, task: Task) -> None:
     )
 
 
-def _define(context: Context, task: Task | None) -> None:
+def _define(context: Context, task: TaskDefinition | None) -> None:
     with st.form(f"define {task}", border=False):
         name = st.text_input(
             "Name", task.name if task else "", disabled=task is not None, placeholder="such as bot, stance or party"
@@ -141,7 +143,7 @@ def _define(context: Context, task: Task | None) -> None:
                 parts.go("label", task=name)
 
 
-def _ask(context: Context, task: Task, sitting: Sitting) -> None:
+def _ask(context: Context, task: TaskDefinition, sitting: Sitting) -> None:
     graph, annotator = context.graph, context.annotator
     id, why = sitting.waiting[0] if sitting.waiting else ("", "")
     account = accounts.profile(graph, id) if id else None
@@ -184,7 +186,7 @@ def _ask(context: Context, task: Task, sitting: Sitting) -> None:
         )
 
 
-def _progress(context: Context, task: Task, sitting: Sitting) -> list[Any]:
+def _progress(context: Context, task: TaskDefinition, sitting: Sitting) -> list[Any]:
     items = [f"You are {context.annotator}"]
     if sitting.audit:
         done = len(labels.read(context.graph.project, task.name, sitting.audit.id).agreed())

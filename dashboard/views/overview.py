@@ -8,11 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from analytics import volume
-from cypher import status, summary, tasks
-from cypher.graph import Graph
+from analytics.explore import volume
+from cypher.graph import Graph, status
+from cypher.graph.statements import statement
+from cypher.labels import tasks
+from cypher.results import summary
 from cypher.schema import RELATIONS
-from cypher.statements import statement
 from dashboard import charts, connection, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job

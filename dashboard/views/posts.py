@@ -4,9 +4,10 @@ from itertools import islice
 
 import streamlit as st
 
-from analytics import fetch, search
-from analytics.search import Matches, Search
-from cypher import accounts
+from analytics.explore import search
+from analytics.explore.search import Matches, Search
+from analytics.snapshot import fetch
+from cypher.graph import accounts
 from cypher.period import Period
 from dashboard import charts, markup, parts
 from dashboard.context import Context

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from analytics import audit
-from analytics.names import feature_name
-from analytics.palette import COLOURS
-from analytics.printing import say_estimate
-from cypher import accounts, audits, spreadsheet, status, tasks
-from cypher.accounts import Choice
-from cypher.graph import Graph, Row
-from cypher.tasks import Task
+from analytics.cli.printing import say_estimate
+from analytics.explore.palette import COLOURS
+from analytics.features.names import feature_name
+from cypher.graph import Graph, Row, accounts, status
+from cypher.graph.accounts import Choice
+from cypher.labels import audits, tasks
+from cypher.labels.tasks import TaskDefinition
+from cypher.output import spreadsheet
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
@@ -58,7 +59,7 @@ def show(context: Context) -> None:
                 view(context, task, record)
 
 
-def _accounts(context: Context, task: Task, record: Row) -> None:
+def _accounts(context: Context, task: TaskDefinition, record: Row) -> None:
     counts = status.tally(context.graph, f"pred_{task.name}")
     markup.show(markup.mix(counts, context.colours[task.name]))
     clusters = context.numbers("clusters", "cluster")
@@ -110,7 +111,7 @@ def _csv(graph: Graph, choice: Choice) -> bytes:
     return spreadsheet.as_csv([*COLUMNS, "model"], ([row[name] for name in (*COLUMNS, "model")] for row in rows))
 
 
-def _disagreements(context: Context, task: Task, record: Row) -> None:
+def _disagreements(context: Context, task: TaskDefinition, record: Row) -> None:
     markup.remark(
         "The model never saw the label of an account that it scores. Where it is sure of another class, the label "
         "deserves a second look."
@@ -118,7 +119,7 @@ def _disagreements(context: Context, task: Task, record: Row) -> None:
     _table(context, Choice(task.name, labels="disagreeing"), record)
 
 
-def _by_group(context: Context, task: Task, record: Row) -> None:
+def _by_group(context: Context, task: TaskDefinition, record: Row) -> None:
     graph = context.graph
     others = [
         name for name in tasks.names(graph.project) if name != task.name and context.record(f"predictions:{name}")
@@ -127,7 +128,7 @@ def _by_group(context: Context, task: Task, record: Row) -> None:
     grid = st.grid(2)
     for title, other in groups.items():
         with grid.card(title):
-            found = accounts.crossed(graph, f"pred_{other}" if other else "cluster", f"pred_{task.name}")
+            found = accounts.crosstab(graph, f"pred_{other}" if other else "cluster", f"pred_{task.name}")
             context.warn_if_stale(f"predictions:{other}")
             largest = sorted(found, key=lambda group: -sum(found[group].values()))[:GROUPS]
             rows = [
@@ -145,7 +146,7 @@ def _by_group(context: Context, task: Task, record: Row) -> None:
     )
 
 
-def _quality(context: Context, task: Task, record: Row) -> None:
+def _quality(context: Context, task: TaskDefinition, record: Row) -> None:
     if "labels" not in record["revisions"]:
         markup.notice(
             "This model was trained elsewhere, and these scores are from there. Audit it to learn how it does here.",
@@ -203,7 +204,7 @@ def _confusion(context: Context, record: Row) -> list[Row]:
     return rows
 
 
-def _audits(context: Context, task: Task, record: Row) -> None:
+def _audits(context: Context, task: TaskDefinition, record: Row) -> None:
     markup.remark(
         "An audit is a random sample that you label with the scores hidden. Only that tells how common a class is."
     )

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from analytics import evidence, fetch, palette
+from analytics import evidence
 from analytics.coordination import LONGEST_WINDOW
+from analytics.explore import palette
+from analytics.snapshot import fetch
 from cypher.graph import Row
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context

@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from analytics import agreement, studies
-from analytics.printing import say_agreement
+from analytics import studies
+from analytics.cli.printing import say_agreement
+from analytics.labelling import agreement
 from dashboard import markup, parts
 from dashboard.context import Context
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 
 from cypher.schema import PROFILE_FLAGS
-from ingest import dates, entities, posts, values
-from ingest.entities import Entities
-from ingest.layouts import Format, columns
-from ingest.posts import NOTHING, Target
-from ingest.readers import v1
+from ingest.fields import dates, entities, values
+from ingest.fields.entities import Entities
+from ingest.fields.values import account, count, flag, handle, identifier, items, moment
+from ingest.readers import posts, v1
+from ingest.readers.layouts import Format, columns
+from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Listed, Origin, Profile, Record
-from ingest.values import account, count, flag, handle, identifier, items, moment
 
 Row = dict[str, str]
 _COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")

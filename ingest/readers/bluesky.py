@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ingest import posts
-from ingest.entities import Entities
-from ingest.posts import NOTHING, Target
+from ingest.fields.entities import Entities
+from ingest.fields.values import count, handle, identifier, moment, text
+from ingest.readers import posts
+from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Follow, Listed, Origin, PassedOver, Post, Profile, Record
-from ingest.values import count, handle, identifier, moment, text
 
 NAME = "Bluesky"
 Json = dict[str, Any]

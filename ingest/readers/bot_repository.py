@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from cypher.schema import FIXED_CLASSES
-from ingest.layouts import Format, columns
+from ingest.fields.values import account
+from ingest.readers.layouts import Format, columns
 from ingest.records import BadRecord, Label, Origin, Record
-from ingest.values import account
 
 
 def begins_labels(cells: list[str]) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ingest import entities, posts
-from ingest.posts import NOTHING, Target
+from ingest.fields import entities
+from ingest.fields.values import by_handle, handle, identifier, moment, text
+from ingest.readers import posts
+from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Origin, Profile, Record
-from ingest.values import by_handle, handle, identifier, moment, text
 
 NAME = "congresstweets"
 _QUOTE = re.compile(r" QT @([A-Za-z0-9_]{1,20})(?: |$)")

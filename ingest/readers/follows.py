@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ingest.layouts import Format, columns
+from ingest.fields.values import account, id_or_handle
+from ingest.readers.layouts import Format, columns
 from ingest.records import Follow, Listed, Origin, Record
-from ingest.values import account, id_or_handle
 
 
 def _fits(fields: set[str], origin: Origin) -> bool:

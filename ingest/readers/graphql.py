@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ingest.fields.values import count, moment
 from ingest.readers import v1
 from ingest.records import MALFORMED, BadRecord, Listed, Origin, PassedOver, Record, reason
-from ingest.values import count, moment
 
 NAME = "GraphQL"
 Json = dict[str, Any]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ingest.layouts import columns
 from ingest.readers import any_table
+from ingest.readers.layouts import columns
 from ingest.records import Origin, Record
 
 

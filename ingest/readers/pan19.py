@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from ingest import posts
-from ingest.posts import Target
+from ingest.fields.values import decoded, identifier
+from ingest.readers import posts
+from ingest.readers.posts import Target
 from ingest.records import BadRecord, Label, Origin, Record
-from ingest.values import decoded, identifier
 
 NAME = "PAN-19"
 AUTHOR = re.compile(r"\s*(<\?xml[^>]*>)?\s*<author\b")  # so no document type, whose entities could be a bomb

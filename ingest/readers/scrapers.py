@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ingest.fields.values import moment
 from ingest.readers import v1
 from ingest.records import Listed, Origin, PassedOver, Record
-from ingest.values import moment
 
 NAME = "snscrape or twscrape"
 Json = dict[str, Any]

@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from ingest import posts
-from ingest.layouts import Format, columns
+from ingest.fields.values import identifier
+from ingest.readers import posts
+from ingest.readers.layouts import Format, columns
 from ingest.records import BadRecord, Label, Origin, Record
-from ingest.values import identifier
 
 NAME = "SemEval-2016"
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ingest.entities import status_link
-from ingest.layouts import Format, plain_name
+from ingest.fields.entities import status_link
 from ingest.readers import v2
+from ingest.readers.layouts import Format, plain_name
 from ingest.records import BadRecord, Origin, Record
 
 _USER = (

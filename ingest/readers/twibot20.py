@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ingest import posts
-from ingest.posts import Target
-from ingest.readers import v1
+from ingest.fields.values import SPLITS, identifier
+from ingest.readers import posts, v1
+from ingest.readers.posts import Target
 from ingest.records import BadRecord, Follow, Label, Origin, Record
-from ingest.values import SPLITS, identifier
 
 NAME = "TwiBot-20"
 LABELS = {"0": "human", "1": "bot"}

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from cypher.schema import FIXED_CLASSES
-from ingest import posts
-from ingest.layouts import Format, columns
-from ingest.readers import v2
+from ingest.fields.values import SPLITS, identifier
+from ingest.readers import posts, v2
+from ingest.readers.layouts import Format, columns
 from ingest.readers.twibot20 import undress
 from ingest.records import BadRecord, Follow, Label, Origin, PassedOver, Post, Record
-from ingest.values import SPLITS, identifier
 
 NAME = "TwiBot-22"
 _OTHER_NODES = {"l": "lists", "h": "hashtag names"}

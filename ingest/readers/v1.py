@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ingest import posts
-from ingest.entities import Entities
-from ingest.posts import NOTHING, Target
+from ingest.fields.entities import Entities
+from ingest.fields.values import by_handle, count, flag, handle, identifier, moment, optional_identifier, text
+from ingest.readers import posts
+from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Record
-from ingest.values import by_handle, count, flag, handle, identifier, moment, optional_identifier, text
 
 NAME = "API v1.1"
 NOTICES = {"delete", "limit", "scrub_geo", "warning", "disconnect", "status_withheld", "user_withheld"}

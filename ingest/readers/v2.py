@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ingest import posts
-from ingest.entities import Entities
-from ingest.posts import NOTHING, Target
+from ingest.fields.entities import Entities
+from ingest.fields.values import count, flag, handle, identifier, moment, optional_identifier, text
+from ingest.readers import posts
+from ingest.readers.posts import NOTHING, Target
 from ingest.records import MALFORMED, BadRecord, Follow, Listed, Origin, PassedOver, Post, Profile, Record, reason
-from ingest.values import count, flag, handle, identifier, moment, optional_identifier, text
 
 NAME = "API v2"
 Json = dict[str, Any]

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from cypher.errors import FlocklensError
-from cypher.progress import step
+from cypher.output.progress import step
 from cypher.schema import FIXED_CLASSES
 from ingest.synthetic.accounts import Accounts
 from ingest.synthetic.planting import plant

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from analytics import training
 from analytics.dataset import read_export
-from analytics.export import export
+from analytics.dataset.export import export
+from analytics.training import fitting
 from cypher.schema import FIXED_CLASSES
 from ingest import label_files, loader, synthetic
 from tests.conftest import emptied, made_once
@@ -22,7 +22,7 @@ def models(exports, tmp_path_factory):
 
     def train(root):
         for name, task in (("full", "stance"), ("profiles", "bot"), ("follows", "stance")):
-            training.train(read_export(exports / name), task, root / name)
+            fitting.train(read_export(exports / name), task, root / name)
 
     return made_once(tmp_path_factory, "models", train)
 

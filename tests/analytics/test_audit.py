@@ -6,8 +6,8 @@ import pytest
 
 from analytics import audit
 from analytics.dataset import read_export
-from analytics.export import Options, export
-from cypher import audits
+from analytics.dataset.export import ExportOptions, export
+from cypher.labels import audits
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, user, write_lines
@@ -62,6 +62,6 @@ def test_an_audit_is_frozen_and_blind_and_its_labels_never_train(graph, tmp_path
     assert (found["population"], bot["prevalence"]["share"], bot["recall"]["share"]) == (20, len(bots) / 12, 1)
     assert bot["precision"]["share"] == len(bots) / len(set(drawn["sample"]) & set(IDS[:20]))
     assert "Labelled: 12" in command("analytics", "audit", "--cluster", 1).stdout
-    export(graph, tmp_path / "export", Options("none"))
+    export(graph, tmp_path / "export", ExportOptions("none"))
     assert read_export(tmp_path / "export").task("bot").y.tolist() == [-1] + [0] * 30 + [-1] * 10
     assert graph.project.revision("labels:bot") == revision

@@ -10,17 +10,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import audit, evidence, fetch, groups
+from analytics import audit, evidence, groups
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
-from analytics.predictions import train_on_graph
-from analytics.refreshing import refresh
+from analytics.refresh import refresh
 from analytics.report import write_report
-from cypher import analyst, results
+from analytics.snapshot import fetch
+from analytics.training.predictions import train_on_graph
 from cypher.errors import FlocklensError
+from cypher.graph.statements import library
 from cypher.period import Period
 from cypher.projection import ensure_projected
-from cypher.statements import library
+from cypher.query import analyst
+from cypher.results import ledger
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import LEANING
@@ -267,7 +269,7 @@ def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, rest
 
 def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp_path):
     analyst.run(graph, "MATCH (:User {id: '2'})-[:POSTED]->(t) SET t.promoted = true", write=True)
-    assert [sentence.split(" are ")[0] for sentence in results.out_of_date(graph)] == [
+    assert [sentence.split(" are ")[0] for sentence in ledger.out_of_date(graph)] == [
         "The relations",
         "The clusters",
         "The rings",
@@ -295,4 +297,4 @@ def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_n
     assert (news["relations"]["mention"], news["predictions"]["bot"]["new_accounts"]) == (2, 2)
     assert (news["rings"]["new"], news["clusters"]["new_accounts"]) == ([graph.user_property("ring")["50"]], 2)
     assert {task: graph.project.get(f"predictions:{task}")["id"] for task in models} == models
-    assert (results.out_of_date(graph), refresh(graph)) == ([], {})
+    assert (ledger.out_of_date(graph), refresh(graph)) == ([], {})

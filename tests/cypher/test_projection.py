@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cypher import analyst, projection
+from cypher import projection
+from cypher.graph.status import describe
 from cypher.projection import Settings, ensure_projected, project_relations
-from cypher.status import describe
+from cypher.query import analyst
 from tests.samples import dump, wipe
 
 KINDS = [("TAGGED", "Hashtag {tag: name}", "CO_HASHTAG"), ("LINKS_TO", "Url {id: name, url: name}", "CO_URL")]

@@ -10,9 +10,10 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from analytics import audit, palette
+from analytics import audit
 from analytics.clusters import find_clusters
-from analytics.predictions import train_on_graph
+from analytics.explore import palette
+from analytics.training.predictions import train_on_graph
 from cypher import labels
 from dashboard import jobs
 from ingest import loader

@@ -2,7 +2,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from analytics import predictions
+from analytics.training import predictions
 from dashboard import explainers
 
 

@@ -7,9 +7,10 @@ import pytest
 
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
-from analytics.predictions import train_on_graph
 from analytics.studies.on_graph import study_on_graph
-from cypher import spreadsheet, tasks
+from analytics.training.predictions import train_on_graph
+from cypher.labels import tasks
+from cypher.output import spreadsheet
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.conftest import emptied

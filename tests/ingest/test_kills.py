@@ -22,7 +22,7 @@ from tests.samples import command, dump, user, write_lines
 DOOMED = """
 import importlib, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits deafness to Ctrl-C
-from cypher import progress
+from cypher.output import progress
 step, count, victim, how, script = sys.argv[1:6]
 seen = []
 def listen(name, share):

@@ -8,12 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cypher import labels, progress
+from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.output import progress
 from cypher.project import Project
 from cypher.server import LocalServer
-from ingest import bolt, history, loader
+from ingest import loader
+from ingest.store import bolt
+from ingest.undo import history
 from tests.ingest.lookalikes import FILES
 from tests.samples import SHARED, archived, command, dump, edges, needs_real_data, nodes, tweet, user, wipe, write_lines
 

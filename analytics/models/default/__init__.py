@@ -8,7 +8,7 @@ from analytics.models import Setup, State, nest, part
 from analytics.models.default import signals, votes
 from analytics.models.default.members import MEMBERS
 from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
-from cypher.progress import Advance
+from cypher.output.progress import Advance
 
 
 class DefaultLearner:
@@ -24,7 +24,7 @@ class DefaultLearner:
         return Inputs(survey, data)
 
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
-        rows = inputs.rows(train).with_columns(votes.out_of_fold(inputs.ways, task, train, self._seed))
+        rows = inputs.rows(train).with_columns(votes.out_of_fold(inputs.adjacencies, task, train, self._seed))
         state = {"ids": inputs.ids[train], "y": task.y[train], "classes": np.array(len(task.classes))}
         if len(set(task.y[train])) > 1:
             for name, member in MEMBERS.items():
@@ -37,7 +37,7 @@ class DefaultLearner:
 
     def votes(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
-        return votes.tally(inputs.ways, self.labels(state, inputs), prior, rows)
+        return votes.tally(inputs.adjacencies, self.labels(state, inputs), prior, rows)
 
     def score_rows(self, state: State, rows: Rows) -> np.ndarray:
         scores = np.zeros((len(MEMBERS), len(rows.table), int(state["classes"])))

@@ -10,11 +10,11 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
+from analytics.features.profile import PROPERTIES
+from analytics.features.text.counting import inverse_frequency, term_matrix, terms_of, users_of
+from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
-from analytics.models.default.ways import Ways, find_ways, follows, row_means
-from analytics.profile import PROPERTIES
-from analytics.text.counting import inverse_frequency, term_matrix, terms_of, users_of
-from analytics.text.lsa import directions, tf_idf
+from analytics.models.default.adjacencies import Adjacencies, find_adjacencies, follows, row_means
 
 # Some data sets call every verified account human, and since 2022 the mark can be bought.
 UNUSED = ("verified", "missing_verified")
@@ -42,10 +42,10 @@ class Inputs:
     """The signals of `data` by a `survey`. The vectors are most of their memory, so `rows` makes those when asked."""
 
     def __init__(self, survey: State, data: Dataset) -> None:
-        self.ids, self.ways, self._text = data.ids, find_ways(data), data.x[:, len(PROPERTIES) :]
+        self.ids, self.adjacencies, self._text = data.ids, find_adjacencies(data), data.x[:, len(PROPERTIES) :]
         self._fitted = {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
-        self.contacts = _weighted_contacts(self._fitted, data, self.ways.ties.get("friends"))
-        self.columns, self.table = _table(survey, data, self.ways)
+        self.contacts = _weighted_contacts(self._fitted, data, self.adjacencies.ties.get("friends"))
+        self.columns, self.table = _table(survey, data, self.adjacencies)
         self.vector_spans = _spans({name: self._own(name, slice(0)) for name in self._fitted})  # of `own` and `smooth`
         self.contact_spans = _spans(self.contacts)
         present = {name: contacts.nnz for name, contacts in self.contacts.items()} | {"words": self._text.any()}
@@ -57,7 +57,7 @@ class Inputs:
         own = np.empty((len(self.ids), span.stop - span.start), np.float32)
         for start in range(0, len(own), ROWS_AT_ONCE):
             own[start : start + ROWS_AT_ONCE] = self._own(name, slice(start, start + ROWS_AT_ONCE))
-        own += self.ways.everyone @ own
+        own += self.adjacencies.everyone @ own
         return own
 
     def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
@@ -67,7 +67,7 @@ class Inputs:
 
     def rows(self, rows: np.ndarray) -> Rows:
         own = np.hstack([np.zeros((len(rows), 0), np.float32), *(self._own(name, rows) for name in self._fitted)])
-        smooth, neighbours = own.copy(), self.ways.everyone[rows]
+        smooth, neighbours = own.copy(), self.adjacencies.everyone[rows]
         for name, onward in self._onward.items():
             smooth[:, self.vector_spans[name]] += neighbours @ onward
         listed = [sparse.csr_array((len(rows), 0), dtype=np.float32), *(each[rows] for each in self.contacts.values())]
@@ -106,14 +106,14 @@ def _weighted_contacts(
     return found
 
 
-def _table(state: State, data: Dataset, ways: Ways) -> tuple[list[str], np.ndarray]:
+def _table(state: State, data: Dataset, adjacencies: Adjacencies) -> tuple[list[str], np.ndarray]:
     found = data.named_features()
     table = {name: found[name] for name in state["columns"].tolist()}
     if data.relations:
         values = {name: column for name, column in table.items() if "missing" not in name}
-        means = ways.everyone @ _side_by_side(values, len(data))  # several times quicker than a product for each
+        means = adjacencies.everyone @ _side_by_side(values, len(data))  # several times quicker than a product for each
         table |= {f"everyone:{name}": column for name, column in zip(values, means.T, strict=True)}
-        table |= _degree_columns(ways)
+        table |= _degree_columns(adjacencies)
     return list(table), _side_by_side(table, len(data))
 
 
@@ -121,17 +121,22 @@ def _side_by_side(columns: dict[str, np.ndarray], height: int) -> np.ndarray:
     return np.array(list(columns.values()), np.float32).reshape(-1, height).T
 
 
-def _degree_columns(ways: Ways) -> dict[str, np.ndarray]:
+def _degree_columns(adjacencies: Adjacencies) -> dict[str, np.ndarray]:
     """How many ties an account has, how they balance, and the same for its neighbours."""
-    degrees = {f"ties_{way}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for way, ties in ways.ties.items()}
+    degrees = {
+        f"ties_{kind}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for kind, ties in adjacencies.ties.items()
+    }
     for a, b in (("friends", "followers"), ("mutuals", "friends"), ("mutuals", "followers"), ("addressed", "audience")):
-        if a in ways.ties:
+        if a in adjacencies.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
-    own = _side_by_side(degrees, ways.everyone.shape[0])
-    means = {way: (ways.means[way] if way in ways.means else row_means(ties)) @ own for way, ties in ways.ties.items()}
-    means["two_hops"] = ways.everyone @ (ways.everyone @ own)
-    columns = degrees | {f"{way}:{name}": means[way][:, at] for at, name in enumerate(degrees) for way in means}
-    for name, (sent, received) in ways.strengths.items():
+    own = _side_by_side(degrees, adjacencies.everyone.shape[0])
+    means = {
+        kind: (adjacencies.means[kind] if kind in adjacencies.means else row_means(ties)) @ own
+        for kind, ties in adjacencies.ties.items()
+    }
+    means["two_hops"] = adjacencies.everyone @ (adjacencies.everyone @ own)
+    columns = degrees | {f"{kind}:{name}": means[kind][:, at] for at, name in enumerate(degrees) for kind in means}
+    for name, (sent, received) in adjacencies.strengths.items():
         columns |= {f"{name}_out": np.log1p(sent), f"{name}_in": np.log1p(received)}
     return columns
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from analytics import ranks
+from analytics.models import ranks
 from analytics.models.gnn.networks import WIDTH, Network
 from analytics.models.gnn.sampling import Neighbourhoods
 from analytics.models.gnn.sparse import Edges

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from analytics.features.profile import NUMERIC, PROPERTIES
 from analytics.models.gnn import layers
 from analytics.models.gnn.dense import dropout
 from analytics.models.gnn.sparse import Edges
-from analytics.profile import NUMERIC, PROPERTIES
 
 WIDTH = 128
 DROPOUT = 0.3

@@ -8,15 +8,15 @@ from torch import Tensor, distributed
 from torch.nn import functional
 from torch.nn.parallel import DistributedDataParallel
 
-from analytics import ranks, splits
 from analytics.dataset import Dataset, Task
-from analytics.device import explaining_full_gpu
-from analytics.models import Setup, State
+from analytics.evaluation import splits
+from analytics.models import Setup, State, ranks
+from analytics.models.device import explaining_full_gpu
 from analytics.models.gnn.batches import Batch, Sampled, Whole, fits_at_once
 from analytics.models.gnn.networks import NETWORKS, Network
 from analytics.models.gnn.sparse import Edges
 from cypher.errors import FlocklensError
-from cypher.progress import Advance
+from cypher.output.progress import Advance
 
 EPOCHS = 300
 LEARNING_RATE = 5e-3

@@ -4,7 +4,7 @@ The definitions follow the descriptions in that paper and in the notes of TwiBot
 """
 
 from analytics.dataset import Dataset, Task
-from analytics.reliance import sources_of_rows
+from analytics.training.reliance import sources_of_rows
 
 # What each needs, after the paper's table 5.
 NEEDS = {

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from analytics.dataset import Dataset
-from analytics.profile import COUNTS, numbers
+from analytics.features.profile import COUNTS, numbers
 from cypher.schema import PROFILE_FLAGS
 
 LATEST = 200  # posts of an account, as TwiBot-20 has

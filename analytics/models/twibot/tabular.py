@@ -10,7 +10,7 @@ from sklearn.metrics import matthews_corrcoef
 from analytics.dataset import Dataset, Task
 from analytics.models import Setup
 from analytics.models.classic import Classic
-from analytics.models.default import ways
+from analytics.models.default import adjacencies
 from analytics.models.gnn.trainer import Gnn
 from analytics.models.twibot import features
 
@@ -49,7 +49,7 @@ class Lee(Yang):
 
     def features(self, data: Dataset) -> np.ndarray:
         columns = [features.of_profiles(data)[list(self.PROFILE)], features.of_posts(data)[list(self.CONTENT)]]
-        follows = ways.follows(data)
+        follows = adjacencies.follows(data)
         for axis in (0, 1):
             mutual = (
                 np.zeros(len(data))

@@ -1,0 +1,208 @@
+"""The `analytics` command. Imports wait until a command needs them, so that --help is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from analytics.cli import findings, research
+from analytics.cli.options import (
+    AccountsOption,
+    BatchesOption,
+    DeviceOption,
+    ListCommand,
+    RelationsOption,
+    SeedOption,
+    TaskOption,
+    TextOption,
+    listed,
+)
+from cypher import commands, workers
+from cypher.commands import JsonOption, ProjectOption, SchedulerOption, UnusedProjectOption, show, show_json, show_table
+from cypher.errors import FlocklensError
+from cypher.output.progress import say
+from cypher.project import Project
+
+app = commands.new_app("Find clusters and coordination, train models, score accounts and write reports.")
+
+
+@app.command()
+def export(
+    out: Annotated[Path, typer.Argument(help="A new folder, or an earlier export to replace.")],
+    text: TextOption = None,
+    preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
+    accounts: AccountsOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write the graph as tensors in MGTAB's layout. Projects first if the relations are stale."""
+    from analytics.dataset import export as exporting
+    from cypher.graph import Graph
+
+    options = exporting.ExportOptions.of(text, preset, accounts)
+    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+        manifest = exporting.export(graph, out, options)
+    if as_json:
+        return show_json(manifest)
+    counts = manifest["counts"]
+    show(
+        f"Wrote {out}: {counts['accounts']:,} accounts, {len(manifest['features'])} features "
+        f"(text: {manifest['text']['encoder']}), {sum(counts['edges'].values()):,} edges"
+    )
+    for task, found in manifest["tasks"].items():
+        show(f"Labels for {task}: {found['labelled']:,} ({', '.join(found['classes'])})")
+    rows = [(name, edges, manifest["edges_left_out"][name]) for name, edges in counts["edges"].items()]
+    return show_table(["Relation", "Edges", "Left out (an end is no row)"], rows)
+
+
+@app.command(cls=ListCommand)
+def train(
+    task: TaskOption,
+    model: Annotated[str, typer.Option(help="default, or a GNN such as botrgcn.")] = "default",
+    export: Annotated[Path | None, typer.Option(help="Train on this export, without Neo4j. Needs --out.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The model's folder. Default: the project's models/TASK.")] = None,
+    text: TextOption = None,
+    accounts: AccountsOption = None,
+    relations: RelationsOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = "auto",
+    batches: BatchesOption = "auto",
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Fit a model, score it on labels that it never saw, save it, and write its predictions to the graph."""
+    if export and (text or accounts or not out):
+        raise FlocklensError(
+            "--export needs --out, the folder to save the model in, and brings its own text and accounts."
+        )
+    from analytics.cli import printing
+    from analytics.dataset import read_export
+    from analytics.training import fitting
+
+    options = fitting.TrainingOptions(model, listed(relations), seed, device, batches)
+    if export and out:
+        card = fitting.train(read_export(export), task, out, options)
+    else:
+        from analytics.dataset.export import ExportOptions
+        from analytics.training.predictions import train_on_graph
+        from cypher.graph import Graph
+
+        with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+            card = train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
+    if not card:  # under torchrun, the first rank speaks for all
+        return None
+    if as_json:
+        return show_json(card)
+    printing.show_results([card])
+    show("")
+    return printing.show_predicted(card, card["id"])
+
+
+@app.command()
+def predict(
+    model_dir: Annotated[Path, typer.Argument(help="A folder that `analytics train` saved, in any project.")],
+    export: Annotated[Path | None, typer.Option(help="Score this export, without Neo4j. Needs --out.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The CSV file for the predictions of --export.")] = None,
+    device: DeviceOption = "auto",
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Score this project's accounts with a saved model."""
+    if bool(export) != bool(out):
+        raise FlocklensError("--export and --out go together: the export to score, and the CSV file to write.")
+    from analytics.cli import printing
+    from analytics.dataset import read_export
+    from analytics.training import saved, scoring
+    from cypher.output.spreadsheet import write_csv
+
+    if export and out:
+        table, report = scoring.score(saved.load(model_dir, device), read_export(export))
+        with out.open("w", newline="", encoding="utf-8") as file:
+            write_csv(file, [*table.columns, "model"], table.assign(model=report["model"]).itertuples(index=False))
+    else:
+        from analytics.training.predictions import predict_on_graph
+        from cypher.graph import Graph
+
+        with Graph(Project(project)) as graph:
+            report = predict_on_graph(graph, model_dir, device)
+    for warning in report["warnings"]:
+        say(f"Warning: {warning}")
+    show_json(report) if as_json else printing.show_predicted(report, report["model"])
+
+
+@app.command()
+def explain(
+    account: Annotated[str, typer.Argument(help="An id or a handle.")],
+    task: TaskOption,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Name the main reasons for an account's prediction."""
+    from analytics.cli.printing import show_reasons
+    from analytics.training.predictions import explain_on_graph
+    from cypher.graph import Graph
+
+    with Graph(Project(project)) as graph:
+        found = explain_on_graph(graph, task, account)
+    show_json(found) if as_json else show_reasons(found)
+
+
+@app.command(cls=ListCommand)
+def benchmark(
+    export: Annotated[Path, typer.Argument(help="An export, or the folder of MGTAB's download.")],
+    task: TaskOption,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="Such as default, botrgcn or yang; or mgtab, twibot20 or all, for those sets."),
+    ] = None,
+    scores: Annotated[list[Path] | None, typer.Option(help="An outside tool's scores: user_id and score.")] = None,
+    relations: RelationsOption = None,
+    split: Annotated[
+        str | None, typer.Option(help="train:validation:test. Default: the data set's own, else 70:20:10.")
+    ] = None,
+    protocol: Annotated[str | None, typer.Option(help="mgtab or twibot20: that paper's setting.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many runs.")] = 5,
+    patience: Annotated[
+        int, typer.Option(min=1, help="GNNs stop after this many epochs without gain; 300 never.")
+    ] = 30,
+    seed: SeedOption = 0,
+    device: DeviceOption = "auto",
+    batches: BatchesOption = "auto",
+    as_json: JsonOption = False,
+    project: UnusedProjectOption = None,
+) -> None:
+    """Compare models on the same splits. Needs no Neo4j."""
+    from analytics.cli import printing
+    from analytics.dataset import read_export
+    from analytics.evaluation import benchmark as comparing
+    from analytics.evaluation import splits
+    from analytics.models import expand, ranks
+
+    models = expand(listed(model) or ["default"])
+    ratio = splits.parse_ratio(split) if split else None
+    how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
+    results = comparing.benchmark(read_export(export), task, models, how, device, scores or ())
+    if not ranks.rank():
+        show_json(results) if as_json else printing.show_results(results)
+
+
+@app.command()
+def refresh(scheduler: SchedulerOption = None, as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """Bring relations, predictions, clusters and rings up to date, and say what is new."""
+    from analytics import refresh
+    from analytics.cli import printing
+    from cypher.graph import Graph
+
+    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+        news = refresh.refresh(graph)
+    show_json(news) if as_json else printing.show_news(news)
+
+
+app.add_typer(findings.app)
+app.add_typer(research.app)
+
+
+def main() -> None:
+    commands.run(app)

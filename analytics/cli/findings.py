@@ -1,0 +1,138 @@
+"""The `analytics` commands that need no labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from analytics.cli.options import ListCommand, RelationsOption, SeedOption, TaskOption, listed
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
+from cypher.errors import FlocklensError
+from cypher.output.progress import say
+from cypher.period import Period
+from cypher.project import Project
+
+app = typer.Typer()
+
+
+@app.command(cls=ListCommand)
+def clusters(
+    relations: RelationsOption = None,
+    resolution: Annotated[float, typer.Option(help="A higher one gives smaller clusters.")] = 1.0,
+    seed: SeedOption = 0,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Find communities of accounts, and describe each."""
+    from analytics.cli.printing import show_clusters
+    from analytics.clusters import find_clusters
+    from cypher.graph import Graph
+
+    period = Period.of(since, until)
+    with Graph(Project(project)) as graph:
+        found = find_clusters(graph, listed(relations), resolution, seed, period)
+    show_json(found) if as_json else show_clusters(found)
+
+
+@app.command()
+def coordination(
+    window: Annotated[int, typer.Option(help="How many seconds apart two actions may be.")] = 60,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Find accounts that do the same thing at the same time more often than chance explains."""
+    from analytics.cli.printing import show_rings
+    from analytics.coordination import find_rings
+    from cypher.graph import Graph
+
+    period = Period.of(since, until)
+    with Graph(Project(project)) as graph:
+        found = find_rings(graph, window, period)
+    show_json(found) if as_json else show_rings(found)
+
+
+@app.command()
+def evidence(
+    accounts: Annotated[list[str] | None, typer.Argument(help="Two accounts, by id or handle.")] = None,
+    ring: Annotated[int | None, typer.Option(help="A ring, in place of two accounts.")] = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many of each kind to show; 0 for all.")] = 20,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Show the posts behind a ring, or behind every tie between two accounts, with their time gaps."""
+    if len(accounts or ()) != (2 if ring is None else 0):
+        raise FlocklensError("Give two accounts, or --ring and its number.")
+    from analytics.cli.printing import show_evidence
+    from analytics.evidence import of_pair, of_ring
+    from cypher.graph import Graph
+    from cypher.results import ledger
+
+    with Graph(Project(project)) as graph:
+        found = of_pair(graph, accounts[0], accounts[1], limit) if accounts else of_ring(graph, ring or 0, limit)
+        for sentence in ledger.out_of_date(graph, "ring"):
+            say(sentence)
+    show_json(found) if as_json else show_evidence(found)
+
+
+@app.command()
+def audit(
+    task: TaskOption = "bot",
+    cluster: Annotated[int | None, typer.Option(help="Audit this cluster, not all accounts.")] = None,
+    size: Annotated[int | None, typer.Option(min=1, help="How many accounts to draw. Default: 200.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: a random one, which is kept.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Draw a fresh sample although there is one.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Where to write the sheet to fill in.")] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Draw a random sample to label; once it is labelled, estimate each class's share."""
+    from analytics import audit as auditing
+    from analytics.cli.printing import show_audit
+    from cypher.graph import Graph
+    from cypher.labels import audits
+
+    if out and out.exists():
+        raise FlocklensError(f"{out} is there already, and may hold labels. Name a new file.")
+    with Graph(Project(project)) as graph:
+        earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
+        chosen = earlier[-1] if earlier and not new else auditing.draw(graph, task, size or 200, cluster, seed)
+        if (size and min(size, chosen.details["population"]) != chosen.size) or seed not in (
+            None,
+            chosen.details["seed"],
+        ):
+            raise FlocklensError(
+                f"Audit {chosen.id} has drawn {chosen.size} of these accounts already. Add --new for another."
+            )
+        sheet = out or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
+        if not sheet.exists():
+            sheet.parent.mkdir(parents=True, exist_ok=True)
+            auditing.write_sheet(graph, chosen, sheet)
+            graph.project.note_copy("audit sheet", sheet)
+        found = auditing.report(graph.project, chosen) | {"sheet": str(sheet)}
+        found["sample"] = list(audits.sample(graph.project, chosen))
+    show_json(found) if as_json else show_audit(found)
+
+
+@app.command()
+def report(
+    out: Annotated[Path, typer.Argument(help="A folder, or the name of the HTML file.")],
+    pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Leave out what names an account.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write a report to hand over: one HTML file, CSV tables, and a GEXF file for Gephi."""
+    from analytics.report import write_report
+    from cypher.graph import Graph
+    from cypher.results import ledger
+
+    with Graph(Project(project)) as graph:
+        page, *others = write_report(graph, out, pseudonymise)
+        for sentence in ledger.out_of_date(graph):
+            say(sentence)
+    if as_json:
+        return show_json({"report": str(page), "files": list(map(str, others))})
+    return show(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")

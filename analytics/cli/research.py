@@ -1,0 +1,125 @@
+"""The `analytics` commands for making a data set of one's own, and studying it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, listed
+from cypher.commands import JsonOption, ProjectOption, show, show_json, show_table
+from cypher.errors import FlocklensError
+from cypher.project import Project
+
+app = typer.Typer()
+
+
+def _with_domains(given: list[str] | None) -> dict[str, str]:
+    return {name.strip(): domain.strip() for name, _, domain in (each.partition("=") for each in given or ())}
+
+
+@app.command()
+def select(
+    out: Annotated[Path, typer.Argument(help="The list to write, as CSV.")],
+    keyword: Annotated[list[str] | None, typer.Option(help="Keep who used one of these, and their follows.")] = None,
+    keep_unfollowed: Annotated[bool, typer.Option("--keep-unfollowed", help="Keep accounts without follows.")] = False,
+    start: Annotated[
+        list[str] | None, typer.Option("--from", help="ACCOUNT or ACCOUNT=DOMAIN: a seed to sample from.")
+    ] = None,
+    hashtag: Annotated[
+        list[str] | None, typer.Option(help="TAG or TAG=DOMAIN: its most active users are seeds.")
+    ] = None,
+    ordinary: Annotated[int, typer.Option(min=0, help="Seeds to add from each seed's commenters, or hashtag.")] = 0,
+    depth: Annotated[int, typer.Option(min=0, help="How many follows from a seed.")] = 3,
+    neighbours: Annotated[int, typer.Option(min=1, help="Followers, and friends, to take of each account.")] = 10,
+    strategy: Annotated[str, typer.Option(help="How to take them: random, distribution or value.")] = "random",
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Choose accounts by MGTAB's cleaning and TwiBot-20's sampling, and write them as a list."""
+    from analytics.labelling import selection
+    from cypher.graph import Graph
+
+    sampling = selection.Sampling(
+        _with_domains(start), _with_domains(hashtag), ordinary, depth, neighbours, strategy, seed
+    )
+    with Graph(Project(project)) as graph:
+        found = selection.select(graph, out, sampling if start or hashtag else None, not keep_unfollowed, keyword or ())
+    if as_json:
+        return show_json(found)
+    show_table(["Rule", "Dropped"], found["dropped"].items())
+    return show(f"Wrote {found['kept']:,} of {found['accounts']:,} accounts to {out}")
+
+
+@app.command()
+def agreement(
+    task: TaskOption,
+    agree: Annotated[int | None, typer.Option(min=1, help="From now on, a label needs this many votes.")] = None,
+    votes: Annotated[int | None, typer.Option(min=1, help="From now on, the queue asks this many annotators.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Leave out who is right on no more of the test questions.")
+    ] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Show how far a task's annotators agree, and set how their votes become labels."""
+    from analytics.cli.printing import show_agreement
+    from analytics.labelling import agreement as agreeing
+    from cypher import labels
+    from cypher.graph import Graph
+
+    opened = Project(project)
+    labels.require_task(opened, task)
+    if agree or votes or threshold is not None:
+        with Graph(opened) as graph:
+            agreeing.set_rule(graph, task, agree, votes, threshold)
+    found = agreeing.report(opened, task)
+    show_json(found) if as_json else show_agreement(found)
+
+
+@app.command(cls=ListCommand)
+def study(
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="information-gain, relations, training-size, features, encoders, domains, transfer or profile."
+        ),
+    ],
+    task: TaskOption,
+    export: Annotated[Path | None, typer.Option(help="Study this export, without Neo4j. Needs --out.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Default: the project's studies/NAME-TASK.")] = None,
+    model: Annotated[list[str] | None, typer.Option(help="Any of `analytics benchmark`'s.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many runs.")] = 5,
+    text: Annotated[list[str] | None, typer.Option(help="For encoders: each one to compare.")] = None,
+    by: Annotated[str, typer.Option(help="For domains: domain or cluster.")] = "domain",
+    to: Annotated[Path | None, typer.Option(help="For transfer: the export to test on.")] = None,
+    accounts: AccountsOption = None,
+    device: DeviceOption = "auto",
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Run one of the papers' studies, and write its table and plot. It resumes where it stopped."""
+    if by not in ("domain", "cluster") or (export and (not out or by == "cluster" or accounts)):
+        raise FlocklensError("--by takes domain or cluster. --export needs --out, and has no clusters or --accounts.")
+    from analytics import studies
+    from analytics.cli import printing
+    from analytics.dataset import read_export
+    from analytics.studies import running
+    from analytics.studies.inquiry import Inquiry
+
+    studies.check_name(name)
+    how: dict[str, Any] = {"models": listed(model) or (), "seeds": seeds, "device": device, "encoders": text or ()}
+    how["other"] = read_export(to) if to else None
+    if export and out:
+        data = read_export(export)
+        found = running.run(name, Inquiry(data, data.task(task), out, **how))
+    else:
+        from analytics.studies.on_graph import study_on_graph
+        from cypher.graph import Graph
+
+        with Graph(Project(project)) as graph:
+            found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **how)
+    if as_json:
+        return show_json(found | {"folder": str(out)})
+    printing.show_study(found)
+    return show(f"\nThe table and the plot are in {out}")

@@ -1,0 +1,257 @@
+"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run.
+
+Features and weights are memory-mapped. Edges are held in narrower integers than the files', which halves their memory.
+"""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import torch
+
+from analytics.features.profile import MGTAB_SCALER, PROPERTIES
+from cypher.errors import FlocklensError, unknown_task
+from cypher.project import check_version
+from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data, HeteroData
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+ENCODER = "text_encoder.parquet"
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    classes: list[str]
+    y: np.ndarray  # -1 is unlabelled
+    groups: np.ndarray  # numbers; an account that has no group is one of its own
+    given_split: np.ndarray  # train, val, test, support or ""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    manifest: dict[str, Any]
+    users: pd.DataFrame
+    x: np.ndarray
+    extra: np.ndarray
+    relations: tuple[str, ...]  # `edge_type` counts along these
+    edge_index: np.ndarray  # int32
+    edge_type: np.ndarray  # int8
+    edge_weight: np.ndarray
+    targets: pd.DataFrame  # whom each row addresses, also outside the rows: row, kind, target, count
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.array(self.users["id"].tolist(), str)
+
+    @cached_property
+    def degrees(self) -> dict[str, np.ndarray]:
+        """Each row's number of edges, as `<relation>_out` and `<relation>_in`."""
+        return {
+            f"{name}_{way}": np.bincount(end[self.edge_type == number], minlength=len(self))
+            for way, end in zip(("out", "in"), self.edge_index, strict=True)
+            for number, name in enumerate(self.relations)
+        }
+
+    def relations_with_edges(self) -> list[str]:
+        return [name for number, name in enumerate(self.relations) if (self.edge_type == number).any()]
+
+    def named_features(self) -> dict[str, np.ndarray]:
+        """The properties and the extra features, as views of their columns."""
+        names = (*PROPERTIES, *self.manifest["extra_features"])
+        return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T), strict=True))
+
+    def with_edges(self, kept: np.ndarray) -> "Dataset":
+        if kept.dtype == bool and kept.all():
+            return self
+        index, types, weight = self.edge_index[:, kept], self.edge_type[kept], self.edge_weight[kept]
+        return replace(self, edge_index=index, edge_type=types, edge_weight=weight)
+
+    def with_relations(self, chosen: Sequence[str] | None = None) -> "Dataset":
+        """Only these relations, by name or number, renumbered from 0 in the order given. None: those with edges."""
+        if chosen is None:
+            having = {*self.relations_with_edges(), *self.targets["kind"].unique()}
+            chosen = [name for name in self.relations if name in having]
+        names = relation_names(chosen)
+        if tuple(names) == self.relations and self.targets["kind"].isin(names).all():
+            return self
+        numbers = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int8)
+        types = numbers[self.edge_type]
+        targets = self.targets[self.targets["kind"].isin(names)]
+        return replace(self, relations=tuple(names), edge_type=types, targets=targets).with_edges(types >= 0)
+
+    def task(self, name: str) -> Task:
+        tasks = self.manifest["tasks"]
+        if name not in tasks:
+            raise unknown_task(name, list(tasks))
+        classes = tasks[name]["classes"]
+        y = _tensor(self.folder, f"labels_{name}.pt", np.int64).ravel()
+        if len(y) > len(self) or not np.all((y >= -1) & (y < len(classes))):
+            raise _broken(self.folder, f"labels_{name}.pt does not fit the accounts or the classes")
+        y = np.pad(y, (0, len(self) - len(y)), constant_values=-1)  # MGTAB-large labels only its first rows
+        nothing = pd.Series(None, self.users.index, "string")
+        groups, named = pd.factorize(self.users.get(f"group_{name}", nothing))
+        groups = np.where(groups < 0, len(named) + np.arange(len(self)), groups)
+        return Task(name, classes, y, groups, self.users.get(f"split_{name}", nothing).fillna("").to_numpy(str))
+
+
+def read_export(folder: str | Path) -> Dataset:
+    folder = Path(folder)
+    if not (folder / "features.pt").exists() and not (folder / MANIFEST).exists():
+        raise FlocklensError(f"{folder} is no export: it has no features.pt. Make one with `analytics export`.")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8")) if (folder / MANIFEST).exists() else None
+        if manifest is not None:
+            check_version(f"The export {folder}", manifest["format_version"], FORMAT_VERSION)
+            if lost := [name for name in manifest["files"] if not (folder / name).exists()]:
+                raise _broken(folder, f"{lost[0]} is missing")
+        elif (folder / "users.parquet").exists():
+            raise _broken(folder, f"{MANIFEST} is missing")
+        x = _tensor(folder, "features.pt", np.float32)
+        if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
+            raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
+        relations = tuple(manifest["relations"]) if manifest else RELATION_NAMES[:7]
+        types = _numbers(folder, "edge_type.pt", np.int8, len(relations), "unknown relations").ravel()
+        weighted = manifest is not None or (folder / "edge_weight.pt").exists()
+        data = Dataset(
+            folder,
+            manifest or _mgtab_manifest(folder, x.shape[1]),
+            pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
+            x,
+            _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
+            relations,
+            _numbers(folder, "edge_index.pt", np.int32, len(x), "accounts that are not there"),
+            types,
+            _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
+            _read_targets(folder / "targets.parquet") if manifest else pd.DataFrame(),
+        )
+        pa.default_memory_pool().release_unused()
+        _check(data)
+        if not manifest:
+            data = replace(data, targets=_targets_from_edges(data))
+    except (ValueError, KeyError, TypeError) as error:
+        raise _broken(folder, f"{MANIFEST} or a Parquet file can't be read ({error!r:.100})") from error
+    return data
+
+
+def _mgtab_manifest(folder: Path, width: int) -> dict[str, Any]:
+    """MGTAB's download has tensors only."""
+    tasks = {
+        task: {"classes": list(names)}
+        for task, names in FIXED_CLASSES.items()
+        if (folder / f"labels_{task}.pt").exists()
+    }
+    text = width - len(PROPERTIES)
+    return {
+        "features": [*PROPERTIES, *(f"text_{number}" for number in range(text))],
+        "extra_features": [],
+        "scaler": MGTAB_SCALER,
+        "text": {"encoder": "labse" if text == 768 else None, "width": text},
+        "tasks": tasks,
+        "files": [],
+    }
+
+
+def _read_targets(path: Path) -> pd.DataFrame:
+    """Each id and name is held once, as a category."""
+    targets = pd.read_parquet(path, read_dictionary=["kind", "target", "screen_name"])
+    in_order = targets["target"].cat.categories.sort_values()
+    targets["target"] = targets["target"].cat.reorder_categories(in_order)
+    return targets.astype({"row": np.int32, "count": np.int32})
+
+
+def _targets_from_edges(data: Dataset) -> pd.DataFrame:
+    counted = [at for at, name in enumerate(data.relations) if name in {relation.name for relation in COUNTED}]
+    data = data.with_edges(np.isin(data.edge_type, counted))
+    kinds = pd.Categorical.from_codes(data.edge_type, list(data.relations))
+    targets = pd.Categorical.from_codes(data.edge_index[1], data.users["id"])
+    return pd.DataFrame({"row": data.edge_index[0], "kind": kinds, "target": targets, "count": np.int8(1)})
+
+
+def _check(data: Dataset) -> None:
+    rows, edges = len(data), len(data.edge_type)
+    faults = {
+        "the files disagree on the number of accounts": len(data.users) != rows or len(data.extra) != rows,
+        "the manifest names other features than the tensors hold": (
+            (len(data.manifest["features"]), len(data.manifest["extra_features"]))
+            != (data.x.shape[1], data.extra.shape[-1])
+        ),
+        "the edge files disagree on the number of edges": data.edge_index.shape != (2, edges)
+        or len(data.edge_weight) != edges,
+        "some values are not finite": not all(
+            np.isfinite(part).all() for part in (data.x, data.extra, data.edge_weight)
+        ),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise _broken(data.folder, fault)
+
+
+def _numbers(folder: Path, name: str, dtype: type, bound: int, beyond: str) -> np.ndarray:
+    numbers = _tensor(folder, name, np.int64)
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < bound:
+        raise _broken(folder, f"{name} names {beyond}")
+    return numbers.astype(dtype)
+
+
+def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
+    if not (folder / name).exists():
+        raise _broken(folder, f"{name} is missing")
+    try:
+        return (
+            torch.load(folder / name, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(folder / name))
+            .detach()
+            .numpy()
+            .astype(dtype, copy=False)
+        )
+    except Exception as error:  # torch reports a damaged file in many ways
+        raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error
+
+
+def _broken(folder: Path, fault: str) -> FlocklensError:
+    return FlocklensError(
+        f"The export {folder} is broken: {fault}. Copy it again, or remake it with `analytics export`."
+    )
+
+
+def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]:
+    arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest["tasks"]}
+    if task:
+        arrays["y"] = data.task(task).y
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def load_data(folder: str | Path, task: str | None = None) -> "Data":
+    """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
+    from torch_geometric.data import Data
+
+    data = read_export(folder)
+    edges = {name: torch.from_numpy(getattr(data, name)).long() for name in ("edge_index", "edge_type")}
+    return Data(**_node_attributes(data, task), **edges, edge_weight=torch.from_numpy(data.edge_weight))
+
+
+def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
+    """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
+    from torch_geometric.data import HeteroData
+
+    data = read_export(folder)
+    graph = HeteroData(user=_node_attributes(data, task))
+    for number, name in enumerate(data.relations):
+        chosen = data.edge_type == number
+        graph["user", name, "user"].edge_index = torch.from_numpy(data.edge_index[:, chosen]).long().contiguous()
+        graph["user", name, "user"].edge_weight = torch.from_numpy(data.edge_weight[chosen])
+    return graph

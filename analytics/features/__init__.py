@@ -1,0 +1,1 @@
+"""What is computed for each account from its profile and its posts."""

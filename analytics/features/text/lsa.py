@@ -1,0 +1,92 @@
+"""Latent semantic analysis: TF-IDF of all an account's posts, then a truncated SVD."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from analytics.features.text.counting import count_terms, inverse_frequency, terms_of, users_of
+from cypher.output.progress import step
+
+WIDTH = 64
+MAX_TERMS = 50_000
+MOST_ENTRIES = 10_000_000  # 200 uses of a term, on average
+
+
+def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
+    """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks.
+
+    Of a large matrix, they are those of a random sample of its rows.
+    """
+    if matrix.nnz > MOST_ENTRIES:
+        matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MOST_ENTRIES / matrix.nnz]
+    found = np.zeros((matrix.shape[1], width), np.float32)
+    if matrix.nnz:
+        _, strengths, vectors = randomized_svd(matrix, min(width, *matrix.shape), n_iter=5, random_state=0)
+        vectors = vectors[strengths > 1e-4 * strengths[0]]
+        found[:, : len(vectors)] = vectors.T
+    return found
+
+
+def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """Rows of length 1, in which a term's tenth use adds less than its first. They may take the place of `counts`."""
+    weighted = counts.astype(np.float32, copy=False)
+    np.log(weighted.data, out=weighted.data)
+    weighted.data += 1
+    weighted.data *= idf[weighted.indices]
+    return normalize(weighted, copy=False) if weighted.nnz else weighted
+
+
+class Lsa:
+    terms: list[str]
+    idf: np.ndarray
+    vectors: np.ndarray  # a row a term
+
+    def fit(self, posts: Path, rows: int) -> np.ndarray:
+        seen: dict[str, int] = {}
+
+        def split(chunks: list[str]) -> list[list[int]]:
+            return [[seen.setdefault(term, len(seen)) for term in terms_of(chunk)] for chunk in chunks]
+
+        counts = count_terms(posts, rows, split, seen.__len__)
+        used_by = users_of(counts)
+        # A term that one account used tells nothing of who is like whom, unless there is nothing else.
+        shared = np.flatnonzero(used_by >= min(2, used_by.max(initial=0)))
+        kept = shared[np.argsort(-used_by[shared], kind="stable")[:MAX_TERMS]]
+        self.terms = np.array(list(seen), dtype=object)[kept].tolist()
+        counts = counts[:, kept]
+        self.idf = inverse_frequency(counts)
+        weighted = tf_idf(counts, self.idf)
+        with step("Finding topics"):
+            self.vectors = directions(weighted, WIDTH)
+        return weighted @ self.vectors
+
+    def _split(self, chunks: list[str]) -> list[list[int]]:
+        return [[self._numbers[term] for term in terms_of(chunk) if term in self._numbers] for chunk in chunks]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.terms)}
+
+    def weigh_one(self, texts: list[str]) -> sparse.csr_array:
+        """The TF-IDF of one account's posts, as one row."""
+        used = [number for terms in self._split(" ".join(texts).split()) for number in terms]
+        return tf_idf(sparse.csr_array(np.bincount(used, minlength=len(self.terms))[None]), self.idf)
+
+    def encode(self, posts: Path, rows: int) -> np.ndarray:
+        return tf_idf(count_terms(posts, rows, self._split, self.terms.__len__), self.idf) @ self.vectors
+
+    def save(self, path: Path) -> None:
+        vectors = pa.FixedSizeListArray.from_arrays(self.vectors.ravel(), WIDTH)
+        pq.write_table(pa.table({"term": pa.array(self.terms, pa.string()), "idf": self.idf, "vector": vectors}), path)
+
+    def load(self, path: Path) -> None:
+        table = pq.read_table(path)
+        self.terms, self.idf = table["term"].to_pylist(), table["idf"].to_numpy()
+        vectors = table["vector"].combine_chunks()
+        self.vectors = vectors.flatten().to_numpy().reshape(-1, vectors.type.list_size)

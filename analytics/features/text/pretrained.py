@@ -1,0 +1,144 @@
+"""Encoders on a sentence-transformers model, given by its name on Hugging Face or by its folder."""
+
+import hashlib
+import os
+import sqlite3
+from contextlib import closing
+from functools import lru_cache, partial
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from analytics.features.text import Unfitted
+from analytics.features.text.counting import count_terms, inverse_frequency
+from cypher import workers
+from cypher.errors import FlocklensError
+from cypher.output.progress import step
+
+POSTS_A_COMMIT = 512
+
+
+def load_model(name: str, device: str | None = None) -> Any:
+    """The model, on the GPU if there is one."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError as error:
+        raise FlocklensError(
+            f"The text encoder {name} needs the `text` extra: run `pip install '.[text]'` in the Flocklens checkout."
+        ) from error
+    try:
+        return SentenceTransformer(name, device=device)
+    except (OSError, ValueError) as error:
+        raise FlocklensError(
+            f"Could not load the text model {name}: {str(error).splitlines()[0]}\n"
+            "--text takes lsa, labse-static, labse, none, or a sentence-transformers name or folder."
+        ) from error
+
+
+class TokenMean:
+    """The IDF-weighted mean of a model's input token table over all of an account's posts. No network layer runs."""
+
+    idf: np.ndarray
+
+    def __init__(self, name: str) -> None:
+        model = load_model(name, "cpu")
+        self._tokenizer = model.tokenizer
+        self._table = model[0].auto_model.get_input_embeddings().weight.detach().float().numpy()
+
+    def _count(self, posts: Path, rows: int) -> sparse.csr_array:
+        def split(chunks: list[str]) -> list[list[int]]:
+            return self._tokenizer(chunks, add_special_tokens=False, verbose=False)["input_ids"] if chunks else []
+
+        return count_terms(posts, rows, split, self._table.__len__)
+
+    def _mean(self, counts: sparse.csr_array) -> np.ndarray:
+        counts.data *= self.idf[counts.indices]
+        return (counts @ self._table) / np.maximum(counts.sum(axis=1), 1)[:, None]
+
+    def fit(self, posts: Path, rows: int) -> np.ndarray:
+        counts = self._count(posts, rows)
+        self.idf = inverse_frequency(counts)
+        return self._mean(counts)
+
+    def encode(self, posts: Path, rows: int) -> np.ndarray:
+        return self._mean(self._count(posts, rows))
+
+    def save(self, path: Path) -> None:
+        pq.write_table(pa.table({"idf": self.idf}), path)
+
+    def load(self, path: Path) -> None:
+        self.idf = pq.read_table(path)["idf"].to_numpy()
+
+
+class SentenceMean(Unfitted):
+    """The mean of the posts' embeddings. Each text is embedded once and kept, so an interrupted run resumes."""
+
+    def __init__(self, name: str, cache: Path | None) -> None:
+        self._name, self._model = name, load_model(name)
+        self._cache: Path | str = ""  # SQLite's name for a temporary file
+        if cache:
+            cache.mkdir(parents=True, exist_ok=True)
+            self._cache = cache / f"embeddings-{self._fingerprint()}.sqlite"
+
+    def _fingerprint(self) -> str:
+        """By weights and not by name: a folder may be trained further."""
+        digest = hashlib.sha256(repr(self._model).encode())
+        for weights in self._model.parameters():
+            digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    def encode(self, posts: Path, rows: int) -> np.ndarray:
+        sums = np.zeros((rows, len(self._model.encode("width", show_progress_bar=False))), np.float32)
+        counts = np.zeros(rows, np.float32)
+        file = pq.ParquetFile(posts)
+        with (
+            closing(sqlite3.connect(self._cache, timeout=60)) as db,
+            step("Embedding", file.metadata.num_rows) as advance,
+        ):
+            db.execute("CREATE TABLE IF NOT EXISTS vectors (text_hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
+            batches, asking = tee(file.iter_batches(POSTS_A_COMMIT, columns=["row", "text"]))
+            unknown = (_unknown(db, batch["text"].to_pylist()) for batch in asking)
+            embed = partial(_embed, self._name if workers.is_on_cluster() else self._model)
+            for batch, fresh in zip(batches, workers.run(embed, unknown), strict=True):
+                with db:
+                    db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh)
+                known = _known(db, texts := batch["text"].to_pylist())
+                vectors = np.stack([np.frombuffer(known[_key(text)], np.float32) for text in texts])
+                np.add.at(sums, batch["row"].to_numpy(), vectors)
+                np.add.at(counts, batch["row"].to_numpy(), 1)
+                advance(len(batch))
+        return sums / np.maximum(counts, 1)[:, None]
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+def _known(db: sqlite3.Connection, texts: list[str]) -> dict[bytes, bytes]:
+    return dict(
+        db.execute(f"SELECT * FROM vectors WHERE text_hash IN ({','.join('?' * len(texts))})", list(map(_key, texts)))
+    )
+
+
+def _unknown(db: sqlite3.Connection, texts: list[str]) -> list[str]:
+    known = _known(db, texts)
+    return [text for text in dict.fromkeys(texts) if _key(text) not in known]
+
+
+@lru_cache(maxsize=1)
+def _workers_model(name: str) -> Any:
+    return load_model(name)
+
+
+def _embed(model: Any, texts: list[str]) -> list[tuple[bytes, bytes]]:
+    """A worker on a cluster is given the model's name, and loads it once."""
+    if not texts:
+        return []
+    vectors = (_workers_model(model) if isinstance(model, str) else model).encode(texts, show_progress_bar=False)
+    return [(_key(text), vector.astype(np.float32).tobytes()) for text, vector in zip(texts, vectors, strict=True)]

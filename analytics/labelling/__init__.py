@@ -1,0 +1,70 @@
+"""Which accounts to label next."""
+
+from collections.abc import Collection, Iterable
+from itertools import chain, zip_longest
+
+import numpy as np
+import pandas as pd
+
+from cypher import labels
+from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.labels import audits
+from cypher.labels.audits import Audit
+from cypher.project import Project
+
+UNCERTAIN, VARIED, BEGUN, SAMPLED = "uncertain", "varied", "begun", "sampled"
+
+
+def queue(
+    graph: Graph,
+    task: str,
+    annotator: str,
+    skipped: Iterable[str] = (),
+    among: Collection[str] | None = None,
+    seed: int | None = None,
+    size: int = 500,
+) -> dict[str, str]:
+    """Ids, each with why it was chosen: by turns one that needs another vote, one in doubt, and a varied one.
+
+    Varied accounts come from each cluster and level of activity in turn, so they need no model. Test questions pass
+    for accounts that need another vote. Audits' samples are left out, since they must be judged blind.
+    """
+    standing = labels.read(graph.project, task)
+    left_out = {id for id, said in standing.votes.items() if annotator in said}
+    left_out.update(skipped, *(audits.sample(graph.project, audit) for audit in audits.listed(graph.project, task)))
+    begun = [id for id in standing.votes if id not in left_out and standing.wants(id, annotator)]
+    found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun)[0])
+    found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]
+    found = found.sort_values("id").sample(frac=1, random_state=seed)
+    fresh = found[~found["id"].isin(begun)]
+    kinds = {
+        BEGUN: found["id"][found["id"].isin(begun)][:size].tolist(),
+        UNCERTAIN: fresh[fresh["confidence"] > 0].sort_values("confidence", kind="stable")["id"][:size].tolist(),
+        VARIED: _varied(fresh)[:size].tolist(),
+    }
+    chosen: dict[str, str] = {}
+    turns = zip_longest(*([(id, why) for id in ids] for why, ids in kinds.items()))
+    for id, why in filter(None, chain.from_iterable(turns)):
+        chosen.setdefault(id, why)
+    return dict(list(chosen.items())[:size])
+
+
+def _varied(found: pd.DataFrame) -> pd.Series:
+    """Each stratum's turn comes with the root of its size, so that many tiny clusters can't fill the queue."""
+    activity = np.ceil(np.log10(found["tweets"].astype(float) + 1))
+    strata = found.groupby([found["cluster"], activity])["id"]
+    turn = (strata.cumcount() + 0.5) / np.sqrt(strata.transform("size"))
+    return found["id"][turn.sort_values(kind="stable").index]
+
+
+def audit_queue(project: Project, audit: Audit, annotator: str) -> dict[str, str]:
+    """The accounts of the sample that still need a label, in the order drawn, which the estimate relies on."""
+    found = labels.read(project, audit.task, audit.id)
+    sample = (id for id in audits.sample(project, audit) if not id.startswith("forgotten:"))
+    return {id: SAMPLED for id in sample if found.wants(id, annotator)}
+
+
+def is_settled(project: Project, task: str, account: str, annotator: str, audit: Audit | None = None) -> bool:
+    """Whether an account has lost its place in this annotator's queue since that was made."""
+    return not labels.read(project, task, audit.id if audit else "all", account).wants(account, annotator)

@@ -1,0 +1,139 @@
+"""Chooses a data set's accounts: by TwiBot-20's breadth-first sampling, and by MGTAB's cleaning."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from analytics import lists
+from analytics.features.profile import numbers
+from analytics.snapshot import fetch
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.query import analyst
+
+STRATEGIES = ("random", "distribution", "value")
+_TRAITS = ("followers_count", "friends_count", "statuses_count", "listed_count", "verified", "protected")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Seeds and hashtags are each given with their domain, or with ""."""
+
+    seeds: dict[str, str] = field(default_factory=dict)
+    hashtags: dict[str, str] = field(default_factory=dict)
+    ordinary: int = 0  # further seeds: this many of each seed's commenters, and of each hashtag's most active users
+    depth: int = 3
+    neighbours: int = 10  # of an account's followers, and again of its friends
+    strategy: str = "random"
+    seed: int = 0
+
+
+def select(
+    graph: Graph,
+    out: str | Path,
+    sampling: Sampling | None = None,
+    need_follows: bool = True,
+    keywords: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Write the list to `out`. Returns the numbers of accounts: in all, dropped by each rule, and kept."""
+    out, ids = Path(out), fetch.row_ids(graph)
+    if out.exists() and str(out.resolve()) not in known_lists(graph).values():
+        raise FlocklensError(f"{out} is there already. Name a new file.")
+    users = fetch.profiles(graph, ids).set_index("id")
+    edges = dict(fetch.relationships(graph, ids, ["FOLLOWS"]))["FOLLOWS"]
+    follows = sparse.csr_array((np.ones(len(edges)), (edges["row"], edges["column"])), (len(ids),) * 2)
+    table, rules = users[["screen_name"]], {}
+    if sampling:
+        table = table.join(_sample(graph, users, follows, sampling))
+        rules["not reached from a seed"] = table["depth"].notna().to_numpy()
+    if need_follows:
+        counted = np.nan_to_num(numbers(users["followers_count"])) + np.nan_to_num(numbers(users["friends_count"]))
+        rules["without followers or friends"] = counted + follows.sum(axis=0) + follows.sum(axis=1) > 0
+    if keywords:
+        runs = fetch.by_account(
+            graph, statement("accounts/on_topic"), ids, 2000, keywords=[word.lower() for word in keywords]
+        )
+        taking_part = users.index.isin([id for _, found in runs for id in found["ids"]])
+        rules["unrelated to the topic"] = taking_part | ((follows + follows.T) @ taking_part > 0)
+    kept, dropped = np.ones(len(ids), bool), {}
+    for name, passing in rules.items():
+        dropped[name], kept = int((kept & ~passing).sum()), kept & passing
+    if not kept.any():
+        counts = "; ".join(f"{name}: {count:,}" for name, count in dropped.items())
+        raise FlocklensError(
+            f"No account is left of {len(ids):,} ({counts}). --keep-unfollowed lifts the rule on follows."
+        )
+    lists.write(out, table[kept])
+    graph.project.note_copy("list", out)
+    return {"accounts": len(ids), "dropped": dropped, "kept": int(kept.sum()), "list": str(out)}
+
+
+def known_lists(graph: Graph) -> dict[str, str]:
+    """The path of each list that `select` has written, by the file's name."""
+    paths = (Path(copy["path"]) for copy in graph.project.copies() if copy["kind"] == "list")
+    return {path.name: str(path) for path in paths if path.exists()}
+
+
+def _seeds(graph: Graph, sampling: Sampling) -> list[tuple[str, str]]:
+    named = [(analyst.identify(graph, account), domain) for account, domain in sampling.seeds.items()]
+    ordinary = [(statement("accounts/commenters"), id, domain) for id, domain in named if sampling.ordinary]
+    ordinary += [
+        (statement("accounts/tag_users"), tag.lstrip("#").casefold(), domain)
+        for tag, domain in sampling.hashtags.items()
+    ]
+    limit = sampling.ordinary or sampling.neighbours
+    return named + [
+        (row["id"], domain) for query, key, domain in ordinary for row in graph.read(query, key=key, limit=limit)
+    ]
+
+
+def _sample(graph: Graph, users: pd.DataFrame, follows: sparse.csr_array, sampling: Sampling) -> pd.DataFrame:
+    """Algorithm 1 of TwiBot-20 from each seed. An account gets its least depth, and the domains of all its seeds."""
+    if sampling.strategy not in STRATEGIES:
+        raise FlocklensError(f"--strategy takes {', '.join(STRATEGIES)}, not {sampling.strategy!r}.")
+    random, ways = np.random.default_rng(sampling.seed), (follows, follows.T.tocsr())
+    traits = np.log1p(np.column_stack([numbers(users[name]) for name in _TRAITS]))
+    depths: dict[int, int] = {}
+    domains = defaultdict(set)
+    for seed, domain in _seeds(graph, sampling):
+        layer, seen = {users.index.get_loc(seed)} if seed in users.index else set(), set[int]()
+        for depth in range(sampling.depth + 1):
+            seen |= layer
+            for row in layer:
+                depths[row] = min(depth, depths.get(row, depth))
+                domains[row].add(domain)
+            lists_of = (
+                (row, np.sort(way.indices[way.indptr[row] : way.indptr[row + 1]]))
+                for row in sorted(layer)
+                for way in ways
+            )
+            if depth < sampling.depth:
+                layer = {
+                    other for row, others in lists_of for other in choose(row, others, traits, sampling, random)
+                } - seen
+    found = {users.index[row]: (depth, ",".join(sorted(domains[row] - {""})) or None) for row, depth in depths.items()}
+    return pd.DataFrame(found.values(), list(found), ["depth", "domain"]).astype({"depth": "Int64"})
+
+
+def choose(
+    row: int, others: np.ndarray, traits: np.ndarray, sampling: Sampling, random: np.random.Generator
+) -> list[int]:
+    """Some of an account's neighbours. The last two ways are TwiBot-22's, on a trait that is drawn for each account."""
+    count, others = sampling.neighbours, random.permutation(others)
+    if len(others) <= count or sampling.strategy == "random":
+        return others[:count].tolist()
+    values = np.nan_to_num(traits[np.append(others, row), random.integers(traits.shape[1])])
+    if sampling.strategy == "value":  # the more unlike the account, the likelier
+        weights = np.abs(values[:-1] - values[-1]) + 1e-9
+        return random.choice(others, count, replace=False, p=weights / weights.sum()).tolist()
+    # The lowest, the highest, and some between.
+    ranked, third = others[np.argsort(values[:-1], kind="stable")], count // 3
+    middle = random.choice(ranked[third : len(ranked) - third], count - 2 * third, replace=False)
+    return [*ranked[:third].tolist(), *ranked[len(ranked) - third :].tolist(), *middle.tolist()]

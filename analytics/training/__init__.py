@@ -1,0 +1,1 @@
+"""A model's life: fitting, saving, scoring other data, and explaining its predictions."""

@@ -1,0 +1,179 @@
+"""What a model relies on, and whether other data has it and is like the data that it was trained on."""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from analytics.dataset import Dataset, Task
+from analytics.evaluation.metrics import macro_f1
+from analytics.features.extra import ACTIVITY
+from analytics.features.names import feature_name
+from analytics.features.profile import PROPERTIES
+from analytics.models.crossfit import CrossFitted
+from analytics.models.default.adjacencies import FOLLOWS
+from cypher.errors import FlocklensError
+from cypher.output.progress import step
+
+SOURCES = {
+    "profiles": "profiles",
+    "posts": "tweets",
+    "follows": "follow edges",
+    "acquaintances": "ties to the accounts that it was trained on",
+}
+RARE = 0.2  # a source is lacking where it covers less than this share of what it covered in training
+BEARABLE = 1 / 3  # of the model's lead over the majority class
+MOST_TESTED = 2000
+QUANTILES = np.linspace(0.05, 0.95, 19)
+
+
+def _in_follows(data: Dataset) -> np.ndarray:
+    """The rows at either end of a follow."""
+    follows, found = _follow_edges(data), np.zeros(len(data), bool)
+    for end in data.edge_index:
+        found[end[follows]] = True
+    return found
+
+
+def _follow_edges(data: Dataset) -> np.ndarray:
+    return np.array([name in FOLLOWS for name in data.relations], bool)[data.edge_type]
+
+
+def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
+    """Which rows have a profile, posts and follow edges."""
+    columns = data.named_features()
+    profiles = (
+        data.users["has_profile"].fillna(False) if "has_profile" in data.users else data.x[:, : len(PROPERTIES)].any(1)
+    )
+    posts = columns["missing_posts"] == 0 if "missing_posts" in columns else data.x[:, len(PROPERTIES) :].any(axis=1)
+    return {
+        "profiles": np.asarray(profiles, bool),
+        "posts": np.asarray(posts),
+        "follows": _in_follows(data),
+    }
+
+
+def known_rows(data: Dataset, reliance: dict[str, Any]) -> np.ndarray:
+    """The rows that have anything of a kind that the model has learnt from."""
+    has = [rows for name, rows in sources_of_rows(data).items() if reliance["coverage"][name] > 0]
+    return np.any([np.zeros(len(data), bool), *has], axis=0)
+
+
+def _acquainted(data: Dataset, familiar: np.ndarray) -> np.ndarray:
+    """The rows with a tie to one of the ids in `familiar`."""
+    known, found = data.users["id"].isin(familiar).to_numpy(), np.zeros(len(data), bool)
+    for one, other in (data.edge_index, data.edge_index[::-1]):
+        found[one[known[other]]] = True
+    found[data.targets["row"][data.targets["target"].isin(familiar)]] = True
+    return found
+
+
+def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
+    """`data` as it would be if the collection had lacked `sources`."""
+    if {"profiles", "posts"} & set(sources):
+        data = replace(data, x=data.x.copy(), extra=data.extra.copy())
+    for name, column in data.named_features().items():
+        subject = name.removeprefix("missing_")
+        source = "posts" if subject in (*ACTIVITY, "times") else None if "screen_name" in name else "profiles"
+        if source in sources:
+            column[:] = subject != name
+    data = data.with_edges(np.where(_follow_edges(data), "follows" not in sources, "posts" not in sources))
+    if "profiles" in sources:
+        data = replace(data, users=data.users.drop(columns="description", errors="ignore"))
+    if "posts" in sources:
+        data.x[:, len(PROPERTIES) :] = 0
+        data = replace(data, targets=data.targets[:0])
+    if "acquaintances" in sources:
+        targets = data.targets.assign(
+            target=data.targets["target"].astype("category").cat.rename_categories("another {}".format)
+        )
+        data = replace(data, users=data.users.assign(id="another " + data.users["id"]), targets=targets)
+    return data
+
+
+def _familiar_ids(data: Dataset) -> np.ndarray:
+    named = data.targets["target"]
+    return np.array(sorted({*data.users["id"], *named[named.duplicated()].unique()}), str)
+
+
+def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> dict[str, Any]:
+    """Adapt `model` to doing without each set of its sources. Returns its scores then, and what its data was like."""
+    familiar = _familiar_ids(data) if model.learner.knows_accounts else np.zeros(0, str)
+    has = sources_of_rows(data) | {"acquaintances": _acquainted(data, familiar)}
+    coverage = {name: float(rows[train].mean()) for name, rows in has.items()}
+    present = [name for name in SOURCES if coverage[name] > 0]
+    tested = np.random.default_rng(0).permutation(train)[:MOST_TESTED]
+    y, folds, scores = task.y[tested], model.folds(data)[tested], {}
+    subsets = [subset for size in range(len(present) + 1) for subset in combinations(present, size)]
+    with step("Finding what the model relies on", len(subsets)) as advance:
+        for lacking in subsets:
+            name = "+".join(lacking)
+            scores[name] = macro_f1(y, model.adapt(name, without(data, lacking) if lacking else data, tested, y, folds))
+            advance(1)
+    model.state["familiar"] = familiar
+    shares = np.bincount(task.y[tested], minlength=len(task.classes))
+    ranges = {}
+    for name, column in _compared(data).items():
+        if np.ptp(column[train]):  # a model learns nothing from a constant
+            cuts = np.unique(np.quantile(column[train], QUANTILES, method="nearest"))
+            ranges[name] = [cuts.tolist(), _below(column[train], cuts).tolist()]
+    return {
+        "accounts": len(train),
+        "coverage": coverage,
+        "macro_f1_without": scores,
+        "macro_f1_of_majority": macro_f1(task.y[tested], np.tile(shares, (len(tested), 1))),
+        "ranges": ranges,
+    }
+
+
+def _compared(data: Dataset) -> dict[str, np.ndarray]:
+    columns = {name: column for name, column in data.named_features().items() if "verified" not in name}
+    text = data.x[:, len(PROPERTIES) :]
+    return columns | {f"text_{number}": column for number, column in enumerate(text.T[:3])}
+
+
+def _below(column: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """The shares of `column` under each cut, and up to each."""
+    ordered = np.sort(column)
+    return np.concatenate([np.searchsorted(ordered, cuts + margin) for margin in (-1e-5, 1e-5)]) / len(column)
+
+
+def check(reliance: dict[str, Any], model: CrossFitted, data: Dataset) -> tuple[CrossFitted, list[str]]:
+    """`model` as adapted to `data`, and what the user should know of how that differs from its training data.
+
+    Refuses data that lacks what the model relies on.
+    """
+    known = known_rows(data, reliance)
+    has = sources_of_rows(data) | {"acquaintances": _acquainted(data, model.state["familiar"])}
+    share = {name: rows[known].mean() if known.any() else 0 for name, rows in has.items()}
+    lacking = [name for name in SOURCES if share[name] < RARE * reliance["coverage"][name]]
+    remarks = []
+    if lacking:
+        full, left = (reliance["macro_f1_without"][key] for key in ("", "+".join(lacking)))
+        finding = (
+            f"This data has few or no {' and no '.join(SOURCES[name] for name in lacking)}. "
+            f"Without those, the model's macro-F1 on its own data was {left:.1%} in place of {full:.1%}."
+        )
+        if not known.any() or full - left > max(BEARABLE * (full - reliance["macro_f1_of_majority"]), 0.02):
+            raise FlocklensError(f"{finding} Load what is missing, or label some of these accounts and train on them.")
+        remarks.append(finding)
+        model = model.adapted("+".join(lacking))
+
+    # Kolmogorov and Smirnov's distance, which must be both large and more than chance.
+    limit = 0.2 + 1.63 * np.sqrt(1 / reliance["accounts"] + 1 / known.sum())
+    columns = _compared(data)
+    gaps = {
+        name: np.abs(_below(columns[name][known], np.array(cuts)) - shares).max()
+        for name, (cuts, shares) in reliance["ranges"].items()
+    }
+    unlike = dict.fromkeys(
+        feature_name(name) for name in sorted(gaps, key=lambda name: -gaps[name]) if gaps[name] > limit
+    )
+    if unlike:
+        remarks.append(
+            f"These accounts are unlike those that the model was trained on, most of all in: "
+            f"{'; '.join(list(unlike)[:4])}. "
+            "Its scores and confidences may not hold here, so label a sample to check them."
+        )
+    return model, remarks

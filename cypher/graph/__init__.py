@@ -1,0 +1,207 @@
+"""The one gateway to Neo4j. Every call says whether it reads or writes."""
+
+import logging
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j import exceptions
+
+from cypher.errors import FlocklensError, Stopped
+from cypher.graph.statements import statement
+from cypher.output.progress import Advance, no_progress, step
+from cypher.project import Project
+from cypher.server import USERNAME, LocalServer
+
+# The driver warns of each retry of a transaction. One that fails for good is raised, and explained below.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+Row = dict[str, Any]
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Community Edition runs a query on one core, so work is split across this many sessions.
+SESSIONS = min(os.cpu_count() or 1, 8)
+# Seconds for which a command retries while a user's own server restarts. The local one never restarts by itself.
+PATIENCE = 120
+_TOO_OLD = "Flocklens needs Neo4j 5.26 or later."
+
+
+def external_uri() -> str | None:
+    """The user's own server, if `NEO4J_URI` names one."""
+    uri = os.environ.get("NEO4J_URI") or None
+    if uri and "@" in urlsplit(uri).netloc:
+        raise FlocklensError("NEO4J_URI must not hold credentials. Put them in NEO4J_USERNAME and NEO4J_PASSWORD.")
+    return uri
+
+
+def check_server(agent: str) -> None:
+    """`agent` is the server's name for itself, such as Neo4j/5.26.0 or Neo4j/5.27-aura."""
+    found = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+    if found and (int(found[1]), int(found[2])) < (5, 26):
+        raise FlocklensError(f"The server is {agent.replace('/', ' ')}. {_TOO_OLD}")
+
+
+class Graph:
+    """A connection to the project's graph. It starts the local server if that is needed, unless `start` is false."""
+
+    def __init__(self, project: Project, start: bool = True) -> None:
+        self.project = project
+        self._server: LocalServer | None = None
+        if uri := external_uri():
+            if not os.environ.get("NEO4J_PASSWORD"):
+                raise FlocklensError("NEO4J_URI is set but NEO4J_PASSWORD is not. Set both, or neither.")
+            auth = (os.environ.get("NEO4J_USERNAME") or USERNAME, os.environ["NEO4J_PASSWORD"])
+            self.database = os.environ.get("NEO4J_DATABASE") or None
+        else:
+            self._server = LocalServer(project)
+            running = self._server.start() if start else self._server.running()
+            if not running:
+                raise Stopped("The project's database is stopped. `cypher start` starts it.")
+            uri = running.uri
+            auth = (USERNAME, self._server.password)
+            self.database = "neo4j"
+        self.uri = uri
+        self.auth = auth
+        with self._explained():
+            self.driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=auth,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                initial_retry_delay=0.1,
+                max_transaction_retry_time=PATIENCE if start and not self._server else 3,
+            )
+            check_server(self.driver.get_server_info().agent)
+        self._is_ours = self._server is not None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.driver.close()
+
+    @contextmanager
+    def session(self, write: bool = False) -> Iterator[neo4j.Session]:
+        if write and not self._is_ours:
+            self._claim()
+        with (
+            self._explained(),
+            self.driver.session(
+                database=self.database,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                bookmark_manager=self.driver.execute_query_bookmark_manager,  # on a cluster, reads see our writes
+            ) as session,
+        ):
+            yield session
+
+    def _claim(self) -> None:
+        """Before the first write to a user's own server: it must be this project's, or have none of our nodes."""
+        key = f"claimed:{self.identity()}"
+        if not self.project.get(key):
+            if self.read(statement("database/size"))[0]["ours"]:
+                raise self.someone_elses()
+            self.project.put(key, True)
+        self._is_ours = True
+
+    def someone_elses(self) -> FlocklensError:
+        return FlocklensError(
+            f"The database at {self.uri} has User, Tweet, Hashtag or Url nodes that this project did not write. "
+            "Use the project that loaded them, or an empty database."
+        )
+
+    def read(self, query: str, /, **parameters: Any) -> list[Row]:
+        with self.session() as session:
+            return session.execute_read(_rows, query, parameters)
+
+    def write(self, query: str, /, **parameters: Any) -> list[Row]:
+        """Run `query` in one transaction, which is retried after a passing failure."""
+        with self.session(write=True) as session:
+            return session.execute_write(_rows, query, parameters)
+
+    def write_in_batches(self, query: str, /, **parameters: Any) -> None:
+        """Run a query that commits as it goes (`IN TRANSACTIONS`)."""
+        with self.session(write=True) as session:
+            session.run(query, parameters).consume()
+
+    def set_on_users(self, properties: dict[str, Row], advance: Advance = no_progress) -> None:
+        """Set properties on the accounts that exist, by id. None removes one."""
+        for rows in batches(list(properties.items()), 20_000):
+            self.write(statement("accounts/set_properties"), rows=rows)
+            advance(len(rows))
+
+    def user_property(self, key: str) -> dict[str, Any]:
+        """The value of a property, by id, for the accounts that have it."""
+        return dict(self.read(statement("accounts/property"), key=key)[0]["pairs"])
+
+    def replace_on_users(self, keys: Sequence[str], values: Mapping[str, Sequence[Any]]) -> None:
+        """Give the accounts in `values` these properties, and take them from all others."""
+        rows = {**dict.fromkeys(self.user_property(keys[0]), (None,) * len(keys)), **values}
+        with step("Writing the results", len(rows)) as advance:
+            self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()}, advance)
+
+    def identity(self) -> str:
+        """The database's own id, by which a project knows the graph that it wrote to."""
+        return self.read(statement("database/identity"))[0]["id"]
+
+    def revision(self) -> str:
+        """A token that changes with the loaded data, and with the database that holds it."""
+        return f"{self.identity()}:{self.project.revision('data')}"
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError as error:
+            source = self._server.password_file if self._server else "NEO4J_USERNAME and NEO4J_PASSWORD"
+            raise FlocklensError(f"Neo4j at {self.uri} refused the user name or password. Check {source}.") from error
+        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+            mend = "Run the command again, which restarts it" if self._server else "Check NEO4J_URI and the server"
+            raise Stopped(f"Neo4j at {self.uri} does not answer. {mend}.") from error
+        except exceptions.DatabaseUnavailable as error:
+            reason = self._server.why_unavailable() if self._server else error.message
+            raise Stopped(f"Neo4j is up, but its database is not. {reason}") from error
+        except exceptions.Neo4jError as error:
+            if self._server and re.search("critical error|No space left|Could not (apply|append)", error.message or ""):
+                self._server.kill()  # it would refuse all work from now on
+                raise Stopped(
+                    "Neo4j could not write, and was stopped. Is the disk full? Make room, and run the command again. "
+                    f"{self._server.why_unavailable()}"
+                ) from error
+            if (error.code or "").endswith(
+                ("Transaction.Terminated", "TransactionStartFailed", "TransactionCommitFailed")
+            ):
+                raise Stopped(f"Neo4j at {self.uri} broke off its work: {error.message}") from error
+            raise FlocklensError(f"Neo4j says: {error.message}") from error
+        except exceptions.DriverError as error:
+            too_old = f" {_TOO_OLD}" if "Bolt Protocol" in str(error) else ""
+            raise FlocklensError(f"Could not use Neo4j at {self.uri}: {error}{too_old}") from error
+
+
+def _rows(transaction: neo4j.ManagedTransaction, query: str, parameters: Row) -> list[Row]:
+    result = transaction.run(query, parameters)
+    keys = result.keys()
+    # Record.data() would walk every element of every list.
+    return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
+
+
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = SESSIONS) -> Iterator[R]:
+    """`map` on several threads, in order, and never far ahead of the caller."""
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,99 @@
+"""Looks up accounts: their profiles, tweets, ties and predictions."""
+
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from cypher.graph import Graph, Row
+from cypher.graph.statements import statement
+from cypher.query.analyst import plain
+
+
+class Tie(NamedTuple):
+    """A relationship as seen from one account, and what its strength counts."""
+
+    stored_as: str
+    outgoing: bool | None  # None: it has no direction
+    unit: str | None
+
+
+TIES = {
+    "Retweets": Tie("RETWEETED", True, "Tweets"),
+    "Retweeted by": Tie("RETWEETED", False, "Tweets"),
+    "Mentions": Tie("MENTIONED", True, "Tweets"),
+    "Mentioned by": Tie("MENTIONED", False, "Tweets"),
+    "Replies to": Tie("REPLIED", True, "Tweets"),
+    "Replied to by": Tie("REPLIED", False, "Tweets"),
+    "Quotes": Tie("QUOTED", True, "Tweets"),
+    "Quoted by": Tie("QUOTED", False, "Tweets"),
+    "Follows": Tie("FOLLOWS", True, None),
+    "Followed by": Tie("FOLLOWS", False, None),
+    "Shares links with": Tie("CO_URL", None, "Links"),
+    "Shares hashtags with": Tie("CO_HASHTAG", None, "Hashtags"),
+    "Acts together with": Tie("COORDINATED", None, "Times"),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of a task's predictions to list, and in what order."""
+
+    task: str
+    predicted: str | None = None
+    confidence: float = 0  # at least
+    cluster: int | None = None
+    labels: str | None = None  # labelled, unlabelled or disagreeing
+    order: str = "surest"  # or least sure, tweets, followers, handle
+
+
+def search(graph: Graph, text: str = "", task: str | None = None, limit: int = 50) -> list[Row]:
+    """Accounts by part of their handle or name, or by id, with their label and prediction for `task`."""
+    text = text.strip().removeprefix("@")
+    return graph.read(statement("accounts/search"), search=text, task=task or "", limit=limit)
+
+
+def profile(graph: Graph, account: str) -> Row | None:
+    rows = graph.read(statement("accounts/profile"), account=account)
+    return plain(rows[0]["account"]) if rows else None
+
+
+def posts(graph: Graph, ids: list[str]) -> list[Row]:
+    return plain(graph.read(statement("posts/by_id"), ids=ids))
+
+
+def timeline(graph: Graph, account: str, limit: int = 20, skip: int = 0) -> list[Row]:
+    latest = graph.read(statement("posts/latest"), account=account, limit=limit, skip=skip)
+    return posts(graph, [row["id"] for row in latest])
+
+
+def week(graph: Graph, account: str) -> list[Row]:
+    """`day` (Monday is 1), `hour` and `tweets`, in UTC."""
+    return graph.read(statement("posts/week"), account=account)
+
+
+def degrees(graph: Graph, account: str) -> dict[str, int]:
+    """The number of ties of each kind in `TIES` that the account has any of."""
+    (found,) = graph.read(statement("relations/degrees"), account=account)
+    counts = {
+        name: sum(found[tie.stored_as]) if tie.outgoing is None else found[tie.stored_as][not tie.outgoing]
+        for name, tie in TIES.items()
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def neighbours(graph: Graph, account: str, kind: str, task: str | None = None, limit: int = 15) -> list[Row]:
+    query = statement("relations/neighbours", MENTIONED=TIES[kind].stored_as)
+    return graph.read(query, account=account, outgoing=TIES[kind].outgoing, task=task or "", limit=limit)
+
+
+def predictions(graph: Graph, choice: Choice, limit: int = 10**9, skip: int = 0) -> tuple[int, list[Row]]:
+    """How many predictions there are of the chosen kind, and a page of them."""
+    (found,) = graph.read(statement("accounts/predictions"), **asdict(choice), limit=limit, skip=skip)
+    return found["total"], found["rows"]
+
+
+def crosstab(graph: Graph, group: str, key: str) -> dict[str | int, dict[str, int]]:
+    """For each value of the property `group`, how many accounts have each value of the property `key`."""
+    found: dict[str | int, dict[str, int]] = {}
+    for row in graph.read(statement("accounts/crosstab"), group=group, key=key):
+        found.setdefault(row["group"], {})[row["value"]] = row["accounts"]
+    return found

@@ -1,0 +1,243 @@
+"""The project's labels. They can't be rebuilt, so they are kept in the project, and the graph holds a copy."""
+
+import getpass
+import re
+import sqlite3
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from cypher.errors import FlocklensError, unknown_task
+from cypher.graph import Graph
+from cypher.labels import audits
+from cypher.project import Project, put_in, revise_in
+from cypher.schema import FIXED_CLASSES
+
+UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
+ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
+
+
+class Rule(NamedTuple):
+    """How a task's votes become labels."""
+
+    agree: int = 1  # a label needs this many votes, besides a strict majority
+    votes: int = 1  # the queue offers an account until this many annotators have judged it
+    left_out: Sequence[str] = ()  # annotators
+
+
+class Annotation(NamedTuple):
+    """What one annotator says of one account, which is an id or a lower-case `@handle`."""
+
+    account: str
+    annotator: str
+    label: str | None = None
+    group: str | None = None
+    split: str | None = None
+
+
+@dataclass
+class Labels:
+    """Where a task's annotations stand, by account."""
+
+    # Each annotator's latest word. None: their file contradicted itself.
+    votes: dict[str, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
+    groups: dict[str, str] = field(default_factory=dict)
+    splits: dict[str, str] = field(default_factory=dict)
+    rule: Rule = field(default_factory=Rule)
+
+    def add(self, annotations: Iterable[Annotation]) -> None:
+        """Apply one import, which is later than all before it."""
+        said: dict[tuple[str, str], str | None] = {}
+        for account, annotator, label, group, split in annotations:
+            if label:
+                said[account, annotator] = label if said.get((account, annotator), label) == label else None
+            if group:
+                self.groups[account] = group
+            if split:
+                self.splits[account] = split
+        for (account, annotator), label in said.items():
+            self.votes[account][annotator] = label
+
+    def cast(self, account: str) -> dict[str, str]:
+        """The votes on an account that count, by annotator."""
+        said, without = self.votes.get(account, {}).items(), (ANSWER_KEY, *self.rule.left_out)
+        return {who: label for who, label in said if label and label != UNSURE and who not in without}
+
+    def label(self, account: str) -> str | None:
+        cast = list(self.cast(account).values())
+        best = max(set(cast), key=cast.count, default=None)
+        return best if best and 2 * cast.count(best) > len(cast) and cast.count(best) >= self.rule.agree else None
+
+    def agreed(self) -> dict[str, str]:
+        return {account: label for account in self.votes if (label := self.label(account))}
+
+    def wants(self, account: str, annotator: str) -> bool:
+        """Whether this annotator should still judge an account. All get the test questions."""
+        said = self.votes.get(account, {})
+        is_open = ANSWER_KEY in said or not self.label(account) or len(self.cast(account)) < self.rule.votes
+        return annotator not in said and is_open
+
+
+def check_task(task: str) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", task):
+        raise FlocklensError(
+            f"{task!r} can't name a task. Use up to 64 lower-case letters, digits and _, starting with a letter."
+        )
+
+
+def default_annotator() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+def class_name(text: str) -> str:
+    """A class is one class in any letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def classes(task: str, labels: Iterable[str]) -> list[str]:
+    """A task's class names, in the order of their numbers."""
+    return list(FIXED_CLASSES.get(task) or sorted(set(labels)))
+
+
+def labelled_tasks(project: Project) -> list[str]:
+    with project.database() as db:
+        query = "SELECT DISTINCT task FROM label_imports WHERE withdrawn_at IS NULL ORDER BY task"
+        return [task for (task,) in db.execute(query)]
+
+
+def require_task(project: Project, task: str) -> None:
+    if task not in (known := labelled_tasks(project)):
+        raise unknown_task(task, known)
+
+
+def sources(project: Project, task: str | None = None) -> set[str]:
+    with project.database() as db:
+        query = "SELECT source FROM label_imports WHERE withdrawn_at IS NULL AND task = coalesce(?, task)"
+        return {source for (source,) in db.execute(query, (task,))}
+
+
+# The audits that an annotation belongs to.
+_AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
+             WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores"""
+_VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audit IN ({_AUDITS})"}
+
+
+def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
+    """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
+    labels = Labels(rule=Rule(**project.get(f"rule:{task}") or {}))
+    query = f"""WITH named AS (
+                    SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
+                           "group", split, saw_scores, annotations.rowid AS number
+                    FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
+                    WHERE task = :task AND withdrawn_at IS NULL
+                ) SELECT import, account, annotator, label, "group", split FROM named
+                WHERE (:account IS NULL OR account = :account) AND {_VIEWS["audit" if isinstance(view, int) else view]}
+                ORDER BY number"""
+    with project.database() as db:
+        rows = db.execute(query, {"task": task, "audit": view, "account": account})
+        for _, one_import in groupby(rows, key=lambda row: row[0]):
+            labels.add(row[1:] for row in one_import)
+    return labels
+
+
+def annotate(project: Project, task: str, annotations: list[Annotation], source: str) -> None:
+    """Keep `annotations` as one import, unless their file only repeats itself. `publish` updates the graph."""
+    check_task(task)
+    with project.lock(), project.label_lock():
+        with project.database() as db:
+            aliases = dict(db.execute("SELECT handle, account FROM aliases"))
+        rows = [row._replace(account=aliases.get(row.account, row.account)) for row in annotations]
+        samples = {audit.id: audits.sample(project, audit) for audit in audits.listed(project, task)}
+        trains = _adds_to(
+            read(project, task, "training"), [r for r in rows if all(r.account not in s for s in samples.values())]
+        )
+        # Another file's labels are kept even if they add nothing, since the first file may be unloaded.
+        if (
+            trains
+            or source not in sources(project, task)
+            or any(_adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items())
+        ):
+            with project.database() as db:
+                store(db, task, annotations, source)
+                note_change(db, task, trains)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def store(
+    db: sqlite3.Connection, task: str, annotations: list[Annotation], source: str, saw_scores: bool = False
+) -> int:
+    """Add one import, and return its number."""
+    query = "INSERT INTO label_imports (task, source, at, saw_scores) VALUES (?, ?, ?, ?)"
+    number = db.execute(query, (task, source, now(), saw_scores)).lastrowid or 0
+    db.executemany("INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)", ((number, *row) for row in annotations))
+    return number
+
+
+def withdraw(db: sqlite3.Connection, number: int) -> None:
+    db.execute("UPDATE label_imports SET withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?", (now(), number))
+
+
+def set_rule(project: Project, task: str, rule: Rule) -> None:
+    with project.database() as db:
+        put_in(db, f"rule:{task}", rule._asdict())
+        note_change(db, task, trains=True)
+
+
+def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
+    """In the transaction that changes labels: the graph's copy is now behind, and so are the models if it `trains`."""
+    put_in(db, f"unpublished:{task}", True)
+    if trains:
+        revise_in(db, f"labels:{task}")
+
+
+def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
+    before = deepcopy(labels)
+    labels.add(annotations)
+    return labels != before
+
+
+def resolve_handles(
+    project: Project, holders: Callable[[list[str]], dict[str, str]], also: Iterable[str] = ()
+) -> dict[str, str]:
+    """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives."""
+    with project.database() as db:
+        query = "SELECT account FROM annotations WHERE account GLOB '@*' OR account GLOB 'u[0-9]*'"
+        named = {handle for (handle,) in db.execute(query)}
+        old = dict(db.execute("SELECT handle, account FROM aliases"))
+    named.update(also)
+    new = holders(sorted(named)) if named else {}
+    if new != old:
+        with project.database() as db:
+            db.execute("DELETE FROM aliases")
+            db.executemany("INSERT INTO aliases VALUES (?, ?)", new.items())
+    return new
+
+
+def publish(graph: Graph, task: str, account: str | None = None) -> None:
+    """Make `label_<task>` in the graph equal to the agreed labels. Name `account` if only its label can differ."""
+    key = f"label_{task}"
+    with graph.project.label_lock():
+        agreed = read(graph.project, task, account=account).agreed()
+        shown = {} if account else graph.user_property(key)
+        stale = [account] if account else [id for id in agreed.keys() | shown.keys() if agreed.get(id) != shown.get(id)]
+        graph.set_on_users({id: {key: agreed.get(id)} for id in stale})
+        if graph.project.get(f"unpublished:{task}"):
+            graph.project.put(f"unpublished:{task}", False)
+
+
+def catch_up(graph: Graph) -> None:
+    """Publish the labels that were stored while the graph could not be reached."""
+    for task in graph.project.keys_under("unpublished:"):
+        if graph.project.get(f"unpublished:{task}"):
+            publish(graph, task)

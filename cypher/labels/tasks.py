@@ -1,0 +1,54 @@
+"""A task: the question that annotators answer, and the classes that they choose among."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cypher import labels
+from cypher.errors import FlocklensError
+from cypher.output.spreadsheet import MISSING
+from cypher.project import Project
+from cypher.schema import FIXED_CLASSES
+
+MOST_CLASSES = 9  # a digit key each
+
+
+@dataclass(frozen=True)
+class TaskDefinition:
+    name: str
+    classes: list[str]
+    question: str | None
+
+
+def names(project: Project) -> list[str]:
+    """The tasks that are defined, or have labels or predictions."""
+    return sorted({*labels.labelled_tasks(project), *project.keys_under("task:"), *project.keys_under("predictions:")})
+
+
+def read(project: Project, name: str) -> TaskDefinition:
+    """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
+    defined = project.get(f"task:{name}") or {"classes": [], "question": None}
+    with project.database() as db:
+        query = """SELECT DISTINCT label FROM label_imports JOIN annotations ON import = id
+                   WHERE task = ? AND withdrawn_at IS NULL AND label != ?"""
+        used = [label for (label,) in db.execute(query, (name, labels.UNSURE))]
+    predicted = (project.get(f"predictions:{name}") or {}).get("classes", [])
+    classes = dict.fromkeys([*defined["classes"], *labels.classes(name, used + predicted)])
+    return TaskDefinition(name, list(classes), defined["question"])
+
+
+def define(project: Project, name: str, classes: Iterable[str], question: str) -> TaskDefinition:
+    """Make a task, or give one a new question and further classes. A class that is in use stays."""
+    labels.check_task(name)
+    given = [each for each in dict.fromkeys(map(labels.class_name, classes)) if each]
+    if fixed := FIXED_CLASSES.get(name):
+        if set(given) - set(fixed):
+            raise FlocklensError(f"Task {name} has the classes {', '.join(fixed)}. Give other classes another name.")
+        given = list(fixed)
+    if reserved := [each for each in given if each in (labels.UNSURE, *MISSING)]:
+        raise FlocklensError(f"{reserved[0]!r} can't name a class, since it stands for no label.")
+    if not 2 <= len(given) <= MOST_CLASSES:
+        raise FlocklensError(f"A task needs from 2 to {MOST_CLASSES} classes, and this one has {len(given)}.")
+    if not question.strip():
+        raise FlocklensError("Write the question that annotators should answer, so that all answer the same one.")
+    project.put(f"task:{name}", {"classes": given, "question": question.strip()})
+    return read(project, name)

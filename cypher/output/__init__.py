@@ -1,0 +1,1 @@
+"""What users read: progress, and tables for terminals and spreadsheets."""

@@ -1,0 +1,63 @@
+"""Progress and remarks, on standard error."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+Advance = Callable[[float], None]
+# Each is told of every step as it starts and advances: its description, and its share done if that is known.
+listeners: list[Callable[[str, float | None], None]] = []
+
+
+def inert(text: str) -> str:
+    """`text` without the characters that would command a terminal or reorder its line."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    _console.print(inert(message))
+
+
+def no_progress(amount: float) -> None:
+    """An `Advance` for work that has no bar."""
+
+
+def share_of(advance: Advance, share: float, total: float) -> Advance:
+    """For a part of a step that counts to its own `total`, and is this `share` of the step's."""
+    return lambda amount: advance(amount * share / max(total, 1))
+
+
+@contextmanager
+def step(description: str, total: float | None = None) -> Iterator[Advance]:
+    """Show a bar while a step runs, and its time afterwards if it was slow. Yields a function that advances it."""
+    from rich import progress
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
+        console=_console,
+        transient=True,
+        speed_estimate_period=3600,  # some steps advance only every few minutes
+        redirect_stdout=False,
+        disable=not _console.is_terminal,
+    )
+    started = time.monotonic()
+    with bar:
+        task = bar.add_task(inert(description), total=total)
+
+        def advance(amount: float) -> None:
+            bar.advance(task, amount)
+            for listener in listeners:
+                listener(description, min(bar.tasks[0].completed / total, 1) if total else None)
+
+        advance(0)
+        yield advance
+    if (seconds := time.monotonic() - started) >= 1:
+        say(f"{description}: {seconds:.1f} s")

@@ -1,0 +1,136 @@
+"""Runs an analyst's own Cypher: text, a file or a named query."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from neo4j import Session
+from neo4j import graph as neo4j_graph
+
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+from cypher.graph.statements import library, statement
+from cypher.graph.status import ensure_search_indexes
+from cypher.query.readonly import require_read_only
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]
+    rows: list[dict[str, Any]]  # plain values that JSON can hold
+    changes: dict[str, int]
+
+
+def resolve(query: str) -> tuple[str, dict[str, Any]]:
+    """The Cypher that `query` stands for, and the defaults of its parameters (None where one is required)."""
+    named = library()
+    if query in named:
+        return named[query].text, named[query].parameters
+    if query.endswith((".cypher", ".cql")) or (len(query.encode()) < 255 and Path(query).is_file()):
+        try:
+            return Path(query).read_text(encoding="utf-8-sig"), {}
+        except UnicodeDecodeError as error:
+            raise FlocklensError(f"{query} is not UTF-8 text. Save it as UTF-8.") from error
+    if re.fullmatch(r"[\w-]*", query):
+        raise FlocklensError(f"No query or file is named {query!r}. The named queries are: {', '.join(named)}.")
+    return query, {}
+
+
+def parse_parameters(pairs: Iterable[str], query: str) -> dict[str, Any]:
+    """Read `k=v` pairs. A value is JSON if it can be, except where the query wants text: ids are never numbers."""
+    text, defaults = resolve(query)
+    parameters = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals or not re.fullmatch(r"\w+", name):
+            raise FlocklensError(f"--param takes name=value, not {pair!r}.")
+        if defaults and name not in defaults:
+            raise FlocklensError(f"{query} has no parameter {name!r}. It takes: {', '.join(defaults)}.")
+        wants_text = (
+            isinstance(defaults[name], str | None)
+            if defaults
+            else re.search(rf"\b(id|tag|handle|screen_name)\s*(:|=|<>)\s*\${name}\b", text)
+            or re.search(r"(^|_)id$", name)
+        )
+        try:
+            parsed = json.loads(value)
+        except ValueError:
+            parsed = value
+        parameters[name] = value if wants_text and not isinstance(parsed, str) else parsed
+    return parameters
+
+
+def identify(graph: Graph, account: str) -> str:
+    """The id of an account that is given by id, or by handle in any case. Two accounts are never taken for one."""
+    account = account.strip()
+    ids = graph.read(statement("accounts/identify"), account=account)[0]["ids"]
+    if len(ids) == 1 or (account in ids and not account.startswith("@")):
+        return ids[0] if len(ids) == 1 else account
+    if ids:
+        raise FlocklensError(
+            f"Several accounts have held {account}. Give an id: {', '.join(sorted(set(ids) - {account}))}."
+        )
+    raise FlocklensError(f"No loaded account has the id or handle {account}.")
+
+
+def complete(graph: Graph, query: str, parameters: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+    """The Cypher that `query` stands for, and its parameters with their defaults, and with ids for handles."""
+    text, defaults = resolve(query)
+    parameters = defaults | (parameters or {})
+    for name in defaults:
+        if parameters[name] is None:
+            raise FlocklensError(f"{query} needs a value for {name}: add --param {name}=VALUE.")
+        if name in ("account", "other"):
+            parameters[name] = identify(graph, str(parameters[name]))
+    return text, parameters
+
+
+def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, write: bool = False) -> Result:
+    text, parameters = complete(graph, query, parameters)
+    with ExitStack() as stack:
+        if write:
+            stack.enter_context(graph.project.lock())
+            graph.project.revise("data")  # first, because a query that fails may have committed part of its work
+        session = stack.enter_context(checked_session(graph, text, parameters, write))
+        result = session.run(text, parameters)
+        columns = list(result.keys())
+        rows = [dict(zip(columns, map(plain, record), strict=True)) for record in result]
+        counters = vars(result.consume().counters)
+    return Result(columns, rows, {name: count for name, count in counters.items() if type(count) is int and count})
+
+
+@contextmanager
+def checked_session(graph: Graph, text: str, parameters: dict[str, Any], write: bool = False) -> Iterator[Session]:
+    """A session for a query that Flocklens did not write."""
+    if "flocklens_text" in text:
+        ensure_search_indexes(graph)
+    with graph.session(write) as session:
+        try:
+            if not write:
+                require_read_only(session, text, parameters)
+            yield session
+        except OverflowError as error:
+            raise FlocklensError("A number among the parameters is too large for Neo4j. Quote it as text.") from error
+
+
+def plain(value: Any) -> Any:
+    """A value from Neo4j as JSON can hold it: a node is its properties, a time is ISO 8601."""
+    if isinstance(value, neo4j_graph.Node):
+        return plain(dict(value)) | {"_labels": sorted(value.labels)}
+    if isinstance(value, neo4j_graph.Relationship):
+        return plain(dict(value)) | {"_type": value.type}
+    if isinstance(value, neo4j_graph.Path):
+        hops = zip(value.relationships, value.nodes[1:], strict=True)
+        return plain([value.start_node, *(item for hop in hops for item in hop)])
+    if hasattr(value, "iso_format"):
+        return value.iso_format().replace(".000000000", "")
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | bytes):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

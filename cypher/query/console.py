@@ -1,0 +1,97 @@
+"""Runs a read-only query within a row limit and a deadline, for a page that must come back."""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from neo4j import exceptions
+from neo4j import graph as neo4j_graph
+
+from cypher.errors import FlocklensError
+from cypher.graph import Graph, Row
+from cypher.query.analyst import checked_session, plain
+
+# Columns that name the two accounts of a tie, each with the column of its handle, and then of the tie's name.
+PAIRS = (("from_id", "from", "to_id", "to", "relation"), ("a", "a_name", "b", "b_name", "kind"))
+
+
+@dataclass
+class Answer:
+    columns: list[str]
+    rows: list[Row]
+    cut: bool  # there were more rows
+    nodes: dict[str, tuple[str, str]] = field(default_factory=dict)  # each node's label and caption
+    links: dict[tuple[str, str, str], None] = field(default_factory=dict)  # from, to, type
+
+
+def ask(graph: Graph, text: str, parameters: Row | None = None, limit: int = 1000, seconds: float = 10) -> Answer:
+    """`text` is always Cypher, never the name of a file."""
+    answer: Future[Answer] = Future()
+
+    def work() -> None:
+        try:
+            answer.set_result(_ask(graph, text, parameters or {}, limit, seconds))
+        except Exception as error:
+            answer.set_exception(error)
+
+    # Neo4j looks at the time only between rows, so one long expression can outlast its own deadline.
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return answer.result(seconds)
+    except TimeoutError:
+        raise FlocklensError(
+            f"The query was given up after {seconds:g} seconds. Narrow it, allow it longer, or use `cypher run`."
+        ) from None
+
+
+def _ask(graph: Graph, text: str, parameters: Row, limit: int, seconds: float) -> Answer:
+    with checked_session(graph, text, parameters) as session:
+        try:
+            with session.begin_transaction(timeout=seconds) as transaction:
+                result = transaction.run(text, parameters)
+                columns, records = list(result.keys()), list(islice(result, limit + 1))
+                transaction.rollback()
+        except exceptions.ClientError as error:
+            if "TimedOut" in (error.code or ""):
+                raise TimeoutError from error
+            raise
+    rows = [dict(zip(columns, map(plain, record), strict=True)) for record in records[:limit]]
+    answer = Answer(columns, rows, cut=len(records) > limit)
+    _add_entities(answer, [list(record) for record in records[:limit]])
+    if not answer.nodes:
+        _add_accounts(answer, parameters.get("account"))
+    return answer
+
+
+def caption(node: Row) -> str:
+    names = (node.get("screen_name") and f"@{node['screen_name']}", *map(node.get, ("tag", "url", "text", "id")))
+    return str(next(filter(None, names), ""))
+
+
+def _add_entities(answer: Answer, value: Any) -> None:
+    if isinstance(value, neo4j_graph.Node):
+        answer.nodes[value.element_id] = (min(value.labels, default="Other"), caption(dict(value)))
+    elif isinstance(value, neo4j_graph.Relationship):
+        start, end = (node.element_id for node in value.nodes if node is not None)
+        answer.links[start, end, value.type] = None
+        _add_entities(answer, list(value.nodes))
+    elif isinstance(value, neo4j_graph.Path):
+        _add_entities(answer, [*value.nodes, *value.relationships])
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            _add_entities(answer, item)
+
+
+def _add_accounts(answer: Answer, subject: Any) -> None:
+    """The library's queries return accounts as ids: in pairs, or as the neighbours of the account asked about."""
+    for row in answer.rows:
+        ties = [[row.get(column) for column in pair] for pair in PAIRS]
+        ties.append([subject, None, row.get("id"), row.get("screen_name"), row.get("relation")])
+        for a, a_name, b, b_name, kind in ties:
+            if isinstance(a, str) and isinstance(b, str):
+                answer.nodes |= {id: ("User", f"@{name}" if name else id) for id, name in ((a, a_name), (b, b_name))}
+                answer.links[(b, a, str(kind or "")) if row.get("direction") == "in" else (a, b, str(kind or ""))] = (
+                    None
+                )

@@ -1,0 +1,1 @@
+"""The ledger of derived results, and the records that it keeps."""

@@ -1,0 +1,168 @@
+"""The project's own Neo4j server. It outlives the command that started it, since a start takes seconds."""
+
+import json
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from cypher.errors import FlocklensError
+from cypher.output.progress import step
+from cypher.project import Project, write_atomically
+from cypher.server import java
+
+USERNAME = "neo4j"
+START_SECONDS = 300  # recovery after a crash can replay a long log
+IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
+
+
+@dataclass(frozen=True)
+class Running:
+    pid: int
+    port: int
+    browser_port: int | None
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://127.0.0.1:{self.port}"
+
+
+class LocalServer:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.home = project.path / "neo4j"
+        self.log = self.home / "logs" / "neo4j.log"
+        self.password_file = project.path / "password"
+        self._pid_file = self.home / "server.json"
+        self._signature = f"--home-dir={self.home}"
+
+    @property
+    def password(self) -> str:
+        if not self.password_file.exists():
+            raise FlocklensError(
+                f"{self.password_file} is missing. Restore it, or delete {self.home} and load any file again: "
+                "the graph is then rebuilt from the project's records."
+            )
+        return self.password_file.read_text().strip()
+
+    @property
+    def has_database(self) -> bool:
+        return (self.home / "data" / "databases" / "neo4j").exists()
+
+    def running(self) -> Running | None:
+        """The server, if it is up. A pid counts only while its process is this project's server."""
+        with suppress(OSError, ValueError, TypeError, psutil.Error):
+            found = Running(**json.loads(self._pid_file.read_text()))
+            if self._signature in psutil.Process(found.pid).cmdline():
+                socket.create_connection(("127.0.0.1", found.port), timeout=30).close()
+                return found
+        return None
+
+    def start(self, browser: bool = False) -> Running:
+        """Start the server unless it is up. Asking for Neo4j Browser restarts one that runs without it."""
+        found = self.running()
+        if found and (found.browser_port or not browser):
+            return found
+        with self.project.lock():
+            found = self.running()
+            if found and (found.browser_port or not browser):
+                return found
+            self.stop()
+            return self._launch(browser)
+
+    def stop(self) -> bool:
+        """Stop the server, and say whether it was up."""
+        with self.project.lock():
+            found = self.running()
+            self._pid_file.unlink(missing_ok=True)
+            for process in psutil.process_iter(["cmdline"]):
+                if self._signature in (process.info["cmdline"] or ()):
+                    # A stray, left by a killed command or a deleted project, must not write its files on the way out.
+                    _end(process, gently=found is not None and process.pid == found.pid)
+            return found is not None
+
+    def kill(self) -> None:
+        """End the server without the lock, which another thread may hold. Its next start recovers from the log."""
+        if found := self.running():
+            _end(psutil.Process(found.pid), gently=False)
+
+    def bulk_import(self, tables: Path, arguments: Sequence[str]) -> None:
+        """Replace the database by the CSV files in `tables`. The caller has checked, under the lock, that it is empty.
+
+        A failed import leaves an unusable store, so it goes to a staging folder that is renamed on success.
+        """
+        self.stop()
+        with self.project.scratch() as staging, step("Importing", IMPORT_LINES) as advance:
+            java.configure(staging)
+            java.admin(
+                staging,
+                *("database", "import", "full", "neo4j", "--input-type=csv", "--id-type=actual"),
+                *("--multiline-fields=true", "--strict=true", f"--max-off-heap-memory={java.memory_share()}m"),
+                *arguments,
+                cwd=tables,
+                advance=advance,
+            )
+            self.home.mkdir(exist_ok=True)
+            if (self.home / "data").exists():
+                (self.home / "data").rename(staging / "replaced")
+            shutil.move(staging / "data", self.home / "data")
+
+    def _launch(self, browser: bool) -> Running:
+        port, browser_port = _free_ports(2)
+        command = java.command("browser", "server") if browser else java.command("server")
+        command += ["org.neo4j.server.CommunityEntryPoint", self._signature, f"--config-dir={self.home / 'conf'}"]
+        java.configure(self.home, port, browser_port if browser else None)
+        with step("Starting Neo4j"):
+            if not (self.home / "data" / "dbms" / "auth.ini").exists():
+                if not self.password_file.exists():
+                    write_atomically(self.password_file, secrets.token_hex(24))
+                java.admin(self.home, "dbms", "set-initial-password", self.password)
+            self.log.parent.mkdir(exist_ok=True)
+            self.log.write_text("")
+            with self.log.open("a") as log:  # Neo4j adds to this file too; Java's own last words arrive here
+                process = subprocess.Popen(
+                    command, cwd=self.home, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                )
+            try:
+                self._wait_for(process)
+            except BaseException:
+                process.kill()
+                raise
+        started = Running(process.pid, port, browser_port if browser else None)
+        write_atomically(self._pid_file, json.dumps(asdict(started)))
+        return started
+
+    def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while " Started." not in (log := self.log.read_text(errors="replace")):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise FlocklensError(f"Neo4j did not start. From {self.log}:\n{java.cause(log)}")
+            time.sleep(0.05)
+
+    def why_unavailable(self) -> str:
+        """What the log says when the server is up but its database is not."""
+        debug_log = self.home / "logs" / "debug.log"
+        return f"From {debug_log}:\n{java.cause(debug_log.read_text(errors='replace')[-200_000:])}"
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def _end(process: psutil.Process, gently: bool) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.terminate() if gently else process.kill()
+        deadline = time.monotonic() + 120
+        # Not psutil's wait(): a server whose parent has not collected it stays a zombie.
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.05)

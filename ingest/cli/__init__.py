@@ -1,0 +1,195 @@
+"""The `ingest` command. Imports wait until a command needs them, so that --help is quick."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cypher import commands, workers
+from cypher.commands import (
+    JsonOption,
+    ProjectOption,
+    SchedulerOption,
+    UnusedProjectOption,
+    YesOption,
+    show,
+    show_json,
+    show_table,
+)
+from cypher.errors import FlocklensError
+from cypher.output.progress import say
+from cypher.project import Project, exists
+from ingest.cli import printing
+
+app = commands.new_app("Load tweets, follows and labels into a project.")
+
+EncodingOption = Annotated[str | None, typer.Option(help="For text that is not Unicode, such as cp1252.")]
+MapOption = Annotated[list[str] | None, typer.Option("--map", help="field=column, for a table's own column names.")]
+
+
+@app.command()
+def load(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips. None: finish a load.")] = None,
+    columns: MapOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and load nothing.")] = False,
+    encoding: EncodingOption = None,
+    dates: Annotated[str | None, typer.Option(help="day-first or month-first, for dates such as 01/02/2024.")] = None,
+    followers_of: Annotated[str | None, typer.Option(help="The listed accounts follow this id or handle.")] = None,
+    followed_by: Annotated[str | None, typer.Option(help="This id or handle follows the listed accounts.")] = None,
+    reverse_friend_edges: Annotated[
+        bool, typer.Option("--reverse-friend-edges", help="Turn the friend and follow edges of a converted TwiBot set.")
+    ] = False,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Load posts, accounts and follows. Formats are told apart by content."""
+    from ingest import loader
+    from ingest.options import Options, pairs
+
+    options = Options(
+        encoding, pairs(columns or (), "--map", "field=column"), dates, followers_of, followed_by, reverse_friend_edges
+    )
+    with workers.on_cluster(scheduler):
+        if dry_run:
+            reports = loader.dry_run(Project(project) if exists(project) else None, paths or [], options)
+        else:
+            reports = loader.load(Project(project), paths or [], options)
+    if as_json:
+        rejected = sum(report.rejected for report in reports if report.status != "passed over")
+        show_json({"files": [asdict(report) for report in reports], "rejected": rejected})
+    else:
+        printing.show_load(reports)
+    if failed := [report for report in reports if report.status == "failed"]:
+        lines = [f"Nothing to load in {report.path}: {report.reason}." for report in failed]
+        raise FlocklensError("\n".join([*lines, f"The other files {'would load' if dry_run else 'were loaded'}."]))
+
+
+@app.command()
+def labels(
+    file: Annotated[Path, typer.Argument(help="A table: user_id, label, and optionally group, split, annotator.")],
+    task: Annotated[str, typer.Option(help="What the labels answer: bot, stance, or a name of your own.")],
+    annotator: Annotated[str | None, typer.Option(help="For rows that name none. Default: your login.")] = None,
+    columns: MapOption = None,
+    questions: Annotated[
+        bool, typer.Option("--test-questions", help="These are right answers, to test annotators by.")
+    ] = False,
+    rename: Annotated[list[str] | None, typer.Option("--class", help="label=class, for the file's own labels.")] = None,
+    encoding: EncodingOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Import labels for a task."""
+    from cypher.labels import ANSWER_KEY
+    from ingest.label_files import import_labels
+    from ingest.options import Options, pairs
+
+    options = Options(encoding, pairs(columns or (), "--map", "field=column"))
+    annotator = ANSWER_KEY if questions else annotator
+    report = import_labels(
+        Project(project), file, task, annotator, options, pairs(rename or (), "--class", "label=class")
+    )
+    show_json(asdict(report)) if as_json else printing.show_labels(report)
+
+
+@app.command()
+def history(as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """List the files and label imports that are loaded."""
+    from ingest.undo.history import entries
+
+    found = entries(Project(project))
+    if as_json:
+        return show_json([asdict(entry) for entry in found])
+    return show_table(["Id", "When (UTC)", "Holds", "File"], [(e.id, e.at[:19], e.holds, e.path) for e in found])
+
+
+@app.command()
+def unload(
+    loads: Annotated[list[str], typer.Argument(help="Ids from `ingest history`, or the paths that were loaded.")],
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Take back loads or label imports, as if they had never happened."""
+    from ingest.undo import history as past
+
+    opened = Project(project)
+    chosen = past.choose(opened, loads)
+    say(
+        "\n".join(
+            [
+                "This takes back, with any labels that they brought:",
+                *(f"  {e.id}  {e.path} ({e.holds})" for e in chosen),
+            ]
+        )
+    )
+    _ask("Unload these?", yes)
+    past.unload(opened, chosen)
+    show_json([asdict(entry) for entry in chosen]) if as_json else show(f"Unloaded {len(chosen):,}.")
+
+
+@app.command("forget")
+def forget_command(
+    accounts: Annotated[list[str], typer.Argument(help="Ids, handles, or files of those or of compliance events.")],
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Erase accounts with their posts and labels, and keep them out of later loads."""
+    from ingest.undo.forget import forget, plan
+
+    opened = Project(project)
+    chosen = plan(opened, accounts)
+    found = {
+        "accounts": chosen.named,
+        "not_loaded": chosen.not_loaded,
+        "posts": len(chosen.gone.posts),
+        "labels": chosen.labels,
+    }
+    say(printing.what_will_go(found))
+    _ask("Erase these? It can't be undone.", yes)
+    found["may_still_hold_them"] = forget(opened, chosen)
+    show_json(found) if as_json else printing.show_forgotten(found)
+
+
+def _ask(question: str, yes: bool) -> None:
+    if not commands.confirmed(question, yes):
+        raise FlocklensError("Nothing was changed. In a script, give --yes.")
+
+
+@app.command()
+def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
+    """Show what is in the graph, and which relations and features it can support."""
+    from cypher.graph import Graph
+    from cypher.graph.status import describe
+
+    with Graph(Project(project)) as graph:
+        found = describe(graph)
+    show_json(found) if as_json else printing.show_status(found)
+
+
+@app.command()
+def generate(
+    out: Annotated[Path, typer.Argument(help="A new folder.")],
+    users: Annotated[int, typer.Option(help="How many accounts.")] = 1000,
+    tweets: Annotated[int, typer.Option(help="How many tweets.")] = 20_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    rings: Annotated[int | None, typer.Option(min=0, help="How many rings to plant. Default: by size.")] = None,
+    as_json: JsonOption = False,
+    project: UnusedProjectOption = None,
+) -> None:
+    """Write a synthetic collection, with planted bots, sides and rings."""
+    from ingest.synthetic import generate
+
+    report = generate(out, users, tweets, seed, rings)
+    if as_json:
+        return show_json(report)
+    return show(
+        f"Wrote {tweets:,} synthetic tweets by {users:,} accounts to {out}: {', '.join(report['files'])}\n"
+        f"Planted {report['bots']:,} bots and {report['rings']:,} rings."
+    )
+
+
+def main() -> None:
+    commands.run(app)

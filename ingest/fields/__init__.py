@@ -1,0 +1,1 @@
+"""Single values: ids, dates, mentions, hashtags and links."""

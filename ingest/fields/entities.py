@@ -1,0 +1,118 @@
+"""Mentions, hashtags and links: finding them in text, and putting each into its one form."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from ingest.fields.values import MAX_KEY
+
+
+class Entities(NamedTuple):
+    mentions: list[tuple[str | None, str | None]]  # id and handle
+    hashtags: list[str]
+    urls: list[str]
+
+
+_LINK = re.compile(r"https?://[^\s<>\"“”\u3000-\u303f\uff01\uff08\uff09\uff0c\U0001f000-\U0001faff]+", re.IGNORECASE)
+_MENTION = re.compile(r"(?<![A-Za-z0-9_!#$%&*@])[@＠]([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_@])")
+_HASHTAG = regex.compile(r"(?<![\p{L}\p{N}_&])[#＃](?![\ufe0f\u20e3])([\p{L}\p{M}\p{N}_\u200c\u30fb]+)")
+_CUT_END = re.compile(r"…(?: https?://\S+)?\s*$")
+_STATUS = re.compile(
+    r"https?://(?:www\.|mobile\.)?(?:twitter|x)\.com/(?:i/web|(?P<handle>\w+))/status(?:es)?/(?P<id>\d+)"
+    r"(?P<media>/(?:photo|video)/\d)?",
+    re.IGNORECASE,
+)
+_PARTS = re.compile(
+    r"(?:(https?)://)?([^\s/?#]+\.[^\s/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.IGNORECASE | re.DOTALL
+)
+_MEDIA_HOST = re.compile(r"(?:.+\.)?twimg\.com|pic\.(?:twitter|x)\.com")
+_TRACKING = re.compile(
+    r"(?:utm_\w*|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|ttclid|igshid|igsh|mc_cid|mc_eid|mkt_tok"
+    r"|_ga|_gl|_hsenc|_hsmi|ref_src|ref_url|__twitter_impression|__source|smid|smtyp|referringSource|ftag|linkId|taid"
+    r"|ncid|mbid|ocid|cmpid|xtor|at_medium|at_campaign|at_custom\d|refcode\d?|Echobox|click)(?:=|$)",
+    re.IGNORECASE,
+)
+# Short names that only mean "who shared this" on these sites.
+_SITE_TRACKING = {
+    "twitter.com": ("s", "t"),
+    "x.com": ("s", "t"),
+    "youtube.com": ("feature", "si"),
+    "youtu.be": ("feature", "si"),
+    "open.spotify.com": ("si",),
+}
+
+
+def from_text(text: str) -> Entities:
+    """The entities of a post whose source does not list them."""
+    urls = [_without_punctuation(url) for url in _LINK.findall(text)]
+    words = _LINK.sub(" ", text) if urls else text
+    tags = [tag for tag in _HASHTAG.findall(words) if not tag.isdigit()] if "#" in words or "＃" in words else []
+    return Entities([(None, name) for name in _MENTION.findall(words)], tags, urls)
+
+
+def _without_punctuation(url: str) -> str:
+    unopened = url.count(")") - url.count("(")
+    end = len(url)
+    while url[end - 1] in ".,;:!?'’]" or (url[end - 1] == ")" and unopened > 0):
+        unopened -= url[end - 1] == ")"
+        end -= 1
+    return url[:end]
+
+
+def cut_at(text: str) -> int | None:
+    """Where `text` ends in the "…" of a shortened post, if it does."""
+    found = _CUT_END.search(text) if "…" in text else None
+    return found.start() if found else None
+
+
+def without_cut_end(entities: Entities, kept: str) -> Entities:
+    """Drop the entity that `kept`, the text before a closing "…", ends in: it is only the start of one."""
+    last = (kept.rsplit(None, 1) or [""])[-1].lower() if not kept[-1:].isspace() else ""
+
+    def whole(signs: str, name: str | None) -> bool:
+        forms = tuple(sign + name.lower() for sign in signs) if name else ()
+        # It stays if it also stands earlier in the text, complete.
+        return not last.endswith(forms) or any(re.search(rf"{re.escape(form)}\W", kept.lower()) for form in forms)
+
+    return Entities(
+        [mention for mention in entities.mentions if whole("@＠", mention[1])],
+        [tag for tag in entities.hashtags if whole("#＃", tag)],
+        [url for url in entities.urls if url.lower() != last],
+    )
+
+
+@lru_cache(maxsize=65536)
+def hashtag(tag: str) -> str | None:
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip().removeprefix("#")
+    return folded if 0 < len(folded) <= MAX_KEY and "…" not in tag else None
+
+
+def status_link(url: str) -> re.Match[str] | None:
+    """The `handle` and `id` in a link to a tweet."""
+    return _STATUS.match(url)
+
+
+@lru_cache(maxsize=65536)
+def link(url: str) -> tuple[str | None, str | None]:
+    """A link without its tracking (None for media and cut links), and the tweet that it leads to, if any."""
+    parts = _PARTS.fullmatch(url.strip())
+    if not parts or "…" in url:
+        return None, None
+    scheme, host, path, query, fragment = parts.groups()
+    host = host.lower()
+    status = _STATUS.match(url)
+    if len(host) > MAX_KEY or _MEDIA_HOST.fullmatch(host) or (status and status["media"]):
+        return None, None
+    if query:
+        local = _SITE_TRACKING.get(re.sub(r"^(www|m|mobile)\.", "", host), ())
+        pairs = query.split("&")
+        query = "&".join(p for p in pairs if p and not _TRACKING.match(p) and p.partition("=")[0] not in local)
+    cleaned = f"{(scheme or 'http').lower()}://{host}{'' if path == '/' else path}"
+    if query:
+        cleaned += f"?{query}"
+    if fragment and not _TRACKING.match(fragment):
+        cleaned += f"#{fragment}"
+    return cleaned, status["id"] if status else None

@@ -1,0 +1,172 @@
+"""Parses one chunk of a file into Parquet parts. This is what the worker processes run."""
+
+import gc
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ingest import files
+from ingest.fields import values
+from ingest.parse import rejects
+from ingest.parse.rejects import Reject
+from ingest.readers import READERS
+from ingest.readers.layouts import Layout
+from ingest.records import (
+    MALFORMED,
+    BadRecord,
+    Follow,
+    Label,
+    Listed,
+    Origin,
+    PassedOver,
+    Post,
+    Profile,
+    Record,
+    reason,
+)
+
+TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
+UNKNOWN = "not a record of any format that Flocklens reads"
+REJECTS_SHOWN = 100  # for each file; the project keeps them all
+
+_ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
+# A whole pair or any other escape (kept), else half a pair: an emoji that was cut in two.
+_HALF_EMOJI = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\[^u])|\\ud[89a-f]..", re.IGNORECASE)
+
+
+def schema(record: Any) -> pa.Schema:
+    return pa.schema(
+        (name, _ARROW_TYPES[(get_args(kind) or (kind,))[0]]) for name, kind in record.__annotations__.items()
+    )
+
+
+@dataclass(frozen=True)
+class Chunk:
+    origin: Origin
+    folder: Path
+    number: int
+    # JSON lines as (first line, text), or (line, JSON text) pairs, or a table's rows with their layout.
+    content: Any
+    layout: Layout | None = None
+
+
+@dataclass
+class Outcome:
+    """What some part of a file held."""
+
+    formats: Counter[str] = field(default_factory=Counter)
+    passed_over: Counter[str] = field(default_factory=Counter)
+    rejected: int = 0
+    rejects: list[tuple[int, str]] = field(default_factory=list)  # the first of them
+
+    def add(self, other: "Outcome") -> None:
+        self.formats += other.formats
+        self.passed_over += other.passed_over
+        self.rejected += other.rejected
+        self.rejects = sorted(self.rejects + other.rejects)[:REJECTS_SHOWN]
+
+
+def parse(chunk: Chunk) -> tuple[Path, Outcome]:
+    """Running it again writes the same files, so a worker may die at any point."""
+    # Records hold no cycles, and the collector's passes over them took a third of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return chunk.folder, _parse(chunk)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _parse(chunk: Chunk) -> Outcome:
+    outcome, rejected = Outcome(), []
+    found: dict[type, list[Any]] = defaultdict(list)
+    for line, raw in _numbered(chunk):
+        try:
+            name, records = _read(raw, chunk)
+        except MALFORMED as error:
+            name, records = "", [BadRecord(reason(error))]
+        usable = False
+        for record in records:
+            if isinstance(record, BadRecord):
+                rejected.append(Reject(line, str(record), raw.cells if chunk.layout else raw))
+            elif isinstance(record, PassedOver):
+                outcome.passed_over[record.what] += 1
+            else:
+                found[type(record)].append(record)
+                usable = True
+        if usable:
+            outcome.formats[name] += 1
+
+    found[Profile] = _latest_of_each(found[Profile])
+    if subject := chunk.origin.subject:
+        pairs = ((listed.account, subject) for listed in found[Listed])
+        found[Follow] += [Follow(*pair) if chunk.origin.lists_followers else Follow(*pair[::-1]) for pair in pairs]
+    for table, kind in TABLES.items():
+        if found[kind]:
+            columns = dict(zip(kind._fields, zip(*found[kind], strict=True), strict=True))
+            path = chunk.folder / f"{table}-{chunk.number:06}.parquet"
+            pq.write_table(pa.table(columns, schema(kind)), path, compression="zstd", write_statistics=False)
+    outcome.add(keep_rejects(chunk.folder, chunk.number, rejected))
+    return outcome
+
+
+def keep_rejects(folder: Path, number: int, rejected: list[Reject]) -> Outcome:
+    rejects.write_part(folder, number, rejected)
+    return Outcome(rejected=len(rejected), rejects=[(each.line, each.reason) for each in rejected[:REJECTS_SHOWN]])
+
+
+def _numbered(chunk: Chunk) -> Iterable[tuple[int, Any]]:
+    if chunk.layout:
+        return ((row.line, row) for row in chunk.content)
+    if isinstance(chunk.content, list):
+        return chunk.content
+    first, text = chunk.content
+    return ((number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace())
+
+
+def _read(raw: Any, chunk: Chunk) -> tuple[str, list[Record]]:
+    if layout := chunk.layout:
+        return layout.format.name, list(layout.format.read(layout.fields(raw), chunk.origin))
+    record = decode(raw)
+    if isinstance(record, dict):
+        for reader in READERS:
+            if reader.matches(record):
+                return reader.NAME, list(reader.read(record, chunk.origin))
+    raise BadRecord(UNKNOWN)
+
+
+def decode(raw: str) -> Any:
+    try:
+        return orjson.loads(raw)
+    except orjson.JSONDecodeError as error:
+        if "depth" in str(error) or "recursion" in str(error):
+            raise BadRecord(files.TOO_DEEP) from None
+    # Half an emoji, the BOM of a file that was appended to another, and a comma after the record cost nothing.
+    mended = _HALF_EMOJI.sub(lambda found: found[1] or r"\ufffd", values.decoded(raw)).strip("\ufeff, \t\0")
+    try:
+        # Nor does the NaN that Python writes for "missing", or a control character that should have been escaped.
+        return json.loads(mended, parse_constant=lambda _: None, strict=False)
+    except ValueError as error:
+        # Its own line and column count from the start of the record, and would mislead.
+        said = re.sub(r": line [0-9]+ column [0-9]+", "", str(error))
+        raise BadRecord(f"not valid JSON{'' if mended.endswith('}') else ', and perhaps cut short'}: {said}") from None
+
+
+def _latest_of_each(profiles: list[Profile]) -> list[Profile]:
+    """Every tweet repeats its author. Of copies that differ only in time, the newest says all that they do."""
+    latest: dict[tuple[Any, ...], Profile] = {}
+    for profile in profiles:
+        key = profile[:2] + profile[3:]
+        other = latest.setdefault(key, profile)
+        if (profile.observed_at or 0) > (other.observed_at or 0):
+            latest[key] = profile
+    return list(latest.values())

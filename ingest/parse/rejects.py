@@ -1,0 +1,62 @@
+"""Keeps a file's rejected records: why each was rejected, and the records themselves, to be mended and loaded."""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from cypher.output.spreadsheet import kept_whole, write_csv
+from ingest.readers.layouts import REASON
+
+REASONS = "rejects.jsonl"
+
+
+class Reject(NamedTuple):
+    line: int
+    reason: str
+    raw: str | list[str] | None  # JSON text or a row's cells; None where the file can't be read
+
+
+def write_part(folder: Path, number: int, rejects: list[Reject]) -> None:
+    if rejects:
+        # A page with many bad items is kept once.
+        rows = [
+            each._replace(raw=None) if at and each.raw is rejects[at - 1].raw else each
+            for at, each in enumerate(rejects)
+        ]
+        (folder / f"rejected-{number:06}.part").write_text(json.dumps(rows))
+
+
+def _parts(folder: Path) -> Iterator[Reject]:
+    for part in sorted(folder.glob("rejected-*.part")):
+        yield from (Reject(*row) for row in json.loads(part.read_text()))
+
+
+def gather(folder: Path, file: str, stem: str, header: list[str] | None) -> str:
+    """Join the parts, and return the name of the file to mend. Its `stem` may give a split or a label."""
+    with (folder / REASONS).open("w") as out:
+        out.writelines(
+            json.dumps({"file": file, "line": each.line, "reason": each.reason}) + "\n" for each in _parts(folder)
+        )
+    name = f"{stem[:150]}.rejected.{'csv' if header else 'jsonl'}"
+    kept = (
+        next(same)
+        for _, same in groupby((each for each in _parts(folder) if each.raw), lambda each: (each.line, each.raw))
+    )
+    # Bytes that did not decode are written as they came.
+    with (folder / name).open(
+        "w", encoding="utf-8-sig" if header else "utf-8", errors="surrogateescape", newline=""
+    ) as out:
+        if header:
+            own = header[1:] if header[0] == REASON else header
+            rows = (
+                [f"line {each.line}: {each.reason}", *map(kept_whole, (each.raw or "")[len(header) - len(own) :])]
+                for each in kept
+            )
+            write_csv(out, [REASON, *own], rows)
+        else:
+            out.writelines(str(each.raw).replace("\n", " ").strip() + "\n" for each in kept)
+    for part in folder.glob("rejected-*.part"):
+        part.unlink()
+    return name

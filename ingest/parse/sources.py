@@ -1,0 +1,120 @@
+"""Reads files into folders of Parquet records, on all cores."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from cypher import workers
+from cypher.output.progress import Advance, step
+from ingest import files
+from ingest.files import tables
+from ingest.files.inputs import Input
+from ingest.files.tables import Row, Table
+from ingest.options import Options
+from ingest.parse import recognising, rejects
+from ingest.parse.chunks import Chunk, Outcome, keep_rejects, parse
+from ingest.parse.rejects import Reject
+from ingest.readers import cresci, pan19, twibot20
+from ingest.readers.layouts import Layout
+from ingest.records import Damaged, Origin
+
+# With less of either, starting the processes takes longer than the work.
+WORTH_WORKERS = 3 * 2**20  # bytes, which may be compressed
+CHUNKS_WORTH_WORKERS = 6
+
+
+@dataclass
+class Source:
+    """A file, the folder that its records go to, and what it held."""
+
+    file: Input
+    folder: Path
+    outcome: Outcome = field(default_factory=Outcome)
+    layout: Layout | None = None
+    mapped: bool = False  # by --map
+    unrecognised: str | None = None  # what to tell the user of a file that no reader takes
+    to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
+
+
+def origin_of(file: Input, options: Options) -> Origin:
+    name = file.parts[-1]
+    return Origin(
+        re.sub(r"[^\w-]", "_", name.partition(".")[0].encode(errors="replace").decode()),
+        twibot20.split_of(name),
+        cresci.group_of(file.parts),
+        options.subject(),
+        bool(options.followers_of),
+        options.reverse_friend_edges,
+    )
+
+
+def read_files(sources: list[Source], options: Options | None = None) -> None:
+    options = options or Options()
+    size = sum(source.file.size for source in sources)
+    outcomes = {source.folder: source.outcome for source in sources}
+    damage: dict[Path, Reject] = {}
+    with step("Reading", size) as advance:
+        chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
+        first = list(islice(chunks, CHUNKS_WORTH_WORKERS))
+        many = size > WORTH_WORKERS and len(first) == CHUNKS_WORTH_WORKERS
+        for folder, outcome in workers.run(parse, chain(first, chunks), processes=many):
+            outcomes[folder].add(outcome)
+    for source in sources:
+        if source.folder in damage:
+            source.outcome.add(keep_rejects(source.folder, 999_999, [damage[source.folder]]))
+        if source.outcome.rejected and source.outcome.formats:
+            origin = origin_of(source.file, options)
+            stem = ".".join(filter(None, (origin.stem, origin.group)))
+            source.to_mend = rejects.gather(
+                source.folder, str(source.file), stem, source.layout.header.cells if source.layout else None
+            )
+
+
+def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Path, Reject]) -> Iterator[Chunk]:
+    source.folder.mkdir(parents=True)
+    done, origin = 0, origin_of(source.file, options)
+    try:
+        for number, (content, position) in enumerate(_contents(source, origin, options)):
+            yield Chunk(origin, source.folder, number, content, source.layout)
+            advance(position - done)
+            done = position
+    except Damaged as error:
+        damage[source.folder] = Reject(error.line, str(error), error.rest)
+    advance(source.file.size - done)
+
+
+def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tuple[Any, int]]:
+    """Tell the file's shape from its start, and cut it accordingly. Each piece comes with the position in the file."""
+    table = Table(source.file, options.encoding)
+    start = table.start if source.file.kind == "text" else ""
+    if pan19.AUTHOR.match(start) or pan19.TRUTH.match(start):
+        yield pan19.as_records(files.whole(source.file, options.encoding), origin), source.file.size
+        return
+    is_array = re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start)
+    if not is_array and not re.match(r'\s*\{\s*"', start):
+        source.layout, source.mapped = recognising.recognise(table, origin, options)
+    if source.layout:
+        yield from _batches(source.layout.rows(table), table)
+    elif is_array or any(re.match(r'\s*\{\s*"', line) for line in start.split("\n")[: tables.HEADER_WITHIN]):
+        with files.open_text(source.file, options.encoding) as (text, position):
+            cut: Any = files.objects if is_array else files.whole_lines
+            yield from ((piece, position()) for piece in cut(files.blocks(text)))
+    else:
+        source.unrecognised = files.TOO_DEEP if start.startswith("[" * 1000) else recognising.describe(table, options)
+
+
+def _batches(rows: Iterable[Row], table: Table) -> Iterator[tuple[list[Row], int]]:
+    batch, size = [], 0
+    try:
+        for row in rows:
+            batch.append(row)
+            if (size := size + 30 + sum(map(len, row.cells))) > files.BLOCK:
+                yield batch, table.position()
+                batch, size = [], 0
+    except Damaged:
+        yield batch, table.source.size  # the rows before the damage are good
+        raise
+    yield batch, table.source.size

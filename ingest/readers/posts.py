@@ -1,0 +1,105 @@
+"""The rules that make a `Post`, whatever format it came in."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ingest.fields import entities, values
+from ingest.fields.entities import Entities
+from ingest.records import Post, Profile, Record
+
+_RETWEET = re.compile(r"RT @([A-Za-z0-9_]{1,20})(?::\s?|\s|$)")
+_REPLY = re.compile(r"@([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_…])")
+
+
+class Target(NamedTuple):
+    """The tweet that a post replies to, quotes or retweets, as far as it is known."""
+
+    id: str | None = None
+    author: str | None = None
+
+
+NOTHING = Target()
+
+
+def unescape(text: str) -> str:
+    """Undo the three escapes that Twitter applies to a tweet's text."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if "&" in text else text
+
+
+@lru_cache(maxsize=4096)
+def client_name(source: str | None) -> str | None:
+    """The app that sent a tweet, without the HTML anchor that API v1.1 puts round it."""
+    return unescape(re.sub(r"<[^<>]*>", "", source or "")).strip() or None
+
+
+def retweeted(text: str) -> tuple[str | None, str]:
+    """The account in a leading `RT @name`, and the text after it."""
+    found = _RETWEET.match(text)
+    return (values.by_handle(found[1]), text[found.end() :]) if found else (None, text)
+
+
+def replied_to(text: str) -> Target:
+    """For formats where a leading `@name` is the only sign of a reply."""
+    found = _REPLY.match(text)
+    return Target(None, values.by_handle(found[1])) if found else NOTHING
+
+
+def post(
+    id: str,
+    author: str | None,
+    text: str,
+    *,
+    collected: bool,
+    listed: Entities | None = None,
+    truncated: bool = False,
+    observed_at: int | None = None,
+    created_at: int | None = None,
+    lang: str | None = None,
+    source: str | None = None,
+    counts: tuple[int | None, ...] = (None, None, None, None),
+    reply: Target = NOTHING,
+    quote: Target = NOTHING,
+    retweet: Target = NOTHING,
+    promoted: bool | None = None,
+    indexed_at: int | None = None,
+) -> list[Record]:
+    """A post, a stub for each of its targets, and a sighting of each handle that it ties to an id.
+
+    `listed` are the entities that the source lists; without them they come from the text.
+    `counts` are retweets, likes, replies and quotes.
+    """
+    text = unescape(text)
+    found = entities.from_text(text) if listed is None else listed
+    cut = entities.cut_at(text)
+    if cut is not None:
+        found = entities.without_cut_end(found, text[:cut])
+
+    records: list[Record] = []
+    mentions = []
+    for account, name in found.mentions:
+        if account and name:
+            records.append(Profile(account, False, observed_at, name))
+        if mentioned := account or values.by_handle(name):
+            mentions.append(mentioned)
+    urls = []
+    for url, tweet in map(entities.link, found.urls):
+        if tweet == id:  # the platform's own "read more" link
+            truncated = truncated or cut is not None
+        elif url and (tweet is None or tweet != quote.id):
+            urls.append(url)
+    tags = [tag for tag in map(entities.hashtag, found.hashtags) if tag]
+
+    if retweet != NOTHING:
+        mentions, reply, quote = [], NOTHING, NOTHING
+        truncated = truncated or cut is not None
+    targets: list[str | None] = []
+    for target in (reply, quote, retweet):
+        if target.id and target.id != id:
+            records.append(Post(target.id, target.author))
+            targets += (target.id, None)
+        else:
+            targets += (None, target.author)
+    head = (id, author, collected, observed_at, text, truncated, created_at, lang or None, client_name(source))
+    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at)))
+    return records

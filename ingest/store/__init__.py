@@ -1,0 +1,153 @@
+"""The records that a project keeps of each loaded file, and the ledger of which have reached the graph."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+import duckdb
+
+from cypher.errors import FlocklensError
+from cypher.project import Project, put_in
+from cypher.server.java import memory_share
+from ingest.files.inputs import Input
+from ingest.options import Options
+from ingest.parse.chunks import TABLES, schema
+from ingest.parse.sources import origin_of
+
+
+def stamp(file: Input, options: Options) -> str:
+    found = file.path.stat()
+    facts = [str(file.path.resolve()), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
+    return _name(file, options, facts)
+
+
+def digests(project: Project | None, files: Sequence[Input], options: Options) -> dict[Input, str]:
+    """Names each file by its content and by everything else that changes how it is read."""
+    known: dict[str, str] = {}
+    if project:
+        with project.database() as db:
+            known = dict(db.execute("SELECT stamp, digest FROM loads"))
+
+    @cache
+    def content(path: Path) -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return {file: known.get(stamp(file, options)) or _name(file, options, content(file.path)) for file in files}
+
+
+def _name(file: Input, options: Options, content: Any) -> str:
+    origin = origin_of(file, options)
+    by_name: list[Any] = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
+    if ".xml" in file.parts[-1].lower():  # PAN-19 names its authors so
+        by_name.append(origin.stem)
+    parts = [content, file.members, file.detail, by_name, asdict(options)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def folder(project: Project, digest: str | Path) -> Path:
+    """A whole path stands for itself."""
+    return project.path / "records" / digest
+
+
+def summaries(project: Project) -> dict[str, dict[str, Any]]:
+    """What each stored file held, by digest."""
+    with project.database() as db:
+        return {digest: json.loads(summary) for digest, summary in db.execute("SELECT digest, summary FROM loads")}
+
+
+def add(project: Project, files: Sequence[tuple[Input, Path, dict[str, Any]]], options: Options) -> None:
+    """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
+    (project.path / "records").mkdir(exist_ok=True)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    with project.database() as db:
+        (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
+        for file, records, summary in files:
+            shutil.rmtree(folder(project, records.name), ignore_errors=True)  # left by a killed load
+            records.rename(folder(project, records.name))
+            name = str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
+            row = (records.name, batch, name, now, json.dumps(summary), stamp(file, options))
+            db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def in_graph(project: Project) -> list[str]:
+    with project.database() as db:
+        return [digest for (digest,) in db.execute("SELECT digest FROM loads WHERE in_graph ORDER BY digest")]
+
+
+def waiting(project: Project) -> list[list[str]]:
+    """The batches that have not wholly reached the graph, oldest first."""
+    with project.database() as db:
+        rows = db.execute("SELECT group_concat(digest) FROM loads WHERE NOT in_graph GROUP BY batch ORDER BY batch")
+        return [sorted(digests.split(",")) for (digests,) in rows]
+
+
+def mark_in_graph(project: Project, digests: Sequence[str]) -> None:
+    with project.database() as db:
+        db.executemany("UPDATE loads SET in_graph = 1 WHERE digest = ?", ((digest,) for digest in digests))
+
+
+def plan_removal(db: Connection, unloaded: Sequence[str] = (), rewritten: Sequence[str] = ()) -> None:
+    """Files that are to leave the graph, or whose records are to be those in `<digest>.new`. Nothing may be waiting."""
+    put_in(db, "removal", {"unloaded": list(unloaded), "rewritten": list(rewritten), "written": False})
+
+
+def finish_removal(project: Project, removal: dict[str, Any]) -> None:
+    """The graph no longer needs the old records. Each step can be repeated."""
+    project.put("removal", removal | {"written": True})
+    for old in (folder(project, digest) for digest in removal["rewritten"]):
+        if old.with_suffix(".new").exists():
+            shutil.rmtree(old, ignore_errors=True)
+            old.with_suffix(".new").rename(old)
+        shutil.rmtree(old.with_suffix(".changed"), ignore_errors=True)
+    for digest in removal["unloaded"]:
+        shutil.rmtree(folder(project, digest), ignore_errors=True)
+    with project.database() as db:
+        db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal["unloaded"]))
+        put_in(db, "removal", None)
+
+
+def start_over(project: Project) -> None:
+    """The graph is empty or another one: make all records one batch that has yet to reach it."""
+    if removal := project.get("removal"):
+        finish_removal(project, removal)
+    with project.database() as db:
+        db.execute("UPDATE loads SET in_graph = 0, batch = (SELECT max(batch) FROM loads)")
+
+
+@contextmanager
+def engine(project: Project) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    """A DuckDB that spills to the project's disk, and a scratch folder."""
+    with project.scratch() as scratch:
+        settings = {
+            "memory_limit": f"{memory_share()}MB",
+            "temp_directory": str(scratch / "spill"),
+            "autoinstall_known_extensions": "false",
+        }
+        try:
+            with duckdb.connect(config=dict(settings)) as db:
+                db.execute("SET enable_progress_bar = false")
+                yield db, scratch
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            raise FlocklensError(f"Could not merge the records; is the disk full? {error}") from error
+
+
+def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str | Path]) -> None:
+    """Show the records of some files as the views `<name>_posts`, `<name>_profiles` and so on."""
+    for digest in digests:
+        if not folder(project, digest).is_dir():
+            raise FlocklensError(f"{folder(project, digest)} is missing. Restore it from a copy of the project.")
+    for table, record in TABLES.items():
+        parts = [str(part) for digest in digests for part in sorted(folder(project, digest).glob(f"{table}-*"))]
+        relation = (
+            db.read_parquet(parts, hive_partitioning=False) if parts else db.from_arrow(schema(record).empty_table())
+        )
+        relation.create_view(f"{name}_{table}")

@@ -1,0 +1,61 @@
+"""Matches the accounts that labels and follow lists name with those that are loaded."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from cypher.output.progress import step
+from cypher.project import Project
+from ingest import store
+from ingest.store import merge
+
+_HOLDERS = """
+    FROM new_holders SEMI JOIN names USING (handle)
+    UNION ALL SELECT handle, handle[2:] FROM names
+    WHERE handle LIKE 'u%' AND handle[2:] IN (SELECT id FROM new_profiles)
+      AND handle NOT IN (SELECT id FROM new_profiles)
+"""
+_KNOWN = "SELECT id FROM new_profiles UNION SELECT author FROM new_posts UNION SELECT handle FROM new_holders"
+_FOLLOWING = "SELECT unnest([follower, followee]) FROM new_follows"
+
+
+def handle_holders(project: Project, names: list[str]) -> dict[str, str]:
+    """The id behind each `@handle` that exactly one id has held, and behind each of TwiBot-22's ids such as `u12`."""
+    with store.engine(project) as (db, _):
+        store.attach(db, project, "new", store.in_graph(project))
+        merge.holders(db, "new")
+        db.register("names", pa.table({"handle": pa.array(names, pa.string())}))
+        return dict(db.execute(_HOLDERS).fetchall())
+
+
+def all_holders(project: Project, handles: list[str]) -> dict[str, list[str]]:
+    with store.engine(project) as (db, _):
+        store.attach(db, project, "new", list(store.summaries(project)))
+        query = """SELECT '@' || lower(screen_name) AS handle, list(DISTINCT id) FROM new_profiles
+                   WHERE handle IN (SELECT unnest(?::TEXT[])) AND id NOT LIKE '@%' GROUP BY 1"""
+        return dict(db.execute(query, [handles]).fetchall())
+
+
+def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, dict[str, Any]]]:
+    """For the `follows` and the `labels` of each file: the accounts that they name, and that nothing else does."""
+    found: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
+    kinds = {"follows": ("follower, followee", _KNOWN), "labels": ("account", f"{_KNOWN} UNION {_FOLLOWING}")}
+    with store.engine(project) as (db, _), step("Matching the accounts", 1 + len(kinds)) as advance:
+        store.attach(db, project, "new", store.in_graph(project))
+        merge.holders(db, "new")
+        for table, (ends, known) in kinds.items():
+            advance(1)
+            having = [digest for digest in digests if any(store.folder(project, digest).glob(f"{table}-*"))]
+            if having:
+                db.execute(f"CREATE OR REPLACE TABLE known AS {known}")
+            for digest in having:
+                store.attach(db, project, "one", [digest])
+                named, lost, example = db.execute(f"""
+                    SELECT count(*), count(*) FILTER (id IS NULL), min(account) FILTER (id IS NULL)
+                    FROM (SELECT DISTINCT unnest([{ends}]) AS account FROM one_{table}) LEFT JOIN known ON id = account
+                """).fetchall()[0]
+                if lost:
+                    found[digest][table] = {"named": named, "unmatched": lost, "example": example}
+    return found

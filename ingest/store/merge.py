@@ -1,0 +1,256 @@
+"""Merges records into the graph's tables, in DuckDB. Every rule here is free of the order of the records.
+
+A merge named `x` makes a table for each kind of node (`x_User`, ...) and of relationship (`x_rel_POSTED`, ...).
+"""
+
+from collections.abc import Sequence
+
+from duckdb import DuckDBPyConnection
+
+from cypher.output.progress import Advance, no_progress, share_of
+from cypher.project import Project
+from ingest import store
+from ingest.records import Profile
+
+PROFILE_FIELDS = Profile._fields[3:]
+POST_FIELDS = (
+    "created_at",
+    "lang",
+    "source",
+    "retweet_count",
+    "favorite_count",
+    "reply_count",
+    "quote_count",
+    "promoted",
+    "indexed_at",
+)
+SIDES = ("old", "new")
+TARGETS = {"reply": "REPLIES_TO", "quote": "QUOTES", "retweet": "RETWEETS"}
+
+# A record without a time is older than any with one.
+AGE = "coalesce(observed_at, -1)"
+# Of profiles that differ only in time, the newest says all that they do.
+_LATEST = (
+    "SELECT id, has_profile, max(observed_at) AS observed_at, " + ", ".join(PROFILE_FIELDS) + " FROM {} GROUP BY ALL"
+)
+
+
+def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], advance: Advance = no_progress) -> None:
+    """The whole graph, as the merge `new`. It advances by 1 in all."""
+    store.attach(db, project, "new", digests)
+    holders(db, "new")
+    _run(db, [_follows("new"), _tweets("new", "true"), _users("new", "true")], advance, 1)
+
+
+def merge_changes(
+    db: DuckDBPyConnection,
+    project: Project,
+    old: Sequence[str],
+    new: Sequence[str],
+    changed: Sequence[str],
+    advance: Advance = no_progress,
+) -> None:
+    """The part of the graph that can differ between two sets of files: as it is (`old`), and as it should be (`new`).
+
+    `changed` holds the records that come, go or are rewritten. It advances by 1 in all.
+    """
+    kept = set(old) & set(new)
+    sets = {"old": old, "new": new, "changed": changed, "kept": kept}
+    for name, digests in (sets | {f"only_{x}": set(sets[x]) - kept for x in SIDES}).items():
+        store.attach(db, project, name, sorted(digests))
+    _run(db, [_narrowed("profiles", "names", query="SELECT DISTINCT id, screen_name FROM {}")], advance, 0.1)
+    for x in SIDES:
+        holders(db, x, "names")
+    db.execute("""
+        CREATE TABLE moved_handles AS
+        SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
+        FROM old_holders FULL JOIN new_holders USING (handle)
+        WHERE old_holders.id IS DISTINCT FROM new_holders.id
+    """)
+    moved = db.execute("FROM moved_handles LIMIT 1").fetchall()
+    follows = "true" if moved or db.execute("FROM changed_follows LIMIT 1").fetchall() else "false"
+    scripts = [_follows(x, follows) for x in SIDES]
+    scripts.append("""
+        CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
+        DELETE FROM old_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
+        DELETE FROM new_rel_FOLLOWS WHERE (source, target) IN (FROM same_follows);
+
+        CREATE TABLE touched_tweets AS
+        SELECT id FROM changed_posts
+        -- A retweet takes its original's tags and links.
+        UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM changed_posts WHERE text IS NOT NULL)
+    """)
+    if moved:
+        scripts.append("""
+            INSERT INTO touched_tweets SELECT DISTINCT id FROM (
+                SELECT id, unnest([author, reply_author, quote_author, retweet_author]) AS account FROM old_posts
+                UNION ALL SELECT id, unnest(mentions) FROM old_posts
+            ) WHERE account IN (SELECT handle FROM moved_handles)
+        """)
+    scripts.append("""
+        INSERT INTO touched_tweets
+        SELECT DISTINCT retweet_id
+        FROM (SELECT id, retweet_id FROM new_posts UNION ALL SELECT id, retweet_id FROM changed_posts)
+        WHERE retweet_id IS NOT NULL AND id IN (FROM touched_tweets)
+    """)
+    _run(db, scripts, advance, 0.2)
+    _run(db, [_narrowed("posts", "posts", "id IN (FROM touched_tweets)")], advance, 0.2)
+    _run(db, [_tweets(x, "id IN (FROM touched_tweets)") for x in SIDES], advance, 0.1)
+    db.execute(f"""
+        CREATE TABLE touched_users AS
+        {_ends("old")} UNION {_ends("new")}
+        UNION SELECT id FROM {_resolved("old", "changed_profiles", "id")}
+        UNION SELECT id FROM {_resolved("new", "changed_profiles", "id")}
+        -- A profile that is known by its handle alone moves with that.
+        UNION SELECT unnest([handle, old_id, new_id]) FROM moved_handles
+    """)
+    with_handles = "FROM touched_users UNION SELECT handle FROM new_holders SEMI JOIN touched_users USING (id)"
+    _run(db, [_narrowed("profiles", "profiles", f"id IN ({with_handles})", _LATEST)], advance, 0.2)
+    _run(db, [_users(x, "id IN (FROM touched_users)") for x in SIDES], advance, 0.2)
+
+
+def _run(db: DuckDBPyConnection, scripts: list[str], advance: Advance, share: float) -> None:
+    commands = db.extract_statements(";".join(scripts))
+    advance = share_of(advance, share, len(commands))
+    for command in commands:
+        db.execute(command)
+        advance(1)
+
+
+def _narrowed(table: str, name: str, scope: str = "true", query: str = "FROM {}") -> str:
+    """`query` on `table`, as `old_<name>` and `new_<name>`. The files that both have are read once, for `scope`."""
+    views = (
+        f"CREATE OR REPLACE VIEW {x}_{name} AS FROM some_{name} UNION ALL {query.format(f'only_{x}_{table}')}"
+        for x in SIDES
+    )
+    return ";".join([f"CREATE TABLE some_{name} AS {query.format(f'(FROM kept_{table} WHERE {scope})')}", *views])
+
+
+def holders(db: DuckDBPyConnection, x: str, profiles: str = "profiles") -> None:
+    """The table `<x>_holders`: each `@handle` that exactly one id has held, with that id."""
+    db.execute(f"""
+        CREATE TABLE {x}_holders AS
+        SELECT '@' || lower(screen_name) AS handle, min(id) AS id
+        FROM (SELECT DISTINCT id, screen_name FROM {x}_{profiles} WHERE screen_name IS NOT NULL AND id NOT LIKE '@%')
+        GROUP BY 1 HAVING min(id) = max(id)
+    """)
+
+
+def _resolved(x: str, rows: str, column: str) -> str:
+    """`rows` with each `@handle` in `column` replaced by its holder, where there is just one."""
+    return f"""(SELECT r.* REPLACE (coalesce(h.id, r.{column}) AS {column})
+                FROM {rows} r LEFT JOIN {x}_holders h ON h.handle = r.{column})"""
+
+
+def _newest(rows: str, fields: Sequence[str], age: str) -> str:
+    """For each id, the newest present value of each field; ties take the greater.
+
+    Two passes of plain `max` are several times quicker than one `arg_max` over pairs.
+    """
+    times = ", ".join(f"max({age}) FILTER ({field} IS NOT NULL) AS {field}_age" for field in fields)
+    values = ", ".join(f"max({field}) FILTER ({age} = {field}_age) AS {field}" for field in fields)
+    return f"(SELECT id, {values} FROM {rows} JOIN (SELECT id, {times} FROM {rows} GROUP BY id) USING (id) GROUP BY id)"
+
+
+def _follows(x: str, scope: str = "true") -> str:
+    pairs = _resolved(x, _resolved(x, f"(FROM {x}_follows WHERE {scope})", "follower"), "followee")
+    return f"""CREATE TABLE {x}_rel_FOLLOWS AS
+               SELECT DISTINCT follower AS source, followee AS target FROM {pairs} WHERE follower <> followee"""
+
+
+def _tweets(x: str, scope: str) -> str:
+    targets = ", ".join(f"max({kind}_id) AS {kind}_id, max({kind}_author) AS {kind}_author" for kind in TARGETS)
+    to_targets = (
+        f"CREATE TABLE {x}_rel_{name} AS SELECT source, target FROM refs WHERE kind = '{kind}'"
+        for kind, name in TARGETS.items()
+    )
+    return f"""
+        CREATE TABLE copies AS FROM {x}_posts WHERE {scope};
+        CREATE TABLE facts AS
+        SELECT id, bool_or(collected) AS collected, {targets}, count(text) AS texts,
+               -- An id beats a handle, and what a tweet says of its author beats what others say.
+               max((author NOT LIKE '@%')::INT::TEXT || (text IS NOT NULL)::INT::TEXT || author)[3:] AS author,
+               max(retweet_id IS NOT NULL OR retweet_author IS NOT NULL) AS is_retweet
+        FROM {_resolved(x, "copies", "author")} GROUP BY id;
+
+        -- Text and entities come from one copy: uncut first, then the longest, then the best described.
+        CREATE TABLE chosen AS
+        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts = 1)
+        UNION ALL
+        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts > 1)
+        QUALIFY 1 = row_number() OVER (
+            PARTITION BY id ORDER BY truncated, length(text) DESC, len(mentions) + len(hashtags) + len(urls) DESC,
+            len(list_filter(mentions, lambda m: m LIKE '@%')), collected DESC, text, mentions, hashtags, urls
+        );
+
+        CREATE TABLE refs AS {" UNION ALL ".join(_references(kind) for kind in TARGETS)};
+        CREATE TABLE {x}_Tweet AS
+        SELECT id, collected, text, nullif(truncated, false) AS truncated, {", ".join(POST_FIELDS)}
+        FROM facts LEFT JOIN chosen USING (id) JOIN {_newest("copies", POST_FIELDS, AGE)} USING (id)
+        UNION ALL BY NAME SELECT target AS id, false AS collected FROM refs WHERE author IS NOT NULL;
+
+        CREATE TABLE {x}_rel_POSTED AS
+        SELECT author AS source, id AS target FROM facts WHERE author IS NOT NULL
+        UNION ALL SELECT author, target FROM {_resolved(x, "refs", "author")} WHERE author IS NOT NULL;
+
+        CREATE TABLE mentions AS
+        SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet
+        -- TwiBot-22 has mentions in its edges too.
+        UNION ALL SELECT id, unnest(mentions) FROM copies JOIN facts USING (id) WHERE text IS NULL AND NOT is_retweet;
+        DROP TABLE copies;
+        CREATE TABLE {x}_rel_MENTIONS AS SELECT DISTINCT * FROM {_resolved(x, "mentions", "target")};
+
+        -- A retweet has the tags and links of the full original, where a file holds that.
+        CREATE TABLE entities AS
+        SELECT facts.id, coalesce(original.hashtags, own.hashtags) AS hashtags,
+               coalesce(original.urls, own.urls) AS urls
+        FROM facts LEFT JOIN chosen own ON own.id = facts.id
+                   LEFT JOIN chosen original ON original.id = facts.retweet_id;
+        CREATE TABLE {x}_rel_TAGGED AS SELECT id AS source, unnest(list_distinct(hashtags)) AS target FROM entities;
+        CREATE TABLE {x}_Hashtag AS SELECT DISTINCT target AS tag FROM {x}_rel_TAGGED;
+        CREATE TABLE links AS SELECT id AS source, unnest(list_distinct(urls)) AS url FROM entities;
+        CREATE TABLE {x}_Url AS
+        SELECT sha256(url)[:32] AS id, url,
+               regexp_extract(url, '^https?://(?:[^/?#]*@)?(?:www\\.)?([^/?#:]*)', 1) AS domain
+        FROM (SELECT DISTINCT url FROM links);
+        CREATE TABLE {x}_rel_LINKS_TO AS SELECT source, id AS target FROM links JOIN {x}_Url USING (url);
+        {";".join(to_targets)};
+        DROP TABLE facts; DROP TABLE chosen; DROP TABLE refs; DROP TABLE mentions; DROP TABLE entities; DROP TABLE links
+    """
+
+
+def _references(kind: str) -> str:
+    """Tweets with their targets of one kind. Where only the target's `author` is known, the target is a stub."""
+    return f"""
+        SELECT '{kind}' AS kind, id AS source, coalesce({kind}_id, 'stub:' || id || ':{kind}') AS target,
+               if({kind}_id IS NULL, {kind}_author, NULL) AS author
+        FROM facts WHERE coalesce({kind}_id, {kind}_author) IS NOT NULL AND is_retweet = {kind == "retweet"}"""
+
+
+def _ends(x: str) -> str:
+    """The accounts at the ends of relationships."""
+    return f"""SELECT source AS id FROM {x}_rel_POSTED UNION SELECT target FROM {x}_rel_MENTIONS
+               UNION SELECT source FROM {x}_rel_FOLLOWS UNION SELECT target FROM {x}_rel_FOLLOWS"""
+
+
+def _users(x: str, scope: str) -> str:
+    # Any profile outranks any mere sighting of a handle.
+    newest = _newest("sightings", PROFILE_FIELDS, f"({AGE} + has_profile::BIGINT * (1::BIGINT << 60))")
+    return f"""
+        CREATE TABLE sightings AS FROM {_resolved(x, f"{x}_profiles", "id")} WHERE {scope};
+        CREATE TABLE {x}_User AS
+        WITH seen AS (
+            SELECT id, bool_or(has_profile) AS has_profile, max(observed_at) FILTER (has_profile) AS observed_at
+            FROM sightings GROUP BY id
+        ), users AS (
+            SELECT * REPLACE (
+                coalesce(has_profile, false) AS has_profile,
+                coalesce(screen_name, if(id LIKE '@%', id[2:], NULL)) AS screen_name
+            )
+            FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
+        )
+        SELECT *, lower(screen_name) AS handle FROM users;
+        DROP TABLE sightings
+    """

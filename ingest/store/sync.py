@@ -1,0 +1,94 @@
+"""Brings the graph into line with the project's records, by the bulk importer or over Bolt."""
+
+from functools import partial
+
+from cypher import labels
+from cypher.errors import Stopped
+from cypher.graph import Graph, external_uri
+from cypher.graph.statements import statement
+from cypher.graph.status import ensure_schema
+from cypher.output.progress import say, step
+from cypher.project import Project
+from cypher.results import ledger
+from cypher.server import LocalServer
+from ingest import store
+from ingest.store import bolt, bulk, matching, merge
+
+RESTARTS = 5  # of a user's own server, that one load outlasts
+
+
+def synchronise(project: Project) -> None:
+    """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
+    with project.lock():
+        imported = _claim_graph(project) and not external_uri()
+        if imported:
+            _import(project)
+        with Graph(project) as graph:
+            # The driver retries a transaction itself, but not one whose commit got no answer, or a change of schema.
+            for attempts_left in range(RESTARTS if external_uri() else 0, -1, -1):
+                try:
+                    _write(graph)
+                    break
+                except Stopped as error:
+                    if not attempts_left:
+                        raise
+                    say(f"{error} Trying again...")
+                    graph.identity()  # which waits for the server
+            for sentence in ledger.out_of_date(graph):
+                say(sentence)
+
+
+def _write(graph: Graph) -> None:
+    project = graph.project
+    ensure_schema(graph)
+    project.put("graph", graph.identity())
+    # Oldest first, each on its own: a half-written change must be finished by the same difference.
+    if removal := project.get("removal"):
+        if not removal["written"]:
+            old, out, rewritten = store.in_graph(project), removal["unloaded"], removal["rewritten"]
+            new = [f"{digest}.new" if digest in rewritten else digest for digest in old if digest not in out]
+            _change(graph, old, new, [*out, *(f"{digest}.changed" for digest in rewritten)])
+        store.finish_removal(project, removal)
+    for batch in store.waiting(project):
+        old = store.in_graph(project)
+        _change(graph, old, [*old, *batch], batch)
+        store.mark_in_graph(project, batch)
+    labels.resolve_handles(project, partial(matching.handle_holders, project))
+    for task in {*labels.labelled_tasks(project), *project.keys_under("unpublished:")}:
+        labels.publish(graph, task)
+
+
+def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) -> None:
+    graph.project.revise("data")
+    with store.engine(graph.project) as (db, _):
+        with step("Merging", 1) as advance:
+            merge.merge_changes(db, graph.project, old, new, changed, advance)
+        bolt.write_changes(db, graph)
+
+
+def _claim_graph(project: Project) -> bool:
+    """Check that the ledger speaks of this graph, start over if it does not, and say whether the graph is empty."""
+    if not external_uri() and not LocalServer(project).has_database:
+        store.start_over(project)
+        return True
+    with Graph(project) as graph:
+        size = graph.read(statement("database/size"))[0]
+        known = project.get("graph") == graph.identity()
+        if size["ours"] and not known and external_uri() and not project.get(f"claimed:{graph.identity()}"):
+            raise graph.someone_elses()
+    if not size["ours"] or not known:
+        store.start_over(project)
+    return not size["nodes"]
+
+
+def _import(project: Project) -> None:
+    digests = [digest for batch in store.waiting(project) for digest in batch]
+    project.revise("data")
+    with project.scratch() as folder:
+        with store.engine(project) as (db, _), step("Merging", 2) as advance:
+            merge.merge_all(db, project, digests, advance)
+            arguments = bulk.write_tables(db, folder, advance)
+        LocalServer(project).bulk_import(folder, arguments)
+    # No id is known until the server has started. Should that fail, the next load writes everything over Bolt.
+    project.put("graph", None)
+    store.mark_in_graph(project, digests)

@@ -1,0 +1,1 @@
+"""Taking back what was loaded: unloading files, and forgetting accounts."""

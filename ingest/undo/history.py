@@ -1,0 +1,70 @@
+"""What was loaded, and taking it back."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cypher import labels
+from cypher.errors import FlocklensError
+from cypher.labels import voting
+from cypher.project import Project
+from ingest import store
+from ingest.store.sync import synchronise
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str  # the start of a file's digest, or `labels-<number>`
+    at: str
+    path: str
+    holds: str
+
+
+def entries(project: Project) -> list[Entry]:
+    """Oldest first. A data set's labels belong to its file, and single ones are undone where they were given."""
+    with project.database() as db:
+        found = [
+            Entry(
+                digest[:8],
+                at,
+                path,
+                ", ".join(f"{name}: {count:,}" for name, count in json.loads(summary)["formats"].items()),
+            )
+            for digest, at, path, summary in db.execute("SELECT digest, at, path, summary FROM loads ORDER BY rowid")
+        ]
+        query = """SELECT id, at, source, task, count(*) FROM label_imports JOIN annotations ON import = id
+                   WHERE withdrawn_at IS NULL AND source != ? AND source NOT LIKE 'records/%' GROUP BY id"""
+        for number, at, source, task, count in db.execute(query, (voting.SOURCE,)):
+            found.append(Entry(f"labels-{number}", at, source, f"labels for {task}: {count:,}"))
+    return sorted(found, key=lambda entry: entry.at)
+
+
+def choose(project: Project, names: Iterable[str]) -> list[Entry]:
+    """Each name is an id, or the path of a file or folder that was loaded."""
+    known, chosen = entries(project), []
+    for name in names:
+        place = str(Path(name).resolve())
+        found = [entry for entry in known if entry.id == name]
+        found = found or [e for e in known if e.path == place or e.path.startswith((f"{place}/", f"{place} ["))]
+        if not found:
+            raise FlocklensError(f"Nothing that is loaded has the id or path {name}. `ingest history` lists them.")
+        chosen += found
+    return list(dict.fromkeys(chosen))
+
+
+def unload(project: Project, chosen: list[Entry]) -> None:
+    """Leave the graph as if these had never been loaded. If this is interrupted, the next load finishes it."""
+    ids = {entry.id for entry in chosen}
+    with project.lock():
+        if project.has_unfinished_load():
+            synchronise(project)
+        digests = [digest for digest in store.in_graph(project) if digest[:8] in ids]
+        with project.label_lock(), project.database() as db:
+            for number, task, source in db.execute("SELECT id, task, source FROM label_imports").fetchall():
+                if f"labels-{number}" in ids or source.removeprefix("records/") in digests:
+                    labels.withdraw(db, number)
+                    labels.note_change(db, task, trains=True)
+            if digests:
+                store.plan_removal(db, unloaded=digests)
+        synchronise(project)

@@ -1,0 +1,125 @@
+import json
+from math import log, log2
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from analytics.dataset import export as exporting
+from analytics.dataset import load_data, load_hetero_data, read_export
+from analytics.dataset.export import ExportOptions, export
+from analytics.features.profile import PROPERTIES
+from cypher.errors import FlocklensError
+from ingest import loader
+from ingest.label_files import import_labels
+from tests.samples import tweet, user, wipe, write_lines
+
+FULL = user(10, "ann", followers_count=255, friends_count=15, verified=True, url="http://a.example", name="An")
+FULL |= {"profile_background_color": "c0deed", "created_at": "Fri Jan 01 00:00:00 +0000 2010"}
+ORIGINAL = tweet(1, FULL, "#x #y the whole text @user9 @outsider")
+RECORDS = [
+    tweet(2, 9, "RT @ann: #x #y the wh…", retweeted_status=ORIGINAL),
+    tweet(3, 9, "#z", in_reply_to_status_id_str="1", in_reply_to_user_id_str="10"),
+    tweet(4, 30, "#z #w #v", quoted_status=ORIGINAL),
+]
+
+
+@pytest.fixture
+def files(graph, tmp_path):
+    (tmp_path / "follows.csv").write_text("follower,followee\n9,40\n")
+    (tmp_path / "bot.csv").write_text("user_id,label,group,split\n9,bot,g,train\n10,human,g,train\n")
+    paths = [write_lines(tmp_path / "tweets", RECORDS), tmp_path / "follows.csv"]
+    loader.load(graph.project, paths)
+    import_labels(graph.project, tmp_path / "bot.csv", "bot")
+    return paths
+
+
+def test_the_folder_is_as_documented(graph, files, tmp_path):
+    out = tmp_path / "out"
+    manifest = export(graph, out)
+    tensors = {path.stem: torch.load(path, weights_only=True) for path in out.glob("*.pt")}
+    users = pd.read_parquet(out / "users.parquet")
+    assert users["id"].tolist() == ["10", "30", "40", "9"]
+    assert users["group_bot"].fillna("").tolist() == ["g", "", "", "g"]
+    assert tensors["labels_bot"].tolist() == [0, -1, -1, 1]
+    assert {name: str(tensor.dtype) for name, tensor in tensors.items()} == {
+        **dict.fromkeys(["features", "extra", "edge_weight"], "torch.float32"),
+        **dict.fromkeys(["edge_index", "edge_type", "labels_bot"], "torch.int64"),
+    }
+    near, far = pytest.approx(log(64 / 24)), pytest.approx(log(64 / 36))
+    edges = zip(
+        tensors["edge_type"].tolist(), *tensors["edge_index"].tolist(), tensors["edge_weight"].tolist(), strict=True
+    )
+    assert sorted(edges) == [
+        *[(0, 2, 3, 1), (1, 3, 2, 1), (2, 0, 3, 1), (3, 3, 0, 1), (4, 1, 0, 1)],
+        *[(6, 0, 3, near), (6, 1, 3, far), (6, 3, 0, near), (6, 3, 1, far), (7, 3, 0, 1)],
+    ]
+    assert manifest["edges_left_out"]["mention"] == 1
+    assert pd.read_parquet(out / "targets.parquet").query("kind == 'mention'")["target"].tolist() == ["9", "@outsider"]
+    posts = pd.read_parquet(out / "posts.parquet").set_index("id")
+    assert posts.loc["2", ["row", "kind", "text"]].tolist() == [3, "retweet", ORIGINAL["text"]]
+
+    ann = dict(zip(manifest["features"], tensors["features"][0].tolist(), strict=True))
+    assert {name for name in PROPERTIES if ann[name]} == {
+        "verified",
+        "followers_count",
+        "has_url",
+        "default_profile_background_color",
+    }
+    assert manifest["scaler"]["followers_count"] == [1, 8]
+    assert not tensors["features"][2].any()
+    assert tensors["extra"][:, manifest["extra_features"].index("missing_followers_count")].tolist() == [0, 0, 1, 0]
+
+    data, hetero = load_data(out, "bot"), load_hetero_data(out)
+    assert data.validate() and hetero.validate()
+    assert (data.num_nodes, data.num_edges, data.y.tolist()) == (4, 10, [0, -1, -1, 1])
+    assert hetero["user", "friend", "user"].edge_index.tolist() == [[3], [2]]
+
+
+def test_the_preset_has_mgtabs_relations_and_limits(graph, files, tmp_path):
+    manifest = export(graph, tmp_path / "out", ExportOptions.of("none", "mgtab"))
+    data = read_export(tmp_path / "out")
+    assert (len(manifest["relations"]), data.edge_type.max(), data.x.shape) == (7, 6, (4, 20))
+    assert data.x[0, [3, 10, 14]] == pytest.approx(
+        [8 / 25.572674, (40 - 36.553529) / 15.157579, log2(18) / 11.169299], abs=1e-4
+    )
+    assert ExportOptions.of(None, "mgtab").text == "labse"
+
+
+def test_the_same_graph_gives_the_same_bytes(graph, files, tmp_path):
+    export(graph, tmp_path / "first")
+    wipe(graph)
+    loader.load(graph.project, files[::-1])
+    export(graph, tmp_path / "second")
+    for path in (tmp_path / "first").iterdir():
+        assert path.read_bytes() == (tmp_path / "second" / path.name).read_bytes(), path.name
+
+
+def test_new_labels_neither_project_nor_encode_again(graph, files, tmp_path, monkeypatch):
+    export(graph, tmp_path / "out")
+    features = read_export(tmp_path / "out").x
+    (tmp_path / "party.csv").write_text("user_id,label\n9,b\n30,a\n")
+    import_labels(graph.project, tmp_path / "party.csv", "party")
+    monkeypatch.setattr(exporting, "make_encoder", None)
+    monkeypatch.setattr("cypher.projection._project", None)
+    export(graph, tmp_path / "out")
+    data = read_export(tmp_path / "out")
+    assert (data.task("party").classes, data.task("party").y.tolist()) == (["a", "b"], [-1, 0, -1, 1])
+    assert np.array_equal(data.x, features)
+
+
+def test_follows_alone_can_be_exported(graph, tmp_path):
+    with pytest.raises(FlocklensError, match="no accounts"):
+        export(graph, tmp_path / "out")
+    (tmp_path / "follows.csv").write_text("follower,followee\n1,2\n")
+    loader.load(graph.project, [tmp_path / "follows.csv"])
+    assert export(graph, tmp_path / "out")["counts"]["posts"] == 0
+    assert not read_export(tmp_path / "out").x.any()
+
+
+def test_other_peoples_files_are_never_replaced(graph, files, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "manifest.json").write_text(json.dumps({"files": ["manifest.json"]}))
+    with pytest.raises(FlocklensError, match="not a Flocklens export"):
+        export(graph, tmp_path / "out")

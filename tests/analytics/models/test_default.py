@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import rbf_kernel
+
+from analytics.dataset import read_export
+from analytics.features.names import feature_name
+from analytics.models import Setup, default
+from analytics.models.crossfit import CrossFitted
+from analytics.models.default import signals, votes
+from analytics.models.default.members import Boosted, Forest, Kernel, dense
+from analytics.models.default.trees import total
+
+NONE = np.zeros(0, int)
+
+
+@pytest.fixture(scope="module")
+def data(exports):
+    return read_export(exports / "full")
+
+
+@pytest.fixture(scope="module")
+def inputs(data):
+    return signals.Inputs(signals.survey(data), data)
+
+
+def test_shuffled_labels_give_chance(data):
+    task = data.task("stance")
+    task = replace(task, y=np.random.default_rng(0).permutation(task.y))
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, np.arange(len(data)), NONE)
+    probabilities = model.predict(data)
+    assert (probabilities.argmax(axis=1) == task.y).mean() < np.bincount(task.y).max() / len(data) + 0.05
+    assert probabilities.max(axis=1).mean() < 0.45
+
+
+def test_an_account_is_scored_by_a_model_that_saw_none_of_its_group(data):
+    task = replace(data.task("bot"), groups=np.arange(len(data)) // 3)
+    train = np.flatnonzero(np.arange(len(data)) % 3)  # each group has one unlabelled member
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, train, NONE)
+    inputs, folds = model.inputs(data), model.folds(data)
+    assert set(folds) == set(range(5))
+    for fold in range(5):
+        (state,) = model.models_for(fold)
+        seen = model.learner.labels(state, inputs) >= 0
+        assert set(task.groups[seen]).isdisjoint(task.groups[folds == fold])
+
+
+def test_neighbours_labels_come_from_other_groups_in_the_training_set_only(data, inputs, monkeypatch):
+    task, train, shown = replace(data.task("stance"), groups=np.arange(len(data)) // 4), np.arange(200)[::-1], []
+
+    def spy(adjacencies, labels, prior, rows):
+        shown.append(labels >= 0)
+        return np.column_stack([rows, np.full(len(rows), len(shown) - 1)])
+
+    monkeypatch.setattr(votes, "tally", spy)
+    found = votes.out_of_fold(inputs.adjacencies, task, train, 0)
+    assert found[:, 0].tolist() == train.tolist()
+    for row, call in found:
+        assert shown[call].sum() > 150
+        assert not shown[call][200:].any()
+        assert not shown[call][task.groups == task.groups[row]].any()
+
+
+@pytest.mark.parametrize("name", ["bot", "stance"])
+def test_copied_trees_score_as_scikit_learns_do(data, inputs, name):
+    y, rows, boosted, forest = data.task(name).y, inputs.rows(np.arange(len(data))), Boosted(), Forest()
+    ours = boosted.score(boosted.fit(rows, y, y.max() + 1, 0), rows)
+    theirs = boosted.estimator(len(y), 0).fit(dense(rows), y).decision_function(dense(rows)).reshape(len(y), -1)
+    assert np.ptp(ours[:, -theirs.shape[1] :] - theirs, axis=0).max() < 1e-4  # the pool supplies the constant
+    ours = total(forest.fit(rows, y, y.max() + 1, 0), rows.table)
+    assert np.allclose(ours, forest.estimator(len(y), 0).fit(rows.table, y).predict_proba(rows.table), atol=1e-5)
+
+
+def test_smooth_vectors_are_the_sum_over_two_hops(data, inputs):
+    rows, step = inputs.rows(np.arange(len(data))), inputs.adjacencies.everyone.toarray()
+    assert np.allclose(rows.smooth, signals.unit_rows(rows.own + step @ rows.own + step @ step @ rows.own), atol=1e-5)
+
+
+def test_the_kernel_scores_as_scikit_learns_would(data, inputs):
+    rows, kernel = inputs.rows(np.arange(len(data))), Kernel()
+    state = kernel.fit(rows, data.task("stance").y, 3, 0)
+    near = rbf_kernel(kernel._points(state, rows), state["landmarks"], kernel.GAMMA)
+    assert np.allclose(kernel.score(state, rows), near @ state["weights"], atol=1e-4)
+
+
+def test_scores_are_the_same_in_parts_of_any_size(data, monkeypatch):
+    model = CrossFitted("default", Setup())
+    model.fit(data, data.task("stance"), np.arange(0, len(data), 5), NONE)
+    whole, done = model.predict(data), []
+    for module in (default, signals):
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", 70)
+    assert np.allclose(model.predict(data, done.append), whole, atol=1e-4)
+    assert done == [70, 70, 70, 70, 20]
+
+
+def test_a_class_without_labels_is_never_predicted(data):
+    task = data.task("stance")
+    model = CrossFitted("default", Setup())
+    model.fit(data, task, np.flatnonzero(task.y > 0)[:20], NONE)
+    probabilities = model.predict(data)
+    assert not probabilities[:, 0].any()
+    assert np.allclose(probabilities.sum(axis=1), 1)
+
+
+def test_every_feature_has_a_name_in_words(data, inputs):
+    assert not any("_" in feature_name(name) for name in [*inputs.columns, *data.named_features()])

@@ -1,0 +1,85 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analytics import audit
+from analytics.dataset import read_export
+from analytics.training import saved, scoring
+from analytics.training.predictions import predict_on_graph
+from cypher import labels
+from cypher.errors import FlocklensError
+from cypher.graph import Graph
+from cypher.labels import audits, tasks, voting
+from cypher.project import Project, backup
+from ingest import loader
+from ingest.undo import history
+from tests.samples import command, dump
+
+STORED = Path(__file__).parents[2] / "stored"
+
+
+def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp_path):
+    with Graph(local_project) as graph:
+        graph.write("CREATE (:User {id: '1', has_profile: true, pred_bot: 'bot'})")
+        voting.cast(graph, "bot", "1", "someone", "bot")
+        drawn, before, revision = audit.draw(graph, "bot"), dump(graph), graph.revision()
+    command("cypher", "backup", tmp_path / "kept", "--project", local_project.path)
+    assert (
+        "there already"
+        in command("cypher", "backup", tmp_path / "kept", "--project", local_project.path, check=False).stderr
+    )
+    local_project.put("later", True)
+    assert (
+        "--yes" in command("cypher", "restore", tmp_path / "kept", "--project", local_project.path, check=False).stderr
+    )
+    aside = backup.restore(tmp_path / "kept", local_project.path, lambda: True)
+    assert (Project(aside).get("later"), local_project.get("later")) == (True, None)
+    with Graph(local_project) as graph:
+        assert (dump(graph), graph.revision(), audits.listed(local_project)) == (before, revision, [drawn])
+    assert labels.read(local_project, "bot").votes == {"1": {"someone": "bot"}}
+
+
+def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(tmp_path):
+    whole = (STORED / "format-1.backup").read_bytes()
+    with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
+        archive.writestr(backup.MANIFEST, json.dumps({"format_version": 2}))
+    flipped = whole[:20_000] + bytes([whole[20_000] ^ 1]) + whole[20_001:]
+    for content, message in (
+        (whole[:-100], "damaged"),
+        (flipped, "damaged"),
+        ((tmp_path / "newer").read_bytes(), "version 2"),
+    ):
+        (tmp_path / "newer").write_bytes(content)
+        with pytest.raises(FlocklensError, match=message):
+            backup.restore(tmp_path / "newer", tmp_path / "project")
+    assert [path.name for path in tmp_path.iterdir()] == ["newer"]
+
+
+def test_what_format_1_stored_still_opens(graph, tmp_path):
+    """Never make these files again: a new format adds its own beside them."""
+    backup.restore(STORED / "format-1.backup", tmp_path / "old")
+    project = Project(tmp_path / "old")
+    loader.load(project, [])
+    assert [entry.path for entry in history.entries(project)] == ["tweets.jsonl", "follows.csv", "bot.csv"]
+    assert tasks.read(project, "bot").question == "Is it automated?"
+    assert audit.report(project, *audits.listed(project))["labelled"] == 1
+    model = saved.load(project.path / "models" / "bot")
+    with Graph(project) as old:
+        found = dump(old)
+        assert (sum(post["collected"] for post in found["Tweet"].values()), len(old.user_property("label_bot"))) == (
+            300,
+            40,
+        )
+        assert predict_on_graph(old, model.folder)["predicted"] == 40
+        predicted = old.user_property("pred_bot")
+    with zipfile.ZipFile(STORED / "format-1-export.zip") as archive:
+        archive.extractall(tmp_path / "export")
+    again, then = (
+        scoring.score(model, read_export(tmp_path / "export"))[0],
+        pd.read_parquet(model.folder / saved.PREDICTIONS),
+    )
+    assert dict(zip(then["id"], then["prediction"], strict=True)) == predicted
+    assert again["confidence"].tolist() == pytest.approx(then["confidence"].tolist(), abs=1e-4)
