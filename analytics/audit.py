@@ -1,5 +1,6 @@
 """Estimates how common each class is from a random sample that is labelled with the scores hidden."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,45 @@ from cypher.labels import audits
 from cypher.labels.audits import Audit
 from cypher.output.spreadsheet import kept_whole, write_csv
 from cypher.project import Project
+from cypher.project.files import writing
 from cypher.results import ledger
+from cypher.results.groups import Clusters
+from cypher.results.models import Predictions
+from cypher.serialise import to_json
+
+
+@dataclass(frozen=True)
+class Share:
+    share: float | None
+    of: int
+    interval: list[float]
+
+    def __str__(self) -> str:
+        return "-" if self.share is None else "{:.1%} ({:.1%} to {:.1%})".format(self.share, *self.interval)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    labelled: int
+    skipped: int
+    classes: dict[str, dict[str, Share]]  # each one's prevalence; and with predictions, their precision and recall
+
+
+@dataclass(frozen=True)
+class Assessment(Estimate):
+    audit: int
+    task: str
+    drawn_at: str
+    size: int
+    population: int
+    cluster: int | None
+    seed: int
+    model: str | None
+
+    @property
+    def sample_in_words(self) -> str:
+        among = "the collection" if self.cluster is None else f"cluster {self.cluster}"
+        return f"{self.size:,} of the {self.population:,} accounts in {among} on {self.drawn_at[:10]}"
 
 
 def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
@@ -22,6 +61,9 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
     labels.check_task(task)
     with graph.project.lock():
         graph.project.require_finished_loads()
+        model = ledger.read(graph, Predictions, task)
+        for result in filter(None, (model, None if cluster is None else ledger.read(graph, Clusters))):
+            result.require_finished()
         if cluster is None:
             population = fetch.row_ids(graph)
         else:
@@ -35,8 +77,8 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
                 else f"There is no cluster {cluster}. `analytics clusters` lists them."
             )
         seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
-        model, predicted = ledger.read(graph, f"predictions:{task}"), graph.user_property(f"pred_{task}")
-        details = {"population": len(population), "cluster": cluster, "seed": seed, "model": model and model["id"]}
+        predicted = graph.user_property(f"pred_{task}")
+        details = audits.Draw(population=len(population), cluster=cluster, seed=seed, model=model.id if model else None)
         drawn = [population[at] for at in np.random.default_rng(seed).permutation(len(population))]
         frozen = ((account, predicted.get(account)) for account in drawn)
         return audits.add(graph.project, task, min(size, len(drawn)), details, frozen)
@@ -47,7 +89,7 @@ def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:
     sample = list(audits.sample(graph.project, audit))
     names = fetch.screen_names(graph, sample)
     rows = [(kept_whole(id), names.get(id), None) for id in sample]
-    with path.open("x", newline="", encoding="utf-8") as file:
+    with writing(path) as staged, staged.open("w", newline="", encoding="utf-8") as file:
         write_csv(file, ("user_id", "screen_name", "label"), rows)
 
 
@@ -58,11 +100,11 @@ def interval(hits: int, trials: int, unknown: int = 0) -> list[float]:
     return [float(least), float(beta.ppf(0.975, most + 1, total - most) if most < total else 1)]
 
 
-def _share(hits: int, trials: int, unknown: int = 0) -> dict[str, Any]:
-    return {"share": hits / trials if trials else None, "of": trials, "interval": interval(hits, trials, unknown)}
+def _share(hits: int, trials: int, unknown: int = 0) -> Share:
+    return Share(hits / trials if trials else None, trials, interval(hits, trials, unknown))
 
 
-def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str]) -> dict[str, Any]:
+def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str]) -> Estimate:
     """From a sample in the order drawn, None being unlabelled.
 
     Stopping early in a random order does no harm. An account that was skipped may have been skipped for a reason, so
@@ -80,14 +122,21 @@ def estimate(truth: list[str | None], predicted: list[str | None], classes: list
             ends = interval(hits, actual + len(skipped) - doubtful)[0], interval(hits + doubtful, actual + doubtful)[1]
             found[name] |= {
                 "precision": _share(hits, flagged, doubtful),
-                "recall": _share(hits, actual) | {"interval": list(ends)},
+                "recall": replace(_share(hits, actual), interval=list(ends)),
             }
-    return {"labelled": len(pairs), "skipped": len(skipped), "classes": found}
+    return Estimate(len(pairs), len(skipped), found)
 
 
 def report(project: Project, audit: Audit) -> dict[str, Any]:
+    """`assess`, as `--json` prints it."""
+    return to_json(assess(project, audit))
+
+
+def assess(project: Project, audit: Audit) -> Assessment:
     """Each class's prevalence in the frozen population, and the frozen predictions' precision and recall."""
     sample, agreed = audits.sample(project, audit), labels.read(project, audit.task, audit.id).agreed()
     classes = labels.classes(audit.task, [*agreed.values(), *filter(None, sample.values())])
     found = estimate([agreed.get(account) for account in sample], list(sample.values()), classes)
-    return {"audit": audit.id, "task": audit.task, "drawn_at": audit.at, "size": audit.size} | audit.details | found
+    return Assessment(
+        **vars(found), audit=audit.id, task=audit.task, drawn_at=audit.at, size=audit.size, **audit.details
+    )

@@ -1,12 +1,15 @@
 """Lists of accounts, and of outside tools' scores, as CSV files."""
 
 import csv
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from cypher.errors import FlocklensError
 from cypher.output.spreadsheet import kept_whole, unmarked, write_csv
+from cypher.project.files import writing
 
 _IDS = ("user_id", "id", "account")
 
@@ -44,5 +47,15 @@ def _is_bare(path: str | Path) -> bool:
 def write(path: Path, table: pd.DataFrame) -> None:
     """`table` is by id."""
     rows = table.astype(object).where(table.notna(), None)
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with writing(path) as staged, staged.open("w", newline="", encoding="utf-8") as file:
         write_csv(file, ["user_id", *table.columns], ((kept_whole(id), *rest) for id, *rest in rows.itertuples()))
+
+
+def by_name(paths: Iterable[Path], taken: Iterable[str] = ()) -> dict[str, Path]:
+    """Each file by its name, or by its whole path where that name would not tell it from another."""
+    paths = list(dict.fromkeys(paths))
+    uses = Counter([*taken, *(path.name for path in paths)])
+    return {
+        path.name if uses[path.name] == 1 else str(path if path.parent.name else path.absolute()): path
+        for path in paths
+    }

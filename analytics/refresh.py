@@ -1,57 +1,124 @@
-"""Brings every result that a project has up to date, with the options that made it, and tells what is new."""
+"""The one "make it again": brings results up to date with the options that made them, and tells what is new."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
-from analytics.clusters import find_clusters
-from analytics.coordination import find_rings
-from analytics.dataset import export
-from analytics.training import fitting
-from analytics.training.predictions import predict_on_graph, train_on_graph
+from cypher import labels
+from cypher.errors import FlocklensError, Stopped, TooLittleData
 from cypher.graph import Graph
-from cypher.period import Period
+from cypher.graph.statements import statement
+from cypher.project import Project, state
 from cypher.projection import ensure_projected
 from cypher.results import ledger
+from cypher.results.groups import Clusters, Rings, own_period
+from cypher.results.models import Predictions
+from cypher.results.records import ProjectionReport, Relations, Result, Settings
 
 
-def refresh(graph: Graph) -> dict[str, Any]:
-    """What changed in each result that was out of date. A model is trained again only if its labels changed."""
+@dataclass(frozen=True)
+class Change:
+    """What differs in a result that was made again."""
+
+    result: Result  # as it was
+    new_accounts: int = 0
+    changed_accounts: int = 0
+    edges: dict[str, int] | None = None  # of the relations: how many more each has
+    new: list[int] | None = None  # ids of clusters or rings
+    gone: list[int] | None = None
+    retrained: bool | None = None
+    warnings: list[str] | None = None
+    removed: str | None = None  # why it can no longer be made
+    failed: str | None = None  # why it is still out of date
+
+
+def finish_loads(project: Project) -> None:
+    """Finish a load, unload or forget that was stopped, or rebuild a lost graph. That may restart the server."""
+    if not project.has_unfinished_load():
+        with Graph(project) as graph:
+            is_ours = state.GRAPH.get(project) == graph.identity() and graph.read(statement("database/size"))[0]["ours"]
+        if is_ours or not project.loads():
+            return
+    from ingest.store.sync import synchronise
+
+    synchronise(project, quiet=True)
+
+
+def refresh(graph: Graph, only: str | None = None) -> list[Change]:
+    """Make again what is out of date: all, or that of this kind or key. One that fails does not stop the rest."""
+    labels.catch_up(graph)
+    results = ledger.in_graph(graph)
+    if not ledger.names(graph.project, Relations):
+        results.insert(0, Relations(ProjectionReport(Settings(), {}, {}), unfinished=True))
+    chosen = [result for result in results if only in (None, result.KIND, result.key)]
+    if not chosen:
+        raise FlocklensError(f"There is no result {only!r}. There are: {', '.join(each.key for each in results)}.")
+    changes = []
+    for result in (result for result in chosen if result.out_of_date):
+        try:
+            changes.append(remake(graph, result))
+        except Stopped:
+            raise
+        except FlocklensError as error:
+            changes.append(Change(result, failed=str(error)))
+    return changes
+
+
+def remake(graph: Graph, result: Result) -> Change:
+    """A result that has lost what it was made from, such as all its labels, is removed."""
+    if isinstance(result, Relations):
+        old = state.CHOSEN_EDGES.get(graph.project)
+        return Change(result, edges={name: n - old.get(name, 0) for name, n in ensure_projected(graph).edges.items()})
+    before = graph.user_property(result.properties[0])
+    try:
+        change = _make(graph, result)
+    except TooLittleData as error:
+        ledger.withdraw(graph, result)
+        return Change(result, removed=str(error))
+    after = graph.user_property(result.properties[0])
+    moved = sum(id in before and before[id] != value for id, value in after.items())
+    change = replace(change, new_accounts=len(after.keys() - before.keys()), changed_accounts=moved)
+    if isinstance(result, Predictions):
+        return change
+    earlier, later = set(before.values()), set(after.values())
+    return replace(change, new=sorted(later - earlier), gone=sorted(earlier - later))
+
+
+def _make(graph: Graph, result: Result) -> Change:
+    """The imports wait, so that a refresh with nothing to do is quick."""
+    if isinstance(result, Predictions):
+        return _predict(graph, result)
+    if isinstance(result, Clusters):
+        from analytics.clusters import make_clusters
+
+        how = result.settings
+        make_clusters(graph, how.relations, how.resolution, how.seed, own_period(result))
+    elif isinstance(result, Rings):
+        from analytics.coordination import make_rings
+
+        make_rings(graph, result.settings.window, own_period(result))
+    return Change(result)
+
+
+def _predict(graph: Graph, result: Predictions) -> Change:
+    """New data is scored by the same model. Any other change is one to what the model should have learnt from."""
+    from analytics.dataset.export import ExportOptions
+    from analytics.training.fitting import TrainingOptions
+    from analytics.training.predictions import model_folder, predict_on_graph, train_on_graph
+
+    if result.trained_elsewhere or set(result.changed) <= {"data"}:
+        report = predict_on_graph(graph, model_folder(graph.project, result))
+        return Change(result, retrained=False, warnings=report.warnings)
+    options = TrainingOptions(result.model, result.chosen_relations, result.seed)
+    train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, accounts=result.accounts))
+    return Change(result, retrained=True, warnings=[])
+
+
+def as_json(changes: list[Change]) -> dict[str, Any]:
+    """By kind of result, and for predictions by task too."""
     news: dict[str, Any] = {}
-    before = ledger.read(graph, "projection")
-    if not before or before["stale"]:
-        old = graph.project.get("chosen_edges") or {}
-        news["relations"] = {name: count - old.get(name, 0) for name, count in ensure_projected(graph)["edges"].items()}
-    for task in sorted(graph.project.keys_under("predictions:")):
-        if (record := ledger.read(graph, f"predictions:{task}")) and record["stale"]:
-            news.setdefault("predictions", {})[task] = _predictions(graph, record)
-    if (record := ledger.read(graph, "clusters")) and record["stale"]:
-        how, members = record["settings"], graph.user_property("cluster")
-        find_clusters(graph, how["relations"], how["resolution"], how["seed"], Period(how["since"], how["until"]))
-        news["clusters"] = _groups(members, graph.user_property("cluster"))
-    if (record := ledger.read(graph, "coordination")) and record["stale"]:
-        how, members = record["settings"], graph.user_property("ring")
-        find_rings(graph, how["window"], Period(how["since"], how["until"]))
-        news["rings"] = _groups(members, graph.user_property("ring"))
+    for change in changes:
+        found = change.edges or {key: value for key, value in vars(change).items() if value is not None}
+        found.pop("result", None)
+        kind, name = change.result.KIND, change.result.name
+        news[kind] = news.get(kind, {}) | {name: found} if name else found
     return news
-
-
-def _predictions(graph: Graph, record: dict[str, Any]) -> dict[str, Any]:
-    task, retrained = record["task"], "labels" in record["stale"]
-    before, warnings = graph.user_property(f"pred_{task}"), []
-    if retrained:
-        options = fitting.TrainingOptions(record["model"], record["chosen_relations"], record["seed"])
-        train_on_graph(
-            graph, task, options, export.ExportOptions.of(record["text"]["encoder"], accounts=record.get("accounts"))
-        )
-    else:
-        warnings = predict_on_graph(graph, graph.project.path / record["folder"])["warnings"]
-    return {"retrained": retrained, "warnings": warnings} | _moves(before, graph.user_property(f"pred_{task}"))
-
-
-def _moves(before: dict[str, Any], after: dict[str, Any]) -> dict[str, int]:
-    changed = sum(id in before and before[id] != value for id, value in after.items())
-    return {"new_accounts": len(after.keys() - before.keys()), "changed_accounts": changed}
-
-
-def _groups(before: dict[str, int], after: dict[str, int]) -> dict[str, Any]:
-    old, new = set(before.values()), set(after.values())
-    return {"new": sorted(new - old), "gone": sorted(old - new)} | _moves(before, after)

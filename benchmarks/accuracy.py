@@ -16,9 +16,11 @@ from measure import command
 from analytics.cli.printing import show_results
 from analytics.dataset import Dataset, read_export
 from analytics.evaluation import splits
-from analytics.evaluation.benchmark import Protocol, benchmark, trial
+from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import summarise
+from analytics.evaluation.trials import trial
 from analytics.models import MODELS, Setup, twibot
+from cypher.results.models import Scores
 
 COMPARED = [name for name in MODELS if name not in twibot.NEEDS]
 # For each data set: its files, and its labels by task. The Bot Repository's sets bring their own.
@@ -44,7 +46,7 @@ def exported(name: str, data: Path, exports: Path) -> Dataset:
     return read_export(exports / name).with_relations()
 
 
-def five_folds(data: Dataset, name: str) -> dict:
+def five_folds(data: Dataset, name: str) -> Scores:
     task = data.task("bot")
     labelled = np.flatnonzero(task.y >= 0)
     parts = [
@@ -53,11 +55,11 @@ def five_folds(data: Dataset, name: str) -> dict:
     return summarise(task, [trial(MODELS[name](Setup()), data, task, split) for split in parts])
 
 
-def report(setting: str, result: dict, **targets: float) -> None:
+def report(setting: str, result: Scores, **targets: float) -> None:
     scores = ", ".join(
-        f"{name} {result[name]:.4f} ± {result[f'{name}_std']:.4f}"
+        f"{name} {getattr(result, name):.4f} ± {getattr(result, f'{name}_std'):.4f}"
         + (
-            f" (at least {targets[name]}: {'met' if result[name] >= targets[name] else 'MISSED'})"
+            f" (at least {targets[name]}: {'met' if getattr(result, name) >= targets[name] else 'MISSED'})"
             if name in targets
             else ""
         )

@@ -16,8 +16,8 @@ from pathlib import Path
 from measure import Measure, command, machine, measured
 
 from cypher.graph import Graph
+from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
-from cypher.graph.status import ensure_schema
 from cypher.project import Project
 from cypher.schema import NODE_KEYS, RELATIONSHIPS
 from cypher.server import LocalServer

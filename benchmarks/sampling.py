@@ -70,11 +70,11 @@ def accuracy(export: Path, model: str, seeds: int) -> None:
     own = found.rows(np.arange(len(data))).own
     ties = found.table[:, [at for at, name in enumerate(found.columns) if name.startswith("ties_")]]
     data = replace(data, x=np.hstack([data.x[:, :20], (ties - ties.mean(0)) / ties.std(0), 3 * own]))
-    data = replace(data, manifest=data.manifest | {"features": [f"text_{at}" for at in range(data.x.shape[1])]})
+    data = replace(data, manifest=replace(data.manifest, features=[f"text_{at}" for at in range(data.x.shape[1])]))
     for task in ("bot", "stance"):
         for batches in ("full", "sampled"):
             (result,) = benchmark(data, task, [model], Protocol(seeds=seeds, batches=batches))
-            print(f"{task}, {batches}: {result['accuracy']:.4f} ± {result['accuracy_std']:.4f}", flush=True)
+            print(f"{task}, {batches}: {result.accuracy:.4f} ± {result.accuracy_std:.4f}", flush=True)
 
 
 if __name__ == "__main__":

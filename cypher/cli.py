@@ -23,6 +23,7 @@ from cypher.commands import (
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project, exists, locate
+from cypher.results.records import Settings
 
 app = commands.new_app("Query the graph, build its relations, and look after the local Neo4j server.")
 
@@ -49,12 +50,11 @@ def run(
     from cypher.graph import Graph
     from cypher.output import spreadsheet
     from cypher.query import analyst
-    from cypher.results import ledger
 
     parameters = analyst.parse_parameters(param or [], query)
     with Graph(Project(project)) as graph:
         result = analyst.run(graph, query, parameters, write)
-        for sentence in ledger.out_of_date(graph, analyst.resolve(query)[0]):
+        for sentence in analyst.warnings(graph, analyst.resolve(query)[0], result.rows):
             say(sentence)
     if as_json or output is Format.json:
         show_json(result.rows)
@@ -74,13 +74,12 @@ def _cell(value: Any) -> Any:
 @app.command("list")
 def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = None) -> None:
     """List the named queries."""
-    from dataclasses import asdict
 
     from cypher.graph.statements import library
 
     queries = library().values()
     if as_json:
-        return show_json([asdict(query) for query in queries])
+        return show_json(list(queries))
     rows = [
         (query.name, " ".join(k if v is None else f"{k}={v}" for k, v in query.parameters.items()), query.description)
         for query in queries
@@ -100,7 +99,7 @@ def project_command(
     """Rebuild the user-to-user relations."""
     from cypher.graph import Graph
     from cypher.period import Period
-    from cypher.projection import Settings, project_relations
+    from cypher.projection import project_relations
 
     period = Period.of(since, until)
     settings = Settings(max_users, top_k, period.since, period.until)
@@ -108,19 +107,17 @@ def project_command(
         report = project_relations(graph, settings)
     if as_json:
         return show_json(report)
-    show_table(["Relation", "Edges"], report["edges"].items())
+    show_table(["Relation", "Edges"], report.edges.items())
     if period:
-        show(f"Only tweets from {period} count, in exports too, until you project again. Follows have no times.")
-    for name, left in report["left_out"].items():
-        if left["popular_entities"]:
+        show(f"Only tweets from {period} count in exports, models, clusters and rings, until you project again.")
+    for name, left in report.left_out.items():
+        if left.popular_entities:
             show(
-                f"Left out of {name}: {left['popular_entities']:,} used by more than {max_users:,} accounts, "
-                f"such as {', '.join(left['most_popular'][:3])}"
+                f"Left out of {name}: {left.popular_entities:,} used by more than {max_users:,} accounts, "
+                f"such as {', '.join(left.most_popular[:3])}"
             )
-        if left["accounts_cut_to_top_k"]:
-            show(
-                f"Left out of {name}: pairs past the {top_k} strongest, for {left['accounts_cut_to_top_k']:,} accounts"
-            )
+        if left.accounts_cut_to_top_k:
+            show(f"Left out of {name}: pairs past the {top_k} strongest, for {left.accounts_cut_to_top_k:,} accounts")
     return None
 
 

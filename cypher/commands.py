@@ -14,6 +14,7 @@ from rich.table import Table
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import inert, say
+from cypher.serialise import to_json
 
 MENDABLE = (FlocklensError, OSError, sqlite3.OperationalError)  # errors that get a message, and no traceback
 
@@ -62,7 +63,7 @@ def show(text: str) -> None:
 
 
 def show_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    print(json.dumps(to_json(value), indent=2, allow_nan=False))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

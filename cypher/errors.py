@@ -9,6 +9,10 @@ class Stopped(FlocklensError):
     """The database does not answer."""
 
 
+class TooLittleData(FlocklensError):
+    """There are too few accounts, ties or labels to make a result from."""
+
+
 def unknown_task(task: str, known: list[str]) -> FlocklensError:
     there = f"There are labels for: {', '.join(known)}." if known else "No task has labels yet."
-    return FlocklensError(f"There is no task {task!r}. {there} Add some with `ingest labels FILE --task NAME`.")
+    return TooLittleData(f"There is no task {task!r}. {there} Add some with `ingest labels FILE --task NAME`.")

@@ -1,76 +1,59 @@
 """Builds the user-to-user relations. The counting and the PMI are in queries/relations; this deals out the work."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from cypher.errors import FlocklensError
 from cypher.graph import SESSIONS, Graph, Row, batches, in_parallel
+from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
-from cypher.graph.status import ensure_schema, relationship_counts
 from cypher.output.progress import Advance, step
 from cypher.period import Period
+from cypher.project import state
 from cypher.results import ledger
+from cypher.results.records import LeftOut, ProjectionReport, Relations, Settings
 from cypher.schema import COUNTED, RELATIONS, RELATIONSHIPS, SHARED, Relation
 
 ACCOUNTS_A_WRITE = 1000
 PAIRS_A_WRITE = 20_000
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The bounds on the url and hashtag relations, and the period whose tweets count."""
-
-    max_users: int = 1000
-    top_k: int = 20
-    since: str | None = None
-    until: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.max_users < 1 or self.top_k < 0:
-            raise FlocklensError("--max-users must be at least 1, and --top-k at least 0.")
-
-    @property
-    def period(self) -> Period:
-        return Period(self.since, self.until)
-
-
-def _chosen(graph: Graph) -> Settings:
-    return Settings(**graph.project.get("chosen_settings") or {})
-
-
-def ensure_projected(graph: Graph, period: Period | None = None) -> dict[str, Any]:
+def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionReport:
     """The report of a projection of today's data, which is run if there is none.
 
     Its settings are those last given to `project_relations`. A `period` replaces theirs for this call only.
     """
     with graph.project.lock():
-        settings = replace(_chosen(graph), **asdict(period) if period else {})
-        last = ledger.read(graph, "projection")
-        if last and not last["stale"] and last["report"]["settings"] == asdict(settings):
-            return last["report"]
+        graph.project.require_finished_loads()
+        settings = replace(state.CHOSEN_SETTINGS.get(graph.project), **asdict(period) if period else {})
+        last = ledger.read(graph, Relations)
+        if last and not last.out_of_date and last.report.settings == settings:
+            return last.report
         return _project(graph, settings)
 
 
-def project_relations(graph: Graph, settings: Settings | None = None) -> dict[str, Any]:
-    """Rebuild all relations. Returns the settings, the number of edges in each, and what the bounds left out."""
+def project_relations(graph: Graph, settings: Settings | None = None) -> ProjectionReport:
+    """Rebuild all relations. From now on, these settings hold for all that is made from the graph."""
     settings = settings or Settings()
     with graph.project.lock():
-        graph.project.put("chosen_settings", asdict(settings))
+        graph.project.require_finished_loads()
+        state.CHOSEN_SETTINGS.put(graph.project, settings)
         return _project(graph, settings)
 
 
-def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
-    graph.project.require_finished_loads()
-    graph.project.put("projection", None)  # so that an interrupted run counts as none
+def _project(graph: Graph, settings: Settings) -> ProjectionReport:
+    project = graph.project
+    is_chosen = settings == state.CHOSEN_SETTINGS.get(project)
+    sources = ledger.sources(graph, "data", "bounds", "period" if is_chosen else None)
+    ledger.keep(project, Relations(ProjectionReport(settings, {}, {}), sources=sources, unfinished=True))
     ensure_schema(graph)
-    old = relationship_counts(graph)
+    old = graph.relationship_counts()
     with step("Clearing the old relations", sum(old[relation.stored_as] for relation in COUNTED + SHARED)) as advance:
         for relation in COUNTED + SHARED:
             graph.write_in_batches(statement("relations/clear", MENTIONED=relation.stored_as))
@@ -78,24 +61,20 @@ def _project(graph: Graph, settings: Settings) -> dict[str, Any]:
     authors = dict(sorted(graph.read(statement("accounts/authors"))[0]["authors"]))
     with step("Projecting", len(authors) * len(COUNTED + SHARED)) as advance:
         left_out = _build(graph, authors, settings, advance)
-    counts = relationship_counts(graph)
-    report = {
-        "settings": asdict(settings),
-        "edges": {relation.name: counts[relation.stored_as] for relation in RELATIONS},
-        "left_out": left_out,
-    }
-    graph.project.put("projection", {"revisions": {"data": graph.revision()}, "report": report})
-    if settings == _chosen(graph):  # a refresh compares with these, and not with some period's
-        graph.project.put("chosen_edges", report["edges"])
+    counts = graph.relationship_counts()
+    report = ProjectionReport(settings, {relation.name: counts[relation.stored_as] for relation in RELATIONS}, left_out)
+    ledger.keep(project, Relations(report, sources=sources))
+    if is_chosen:  # a refresh compares with these, and not with some period's
+        state.CHOSEN_EDGES.put(project, report.edges)
     return report
 
 
-def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: Advance) -> dict[str, Row]:
+def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: Advance) -> dict[str, LeftOut]:
     # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
     # other sessions rank pairs, which reads nothing that the writer changes.
     ids, nodes = list(authors), np.array(list(authors.values()), object)
     prepared = {relation: _prepare(graph, ids, relation, settings) for relation in SHARED}
-    writer = ThreadPoolExecutor(1)
+    writer, accounts_cut = ThreadPoolExecutor(1), Counter[Relation]()
     try:
         jobs: list[Future[Any]] = []
         for relation in COUNTED:
@@ -104,8 +83,9 @@ def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: A
             for batch in batches(ids, ACCOUNTS_A_WRITE):
                 jobs.append(writer.submit(graph.write, query, ids=batch, **settings.period.parameters()))
                 jobs[-1].add_done_callback(partial(lambda size, _: advance(size), len(batch)))
-        for relation, (accounts, left_out) in prepared.items():
-            for pairs, share in _strongest_pairs(graph, accounts, relation, settings.top_k or len(ids), left_out):
+        for relation, (accounts, _) in prepared.items():
+            for pairs, share, cut in _strongest_pairs(graph, accounts, relation, settings.top_k or len(ids)):
+                accounts_cut[relation] += cut
                 jobs.append(writer.submit(_write_pairs, graph, nodes, relation, pairs))
                 jobs[-1].add_done_callback(partial(lambda size, _: advance(size), share * len(ids)))
         for job in jobs:
@@ -115,7 +95,10 @@ def _build(graph: Graph, authors: dict[str, str], settings: Settings, advance: A
     for relation in SHARED:
         graph.write_in_batches(_for_kind("pmi_tidy_entities", relation))
     graph.write_in_batches(statement("relations/pmi_tidy_users"))
-    return {relation.name: left_out for relation, (_, left_out) in prepared.items()}
+    return {
+        relation.name: replace(left_out, accounts_cut_to_top_k=accounts_cut[relation])
+        for relation, (_, left_out) in prepared.items()
+    }
 
 
 def _for_kind(name: str, relation: Relation) -> str:
@@ -128,7 +111,7 @@ def _for_kind(name: str, relation: Relation) -> str:
     )
 
 
-def _prepare(graph: Graph, ids: list[str], relation: Relation, settings: Settings) -> tuple[list[Any], Row]:
+def _prepare(graph: Graph, ids: list[str], relation: Relation, settings: Settings) -> tuple[list[Any], LeftOut]:
     """Steps 1 and 2 of mean PMI. Returns each account's number and entities, and what --max-users left out."""
 
     period = settings.period.parameters()
@@ -140,10 +123,8 @@ def _prepare(graph: Graph, ids: list[str], relation: Relation, settings: Setting
     accounts = sorted(chain.from_iterable(in_parallel(count, range(0, len(ids), ACCOUNTS_A_WRITE))), key=_position)
     total = sum(len(entities) for _, entities in accounts)
     with graph.session(write=True) as session:
-        row = session.run(_for_kind("pmi_members", relation), period, total=total, max_users=settings.max_users).data()[
-            0
-        ]
-    return accounts, {"popular_entities": row["popular"], "most_popular": row["most_popular"]}
+        (row,) = session.run(_for_kind("pmi_members", relation), period, total=total, max_users=settings.max_users)
+    return accounts, LeftOut(row["popular"], row["most_popular"])
 
 
 def _position(account: list[Any]) -> int:
@@ -151,23 +132,21 @@ def _position(account: list[Any]) -> int:
 
 
 def _strongest_pairs(
-    graph: Graph, accounts: list[Any], relation: Relation, top_k: int, left_out: Row
-) -> Iterator[tuple[np.ndarray, float]]:
-    """Batches of rows (i, j, shared, weight), once a pair, each with its share of the work.
+    graph: Graph, accounts: list[Any], relation: Relation, top_k: int
+) -> Iterator[tuple[np.ndarray, float, int]]:
+    """Batches of rows (i, j, shared, weight), once a pair, with `i < j` positions among the sorted ids.
 
-    `i < j` are positions among the sorted ids.
+    Each comes with its share of the work, and the number of its accounts that had more pairs.
     """
     query = _for_kind("pmi_rank", relation)
 
     def rank(batch: Sequence[Any]) -> tuple[Row, float]:
         return graph.read(query, accounts=batch, top_k=top_k)[0], len(batch) / len(accounts)
 
-    left_out["accounts_cut_to_top_k"] = 0
     # For each account, the earlier accounts that chose it. Those pairs are written already.
     chosen_by: dict[int, list[int]] = defaultdict(list)
     work = batches(accounts, max(10, min(2000, PAIRS_A_WRITE // top_k)))
     for row, share in in_parallel(rank, work, max(1, SESSIONS - 1)):  # one core is the writer's
-        left_out["accounts_cut_to_top_k"] += row["cut"]
         new, current, written = [], -1, set[int]()
         for i, j in zip(row["i"], row["j"], strict=True):
             if i != current:
@@ -177,7 +156,7 @@ def _strongest_pairs(
             new.append(j not in written)
         pairs = np.array([row["i"], row["j"], row["shared"], row["weight"]], np.float64).T[np.array(new, bool)]
         pairs[:, :2].sort(axis=1)
-        yield pairs, share
+        yield pairs, share, row["cut"]
 
 
 def _write_pairs(graph: Graph, nodes: np.ndarray, relation: Relation, pairs: np.ndarray) -> None:

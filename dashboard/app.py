@@ -11,7 +11,8 @@ from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
 from cypher.labels import tasks, voting
-from cypher.project import Project
+from cypher.project import UNFINISHED, Project
+from cypher.project.state import fingerprint
 from cypher.server import LocalServer
 from dashboard import connection, markup, parts, running
 from dashboard.context import Context
@@ -36,7 +37,7 @@ def main() -> None:
     st.logo(str(HERE / "logo.svg"), icon_image=str(HERE / "icon.svg"), size="large")
     st.html(HERE / "style.css")
     project = Project()
-    seen = project.fingerprint()
+    seen = fingerprint(project)
     # Widgets that are made before the page runs keep their values from page to page.
     with st.sidebar:
         task, annotator = _settings(project)
@@ -61,7 +62,7 @@ def _draw(show: Callable[[Context], None], project: Project, task: str | None, a
         labels.catch_up(graph)
         if project.has_unfinished_load():
             with notices:
-                markup.notice("A load is running or was interrupted, so the graph is incomplete.", "warning")
+                running.offer(project, UNFINISHED, running.updating())
         with connection.recording() as queries:
             show(Context(graph, tasks.read(project, task) if task else None, annotator))
         console.behind_the_page(queries)

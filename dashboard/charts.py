@@ -8,6 +8,7 @@ import streamlit as st
 from analytics.explore import volume
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.results.models import CalibrationBin
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _GRID = {"left": 4, "right": 28, "top": 12, "bottom": 4, "containLabel": True}
@@ -55,14 +56,14 @@ def week(cells: Sequence[Row]) -> None:
     _draw(option, 180, "Tweets by weekday and hour")
 
 
-def calibration(bins: Sequence[Row]) -> None:
+def calibration(bins: Sequence[CalibrationBin]) -> None:
     axis = {"type": "value", "max": 1, "axisLabel": {"formatter": "percent"}, "nameLocation": "middle"}
-    most = max(each["accounts"] for each in bins)
+    most = max(each.accounts for each in bins)
     points = [
         {
-            "name": f"{each['accounts']:,} accounts: {each['confidence']:.0%} sure, {each['accuracy']:.0%} right",
-            "value": [each["confidence"], each["accuracy"]],
-            "symbolSize": 6 + 18 * (each["accounts"] / most) ** 0.5,
+            "name": f"{each.accounts:,} accounts: {each.confidence:.0%} sure, {each.accuracy:.0%} right",
+            "value": [each.confidence, each.accuracy],
+            "symbolSize": 6 + 18 * (each.accounts / most) ** 0.5,
         }
         for each in bins
     ]

@@ -11,6 +11,9 @@ from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.results import ledger
+from cypher.results.groups import Clusters, Rings
+from cypher.results.models import Predictions
+from cypher.results.records import Relations, Result
 from dashboard import markup, running
 
 
@@ -19,18 +22,35 @@ class Context:
     graph: Graph
     task: TaskDefinition | None
     annotator: str
-    _records: dict[str, Any] = field(default_factory=dict)
     _warned: set[str] = field(default_factory=set)
 
-    def record(self, key: str) -> dict[str, Any] | None:
-        """`ledger.read`, once for a page."""
-        if key not in self._records:
-            self._records[key] = ledger.read(self.graph, key)
-        return self._records[key]
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """Those in the graph, by key. They are read once for a page."""
+        return {result.key: result for result in ledger.in_graph(self.graph)}
 
-    def numbers(self, key: str, group: str) -> list[int]:
-        """The ids of the clusters or the rings, in the order of their rank."""
-        return [each[group] for each in (self.record(key) or {}).get(f"{group}s", ())]
+    @property
+    def relations(self) -> Relations | None:
+        return self.results.get(Relations.KIND)
+
+    @property
+    def clusters(self) -> Clusters | None:
+        return self.results.get(Clusters.KIND)
+
+    @property
+    def rings(self) -> Rings | None:
+        return self.results.get(Rings.KIND)
+
+    @property
+    def predictions(self) -> Predictions | None:
+        return self.predictions_for(self.task_name)
+
+    def predictions_for(self, task: str | None) -> Predictions | None:
+        return self.results.get(f"{Predictions.KIND}:{task}")
+
+    @property
+    def cluster_numbers(self) -> list[int]:
+        return [each.cluster for each in self.clusters.clusters] if self.clusters else []
 
     @property
     def task_name(self) -> str | None:
@@ -44,7 +64,7 @@ class Context:
 
     @cached_property
     def cluster_colours(self) -> dict[int, str]:
-        return palette.in_order(self.numbers("clusters", "cluster"), palette.GROUP_COLOURS)
+        return palette.in_order(self.cluster_numbers, palette.GROUP_COLOURS)
 
     def chip(self, name: str | None, task: str | None = None) -> Markup:
         return markup.chip(name, self.colours[task or self.task_name or ""].get(name)) if name else Markup()
@@ -62,19 +82,9 @@ class Context:
             "Prediction": markup.joined([self.chip(row["prediction"]), confidence]),
         }
 
-    def warn_if_stale(self, *keys: str) -> None:
-        """Say which of these results are out of date, once a page, each with the button that makes it again."""
-        for key in keys:
-            if (record := self.record(key)) and record["stale"] and key not in self._warned:
-                self._warned.add(key)
-                kind, _, task = key.partition(":")
-                name = ledger.KINDS[kind][0].format(task=task)
-                changed = " and the ".join(record["stale"])
-                running.offer(
-                    self.graph.project,
-                    f"{name} are out of date: the {changed} changed since.",
-                    running.again(self.graph.project, key, record),
-                )
-
-    def predictions_key(self) -> str:
-        return f"predictions:{self.task_name}"
+    def warn_if_stale(self, *results: Result | None) -> None:
+        """Say which of these are out of date, once a page, each with the button that makes it again."""
+        for result in results:
+            if result and result.out_of_date and result.key not in self._warned:
+                self._warned.add(result.key)
+                running.offer(self.graph.project, result.warning, running.updating(result))

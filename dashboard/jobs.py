@@ -16,7 +16,8 @@ from filelock import FileLock
 from cypher import commands
 from cypher.errors import FlocklensError
 from cypher.output import progress
-from cypher.project import Project, write_atomically
+from cypher.project import Project
+from cypher.project.files import write_private
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def _file(project: Project, name: str = "latest.json") -> Path:
 
 
 def _write(project: Project, job: Job) -> None:
-    write_atomically(_file(project), json.dumps(asdict(job)))
+    write_private(_file(project), json.dumps(asdict(job)))
 
 
 def _read(project: Project) -> Job | None:
@@ -75,7 +76,7 @@ def start(project: Project, job: Job) -> None:
 
 
 def stop(project: Project) -> None:
-    """Every command is safe to interrupt: a result that is half written counts as none."""
+    """Every command is safe to interrupt: a result that is half written is marked as unfinished."""
     with _guard(project):
         if (job := _read(project)) and job.state == "running" and (process := _process(job)):
             process.kill()

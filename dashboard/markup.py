@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.results.groups import Account
 
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 _BLUESKY = re.compile(r"at://(did:[a-z]+:[\w.:-]+)/app\.bsky\.feed\.post/([\w.~:-]+)", re.ASCII)
@@ -93,6 +94,10 @@ def name_of(row: Row, id: str = "id") -> str:
 
 def account(row: Row, id: str = "id") -> Markup:
     return link(name_of(row, id), "account", id=row[id]) if row[id] else quiet("Author unknown")
+
+
+def accounts(listed: Iterable[Account]) -> Markup:
+    return tags(account(vars(each)) for each in listed)
 
 
 def chip(text: Any, colour: str | None = None) -> Markup:

@@ -6,11 +6,13 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
+from analytics.evidence import JointAction
 from analytics.explore.palette import GREY
-from cypher import labels
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
+from cypher.labels.votes import UNSURE
+from cypher.results.groups import Group
 from dashboard import charts, markup
 from dashboard.context import Context
 
@@ -93,20 +95,20 @@ def rhythm(graph: Graph, account: str) -> None:
 
 def label_buttons(task: TaskDefinition, account: str, give: Callable[[str], None], keys: bool = False) -> None:
     """A button's key names the account, so that a late second press can't label the next one."""
-    for number, name in enumerate([*task.classes, labels.UNSURE], 1):
-        unsure = name == labels.UNSURE
+    for number, name in enumerate([*task.classes, UNSURE], 1):
+        unsure = name == UNSURE
         shortcut = "U" if unsure else str(number) if number <= tasks.MOST_CLASSES else None
         text = "Unsure" if unsure else markup.as_label(name)
         key = f"label {task.name} {account} {name}"
         st.button(text, key=key, on_click=give, args=(name,), shortcut=shortcut if keys else None)
 
 
-def group_facts(group: Row) -> Markup:
+def group_facts(group: Group) -> Markup:
     return markup.facts(
         {
-            "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group["terms"]),
-            "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group["hashtags"]),
-            "Sites": markup.tags(markup.link(site, "posts", link=site) for site in group["domains"]),
+            "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group.terms),
+            "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group.hashtags),
+            "Sites": markup.tags(markup.link(site, "posts", link=site) for site in group.domains),
         }
     )
 
@@ -127,27 +129,27 @@ def legend(colours: dict[str, str]) -> None:
     markup.remark(*(markup.chip(name, colour or GREY) for name, colour in colours.items()))
 
 
-def joint_actions(actions: Sequence[dict[str, Any]]) -> None:
+def joint_actions(actions: Sequence[JointAction]) -> None:
     """Each action's posts side by side, with the seconds since the first."""
     parts = []
     for action in actions:
-        posts = action["posts"]
+        posts = action.posts
         shown = [
             markup.post(
-                {key: value for key, value in post.items() if key != "time"},
-                markup.strong(f"+{post['gap_seconds']:,} s" if at else "first"),
+                {key: value for key, value in vars(post).items() if key != "time"},
+                markup.strong(f"+{post.gap_seconds:,} s" if at else "first"),
             )
             for at, post in enumerate(posts[:POSTS_A_ROW])
         ]
         details = [
-            markup.when(posts[0]["time"]),
+            markup.when(posts[0].time),
             markup.counted(len(posts), "post"),
-            action["item"] if action["kind"] == "link" else None,
+            action.item if action.kind == "link" else None,
         ]
         if len(posts) > POSTS_A_ROW:
             details.append(f"the first {POSTS_A_ROW} are shown")
         parts += [
-            markup.block("part", KINDS[action["kind"]], markup.quiet(markup.joined(details, " · "))),
+            markup.block("part", KINDS[action.kind], markup.quiet(markup.joined(details, " · "))),
             markup.block("side", *shown),
         ]
     markup.show(*parts)

@@ -5,52 +5,43 @@ from typing import Any
 
 import streamlit as st
 
-from cypher.project import Project
+from cypher.period import Period
+from cypher.project import Project, state
+from cypher.results.models import Predictions
+from cypher.results.records import Result
 from dashboard import jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
 
 
-def training(task: str, record: dict[str, Any] | None = None) -> Job:
-    """With the options that made the predictions in `record`, if there are any."""
-    earlier = record and record | {"text": record["text"]["encoder"], "relations": record["chosen_relations"]}
-    return Job(
-        f"Training for {task}",
-        ["analytics", "train", "--task", task, *_options(earlier, "model seed text relations accounts")],
+def training(task: str, earlier: Predictions | None = None) -> Job:
+    """With the options that made the `earlier` predictions, if there are any."""
+    options = earlier and _options(
+        model=earlier.model,
+        seed=earlier.seed,
+        text=earlier.text.encoder,
+        relations=earlier.chosen_relations and ",".join(earlier.chosen_relations),
+        accounts=earlier.accounts,
     )
+    return Job(f"Training for {task}", ["analytics", "train", "--task", task, *(options or ())])
 
 
-def clustering(settings: dict[str, Any] | None = None) -> Job:
-    return Job(
-        "Finding clusters", ["analytics", "clusters", *_options(settings, "relations resolution seed since until")]
-    )
+def clustering(period: Period | None = None, **options: object) -> Job:
+    return Job("Finding clusters", ["analytics", "clusters", *_options(**options, **vars(period or Period()))])
 
 
-def coordination(settings: dict[str, Any] | None = None) -> Job:
-    return Job("Finding rings", ["analytics", "coordination", *_options(settings, "window since until")])
+def coordination(period: Period | None = None, **options: object) -> Job:
+    return Job("Finding rings", ["analytics", "coordination", *_options(**options, **vars(period or Period()))])
 
 
-def again(project: Project, key: str, record: dict[str, Any]) -> Job:
-    """The job that makes a result again as it was made."""
-    if key == "clusters":
-        return clustering(record["settings"])
-    if key == "coordination":
-        return coordination(record["settings"])
-    if key == "projection":
-        options = _options(record["report"]["settings"], "max_users top_k since until")
-        return Job("Building the relations", ["cypher", "project", *options])
-    if "labels" not in record["revisions"]:  # the model was trained elsewhere
-        return Job(f"Predicting {record['task']}", ["analytics", "predict", str(project.path / record["folder"])])
-    return training(record["task"], record)
+def updating(result: Result | None = None) -> Job:
+    only = result and result.key
+    return Job(f"Updating {result.title if result else 'the project'}", ["analytics", "refresh", *_options(only=only)])
 
 
-def _options(settings: dict[str, Any] | None, names: str) -> list[str]:
-    given = {name: value for name in names.split() if (value := (settings or {}).get(name)) is not None}
-    return [
-        f"--{name.replace('_', '-')}={','.join(value) if isinstance(value, list) else value}"
-        for name, value in given.items()
-    ]
+def _options(**given: object) -> list[str]:
+    return [f"--{name}={value}" for name, value in given.items() if value is not None]
 
 
 def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
@@ -66,7 +57,7 @@ def offer(project: Project, warning: str, job: Job) -> None:
         button(project, "Update", job, key=f"update {job.title}")
 
 
-def watch(project: Project, seen: list[int]) -> None:
+def watch(project: Project, seen: str) -> None:
     """Show the latest job, and draw the page again when the project is no longer as `seen`."""
     job = jobs.latest(project)
     running = job is not None and job.state == "running"
@@ -76,7 +67,7 @@ def watch(project: Project, seen: list[int]) -> None:
         now = jobs.latest(project)
         ended_or_begun = (now and (now.started, now.state)) != (job and (job.started, job.state))
         # A job writes many times, and its end is soon enough to show them.
-        if ended_or_begun or (not running and project.fingerprint() != seen):
+        if ended_or_begun or (not running and state.fingerprint(project) != seen):
             st.rerun()
         if now and (running or time.time() - now.started < REMEMBERED):
             _show(project, now)

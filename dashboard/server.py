@@ -11,10 +11,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from analytics.explore.palette import COLOURS
 from cypher.errors import FlocklensError
-from cypher.graph import Graph, status
+from cypher.graph import Graph, indexes
 from cypher.output.progress import say
 from cypher.project import Project
 from cypher.results import ledger, summary
+from cypher.results.models import Predictions
 from dashboard import app, explainers
 
 HOSTS = ["127.0.0.1", "localhost"]
@@ -68,14 +69,14 @@ class WithHeaders:
 def prepare(project: Project) -> None:
     """Do now, with progress in the terminal, what would otherwise hold up the first pages."""
     with Graph(project) as graph:
-        if summary.read(graph)["counts"][0]["tweets"]:
-            status.ensure_search_indexes(graph)
-        for task in sorted(project.keys_under("predictions:"))[: explainers.KEPT]:
-            if (record := ledger.read(graph, f"predictions:{task}")) and not project.is_locked():
+        if summary.read(graph).counts[0].tweets:
+            indexes.ensure_search_indexes(graph)
+        for task in ledger.names(project, Predictions)[: explainers.KEPT]:
+            if (record := ledger.read(graph, Predictions, task)) and not project.is_locked():
                 # If a model can give no reasons, the account's page says why.
                 with suppress(FlocklensError):
                     explainers.get(graph, record)
-                if record["predicted"] > explainers.LARGE:
+                if record.predicted > explainers.LARGE:
                     break
 
 

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.labels import Annotation
+from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation
 from cypher.output.spreadsheet import unmarked
 from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
@@ -21,6 +20,7 @@ from ingest.fields import values
 from ingest.files import inputs
 from ingest.files.tables import Row, Table
 from ingest.options import Options
+from ingest.parse.rejects import RejectedLine
 from ingest.readers import layouts
 from ingest.readers.layouts import Format, Layout
 from ingest.records import BadRecord, Damaged, Origin, Record
@@ -40,7 +40,7 @@ class LabelReport:
     undecided: list[str]  # a tie, or the file contradicts itself
     unmatched: list[str]  # kept, and applied once the account is loaded
     blank: int  # rows without a label
-    rejects: list[dict[str, Any]]
+    rejects: list[RejectedLine]
     classes: dict[str, int]  # the whole task, afterwards
 
 
@@ -78,7 +78,7 @@ def import_labels(
         changed=sum(bool(old and new) and old != new for old, new in moves),
         removed=sum(bool(old) and not new for old, new in moves),
         unchanged=sum(bool(old) and old == new for old, new in moves),
-        undecided=[account for account in accounts if account not in after and annotator != labels.ANSWER_KEY],
+        undecided=[account for account in accounts if account not in after and annotator != ANSWER_KEY],
         unmatched=unmatched,
         blank=sum(not row.label for row in annotations),
         rejects=rejects,
@@ -88,8 +88,9 @@ def import_labels(
 
 def _read(
     path: Path, task: str, annotator: str, options: Options, rename: dict[str, str]
-) -> tuple[list[Annotation], list[dict[str, Any]]]:
-    annotations, rejects, found = [], [], []
+) -> tuple[list[Annotation], list[RejectedLine]]:
+    rejects: list[RejectedLine] = []
+    annotations, found = [], []
     rename = {labels.class_name(old): new for old, new in rename.items()}
     for file in inputs.expand([path]):
         try:
@@ -150,7 +151,7 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
         account,
-        annotator if annotator == labels.ANSWER_KEY else unmarked(row.get("annotator", "")) or annotator,
+        annotator if annotator == ANSWER_KEY else unmarked(row.get("annotator", "")) or annotator,
         _class_name(rename.get(labels.class_name(label).removesuffix(".0"), label), task) if label else None,
         group,
         values.SPLITS[split.lower()] if split else None,
@@ -164,7 +165,7 @@ def _present(cell: str) -> str | None:
 def _class_name(label: str, task: str) -> str:
     name = labels.class_name(label)
     fixed = FIXED_CLASSES.get(task)
-    if not fixed or name in (*fixed, labels.UNSURE):
+    if not fixed or name in (*fixed, UNSURE):
         return name
     if name.removesuffix(".0") in map(str, range(len(fixed))):
         return fixed[int(name[0])]
@@ -172,7 +173,7 @@ def _class_name(label: str, task: str) -> str:
         raise FlocklensError(
             f"A label is {name}, and task {task} numbers its classes from 0 to {len(fixed) - 1}, so nothing was "
             "imported. "
-            f"Say what each number means, as in --class 0={fixed[0]} --class {name}={labels.UNSURE}."
+            f"Say what each number means, as in --class 0={fixed[0]} --class {name}={UNSURE}."
         )
     raise BadRecord(
         f"the label is {label!r:.60}, and task {task} has {', '.join(fixed)}; give other classes another --task name"

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.project import Project
+from cypher.labels.votes import Annotation
+from cypher.project import Project, state
 from ingest import store
 from ingest.files import inputs
 from ingest.files.inputs import Input
@@ -21,28 +22,21 @@ from ingest.options import Options
 from ingest.parse import recognising, rejects
 from ingest.parse.chunks import UNKNOWN
 from ingest.parse.sources import Source, read_files
-from ingest.store import matching
+from ingest.store import FileSummary, matching
 from ingest.store.sync import synchronise
 from ingest.undo import forgotten
 
 
 @dataclass
-class FileReport:
+class FileReport(FileSummary):
     """`status` is loaded, would load, already loaded, failed, or passed over (a file among others that is no data)."""
 
     path: str
     status: str
     reason: str | None = None
-    formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
-    columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
-    unused_columns: list[str] = field(default_factory=list)
-    passed_over: dict[str, int] = field(default_factory=dict)
-    rejected: int = 0
-    rejects: list[dict[str, Any]] = field(default_factory=list)  # the first of them
-    rejects_file: str | None = None  # the records themselves
     reasons_file: str | None = None
     holds: dict[str, int] = field(default_factory=dict)  # in a dry run
-    unmatched: dict[str, dict[str, Any]] = field(default_factory=dict)  # accounts that its follows or labels name
+    unmatched: dict[str, matching.Unmatched] = field(default_factory=dict)  # accounts that its follows or labels name
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
@@ -51,9 +45,9 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     Without any, it finishes what was interrupted, or rebuilds a graph that was lost.
     """
     options, paths = options or Options(), list(paths)
-    if not paths and not store.summaries(project) and not project.get("removal"):
+    if not paths and not store.summaries(project) and not project.has_unfinished_load():
         raise FlocklensError("Name the files or folders to load.")
-    if project.get("removal"):  # or the files that are on their way out would pass for loaded
+    if state.REMOVAL.get(project):  # or the files that are on their way out would pass for loaded
         synchronise(project)
     with project.scratch() as scratch:
         reports, fresh = _read(project, paths, options, scratch)
@@ -115,7 +109,7 @@ def _read(
     for file in files:
         if (digest := digests.get(file, "")) in stored:
             status = "loaded" if digest in fresh and fresh[digest].file == file else "already loaded"
-            reports.append((FileReport(str(file), status, **stored[digest]), digest))
+            reports.append((FileReport(str(file), status, **vars(stored[digest])), digest))
         else:
             reports.append((_unusable(file, sources.get(digest)), digest))
     if reports and not any(report.formats for report, _ in reports):
@@ -129,19 +123,19 @@ def _read(
     return reports, fresh
 
 
-def _summarise(source: Source) -> dict[str, Any]:
+def _summarise(source: Source) -> FileSummary:
     outcome, layout = source.outcome, source.layout
     header = [cell.strip().encode(errors="replace").decode() for cell in layout.header.cells] if layout else []
     positions = layout.positions if layout else {}
-    return {
-        "formats": dict(outcome.formats),
-        "columns": {field: header[at] for field, at in positions.items()},
-        "unused_columns": [name for at, name in enumerate(header) if name and at not in positions.values()],
-        "passed_over": dict(outcome.passed_over),
-        "rejected": outcome.rejected,
-        "rejects": [{"file": str(source.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
-        "rejects_file": source.to_mend,
-    }
+    return FileSummary(
+        formats=dict(outcome.formats),
+        columns={field: header[at] for field, at in positions.items()},
+        unused_columns=[name for at, name in enumerate(header) if name and at not in positions.values()],
+        passed_over=dict(outcome.passed_over),
+        rejected=outcome.rejected,
+        rejects=[{"file": str(source.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
+        rejects_file=source.to_mend,
+    )
 
 
 def _holdings(folder: Path) -> dict[str, int]:
@@ -187,8 +181,6 @@ def _keep_labels(project: Project, digest: str) -> None:
         return
     by_task = defaultdict(list)
     for row in (row for part in parts for row in pq.read_table(part).to_pylist()):
-        by_task[row["task"]].append(
-            labels.Annotation(row["account"], row["annotator"], row["label"], None, row["split"])
-        )
+        by_task[row["task"]].append(Annotation(row["account"], row["annotator"], row["label"], None, row["split"]))
     for task, annotations in by_task.items():
         labels.annotate(project, task, annotations, source)

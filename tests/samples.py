@@ -95,7 +95,7 @@ def wipe(graph):
         session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
 
 
-class Snapshot:
+class Checkpoint:
     """A project and its graph as they are now. Going back to it is quicker than loading and analysing again."""
 
     def __init__(self, graph):

@@ -22,6 +22,7 @@ from cypher.commands import JsonOption, ProjectOption, SchedulerOption, UnusedPr
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project
+from cypher.project.files import writing
 
 app = commands.new_app("Find clusters and coordination, train models, score accounts and write reports.")
 
@@ -45,14 +46,14 @@ def export(
         manifest = exporting.export(graph, out, options)
     if as_json:
         return show_json(manifest)
-    counts = manifest["counts"]
+    counts = manifest.counts
     show(
-        f"Wrote {out}: {counts['accounts']:,} accounts, {len(manifest['features'])} features "
-        f"(text: {manifest['text']['encoder']}), {sum(counts['edges'].values()):,} edges"
+        f"Wrote {out}: {counts.accounts:,} accounts, {len(manifest.features)} features "
+        f"(text: {manifest.text.encoder}), {sum(counts.edges.values()):,} edges"
     )
-    for task, found in manifest["tasks"].items():
-        show(f"Labels for {task}: {found['labelled']:,} ({', '.join(found['classes'])})")
-    rows = [(name, edges, manifest["edges_left_out"][name]) for name, edges in counts["edges"].items()]
+    for task, found in manifest.tasks.items():
+        show(f"Labels for {task}: {found.labelled:,} ({', '.join(found.classes)})")
+    rows = [(name, edges, manifest.edges_left_out[name]) for name, edges in counts.edges.items()]
     return show_table(["Relation", "Edges", "Left out (an end is no row)"], rows)
 
 
@@ -97,7 +98,7 @@ def train(
         return show_json(card)
     printing.show_results([card])
     show("")
-    return printing.show_predicted(card, card["id"])
+    return printing.show_predicted(card, card.id)
 
 
 @app.command()
@@ -119,17 +120,17 @@ def predict(
 
     if export and out:
         table, report = scoring.score(saved.load(model_dir, device), read_export(export))
-        with out.open("w", newline="", encoding="utf-8") as file:
-            write_csv(file, [*table.columns, "model"], table.assign(model=report["model"]).itertuples(index=False))
+        with writing(out) as staged, staged.open("w", newline="", encoding="utf-8") as file:
+            write_csv(file, [*table.columns, "model"], table.assign(model=report.model).itertuples(index=False))
     else:
         from analytics.training.predictions import predict_on_graph
         from cypher.graph import Graph
 
         with Graph(Project(project)) as graph:
             report = predict_on_graph(graph, model_dir, device)
-    for warning in report["warnings"]:
+    for warning in report.warnings:
         say(f"Warning: {warning}")
-    show_json(report) if as_json else printing.show_predicted(report, report["model"])
+    show_json(report) if as_json else printing.show_predicted(report, report.model)
 
 
 @app.command()
@@ -185,19 +186,29 @@ def benchmark(
     how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
     results = comparing.benchmark(read_export(export), task, models, how, device, scores or ())
     if not ranks.rank():
-        show_json(results) if as_json else printing.show_results(results)
+        show_json(list(map(comparing.as_json, results))) if as_json else printing.show_results(results)
 
 
 @app.command()
-def refresh(scheduler: SchedulerOption = None, as_json: JsonOption = False, project: ProjectOption = None) -> None:
-    """Bring relations, predictions, clusters and rings up to date, and say what is new."""
-    from analytics import refresh
+def refresh(
+    only: Annotated[
+        str | None, typer.Option(help="One result: relations, predictions:TASK, clusters or rings.")
+    ] = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Finish what was stopped, bring relations, predictions, clusters and rings up to date, and say what is new."""
+    from analytics import refresh as refreshing
     from analytics.cli import printing
     from cypher.graph import Graph
 
+    refreshing.finish_loads(Project(project))
     with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
-        news = refresh.refresh(graph)
-    show_json(news) if as_json else printing.show_news(news)
+        changes = refreshing.refresh(graph, only)
+    show_json(refreshing.as_json(changes)) if as_json else printing.show_changes(changes, only)
+    if failed := [f"Could not make {each.result.title} again. {each.failed}" for each in changes if each.failed]:
+        raise FlocklensError("\n".join(failed))
 
 
 app.add_typer(findings.app)

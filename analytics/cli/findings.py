@@ -27,13 +27,14 @@ def clusters(
 ) -> None:
     """Find communities of accounts, and describe each."""
     from analytics.cli.printing import show_clusters
-    from analytics.clusters import find_clusters
+    from analytics.clusters import make_clusters
     from cypher.graph import Graph
+    from cypher.results import ledger
 
     period = Period.of(since, until)
     with Graph(Project(project)) as graph:
-        found = find_clusters(graph, listed(relations), resolution, seed, period)
-    show_json(found) if as_json else show_clusters(found)
+        found = make_clusters(graph, listed(relations), resolution, seed, period)
+    show_json(ledger.as_json(found)) if as_json else show_clusters(found)
 
 
 @app.command()
@@ -46,13 +47,14 @@ def coordination(
 ) -> None:
     """Find accounts that do the same thing at the same time more often than chance explains."""
     from analytics.cli.printing import show_rings
-    from analytics.coordination import find_rings
+    from analytics.coordination import make_rings
     from cypher.graph import Graph
+    from cypher.results import ledger
 
     period = Period.of(since, until)
     with Graph(Project(project)) as graph:
-        found = find_rings(graph, window, period)
-    show_json(found) if as_json else show_rings(found)
+        found = make_rings(graph, window, period)
+    show_json(ledger.as_json(found)) if as_json else show_rings(found)
 
 
 @app.command()
@@ -67,13 +69,17 @@ def evidence(
     if len(accounts or ()) != (2 if ring is None else 0):
         raise FlocklensError("Give two accounts, or --ring and its number.")
     from analytics.cli.printing import show_evidence
-    from analytics.evidence import of_pair, of_ring
+    from analytics.evidence import pair_evidence, ring_evidence
     from cypher.graph import Graph
     from cypher.results import ledger
 
     with Graph(Project(project)) as graph:
-        found = of_pair(graph, accounts[0], accounts[1], limit) if accounts else of_ring(graph, ring or 0, limit)
-        for sentence in ledger.out_of_date(graph, "ring"):
+        found = (
+            pair_evidence(graph, accounts[0], accounts[1], limit)
+            if accounts
+            else ring_evidence(graph, ring or 0, limit)
+        )
+        for sentence in ledger.warnings(graph, "ring"):
             say(sentence)
     show_json(found) if as_json else show_evidence(found)
 
@@ -109,12 +115,10 @@ def audit(
             )
         sheet = out or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
         if not sheet.exists():
-            sheet.parent.mkdir(parents=True, exist_ok=True)
             auditing.write_sheet(graph, chosen, sheet)
             graph.project.note_copy("audit sheet", sheet)
-        found = auditing.report(graph.project, chosen) | {"sheet": str(sheet)}
-        found["sample"] = list(audits.sample(graph.project, chosen))
-    show_json(found) if as_json else show_audit(found)
+    found, sample = auditing.assess(graph.project, chosen), list(audits.sample(graph.project, chosen))
+    show_json(vars(found) | {"sheet": str(sheet), "sample": sample}) if as_json else show_audit(found, sheet)
 
 
 @app.command()
@@ -131,7 +135,7 @@ def report(
 
     with Graph(Project(project)) as graph:
         page, *others = write_report(graph, out, pseudonymise)
-        for sentence in ledger.out_of_date(graph):
+        for sentence in ledger.warnings(graph):
             say(sentence)
     if as_json:
         return show_json({"report": str(page), "files": list(map(str, others))})

@@ -21,11 +21,20 @@ class ListCommand(TyperCommand):
     """Reads `--model gcn gat` as `--model gcn --model gat`, and likewise `--relations`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        for argument in args:
-            continues = len(spread) > 1 and spread[-2] in ("--model", "--relations") and not argument.startswith("-")
-            spread += [spread[-2], argument] if continues and not Path(argument).is_dir() else [argument]
-        return super().parse_args(ctx, spread)
+        continued: dict[int, str] = {}  # the places of the words that go on with a list, and its option
+        for at in range(2, len(args)):
+            option = continued.get(at - 1, args[at - 2])
+            if option in ("--model", "--relations") and not args[at].startswith("-"):
+                continued[at] = option
+
+        def spread() -> list[str]:
+            return [word for at, each in enumerate(args) for word in (continued.get(at), each) if word is not None]
+
+        given = self.make_parser(ctx).parse_args(spread())[0]
+        arguments = [given.get(each.name or "") for each in self.params if each.param_type_name == "argument"]
+        if continued and not all(isinstance(each, str) for each in arguments):  # so a list has swallowed the argument
+            del continued[max(continued, key=lambda at: (Path(args[at]).is_dir(), at))]
+        return super().parse_args(ctx, spread())
 
 
 def listed(values: list[str] | None) -> list[str] | None:

@@ -47,8 +47,8 @@ def select(
         found = selection.select(graph, out, sampling if start or hashtag else None, not keep_unfollowed, keyword or ())
     if as_json:
         return show_json(found)
-    show_table(["Rule", "Dropped"], found["dropped"].items())
-    return show(f"Wrote {found['kept']:,} of {found['accounts']:,} accounts to {out}")
+    show_table(["Rule", "Dropped"], found.dropped.items())
+    return show(f"Wrote {found.kept:,} of {found.accounts:,} accounts to {out}")
 
 
 @app.command()
@@ -120,6 +120,6 @@ def study(
         with Graph(Project(project)) as graph:
             found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **how)
     if as_json:
-        return show_json(found | {"folder": str(out)})
+        return show_json(vars(found) | {"folder": str(out)})
     printing.show_study(found)
     return show(f"\nThe table and the plot are in {out}")

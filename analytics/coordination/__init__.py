@@ -1,6 +1,7 @@
 """Finds accounts that do the same thing at the same time more often than chance explains."""
 
-from dataclasses import asdict
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,16 @@ from scipy.sparse.csgraph import connected_components
 
 from analytics import groups
 from analytics.coordination import actions, chance
+from analytics.groups import profiles
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, batches
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.period import Period
-from cypher.project import Project
+from cypher.project import Project, state
+from cypher.project.files import writing
+from cypher.results import ledger
+from cypher.results.groups import Group, Ring, Rings, RingSettings, UntestedPosts
 
 FALSE_DISCOVERY_RATE = 0.01
 LONGEST_WINDOW = 3600
@@ -31,82 +36,88 @@ def evidence_file(project: Project) -> Path:
 
 
 def find_rings(graph: Graph, window: int = 60, period: Period | None = None) -> dict[str, Any]:
-    """Test all pairs, write the significant ones and their rings to the graph, and return the ranked rings."""
+    """`make_rings`, with the result as `--json` prints it."""
+    return ledger.as_json(make_rings(graph, window, period))
+
+
+def make_rings(graph: Graph, window: int = 60, period: Period | None = None) -> Rings:
+    """Test all pairs, and write the significant ones and their rings to the graph. `period` replaces the project's."""
     if not 1 <= window <= LONGEST_WINDOW:
         raise FlocklensError(f"--window is in seconds, from 1 to {LONGEST_WINDOW}.")
-    project, period = graph.project, period or Period()
-    with project.lock():
-        project.require_finished_loads()
-        revision = graph.revision()
+    with graph.project.lock():
+        graph.project.require_finished_loads()
+        sources = ledger.sources(graph, "data", None if period else "period")
+        period = period or state.CHOSEN_SETTINGS.get(graph.project).period
         ids, posts = actions.fetch_posts(graph, period)
         acts = actions.actions_of(graph, posts)
-        left_out = graph.read(statement("posts/left_out"))[0]
+        left_out = UntestedPosts(**graph.read(statement("posts/left_out"))[0])
     with step("Testing pairs against chance", 2 * len(acts)) as advance:
         outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
-
-    names, pairs = np.array(ids, object), outcome.pairs
-    ties = sparse.coo_array((np.ones(len(pairs)), (pairs["a"], pairs["b"])), (len(ids),) * 2)
-    component = connected_components(ties, directed=False)[1]
-    pairs = pairs.assign(component=component[pairs["a"]], a=names[pairs["a"]], b=names[pairs["b"]])
-    # Ranked by how much more its pairs acted together than chance would have them.
-    excess = (
-        (pairs["observed"] - pairs["expected"])
-        .groupby(pairs["component"])
-        .sum()
-        .sort_values(ascending=False, kind="stable")
-    )
-    inside = dict(list(pairs.groupby("component")))
-    found = [inside[number] for number in excess.index]
+    names = np.array(ids, object)
+    pairs = outcome.pairs.assign(a=names[outcome.pairs["a"]], b=names[outcome.pairs["b"]])
+    found = _by_ring(pairs)
     strengths = [
         pd.concat([ring.groupby(end)["observed"].sum() for end in "ab"]).groupby(level=0).sum() for ring in found
     ]
-    profiles = groups.profiles(graph, strengths, ids, period)
+    described = profiles.describe(graph, strengths, ids, period)
+    with graph.project.lock():
+        numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
+        rings = list(map(_ring, numbers, count(1), found, described))
+        result = Rings(
+            RingSettings(window, FALSE_DISCOVERY_RATE, period.since, period.until),
+            posts=len(posts),
+            left_out=left_out,
+            tested_kinds=outcome.tested_kinds,
+            pairs=len(pairs),
+            verdict=_verdict(outcome.tested_kinds, len(rings), window),
+            rings=rings,
+            sources=sources,
+        )
+        _publish(graph, result, pairs, _evidence(outcome.together, posts, names))
+    return replace(result, rings=groups.with_mix(graph, rings, "ring"))
 
-    together = outcome.together
+
+def _by_ring(pairs: pd.DataFrame) -> list[pd.DataFrame]:
+    """The pairs of each ring, ranked by how much more they acted together than chance would have them."""
+    ends, accounts = pd.factorize(pd.concat([pairs["a"], pairs["b"]]), sort=True)
+    a, b = ends.reshape(2, -1)
+    ties = sparse.coo_array((np.ones(len(pairs)), (a, b)), (len(accounts),) * 2)
+    rings = [ring for _, ring in pairs.groupby(connected_components(ties, directed=False)[1][a])]
+    return sorted(rings, key=lambda ring: -(ring["observed"] - ring["expected"]).sum())
+
+
+def _ring(number: int, rank: int, pairs: pd.DataFrame, profile: Group) -> Ring:
+    return Ring(
+        **vars(profile),
+        ring=number,
+        rank=rank,
+        members=sorted({*pairs["a"], *pairs["b"]}),
+        kinds=pairs.groupby("kind")["observed"].sum().sort_values(ascending=False, kind="stable").index.tolist(),
+        pairs=len(pairs),
+        observed=int(pairs["observed"].sum()),
+        expected=float(pairs["expected"].sum()),
+    )
+
+
+def _evidence(together: pd.DataFrame, posts: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     evidence = pd.DataFrame({"kind": together["kind"].astype("string"), "item": together["name"].astype("string")})
     for end in "ab":
         post = posts.iloc[together[f"post_{end}"]]
         evidence[end] = pd.array(names[post["account"]], "string")
         evidence[f"tweet_{end}"], evidence[f"time_{end}"] = post["id"].array, post["time"].array
+    return evidence
 
-    with project.lock():
-        project.put("coordination", None)
-        numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
-        ring_of = {
-            account: number for number, members in zip(numbers, strengths, strict=True) for account in members.index
-        }
-        evidence_file(project).parent.mkdir(exist_ok=True)
-        evidence.assign(ring=evidence["a"].map(ring_of).astype("Int64")).to_parquet(evidence_file(project), index=False)
+
+def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, evidence: pd.DataFrame) -> None:
+    ring_of = {account: ring.ring for ring in result.rings for account in ring.members}
+    with ledger.publishing(graph.project, result):
+        with writing(evidence_file(graph.project)) as staged:
+            evidence.assign(ring=evidence["a"].map(ring_of).astype("Int64")).to_parquet(staged, index=False)
         graph.write_in_batches(statement("relations/clear", MENTIONED="COORDINATED"))
-        for rows in batches(pairs.drop(columns="component").to_dict("records"), 20_000):
+        for rows in batches(pairs.to_dict("records"), 20_000):
             graph.write(statement("relations/write_coordinated"), rows=rows)
-        graph.replace_on_users(["ring"], {account: [number] for account, number in ring_of.items()})
-        record = {
-            "revisions": {"data": revision},
-            "settings": {"window": window, "false_discovery_rate": FALSE_DISCOVERY_RATE} | asdict(period),
-            "posts": len(posts),
-            "left_out": left_out,
-            "tested_kinds": outcome.tested_kinds,
-            "pairs": len(pairs),
-            "verdict": _verdict(outcome.tested_kinds, len(found), window),
-            "rings": [
-                {"ring": number, "rank": rank, "members": sorted(members.index)} | _counts(ring) | profile
-                for rank, (number, members, ring, profile) in enumerate(
-                    zip(numbers, strengths, found, profiles, strict=True), 1
-                )
-            ],
-        }
-        project.put("coordination", record)
-    return groups.with_mix(graph, record, "ring")
-
-
-def _counts(pairs: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "kinds": pairs.groupby("kind")["observed"].sum().sort_values(ascending=False, kind="stable").index.tolist(),
-        "pairs": len(pairs),
-        "observed": int(pairs["observed"].sum()),
-        "expected": float(pairs["expected"].sum()),
-    }
+        graph.replace_on_users(result.properties, {account: [number] for account, number in ring_of.items()})
+        groups.use_up(graph.project, "ring", [ring.ring for ring in result.rings])
 
 
 def _verdict(tested_kinds: list[str], rings: int, window: int) -> str:

@@ -9,23 +9,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import torch
 
+from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from cypher.errors import FlocklensError, unknown_task
 from cypher.project import check_version
+from cypher.results.models import TextEncoding
 from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
+from cypher.serialise import from_json
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data, HeteroData
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
 ENCODER = "text_encoder.parquet"
 
 
@@ -41,7 +42,7 @@ class Task:
 @dataclass(frozen=True)
 class Dataset:
     folder: Path
-    manifest: dict[str, Any]
+    manifest: Manifest
     users: pd.DataFrame
     x: np.ndarray
     extra: np.ndarray
@@ -72,7 +73,7 @@ class Dataset:
 
     def named_features(self) -> dict[str, np.ndarray]:
         """The properties and the extra features, as views of their columns."""
-        names = (*PROPERTIES, *self.manifest["extra_features"])
+        names = (*PROPERTIES, *self.manifest.extra_features)
         return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T), strict=True))
 
     def with_edges(self, kept: np.ndarray) -> "Dataset":
@@ -95,10 +96,10 @@ class Dataset:
         return replace(self, relations=tuple(names), edge_type=types, targets=targets).with_edges(types >= 0)
 
     def task(self, name: str) -> Task:
-        tasks = self.manifest["tasks"]
+        tasks = self.manifest.tasks
         if name not in tasks:
             raise unknown_task(name, list(tasks))
-        classes = tasks[name]["classes"]
+        classes = tasks[name].classes
         y = _tensor(self.folder, f"labels_{name}.pt", np.int64).ravel()
         if len(y) > len(self) or not np.all((y >= -1) & (y < len(classes))):
             raise _broken(self.folder, f"labels_{name}.pt does not fit the accounts or the classes")
@@ -109,22 +110,27 @@ class Dataset:
         return Task(name, classes, y, groups, self.users.get(f"split_{name}", nothing).fillna("").to_numpy(str))
 
 
+def read_manifest(folder: Path) -> Manifest:
+    found = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    check_version(f"The export {folder}", found["format_version"], FORMAT_VERSION)
+    return from_json(Manifest, found)
+
+
 def read_export(folder: str | Path) -> Dataset:
     folder = Path(folder)
     if not (folder / "features.pt").exists() and not (folder / MANIFEST).exists():
         raise FlocklensError(f"{folder} is no export: it has no features.pt. Make one with `analytics export`.")
     try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8")) if (folder / MANIFEST).exists() else None
-        if manifest is not None:
-            check_version(f"The export {folder}", manifest["format_version"], FORMAT_VERSION)
-            if lost := [name for name in manifest["files"] if not (folder / name).exists()]:
+        manifest = read_manifest(folder) if (folder / MANIFEST).exists() else None
+        if manifest:
+            if lost := [name for name in manifest.files if not (folder / name).exists()]:
                 raise _broken(folder, f"{lost[0]} is missing")
         elif (folder / "users.parquet").exists():
             raise _broken(folder, f"{MANIFEST} is missing")
         x = _tensor(folder, "features.pt", np.float32)
         if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
             raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
-        relations = tuple(manifest["relations"]) if manifest else RELATION_NAMES[:7]
+        relations = tuple(manifest.relations) if manifest else RELATION_NAMES[:7]
         types = _numbers(folder, "edge_type.pt", np.int8, len(relations), "unknown relations").ravel()
         weighted = manifest is not None or (folder / "edge_weight.pt").exists()
         data = Dataset(
@@ -148,22 +154,18 @@ def read_export(folder: str | Path) -> Dataset:
     return data
 
 
-def _mgtab_manifest(folder: Path, width: int) -> dict[str, Any]:
+def _mgtab_manifest(folder: Path, width: int) -> Manifest:
     """MGTAB's download has tensors only."""
-    tasks = {
-        task: {"classes": list(names)}
-        for task, names in FIXED_CLASSES.items()
-        if (folder / f"labels_{task}.pt").exists()
-    }
     text = width - len(PROPERTIES)
-    return {
-        "features": [*PROPERTIES, *(f"text_{number}" for number in range(text))],
-        "extra_features": [],
-        "scaler": MGTAB_SCALER,
-        "text": {"encoder": "labse" if text == 768 else None, "width": text},
-        "tasks": tasks,
-        "files": [],
-    }
+    tasks = {task: names for task, names in FIXED_CLASSES.items() if (folder / f"labels_{task}.pt").exists()}
+    return Manifest(
+        relations=list(RELATION_NAMES[:7]),
+        features=[*PROPERTIES, *(f"text_{number}" for number in range(text))],
+        extra_features=[],
+        scaler=MGTAB_SCALER,
+        text=TextEncoding("labse" if text == 768 else None, text),
+        tasks={task: LabelledTask(list(names)) for task, names in tasks.items()},
+    )
 
 
 def _read_targets(path: Path) -> pd.DataFrame:
@@ -187,8 +189,7 @@ def _check(data: Dataset) -> None:
     faults = {
         "the files disagree on the number of accounts": len(data.users) != rows or len(data.extra) != rows,
         "the manifest names other features than the tensors hold": (
-            (len(data.manifest["features"]), len(data.manifest["extra_features"]))
-            != (data.x.shape[1], data.extra.shape[-1])
+            (len(data.manifest.features), len(data.manifest.extra_features)) != (data.x.shape[1], data.extra.shape[-1])
         ),
         "the edge files disagree on the number of edges": data.edge_index.shape != (2, edges)
         or len(data.edge_weight) != edges,
@@ -229,7 +230,7 @@ def _broken(folder: Path, fault: str) -> FlocklensError:
 
 
 def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]:
-    arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest["tasks"]}
+    arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest.tasks}
     if task:
         arrays["y"] = data.task(task).y
     return {name: torch.from_numpy(array) for name, array in arrays.items()}

@@ -6,28 +6,34 @@ The project keeps its last export. New labels rewrite only the label files; new 
 import hashlib
 import json
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from analytics import lists
-from analytics.dataset import ENCODER, FORMAT_VERSION, MANIFEST
+from analytics.dataset import ENCODER, read_manifest
+from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.features import profile
 from analytics.features.extra import extra_features
 from analytics.features.text import make_encoder
 from analytics.snapshot import fetch
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
 from cypher.output.progress import say
 from cypher.project import Project
+from cypher.project.files import visible, writing, writing_into
 from cypher.projection import ensure_projected
+from cypher.results import ledger
+from cypher.results.models import TextEncoding
+from cypher.results.records import ProjectionReport
 from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
+from cypher.serialise import to_json
 
 
 @dataclass(frozen=True)
@@ -50,32 +56,31 @@ class ExportOptions:
             str(Path(accounts).resolve()) if accounts else None,
         )
 
+    @property
+    def sources(self) -> list[str]:
+        """What an export with these options is made from, labels apart."""
+        return ["data", "period", "bounds", *([f"list:{self.accounts}"] if self.accounts else [])]
 
-def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> dict[str, Any]:
+
+def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> Manifest:
     """Write the export into the folder `out`, projecting first if need be, and return its manifest."""
     out = Path(out)
     replaced = _earlier_export(out)
-    with graph.project.scratch() as scratch:
-        folder = snapshot(graph, options or ExportOptions(), scratch)
-        out.mkdir(parents=True, exist_ok=True)
+    with exported(graph, options or ExportOptions()) as folder, writing_into(out, MANIFEST, replaced) as staging:
         graph.project.note_copy("export", out)
-        for path in replaced:
-            path.unlink()
-        # The manifest goes first, so that an interrupted copy is known for an export that lacks files.
-        for path in sorted(folder.iterdir(), key=lambda path: path.name != MANIFEST):
-            shutil.copyfile(path, out / path.name)
-    return json.loads((out / MANIFEST).read_text(encoding="utf-8"))
+        for path in folder.iterdir():
+            shutil.copyfile(path, staging / path.name)
+    return read_manifest(out)
 
 
 def _earlier_export(out: Path) -> list[Path]:
     """The files in `out` that a new export replaces. Nobody else's files are ever among them."""
     if out.is_file():
         raise FlocklensError(f"{out} is a file. Name a folder for the export.")
-    if not out.exists() or all(path.name.startswith(".") for path in out.iterdir()):
+    if not visible(out):
         return []
     try:
-        manifest = json.loads((out / MANIFEST).read_text(encoding="utf-8"))
-        listed, _ = manifest["files"], manifest["projection"]
+        listed = read_manifest(out).files
     except (OSError, ValueError, KeyError, TypeError):
         raise FlocklensError(
             f"{out} holds files that are not a Flocklens export. Name a new or empty folder."
@@ -83,38 +88,35 @@ def _earlier_export(out: Path) -> list[Path]:
     return [path for path in out.iterdir() if path.name in listed]
 
 
-def snapshot(graph: Graph, options: ExportOptions, scratch: Path) -> Path:
-    """An up-to-date export inside `scratch`, which later writes to the project leave alone."""
-    project, folder = graph.project, scratch / "export"
-    kept = project.path / "cache" / "export"
-    # The lock is held while the graph is read, so that the export is of one state of it; not while text is encoded.
-    with project.lock():
-        projection = ensure_projected(graph)
-        key = asdict(options) | {"data": graph.revision(), "projection": projection["settings"]}
-        key["format"] = FORMAT_VERSION
-        key["list"] = options.accounts and hashlib.sha256(Path(options.accounts).read_bytes()).hexdigest()
-        reusable = project.get("export") == key and kept.exists()
-        if reusable:
-            shutil.copytree(kept, folder)
-        else:
-            folder.mkdir()
-            manifest = {"format_version": FORMAT_VERSION, "projection": projection}
-            manifest |= _write_graph(graph, folder, options)
-    if not reusable:
-        _write_json(folder / MANIFEST, manifest | _write_features(project, folder, options))
+@contextmanager
+def exported(graph: Graph, options: ExportOptions) -> Iterator[Path]:
+    """An up-to-date export in a folder of its own, which later writes to the project leave alone."""
+    project = graph.project
+    with project.scratch() as scratch:
+        folder = scratch / "export"
         with project.lock():
-            project.put("export", None)
-            shutil.rmtree(kept, ignore_errors=True)
-            shutil.copytree(folder, kept)
-            project.put("export", key)
-    _write_labels(project, folder)
-    return folder
+            projection = ensure_projected(graph)
+            key = hashlib.sha256(repr((options, ledger.sources(graph, *options.sources))).encode()).hexdigest()
+            kept = project.path / "cache" / "export" / key
+            if reusable := kept.exists():
+                shutil.copytree(kept, folder)
+            else:
+                folder.mkdir()
+                manifest = _write_graph(graph, folder, options, projection)
+        if not reusable:
+            _write_manifest(folder, _write_features(project, folder, options, manifest))
+            with project.lock():
+                shutil.rmtree(kept.parent, ignore_errors=True)
+                with writing(kept) as staged:
+                    shutil.copytree(folder, staged)
+        _write_labels(project, folder)
+        yield folder
 
 
-def _write_graph(graph: Graph, folder: Path, options: ExportOptions) -> dict[str, Any]:
-    ids = fetch.row_ids(graph)
+def _write_graph(graph: Graph, folder: Path, options: ExportOptions, projection: ProjectionReport) -> Manifest:
+    ids = fetch.row_ids(graph, projection.settings.period)
     if not ids:
-        raise FlocklensError("The graph has no accounts to export. Begin with `ingest load PATH`.")
+        raise TooLittleData("The graph has no accounts to export. Begin with `ingest load PATH`.")
     listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
     if options.accounts:
         ids = _among(ids, listed.index, options.accounts)
@@ -124,14 +126,19 @@ def _write_graph(graph: Graph, folder: Path, options: ExportOptions) -> dict[str
     users.to_parquet(folder / "users.parquet", index=False)
     relations = RELATIONS[:7] if options.preset else RELATIONS
     counts = _write_edges(graph, ids, relations, folder)
-    posts = fetch.write_posts(graph, ids, folder / "posts.parquet")
-    in_graph = graph.project.get("projection")["report"]["edges"]
-    return {
-        "relations": list(counts),
-        "counts": {"accounts": len(ids), "posts": posts, "edges": counts},
-        # One end of each of these is an account that is no row.
-        "edges_left_out": {r.name: in_graph[r.name] * (2 if r in SHARED else 1) - counts[r.name] for r in relations},
-    }
+    posts = fetch.write_posts(graph, ids, folder / "posts.parquet", projection.settings.period)
+    return Manifest(
+        projection=projection,
+        relations=list(counts),
+        counts=Sizes(len(ids), posts, counts),
+        edges_left_out={
+            r.name: projection.edges[r.name] * (2 if r in SHARED else 1) - counts[r.name] for r in relations
+        },
+        features=[],
+        extra_features=[],
+        scaler={},
+        text=TextEncoding(None, 0),
+    )
 
 
 def _among(ids: list[str], listed: pd.Index, path: str) -> list[str]:
@@ -179,7 +186,7 @@ def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.nda
     return index, weight
 
 
-def _write_features(project: Project, folder: Path, options: ExportOptions) -> dict[str, Any]:
+def _write_features(project: Project, folder: Path, options: ExportOptions, manifest: Manifest) -> Manifest:
     users = pd.read_parquet(folder / "users.parquet")
     unscaled = profile.properties(users)
     scaler = profile.MGTAB_SCALER if options.preset else profile.fit_scaler(unscaled)
@@ -189,18 +196,17 @@ def _write_features(project: Project, folder: Path, options: ExportOptions) -> d
     _save(folder / "features.pt", np.hstack([profile.scale(unscaled, scaler), vectors]), np.float32)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
     _save(folder / "extra.pt", extra.to_numpy(), np.float32)
-    return {
-        "features": [*profile.PROPERTIES, *(f"text_{number}" for number in range(vectors.shape[1]))],
-        "extra_features": list(extra.columns),
-        "scaler": scaler,
-        "text": {"encoder": options.text, "width": vectors.shape[1]},
-    }
+    return replace(
+        manifest,
+        features=[*profile.PROPERTIES, *(f"text_{number}" for number in range(vectors.shape[1]))],
+        extra_features=list(extra.columns),
+        scaler=scaler,
+        text=TextEncoding(options.text, vectors.shape[1]),
+    )
 
 
 def _write_labels(project: Project, folder: Path) -> None:
-    manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-    users = pd.read_parquet(folder / "users.parquet")
-    manifest["tasks"] = {}
+    users, tasks = pd.read_parquet(folder / "users.parquet"), {}
     for task in labels.labelled_tasks(project):
         standing = labels.read(project, task, "training")
         agreed = users["id"].map(standing.agreed())
@@ -209,9 +215,10 @@ def _write_labels(project: Project, folder: Path) -> None:
         _save(folder / f"labels_{task}.pt", numbers, np.int64)
         users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
         users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
-        manifest["tasks"][task] = {"classes": classes, "labelled": int((numbers >= 0).sum())}
+        tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
     users.to_parquet(folder / "users.parquet", index=False)
-    _write_json(folder / MANIFEST, manifest | {"files": sorted(path.name for path in folder.iterdir())})
+    files = sorted(path.name for path in folder.iterdir())
+    _write_manifest(folder, replace(read_manifest(folder), tasks=tasks, files=files))
 
 
 def _save(path: Path, array: np.ndarray, dtype: type) -> None:
@@ -219,5 +226,5 @@ def _save(path: Path, array: np.ndarray, dtype: type) -> None:
         torch.save(torch.from_numpy(np.require(array, dtype, ["C", "W"])), file)
 
 
-def _write_json(path: Path, value: dict[str, Any]) -> None:
-    path.write_text(json.dumps(value, indent=1), encoding="utf-8")
+def _write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_text(json.dumps(to_json(manifest), indent=1), encoding="utf-8")

@@ -1,25 +1,22 @@
 """Compares models on the same splits of one export. No Neo4j is needed."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from analytics import lists
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
-from analytics.evaluation.metrics import Trial, summarise
-from analytics.evaluation.splits import Split
-from analytics.models import MODELS, Model, Setup, ranks, twibot
-from analytics.models.classic import Majority, Stump
+from analytics.evaluation.metrics import summarise
+from analytics.evaluation.trials import describe, score_baselines, trial, with_baselines
+from analytics.models import MODELS, Setup, ranks, twibot
 from analytics.models.device import choose_device
 from analytics.models.outside import Outside
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-
-NEARLY = 0.02  # of accuracy
+from cypher.results.models import Baselines, Evaluation
+from cypher.serialise import to_json
 
 
 @dataclass(frozen=True)
@@ -51,42 +48,14 @@ class Protocol:
         return self
 
 
-def describe(data: Dataset, task: Task, split: str, f1_class: str | None = None) -> str:
-    return (
-        f"task {task.name}, {(task.y >= 0).sum():,} labelled accounts; {split}; "
-        f"relations: {', '.join(data.relations_with_edges()) or 'none with edges'}; "
-        f"F1 is {f'that of the class {f1_class}' if f1_class else 'macro-F1'}"
-    )
+@dataclass(frozen=True)
+class Unscored:
+    """A model whose inputs the data lacks."""
 
-
-def without_test_labels(task: Task, split: Split) -> Task:
-    """`task` without any label that is not for training or validation, so that no model can see one."""
-    y = np.full_like(task.y, -1)
-    y[split.train], y[split.val] = task.y[split.train], task.y[split.val]
-    return replace(task, y=y)
-
-
-def trial(model: Model, data: Dataset, task: Task, split: Split) -> Trial:
-    model.fit(data, without_test_labels(task, split), split.train, split.val)
-    return Trial(split.test, model.predict(data)[split.test])
-
-
-def score_baselines(
-    data: Dataset, task: Task, parts: list[Split], score: Callable[[list[Trial]], dict[str, Any]]
-) -> dict[str, Any]:
-    """The scores of the majority class and of a one-split tree, and the feature that the tree most often split."""
-    stumps = [Stump(Setup()) for _ in parts]
-    stump = score([trial(model, data, task, split) for model, split in zip(stumps, parts, strict=True)])
-    feature = Counter(model.feature for model in stumps).most_common(1)[0][0]
-    majority = score([trial(Majority(), data, task, split) for split in parts])
-    return {"majority": majority, "stump": stump | {"feature": feature}}
-
-
-def with_baselines(result: dict[str, Any], baselines: dict[str, Any]) -> dict[str, Any]:
-    """`result` with its baselines, and the one feature that nearly matches it, if there is one."""
-    stump, majority = (baselines[name]["accuracy"] for name in ("stump", "majority"))
-    shallow = stump >= result["accuracy"] - NEARLY and stump > majority + NEARLY
-    return result | {"baselines": baselines, "matched_by": baselines["stump"]["feature"] if shallow else None}
+    model: str
+    protocol: str
+    baselines: Baselines
+    lacks: str
 
 
 def check_models(names: Sequence[str]) -> None:
@@ -101,11 +70,8 @@ def benchmark(
     protocol: Protocol | None = None,
     device: str = "auto",
     scores: Sequence[Path] = (),
-) -> list[dict[str, Any]]:
-    """A result for each model and each file of `scores`: its scores on the test sets, the baselines', and the protocol.
-
-    A model whose inputs the data lacks has None for its scores, and `lacks` says what.
-    """
+) -> list[Evaluation | Unscored]:
+    """A result for each model and each file of `scores`: its scores on the test sets, and the baselines'."""
     check_models(models)
     task, device = data.task(task_name), str(choose_device(device))
     protocol = (protocol or Protocol()).settled(task)
@@ -120,13 +86,12 @@ def benchmark(
 
     baselines = score_baselines(data, task, parts, lambda trials: summarise(task, trials, f1_class))
     ranks.join(choose_device(device))
-    results = []
-    outside = {path.name: Outside(path, data, task) for path in scores}
+    results: list[Evaluation | Unscored] = []
+    stated = f"{protocol.name}: {stated}" if protocol.name else stated
+    outside = {name: Outside(path, data, task) for name, path in lists.by_name(scores, taken=models).items()}
     for name in [*models, *outside]:
-        result: dict[str, Any] = {"model": name, "protocol": f"{protocol.name}: {stated}" if protocol.name else stated}
-        if lacks := twibot.lacking(name, data, task):
-            nothing = dict.fromkeys([*baselines["majority"], "matched_by"])
-            results.append(result | nothing | {"lacks": lacks, "baselines": baselines})
+        if name not in outside and (lacks := twibot.lacking(name, data, task)):
+            results.append(Unscored(name, stated, baselines, lacks))
             continue
         trials = []
         with step(f"Benchmarking {name}", len(parts)) as advance:
@@ -134,6 +99,11 @@ def benchmark(
                 model = outside.get(name) or MODELS[name](Setup(seed, device, protocol.patience, protocol.batches))
                 trials.append(trial(model, data, task, split))
                 advance(1)
-        result |= {"scored": outside[name].scored} if name in outside else {}
-        results.append(with_baselines(result | summarise(task, trials, f1_class), baselines))
+        result = with_baselines(name, stated, summarise(task, trials, f1_class), baselines)
+        results.append(replace(result, scored=outside[name].scored) if name in outside else result)
     return results
+
+
+def as_json(result: Evaluation | Unscored) -> dict[str, Any]:
+    """A model without scores has the same keys as the others."""
+    return dict.fromkeys([*to_json(result.baselines.majority), "matched_by"]) | to_json(result)

@@ -7,6 +7,7 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from analytics.dataset import Task
+from cypher.results.models import CalibrationBin, ClassScores, Scores
 
 CALIBRATION_BINS = 10
 
@@ -26,21 +27,19 @@ def wilson_interval(share: float, count: float) -> list[float]:
     return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]
 
 
-def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[dict[str, float]]:
+def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[CalibrationBin]:
     """For each bin of confidence that has any, of equal width: its accounts, their mean confidence and accuracy."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == y
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return [
-        {"accounts": int(of.sum()), "confidence": float(confidence[of].mean()), "accuracy": float(right[of].mean())}
+        CalibrationBin(int(of.sum()), float(confidence[of].mean()), float(right[of].mean()))
         for of in (bins == number for number in np.unique(bins))
     ]
 
 
 def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
     """The mean gap between confidence and being right."""
-    return sum(
-        each["accounts"] * abs(each["confidence"] - each["accuracy"]) for each in calibration(y, probabilities)
-    ) / len(y)
+    return sum(each.accounts * abs(each.confidence - each.accuracy) for each in calibration(y, probabilities)) / len(y)
 
 
 def macro_f1(y: np.ndarray, probabilities: np.ndarray) -> float:
@@ -61,36 +60,35 @@ def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> d
     }
 
 
-def summarise(task: Task, trials: list[Trial], f1_class: str | None = None) -> dict[str, Any]:
+def summarise(task: Task, trials: list[Trial], f1_class: str | None = None, pooled: bool = False) -> Scores:
     """Each score's mean over `trials` and its standard deviation, an interval, and the scores of each class.
 
     `f1` is the F1 of `f1_class`, else macro-F1. The interval counts each tested group once, however many accounts it
-    has and however often it was tested.
+    has and however often it was tested. `pooled` trials are the folds of one run, and are scored as one.
     """
     number = task.classes.index(f1_class) if f1_class else None
+    trials = [Trial(*map(np.concatenate, zip(*trials, strict=True)))] if pooled else trials
     runs = [_scores(task.y[rows], probabilities, number) for rows, probabilities in trials]
     summary: dict[str, Any] = {}
     for name in runs[0]:
         values = [run[name] for run in runs]
-        summary |= {name: float(np.mean(values)), f"{name}_std": float(np.std(values))}
+        summary |= {name: float(np.mean(values)), f"{name}_std": None if pooled else float(np.std(values))}
     rows = np.concatenate([trial.rows for trial in trials])
     predicted = np.concatenate([trial.probabilities.argmax(axis=1) for trial in trials])
     size = len(task.classes)
     confusion = np.bincount(task.y[rows] * size + predicted, minlength=size**2).reshape(size, size)
-    return summary | {
-        "f1_of": f1_class or "macro",
-        "accuracy_interval": wilson_interval(summary["accuracy"], len(set(task.groups[rows]))),
-        "tested": len(set(rows)),
-        "per_class": {
-            name: {
-                "precision": _share(confusion[at, at], confusion[:, at]),
-                "recall": _share(confusion[at, at], confusion[at]),
-            }
+    return Scores(
+        **summary,
+        f1_of=f1_class or "macro",
+        accuracy_interval=wilson_interval(summary["accuracy"], len(set(task.groups[rows]))),
+        tested=len(set(rows)),
+        per_class={
+            name: ClassScores(_share(confusion[at, at], confusion[:, at]), _share(confusion[at, at], confusion[at]))
             for at, name in enumerate(task.classes)
             if confusion[at].any() or confusion[:, at].any()
         },
-        "confusion": confusion.tolist(),
-    }
+        confusion=confusion.tolist(),
+    )
 
 
 def _share(count: int, among: np.ndarray) -> float | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.dataset import Task
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, TooLittleData
 
 Ratio = tuple[float, float, float]
 DEFAULT_RATIO: Ratio = (70, 20, 10)
@@ -35,12 +35,10 @@ def check_labels(task: Task) -> None:
     present = {name: count for name, count in groups.items() if count}
     if len(present) < 2:
         has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
-        raise FlocklensError(
-            f"Task {task.name} has {has}. Label accounts of at least two classes with `ingest labels`."
-        )
+        raise TooLittleData(f"Task {task.name} has {has}. Label accounts of at least two classes with `ingest labels`.")
     name = min(present, key=present.__getitem__)
     if present[name] < FEWEST_GROUPS:
-        raise FlocklensError(
+        raise TooLittleData(
             f"Task {task.name} has too few labels: {present[name]} of class {name}, a group counting once. "
             f"Label at least {FEWEST_GROUPS} accounts of each class, and preferably 25."
         )

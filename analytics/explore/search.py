@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from cypher.graph import Graph
+from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import statement
-from cypher.graph.status import ensure_search_indexes
 from cypher.period import Period
 
 MOST = 20_000

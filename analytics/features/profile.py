@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cypher.results.models import Scaler
 from cypher.schema import PROFILE_FLAGS
 
 COUNTS = ("followers_count", "friends_count", "statuses_count", "listed_count", "favourites_count")
@@ -45,7 +46,6 @@ PROPERTIES = (
     "profile_background_image_url",
 )
 
-Scaler = dict[str, list[float]]  # the least and greatest value of each numeric property
 
 # Published with MGTAB, for its labelled accounts.
 MGTAB_SCALER: Scaler = {

@@ -1,33 +1,24 @@
-"""What clusters and rings have in common: ids that last, and a profile."""
+"""What clusters and rings have in common: ids that last, a profile, and a mix of labels and predictions."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TypeVar
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
-
-from analytics.features.text.counting import count_terms, terms_of
-from analytics.snapshot import fetch
-from cypher.graph import Graph, Row, accounts, batches, in_parallel
-from cypher.graph.statements import statement
+from cypher import labels
+from cypher.graph import Graph, accounts
 from cypher.labels import tasks
-from cypher.output.progress import step
-from cypher.period import Period
+from cypher.project import Project, state
+from cypher.results.groups import Group, Mix
 
-SHOWN = 10
-OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
-LEAST_Z = 2
-USERS_AT_ONCE = 2000
-MOST_READ = 100_000  # accounts whose texts are read for terms
-FEWEST_READ = 1000  # of a group that has as many
-Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
+G = TypeVar("G", bound=Group)
 
 
 def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]]) -> list[int]:
     """An id for each group: that of the earlier `key` most of whose members it holds, else one never used before."""
-    earlier = graph.user_property(key)
+    last = state.LAST_ID.get(graph.project, key)
+    # Ids above the last are those of a run that was stopped. They are dealt again, as if it had not been.
+    earlier = {account: number for account, number in graph.user_property(key).items() if number <= last}
     sizes = Counter(earlier.values())
     overlaps = Counter(
         (at, earlier[account]) for at, group in enumerate(groups) for account in group if account in earlier
@@ -36,140 +27,23 @@ def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]]) -> list[
     for (at, number), overlap in overlaps.most_common():
         if 2 * overlap > sizes[number]:
             numbers.setdefault(at, number)
-    last = max([graph.project.get(f"last_id:{key}") or 0, *sizes])
     fresh = [at for at in range(len(groups)) if at not in numbers]
     numbers |= {at: number for number, at in enumerate(fresh, last + 1)}
-    graph.project.put(f"last_id:{key}", last + len(fresh))
     return [numbers[at] for at in range(len(groups))]
 
 
-def with_mix(graph: Graph, record: dict[str, Any], key: str) -> dict[str, Any]:
-    """`record` with each group's labels and predictions as they are now, by task. They are counts, not prevalences."""
-    groups = {group[key]: group | {"labels": {}, "predictions": {}} for group in record[f"{key}s"]}
-    for task in tasks.names(graph.project):
-        for field, prefix in (("labels", "label"), ("predictions", "pred")):
-            for number, counts in accounts.crosstab(graph, key, f"{prefix}_{task}").items():
-                if number in groups:
-                    groups[number][field][task] = counts
-    return record | {f"{key}s": list(groups.values())}
+def use_up(project: Project, key: str, numbers: Sequence[int]) -> None:
+    """Once these ids are in the graph, `renumber` never deals them again."""
+    state.LAST_ID.put(project, max([state.LAST_ID.get(project, key), *numbers]), key)
 
 
-def profiles(graph: Graph, groups: Sequence[pd.Series], everyone: list[str], period: Period) -> list[dict[str, Any]]:
-    """A profile of each group, which is given as its members' centrality by id."""
-    if not groups:
-        return []
-    ids = [account for group in groups for account in group.index]
-    outsiders = sorted(set(everyone) - set(ids))
-    ids += [outsiders[at] for at in np.random.default_rng(0).permutation(len(outsiders))[:OUTSIDERS]]
-    sizes = np.array([*map(len, groups), min(len(outsiders), OUTSIDERS)])
-    group_of = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    members = sparse.csr_array(
-        (np.ones(len(ids), np.float32), (group_of, np.arange(len(ids), dtype=np.int32))), (len(sizes), len(ids))
-    )
+def with_mix(graph: Graph, groups: list[G], key: str) -> list[G]:
+    """With each group's labels and predictions as they are now. They are counts, not prevalences."""
+    labels.catch_up(graph)
+    names = tasks.names(graph.project)
+    counts = {(of, task): accounts.crosstab(graph, key, f"{of}_{task}") for of in ("label", "pred") for task in names}
 
-    days, uses = _days(graph, ids, group_of, period), _uses(graph, ids, members, period)
-    read = _sample(sizes)
-    terms = _terms(graph, [ids[at] for at in read], members[:, read], period)
-    best = {"terms": _distinctive(*terms, np.bincount(group_of[read], minlength=len(sizes)))}
-    best |= {name: _distinctive(*uses[name], sizes) for name in ("hashtags", "domains")}
-    found: list[dict[str, Any]] = [
-        {"size": len(group), "activity": days.get(at, {})} | {name: lists[at] for name, lists in best.items()}
-        for at, group in enumerate(groups)
-    ]
-    _add_posts_and_accounts(graph, found, groups, *uses["posts"])
-    return found
+    def mix(of: str, number: int) -> Mix:
+        return {task: counts[of, task][number] for task in names if number in counts[of, task]}
 
-
-def _sample(sizes: np.ndarray) -> np.ndarray:
-    """Positions in groups that lie end to end: all of each small group, and a random part of the largest."""
-    most = int(sizes.max())
-    while most > FEWEST_READ and np.minimum(sizes, most).sum() > MOST_READ:
-        most = max(FEWEST_READ, most * 9 // 10)
-    random, starts = np.random.default_rng(0), np.cumsum(sizes) - sizes
-    return np.sort(
-        np.concatenate([at + random.permutation(size)[:most] for at, size in zip(starts, sizes, strict=True)])
-    )
-
-
-def _terms(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> Counts:
-    seen: dict[str, int] = {}
-
-    def split(chunks: list[str]) -> list[list[int]]:
-        return [
-            [seen.setdefault(t, len(seen)) for t in terms_of(chunk) if t.isalpha() and len(t) > 1] for chunk in chunks
-        ]
-
-    with graph.project.scratch() as scratch:
-        fetch.write_posts(graph, ids, scratch / "posts", period)
-        used = count_terms(scratch / "posts", len(ids), split, seen.__len__)
-    used.data[:] = 1
-    return members @ used, np.array(list(seen), object)
-
-
-def _days(graph: Graph, ids: list[str], group_of: np.ndarray, period: Period) -> dict[int, dict[str, int]]:
-    def count(some: Sequence[tuple[str, int]]) -> list[Row]:
-        accounts, groups = map(list, zip(*some, strict=True))
-        return graph.read(statement("posts/days"), ids=accounts, groups=groups, **period.parameters())
-
-    days: dict[int, Counter[str]] = defaultdict(Counter)
-    with step("Counting posts by day", len(ids)) as advance:
-        for rows in in_parallel(count, batches(list(zip(ids, group_of.tolist(), strict=True)), USERS_AT_ONCE)):
-            for row in rows:
-                days[row["group"]][row["day"]] += row["posts"]
-            advance(USERS_AT_ONCE)
-    return {group: dict(sorted(counts.items())) for group, counts in days.items()}
-
-
-def _uses(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> dict[str, Counts]:
-    kinds = {"hashtags": "TAGGED", "domains": "LINKS_TO", "posts": "RETWEETS"}
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in kinds}
-    with step("Describing the groups", len(ids)) as advance:
-        for first, run in fetch.by_account(graph, statement("posts/uses"), ids, USERS_AT_ONCE, **period.parameters()):
-            uses = pd.DataFrame(run | {"offset": np.array(run["offset"], np.int32) + first})
-            for name, kind in kinds.items():
-                parts[name].append(uses.loc[uses["kind"] == kind, ["offset", "item"]])
-            advance(USERS_AT_ONCE)
-    found = {}
-    for name in kinds:
-        chosen = pd.concat(parts.pop(name))
-        columns, keys = pd.factorize(chosen["item"], sort=True)
-        used = sparse.csr_array((np.ones(len(chosen), np.float32), (chosen["offset"], columns)), (len(ids), len(keys)))
-        found[name] = (members @ used, keys.to_numpy())
-    return found
-
-
-def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
-    """For each group, what a larger share of its accounts than of the others used, by the z of the two shares.
-
-    Counting accounts and not posts keeps one prolific account from speaking for its group.
-    """
-    totals, everyone, found = counts.sum(axis=0), sizes.sum(), []
-    for at, size in enumerate(sizes):
-        inside, columns = (array[counts.indptr[at] : counts.indptr[at + 1]] for array in (counts.data, counts.indices))
-        rest, overall = max(everyone - size, 1), totals[columns] / (everyone + 1)
-        z = (inside / max(size, 1) - (totals[columns] - inside) / rest) / np.sqrt(
-            overall * (1 - overall) * (1 / max(size, 1) + 1 / rest)
-        )
-        telling = np.flatnonzero((z >= LEAST_Z) & (inside >= max(2, size / 50)))
-        found.append(keys[columns[telling[np.lexsort((columns[telling], -z[telling]))[:SHOWN]]]].tolist())
-    return found
-
-
-def _add_posts_and_accounts(
-    graph: Graph,
-    found: list[dict[str, Any]],
-    groups: Sequence[pd.Series],
-    shares: sparse.csr_array,
-    tweet_ids: np.ndarray,
-) -> None:
-    central = [group.sort_values(ascending=False, kind="stable").index[:SHOWN] for group in groups]
-    names = fetch.screen_names(graph, [account for some in central for account in some])
-    shared = []
-    for at in range(len(groups)):
-        row = shares[[at]]
-        best = np.lexsort((row.indices, -row.data))[: SHOWN // 2]
-        shared.append({tweet_ids[row.indices[place]]: int(row.data[place]) for place in best if row.data[place] > 1})
-    tweets = fetch.tweets(graph, [tweet for some in shared for tweet in some])
-    for profile, some, posts in zip(found, central, shared, strict=True):
-        profile["central"] = [{"id": account, "screen_name": names.get(account)} for account in some]
-        profile["shared_posts"] = [tweets[tweet] | {"shared_by": count} for tweet, count in posts.items()]
+    return [replace(g, labels=mix("label", getattr(g, key)), predictions=mix("pred", getattr(g, key))) for g in groups]

@@ -2,14 +2,44 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.labels import ANSWER_KEY, UNSURE, Labels, Rule
+from cypher.labels.votes import ANSWER_KEY, UNSURE, Labels
 from cypher.project import Project
+from cypher.project.state import Rule
+
+
+@dataclass(frozen=True)
+class Annotator:
+    labels: int
+    unsure: int
+    agreement: float | None  # the share of the other counted votes on the same accounts that are like theirs
+    questions: int
+    accuracy: float | None  # on the test questions
+    left_out: bool
+
+
+@dataclass(frozen=True)
+class Agreement:
+    task: str
+    rule: Rule
+    agreed: int
+    undecided: int
+    compared: int  # accounts with several votes
+    kappa: float | None
+    annotators: dict[str, Annotator]
+
+    def __str__(self) -> str:
+        rule = "a strict majority" + f" with {self.rule.agree} votes or more" * (self.rule.agree > 1)
+        kappa = "There is no kappa: it needs accounts with several votes, and two classes among those."
+        if self.kappa is not None:
+            kappa = f"Fleiss' kappa is {self.kappa:.3f}, on the {self.compared:,} accounts with several votes."
+        return f"{self.agreed:,} accounts have a label by {rule}, and {self.undecided:,} are undecided. {kappa}"
 
 
 def fleiss_kappa(items: Iterable[Mapping[Any, int]]) -> float | None:
@@ -23,7 +53,7 @@ def fleiss_kappa(items: Iterable[Mapping[Any, int]]) -> float | None:
     return (observed - by_chance) / (1 - by_chance)
 
 
-def _annotators(found: Labels) -> dict[str, dict[str, Any]]:
+def _annotators(found: Labels) -> dict[str, Annotator]:
     counts: dict[str, Counter[str]] = {}
     for account, said in found.votes.items():
         cast, answer = found.cast(account), said.get(ANSWER_KEY)
@@ -34,33 +64,32 @@ def _annotators(found: Labels) -> dict[str, dict[str, Any]]:
             if label and label != UNSURE:
                 own.update(pairs=len(cast) - (annotator in cast), alike=tally[label] - (annotator in cast))
     return {
-        name: {
-            "labels": own["labels"],
-            "unsure": int(own["unsure"]),
-            "agreement": own["alike"] / own["pairs"] if own["pairs"] else None,
-            "questions": int(own["questions"]),
-            "accuracy": own["right"] / own["questions"] if own["questions"] else None,
-            "left_out": name in found.rule.left_out,
-        }
+        name: Annotator(
+            labels=own["labels"],
+            unsure=int(own["unsure"]),
+            agreement=own["alike"] / own["pairs"] if own["pairs"] else None,
+            questions=int(own["questions"]),
+            accuracy=own["right"] / own["questions"] if own["questions"] else None,
+            left_out=name in found.rule.left_out,
+        )
         for name, own in sorted(counts.items())
         if name != ANSWER_KEY
     }
 
 
-def report(project: Project, task: str) -> dict[str, Any]:
-    """An annotator's `agreement` is the share of the other counted votes on the same accounts that are like theirs."""
+def report(project: Project, task: str) -> Agreement:
     found = labels.read(project, task)
     tallies = [Counter(found.cast(account).values()) for account in found.votes]
     agreed = len(found.agreed())
-    return {
-        "task": task,
-        "rule": found.rule._asdict(),
-        "agreed": agreed,
-        "undecided": sum(bool(said.keys() - {ANSWER_KEY}) for said in found.votes.values()) - agreed,
-        "compared": sum(tally.total() > 1 for tally in tallies),
-        "kappa": fleiss_kappa(tallies),
-        "annotators": _annotators(found),
-    }
+    return Agreement(
+        task=task,
+        rule=found.rule,
+        agreed=agreed,
+        undecided=sum(bool(said.keys() - {ANSWER_KEY}) for said in found.votes.values()) - agreed,
+        compared=sum(tally.total() > 1 for tally in tallies),
+        kappa=fleiss_kappa(tallies),
+        annotators=_annotators(found),
+    )
 
 
 def set_rule(
@@ -73,12 +102,12 @@ def set_rule(
         found = labels.read(project, task)
         left_out = found.rule.left_out
         if threshold is not None:
-            scores = {name: each["accuracy"] for name, each in _annotators(found).items() if each["questions"]}
+            scores = {name: each.accuracy for name, each in _annotators(found).items() if each.accuracy is not None}
             if not scores:
                 raise FlocklensError(
                     f"Nobody has answered a test question. Add some with `ingest labels FILE --task {task} "
                     "--test-questions`."
                 )
-            left_out = [name for name, accuracy in scores.items() if threshold and accuracy <= threshold]
+            left_out = tuple(name for name, accuracy in scores.items() if threshold and accuracy <= threshold)
         labels.set_rule(project, task, Rule(agree or found.rule.agree, votes or found.rule.votes, left_out))
         labels.publish(graph, task)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from analytics.snapshot import fetch
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
+from cypher.project import state
 from cypher.query import analyst
 
 STRATEGIES = ("random", "distribution", "value")
@@ -35,15 +35,24 @@ class Sampling:
     seed: int = 0
 
 
+@dataclass(frozen=True)
+class Selection:
+    accounts: int
+    dropped: dict[str, int]  # by rule
+    kept: int
+    list: str
+
+
 def select(
     graph: Graph,
     out: str | Path,
     sampling: Sampling | None = None,
     need_follows: bool = True,
     keywords: Sequence[str] = (),
-) -> dict[str, Any]:
-    """Write the list to `out`. Returns the numbers of accounts: in all, dropped by each rule, and kept."""
-    out, ids = Path(out), fetch.row_ids(graph)
+) -> Selection:
+    """Write the list to `out`. Only posts in the project's period count."""
+    out, period = Path(out), state.CHOSEN_SETTINGS.get(graph.project).period
+    ids = fetch.row_ids(graph, period)
     if out.exists() and str(out.resolve()) not in known_lists(graph).values():
         raise FlocklensError(f"{out} is there already. Name a new file.")
     users = fetch.profiles(graph, ids).set_index("id")
@@ -58,7 +67,12 @@ def select(
         rules["without followers or friends"] = counted + follows.sum(axis=0) + follows.sum(axis=1) > 0
     if keywords:
         runs = fetch.by_account(
-            graph, statement("accounts/on_topic"), ids, 2000, keywords=[word.lower() for word in keywords]
+            graph,
+            statement("accounts/on_topic"),
+            ids,
+            2000,
+            keywords=[word.lower() for word in keywords],
+            **period.parameters(),
         )
         taking_part = users.index.isin([id for _, found in runs for id in found["ids"]])
         rules["unrelated to the topic"] = taking_part | ((follows + follows.T) @ taking_part > 0)
@@ -72,13 +86,13 @@ def select(
         )
     lists.write(out, table[kept])
     graph.project.note_copy("list", out)
-    return {"accounts": len(ids), "dropped": dropped, "kept": int(kept.sum()), "list": str(out)}
+    return Selection(len(ids), dropped, int(kept.sum()), str(out))
 
 
 def known_lists(graph: Graph) -> dict[str, str]:
     """The path of each list that `select` has written, by the file's name."""
-    paths = (Path(copy["path"]) for copy in graph.project.copies() if copy["kind"] == "list")
-    return {path.name: str(path) for path in paths if path.exists()}
+    paths = (Path(copy.path) for copy in graph.project.copies() if copy.kind == "list")
+    return {name: str(path) for name, path in lists.by_name(filter(Path.exists, paths)).items()}
 
 
 def _seeds(graph: Graph, sampling: Sampling) -> list[tuple[str, str]]:
@@ -88,9 +102,10 @@ def _seeds(graph: Graph, sampling: Sampling) -> list[tuple[str, str]]:
         (statement("accounts/tag_users"), tag.lstrip("#").casefold(), domain)
         for tag, domain in sampling.hashtags.items()
     ]
-    limit = sampling.ordinary or sampling.neighbours
+    given = state.CHOSEN_SETTINGS.get(graph.project).period.parameters()
+    given["limit"] = sampling.ordinary or sampling.neighbours
     return named + [
-        (row["id"], domain) for query, key, domain in ordinary for row in graph.read(query, key=key, limit=limit)
+        (row["id"], domain) for query, key, domain in ordinary for row in graph.read(query, key=key, **given)
     ]
 
 

@@ -64,7 +64,7 @@ class Stump(Majority):
         self.feature: str | None = None
 
     def _columns(self, data: Dataset) -> dict[str, np.ndarray]:
-        names = [*data.manifest["features"], *data.manifest["extra_features"]]
+        names = [*data.manifest.features, *data.manifest.extra_features]
         return dict(zip(names, (*data.x.T, *data.extra.T), strict=True)) | data.degrees
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """A report to hand over: one HTML file that needs nothing else, with CSV tables and a GEXF file beside it."""
 
 import re
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from analytics.report import contents, pseudonyms
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.output.spreadsheet import write_csv
+from cypher.project.files import writing_into
+from cypher.results import ledger
+from cypher.results.groups import own_period
+from cypher.results.records import Report
 
 MARK = '<meta name="generator" content="Flocklens">'
 TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
@@ -30,7 +35,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
 
     with graph.project.lock():
         found, tables = contents.gather(graph)
-        made = {"made": found["made"], "of": graph.project.fingerprint()}
+        record = Report(found.made, [path.name for path in (page, *others)], sources=ledger.sources(graph, "project"))
     if pseudonymise:
         found, tables = pseudonyms.apply(found, tables)
     templates = jinja2.Environment(
@@ -42,26 +47,28 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         lstrip_blocks=True,
     )
     templates.filters |= {"count": "{:,}".format, "percent": lambda share: "–" if share is None else f"{share:.1%}"}
-    values = found | {
+    values = vars(found) | {
+        "version": version("flocklens"),
+        "groups_shown": contents.GROUPS_SHOWN,
+        "own_period": own_period,
         "pseudonymised": pseudonymise,
         "colours": COLOURS,
         "group_colours": GROUP_COLOURS,
         "files": [path.name for path in others],
     }
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(
-        templates.get_template("report.html").render(values | contents.plots(found, tables)), encoding="utf-8"
-    )
-    for name, path in zip(TABLES, others, strict=False):
-        with path.open("w", newline="", encoding="utf-8-sig") as file:  # the mark tells Excel that it is UTF-8
-            write_csv(file, list(tables[name].columns), _rows(tables[name]))
-    network = {
-        "columns": list(tables["accounts"].columns),
-        **{name: _rows(tables[name]) for name in ("accounts", "edges")},
+    network = {"columns": list(tables["accounts"].columns)} | {
+        name: _rows(tables[name]) for name in ("accounts", "edges")
     }
-    templates.get_template("network.gexf").stream(network).dump(str(others[-1]), encoding="utf-8")
-    graph.project.put(f"report:{page.resolve()}", made)
-    graph.project.note_copy("report", page)
+    with writing_into(page.parent, page.name, others) as folder:
+        graph.project.note_copy("report", page)
+        html = templates.get_template("report.html").render(values | contents.plots(found, tables))
+        (folder / page.name).write_text(html, encoding="utf-8")
+        for name, path in zip(TABLES, others, strict=False):
+            # The byte order mark tells Excel that it is UTF-8.
+            with (folder / path.name).open("w", newline="", encoding="utf-8-sig") as file:
+                write_csv(file, list(tables[name].columns), _rows(tables[name]))
+        templates.get_template("network.gexf").stream(network).dump(str(folder / others[-1].name), encoding="utf-8")
+    ledger.keep(graph.project, record, str(page.resolve()))
     return [page, *others]
 
 

@@ -2,10 +2,16 @@
 
 import secrets
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
+
+from analytics.evidence import Evidence, JointAction, JointPost
+from analytics.groups import G
+from analytics.report.contents import Contents
+from cypher.results.groups import Account
 
 GROUP_FIELDS = "cluster ring rank size activity labels predictions kinds pairs observed expected".split()
 
@@ -14,7 +20,7 @@ def _fresh_name(what: str) -> str:
     return f"{what}-{secrets.token_hex(5)}"  # random and not a hash, which anyone with a list of ids could undo
 
 
-def apply(found: dict[str, Any], tables: dict[str, pd.DataFrame]) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+def apply(found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
     account, post, item = (defaultdict[str, str](partial(_fresh_name, what)) for what in ("account", "post", "item"))
     handles = {name.lower() for name in tables["accounts"]["screen_name"].dropna()}
 
@@ -22,29 +28,26 @@ def apply(found: dict[str, Any], tables: dict[str, pd.DataFrame]) -> tuple[dict[
         """Without the hashtags and sites that are named after an account."""
         return [name for name in names if handles.isdisjoint(name.split("."))]
 
-    def action(joint: dict[str, Any]) -> dict[str, Any]:
+    def action(joint: JointAction) -> JointAction:
         # A post's id and its exact time would each lead back to it.
         posts = [
-            {"account": account[p["account"]], "screen_name": None, "tweet": post[p["tweet"]], "text": None}
-            | {"time": p["time"][:10], "gap_seconds": p["gap_seconds"]}
-            for p in joint["posts"]
+            JointPost(account[p.account], post[p.tweet], p.time[:10], p.gap_seconds, None, None) for p in joint.posts
         ]
-        return {"kind": joint["kind"], "item": item[joint["item"]], "posts": posts}
+        return JointAction(joint.kind, item[joint.item], posts)
 
-    def group(profile: dict[str, Any]) -> dict[str, Any]:
-        kept = {key: profile[key] for key in GROUP_FIELDS if key in profile}
-        kept |= {"terms": [], "shared_posts": [], **{key: impersonal(profile[key]) for key in ("hashtags", "domains")}}
-        kept["central"] = [{"id": account[member["id"]], "screen_name": None} for member in profile["central"]]
-        if "evidence" in profile:
-            kept["evidence"] = {
-                "total": profile["evidence"]["total"],
-                "actions": list(map(action, profile["evidence"]["actions"])),
-            }
-        return kept
+    def group(profile: G) -> G:
+        kept: dict[str, Any] = {key: value if key in GROUP_FIELDS else [] for key, value in vars(profile).items()}
+        kept |= {"hashtags": impersonal(profile.hashtags), "domains": impersonal(profile.domains)}
+        kept["central"] = [Account(account[member.id], None) for member in profile.central]
+        return type(profile)(**kept)
 
-    found = found | {"loads": [load | {"name": f"file {number}"} for number, load in enumerate(found["loads"], 1)]}
-    for name, key in (("clusters", "clusters"), ("coordination", "rings")):
-        found[name] = found[name] and found[name] | {key: list(map(group, found[name][key]))}
+    found = replace(
+        found,
+        loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
+        clusters=found.clusters and replace(found.clusters, clusters=list(map(group, found.clusters.clusters))),
+        coordination=replace(found.coordination, rings=list(map(group, found.coordination.rings))),
+        evidence={ring: Evidence(each.total, list(map(action, each.actions))) for ring, each in found.evidence.items()},
+    )
 
     def renamed(table: pd.DataFrame, **names: dict[str, str]) -> pd.DataFrame:
         return table.assign(**{column: [mapping[key] for key in table[column]] for column, mapping in names.items()})

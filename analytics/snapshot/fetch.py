@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 from analytics.features.profile import COLUMNS
 from cypher.graph import Graph, Row, batches, in_parallel
 from cypher.graph.statements import statement
-from cypher.graph.status import relationship_counts
 from cypher.output.progress import step
 from cypher.period import Period
 
@@ -25,9 +24,9 @@ POSTS = pa.schema(
 )
 
 
-def row_ids(graph: Graph) -> list[str]:
+def row_ids(graph: Graph, period: Period | None = None) -> list[str]:
     """The collected accounts, which are an export's rows, in order."""
-    return sorted(graph.read(statement("accounts/collected"))[0]["ids"])
+    return sorted(graph.read(statement("accounts/collected"), **(period or Period()).parameters())[0]["ids"])
 
 
 def by_account(
@@ -82,7 +81,7 @@ def write_posts(graph: Graph, ids: list[str], path: Path, period: Period | None 
 def relationships(graph: Graph, ids: list[str], names: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """By type, the relationships from rows: `row`, `target` (an id), `column` (its row, or -1) and `weight`."""
     schema = pa.schema({"row": pa.int32(), "target": pa.large_string(), "weight": pa.float64()})
-    counts, rows = relationship_counts(graph), pa.array(ids, pa.large_string())
+    counts, rows = graph.relationship_counts(), pa.array(ids, pa.large_string())
 
     def of_type(name: str) -> pd.DataFrame:
         tables = []

@@ -1,13 +1,23 @@
 """The papers' studies. `running.run` makes one; reading a finished one needs no torch."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cypher.errors import FlocklensError
+from cypher.serialise import from_json
 
 NAMES = ("information-gain", "relations", "training-size", "features", "encoders", "domains", "transfer", "profile")
 TABLE, PLOT, RESULT = "table.csv", "plot.png", "study.json"
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    study: str
+    task: str
+    method: str
+    rows: list[dict[str, Any]]  # of its table, whose columns differ from study to study
 
 
 def check_name(name: str) -> None:
@@ -15,5 +25,7 @@ def check_name(name: str) -> None:
         raise FlocklensError(f"There is no study {name!r}. Choose among {', '.join(NAMES)}.")
 
 
-def read(folder: Path) -> dict[str, Any] | None:
-    return json.loads((folder / RESULT).read_text(encoding="utf-8")) if (folder / RESULT).exists() else None
+def read(folder: Path) -> StudyResult | None:
+    if not all((folder / name).exists() for name in (TABLE, PLOT, RESULT)):
+        return None
+    return from_json(StudyResult, json.loads((folder / RESULT).read_text(encoding="utf-8")))

@@ -95,7 +95,7 @@ def encoders(inquiry: Inquiry) -> pd.DataFrame:
     """MGTAB's table A7, on the text vector alone."""
     _check_reads_features(inquiry)
     data, posts = inquiry.data, inquiry.data.folder / "posts.parquet"
-    if not data.manifest.get("counts", {}).get("posts"):
+    if not data.manifest.counts.posts:
         raise FlocklensError("This export has no tweets to encode.")
 
     def encoded(name: str) -> Dataset:
@@ -159,7 +159,7 @@ def transfer(inquiry: Inquiry) -> pd.DataFrame:
 
     def elsewhere() -> tuple[Dataset, Task]:
         return scoring.reencode_features(
-            data.manifest | {"relations": data.relations}, data.folder, other, inquiry.cache
+            replace(data.manifest, relations=list(data.relations)), data.folder, other, inquiry.cache
         ), theirs
 
     def split(seed: int) -> Split:

@@ -12,14 +12,15 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Dataset, Task
-from analytics.evaluation.benchmark import check_models, without_test_labels
+from analytics.evaluation.benchmark import check_models
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.splits import Split
+from analytics.evaluation.trials import without_test_labels
 from analytics.models import MODELS, Setup, expand, twibot
 from analytics.models.classic import Majority
 from analytics.models.device import choose_device
 from cypher.output.progress import step
-from cypher.project import write_atomically
+from cypher.project.files import write_private
 
 SCORES = ("accuracy", "macro_f1", "mcc")
 
@@ -66,7 +67,7 @@ class Inquiry:
                 for model, seed in ((model, seed) for model in models for seed in range(self.seeds)):
                     if (key := json.dumps([setting.name, model, seed])) not in done:
                         done[key] = self._run(setting, model, seed)
-                        write_atomically(kept, json.dumps(done))
+                        write_private(kept, json.dumps(done))
                     rows += [{"setting": setting.name, "model": model} | each for each in done[key]]
                     advance(1)
         runs = pd.DataFrame(rows).groupby(["setting", "tested_on", "model"], sort=False)[list(SCORES)]
@@ -83,7 +84,7 @@ class Inquiry:
         model.fit(data, without_test_labels(self.task, split), split.train, split.val)
         probabilities = model.predict(tested)
         found = {test: summarise(task, [Trial(rows, probabilities[rows])]) for test, rows in tests.items() if len(rows)}
-        return [{"tested_on": test} | {score: each[score] for score in SCORES} for test, each in found.items()]
+        return [{"tested_on": test} | {score: getattr(each, score) for score in SCORES} for test, each in found.items()]
 
     def _fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.domains is not None and self.domains.to_dict()).encode())

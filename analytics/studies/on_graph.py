@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 
 from analytics.dataset import export, read_export
-from analytics.studies import running
+from analytics.studies import StudyResult, running
 from analytics.studies.inquiry import Inquiry
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.results import ledger
+from cypher.results.groups import Clusters
+from cypher.results.records import Study
 
 
 def study_on_graph(
@@ -22,20 +24,21 @@ def study_on_graph(
     by_cluster: bool = False,
     accounts: Path | None = None,
     **how: Any,
-) -> tuple[dict[str, Any], Path]:
+) -> tuple[StudyResult, Path]:
     """The result, and its folder. `how` are further fields of `Inquiry`."""
     project = graph.project
     labels.require_task(project, task)
     out = (out or project.path / "studies" / f"{name}-{task}").resolve()
-    revisions = {"data": graph.revision(), "labels": project.revision(f"labels:{task}")}
+    features = export.ExportOptions.of(accounts=accounts)
+    sources = ledger.sources(graph, *features.sources, f"labels:{task}", "clusters" if by_cluster else None)
     if by_cluster:
-        if (ledger.read(graph, "clusters") or {"stale": True})["stale"]:
+        if not (clusters := ledger.read(graph, Clusters)) or clusters.out_of_date:
             raise FlocklensError("There are no clusters of today's data. Run `analytics clusters` first.")
         how["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
-    with project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, export.ExportOptions.of(accounts=accounts), scratch))
+    with export.exported(graph, features) as folder:
+        data = read_export(folder)
         found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
     if name == "profile":  # it quotes locations
         project.note_copy("study", out)
-    project.put(f"study {name}:{task}", {"revisions": revisions, "folder": project.place_of(out)})
+    ledger.keep(project, Study(project.place_of(out), sources=sources), f"{name}:{task}")
     return found, out

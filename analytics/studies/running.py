@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 
-from analytics.studies import PLOT, RESULT, TABLE, check_name, comparing, describing, plots
+from analytics.studies import PLOT, RESULT, TABLE, StudyResult, check_name, comparing, describing, plots
 from analytics.studies.inquiry import Inquiry
 from cypher.errors import FlocklensError
 from cypher.output.spreadsheet import write_csv
+from cypher.project.files import visible, writing_into
 
 # What makes each study's table, and what draws that.
 STUDIES: dict[str, tuple[Callable[[Inquiry], pd.DataFrame], plots.Plot]] = {
@@ -24,18 +24,18 @@ STUDIES: dict[str, tuple[Callable[[Inquiry], pd.DataFrame], plots.Plot]] = {
 }
 
 
-def run(name: str, inquiry: Inquiry) -> dict[str, Any]:
+def run(name: str, inquiry: Inquiry) -> StudyResult:
     """Write the study to `inquiry.out`, where an interrupted run has left what it had done."""
     check_name(name)
     out, (make, draw) = inquiry.out, STUDIES[name]
-    if out.exists() and any(out.iterdir()) and not any((out / each).exists() for each in (RESULT, inquiry.DONE)):
+    if visible(out) and not any((out / each).exists() for each in (RESULT, inquiry.DONE)):
         raise FlocklensError(f"{out} holds files that are not a study. Name a new or empty folder.")
-    out.mkdir(parents=True, exist_ok=True)
     table = make(inquiry)
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    with (out / TABLE).open("w", newline="", encoding="utf-8-sig") as file:
-        write_csv(file, list(table.columns), (list(row.values()) for row in rows))
-    plots.save(draw, table, f"{name}, task {inquiry.task.name}", out / PLOT)
-    result = {"study": name, "task": inquiry.task.name, "method": inquiry.method, "rows": rows}
-    (out / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
+    result = StudyResult(name, inquiry.task.name, inquiry.method, rows)
+    with writing_into(out, RESULT, [out / TABLE, out / PLOT]) as folder:
+        with (folder / TABLE).open("w", newline="", encoding="utf-8-sig") as file:
+            write_csv(file, list(table.columns), (list(row.values()) for row in rows))
+        plots.save(draw, table, f"{name}, task {inquiry.task.name}", folder / PLOT)
+        (folder / RESULT).write_text(json.dumps(vars(result), indent=1), encoding="utf-8")
     return result

@@ -4,22 +4,23 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from analytics.dataset import Dataset
 from analytics.evaluation import splits
-from analytics.evaluation.benchmark import describe, score_baselines, with_baselines, without_test_labels
 from analytics.evaluation.metrics import Trial, calibration, summarise
 from analytics.evaluation.splits import Split
+from analytics.evaluation.trials import describe, score_baselines, with_baselines, without_test_labels
 from analytics.models import GNNS, Setup, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.models.device import choose_device
 from analytics.training import reliance, saved, scoring
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.results.models import ModelCard
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class TrainingOptions:
     batches: str = "auto"
 
 
-def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptions | None = None) -> dict[str, Any]:
+def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptions | None = None) -> ModelCard | None:
     """Save the model and its predictions in the folder `out`, and return its card, which holds its scores.
 
-    Under torchrun all ranks fit a GNN together. The first alone goes on to score and save; the others return nothing.
+    Under torchrun all ranks fit a GNN together. The first alone goes on to score and save; the others return None.
     """
     options, out = options or TrainingOptions(), Path(out)
     saved.check_destination(out)
@@ -43,7 +44,7 @@ def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptio
     model = CrossFitted(options.model, Setup(options.seed, str(device), batches=options.batches))
     together = options.model in GNNS
     if ranks.rank() and not together:
-        return {}
+        return None
     splits.check_labels(task)
     nothing = np.zeros(0, np.int64)
     given = splits.has_given_split(task)
@@ -58,36 +59,36 @@ def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptio
     with step("Training", FOLDS + 2) as advance:
         model.fit(data, without_test_labels(task, split), split.train, split.val, advance)
     if ranks.rank():
-        return {}
+        return None
     probabilities, folds = scoring.predict(model, data), model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
 
-    def score(trials: list[Trial]) -> dict[str, Any]:
-        """The folds together test each account once, and are scored as one."""
-        whole = summarise(task, [Trial(*map(np.concatenate, zip(*trials, strict=True)))])
-        return {name: value for name, value in whole.items() if not name.endswith("_std")}
-
-    result = score([Trial(part.test, probabilities[part.test]) for part in parts])
+    score = partial(summarise, task, pooled=True)  # the folds together test each account once
     tested = np.concatenate([part.test for part in parts])
-    result["calibration"] = calibration(task.y[tested], probabilities[tested])
     how = (
         "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
     )
     relied_on = reliance.measure(model, data, task, split.train)
-    card = {
-        "id": f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
-        "model": options.model,
-        "seed": options.seed,
-        "task": task.name,
-        "classes": task.classes,
-        "protocol": describe(data, task, how),
-        **with_baselines(result, score_baselines(data, task, parts, score)),
-        "relations": list(data.relations),
-        "chosen_relations": list(data.relations) if options.relations else None,
-        **{key: data.manifest[key] for key in ("features", "extra_features", "scaler", "text")},
-        "reliance": relied_on,
-    }
-    predictions = scoring.table(card, data, probabilities)
-    card |= {"predicted": len(predictions), "unknown": len(data) - len(predictions)}
+    scores, baselines = score([Trial(tested, probabilities[tested])]), score_baselines(data, task, parts, score)
+    predictions = scoring.table(task.classes, relied_on, data, probabilities)
+    card = ModelCard(
+        **vars(with_baselines(options.model, describe(data, task, how), scores, baselines)),
+        format_version=saved.FORMAT_VERSION,
+        id=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
+        seed=options.seed,
+        task=task.name,
+        classes=task.classes,
+        calibration=calibration(task.y[tested], probabilities[tested]),
+        relations=list(data.relations),
+        chosen_relations=list(data.relations) if options.relations else None,
+        features=data.manifest.features,
+        extra_features=data.manifest.extra_features,
+        scaler=data.manifest.scaler,
+        text=data.manifest.text,
+        reliance=relied_on,
+        predicted=len(predictions),
+        unknown=len(data) - len(predictions),
+        checksums={},
+    )
     return saved.save(out, card, model, data.folder, predictions)

@@ -2,66 +2,73 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from analytics.dataset import export, read_export
+from analytics.dataset import read_export
+from analytics.dataset.export import ExportOptions, exported
 from analytics.training import fitting, saved, scoring
+from analytics.training.explanation import Explanation
 from analytics.training.reasons import Explainer
+from analytics.training.scoring import ScoringReport
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.project import Project
 from cypher.query import analyst
 from cypher.results import ledger
+from cypher.results.models import ModelCard, Predictions
 
 
 def train_on_graph(
     graph: Graph,
     task: str,
     options: fitting.TrainingOptions | None = None,
-    features: export.ExportOptions | None = None,
+    features: ExportOptions | None = None,
     out: str | Path | None = None,
-) -> dict[str, Any]:
+) -> ModelCard | None:
     """Export if need be, fit, save the model in the project's `models/<task>`, and write its predictions."""
-    project = graph.project
+    project, features = graph.project, features or ExportOptions()
     labels.require_task(project, task)
-    out = Path(out or project.path / "models" / task)
-    revisions = {"data": graph.revision(), "labels": project.revision(f"labels:{task}")}
-    with project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, features or export.ExportOptions(), scratch))
-        card = fitting.train(data, task, out, options)
-    if not card:
-        return card
-    if not out.resolve().is_relative_to(project.path):
-        project.note_copy("model", out)
-    _write(
-        graph,
-        card,
-        out,
-        pd.read_parquet(out / saved.PREDICTIONS),
-        {"revisions": revisions, "warnings": [], "accounts": features and features.accounts},
-    )
+    out = Path(out or project.path / "models" / task).resolve()
+    sources = ledger.sources(graph, *features.sources, f"labels:{task}")
+    with exported(graph, features) as folder:
+        card = fitting.train(read_export(folder), task, out, options)
+    if card:
+        if not out.is_relative_to(project.path):
+            project.note_copy("model", out)
+        result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
+        _publish(graph, result, pd.read_parquet(out / saved.PREDICTIONS))
     return card
 
 
-def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> dict[str, Any]:
+def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> ScoringReport:
     """Score the project's accounts with a saved model from any project, and write the predictions."""
-    model = saved.load(folder, device)
-    labels.check_task(model.card["task"])
-    earlier = graph.project.get(f"predictions:{model.card['task']}")
-    # The project's own model keeps its list of accounts, and still stands or falls with the labels that it learnt from.
-    own = earlier if earlier and earlier["id"] == model.card["id"] else {}
-    details = {"revisions": own.get("revisions", {}) | {"data": graph.revision()}, "accounts": own.get("accounts")}
-    with graph.project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, _any_features(graph, details["accounts"]), scratch))
-        predictions, report = scoring.score(model, data, graph.project.path / "cache")
-    _write(graph, model.card, model.folder, predictions, details | {"warnings": report["warnings"]})
+    project, model = graph.project, saved.load(folder, device)
+    labels.check_task(model.card.task)
+    sources = ledger.sources(graph, *ExportOptions().sources)
+    result = Predictions(**vars(model.card), sources=sources, folder=project.place_of(model.folder.resolve()))
+    earlier = ledger.stored(project, Predictions, model.card.task)
+    if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
+        # The project's own model keeps its list of accounts, and still stands or falls with what it learnt from.
+        result = replace(result, sources=earlier.sources | {"data": sources["data"]}, accounts=earlier.accounts)
+    with exported(graph, _features_for(result)) as export:
+        table, report = scoring.score(model, read_export(export), project.path / "cache")
+    result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
+    _publish(graph, result, table)
     return report
 
 
-def explain_on_graph(graph: Graph, task: str, account: str) -> dict[str, Any]:
+def model_folder(project: Project, result: Predictions) -> Path:
+    """Where the model behind some predictions is now: a later training moves it aside."""
+    folder = project.path / result.folder
+    retired = folder.with_name(f"{folder.name}.{result.id}")
+    return retired if retired.exists() else folder
+
+
+def explain_on_graph(graph: Graph, task: str, account: str) -> Explanation:
     """The reasons for the prediction of an account, which is given by id or handle."""
     account = analyst.identify(graph, account)
     with explaining(graph, task) as explainer:
@@ -71,36 +78,23 @@ def explain_on_graph(graph: Graph, task: str, account: str) -> dict[str, Any]:
 @contextmanager
 def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     """An explainer of the predictions in the graph. Making one takes far longer than asking it."""
-    record = ledger.read(graph, f"predictions:{task}")
-    if not record:
+    result = ledger.read(graph, Predictions, task)
+    if not result:
         raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
-    folder = graph.project.path / record["folder"]
-    retired = folder.with_name(f"{folder.name}.{record['id']}")
-    model = saved.load(retired if retired.exists() else folder, "cpu")
-    if model.card["id"] != record["id"] or "data" in record["stale"]:
-        raise FlocklensError(
-            f"The data or the model changed after these predictions. Run `analytics predict {model.folder}`."
-        )
-    with graph.project.scratch() as scratch:
-        data = read_export(export.snapshot(graph, _any_features(graph, record.get("accounts")), scratch))
-        yield Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache"))
+    if not result.can_be_explained:
+        raise FlocklensError(f"{result.warning} Run `analytics refresh`.")
+    model = saved.load(model_folder(graph.project, result), "cpu")
+    if model.card.id != result.id:
+        raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")
+    with exported(graph, _features_for(result)) as folder:
+        yield Explainer(model, scoring.as_trained(model, read_export(folder), graph.project.path / "cache"))
 
 
-def _any_features(graph: Graph, accounts: str | None) -> export.ExportOptions:
-    """A model encodes text itself, so the export that the project has kept will do, and else one without text."""
-    kept = graph.project.get("export")
-    will_do = kept and kept["data"] == graph.revision() and not kept["preset"] and kept["accounts"] == accounts
-    return export.ExportOptions(kept["text"] if will_do else "none", accounts=accounts)
+def _features_for(result: Predictions) -> ExportOptions:
+    return ExportOptions(result.text.encoder or "none", accounts=result.accounts)
 
 
-def _write(
-    graph: Graph, card: dict[str, Any], folder: Path, predictions: pd.DataFrame, details: dict[str, Any]
-) -> None:
-    """Make `pred_`, `conf_` and `model_<task>` equal to `predictions`, and note in the project where they came from."""
-    project, task, folder = graph.project, card["task"], folder.resolve()
-    keys = (f"pred_{task}", f"conf_{task}", f"model_{task}")
-    with project.lock():
-        project.put(f"predictions:{task}", None)
-        values = {id: (name, float(sure), card["id"]) for id, name, sure in predictions.itertuples(index=False)}
-        graph.replace_on_users(keys, values)
-        project.put(f"predictions:{task}", card | details | {"folder": project.place_of(folder)})
+def _publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
+    values = {id: (name, float(sure), result.id) for id, name, sure in table.itertuples(index=False)}
+    with ledger.publishing(graph.project, result):
+        graph.replace_on_users(result.properties, values)

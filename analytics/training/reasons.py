@@ -1,7 +1,5 @@
 """Why the default model predicts what it does for one account."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow.parquet as pq
 from scipy import sparse
@@ -16,6 +14,7 @@ from analytics.models.default import DefaultLearner
 from analytics.models.default.adjacencies import FOLLOWS
 from analytics.models.default.signals import Inputs, Rows
 from analytics.training import reliance
+from analytics.training.explanation import Contact, Explanation, Neighbour, Reason
 from analytics.training.saved import SavedModel
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
@@ -38,11 +37,11 @@ class Explainer:
 
     def __init__(self, saved: SavedModel, data: Dataset) -> None:
         if not isinstance(saved.model.learner, DefaultLearner):
-            raise FlocklensError(f"Only the default model gives reasons, and this one is {saved.card['model']}.")
+            raise FlocklensError(f"Only the default model gives reasons, and this one is {saved.card.model}.")
         self._saved, self._data, self._learner = saved, data, saved.model.learner
         self._survey, self._folds, self._of_fold = part("survey", saved.model.state), saved.model.folds(data), []
-        with step(f"Reading the model for {saved.card['task']}", 3 * FOLDS + 1) as advance:
-            self._model = reliance.check(saved.card["reliance"], saved.model, data)[0]
+        with step(f"Reading the model for {saved.card.task}", 3 * FOLDS + 1) as advance:
+            self._model = reliance.check(saved.card.reliance, saved.model, data)[0]
             advance(1)
             self._inputs: Inputs = saved.model.inputs(data)
             advance(2 * FOLDS)
@@ -50,10 +49,10 @@ class Explainer:
                 votes = self._learner.votes(state, self._inputs, np.arange(len(data)))
                 self._of_fold.append((state, self._learner.labels(state, self._inputs), votes))
                 advance(1)
-        self._lsa = Lsa() if saved.card["text"]["encoder"] == "lsa" else None
+        self._lsa = Lsa() if saved.card.text.encoder == "lsa" else None
         if self._lsa:
             self._lsa.load(saved.folder / ENCODER)
-        self._known = reliance.known_rows(data, saved.card["reliance"])
+        self._known = reliance.known_rows(data, saved.card.reliance)
         self._usual = np.array([np.median(column) for column in self._inputs.table.T])
         named = [data.targets.drop_duplicates("target").rename(columns={"target": "id"}), data.users]
         self._handles = {
@@ -69,7 +68,7 @@ class Explainer:
             raise FlocklensError(f"There is no prediction for {account}: nothing that the model uses is loaded for it.")
         return int(rows[0])
 
-    def explain(self, account: str) -> dict[str, Any]:
+    def explain(self, account: str) -> Explanation:
         """An id's prediction, and the features, terms, contacts and labelled neighbours that speak for it most."""
         row, model = self._row_of(account), self._model
         folds = [self._of_fold[self._folds[row]]] if self._folds[row] >= 0 else self._of_fold
@@ -85,17 +84,17 @@ class Explainer:
         weights = np.mean(
             [_margin(state.get("linear/weights"), best, variants[0].own.shape[1]) for state in states], axis=0
         )
-        return {
-            "id": str(self._inputs.ids[row]),
-            "screen_name": self._handles.get(self._inputs.ids[row]),
-            "model": self._saved.card["id"],
-            "prediction": self._saved.card["classes"][model.state["present"][best]],
-            "confidence": float(softmax(logits[0])[best]),
-            "features": [{"reason": self._say(name, row), "effect": effects[name]} for name in strongest[:SHOWN]],
-            "terms": self._terms(row, weights) if "words" in strongest else [],
-            "contacts": self._contacts(row, weights, strongest),
-            "neighbours": self._neighbours(row, np.max([labels for _, labels, _ in folds], axis=0) == best),
-        }
+        return Explanation(
+            id=str(self._inputs.ids[row]),
+            screen_name=self._handles.get(self._inputs.ids[row]),
+            model=self._saved.card.id,
+            prediction=self._saved.card.classes[model.state["present"][best]],
+            confidence=float(softmax(logits[0])[best]),
+            features=[Reason(self._say(name, row), effects[name]) for name in strongest[:SHOWN]],
+            terms=self._terms(row, weights) if "words" in strongest else [],
+            contacts=self._contacts(row, weights, strongest),
+            neighbours=self._neighbours(row, np.max([labels for _, labels, _ in folds], axis=0) == best),
+        )
 
     def _variants(self, original: Rows) -> tuple[list[str], Rows]:
         """The account as it is, and then with each number, each vector and its neighbours' labels made ordinary."""
@@ -137,16 +136,16 @@ class Explainer:
             for at in _most_telling(used, encoder.vectors, weights[self._inputs.vector_spans["words"]])
         ]
 
-    def _contacts(self, row: int, weights: np.ndarray, strongest: list[str]) -> list[dict[str, Any]]:
+    def _contacts(self, row: int, weights: np.ndarray, strongest: list[str]) -> list[Contact]:
         found = []
         for name in strongest:
             if name in self._inputs.contact_spans:
                 fitted, used = part(name, self._survey), self._inputs.contacts[name][[row]]
                 ids = fitted["keys"][_most_telling(used, fitted["vectors"], weights[self._inputs.vector_spans[name]])]
-                found += [{"list": name, "id": id, "screen_name": self._handles.get(id)} for id in ids.tolist()]
+                found += [Contact(id, self._handles.get(id), name) for id in ids.tolist()]
         return found
 
-    def _neighbours(self, row: int, alike: np.ndarray) -> list[dict[str, Any]]:
+    def _neighbours(self, row: int, alike: np.ndarray) -> list[Neighbour]:
         """The closest neighbours among those that the model knew to have the predicted label."""
         closeness = self._inputs.adjacencies.everyone[[row]].toarray()[0] * alike
         data, found = self._data.with_edges(np.flatnonzero((self._data.edge_index == row).any(axis=0))), []
@@ -155,7 +154,7 @@ class Explainer:
             relations = [data.relations[number] for number in np.unique(data.edge_type[between])]
             id = str(self._inputs.ids[other])
             tied_by = list(dict.fromkeys("follow" if name in FOLLOWS else name for name in relations))
-            found.append({"id": id, "screen_name": self._handles.get(id), "relations": tied_by})
+            found.append(Neighbour(id, self._handles.get(id), tied_by))
         return found
 
 

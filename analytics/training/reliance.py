@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from analytics.models.crossfit import CrossFitted
 from analytics.models.default.adjacencies import FOLLOWS
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.results.models import Reliance
 
 SOURCES = {
     "profiles": "profiles",
@@ -54,9 +54,9 @@ def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
     }
 
 
-def known_rows(data: Dataset, reliance: dict[str, Any]) -> np.ndarray:
+def known_rows(data: Dataset, reliance: Reliance) -> np.ndarray:
     """The rows that have anything of a kind that the model has learnt from."""
-    has = [rows for name, rows in sources_of_rows(data).items() if reliance["coverage"][name] > 0]
+    has = [rows for name, rows in sources_of_rows(data).items() if reliance.coverage[name] > 0]
     return np.any([np.zeros(len(data), bool), *has], axis=0)
 
 
@@ -97,7 +97,7 @@ def _familiar_ids(data: Dataset) -> np.ndarray:
     return np.array(sorted({*data.users["id"], *named[named.duplicated()].unique()}), str)
 
 
-def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> dict[str, Any]:
+def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> Reliance:
     """Adapt `model` to doing without each set of its sources. Returns its scores then, and what its data was like."""
     familiar = _familiar_ids(data) if model.learner.knows_accounts else np.zeros(0, str)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, familiar)}
@@ -118,13 +118,8 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
         if np.ptp(column[train]):  # a model learns nothing from a constant
             cuts = np.unique(np.quantile(column[train], QUANTILES, method="nearest"))
             ranges[name] = [cuts.tolist(), _below(column[train], cuts).tolist()]
-    return {
-        "accounts": len(train),
-        "coverage": coverage,
-        "macro_f1_without": scores,
-        "macro_f1_of_majority": macro_f1(task.y[tested], np.tile(shares, (len(tested), 1))),
-        "ranges": ranges,
-    }
+    of_majority = macro_f1(task.y[tested], np.tile(shares, (len(tested), 1)))
+    return Reliance(len(train), coverage, scores, of_majority, ranges)
 
 
 def _compared(data: Dataset) -> dict[str, np.ndarray]:
@@ -139,7 +134,7 @@ def _below(column: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return np.concatenate([np.searchsorted(ordered, cuts + margin) for margin in (-1e-5, 1e-5)]) / len(column)
 
 
-def check(reliance: dict[str, Any], model: CrossFitted, data: Dataset) -> tuple[CrossFitted, list[str]]:
+def check(reliance: Reliance, model: CrossFitted, data: Dataset) -> tuple[CrossFitted, list[str]]:
     """`model` as adapted to `data`, and what the user should know of how that differs from its training data.
 
     Refuses data that lacks what the model relies on.
@@ -147,25 +142,25 @@ def check(reliance: dict[str, Any], model: CrossFitted, data: Dataset) -> tuple[
     known = known_rows(data, reliance)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, model.state["familiar"])}
     share = {name: rows[known].mean() if known.any() else 0 for name, rows in has.items()}
-    lacking = [name for name in SOURCES if share[name] < RARE * reliance["coverage"][name]]
+    lacking = [name for name in SOURCES if share[name] < RARE * reliance.coverage[name]]
     remarks = []
     if lacking:
-        full, left = (reliance["macro_f1_without"][key] for key in ("", "+".join(lacking)))
+        full, left = (reliance.macro_f1_without[key] for key in ("", "+".join(lacking)))
         finding = (
             f"This data has few or no {' and no '.join(SOURCES[name] for name in lacking)}. "
             f"Without those, the model's macro-F1 on its own data was {left:.1%} in place of {full:.1%}."
         )
-        if not known.any() or full - left > max(BEARABLE * (full - reliance["macro_f1_of_majority"]), 0.02):
+        if not known.any() or full - left > max(BEARABLE * (full - reliance.macro_f1_of_majority), 0.02):
             raise FlocklensError(f"{finding} Load what is missing, or label some of these accounts and train on them.")
         remarks.append(finding)
         model = model.adapted("+".join(lacking))
 
     # Kolmogorov and Smirnov's distance, which must be both large and more than chance.
-    limit = 0.2 + 1.63 * np.sqrt(1 / reliance["accounts"] + 1 / known.sum())
+    limit = 0.2 + 1.63 * np.sqrt(1 / reliance.accounts + 1 / known.sum())
     columns = _compared(data)
     gaps = {
         name: np.abs(_below(columns[name][known], np.array(cuts)) - shares).max()
-        for name, (cuts, shares) in reliance["ranges"].items()
+        for name, (cuts, shares) in reliance.ranges.items()
     }
     unlike = dict.fromkeys(
         feature_name(name) for name in sorted(gaps, key=lambda name: -gaps[name]) if gaps[name] > limit

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import shutil
-import tempfile
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,18 +16,20 @@ from analytics.models.crossfit import CrossFitted
 from analytics.models.device import choose_device
 from cypher.errors import FlocklensError
 from cypher.project import check_version
+from cypher.project.files import writing
+from cypher.results.models import ModelCard
+from cypher.serialise import from_json, to_json
 
 FORMAT_VERSION = 1
 CARD = "model.json"
 WEIGHTS = "weights.npz"
 PREDICTIONS = "predictions.parquet"
-_REQUIRED = {"id", "task", "classes", "model", "relations", "features", "extra_features", "scaler", "text", "reliance"}
 
 
 @dataclass(frozen=True)
 class SavedModel:
     folder: Path
-    card: dict[str, Any]
+    card: ModelCard
     model: CrossFitted
 
 
@@ -42,26 +42,19 @@ def check_destination(out: Path) -> None:
         raise FlocklensError(f"{out} holds something that is not a Flocklens model. Name a new or empty folder.")
 
 
-def save(
-    out: Path, card: dict[str, Any], model: CrossFitted, export: Path, predictions: pd.DataFrame
-) -> dict[str, Any]:
+def save(out: Path, card: ModelCard, model: CrossFitted, export: Path, predictions: pd.DataFrame) -> ModelCard:
     """Write `out`, whole or not at all. A model that is there moves to `<out>.<its id>`. Returns the card."""
     check_destination(out)
-    out = out.resolve()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
-        folder = Path(scratch) / "model"
+    with writing(out) as folder:
         folder.mkdir()
         np.savez_compressed(folder / WEIGHTS, allow_pickle=False, **model.state)
         if (export / ENCODER).exists():
             shutil.copyfile(export / ENCODER, folder / ENCODER)
         predictions.to_parquet(folder / PREDICTIONS, index=False)
-        checksums = {name: checksum(folder / name) for name in (WEIGHTS, ENCODER)}
-        card = {"format_version": FORMAT_VERSION} | card | {"checksums": checksums}
-        (folder / CARD).write_text(json.dumps(card, indent=1), encoding="utf-8")
+        card = replace(card, checksums={name: checksum(folder / name) for name in (WEIGHTS, ENCODER)})
+        (folder / CARD).write_text(json.dumps(to_json(card), indent=1), encoding="utf-8")
         if (out / WEIGHTS).exists():
-            out.rename(_place_for_earlier(out))
-        folder.replace(out)
+            out.resolve().rename(_place_for_earlier(out.resolve()))
     return card
 
 
@@ -81,15 +74,14 @@ def load(folder: str | Path, device: str = "auto") -> SavedModel:
     if not (folder / CARD).is_file():
         raise FlocklensError(f"{folder} is no model: it has no {CARD}. `analytics train` saves one in models/TASK.")
     try:
-        card = json.loads((folder / CARD).read_text(encoding="utf-8"))
-        check_version(f"The model {folder}", card["format_version"], FORMAT_VERSION)
-        if lost := _REQUIRED - card.keys():
-            raise ValueError(f"{CARD} lacks {min(lost)}")
+        found = json.loads((folder / CARD).read_text(encoding="utf-8"))
+        check_version(f"The model {folder}", found["format_version"], FORMAT_VERSION)
+        card = from_json(ModelCard, found)
         for name in (WEIGHTS, ENCODER):
-            if checksum(folder / name) != card["checksums"][name]:
+            if checksum(folder / name) != card.checksums[name]:
                 raise ValueError(f"{name} is missing or was changed")
         with np.load(folder / WEIGHTS, allow_pickle=False) as arrays:
             state = dict(arrays)
     except (ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
         raise FlocklensError(f"The model {folder} is damaged ({error}). Copy it again, or train it again.") from error
-    return SavedModel(folder, card, CrossFitted(card["model"], Setup(device=str(choose_device(device))), state))
+    return SavedModel(folder, card, CrossFitted(card.model, Setup(device=str(choose_device(device))), state))

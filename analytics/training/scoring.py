@@ -1,13 +1,13 @@
 """Scores the accounts of an export with a saved model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analytics.dataset import ENCODER, Dataset
+from analytics.dataset.manifest import Manifest
 from analytics.features import profile
 from analytics.features.text import make_encoder
 from analytics.models.crossfit import CrossFitted
@@ -15,6 +15,16 @@ from analytics.training import reliance
 from analytics.training.saved import SavedModel, checksum
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.results.models import ModelCard, Reliance
+
+
+@dataclass(frozen=True)
+class ScoringReport:
+    model: str
+    task: str
+    warnings: list[str]  # of how the data differs from the training data
+    predicted: int
+    unknown: int
 
 
 def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> Dataset:
@@ -22,32 +32,29 @@ def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> D
     return reencode_features(saved.card, saved.folder, data, cache)
 
 
-def reencode_features(card: dict[str, Any], folder: Path, data: Dataset, cache: Path | None = None) -> Dataset:
+def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, cache: Path | None = None) -> Dataset:
     """`as_trained`, for any `folder` that holds a text encoder: a model's with its card, or an export's."""
     width = len(profile.PROPERTIES)
-    same_scaler = data.manifest["scaler"] == card["scaler"]
-    same_text = data.manifest["text"] == card["text"] and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)
-    lost = [name for name in card["extra_features"] if name not in data.manifest["extra_features"]]
-    if lost or not (
-        (same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card["text"]["encoder"])
-    ):
+    same_scaler = data.manifest.scaler == card.scaler
+    same_text = data.manifest.text == card.text and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)
+    lost = [name for name in card.extra_features if name not in data.manifest.extra_features]
+    if lost or not ((same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card.text.encoder)):
         raise FlocklensError(
             f"The features of {data.folder} are not those that the model was trained on, and can't be made "
             "again from it. Use an export from `analytics export`, or train on this one."
         )
-    properties = data.x[:, :width] if same_scaler else profile.scale(profile.properties(data.users), card["scaler"])
+    properties = data.x[:, :width] if same_scaler else profile.scale(profile.properties(data.users), card.scaler)
     text = data.x[:, width:]
     if not same_text:
-        encoder = make_encoder(card["text"]["encoder"], cache)
+        encoder = make_encoder(card.text.encoder or "none", cache)
         encoder.load(folder / ENCODER)
         text = encoder.encode(data.folder / "posts.parquet", len(data))
     if not (same_scaler and same_text):
         data = replace(data, x=np.hstack([properties, text], dtype=np.float32))
-    if (have := data.manifest["extra_features"]) != card["extra_features"]:
-        data = replace(data, extra=data.extra[:, [have.index(name) for name in card["extra_features"]]])
-    manifest = data.manifest | {key: card[key] for key in ("features", "extra_features", "scaler", "text")}
-    data = replace(data, manifest=manifest)
-    return data.with_relations(card["relations"])
+    if (have := data.manifest.extra_features) != card.extra_features:
+        data = replace(data, extra=data.extra[:, [have.index(name) for name in card.extra_features]])
+    encoding = {key: getattr(card, key) for key in ("features", "extra_features", "scaler", "text")}
+    return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
 
 
 def predict(model: CrossFitted, data: Dataset) -> np.ndarray:
@@ -55,22 +62,23 @@ def predict(model: CrossFitted, data: Dataset) -> np.ndarray:
         return model.predict(data, advance)
 
 
-def table(card: dict[str, Any], data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
+def table(classes: list[str], relied_on: Reliance, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
     """`id`, `prediction` and `confidence`, for the accounts that the model knows anything about."""
     found = pd.DataFrame(
         {
             "id": data.users["id"],
-            "prediction": np.array(card["classes"])[probabilities.argmax(axis=1)],
+            "prediction": np.array(classes)[probabilities.argmax(axis=1)],
             "confidence": probabilities.max(axis=1),
         }
     )
-    return found[reliance.known_rows(data, card["reliance"])]
+    return found[reliance.known_rows(data, relied_on)]
 
 
-def score(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The predictions, and a report of how many there are and of how the data differs from the training data."""
+def score(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[pd.DataFrame, ScoringReport]:
+    """The predictions, and a report on them."""
     data = as_trained(saved, data, cache)
-    model, remarks = reliance.check(saved.card["reliance"], saved.model, data)
-    predictions = table(saved.card, data, predict(model, data))
-    report = {"model": saved.card["id"], "task": saved.card["task"], "warnings": remarks}
-    return predictions, report | {"predicted": len(predictions), "unknown": len(data) - len(predictions)}
+    model, remarks = reliance.check(saved.card.reliance, saved.model, data)
+    predictions = table(saved.card.classes, saved.card.reliance, data, predict(model, data))
+    return predictions, ScoringReport(
+        saved.card.id, saved.card.task, remarks, len(predictions), len(data) - len(predictions)
+    )

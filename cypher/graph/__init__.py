@@ -16,7 +16,8 @@ from neo4j import exceptions
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph.statements import statement
 from cypher.output.progress import Advance, no_progress, step
-from cypher.project import Project
+from cypher.project import Project, state
+from cypher.schema import RELATIONS, RELATIONSHIPS
 from cypher.server import USERNAME, LocalServer
 
 # The driver warns of each retry of a transaction. One that fails for good is raised, and explained below.
@@ -103,11 +104,11 @@ class Graph:
 
     def _claim(self) -> None:
         """Before the first write to a user's own server: it must be this project's, or have none of our nodes."""
-        key = f"claimed:{self.identity()}"
-        if not self.project.get(key):
+        identity = self.identity()
+        if not state.CLAIMED.get(self.project, identity):
             if self.read(statement("database/size"))[0]["ours"]:
                 raise self.someone_elses()
-            self.project.put(key, True)
+            state.CLAIMED.put(self.project, True, identity)
         self._is_ours = True
 
     def someone_elses(self) -> FlocklensError:
@@ -146,13 +147,17 @@ class Graph:
         with step("Writing the results", len(rows)) as advance:
             self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()}, advance)
 
+    def relationship_counts(self) -> dict[str, int]:
+        names = dict.fromkeys([*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS)])
+        return {name: self.read(statement("database/count_relationships", FOLLOWS=name))[0]["count"] for name in names}
+
     def identity(self) -> str:
         """The database's own id, by which a project knows the graph that it wrote to."""
         return self.read(statement("database/identity"))[0]["id"]
 
     def revision(self) -> str:
         """A token that changes with the loaded data, and with the database that holds it."""
-        return f"{self.identity()}:{self.project.revision('data')}"
+        return f"{self.identity()}:{state.DATA_REVISION.get(self.project)}"
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

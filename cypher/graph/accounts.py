@@ -97,3 +97,8 @@ def crosstab(graph: Graph, group: str, key: str) -> dict[str | int, dict[str, in
     for row in graph.read(statement("accounts/crosstab"), group=group, key=key):
         found.setdefault(row["group"], {})[row["value"]] = row["accounts"]
     return found
+
+
+def tally(graph: Graph, key: str) -> dict[str, int]:
+    """How many accounts have each value of a property."""
+    return {row["value"]: row["accounts"] for row in graph.read(statement("accounts/tally"), key=key)}

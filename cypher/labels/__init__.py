@@ -4,83 +4,18 @@ import getpass
 import re
 import sqlite3
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from copy import deepcopy
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import NamedTuple
 
 from cypher.errors import FlocklensError, unknown_task
 from cypher.graph import Graph
 from cypher.labels import audits
-from cypher.project import Project, put_in, revise_in
+from cypher.labels.votes import Annotation, Labels
+from cypher.project import Project, state
+from cypher.project.state import Rule
 from cypher.schema import FIXED_CLASSES
-
-UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
-ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
-
-
-class Rule(NamedTuple):
-    """How a task's votes become labels."""
-
-    agree: int = 1  # a label needs this many votes, besides a strict majority
-    votes: int = 1  # the queue offers an account until this many annotators have judged it
-    left_out: Sequence[str] = ()  # annotators
-
-
-class Annotation(NamedTuple):
-    """What one annotator says of one account, which is an id or a lower-case `@handle`."""
-
-    account: str
-    annotator: str
-    label: str | None = None
-    group: str | None = None
-    split: str | None = None
-
-
-@dataclass
-class Labels:
-    """Where a task's annotations stand, by account."""
-
-    # Each annotator's latest word. None: their file contradicted itself.
-    votes: dict[str, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
-    groups: dict[str, str] = field(default_factory=dict)
-    splits: dict[str, str] = field(default_factory=dict)
-    rule: Rule = field(default_factory=Rule)
-
-    def add(self, annotations: Iterable[Annotation]) -> None:
-        """Apply one import, which is later than all before it."""
-        said: dict[tuple[str, str], str | None] = {}
-        for account, annotator, label, group, split in annotations:
-            if label:
-                said[account, annotator] = label if said.get((account, annotator), label) == label else None
-            if group:
-                self.groups[account] = group
-            if split:
-                self.splits[account] = split
-        for (account, annotator), label in said.items():
-            self.votes[account][annotator] = label
-
-    def cast(self, account: str) -> dict[str, str]:
-        """The votes on an account that count, by annotator."""
-        said, without = self.votes.get(account, {}).items(), (ANSWER_KEY, *self.rule.left_out)
-        return {who: label for who, label in said if label and label != UNSURE and who not in without}
-
-    def label(self, account: str) -> str | None:
-        cast = list(self.cast(account).values())
-        best = max(set(cast), key=cast.count, default=None)
-        return best if best and 2 * cast.count(best) > len(cast) and cast.count(best) >= self.rule.agree else None
-
-    def agreed(self) -> dict[str, str]:
-        return {account: label for account in self.votes if (label := self.label(account))}
-
-    def wants(self, account: str, annotator: str) -> bool:
-        """Whether this annotator should still judge an account. All get the test questions."""
-        said = self.votes.get(account, {})
-        is_open = ANSWER_KEY in said or not self.label(account) or len(self.cast(account)) < self.rule.votes
-        return annotator not in said and is_open
 
 
 def check_task(task: str) -> None:
@@ -132,7 +67,7 @@ _VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audi
 
 def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
     """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
-    labels = Labels(rule=Rule(**project.get(f"rule:{task}") or {}))
+    labels = Labels(rule=state.RULE.get(project, task))
     query = f"""WITH named AS (
                     SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
                            "group", split, saw_scores, annotations.rowid AS number
@@ -190,15 +125,16 @@ def withdraw(db: sqlite3.Connection, number: int) -> None:
 
 def set_rule(project: Project, task: str, rule: Rule) -> None:
     with project.database() as db:
-        put_in(db, f"rule:{task}", rule._asdict())
-        note_change(db, task, trains=True)
+        if rule != state.RULE.get(db, task):
+            state.RULE.put(db, rule, task)
+            note_change(db, task, trains=True)
 
 
 def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
     """In the transaction that changes labels: the graph's copy is now behind, and so are the models if it `trains`."""
-    put_in(db, f"unpublished:{task}", True)
+    state.UNPUBLISHED.put(db, True, task)
     if trains:
-        revise_in(db, f"labels:{task}")
+        state.revise(state.LABELS_REVISION, db, task)
 
 
 def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
@@ -232,12 +168,11 @@ def publish(graph: Graph, task: str, account: str | None = None) -> None:
         shown = {} if account else graph.user_property(key)
         stale = [account] if account else [id for id in agreed.keys() | shown.keys() if agreed.get(id) != shown.get(id)]
         graph.set_on_users({id: {key: agreed.get(id)} for id in stale})
-        if graph.project.get(f"unpublished:{task}"):
-            graph.project.put(f"unpublished:{task}", False)
+        if state.UNPUBLISHED.get(graph.project, task):
+            state.UNPUBLISHED.put(graph.project, False, task)
 
 
 def catch_up(graph: Graph) -> None:
-    """Publish the labels that were stored while the graph could not be reached."""
-    for task in graph.project.keys_under("unpublished:"):
-        if graph.project.get(f"unpublished:{task}"):
-            publish(graph, task)
+    """Publish the labels that were stored while the graph could not be reached, or by a command that was killed."""
+    for task in state.UNPUBLISHED.names(graph.project):
+        publish(graph, task)

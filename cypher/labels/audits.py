@@ -3,9 +3,16 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from cypher.project import Project
+
+
+class Draw(TypedDict):
+    population: int
+    cluster: int | None
+    seed: int
+    model: str | None  # whose predictions were frozen
 
 
 class Audit(NamedTuple):
@@ -13,12 +20,10 @@ class Audit(NamedTuple):
     task: str
     at: str
     size: int  # the sample is this many from the start of the population
-    details: dict[str, Any]
+    details: Draw
 
 
-def add(
-    project: Project, task: str, size: int, details: dict[str, Any], population: Iterable[tuple[str, str | None]]
-) -> Audit:
+def add(project: Project, task: str, size: int, details: Draw, population: Iterable[tuple[str, str | None]]) -> Audit:
     """`population` is (account, prediction) in the order drawn. From now on, labels for the sample are the audit's."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     with project.lock(), project.database() as db:

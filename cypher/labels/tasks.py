@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from cypher import labels
 from cypher.errors import FlocklensError
+from cypher.labels.votes import UNSURE
 from cypher.output.spreadsheet import MISSING
-from cypher.project import Project
+from cypher.project import Project, state
+from cypher.results import ledger
+from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 MOST_CLASSES = 9  # a digit key each
@@ -21,19 +24,21 @@ class TaskDefinition:
 
 def names(project: Project) -> list[str]:
     """The tasks that are defined, or have labels or predictions."""
-    return sorted({*labels.labelled_tasks(project), *project.keys_under("task:"), *project.keys_under("predictions:")})
+    return sorted(
+        {*labels.labelled_tasks(project), *state.QUESTION.names(project), *ledger.names(project, Predictions)}
+    )
 
 
 def read(project: Project, name: str) -> TaskDefinition:
     """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
-    defined = project.get(f"task:{name}") or {"classes": [], "question": None}
+    defined, model = state.QUESTION.get(project, name), ledger.stored(project, Predictions, name)
     with project.database() as db:
         query = """SELECT DISTINCT label FROM label_imports JOIN annotations ON import = id
                    WHERE task = ? AND withdrawn_at IS NULL AND label != ?"""
-        used = [label for (label,) in db.execute(query, (name, labels.UNSURE))]
-    predicted = (project.get(f"predictions:{name}") or {}).get("classes", [])
-    classes = dict.fromkeys([*defined["classes"], *labels.classes(name, used + predicted)])
-    return TaskDefinition(name, list(classes), defined["question"])
+        used = [label for (label,) in db.execute(query, (name, UNSURE))]
+    predicted = model.classes if model else []
+    classes = dict.fromkeys([*defined.classes, *labels.classes(name, used + predicted)])
+    return TaskDefinition(name, list(classes), defined.question)
 
 
 def define(project: Project, name: str, classes: Iterable[str], question: str) -> TaskDefinition:
@@ -44,11 +49,11 @@ def define(project: Project, name: str, classes: Iterable[str], question: str) -
         if set(given) - set(fixed):
             raise FlocklensError(f"Task {name} has the classes {', '.join(fixed)}. Give other classes another name.")
         given = list(fixed)
-    if reserved := [each for each in given if each in (labels.UNSURE, *MISSING)]:
+    if reserved := [each for each in given if each in (UNSURE, *MISSING)]:
         raise FlocklensError(f"{reserved[0]!r} can't name a class, since it stands for no label.")
     if not 2 <= len(given) <= MOST_CLASSES:
         raise FlocklensError(f"A task needs from 2 to {MOST_CLASSES} classes, and this one has {len(given)}.")
     if not question.strip():
         raise FlocklensError("Write the question that annotators should answer, so that all answer the same one.")
-    project.put(f"task:{name}", {"classes": given, "question": question.strip()})
+    state.QUESTION.put(project, state.Question(tuple(given), question.strip()), name)
     return read(project, name)

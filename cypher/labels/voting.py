@@ -9,16 +9,17 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.labels import Annotation, audits
+from cypher.labels import audits
+from cypher.labels.votes import Annotation
 from cypher.output.spreadsheet import as_csv, kept_whole
-from cypher.project import Project
+from cypher.project import Project, state
 
 SOURCE = "dashboard"
 T = TypeVar("T")
 
 
 def cast(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool = True) -> int:
-    """Store a label or `labels.UNSURE`, and return the number that `withdraw` takes.
+    """Store a label or `UNSURE`, and return the number that `withdraw` takes.
 
     A label that was given with scores in sight never counts for an audit.
     """
@@ -45,7 +46,7 @@ def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Cal
     project = graph.project
     audited = not saw_scores and any(account in audits.sample(project, each) for each in audits.listed(project, task))
     with project.label_lock():
-        behind = project.get(f"unpublished:{task}")
+        behind = state.UNPUBLISHED.get(project, task)
         with project.database() as db:
             result = change(db)
             labels.note_change(db, task, trains=not audited)

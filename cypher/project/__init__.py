@@ -2,22 +2,24 @@
 
 import json
 import os
-import shutil
 import sqlite3
-import tempfile
-import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
+from cypher.project import state
+from cypher.project.files import scratch_in, visible, write_private
 
 FORMAT_VERSION = 1
-UNFINISHED = "A load or unload was interrupted, so the graph is incomplete. `ingest load` finishes it."
+UNFINISHED = (
+    "A load, unload or forget is running or was interrupted, so the graph is incomplete. "
+    "`analytics refresh` finishes it."
+)
 
 TABLES = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -56,6 +58,18 @@ CREATE TABLE copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
 """
 
 
+@dataclass(frozen=True)
+class LoadedFile:
+    name: str
+    rejected: int  # records
+
+
+@dataclass(frozen=True)
+class Copy:
+    kind: str
+    path: str
+
+
 def locate(folder: str | Path | None = None) -> Path:
     """Where the project is, whether or not it exists yet."""
     return Path(folder or os.environ.get("FLOCKLENS_PROJECT") or "flocklens-data").expanduser().resolve()
@@ -90,7 +104,7 @@ class Project:
 
     def _create(self, marker: Path) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
-        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
+        names = {entry.name for entry in visible(self.path)}
         if names and "project.sqlite" not in names:
             raise FlocklensError(f"{self.path} holds other files and is no project. Give --project a new folder.")
         self.path.chmod(0o700)
@@ -102,7 +116,7 @@ class Project:
                     db.executescript(f"BEGIN; {TABLES} COMMIT;")
             if not (self.path / ".gitignore").exists():
                 (self.path / ".gitignore").write_text("*\n")
-            write_atomically(marker, json.dumps({"format_version": FORMAT_VERSION}))
+            write_private(marker, json.dumps({"format_version": FORMAT_VERSION}))
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -135,49 +149,15 @@ class Project:
         with closing(sqlite3.connect(self.path / "project.sqlite", timeout=60)) as db, db:
             yield db
 
-    def get(self, key: str) -> Any:
-        with self.database() as db:
-            row = db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else None
-
-    def put(self, key: str, value: Any) -> None:
-        with self.database() as db:
-            put_in(db, key, value)
-
-    def keys_under(self, prefix: str) -> list[str]:
-        """The rest of each key that starts with `prefix`."""
-        with self.database() as db:
-            return [
-                key.removeprefix(prefix) for (key,) in db.execute("SELECT key FROM state") if key.startswith(prefix)
-            ]
-
-    def revision(self, of: str) -> str:
-        """A token that changes with the `data`, or with `labels:<task>`. Derived results record the ones they used."""
-        return self.get(f"revision:{of}") or ""
-
-    def revise(self, of: str) -> None:
-        with self.database() as db:
-            revise_in(db, of)
-
-    def fingerprint(self) -> list[int]:
-        """Changes with every load, label, audit and result. `put` gives each value a new, larger rowid."""
-        with self.database() as db:
-            query = """SELECT (SELECT max(rowid) FROM state
-                               WHERE key NOT IN ('summary', 'export') AND key NOT LIKE 'report:%'),
-                              (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"""
-            return list(db.execute(query).fetchone())
-
-    def loads(self) -> list[dict[str, Any]]:
-        """Each loaded file's name, and how many of its records were rejected."""
+    def loads(self) -> list[LoadedFile]:
         with self.database() as db:
             rows = db.execute("SELECT path, summary FROM loads ORDER BY batch, path").fetchall()
-        return [{"name": Path(path).name, "rejected": json.loads(summary)["rejected"]} for path, summary in rows]
+        return [LoadedFile(Path(path).name, json.loads(summary)["rejected"]) for path, summary in rows]
 
     def has_unfinished_load(self) -> bool:
         with self.database() as db:
-            return db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone() is not None or bool(
-                self.get("removal")
-            )
+            waiting = db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone()
+            return bool(waiting or state.REMOVAL.get(db) or state.LOAD_ENDING.get(db))
 
     def place_of(self, path: Path) -> str:
         """How to store a resolved path: relative if it is in the project, which may move. `self.path /` undoes it."""
@@ -187,43 +167,17 @@ class Project:
         with self.database() as db:
             db.execute("REPLACE INTO copies VALUES (?, ?)", (str(path.resolve()), kind))
 
-    def copies(self) -> list[dict[str, str]]:
-        """The `kind` and `path` of each copy that was noted, and of the project's own models."""
+    def copies(self) -> list[Copy]:
+        """Each copy that was noted, and the project's own models."""
         with self.database() as db:
             found = dict(db.execute("SELECT path, kind FROM copies ORDER BY path"))
         found |= {str(card.parent): "model" for card in sorted(self.path.glob("models/*/model.json"))}
-        return [{"kind": kind, "path": path} for path, kind in found.items()]
+        return [Copy(kind, path) for path, kind in found.items()]
 
     def require_finished_loads(self) -> None:
         if self.has_unfinished_load():
             raise FlocklensError(UNFINISHED)
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        """A private temporary folder on the project's disk. Those of killed commands are swept up here."""
-        import psutil
-
-        root = self.path / "tmp"
-        root.mkdir(exist_ok=True)
-        for old in root.iterdir():
-            owner = old.name.partition("-")[0]
-            if owner.isdigit() and not psutil.pid_exists(int(owner)):
-                shutil.rmtree(old, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=root, ignore_cleanup_errors=True) as folder:
-            yield Path(folder)
-
-
-def put_in(db: sqlite3.Connection, key: str, value: Any) -> None:
-    """`Project.put`, as part of a larger transaction."""
-    db.execute("REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))
-
-
-def revise_in(db: sqlite3.Connection, of: str) -> None:
-    put_in(db, f"revision:{of}", uuid.uuid4().hex)
-
-
-def write_atomically(path: Path, text: str) -> None:
-    """Write a file that only its owner can read, and that is never seen half written."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, prefix=".", delete=False) as file:
-        file.write(text)
-    Path(file.name).replace(path)
+    def scratch(self) -> AbstractContextManager[Path]:
+        """A private temporary folder on the project's disk."""
+        return scratch_in(self.path / "tmp")

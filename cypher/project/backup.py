@@ -3,7 +3,6 @@
 import json
 import lzma
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from pathlib import Path
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.project import FORMAT_VERSION, Project, check_version, exists, locate
+from cypher.project.files import SCRATCH, writing
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
@@ -22,7 +22,8 @@ _LEFT_OUT = ("tmp", "cache", "jobs", "neo4j")
 
 
 def _belongs(name: str) -> bool:
-    return name.startswith("neo4j/data/") or (name.partition("/")[0] not in _LEFT_OUT and not name.endswith(".lock"))
+    passing = name.endswith(".lock") or SCRATCH in name
+    return name.startswith("neo4j/data/") or (name.partition("/")[0] not in _LEFT_OUT and not passing)
 
 
 def backup(project: Project, out: str | Path) -> list[str]:
@@ -32,12 +33,7 @@ def backup(project: Project, out: str | Path) -> list[str]:
         raise FlocklensError(
             f"{out} {'is there already' if out.exists() else 'is inside the project'}. Name a new file."
         )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        project.lock(),
-        project.scratch() as scratch,
-        tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as beside,
-    ):
+    with project.lock(), project.scratch() as scratch, writing(out) as unfinished:
         LocalServer(project).stop()
         files = {
             path.relative_to(project.path).as_posix(): path
@@ -49,7 +45,6 @@ def backup(project: Project, out: str | Path) -> list[str]:
         with project.database() as db, closing(sqlite3.connect(scratch / "copy")) as copy:
             db.backup(copy)  # labels may be arriving meanwhile
         files["project.sqlite"] = scratch / "copy"
-        unfinished = Path(beside) / "backup"
         with (
             zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
             step("Backing up", sum(path.stat().st_size for path in files.values())) as advance,
@@ -59,7 +54,6 @@ def backup(project: Project, out: str | Path) -> list[str]:
                 advance(path.stat().st_size)
             archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, "files": list(files)}))
         unfinished.chmod(0o600)
-        unfinished.rename(out)
     return list(files)
 
 
@@ -70,9 +64,7 @@ def restore(
     target, aside = locate(folder), None
     if target.exists() and not exists(target) and any(target.iterdir()):
         raise FlocklensError(f"{target} holds other files and is no project. Give --project a new folder.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as beside:
-        unpacked = Path(beside) / "project"
+    with writing(target) as unpacked:
         _unpack(Path(file), unpacked)
         unpacked.chmod(0o700)
         Project(unpacked)
@@ -86,7 +78,6 @@ def restore(
             with old.lock():
                 LocalServer(old).stop()
                 target.rename(aside)
-        unpacked.replace(target)
     return aside
 
 

@@ -13,20 +13,22 @@ from neo4j import Session
 from neo4j import graph as neo4j_graph
 
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
+from cypher.graph import Graph, Row
+from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import library, statement
-from cypher.graph.status import ensure_search_indexes
+from cypher.project import state
 from cypher.query.readonly import require_read_only
+from cypher.results import ledger
 
 
 @dataclass(frozen=True)
 class Result:
     columns: list[str]
-    rows: list[dict[str, Any]]  # plain values that JSON can hold
+    rows: list[Row]  # plain values that JSON can hold
     changes: dict[str, int]
 
 
-def resolve(query: str) -> tuple[str, dict[str, Any]]:
+def resolve(query: str) -> tuple[str, Row]:
     """The Cypher that `query` stands for, and the defaults of its parameters (None where one is required)."""
     named = library()
     if query in named:
@@ -41,7 +43,7 @@ def resolve(query: str) -> tuple[str, dict[str, Any]]:
     return query, {}
 
 
-def parse_parameters(pairs: Iterable[str], query: str) -> dict[str, Any]:
+def parse_parameters(pairs: Iterable[str], query: str) -> Row:
     """Read `k=v` pairs. A value is JSON if it can be, except where the query wants text: ids are never numbers."""
     text, defaults = resolve(query)
     parameters = {}
@@ -78,7 +80,7 @@ def identify(graph: Graph, account: str) -> str:
     raise FlocklensError(f"No loaded account has the id or handle {account}.")
 
 
-def complete(graph: Graph, query: str, parameters: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[str, Row]:
     """The Cypher that `query` stands for, and its parameters with their defaults, and with ids for handles."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
@@ -90,12 +92,13 @@ def complete(graph: Graph, query: str, parameters: dict[str, Any] | None = None)
     return text, parameters
 
 
-def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, write: bool = False) -> Result:
+def run(graph: Graph, query: str, parameters: Row | None = None, write: bool = False) -> Result:
     text, parameters = complete(graph, query, parameters)
     with ExitStack() as stack:
         if write:
             stack.enter_context(graph.project.lock())
-            graph.project.revise("data")  # first, because a query that fails may have committed part of its work
+            # First, because a query that fails may have committed part of its work.
+            state.revise(state.DATA_REVISION, graph.project)
         session = stack.enter_context(checked_session(graph, text, parameters, write))
         result = session.run(text, parameters)
         columns = list(result.keys())
@@ -105,7 +108,7 @@ def run(graph: Graph, query: str, parameters: dict[str, Any] | None = None, writ
 
 
 @contextmanager
-def checked_session(graph: Graph, text: str, parameters: dict[str, Any], write: bool = False) -> Iterator[Session]:
+def checked_session(graph: Graph, text: str, parameters: Row, write: bool = False) -> Iterator[Session]:
     """A session for a query that Flocklens did not write."""
     if "flocklens_text" in text:
         ensure_search_indexes(graph)
@@ -134,3 +137,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple | bytes):
         return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def warnings(graph: Graph, text: str, rows: list[Row]) -> list[str]:
+    """What is unfinished or out of date in the answer to a query. One that returns a whole node reads all of it."""
+    shown = {key for row in rows for value in row.values() if isinstance(value, dict) for key in value}
+    return ledger.warnings(graph, " ".join([text, *shown]))

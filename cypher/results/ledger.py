@@ -1,38 +1,139 @@
-"""Which derived results a project has, and whether they are still current."""
+"""The ledger: every derived result, what it was made from, and whether that still holds."""
 
+import hashlib
+import json
 import re
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.project import UNFINISHED, Project, state
+from cypher.results.groups import Clusters, Rings
+from cypher.results.records import Result, Settings, Sources
+from cypher.serialise import from_json, to_json
 
-# For each kind of result: how to name it, what makes it again, and the names in a query that read it.
-KINDS = {
-    "projection": ("The relations", "cypher project", r"MENTIONED|REPLIED|QUOTED|RETWEETED|CO_URL|CO_HASHTAG"),
-    "clusters": ("The clusters", "analytics clusters", r"\bcluster\b|map_[xy]"),
-    "coordination": ("The rings", "analytics coordination", r"\bring\b|COORDINATED"),
-    "predictions": ("The predictions for {task}", "analytics train --task {task}", r"pred_|conf_"),
+R = TypeVar("R", bound=Result)
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+
+
+def _bounds(settings: Settings) -> str:
+    return f"{settings.max_users} {settings.top_k}"
+
+
+def _clusters(project: Project) -> str:
+    return hashlib.sha256(json.dumps(state.RESULTS[Clusters].get(project)).encode()).hexdigest()
+
+
+# Each kind of source: what users call it, and its token today. A source is named `<kind>` or `<kind>:<which>`.
+_SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
+    "data": ("data", lambda graph, _: graph.revision()),
+    "load": ("data", lambda graph, _: str(graph.project.has_unfinished_load())),
+    # It tells of most writes that went round Flocklens.
+    "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
+    "period": ("period", lambda graph, _: str(state.CHOSEN_SETTINGS.get(graph.project).period)),
+    "bounds": ("settings of the relations", lambda graph, _: _bounds(state.CHOSEN_SETTINGS.get(graph.project))),
+    "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),
+    "list": ("list of accounts", lambda _, path: _digest(Path(path))),
+    "clusters": ("clusters", lambda graph, _: _clusters(graph.project)),
+    "project": ("project", lambda graph, _: state.fingerprint(graph.project)),
 }
 
 
-def read(graph: Graph, key: str) -> dict[str, Any] | None:
-    """The record of `clusters`, `predictions:<task>` and so on. Its `stale` lists what changed since: data, labels."""
-    record = graph.project.get(key)
+def sources(graph: Graph, *names: str | None) -> Sources:
+    """These sources as they are now; None is passed over. Ask before reading them, so that no change is missed."""
+    parts = {name: name.partition(":") for name in names if name}
+    return {name: _SOURCES[kind][1](graph, which) for name, (kind, _, which) in parts.items()}
+
+
+def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
+    """The one test for "out of date": what users call each of the sources that differ now."""
+    now = sources(graph, *then)
+    return tuple(dict.fromkeys(_SOURCES[name.partition(":")[0]][0] for name in then if then[name] != now[name]))
+
+
+def stored(project: Project, kind: type[R], name: str = "") -> R | None:
+    """A result, without asking the graph whether it is out of date."""
+    record = state.RESULTS[kind].get(project, name)
     if not record:
         return None
-    now = {"data": graph.revision(), "labels": graph.project.revision(f"labels:{key.partition(':')[2]}")}
-    return record | {"stale": [name for name, revision in record["revisions"].items() if revision != now[name]]}
+    made_from = record["of"] if isinstance(record.get("of"), dict) else _implied_sources(kind, record, name)
+    return from_json(kind, record | {"sources": made_from})
 
 
-def out_of_date(graph: Graph, query: str | None = None) -> list[str]:
-    """A sentence for each stale result, or for those that `query` reads."""
-    sentences = []
-    for kind, (name, command, names) in KINDS.items():
-        if query is None or re.search(names, query):
-            for rest in graph.project.keys_under(kind):
-                record = read(graph, kind + rest)
-                if record and record["stale"]:
-                    sentence = (
-                        f"{name} are out of date, since the {' and '.join(record['stale'])} changed. Run `{command}`."
-                    )
-                    sentences.append(sentence.format(task=rest.removeprefix(":")))
-    return sentences
+def _implied_sources(kind: type[Result], record: Any, name: str) -> Sources:
+    """A record that lists no sources has its revisions, and perhaps settings. Without those, it had the defaults."""
+    revisions = record.get("revisions", {"data": ""})
+    settings = from_json(Settings, record.get("report", record).get("settings", {}))
+    found = {"data": revisions["data"]}
+    if "labels" in revisions:
+        found[f"labels:{name.rpartition(':')[2]}"] = revisions["labels"]
+    if not settings.period:  # or else the period counts as its own
+        found["period"] = str(settings.period)
+    return found if kind is Rings else found | {"bounds": _bounds(settings)}
+
+
+def read(graph: Graph, kind: type[R], name: str = "") -> R | None:
+    result = stored(graph.project, kind, name)
+    return result and replace(result, changed=changed(graph, result.sources))
+
+
+def names(project: Project, kind: type[Result]) -> list[str]:
+    return state.RESULTS[kind].names(project)
+
+
+def in_graph(graph: Graph) -> list[Result]:
+    """The results that are written to the graph, in the order in which to make them."""
+    found = (read(graph, kind, name) for kind in state.RESULTS if kind.READ_BY for name in names(graph.project, kind))
+    return [result for result in found if result]
+
+
+def as_json(result: Result) -> dict[str, Any]:
+    """As `--json` and the documented functions give it."""
+    found = {key: value for key, value in to_json(result).items() if key not in ("sources", "unfinished", "changed")}
+    tokens = {name.partition(":")[0]: token for name, token in result.sources.items()}
+    return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | found
+
+
+def keep(project: Project, result: Result, name: str | None = None) -> None:
+    """Put `result` in the place of the earlier one, in one step."""
+    record = as_json(result) | {"of": result.sources, "unfinished": result.unfinished}
+    state.RESULTS[type(result)].put(project, record, name or result.name)
+
+
+@contextmanager
+def publishing(project: Project, result: Result) -> Iterator[None]:
+    """While the block writes `result` to the graph, and for good if it is stopped, the result is unfinished."""
+    with project.lock():
+        keep(project, replace(result, unfinished=True))
+        yield
+        keep(project, result)
+
+
+def withdraw(graph: Graph, result: Result) -> None:
+    """Take a result out of the graph and out of the ledger."""
+    with graph.project.lock():
+        keep(graph.project, replace(result, unfinished=True))
+        graph.replace_on_users(result.properties, {})
+        state.RESULTS[type(result)].put(graph.project, None, result.name)
+
+
+def warnings(graph: Graph, query: str | None = None) -> list[str]:
+    """A sentence for all that is unfinished, and for each result that is out of date, or each that `query` reads."""
+    sentences = [
+        f"The labels for {task} are unfinished: the graph does not show the latest."
+        for task in state.UNPUBLISHED.names(graph.project)
+    ]
+    sentences += [
+        result.warning
+        for result in in_graph(graph)
+        if result.unfinished or (result.changed and (query is None or re.search(result.READ_BY, query)))
+    ]
+    sentences = [f"{sentence} Run `analytics refresh`." for sentence in sentences]
+    return [UNFINISHED, *sentences] if graph.project.has_unfinished_load() else sentences

@@ -1,11 +1,12 @@
 """The collection at a glance. It takes several scans of the tweets, so the project keeps it until they change."""
 
-from typing import Any
-
-from cypher.graph import Graph, in_parallel
+from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.query.analyst import plain
+from cypher.results import ledger
+from cypher.results.records import Summary
+from cypher.serialise import from_json
 
 SHOWN = 10
 QUERIES = {
@@ -17,17 +18,16 @@ QUERIES = {
 }
 
 
-def read(graph: Graph) -> dict[str, Any]:
-    """The rows of each of `QUERIES`."""
-    # The size tells of writes that went round Flocklens, and of a load that is under way.
-    key = [graph.revision(), graph.read(statement("database/size"))[0]["nodes"], graph.project.has_unfinished_load()]
-    kept = graph.project.get("summary")
-    if not kept or kept["of"] != key:
-        kept = {"of": key}
-        with step("Summing up the collection", len(QUERIES)) as advance:
-            found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
-            for name, rows in zip(QUERIES, found, strict=True):
-                kept[name] = rows
-                advance(1)
-        graph.project.put("summary", kept)
-    return kept
+def read(graph: Graph) -> Summary:
+    kept = ledger.read(graph, Summary)
+    if kept and not kept.out_of_date:
+        return kept
+    rows: Row = {"sources": ledger.sources(graph, "data", "size", "load")}
+    with step("Summing up the collection", len(QUERIES)) as advance:
+        found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
+        for name, some in zip(QUERIES, found, strict=True):
+            rows[name] = some
+            advance(1)
+    summary = from_json(Summary, rows)
+    ledger.keep(graph.project, summary)
+    return summary

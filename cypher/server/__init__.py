@@ -15,7 +15,8 @@ import psutil
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.project import Project, write_atomically
+from cypher.project import Project
+from cypher.project.files import write_private
 from cypher.server import java
 
 USERNAME = "neo4j"
@@ -122,7 +123,7 @@ class LocalServer:
         with step("Starting Neo4j"):
             if not (self.home / "data" / "dbms" / "auth.ini").exists():
                 if not self.password_file.exists():
-                    write_atomically(self.password_file, secrets.token_hex(24))
+                    write_private(self.password_file, secrets.token_hex(24))
                 java.admin(self.home, "dbms", "set-initial-password", self.password)
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_text("")
@@ -136,7 +137,7 @@ class LocalServer:
                 process.kill()
                 raise
         started = Running(process.pid, port, browser_port if browser else None)
-        write_atomically(self._pid_file, json.dumps(asdict(started)))
+        write_private(self._pid_file, json.dumps(asdict(started)))
         return started
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:

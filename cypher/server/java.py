@@ -9,7 +9,7 @@ import psutil
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import Advance, no_progress
-from cypher.project import write_atomically
+from cypher.project.files import write_private
 from cypher.server import jars
 
 MOST_HEAP = 1536  # megabytes. Java never gives any back, and training needs the room.
@@ -95,7 +95,7 @@ def admin(home: Path, *arguments: str, cwd: Path | None = None, advance: Advance
     It advances by 1 for each line of progress that the program prints.
     """
     argument_file, said = home / "arguments", []
-    write_atomically(argument_file, "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
+    write_private(argument_file, "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
     try:
         with subprocess.Popen(
             [*command("server"), f"@{argument_file}"],

@@ -7,11 +7,12 @@ from typing import Any
 import streamlit as st
 
 from analytics import evidence
-from analytics.cli.printing import CONTACTS
+from analytics.training.explanation import CONTACTS
 from cypher import labels
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks, voting
+from cypher.labels.votes import ANSWER_KEY
 from dashboard import connection, explainers, markup, parts
 from dashboard.context import Context
 
@@ -46,7 +47,7 @@ def show(context: Context) -> None:
     with left:
         with st.container(border=True):
             parts.profile(account)
-            context.warn_if_stale("clusters", "coordination")
+            context.warn_if_stale(context.clusters, context.rings)
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
             if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
                 markup.show(groups)
@@ -73,7 +74,7 @@ def _search(context: Context, text: str) -> None:
     if not rows:
         markup.notice("No account matches." if text else "No accounts are loaded yet.")
         return
-    context.warn_if_stale("clusters", context.predictions_key())
+    context.warn_if_stale(context.clusters, context.predictions)
     listed = [
         {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets": row["tweets"]}
         | context.standing(row)
@@ -95,9 +96,9 @@ def _tweets(graph: Graph, account: Row) -> None:
 
 
 def _ties(context: Context, id: str) -> None:
-    context.warn_if_stale("projection")
+    context.warn_if_stale(context.relations)
     degrees = accounts.degrees(context.graph, id)
-    if not context.record("projection"):
+    if not context.relations:
         markup.remark(
             "Ties from tweets appear once you have", markup.link("found clusters", "clusters"), "or trained a model."
         )
@@ -129,7 +130,7 @@ def _ties(context: Context, id: str) -> None:
 def _task(context: Context, account: Row, name: str) -> Any:
     """Show the account's label and prediction. Returns the place for the reasons, if there can be any."""
     graph, id = context.graph, account["id"]
-    task, record = tasks.read(graph.project, name), context.record(f"predictions:{name}")
+    task, record = tasks.read(graph.project, name), context.predictions_for(name)
     with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
         prediction = account.get(f"pred_{name}") if record else None
         votes = labels.read(graph.project, name, account=id).votes[id]
@@ -137,7 +138,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
             (
                 f"{annotator}: {label or 'contradictory'}"
                 for annotator, label in votes.items()
-                if annotator != labels.ANSWER_KEY
+                if annotator != ANSWER_KEY
             ),
             "; ",
         )
@@ -159,8 +160,8 @@ def _task(context: Context, account: Row, name: str) -> Any:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 markup.remark(f"Label it, as {context.annotator}")
                 parts.label_buttons(task, id, partial(_give, name, id))
-        context.warn_if_stale(f"predictions:{name}")
-        if not record or not prediction or "data" in record["stale"]:
+        context.warn_if_stale(context.predictions_for(name))
+        if not record or not prediction or not record.can_be_explained:
             return None
         reasons = st.expander(
             "Why the model says so", expanded=name == context.task_name, key=f"reasons {name}", on_change="rerun"
@@ -173,7 +174,7 @@ def _give(task: str, account: str, label: str) -> None:
 
 
 def _reasons(context: Context, id: str, task: str) -> None:
-    record = context.record(f"predictions:{task}")
+    record = context.predictions_for(task)
     assert record
     try:
         with (
@@ -186,19 +187,19 @@ def _reasons(context: Context, id: str, task: str) -> None:
     except FlocklensError as error:
         markup.remark(str(error))
         return
-    most = max((each["effect"] for each in found["features"]), default=1)
-    colour = context.colours[task].get(found["prediction"])
+    most = max((each.effect for each in found.features), default=1)
+    colour = context.colours[task].get(found.prediction)
     reasons = [
-        {"bar": markup.bar(each["effect"] / most, colour), "reason": each["reason"][0].upper() + each["reason"][1:]}
-        for each in found["features"]
+        {"bar": markup.bar(each.effect / most, colour), "reason": each.reason[0].upper() + each.reason[1:]}
+        for each in found.features
     ]
-    details = {"Terms": markup.tags(found["terms"])}
+    details = {"Terms": markup.tags(found.terms)}
     for name, heading in CONTACTS.items():
-        listed = [each for each in found["contacts"] if each["list"] == name]
-        details[heading] = markup.tags(each["id"] if name == "bio" else markup.account(each) for each in listed)
-    details["Labelled alike"] = markup.tags(map(markup.account, found["neighbours"]))
+        listed = [each for each in found.contacts if each.list == name]
+        details[heading] = markup.tags(each.id if name == "bio" else markup.account(vars(each)) for each in listed)
+    details["Labelled alike"] = markup.accounts(found.neighbours)
     markup.show(markup.block("facts", markup.table(reasons, header=False)), markup.block("gap", markup.facts(details)))
-    markup.remark(f"These explain model {found['model']}. They prove nothing about the account.")
+    markup.remark(f"These explain model {found.model}. They prove nothing about the account.")
 
 
 def _between(context: Context, account: Row, other_id: str) -> None:
@@ -207,16 +208,16 @@ def _between(context: Context, account: Row, other_id: str) -> None:
         markup.notice(f"No loaded account has the id {other_id}.", "warning")
         return
     markup.show(markup.block("lead", "What links", markup.account(account), "and", markup.account(other)))
-    found = evidence.of_pair(context.graph, account["id"], other_id, EVIDENCE)
-    if found["actions"]:
-        with st.card("Together beyond chance", caption=_of(len(found["actions"]), found["total"])):
-            context.warn_if_stale("coordination")
-            parts.joint_actions(found["actions"])
-    for (relation, total), group in groupby(found["ties"], key=lambda tie: (tie["relation"], tie["total"])):
+    context.warn_if_stale(context.rings)
+    found = evidence.pair_evidence(context.graph, account["id"], other_id, EVIDENCE)
+    if found.actions:
+        with st.card("Together beyond chance", caption=_of(len(found.actions), found.total)):
+            parts.joint_actions(found.actions)
+    for (relation, total), group in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         ties = list(group)
         with st.card(relation.replace("url", "link").capitalize(), caption=_of(len(ties), total)):
             markup.show(*(_tie(tie, other if tie["account"] == account["id"] else account) for tie in ties))
-    if not found["actions"] and not found["ties"]:
+    if not found.actions and not found.ties:
         markup.notice("Nothing in the collection links these two accounts.")
 
 

@@ -7,8 +7,8 @@ import streamlit as st
 
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
-from cypher.graph import Row, status
-from cypher.period import Period
+from cypher.graph import Row
+from cypher.results.groups import Cluster, Clusters, ClusterSettings, own_period
 from cypher.schema import RELATIONS
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
@@ -19,8 +19,8 @@ NONE = "#d5dbdf"
 
 
 def show(context: Context) -> None:
-    record = context.record("clusters")
-    counts = status.relationship_counts(context.graph)
+    record = context.clusters
+    counts = context.graph.relationship_counts()
     with parts.heading("Clusters").popover("Find clusters again" if record else "Choose relations", width="content"):
         _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
     if not record:
@@ -29,9 +29,9 @@ def show(context: Context) -> None:
         )
         running.button(context.graph.project, "Find clusters", running.clustering(), primary=True)
         return
-    context.warn_if_stale("clusters")
+    context.warn_if_stale(context.clusters)
     number = parts.number_in_address("cluster")
-    chosen = next((each for each in record["clusters"] if each["cluster"] == number), None)
+    chosen = next((each for each in record.clusters if each.cluster == number), None)
     if "cluster" in st.query_params and not chosen:
         markup.notice(
             "There is no such cluster now. It may have split or merged when clusters were last found.", "warning"
@@ -48,65 +48,67 @@ def show(context: Context) -> None:
             _shared_posts(chosen)
 
 
-def _form(context: Context, record: Row | None, possible: list[str]) -> None:
-    settings: Row = record["settings"] if record else {"relations": possible, "resolution": 1.0}
-    used = [name for name in possible if name in settings["relations"]]
+def _form(context: Context, record: Clusters | None, possible: list[str]) -> None:
+    settings = record.settings if record else ClusterSettings(relations=possible, resolution=1, seed=0)
+    used = [name for name in possible if name in settings.relations]
     relations = st.pills("Relations that tie accounts", possible, selection_mode="multi", default=used)
     resolution = st.number_input(
-        "Resolution", value=float(settings["resolution"]), step=0.25, help="A higher one gives smaller clusters."
+        "Resolution", value=float(settings.resolution), step=0.25, help="A higher one gives smaller clusters."
     )
     if relations:
-        job = running.clustering(settings | {"relations": relations, "resolution": resolution})
+        job = running.clustering(
+            own_period(record), relations=",".join(relations), resolution=resolution, seed=settings.seed
+        )
         running.button(context.graph.project, "Find with these", job, primary=True)
 
 
-def _list(context: Context, record: Row) -> None:
-    clusters, settings = record["clusters"], record["settings"]
+def _list(context: Context, record: Clusters) -> None:
+    clusters, settings = record.clusters, record.settings
     with st.card("Clusters, largest first", height="content"):
         table = st.empty()
         skip = parts.paged(len(clusters), LISTED, "clusters")
         rows = [
             {
-                "Cluster": context.cluster(each["cluster"]),
-                "Accounts": each["size"],
-                "Stands out by": markup.joined([f"#{tag}" for tag in each["hashtags"][:2]] + each["terms"][:2], ", "),
+                "Cluster": context.cluster(each.cluster),
+                "Accounts": each.size,
+                "Stands out by": markup.joined([f"#{tag}" for tag in each.hashtags[:2]] + each.terms[:2], ", "),
             }
             for each in clusters[skip : skip + LISTED]
         ]
         with table:
             markup.show(markup.table(rows))
         markup.remark(
-            f"{markup.counted(len(clusters), 'cluster')} of {record['accounts']:,} accounts; {record['isolated']:,} "
+            f"{markup.counted(len(clusters), 'cluster')} of {record.accounts:,} accounts; {record.isolated:,} "
             "more have no ties.",
-            f"Found from {', '.join(settings['relations'])}, over {Period(settings['since'], settings['until'])}.",
+            f"Found from {', '.join(settings.relations)}, over {settings.period}.",
         )
 
 
-def _profile(context: Context, cluster: Row) -> None:
-    number = cluster["cluster"]
-    with st.card(f"Cluster {number}", caption=markup.counted(cluster["size"], "account"), height="content") as card:
+def _profile(context: Context, cluster: Cluster) -> None:
+    number = cluster.cluster
+    with st.card(f"Cluster {number}", caption=markup.counted(cluster.size, "account"), height="content") as card:
         with card.header_extras:
             markup.show(markup.link("All clusters", "clusters"))
-        context.warn_if_stale(context.predictions_key())
+        context.warn_if_stale(context.predictions)
         markup.show(
             parts.group_mix(context, "cluster", number),
             markup.block("part", "What sets it apart"),
             parts.group_facts(cluster)
-            if any(cluster[key] for key in ("terms", "hashtags", "domains"))
+            if cluster.terms or cluster.hashtags or cluster.domains
             else markup.quiet("No term, hashtag or site."),
             markup.block("part", "Central accounts"),
-            markup.tags(map(markup.account, cluster["central"])),
+            markup.accounts(cluster.central),
         )
-        if cluster["activity"]:
+        if cluster.activity:
             markup.show(markup.block("part", "Posts a day"))
-            charts.daily(cluster["activity"], context.cluster_colours.get(number, GREY), 120)
+            charts.daily(cluster.activity, context.cluster_colours.get(number, GREY), 120)
 
 
-def _shared_posts(cluster: Row) -> None:
-    if shared := cluster["shared_posts"]:
-        with st.card(f"Most shared in cluster {cluster['cluster']}"):
+def _shared_posts(cluster: Cluster) -> None:
+    if shared := cluster.shared_posts:
+        with st.card(f"Most shared in cluster {cluster.cluster}"):
             markup.show(
-                *(markup.post(post | {"tweet": post["id"]}, f"shared by {post['shared_by']:,}") for post in shared)
+                *(markup.post(vars(post) | {"tweet": post.id}, f"shared by {post.shared_by:,}") for post in shared)
             )
 
 
@@ -114,21 +116,21 @@ def _colouring(context: Context, by: str) -> tuple[str, dict[Any, tuple[str, str
     """The property to colour by, and the name and colour of those of its values that get one."""
     if by == "Cluster":
         return "cluster", {number: (f"Cluster {number}", colour) for number, colour in context.cluster_colours.items()}
-    if by == "Ring":
-        context.warn_if_stale("coordination")
-        rings = palette.in_order(context.numbers("coordination", "ring"), palette.GROUP_COLOURS)
+    if by == "Ring" and context.rings:
+        context.warn_if_stale(context.rings)
+        rings = palette.in_order([each.ring for each in context.rings.rings], palette.GROUP_COLOURS)
         return "ring", {number: (f"Ring {number}", colour) for number, colour in rings.items()}
     task = context.task_name or ""
     named = {name: (name, colour) for name, colour in context.colours[task].items()}
     return f"{'label' if by == 'Label' else 'pred'}_{task}", named
 
 
-def _map(context: Context, record: Row, chosen: Row | None, drawable: list[str]) -> None:
-    possible = {
+def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: list[str]) -> None:
+    possible: dict[str, object] = {
         "Cluster": True,
         "Label": context.task,
-        "Prediction": context.record(context.predictions_key()),
-        "Ring": context.record("coordination"),
+        "Prediction": context.predictions,
+        "Ring": context.rings,
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = st.segmented_control(
@@ -143,7 +145,7 @@ def _map(context: Context, record: Row, chosen: Row | None, drawable: list[str])
             "Ties to draw", drawable, key="ties to draw", persist_state="session", placeholder="None"
         )
     if by == "Prediction" and not chosen:
-        context.warn_if_stale(context.predictions_key())
+        context.warn_if_stale(context.predictions)
     key, named = _colouring(context, by)
     found = atlas.points(context.graph, key)
     # ECharts rounds the ends of lines to whole units.
@@ -157,10 +159,10 @@ def _map(context: Context, record: Row, chosen: Row | None, drawable: list[str])
     faded = {"itemStyle": {"opacity": 0.15}}
     nodes = [
         {"name": markup.name_of(point), "x": point["map_x"], "y": point["map_y"], "category": category}
-        | (faded if chosen and point["cluster"] != chosen["cluster"] else {})
+        | (faded if chosen and point["cluster"] != chosen.cluster else {})
         for point, category in zip(points.to_dict("records"), categories, strict=True)
     ]
-    numbers = _numbers(points, [each["cluster"] for each in record["clusters"][:NUMBERED]])
+    numbers = _numbers(points, [each.cluster for each in record.clusters[:NUMBERED]])
     at = {id: position for position, id in enumerate(points["id"])}
     ties = atlas.ties(context.graph, list(at), relations)
 

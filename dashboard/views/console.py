@@ -12,9 +12,9 @@ from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Row
 from cypher.graph.statements import library, statement
 from cypher.output import spreadsheet
+from cypher.project.state import fingerprint
 from cypher.query import analyst, console
 from cypher.query.console import Answer
-from cypher.results import ledger
 from cypher.schema import NODE_KEYS
 from dashboard import charts, connection, markup, parts
 from dashboard.context import Context
@@ -39,7 +39,7 @@ def show(context: Context) -> None:
         try:
             if request := _library(context) if source == "Library" else _console():
                 state.pop("answer", None)
-                seen = context.graph.project.fingerprint()
+                seen = fingerprint(context.graph.project)
                 with st.spinner("Running..."):
                     state["answer"] = (request[0], seen, console.ask(context.graph, *request, limit, seconds))
         except Stopped:
@@ -96,10 +96,10 @@ def _console() -> Request | None:
         raise FlocklensError('The parameters must be a JSON object, such as {"id": "12"}.') from None
 
 
-def _answer(context: Context, text: str, seen: list[int], answer: Answer) -> None:
-    if seen != context.graph.project.fingerprint():
+def _answer(context: Context, text: str, seen: str, answer: Answer) -> None:
+    if seen != fingerprint(context.graph.project):
         markup.notice("The project has changed since this query ran. Run it again.", "warning")
-    for sentence in ledger.out_of_date(context.graph, text):
+    for sentence in analyst.warnings(context.graph, text, answer.rows):
         markup.notice(sentence, "warning")
     cells = [[spreadsheet.flat(value) for value in row.values()] for row in answer.rows]
     with st.container(horizontal=True, vertical_alignment="center"):

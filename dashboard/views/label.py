@@ -9,7 +9,7 @@ from analytics import labelling, lists
 from analytics.labelling import selection
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Row, accounts, status
+from cypher.graph import Row, accounts
 from cypher.labels import audits, tasks, voting
 from cypher.labels.audits import Audit
 from cypher.labels.tasks import TaskDefinition
@@ -57,7 +57,7 @@ class Sitting:
 
     def fill(self, context: Context) -> None:
         """Queue afresh when the queue has run out, or the model or the data is new."""
-        made_for = (context.graph.revision(), (context.record(context.predictions_key()) or {}).get("id"))
+        made_for = (context.graph.revision(), context.predictions and context.predictions.id)
         if not self.waiting or made_for != self.made_for:
             if self.audit:
                 found = labelling.audit_queue(context.graph.project, self.audit, context.annotator)
@@ -117,7 +117,7 @@ def _tools(context: Context, task: TaskDefinition) -> None:
     running.button(
         context.graph.project,
         "Train",
-        running.training(task.name, context.record(context.predictions_key())),
+        running.training(task.name, context.predictions),
         primary=True,
     )
 
@@ -192,7 +192,7 @@ def _progress(context: Context, task: TaskDefinition, sitting: Sitting) -> list[
         done = len(labels.read(context.graph.project, task.name, sitting.audit.id).agreed())
         items.append(f"{done:,} of {sitting.audit.size:,} labelled")
     else:
-        counts = status.tally(context.graph, f"label_{task.name}")
+        counts = accounts.tally(context.graph, f"label_{task.name}")
         items.append(
             markup.joined(
                 markup.chip(f"{counts.get(name, 0):,} {name}", context.colours[task.name].get(name))
@@ -207,11 +207,11 @@ def _progress(context: Context, task: TaskDefinition, sitting: Sitting) -> list[
 
 
 def _scores(context: Context, account: Row) -> Any:
-    task, record = context.task_name, context.record(context.predictions_key())
+    task, record = context.task_name, context.predictions
     page = markup.link("Open the account", "account", id=account["id"])
     if not record or f"pred_{task}" not in account:
         return page
-    which = "The model, which is now out of date, said" if record["stale"] else "The model says"
+    which = "The model, which is now out of date, said" if record.out_of_date else "The model says"
     return markup.joined(
         [which, context.chip(account[f"pred_{task}"]), f"{markup.percent(account[f'conf_{task}'])}.", page]
     )

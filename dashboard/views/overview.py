@@ -4,15 +4,15 @@ import io
 import shlex
 import zipfile
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from analytics.explore import volume
-from cypher.graph import Graph, status
+from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
-from cypher.labels import tasks
-from cypher.results import summary
+from cypher.project import LoadedFile
+from cypher.results import ledger, summary
+from cypher.results.records import Counts, Report, Summary
 from cypher.schema import RELATIONS
 from dashboard import charts, connection, markup, parts, running
 from dashboard.context import Context
@@ -28,24 +28,24 @@ def show(context: Context) -> None:
         found = summary.read(graph)
     for name in summary.QUERIES.values():
         connection.note(statement(name), {"limit": summary.SHOWN})
-    (counts,) = found["counts"]
-    if not counts["users"]:
+    (counts,) = found.counts
+    if not counts.users:
         _how_to_begin(graph)
         return
-    relationships = status.relationship_counts(graph)
+    relationships = graph.relationship_counts()
     numbers = {
-        "Collected tweets": counts["collected_tweets"],
-        "Accounts seen": counts["users"],
-        "With a profile": counts["profiles"],
+        "Collected tweets": counts.collected_tweets,
+        "Accounts seen": counts.users,
+        "With a profile": counts.profiles,
         "Follows": relationships["FOLLOWS"],
-        "Hashtags": counts["hashtags"],
-        "Links": counts["urls"],
+        "Hashtags": counts.hashtags,
+        "Links": counts.urls,
     }
     for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
         column.metric(name, f"{count:,}", border=True)
     left, right = st.columns([2, 1])
     with left.card("Tweets a day"):
-        _volume({row["day"]: row["tweets"] for row in found["days"]})
+        _volume({row["day"]: row["tweets"] for row in found.days})
     with right.card("Next step"):
         _next_step(context, counts, relationships)
     _rankings(found)
@@ -78,27 +78,25 @@ def _volume(days: dict[str, int]) -> None:
     markup.remark(f"{min(days)} to {max(days)}, in UTC. {said}")
 
 
-def _next_step(context: Context, counts: dict[str, Any], relationships: dict[str, int]) -> None:
+def _next_step(context: Context, counts: Counts, relationships: dict[str, int]) -> None:
     project, task = context.graph.project, context.task
-    results = ["clusters", "coordination", *(f"predictions:{name}" for name in tasks.names(project))]
-    given = status.tally(context.graph, f"label_{task.name}") if task else {}
-    if stale := [key for key in results if (context.record(key) or {}).get("stale")]:
+    given = accounts.tally(context.graph, f"label_{task.name}") if task else {}
+    if stale := [each for each in context.results.values() if each.out_of_date and each is not context.relations]:
         context.warn_if_stale(*stale)
-    elif not context.record("clusters") and any(relationships[relation.made_from] for relation in RELATIONS):
+    elif not context.clusters and any(relationships[relation.made_from] for relation in RELATIONS):
         markup.show("Find the camps: groups of accounts that talk to each other and share the same things.")
         running.button(project, "Find clusters", running.clustering(), primary=True)
-    elif not context.record("coordination") and counts["first_tweet"]:
+    elif not context.rings and counts.first_tweet:
         markup.show("Look for accounts that act together more often than chance explains.")
         running.button(project, "Find rings", running.coordination(), primary=True)
     elif not task or (
-        not context.record(context.predictions_key())
-        and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
+        not context.predictions and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
     ):
         markup.show(
             f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
             markup.link("Start labelling", "label"),
         )
-    elif not context.record(context.predictions_key()):
+    elif not context.predictions:
         markup.show(f"Task {task.name} has {sum(given.values()):,} labels. Train a model on them.")
         running.button(project, "Train", running.training(task.name), primary=True)
     else:
@@ -115,38 +113,36 @@ def _next_step(context: Context, counts: dict[str, Any], relationships: dict[str
         )
 
 
-def _rankings(found: dict[str, Any]) -> None:
+def _rankings(found: Summary) -> None:
     left, middle, right = st.columns(3)
     with left.card("Hashtags", caption="By the accounts that used them"):
         rows = (
             (markup.link(f"#{row['hashtag']}", "posts", hashtag=row["hashtag"]), row["accounts"])
-            for row in found["hashtags"]
+            for row in found.hashtags
         )
         markup.show(markup.ranking(rows))
     with middle.card("Sites", caption="By the accounts that linked to them"):
-        rows = ((markup.link(row["domain"], "posts", link=row["domain"]), row["accounts"]) for row in found["domains"])
+        rows = ((markup.link(row["domain"], "posts", link=row["domain"]), row["accounts"]) for row in found.domains)
         markup.show(markup.ranking(rows))
     with right.card("Languages", caption="Collected tweets, as the platform marked them"):
-        markup.show(markup.ranking((row["language"], row["tweets"]) for row in found["languages"]))
+        markup.show(markup.ranking((row["language"], row["tweets"]) for row in found.languages))
 
 
 def _relations(context: Context, relationships: dict[str, int]) -> None:
     rows = []
     for relation in RELATIONS:
-        built = context.record("projection") or relation.stored_as == relation.made_from
+        built = context.relations or relation.stored_as == relation.made_from
         remark = "no data" if not relationships[relation.made_from] else None if built else "not built yet"
         rows.append(
             {"Relation": relation.name, "Edges": markup.quiet(remark) if remark else relationships[relation.stored_as]}
         )
     markup.show(markup.table(rows))
-    context.warn_if_stale("projection")
+    context.warn_if_stale(context.relations)
 
 
-def _files(loads: list[dict[str, Any]], shown: int = 8) -> None:
-    worst_first = sorted(loads, key=lambda load: -load["rejected"])
-    markup.show(
-        markup.table([{"File": load["name"], "Rejected records": load["rejected"]} for load in worst_first[:shown]])
-    )
+def _files(loads: list[LoadedFile], shown: int = 8) -> None:
+    worst_first = sorted(loads, key=lambda load: -load.rejected)
+    markup.show(markup.table([{"File": load.name, "Rejected records": load.rejected} for load in worst_first[:shown]]))
     if len(loads) > shown:
         markup.remark(f"And {len(loads) - shown:,} more.")
 
@@ -158,24 +154,24 @@ def _report(graph: Graph) -> None:
     folder = project.path / "reports" / ("pseudonymised" if hidden else "named")
     command = ["analytics", "report", str(folder), *["--pseudonymise"] * hidden]
     running.button(project, "Write the report", Job("Writing the report", command))
-    made = project.get(f"report:{folder / 'report.html'}")
-    if made and (folder / "report.html").exists():
-        if made["of"] == project.fingerprint():
+    record = ledger.read(graph, Report, str(folder / "report.html"))
+    if record and all((folder / name).exists() for name in record.files):
+        if not record.out_of_date:
             st.download_button(
                 "Download the report",
-                lambda: _zipped(folder),
+                lambda: _zipped([folder / name for name in record.files]),
                 "flocklens-report.zip",
                 "application/zip",
                 on_click="ignore",
                 type="primary",
             )
         else:
-            markup.notice(f"The project has changed since the report of {made['made']}. Write it again.", "warning")
+            markup.notice(f"The project has changed since the report of {record.made}. Write it again.", "warning")
 
 
-def _zipped(folder: Path) -> bytes:
+def _zipped(files: list[Path]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in sorted(folder.iterdir()):
+        for path in files:
             archive.write(path, path.name)
     return packed.getvalue()

@@ -83,9 +83,9 @@ def _summary(context: Context, found: Matches) -> None:
                 (markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items()
             )
         )
-    if context.record("clusters"):
+    if context.clusters:
         with st.card("In which clusters", height="content"):
-            context.warn_if_stale("clusters")
+            context.warn_if_stale(context.clusters)
             rows = list(islice(found.clusters.items(), RANKED))
             colours = [context.cluster_colours.get(number) for number, _ in rows]
             markup.show(

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from analytics import audit
-from analytics.cli.printing import say_estimate
 from analytics.explore.palette import COLOURS
 from analytics.features.names import feature_name
-from cypher.graph import Graph, Row, accounts, status
+from cypher.graph import Graph, Row, accounts
 from cypher.graph.accounts import Choice
 from cypher.labels import audits, tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.output import spreadsheet
+from cypher.results.models import ClassScores, Predictions, Scores
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
@@ -29,7 +29,7 @@ COLUMNS = ("id", "screen_name", "prediction", "confidence", "label", "cluster", 
 
 
 def show(context: Context) -> None:
-    task, record, project = context.task, context.record(context.predictions_key()), context.graph.project
+    task, record, project = context.task, context.predictions, context.graph.project
     with parts.heading(f"Predictions: {task.name}" if task else "Predictions"):
         if task:
             running.button(
@@ -41,8 +41,8 @@ def show(context: Context) -> None:
         )
         markup.show(markup.link("Label accounts", "label"))
         return
-    context.warn_if_stale(context.predictions_key(), "clusters")
-    for warning in record["warnings"]:
+    context.warn_if_stale(context.predictions, context.clusters)
+    for warning in record.warnings:
         markup.notice(warning, "warning")
     views = {
         "Accounts": _accounts,
@@ -59,14 +59,14 @@ def show(context: Context) -> None:
                 view(context, task, record)
 
 
-def _accounts(context: Context, task: TaskDefinition, record: Row) -> None:
-    counts = status.tally(context.graph, f"pred_{task.name}")
+def _accounts(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    counts = accounts.tally(context.graph, f"pred_{task.name}")
     markup.show(markup.mix(counts, context.colours[task.name]))
-    clusters = context.numbers("clusters", "cluster")
+    clusters = context.cluster_numbers
     boxes = st.columns(5)
     choice = Choice(
         task.name,
-        boxes[0].selectbox("Predicted as", record["classes"], index=None, placeholder="Any"),
+        boxes[0].selectbox("Predicted as", record.classes, index=None, placeholder="Any"),
         boxes[1].slider("Confidence of at least", 0, 99, 0, format="%d%%") / 100,
         boxes[2].selectbox("Cluster", clusters, index=None, placeholder="Any"),
         LABELS.get(boxes[3].selectbox("Labels", list(LABELS), index=None, placeholder="Any") or ""),
@@ -78,7 +78,7 @@ def _accounts(context: Context, task: TaskDefinition, record: Row) -> None:
     )
 
 
-def _table(context: Context, choice: Choice, record: Row) -> None:
+def _table(context: Context, choice: Choice, record: Predictions) -> None:
     graph = context.graph
     total, rows = accounts.predictions(graph, choice, SHOWN)
     if not total:
@@ -89,7 +89,7 @@ def _table(context: Context, choice: Choice, record: Row) -> None:
         if skip := parts.paged(total, SHOWN, str(choice)):
             rows = accounts.predictions(graph, choice, SHOWN, skip)[1]
         st.space("stretch")
-        name = f"predictions-{choice.task}{'-out-of-date' if record['stale'] else ''}.csv"
+        name = f"predictions-{choice.task}{'-out-of-date' if record.out_of_date else ''}.csv"
         st.download_button(
             f"Download {markup.counted(total, 'account')}",
             lambda: _csv(graph, choice),
@@ -111,7 +111,7 @@ def _csv(graph: Graph, choice: Choice) -> bytes:
     return spreadsheet.as_csv([*COLUMNS, "model"], ([row[name] for name in (*COLUMNS, "model")] for row in rows))
 
 
-def _disagreements(context: Context, task: TaskDefinition, record: Row) -> None:
+def _disagreements(context: Context, task: TaskDefinition, record: Predictions) -> None:
     markup.remark(
         "The model never saw the label of an account that it scores. Where it is sure of another class, the label "
         "deserves a second look."
@@ -119,17 +119,15 @@ def _disagreements(context: Context, task: TaskDefinition, record: Row) -> None:
     _table(context, Choice(task.name, labels="disagreeing"), record)
 
 
-def _by_group(context: Context, task: TaskDefinition, record: Row) -> None:
+def _by_group(context: Context, task: TaskDefinition, record: Predictions) -> None:
     graph = context.graph
-    others = [
-        name for name in tasks.names(graph.project) if name != task.name and context.record(f"predictions:{name}")
-    ]
+    others = [name for name in tasks.names(graph.project) if name != task.name and context.predictions_for(name)]
     groups = {"By cluster": None} | {f"By predicted {markup.as_label(name)}": name for name in others}
     grid = st.grid(2)
     for title, other in groups.items():
         with grid.card(title):
             found = accounts.crosstab(graph, f"pred_{other}" if other else "cluster", f"pred_{task.name}")
-            context.warn_if_stale(f"predictions:{other}")
+            context.warn_if_stale(context.predictions_for(other))
             largest = sorted(found, key=lambda group: -sum(found[group].values()))[:GROUPS]
             rows = [
                 {
@@ -146,75 +144,71 @@ def _by_group(context: Context, task: TaskDefinition, record: Row) -> None:
     )
 
 
-def _quality(context: Context, task: TaskDefinition, record: Row) -> None:
-    if "labels" not in record["revisions"]:
+def _quality(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    if record.trained_elsewhere:
         markup.notice(
-            "This model was trained elsewhere, and these scores are from there. Audit it to learn how it does here.",
+            "This model was trained elsewhere or earlier, and these scores are from then. Audit it to test it here.",
             "warning",
         )
-    baselines = record["baselines"]
-    models = {
+    baselines, feature = record.baselines, record.baselines.stump.feature
+    models: dict[str, Scores] = {
         "The model": record,
-        "Always the largest class": baselines["majority"],
-        f"One rule on {feature_name(baselines['stump']['feature'])}": baselines["stump"],
+        "Always the largest class": baselines.majority,
+        f"One rule on {feature_name(feature) if feature else 'one feature'}": baselines.stump,
     }
     with st.card(
-        "Beside two simple rules", caption=f"On {record['tested']:,} labelled accounts that it did not learn from"
+        "Beside two simple rules", caption=f"On {record.tested:,} labelled accounts that it did not learn from"
     ):
         rows = [
             {
                 "": name,
-                " ": markup.bar(scores["accuracy"], COLOURS[0] if scores is record else None),
-                "Accuracy": markup.strong(f"{scores['accuracy']:.1%}"),
-                "95% interval": "{:.1%} to {:.1%}".format(*scores["accuracy_interval"]),
-                "Macro-F1": f"{scores['macro_f1']:.1%}",
+                " ": markup.bar(scores.accuracy, COLOURS[0] if scores is record else None),
+                "Accuracy": markup.strong(f"{scores.accuracy:.1%}"),
+                "95% interval": "{:.1%} to {:.1%}".format(*scores.accuracy_interval),
+                "Macro-F1": f"{scores.macro_f1:.1%}",
             }
             for name, scores in models.items()
         ]
         markup.show(markup.table(rows))
-        if record["matched_by"]:
+        if record.matched_by:
             markup.notice(
-                f"One feature, {feature_name(record['matched_by'])}, does about as well. Check whether the labels "
+                f"One feature, {feature_name(record.matched_by)}, does about as well. Check whether the labels "
                 "came from it.",
                 "warning",
             )
-        markup.remark(f"Model {record['id']}; {record['protocol']}.")
+        markup.remark(f"Model {record.id}; {record.protocol}.")
     left, right = st.columns(2)
     with left.card("What it takes for what", caption="A row for each label, and a column for each prediction"):
         markup.show(markup.table(_confusion(context, record)))
     with right.card(
         "Can its confidence be trusted",
-        caption=f"On the line it can. The mean gap is {100 * record['calibration_error']:.1f} points",
+        caption=f"On the line it can. The mean gap is {100 * record.calibration_error:.1f} points",
     ):
-        charts.calibration(record["calibration"])
+        charts.calibration(record.calibration)
 
 
-def _confusion(context: Context, record: Row) -> list[Row]:
+def _confusion(context: Context, record: Predictions) -> list[Row]:
     rows = []
-    for name, counts in zip(record["classes"], record["confusion"], strict=True):
+    for name, counts in zip(record.classes, record.confusion, strict=True):
         cells = {
             context.chip(other): markup.shaded(count, count / (sum(counts) or 1))
-            for other, count in zip(record["classes"], counts, strict=True)
+            for other, count in zip(record.classes, counts, strict=True)
         }
         scores = {
             score.title(): "" if share is None else f"{share:.1%}"
-            for score, share in record["per_class"].get(name, dict.fromkeys(("precision", "recall"))).items()
+            for score, share in vars(record.per_class.get(name, ClassScores(None, None))).items()
         }
         rows.append({"Label": context.chip(name)} | cells | scores)
     return rows
 
 
-def _audits(context: Context, task: TaskDefinition, record: Row) -> None:
+def _audits(context: Context, task: TaskDefinition, record: Predictions) -> None:
     markup.remark(
         "An audit is a random sample that you label with the scores hidden. Only that tells how common a class is."
     )
     for each in reversed(audits.listed(context.graph.project, task.name)):
-        found = audit.report(context.graph.project, each)
-        among = "the collection" if found["cluster"] is None else f"cluster {found['cluster']}"
-        caption = (
-            f"A random {found['size']:,} of the {found['population']:,} accounts in {among} "
-            f"on {found['drawn_at'][:10]}; {found['labelled']:,} labelled"
-        )
+        found = audit.assess(context.graph.project, each)
+        caption = f"A random {found.sample_in_words}; {found.labelled:,} labelled"
         with st.card(f"Audit {each.id}", caption=caption):
             headings = {
                 "prevalence": "Share (95% interval)",
@@ -222,17 +216,17 @@ def _audits(context: Context, task: TaskDefinition, record: Row) -> None:
                 "recall": "Its recall",
             }
             rows = [
-                {"Class": context.chip(name)} | {headings[key]: say_estimate(value) for key, value in row.items()}
-                for name, row in found["classes"].items()
+                {"Class": context.chip(name)} | {headings[key]: str(value) for key, value in row.items()}
+                for name, row in found.classes.items()
             ]
             markup.show(markup.table(rows))
-            if found["model"] not in (None, record["id"]):
-                markup.remark(f"Precision and recall are those of the earlier model {found['model']}.")
-            if found["labelled"] < found["size"]:
+            if found.model not in (None, record.id):
+                markup.remark(f"Precision and recall are those of the earlier model {found.model}.")
+            if found.labelled < found.size:
                 markup.show(markup.link("Label its sample", "label", audit=each.id))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("Accounts to draw", 10, 5000, 200, 50, width=160)
-        clusters = context.numbers("clusters", "cluster")
+        clusters = context.cluster_numbers
         cluster = st.selectbox("From cluster", clusters, index=None, placeholder="All accounts", width=180)
         options = [f"--task={task.name}", f"--size={size}", "--new", *([f"--cluster={cluster}"] if cluster else [])]
         running.button(

@@ -1,6 +1,5 @@
 """The `ingest` command. Imports wait until a command needs them, so that --help is quick."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -58,7 +57,7 @@ def load(
             reports = loader.load(Project(project), paths or [], options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
-        show_json({"files": [asdict(report) for report in reports], "rejected": rejected})
+        show_json({"files": reports, "rejected": rejected})
     else:
         printing.show_load(reports)
     if failed := [report for report in reports if report.status == "failed"]:
@@ -81,7 +80,7 @@ def labels(
     project: ProjectOption = None,
 ) -> None:
     """Import labels for a task."""
-    from cypher.labels import ANSWER_KEY
+    from cypher.labels.votes import ANSWER_KEY
     from ingest.label_files import import_labels
     from ingest.options import Options, pairs
 
@@ -90,7 +89,7 @@ def labels(
     report = import_labels(
         Project(project), file, task, annotator, options, pairs(rename or (), "--class", "label=class")
     )
-    show_json(asdict(report)) if as_json else printing.show_labels(report)
+    show_json(report) if as_json else printing.show_labels(report)
 
 
 @app.command()
@@ -100,7 +99,7 @@ def history(as_json: JsonOption = False, project: ProjectOption = None) -> None:
 
     found = entries(Project(project))
     if as_json:
-        return show_json([asdict(entry) for entry in found])
+        return show_json(found)
     return show_table(["Id", "When (UTC)", "Holds", "File"], [(e.id, e.at[:19], e.holds, e.path) for e in found])
 
 
@@ -126,7 +125,7 @@ def unload(
     )
     _ask("Unload these?", yes)
     past.unload(opened, chosen)
-    show_json([asdict(entry) for entry in chosen]) if as_json else show(f"Unloaded {len(chosen):,}.")
+    show_json(chosen) if as_json else show(f"Unloaded {len(chosen):,}.")
 
 
 @app.command("forget")
@@ -141,16 +140,15 @@ def forget_command(
 
     opened = Project(project)
     chosen = plan(opened, accounts)
-    found = {
-        "accounts": chosen.named,
-        "not_loaded": chosen.not_loaded,
-        "posts": len(chosen.gone.posts),
-        "labels": chosen.labels,
-    }
-    say(printing.what_will_go(found))
+    say(printing.what_will_go(chosen))
     _ask("Erase these? It can't be undone.", yes)
-    found["may_still_hold_them"] = forget(opened, chosen)
-    show_json(found) if as_json else printing.show_forgotten(found)
+    copies = forget(opened, chosen)
+    if not as_json:
+        return printing.show_forgotten(copies)
+    counts = {"posts": len(chosen.gone.posts), "labels": chosen.labels}
+    return show_json(
+        {"accounts": chosen.named, "not_loaded": chosen.not_loaded, **counts, "may_still_hold_them": copies}
+    )
 
 
 def _ask(question: str, yes: bool) -> None:
@@ -162,7 +160,7 @@ def _ask(question: str, yes: bool) -> None:
 def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     """Show what is in the graph, and which relations and features it can support."""
     from cypher.graph import Graph
-    from cypher.graph.status import describe
+    from cypher.results.status import describe
 
     with Graph(Project(project)) as graph:
         found = describe(graph)
@@ -186,8 +184,8 @@ def generate(
     if as_json:
         return show_json(report)
     return show(
-        f"Wrote {tweets:,} synthetic tweets by {users:,} accounts to {out}: {', '.join(report['files'])}\n"
-        f"Planted {report['bots']:,} bots and {report['rings']:,} rings."
+        f"Wrote {tweets:,} synthetic tweets by {users:,} accounts to {out}: {', '.join(report.files)}\n"
+        f"Planted {report.bots:,} bots and {report.rings:,} rings."
     )
 
 

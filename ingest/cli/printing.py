@@ -1,14 +1,17 @@
 """Results as text for a terminal."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cypher.commands import show, show_table
-from cypher.project import UNFINISHED
+from cypher.project import Copy
 
 if TYPE_CHECKING:
+    from cypher.results.status import Status
     from ingest.label_files import LabelReport
     from ingest.loader import FileReport
+    from ingest.parse.rejects import RejectedLine
+    from ingest.undo.forget import Plan
 
 SHOWN = 10
 _UNMATCHED = {
@@ -41,17 +44,17 @@ def show_load(reports: list["FileReport"]) -> None:
                 show(f"  Not used: {', '.join(report.unused_columns)}")
         for what, count in report.passed_over.items():
             show(f"Passed over in {report.path}: {what} ({count:,})")
-        for what, found in report.unmatched.items():
+        for what, lost in report.unmatched.items():
             show(
-                f"{found['unmatched']:,} of the {found['named']:,} accounts in {report.path}, such as "
-                f"{found['example']}, match no account: they {_UNMATCHED[what]}."
+                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.path}, such as "
+                f"{lost['example']}, match no account: they {_UNMATCHED[what]}."
             )
         _show_rejects(report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}")
         if report.rejects_file:
             show(f"  To mend them, edit and load {report.rejects_file}")
 
 
-def _show_rejects(rejects: list[dict[str, Any]], total: int, where: str | None) -> None:
+def _show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -> None:
     if rejects:
         show(f"Rejected {total:,} in {rejects[0]['file']}:")
     for reject in rejects[:SHOWN]:
@@ -77,44 +80,42 @@ def show_labels(report: "LabelReport") -> None:
     _show_rejects(report.rejects, len(report.rejects), "are printed by --json")
 
 
-def show_status(found: dict[str, Any]) -> None:
-    if found["unfinished_load"]:
-        show(UNFINISHED)
-    if not found["users"]:
+def show_status(found: "Status") -> None:
+    for sentence in found.out_of_date:
+        show(sentence)
+    if not found.users:
         return show("The graph is empty. Begin with `ingest load PATH`.")
-    show(f"Accounts  {found['users']:,} ({found['profiles']:,} with a profile)")
+    show(f"Accounts  {found.users:,} ({found.profiles:,} with a profile)")
     show(
-        f"Tweets    {found['collected_tweets']:,} collected, {found['tweets'] - found['collected_tweets']:,} embedded, "
-        f"{found['stub_tweets']:,} only referred to"
+        f"Tweets    {found.collected_tweets:,} collected, {found.tweets - found.collected_tweets:,} embedded, "
+        f"{found.stub_tweets:,} only referred to"
     )
-    if found["first_tweet"]:
-        show(f"Period    {found['first_tweet'][:10]} to {found['last_tweet'][:10]} (UTC)")
-    show(f"Entities  {found['hashtags']:,} hashtags, {found['urls']:,} links")
-    show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found["features"].items()))
-    for task, counts in found["labels"].items():
+    if found.first_tweet and found.last_tweet:
+        show(f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC)")
+    show(f"Entities  {found.hashtags:,} hashtags, {found.urls:,} links")
+    show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found.features.items()))
+    for task, counts in found.labels.items():
         show(f"Labels    {task}: " + (", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none match"))
     show("")
-    rows = [(name, "yes" if it["supported"] else "no", it["edges"]) for name, it in found["relations"].items()]
+    rows = [(name, "yes" if it.supported else "no", it.edges) for name, it in found.relations.items()]
     show_table(["Relation", "Has data", "Edges"], rows)
-    if found["projection"] == "none":
-        show("The relations are not built: run `cypher project`.")
-    for sentence in found["out_of_date"]:
-        show(sentence)
+    if found.projection == "none":
+        show("The ties between accounts have not been worked out yet. Any step that needs them does that.")
     return None
 
 
-def what_will_go(found: dict[str, Any]) -> str:
-    accounts = found["accounts"]
+def what_will_go(plan: "Plan") -> str:
+    accounts = plan.named
     return (
         f"This erases {len(accounts):,} accounts ({', '.join(accounts[:SHOWN])}{', ...' * (len(accounts) > SHOWN)}), "
-        f"{found['posts']:,} posts and retweets of those, and {found['labels']:,} labels. "
-        f"{len(found['not_loaded']):,} of the accounts are not loaded. All are kept out of later loads."
+        f"{len(plan.gone.posts):,} posts and retweets of those, and {plan.labels:,} labels. "
+        f"{len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later loads."
     )
 
 
-def show_forgotten(found: dict[str, Any]) -> None:
+def show_forgotten(copies: list[Copy]) -> None:
     show("Erased. These may still hold them, besides your own input files:")
-    for copy in found["may_still_hold_them"]:
-        show(f"  {copy['kind']}: {copy['path']}")
+    for copy in copies:
+        show(f"  {copy.kind}: {copy.path}")
     show("  Neo4j's files, until it reuses their space. To be sure now: `cypher stop`, delete the project's")
     show("  neo4j folder, then `ingest load` and `analytics refresh`.")

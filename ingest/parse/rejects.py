@@ -4,12 +4,18 @@ import json
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from cypher.output.spreadsheet import kept_whole, write_csv
 from ingest.readers.layouts import REASON
 
 REASONS = "rejects.jsonl"
+
+
+class RejectedLine(TypedDict):
+    file: str
+    line: int
+    reason: str
 
 
 class Reject(NamedTuple):

@@ -1,26 +1,39 @@
-"""The records that a project keeps of each loaded file, and the ledger of which have reached the graph."""
+"""The records that a project keeps of each loaded file, and which of those have reached the graph."""
 
 import hashlib
 import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 
 import duckdb
 
 from cypher.errors import FlocklensError
-from cypher.project import Project, put_in
+from cypher.project import Project, state
+from cypher.project.state import Removal
+from cypher.serialise import from_json, to_json
 from cypher.server.java import memory_share
 from ingest.files.inputs import Input
 from ingest.options import Options
 from ingest.parse.chunks import TABLES, schema
+from ingest.parse.rejects import RejectedLine
 from ingest.parse.sources import origin_of
+
+
+@dataclass(kw_only=True)
+class FileSummary:
+    formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
+    columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
+    unused_columns: list[str] = field(default_factory=list)
+    passed_over: dict[str, int] = field(default_factory=dict)
+    rejected: int = 0
+    rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
+    rejects_file: str | None = None  # the records themselves
 
 
 def stamp(file: Input, options: Options) -> str:
@@ -58,13 +71,14 @@ def folder(project: Project, digest: str | Path) -> Path:
     return project.path / "records" / digest
 
 
-def summaries(project: Project) -> dict[str, dict[str, Any]]:
+def summaries(project: Project) -> dict[str, FileSummary]:
     """What each stored file held, by digest."""
     with project.database() as db:
-        return {digest: json.loads(summary) for digest, summary in db.execute("SELECT digest, summary FROM loads")}
+        rows = db.execute("SELECT digest, summary FROM loads")
+        return {digest: from_json(FileSummary, json.loads(summary)) for digest, summary in rows}
 
 
-def add(project: Project, files: Sequence[tuple[Input, Path, dict[str, Any]]], options: Options) -> None:
+def add(project: Project, files: Sequence[tuple[Input, Path, FileSummary]], options: Options) -> None:
     """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
     (project.path / "records").mkdir(exist_ok=True)
     now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -74,7 +88,7 @@ def add(project: Project, files: Sequence[tuple[Input, Path, dict[str, Any]]], o
             shutil.rmtree(folder(project, records.name), ignore_errors=True)  # left by a killed load
             records.rename(folder(project, records.name))
             name = str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
-            row = (records.name, batch, name, now, json.dumps(summary), stamp(file, options))
+            row = (records.name, batch, name, now, json.dumps(to_json(summary)), stamp(file, options))
             db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
@@ -93,31 +107,28 @@ def waiting(project: Project) -> list[list[str]]:
 def mark_in_graph(project: Project, digests: Sequence[str]) -> None:
     with project.database() as db:
         db.executemany("UPDATE loads SET in_graph = 1 WHERE digest = ?", ((digest,) for digest in digests))
+        state.LOAD_ENDING.put(db, True)
 
 
-def plan_removal(db: Connection, unloaded: Sequence[str] = (), rewritten: Sequence[str] = ()) -> None:
-    """Files that are to leave the graph, or whose records are to be those in `<digest>.new`. Nothing may be waiting."""
-    put_in(db, "removal", {"unloaded": list(unloaded), "rewritten": list(rewritten), "written": False})
-
-
-def finish_removal(project: Project, removal: dict[str, Any]) -> None:
+def finish_removal(project: Project, removal: Removal) -> None:
     """The graph no longer needs the old records. Each step can be repeated."""
-    project.put("removal", removal | {"written": True})
-    for old in (folder(project, digest) for digest in removal["rewritten"]):
+    state.REMOVAL.put(project, replace(removal, written=True))
+    for old in (folder(project, digest) for digest in removal.rewritten):
         if old.with_suffix(".new").exists():
             shutil.rmtree(old, ignore_errors=True)
             old.with_suffix(".new").rename(old)
         shutil.rmtree(old.with_suffix(".changed"), ignore_errors=True)
-    for digest in removal["unloaded"]:
+    for digest in removal.unloaded:
         shutil.rmtree(folder(project, digest), ignore_errors=True)
     with project.database() as db:
-        db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal["unloaded"]))
-        put_in(db, "removal", None)
+        db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal.unloaded))
+        state.REMOVAL.put(db, None)
+        state.LOAD_ENDING.put(db, True)
 
 
 def start_over(project: Project) -> None:
     """The graph is empty or another one: make all records one batch that has yet to reach it."""
-    if removal := project.get("removal"):
+    if removal := state.REMOVAL.get(project):
         finish_removal(project, removal)
     with project.database() as db:
         db.execute("UPDATE loads SET in_graph = 0, batch = (SELECT max(batch) FROM loads)")

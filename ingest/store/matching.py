@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import pyarrow as pa
 
@@ -19,6 +19,12 @@ _HOLDERS = """
 """
 _KNOWN = "SELECT id FROM new_profiles UNION SELECT author FROM new_posts UNION SELECT handle FROM new_holders"
 _FOLLOWING = "SELECT unnest([follower, followee]) FROM new_follows"
+
+
+class Unmatched(TypedDict):
+    named: int
+    unmatched: int
+    example: str
 
 
 def handle_holders(project: Project, names: list[str]) -> dict[str, str]:
@@ -38,9 +44,9 @@ def all_holders(project: Project, handles: list[str]) -> dict[str, list[str]]:
         return dict(db.execute(query, [handles]).fetchall())
 
 
-def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, dict[str, Any]]]:
+def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, Unmatched]]:
     """For the `follows` and the `labels` of each file: the accounts that they name, and that nothing else does."""
-    found: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
+    found: dict[str, dict[str, Unmatched]] = defaultdict(dict)
     kinds = {"follows": ("follower, followee", _KNOWN), "labels": ("account", f"{_KNOWN} UNION {_FOLLOWING}")}
     with store.engine(project) as (db, _), step("Matching the accounts", 1 + len(kinds)) as advance:
         store.attach(db, project, "new", store.in_graph(project))

@@ -5,10 +5,10 @@ from functools import partial
 from cypher import labels
 from cypher.errors import Stopped
 from cypher.graph import Graph, external_uri
+from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
-from cypher.graph.status import ensure_schema
 from cypher.output.progress import say, step
-from cypher.project import Project
+from cypher.project import Project, state
 from cypher.results import ledger
 from cypher.server import LocalServer
 from ingest import store
@@ -17,7 +17,7 @@ from ingest.store import bolt, bulk, matching, merge
 RESTARTS = 5  # of a user's own server, that one load outlasts
 
 
-def synchronise(project: Project) -> None:
+def synchronise(project: Project, quiet: bool = False) -> None:
     """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
     with project.lock():
         imported = _claim_graph(project) and not external_uri()
@@ -34,18 +34,18 @@ def synchronise(project: Project) -> None:
                         raise
                     say(f"{error} Trying again...")
                     graph.identity()  # which waits for the server
-            for sentence in ledger.out_of_date(graph):
+            for sentence in () if quiet else ledger.warnings(graph):
                 say(sentence)
 
 
 def _write(graph: Graph) -> None:
     project = graph.project
     ensure_schema(graph)
-    project.put("graph", graph.identity())
+    state.GRAPH.put(project, graph.identity())
     # Oldest first, each on its own: a half-written change must be finished by the same difference.
-    if removal := project.get("removal"):
-        if not removal["written"]:
-            old, out, rewritten = store.in_graph(project), removal["unloaded"], removal["rewritten"]
+    if removal := state.REMOVAL.get(project):
+        if not removal.written:
+            old, out, rewritten = store.in_graph(project), removal.unloaded, removal.rewritten
             new = [f"{digest}.new" if digest in rewritten else digest for digest in old if digest not in out]
             _change(graph, old, new, [*out, *(f"{digest}.changed" for digest in rewritten)])
         store.finish_removal(project, removal)
@@ -54,12 +54,13 @@ def _write(graph: Graph) -> None:
         _change(graph, old, [*old, *batch], batch)
         store.mark_in_graph(project, batch)
     labels.resolve_handles(project, partial(matching.handle_holders, project))
-    for task in {*labels.labelled_tasks(project), *project.keys_under("unpublished:")}:
+    for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)
+    state.LOAD_ENDING.put(project, False)
 
 
 def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) -> None:
-    graph.project.revise("data")
+    state.revise(state.DATA_REVISION, graph.project)
     with store.engine(graph.project) as (db, _):
         with step("Merging", 1) as advance:
             merge.merge_changes(db, graph.project, old, new, changed, advance)
@@ -67,14 +68,15 @@ def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) ->
 
 
 def _claim_graph(project: Project) -> bool:
-    """Check that the ledger speaks of this graph, start over if it does not, and say whether the graph is empty."""
+    """Start over unless the project's loads went to this graph. Says whether the graph is empty."""
     if not external_uri() and not LocalServer(project).has_database:
         store.start_over(project)
         return True
     with Graph(project) as graph:
         size = graph.read(statement("database/size"))[0]
-        known = project.get("graph") == graph.identity()
-        if size["ours"] and not known and external_uri() and not project.get(f"claimed:{graph.identity()}"):
+        identity = graph.identity()
+        known = state.GRAPH.get(project) == identity
+        if size["ours"] and not known and external_uri() and not state.CLAIMED.get(project, identity):
             raise graph.someone_elses()
     if not size["ours"] or not known:
         store.start_over(project)
@@ -83,12 +85,12 @@ def _claim_graph(project: Project) -> bool:
 
 def _import(project: Project) -> None:
     digests = [digest for batch in store.waiting(project) for digest in batch]
-    project.revise("data")
+    state.revise(state.DATA_REVISION, project)
     with project.scratch() as folder:
         with store.engine(project) as (db, _), step("Merging", 2) as advance:
             merge.merge_all(db, project, digests, advance)
             arguments = bulk.write_tables(db, folder, advance)
         LocalServer(project).bulk_import(folder, arguments)
     # No id is known until the server has started. Should that fail, the next load writes everything over Bolt.
-    project.put("graph", None)
+    state.GRAPH.put(project, "")
     store.mark_in_graph(project, digests)

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import orjson
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.project.files import writing_into
 from cypher.schema import FIXED_CLASSES
 from ingest.synthetic.accounts import Accounts
 from ingest.synthetic.planting import plant
@@ -19,14 +21,27 @@ FILES = ("tweets.jsonl", "follows.csv", "bot.csv", "stance.csv", "rings.csv")
 _NOTE = "SYNTHETIC.txt"
 
 
-def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int | None = None) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Generated:
+    files: list[str]
+    users: int
+    tweets: int
+    bots: int
+    rings: int
+
+
+def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int | None = None) -> Generated:
     """Write the collection into the folder `out`. The same arguments give the same bytes."""
     if users < 2 or tweets < 1:
         raise FlocklensError("A collection needs --users of at least 2 and --tweets of at least 1.")
     out = Path(out)
     if not (out / _NOTE).exists() and (taken := [name for name in FILES if (out / name).exists()]):
         raise FlocklensError(f"{out} already has a {taken[0]} that is not synthetic. Name a new folder.")
-    out.mkdir(parents=True, exist_ok=True)
+    with writing_into(out, _NOTE, [out / name for name in FILES]) as folder:
+        return _generate(folder, users, tweets, seed, rings)
+
+
+def _generate(out: Path, users: int, tweets: int, seed: int, rings: int | None) -> Generated:
     (out / _NOTE).write_text(
         f"Synthetic data from: ingest generate --users {users} --tweets {tweets} --seed {seed}"
         + ("" if rings is None else f" --rings {rings}")
@@ -48,13 +63,7 @@ def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int
         _write(out / f"{task}.csv", ("user_id", "label"), zip(ids, names, strict=True))
     members = ((ids[member], number, ring.kind) for number, ring in enumerate(planted) for member in ring.members)
     _write(out / "rings.csv", ("user_id", "ring", "kind"), members)
-    return {
-        "files": list(FILES),
-        "users": users,
-        "tweets": tweets,
-        "bots": int(accounts.is_bot.sum()),
-        "rings": len(planted),
-    }
+    return Generated(list(FILES), users, tweets, int(accounts.is_bot.sum()), len(planted))
 
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

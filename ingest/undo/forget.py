@@ -12,7 +12,10 @@ import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.project import Project, put_in
+from cypher.project import Copy, Project, state
+from cypher.project.files import writing
+from cypher.results.groups import Clusters, Rings
+from cypher.results.records import Summary
 from ingest import files, store
 from ingest.fields import values
 from ingest.files import inputs
@@ -89,7 +92,7 @@ def _list(db: Connection, gone: Gone) -> None:
     db.executemany("INSERT INTO temp.gone VALUES (?)", ((id,) for id in gone.accounts))
 
 
-def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
+def forget(project: Project, chosen: Plan) -> list[Copy]:
     """Returns the copies that may still hold them. If this is interrupted, run it again."""
     with project.lock():
         if project.has_unfinished_load():
@@ -106,11 +109,11 @@ def forget(project: Project, chosen: Plan) -> list[dict[str, str]]:
             shutil.rmtree(project.path / name, ignore_errors=True)
         for path in project.path.glob("results/*.parquet"):
             table = pq.read_table(path).to_pandas()
-            table[~table.isin(gone.accounts | gone.posts).any(axis=1)].to_parquet(path.with_suffix(".new"), index=False)
-            path.with_suffix(".new").replace(path)
+            with writing(path) as staged:
+                table[~table.isin(gone.accounts | gone.posts).any(axis=1)].to_parquet(staged, index=False)
         with project.label_lock(), project.database() as db:
             _erase_rows(db, gone, suspect)
-            store.plan_removal(db, rewritten=[folder.name for folder in folders])
+            state.REMOVAL.put(db, state.Removal([], [folder.name for folder in folders]))
         synchronise(project)
         with project.database() as db:
             db.execute("VACUUM")  # or the file would keep what was deleted
@@ -127,9 +130,9 @@ def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
     db.execute("DELETE FROM aliases WHERE account IN (SELECT id FROM temp.gone)")
     # An audit keeps the place in its order, which then counts as skipped.
     db.execute("UPDATE audited SET account = 'forgotten:' || position WHERE account IN (SELECT id FROM temp.gone)")
-    for key, value in db.execute("SELECT key, value FROM state WHERE key IN ('clusters', 'coordination')").fetchall():
-        put_in(db, key, _without(json.loads(value), gone.accounts | gone.posts))
-    put_in(db, "summary", None)
+    for entry in (state.RESULTS[Clusters], state.RESULTS[Rings]):
+        entry.put(db, _without(entry.get(db), gone.accounts | gone.posts))
+    state.RESULTS[Summary].put(db, None)
     for digest, text in db.execute("SELECT digest, summary FROM loads").fetchall():
         summary = json.loads(text)
         summary["rejects"] = [each for each in summary["rejects"] if not gone.is_named_in(each["reason"])]

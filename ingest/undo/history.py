@@ -8,7 +8,7 @@ from pathlib import Path
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import voting
-from cypher.project import Project
+from cypher.project import Project, state
 from ingest import store
 from ingest.store.sync import synchronise
 
@@ -66,5 +66,5 @@ def unload(project: Project, chosen: list[Entry]) -> None:
                     labels.withdraw(db, number)
                     labels.note_change(db, task, trains=True)
             if digests:
-                store.plan_removal(db, unloaded=digests)
+                state.REMOVAL.put(db, state.Removal(digests, []))
         synchronise(project)

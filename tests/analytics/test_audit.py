@@ -8,6 +8,7 @@ from analytics import audit
 from analytics.dataset import read_export
 from analytics.dataset.export import ExportOptions, export
 from cypher.labels import audits
+from cypher.project import state
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, user, write_lines
@@ -26,10 +27,8 @@ def test_the_95_percent_intervals_cover_the_truth(prevalence, size, skipping):
     for _ in range(300):
         rows = random.choice(5000, size, replace=False)
         labels = [None if bot[row] and random.random() < skipping else "bot" if bot[row] else "human" for row in rows]
-        found = audit.estimate(labels, ["bot" if flagged[row] else "human" for row in rows], ["bot"])["classes"]["bot"]
-        covered.append(
-            [found[name]["interval"][0] <= truth <= found[name]["interval"][1] for name, truth in truths.items()]
-        )
+        found = audit.estimate(labels, ["bot" if flagged[row] else "human" for row in rows], ["bot"]).classes["bot"]
+        covered.append([found[name].interval[0] <= truth <= found[name].interval[1] for name, truth in truths.items()])
     assert np.mean(covered, axis=0).min() >= 0.94
 
 
@@ -51,7 +50,7 @@ def test_an_audit_is_frozen_and_blind_and_its_labels_never_train(graph, tmp_path
     sheet.assign(label=["bot" if id in bots else "human" for id in drawn["sample"]]).to_csv(
         tmp_path / "done.csv", index=False
     )
-    revision = graph.project.revision("labels:bot")
+    revision = state.LABELS_REVISION.get(graph.project, "bot")
     import_labels(graph.project, tmp_path / "done.csv", "bot")
     loader.load(graph.project, [write_lines(tmp_path / "users", [user(1)])])
     graph.replace_on_users(["pred_bot", "cluster"], {})
@@ -64,4 +63,4 @@ def test_an_audit_is_frozen_and_blind_and_its_labels_never_train(graph, tmp_path
     assert "Labelled: 12" in command("analytics", "audit", "--cluster", 1).stdout
     export(graph, tmp_path / "export", ExportOptions("none"))
     assert read_export(tmp_path / "export").task("bot").y.tolist() == [-1] + [0] * 30 + [-1] * 10
-    assert graph.project.revision("labels:bot") == revision
+    assert state.LABELS_REVISION.get(graph.project, "bot") == revision

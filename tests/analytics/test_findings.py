@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import audit, evidence, groups
+from analytics import audit, evidence
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
-from analytics.refresh import refresh
+from analytics.groups import profiles
+from analytics.refresh import as_json, refresh
 from analytics.report import write_report
 from analytics.snapshot import fetch
 from analytics.training.predictions import train_on_graph
@@ -23,10 +24,11 @@ from cypher.period import Period
 from cypher.projection import ensure_projected
 from cypher.query import analyst
 from cypher.results import ledger
+from cypher.results.models import Predictions
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import LEANING
-from tests.samples import Snapshot, command, nodes, tweet, user, write_lines
+from tests.samples import Checkpoint, command, nodes, tweet, user, write_lines
 
 HOSTILE = '=cmd() <script>alert(1)</script><img src="x"> ]]> \x01'
 
@@ -56,14 +58,14 @@ def graph(loaded, collection, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def snapshot(graph):
-    return Snapshot(graph)
+def checkpoint(graph):
+    return Checkpoint(graph)
 
 
 @pytest.fixture
-def restored(snapshot):
+def restored(checkpoint):
     yield
-    snapshot.restore()
+    checkpoint.restore()
 
 
 def members(graph, key):
@@ -96,14 +98,14 @@ def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, 
     monkeypatch.setattr(
         fetch, "write_posts", lambda graph, ids, *rest: (read.extend(ids), write_posts(graph, ids, *rest))
     )
-    monkeypatch.setattr(groups, "MOST_READ", 120)
-    monkeypatch.setattr(groups, "FEWEST_READ", 20)
-    large, small = groups.profiles(graph, some, ids, Period())
+    monkeypatch.setattr(profiles, "MOST_READ", 120)
+    monkeypatch.setattr(profiles, "FEWEST_READ", 20)
+    large, small = profiles.describe(graph, some, ids, Period())
     assert 100 < len(set(read)) <= 120 and set(ids[250:260]) < set(read)
     query = """MATCH (u:User)-[:POSTED]->(t) WHERE u.id IN $ids AND t.text IS NOT NULL
                RETURN left(toString(t.created_at), 10) AS day, count(*) AS posts"""
     for profile, members in zip((large, small), some, strict=True):
-        assert profile["activity"] == {row["day"]: row["posts"] for row in graph.read(query, ids=list(members.index))}
+        assert profile.activity == {row["day"]: row["posts"] for row in graph.read(query, ids=list(members.index))}
 
 
 def test_groups_keep_their_ids_while_most_members_stay(graph, restored):
@@ -256,11 +258,11 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
 
 
 def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, restored):
-    whole, early = ensure_projected(graph)["edges"], Period.of(until="2024-03-02")
+    whole, early = ensure_projected(graph).edges, Period.of(until="2024-03-02")
     found = find_clusters(graph, period=early)
     assert {day for cluster in found["clusters"] for day in cluster["activity"]} == {"2024-03-01", "2024-03-02"}
     assert graph.read("MATCH (:User {id: '2'})-[r:MENTIONED]->() RETURN r.weight AS n") == [{"n": 2}]
-    assert ensure_projected(graph)["edges"] == whole
+    assert ensure_projected(graph).edges == whole
     verdict = find_rings(graph, period=Period.of("2024-03-01T01:00Z", "2024-03-01T02:00Z"))["verdict"]
     assert verdict.startswith("Coordination can't be tested on this data. Collect")
     assert graph.user_property("ring") == {}
@@ -269,7 +271,7 @@ def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, rest
 
 def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp_path):
     analyst.run(graph, "MATCH (:User {id: '2'})-[:POSTED]->(t) SET t.promoted = true", write=True)
-    assert [sentence.split(" are ")[0] for sentence in ledger.out_of_date(graph)] == [
+    assert [sentence.split(" are ")[0] for sentence in ledger.warnings(graph)] == [
         "The relations",
         "The clusters",
         "The rings",
@@ -284,8 +286,8 @@ def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp
 
 
 def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_new(graph, restored, tmp_path):
-    assert refresh(graph) == {}
-    models = {task: graph.project.get(f"predictions:{task}")["id"] for task in ("bot", "stance")}
+    assert refresh(graph) == []
+    models = {task: ledger.stored(graph.project, Predictions, task).id for task in ("bot", "stance")}
     posts = [
         tweet(f"9{day}{n}", 50 + n, "@hostile1 " + " ".join(f"v{day}x{k}" for k in range(9)))
         | {"created_at": f"2024-03-{day:02}T{day:02}:22:{10 * n:02}Z"}
@@ -293,8 +295,8 @@ def test_a_refresh_brings_all_up_to_date_with_the_same_models_and_says_what_is_n
         for n in (0, 1)
     ]
     loader.load(graph.project, [write_lines(tmp_path / "tomorrow", posts)])
-    news = refresh(graph)
+    news = as_json(refresh(graph))
     assert (news["relations"]["mention"], news["predictions"]["bot"]["new_accounts"]) == (2, 2)
     assert (news["rings"]["new"], news["clusters"]["new_accounts"]) == ([graph.user_property("ring")["50"]], 2)
-    assert {task: graph.project.get(f"predictions:{task}")["id"] for task in models} == models
-    assert (ledger.out_of_date(graph), refresh(graph)) == ([], {})
+    assert {task: ledger.stored(graph.project, Predictions, task).id for task in models} == models
+    assert (ledger.warnings(graph), refresh(graph)) == ([], [])

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cypher import projection
-from cypher.graph.status import describe
 from cypher.projection import Settings, ensure_projected, project_relations
 from cypher.query import analyst
+from cypher.results.status import describe
 from tests.samples import dump, wipe
 
 KINDS = [("TAGGED", "Hashtag {tag: name}", "CO_HASHTAG"), ("LINKS_TO", "Url {id: name, url: name}", "CO_URL")]
@@ -60,8 +60,8 @@ def test_the_worked_example(graph):
     }
     assert dump(graph) | {"edges": None} == before | {"edges": None}  # no working property is left
     report = project_relations(graph, Settings(max_users=1))
-    assert report["edges"]["hashtag"] == 0
-    assert report["left_out"]["hashtag"]["most_popular"] == ["x", "y", "z"]
+    assert report.edges["hashtag"] == 0
+    assert report.left_out["hashtag"].most_popular == ["x", "y", "z"]
 
 
 ACCOUNTS = st.integers(5, 22).map(str)  # so that "10" sorts before "9"
@@ -105,8 +105,8 @@ def test_the_other_relations_count_tweets_and_have_no_self_loops(graph, acts):
 
 def test_a_write_makes_the_relations_stale_and_they_are_rebuilt_with_the_last_settings(graph):
     project_relations(graph, Settings(top_k=3))
-    assert describe(graph)["projection"] == "current"
+    assert describe(graph).projection == "current"
     analyst.run(graph, "CREATE (:User {id: 'a'})-[:POSTED]->(:Tweet)-[:MENTIONS]->(:User {id: 'b'})", write=True)
-    assert describe(graph)["projection"] == "stale"
+    assert describe(graph).projection == "stale"
     report = ensure_projected(graph)
-    assert (report["settings"]["top_k"], report["edges"]["mention"]) == (3, 1)
+    assert (report.settings.top_k, report.edges["mention"]) == (3, 1)

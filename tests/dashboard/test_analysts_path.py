@@ -15,11 +15,14 @@ from analytics.clusters import find_clusters
 from analytics.explore import palette
 from analytics.training.predictions import train_on_graph
 from cypher import labels
+from cypher.project import state
+from cypher.results import ledger
+from cypher.results.models import Predictions
 from dashboard import jobs
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.conftest import emptied
-from tests.samples import Snapshot, nodes
+from tests.samples import Checkpoint, nodes
 
 # The middle of the first patch of a colour on the map.
 FIND = """(canvas, [red, green, blue]) => {
@@ -33,7 +36,7 @@ FIND = """(canvas, [red, green, blue]) => {
 @pytest.fixture(scope="module")
 def blank(server, tmp_path_factory):
     with emptied(server, tmp_path_factory.mktemp("project")) as graph:
-        yield Snapshot(graph)
+        yield Checkpoint(graph)
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +147,7 @@ def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collec
 
 def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
     load_with_labels(graph, collection, tmp_path, 150)
-    old = train_on_graph(graph, "bot")["id"]
+    old = train_on_graph(graph, "bot").id
     tab = new_tab().open("?annotator=analyst", "Find the camps").press("Find clusters").shows("act together")
 
     tab.follow("Clusters", "largest first")
@@ -158,12 +161,12 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     assert nodes(graph, "User")[account]["label_bot"] == "human"
 
     tab.main.get_by_role("button", name="bot", exact=True).click()
-    tab.shows("analyst: bot").shows("The predictions for bot are out of date: the labels changed")
+    tab.shows("analyst: bot").shows("The predictions for bot are out of date, since the labels changed")
     tab.press("Update")
     expect(tab.sidebar).to_contain_text("Training for bot")
     tab.page.reload()
     expect(tab.sidebar).to_contain_text("Training for bot: done")
-    new = graph.project.get("predictions:bot")["id"]
+    new = ledger.stored(graph.project, Predictions, "bot").id
     assert new != old
     assert "out of date" not in tab.shows(f"These explain model {new}").main.inner_text()
 
@@ -182,10 +185,10 @@ def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab, small_c
         new_tab().open("label?task=bot", "The model says").open(f"label?task=bot&audit={drawn.id}", "0 of 10 labelled")
     )
     assert not re.search(r"model|Cluster|\d%", tab.page.locator(".st-key-account").inner_text())
-    revision = graph.project.revision("labels:bot")
+    revision = state.LABELS_REVISION.get(graph.project, "bot")
     answer(tab, "2")
     assert audit.report(graph.project, drawn)["labelled"] == 1
-    assert graph.project.revision("labels:bot") == revision
+    assert state.LABELS_REVISION.get(graph.project, "bot") == revision
     tab.follow("Predictions", "Download").choose("Audits").shows("1 labelled")
 
 

@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,7 +20,7 @@ def test_only_one_large_model_stays_in_memory(accounts, kept, monkeypatch):
 
     monkeypatch.setattr(predictions, "explaining", explaining)
     for task in ("bot", "stance", "stance"):
-        record = {"task": task, "id": "1", "revisions": {"data": "1"}, "predicted": accounts}
+        record = SimpleNamespace(task=task, id="1", sources={"data": "1"}, predicted=accounts)
         assert explainers.get(None, record) == task
     assert (held, read) == (kept, ["bot", "stance"])
     explainers._read.clear()

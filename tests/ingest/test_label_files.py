@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from cypher.errors import FlocklensError
+from cypher.project import state
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.options import Options
@@ -64,9 +65,9 @@ def test_a_strict_majority_of_each_annotators_latest_decides(graph, label):
 
 def test_the_same_labels_again_change_nothing(graph, label):
     label("user_id,label,group\n1,bot,g\n@user2,bot,g\n")
-    revision = graph.project.revision("labels:bot")
+    revision = state.LABELS_REVISION.get(graph.project, "bot")
     assert label("user_id,label,group\n1,bot,g\n@user2,bot,g\n").unchanged == 2
-    assert graph.project.revision("labels:bot") == revision
+    assert state.LABELS_REVISION.get(graph.project, "bot") == revision
 
 
 def test_a_label_applies_once_its_account_is_loaded(graph, label, tmp_path):

@@ -2,7 +2,7 @@
 UNWIND $ids AS id
 MATCH (u:User {id: id})
 WHERE EXISTS {
-  MATCH (u)-[:POSTED]->()-[:RETWEETS]->{0,1}(t)
+  MATCH (u)-[:POSTED]->(post)-[:RETWEETS]->{0,1}(t) WHERE $always OR $since <= post.created_at < $until
   WITH toLower(t.text) AS text WHERE any(keyword IN $keywords WHERE text CONTAINS keyword)
 }
 RETURN collect(id) AS ids

@@ -1,22 +1,26 @@
 // Why two accounts are linked: their follows, the posts in which one addresses the other, and what both shared.
 // $account
 // $other
+// $since = "any"
+// $until = "any"
 // $limit = 50
 MATCH (a:User {id: $account}), (b:User {id: $other}) WHERE a <> b
-CALL (a, b) {
+WITH a, b, $since = 'any' AND $until = 'any' AS always,
+     datetime(replace($since, 'any', '0001-01-01')) AS since, datetime(replace($until, 'any', '9999-01-01')) AS until
+CALL (a, b, always, since, until) {
   MATCH (a)-[r:FOLLOWS]-(b)
   RETURN 'follow' AS relation, null AS item, startNode(r) AS author, null AS post, null AS other_post
   UNION
   UNWIND [[a, b], [b, a]] AS way
   WITH way[0] AS author, way[1] AS addressee
   MATCH (author)-[:POSTED]->(post)-[r:MENTIONS|REPLIES_TO|QUOTES|RETWEETS]->(target)
-  WHERE target = addressee OR (addressee)-[:POSTED]->(target)
+  WHERE (target = addressee OR (addressee)-[:POSTED]->(target)) AND (always OR since <= post.created_at < until)
   RETURN CASE type(r) WHEN 'MENTIONS' THEN 'mention' WHEN 'REPLIES_TO' THEN 'reply' WHEN 'QUOTES' THEN 'quote' ELSE 'retweet' END AS relation,
          null AS item, author, post, CASE WHEN target:Tweet THEN target END AS other_post
   UNION
   // Each account's first post with each hashtag or link that both used.
   UNWIND [a, b] AS user
-  MATCH (user)-[:POSTED]->(t)-[:TAGGED|LINKS_TO]->(entity)
+  MATCH (user)-[:POSTED]->(t)-[:TAGGED|LINKS_TO]->(entity) WHERE always OR since <= t.created_at < until
   WITH entity, user, t ORDER BY t.created_at, t.id
   WITH entity, user, head(collect(t)) AS first ORDER BY user = b
   WITH entity, collect(first) AS posts WHERE size(posts) = 2

@@ -55,21 +55,21 @@ def test_the_folder_is_as_documented(graph, files, tmp_path):
         *[(0, 2, 3, 1), (1, 3, 2, 1), (2, 0, 3, 1), (3, 3, 0, 1), (4, 1, 0, 1)],
         *[(6, 0, 3, near), (6, 1, 3, far), (6, 3, 0, near), (6, 3, 1, far), (7, 3, 0, 1)],
     ]
-    assert manifest["edges_left_out"]["mention"] == 1
+    assert manifest.edges_left_out["mention"] == 1
     assert pd.read_parquet(out / "targets.parquet").query("kind == 'mention'")["target"].tolist() == ["9", "@outsider"]
     posts = pd.read_parquet(out / "posts.parquet").set_index("id")
     assert posts.loc["2", ["row", "kind", "text"]].tolist() == [3, "retweet", ORIGINAL["text"]]
 
-    ann = dict(zip(manifest["features"], tensors["features"][0].tolist(), strict=True))
+    ann = dict(zip(manifest.features, tensors["features"][0].tolist(), strict=True))
     assert {name for name in PROPERTIES if ann[name]} == {
         "verified",
         "followers_count",
         "has_url",
         "default_profile_background_color",
     }
-    assert manifest["scaler"]["followers_count"] == [1, 8]
+    assert manifest.scaler["followers_count"] == [1, 8]
     assert not tensors["features"][2].any()
-    assert tensors["extra"][:, manifest["extra_features"].index("missing_followers_count")].tolist() == [0, 0, 1, 0]
+    assert tensors["extra"][:, manifest.extra_features.index("missing_followers_count")].tolist() == [0, 0, 1, 0]
 
     data, hetero = load_data(out, "bot"), load_hetero_data(out)
     assert data.validate() and hetero.validate()
@@ -80,7 +80,7 @@ def test_the_folder_is_as_documented(graph, files, tmp_path):
 def test_the_preset_has_mgtabs_relations_and_limits(graph, files, tmp_path):
     manifest = export(graph, tmp_path / "out", ExportOptions.of("none", "mgtab"))
     data = read_export(tmp_path / "out")
-    assert (len(manifest["relations"]), data.edge_type.max(), data.x.shape) == (7, 6, (4, 20))
+    assert (len(manifest.relations), data.edge_type.max(), data.x.shape) == (7, 6, (4, 20))
     assert data.x[0, [3, 10, 14]] == pytest.approx(
         [8 / 25.572674, (40 - 36.553529) / 15.157579, log2(18) / 11.169299], abs=1e-4
     )
@@ -114,7 +114,7 @@ def test_follows_alone_can_be_exported(graph, tmp_path):
         export(graph, tmp_path / "out")
     (tmp_path / "follows.csv").write_text("follower,followee\n1,2\n")
     loader.load(graph.project, [tmp_path / "follows.csv"])
-    assert export(graph, tmp_path / "out")["counts"]["posts"] == 0
+    assert export(graph, tmp_path / "out").counts.posts == 0
     assert not read_export(tmp_path / "out").x.any()
 
 

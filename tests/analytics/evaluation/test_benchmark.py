@@ -15,8 +15,10 @@ from analytics.evaluation import metrics
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial
 from analytics.models import GNNS, MODELS, SETS
+from analytics.models.classic import Majority
 from analytics.models.gnn import networks, trainer
 from cypher.errors import FlocklensError
+from cypher.results.models import ClassScores
 from tests.samples import command
 
 GENERAL = [name for name in MODELS if name not in SETS["twibot20"]]
@@ -48,7 +50,7 @@ def test_every_model_learns_and_a_seed_repeats_it(exports, name, monkeypatch):
         monkeypatch.setattr(trainer, "EPOCHS", 100)
     data = read_export(exports / "full")
     (result,) = benchmark(data, "stance", [name], SPARSE, "cpu")
-    assert result["auc"] > LEAST_AUC[name]
+    assert result.auc > LEAST_AUC[name]
     assert benchmark(data, "stance", [name], SPARSE, "cpu") == [result]
 
 
@@ -62,42 +64,40 @@ def with_the_stance_planted(exports):
 def test_every_model_finds_a_planted_signal(exports, name):
     (result,) = benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cpu")
     # GCN and GAT blur an account's features with its neighbours', and HGT starts slowly.
-    assert result["auc"] > (0.8 if name in ("gcn", "gat", "hgt") else 0.97)
-    assert result["accuracy"] > result["baselines"]["majority"]["accuracy"] + 0.25
+    assert result.auc > (0.8 if name in ("gcn", "gat", "hgt") else 0.97)
+    assert result.accuracy > result.baselines.majority.accuracy + 0.25
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 @pytest.mark.parametrize("name", GNNS)
 def test_every_gnn_learns_on_the_gpu(exports, name, monkeypatch):
     monkeypatch.setattr(trainer, "EPOCHS", 100)
-    assert benchmark(read_export(exports / "full"), "stance", [name], ONCE, "cuda")[0]["auc"] > 0.55
-    assert benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cuda")[0]["auc"] > 0.8
+    assert benchmark(read_export(exports / "full"), "stance", [name], ONCE, "cuda")[0].auc > 0.55
+    assert benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cuda")[0].auc > 0.8
 
 
 def test_every_model_learns_from_profiles_alone(exports):
-    results = {
-        each["model"]: each for each in benchmark(read_export(exports / "profiles"), "bot", GENERAL, ONCE, "cpu")
-    }
+    results = {each.model: each for each in benchmark(read_export(exports / "profiles"), "bot", GENERAL, ONCE, "cpu")}
     tree = results.pop("tree")  # whose scores are all 0 or 1, which makes for a low AUC
-    assert tree["auc"] > 0.55 and tree["accuracy"] > 0.6
-    assert [name for name, result in results.items() if not (result["auc"] > 0.74 and result["accuracy"] > 0.7)] == []
-    assert results["default"]["auc"] > 0.84
+    assert tree.auc > 0.55 and tree.accuracy > 0.6
+    assert [name for name, result in results.items() if not (result.auc > 0.74 and result.accuracy > 0.7)] == []
+    assert results["default"].auc > 0.84
 
 
 def test_with_follows_alone_the_default_model_learns_and_the_others_know_the_classes_shares(exports):
     data = read_export(exports / "follows")
     *others, default = benchmark(data, "bot", GENERAL, ONCE, "cpu")
     for result in others:
-        assert result["accuracy"] == result["baselines"]["majority"]["accuracy"], result["model"]
-        assert result["calibration_error"] < 0.1 if result["model"] in GNNS else result["auc"] == 0.5, result["model"]
-    assert default["auc"] > 0.6
-    assert benchmark(data, "stance", ["default"], ONCE)[0]["auc"] > 0.9  # people follow their own side
+        assert result.accuracy == result.baselines.majority.accuracy, result.model
+        assert result.calibration_error < 0.1 if result.model in GNNS else result.auc == 0.5, result.model
+    assert default.auc > 0.6
+    assert benchmark(data, "stance", ["default"], ONCE)[0].auc > 0.9  # people follow their own side
 
 
 def test_models_get_the_same_splits_and_no_test_label(exports, monkeypatch):
     seen = []
 
-    class Spy(comparing.Majority):
+    class Spy(Majority):
         def fit(self, data, task, train, val):
             seen.append((train.tolist(), val.tolist()))
             assert sorted([*train, *val]) == np.flatnonzero(task.y >= 0).tolist()
@@ -131,17 +131,17 @@ def test_twibot20s_protocol_uses_the_given_split_and_the_bot_classs_f1(exports, 
     users = pd.read_parquet(folder / "users.parquet")
     users.assign(split_bot=["train"] * 200 + ["val"] * 30 + ["test"] * 70).to_parquet(folder / "users.parquet")
     (result,) = benchmark(read_export(folder), "bot", ["adaboost"], Protocol("twibot20", seeds=1))
-    bot = result["per_class"]["bot"]
-    assert result["f1"] == pytest.approx(2 / (1 / bot["precision"] + 1 / bot["recall"]))
-    assert (result["tested"], result["f1_of"], result["baselines"]["majority"]["f1"]) == (70, "bot", 0)
+    bot = result.per_class["bot"]
+    assert result.f1 == pytest.approx(2 / (1 / bot.precision + 1 / bot.recall))
+    assert (result.tested, result.f1_of, result.baselines.majority.f1) == (70, "bot", 0)
 
 
 def test_a_feature_that_gives_the_label_away_is_named(exports):
     data = read_export(exports / "full")
     data.x[:, 2] = data.task("bot").y == 0
     forest, default = benchmark(data, "bot", ["forest", "default"], ONCE)
-    assert (forest["accuracy"], forest["matched_by"]) == (1, "verified")
-    assert default["accuracy"] < 0.97  # it does not use the mark
+    assert (forest.accuracy, forest.matched_by) == (1, "verified")
+    assert default.accuracy < 0.97  # it does not use the mark
 
 
 def test_scores_by_hand():
@@ -149,9 +149,9 @@ def test_scores_by_hand():
     found = metrics.summarise(
         task, [Trial(np.arange(4), np.array([[0.9, 0.1], [0.9, 0.1], [0.35, 0.65], [0.35, 0.65]]))]
     )
-    assert found["per_class"] == {"a": {"precision": 1, "recall": 2 / 3}, "b": {"precision": 0.5, "recall": 1}}
-    assert (found["macro_f1"], found["calibration_error"]) == pytest.approx(((0.8 + 2 / 3) / 2, (0.1 + 0.15) / 2))
-    assert found["accuracy_interval"] == metrics.wilson_interval(0.75, 3)
+    assert found.per_class == {"a": ClassScores(precision=1, recall=2 / 3), "b": ClassScores(precision=0.5, recall=1)}
+    assert (found.macro_f1, found.calibration_error) == pytest.approx(((0.8 + 2 / 3) / 2, (0.1 + 0.15) / 2))
+    assert found.accuracy_interval == metrics.wilson_interval(0.75, 3)
     assert metrics.wilson_interval(0.5, 100) == pytest.approx([0.4038, 0.5962], abs=1e-4)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from analytics.cli.printing import show_results
 from analytics.dataset import read_export
-from analytics.evaluation.benchmark import Protocol, benchmark
+from analytics.evaluation.benchmark import Protocol, as_json, benchmark
 from analytics.models import SETS
 from analytics.models.twibot import features, recurrent, tabular
 from cypher.errors import FlocklensError
@@ -21,7 +21,7 @@ def test_a_baseline_learns(exports, name, least, monkeypatch):
     monkeypatch.setattr(recurrent, "EPOCHS", 5)
     monkeypatch.setattr(recurrent.Wei, "SHAPE", (1, True, 16))
     (result,) = benchmark(read_export(exports / "full"), "stance" if name == "wei" else "bot", [name], ONCE, "cpu")
-    assert result["auc"] > least
+    assert result.auc > least
 
 
 def test_miller_finds_the_accounts_that_are_unlike_all_humans(exports, monkeypatch):
@@ -31,7 +31,7 @@ def test_miller_finds_the_accounts_that_are_unlike_all_humans(exports, monkeypat
         data.task("bot").y == 1,
         ["followers_count", "friends_count", "listed_count", "statuses_count", "favourites_count"],
     ] = 10**9
-    assert benchmark(data, "bot", ["miller"], ONCE)[0]["auc"] > 0.9
+    assert benchmark(data, "bot", ["miller"], ONCE)[0].auc > 0.9
 
 
 def test_digital_dna_finds_the_accounts_that_share_a_pattern(exports, monkeypatch):
@@ -43,7 +43,7 @@ def test_digital_dna_finds_the_accounts_that_share_a_pattern(exports, monkeypatc
     monkeypatch.setattr(
         features, "timelines", lambda _, rows: ((row, pd.DataFrame({"kind": kinds[row]})) for row in rows)
     )
-    assert benchmark(data, "bot", ["cresci"], ONCE)[0]["accuracy"] > 0.95
+    assert benchmark(data, "bot", ["cresci"], ONCE)[0].accuracy > 0.95
 
 
 def test_a_handles_likelihood_is_the_geometric_mean_of_its_bigrams():
@@ -54,7 +54,7 @@ def test_a_handles_likelihood_is_the_geometric_mean_of_its_bigrams():
 
 def test_a_model_without_its_inputs_is_a_slash(exports, capsys):
     results = benchmark(read_export(exports / "profiles"), "bot", SETS["twibot20"], ONCE)
-    assert [result["model"] for result in results if result["accuracy"] is not None] == ["yang"]
+    assert [each["model"] for each in map(as_json, results) if each["accuracy"] is not None] == ["yang"]
     show_results(results)
     lines = capsys.readouterr().out.splitlines()
     assert ["wei", *"//////"] in [line.split() for line in lines]
@@ -66,7 +66,7 @@ def test_outside_scores_join_the_table(exports, tmp_path):
     scores = pd.DataFrame({"User ID": data.users["id"], "Score": 0.1 + 0.8 * data.task("bot").y})
     scores.to_csv(path, index=False, sep=";", encoding="utf-8-sig")
     (result,) = benchmark(data, "bot", [], ONCE, scores=[path])
-    assert (result["model"], result["accuracy"], result["scored"]) == ("tool.csv", 1, len(scores))
+    assert (result.model, result.accuracy, result.scored) == ("tool.csv", 1, len(scores))
     for wrong, cause in (
         ({"Score": 4.5}, "from 0 to 1"),
         ({"User ID": "1.44072E+18"}, "rounded"),

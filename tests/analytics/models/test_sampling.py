@@ -64,7 +64,7 @@ def test_sampled_training_learns(exports):
         ["gcn"],
         Protocol(ratio=(50, 20, 30), seeds=1, batches="sampled"),
     )
-    assert found["accuracy"] > found["baselines"]["majority"]["accuracy"] + 0.2
+    assert found.accuracy > found.baselines.majority.accuracy + 0.2
 
 
 def test_two_ranks_train_one_model_and_one_of_them_writes(exports, tmp_path):
@@ -88,7 +88,7 @@ def test_two_ranks_train_one_model_and_one_of_them_writes(exports, tmp_path):
     done = subprocess.run([*launch, "-m", "analytics", *train], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     card = json.loads(done.stdout)
-    assert ([path.name for path in tmp_path.iterdir()], saved.load(tmp_path / "model").card["id"]) == (
+    assert ([path.name for path in tmp_path.iterdir()], saved.load(tmp_path / "model").card.id) == (
         ["model"],
         card["id"],
     )

@@ -25,8 +25,8 @@ def table(name, inquiry):
     found = running.run(name, inquiry)
     assert studies.read(inquiry.out) == found
     assert (inquiry.out / studies.PLOT).read_bytes().startswith(b"\x89PNG")
-    assert len(pd.read_csv(inquiry.out / studies.TABLE)) == len(found["rows"])
-    return pd.DataFrame(found["rows"])
+    assert len(pd.read_csv(inquiry.out / studies.TABLE)) == len(found.rows)
+    return pd.DataFrame(found.rows)
 
 
 def accuracies(name, inquiry):
@@ -42,16 +42,16 @@ def test_gain_is_the_entropy_that_51_bins_remove():
 def test_information_gain_ranks_a_feature_that_gives_the_label_away_first(inquiry):
     verified = inquiry.data.named_features()["verified"]
     found = table("information-gain", replace(inquiry, task=replace(inquiry.task, y=verified.astype(int))))
-    assert found["gain"].iloc[0] == pytest.approx(found.set_index("feature")["gain"]["verified"])
-    assert found["gain"].iloc[0] == pytest.approx(entropy(np.bincount(verified.astype(int)), base=2))
-    assert found["gain"].iloc[0] > found["gain"].iloc[1] > 0
+    assert found.gain.iloc[0] == pytest.approx(found.set_index("feature")["gain"]["verified"])
+    assert found.gain.iloc[0] == pytest.approx(entropy(np.bincount(verified.astype(int)), base=2))
+    assert found.gain.iloc[0] > found.gain.iloc[1] > 0
 
 
 def test_relations_are_tried_singly_and_combined(inquiry):
     found = accuracies("relations", replace(inquiry, models=["gcn"], device="cpu"))  # a tree would read no edge
     assert {"follower", "hashtag", "follower + friend", "mention + reply + quote"} < set(found.index)
-    assert found["hashtag"] > found["reply"] + 0.2  # each side has its hashtags, while replies cross the sides
-    assert found["follower + friend"] > found["reply"] + 0.1
+    assert found.hashtag > found.reply + 0.2  # each side has its hashtags, while replies cross the sides
+    assert found["follower + friend"] > found.reply + 0.1
 
 
 def test_more_labels_help(inquiry):
@@ -61,9 +61,9 @@ def test_more_labels_help(inquiry):
 
 def test_stance_is_in_the_text_and_not_in_the_properties(inquiry):
     found = accuracies("features", replace(inquiry, models=["forest"]))
-    assert found["text"] > found[["properties", "Yang's properties"]].max() + 0.1
+    assert found.text > found[["properties", "Yang's properties"]].max() + 0.1
     found = accuracies("encoders", replace(inquiry, models=["forest"]))
-    assert found["lsa"] > found["none"] + 0.1
+    assert found.lsa > found.none + 0.1
 
 
 def test_a_domain_is_trained_on_alone_and_tested_on_accounts_held_out(inquiry, monkeypatch):
@@ -76,7 +76,7 @@ def test_a_domain_is_trained_on_alone_and_tested_on_accounts_held_out(inquiry, m
         Inquiry, "_run", lambda self, setting, *rest: settings.append(setting) or run(self, setting, *rest)
     )
     found = table("domains", inquiry)
-    assert set(found["tested_on"]) == {"a", "b", "all others", "all"}
+    assert set(found.tested_on) == {"a", "b", "all others", "all"}
     overall = found.query("tested_on == 'all'").set_index(["model", "setting"])["accuracy"]
     assert (overall["tree"] > overall["majority"] + 0.1).to_dict() == {"a": True, "b": True, "all": True}
     train, tests = settings[0].split(0).train, settings[0].tests(0)

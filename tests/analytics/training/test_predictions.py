@@ -19,14 +19,10 @@ from tests.samples import command, nodes
 
 def test_the_card_has_held_out_scores_beside_the_baselines(models):
     card = saved.load(models / "full").card
-    assert (card["tested"], card["f1_of"]) == (300, "macro")
-    assert (
-        card["accuracy_interval"][0]
-        > card["baselines"]["stump"]["accuracy"]
-        > card["baselines"]["majority"]["accuracy"]
-    )
-    assert card["accuracy"] < 0.99
-    assert card["calibration_error"] < 0.08
+    assert (card.tested, card.f1_of) == (300, "macro")
+    assert card.accuracy_interval[0] > card.baselines.stump.accuracy > card.baselines.majority.accuracy
+    assert card.accuracy < 0.99
+    assert card.calibration_error < 0.08
 
 
 @pytest.mark.parametrize("name", ["default", "botrgcn"])
@@ -36,18 +32,18 @@ def test_a_loaded_model_repeats_its_out_of_fold_predictions(exports, tmp_path, n
     card = fitting.train(data, "bot", tmp_path / "model", fitting.TrainingOptions(name))
     predictions, report = scoring.score(saved.load(tmp_path / "model"), data)
     pd.testing.assert_frame_equal(predictions, pd.read_parquet(tmp_path / "model" / saved.PREDICTIONS), atol=1e-5)
-    assert report["warnings"] == []
-    assert (card["reliance"]["coverage"]["acquaintances"] > 0) == (name == "default")  # a network knows no ids
-    assert (predictions["prediction"].eq("bot") == data.task("bot").y).mean() == card["accuracy"]
+    assert report.warnings == []
+    assert (card.reliance.coverage["acquaintances"] > 0) == (name == "default")  # a network knows no ids
+    assert (predictions["prediction"].eq("bot") == data.task("bot").y).mean() == card.accuracy
 
 
 def test_a_model_scores_another_collection_with_its_own_scaler_and_encoder(exports, models):
     model, other = saved.load(models / "full"), read_export(exports / "other")
-    assert other.manifest["scaler"] != model.card["scaler"]
+    assert other.manifest.scaler != model.card.scaler
     predictions, report = scoring.score(model, other)
-    truth = np.array(model.card["classes"])[other.task("stance").y]
+    truth = np.array(model.card.classes)[other.task("stance").y]
     assert (predictions["prediction"] == truth).mean() > 0.6
-    assert "ties to the accounts that it was trained on" in report["warnings"][0]
+    assert "ties to the accounts that it was trained on" in report.warnings[0]
     other.x[:] = 0  # the export's own encoding plays no part
     pd.testing.assert_frame_equal(scoring.score(model, other)[0], predictions)
 
@@ -63,9 +59,9 @@ def test_data_that_lacks_what_the_model_relies_on_is_refused(exports, models, mo
 
 def test_unlike_data_is_said_to_be_so(exports, models):
     data = read_export(exports / "other")
-    assert scoring.score(saved.load(models / "profiles"), data)[1]["warnings"] == []
+    assert scoring.score(saved.load(models / "profiles"), data)[1].warnings == []
     data.users["followers_count"] *= 1000
-    (warning,) = scoring.score(saved.load(models / "profiles"), data)[1]["warnings"]
+    (warning,) = scoring.score(saved.load(models / "profiles"), data)[1].warnings
     assert "unlike those that the model was trained on, most of all in: followers" in warning
 
 
@@ -75,16 +71,16 @@ def test_reasons_name_the_planted_words_and_real_neighbours(exports, models):
     explainer = Explainer(model, scoring.as_trained(model, data))
     for id, prediction, confidence in predictions.nlargest(5, "confidence").to_numpy():
         found = explainer.explain(id)
-        assert (found["id"], found["prediction"], found["confidence"]) == (
+        assert (found.id, found.prediction, found.confidence) == (
             id,
             prediction,
             pytest.approx(confidence, abs=1e-4),
         )
-        number = model.card["classes"].index(prediction)
-        assert {term.removeprefix("#dam") for term in found["terms"]} & set(LEANING[number])
-        assert found["features"][0]["effect"] > 0
-        assert {y[data.ids == other["id"]].item() for other in found["neighbours"]} == {number}
-        assert all(other["relations"] for other in found["neighbours"])
+        number = model.card.classes.index(prediction)
+        assert {term.removeprefix("#dam") for term in found.terms} & set(LEANING[number])
+        assert found.features[0].effect > 0
+        assert {y[data.ids == other.id].item() for other in found.neighbours} == {number}
+        assert all(other.relations for other in found.neighbours)
 
 
 def test_a_changed_or_newer_model_is_refused_and_no_pickle_is_loaded(models, tmp_path):
@@ -124,7 +120,7 @@ def test_predictions_in_the_graph_name_their_model(exports, models, graph, colle
         explain_on_graph(graph, "bot", "unknown")
 
     import_labels(graph.project, collection / "bot.csv", "bot")
-    first, second = (train_on_graph(graph, "bot", fitting.TrainingOptions(seed=seed))["id"] for seed in (0, 1))
+    first, second = (train_on_graph(graph, "bot", fitting.TrainingOptions(seed=seed)).id for seed in (0, 1))
     assert nodes(graph, "User")["10000000001"]["model_bot"] == second
-    assert predict_on_graph(graph, graph.project.path / "models" / f"bot.{first}")["model"] == first
-    assert explain_on_graph(graph, "bot", "10000000001")["model"] == first
+    assert predict_on_graph(graph, graph.project.path / "models" / f"bot.{first}").model == first
+    assert explain_on_graph(graph, "bot", "10000000001").model == first

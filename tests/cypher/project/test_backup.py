@@ -13,7 +13,7 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.labels import audits, tasks, voting
-from cypher.project import Project, backup
+from cypher.project import Project, backup, state
 from ingest import loader
 from ingest.undo import history
 from tests.samples import command, dump
@@ -31,12 +31,12 @@ def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp
         "there already"
         in command("cypher", "backup", tmp_path / "kept", "--project", local_project.path, check=False).stderr
     )
-    local_project.put("later", True)
+    state.LAST_ID.put(local_project, 7, "ring")
     assert (
         "--yes" in command("cypher", "restore", tmp_path / "kept", "--project", local_project.path, check=False).stderr
     )
     aside = backup.restore(tmp_path / "kept", local_project.path, lambda: True)
-    assert (Project(aside).get("later"), local_project.get("later")) == (True, None)
+    assert [state.LAST_ID.get(each, "ring") for each in (Project(aside), local_project)] == [7, 0]
     with Graph(local_project) as graph:
         assert (dump(graph), graph.revision(), audits.listed(local_project)) == (before, revision, [drawn])
     assert labels.read(local_project, "bot").votes == {"1": {"someone": "bot"}}
@@ -73,7 +73,7 @@ def test_what_format_1_stored_still_opens(graph, tmp_path):
             300,
             40,
         )
-        assert predict_on_graph(old, model.folder)["predicted"] == 40
+        assert predict_on_graph(old, model.folder).predicted == 40
         predicted = old.user_property("pred_bot")
     with zipfile.ZipFile(STORED / "format-1-export.zip") as archive:
         archive.extractall(tmp_path / "export")

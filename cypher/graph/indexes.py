@@ -1,17 +1,13 @@
-"""What the graph holds, and what can be made from it."""
+"""The graph's constraints and indexes."""
 
 import re
 from contextlib import suppress
 from threading import Event, Thread
-from typing import Any
 
-from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row
 from cypher.graph.statements import statement
 from cypher.output.progress import step
-from cypher.results import ledger
-from cypher.schema import RELATIONS, RELATIONSHIPS
 
 
 def ensure_schema(graph: Graph) -> None:
@@ -51,40 +47,3 @@ def _make_indexes(graph: Graph, name: str, description: str) -> None:
         finally:
             made.set()
             watcher.join()
-
-
-def relationship_counts(graph: Graph) -> dict[str, int]:
-    names = dict.fromkeys([*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS)])
-    return {name: graph.read(statement("database/count_relationships", FOLLOWS=name))[0]["count"] for name in names}
-
-
-def tally(graph: Graph, key: str) -> dict[str, int]:
-    """How many accounts have each value of a property."""
-    return {row["value"]: row["accounts"] for row in graph.read(statement("accounts/tally"), key=key)}
-
-
-def describe(graph: Graph) -> dict[str, Any]:
-    """Counts of everything loaded, the relations and features that it supports, and the labels."""
-    counts = graph.read(statement("database/overview"))[0]
-    relationships = relationship_counts(graph)
-    projection = ledger.read(graph, "projection")
-    state = "none" if not projection else "stale" if projection["stale"] else "current"
-    return counts | {
-        "relationships": {name: relationships[name] for name in RELATIONSHIPS},
-        "unfinished_load": graph.project.has_unfinished_load(),
-        "projection": state,
-        "out_of_date": ledger.out_of_date(graph),
-        "relations": {
-            relation.name: {
-                "supported": relationships[relation.made_from] > 0,
-                "edges": relationships[relation.stored_as],
-            }
-            for relation in RELATIONS
-        },
-        "features": {
-            "profile": counts["profiles"] > 0,
-            "text": counts["tweets"] > 0,
-            "timing": counts["first_tweet"] is not None,
-        },
-        "labels": {task: tally(graph, f"label_{task}") for task in labels.labelled_tasks(graph.project)},
-    }

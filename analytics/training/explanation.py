@@ -1,0 +1,40 @@
+"""The reasons for one account's prediction."""
+
+from dataclasses import dataclass
+
+from cypher.results.groups import Account
+
+CONTACTS = {
+    "mentions": "Mentions",
+    "retweets": "Retweets",
+    "friends": "Follows",
+    "followers": "Followed by",
+    "bio": "In the bio",
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    reason: str
+    effect: float  # in log-odds
+
+
+@dataclass(frozen=True)
+class Contact(Account):
+    list: str  # a key of CONTACTS
+
+
+@dataclass(frozen=True)
+class Neighbour(Account):
+    relations: list[str]
+
+
+@dataclass(frozen=True)
+class Explanation(Account):
+    model: str
+    prediction: str
+    confidence: float
+    features: list[Reason]
+    terms: list[str]
+    contacts: list[Contact]
+    neighbours: list[Neighbour]  # that are labelled with the predicted class

@@ -1,0 +1,119 @@
+"""The project's small records, in the table `state`. This is the one module that knows their keys."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from cypher.results.groups import Clusters, Rings
+from cypher.results.models import Predictions
+from cypher.results.records import Relations, Report, Result, Settings, Study, Summary
+from cypher.serialise import from_json, to_json
+
+if TYPE_CHECKING:
+    from cypher.project import Project
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Entry(Generic[T]):
+    """One key; or, with a `name` after it, one of a family. `where` is a project, or a transaction on one."""
+
+    key: str
+    default: T
+    kind: Any = None  # the type of a value, if that is not the default's
+
+    def get(self, where: "Project | Connection", name: str = "") -> T:
+        with _transaction(where) as db:
+            row = db.execute("SELECT value FROM state WHERE key = ? AND value != 'null'", (self.key + name,)).fetchone()
+        return from_json(self.kind or type(self.default), json.loads(row[0])) if row else self.default
+
+    def put(self, where: "Project | Connection", value: T, name: str = "") -> None:
+        """A new value gets a new, larger rowid, which `fingerprint` relies on. The same value changes nothing."""
+        query = (
+            "REPLACE INTO state SELECT ?1, ?2 WHERE ?2 != coalesce((SELECT value FROM state WHERE key = ?1), 'null')"
+        )
+        with _transaction(where) as db:
+            db.execute(query, (self.key + name, json.dumps(to_json(value))))
+
+    def names(self, where: "Project | Connection") -> list[str]:
+        query = "SELECT key FROM state WHERE instr(key, ?) = 1 AND value NOT IN ('null', 'false') ORDER BY key"
+        with _transaction(where) as db:
+            return [key.removeprefix(self.key) for (key,) in db.execute(query, (self.key,))]
+
+
+@contextmanager
+def _transaction(where: "Project | Connection") -> Iterator[Connection]:
+    if isinstance(where, Connection):
+        yield where
+    else:
+        with where.database() as db:
+            yield db
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Files that are to leave the graph, or whose records are to be those in `<digest>.new`."""
+
+    unloaded: list[str]
+    rewritten: list[str]
+    written: bool = False  # to the graph
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How a task's votes become labels."""
+
+    agree: int = 1  # a label needs this many votes, besides a strict majority
+    votes: int = 1  # the queue offers an account until this many annotators have judged it
+    left_out: tuple[str, ...] = ()  # annotators
+
+
+@dataclass(frozen=True)
+class Question:
+    classes: tuple[str, ...] = ()
+    question: str | None = None
+
+
+DATA_REVISION = Entry("revision:data", "")
+GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
+CLAIMED = Entry("claimed:", False)  # by the id of a database on the user's own server
+REMOVAL = Entry[Removal | None]("removal", None, Removal)
+LOAD_ENDING = Entry("load_ending", False)  # records have reached the graph, and indexes and labels are yet to follow
+
+# By task.
+LABELS_REVISION = Entry("revision:labels:", "")
+UNPUBLISHED = Entry("unpublished:", False)  # the graph's copy of the labels is behind
+RULE = Entry("rule:", Rule())
+QUESTION = Entry("task:", Question())
+
+CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
+CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
+LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
+
+# As JSON, which the ledger reads. `refresh` makes them in this order.
+RESULTS: dict[type[Result], Entry[Any]] = {
+    Relations: Entry("projection", None, dict),
+    Clusters: Entry("clusters", None, dict),
+    Rings: Entry("coordination", None, dict),
+    Predictions: Entry("predictions:", None, dict),
+    Study: Entry("study ", None, dict),
+    Summary: Entry("summary", None, dict),
+    Report: Entry("report:", None, dict),
+}
+
+
+def revise(entry: Entry[str], where: "Project | Connection", name: str = "") -> None:
+    entry.put(where, uuid.uuid4().hex, name)
+
+
+def fingerprint(project: "Project") -> str:
+    """Changes with every load, label, audit and result, but for those that only describe the others."""
+    query = """SELECT (SELECT max(rowid) FROM state WHERE instr(key, ?) != 1 AND instr(key, ?) != 1),
+                      (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"""
+    with project.database() as db:
+        return repr(db.execute(query, (RESULTS[Summary].key, RESULTS[Report].key)).fetchone())

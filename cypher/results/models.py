@@ -1,0 +1,131 @@
+"""The records of a model's scores, of a saved model, and of its predictions. Scores are fractions."""
+
+from dataclasses import dataclass, field
+
+from cypher.results.records import Result
+from cypher.serialise import optional
+
+Scaler = dict[str, list[int | float]]  # the least and greatest value of each numeric property
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """Means over runs, and standard deviations where runs were repeated."""
+
+    accuracy: float
+    accuracy_std: float | None = optional()
+    macro_f1: float
+    macro_f1_std: float | None = optional()
+    f1: float
+    f1_std: float | None = optional()
+    mcc: float
+    mcc_std: float | None = optional()
+    auc: float
+    auc_std: float | None = optional()
+    calibration_error: float
+    calibration_error_std: float | None = optional()
+    f1_of: str  # a class, or macro
+    accuracy_interval: list[float]
+    tested: int
+    per_class: dict[str, ClassScores]
+    confusion: list[list[int]]
+
+
+@dataclass(frozen=True)
+class StumpScores(Scores):
+    feature: str | None
+
+
+@dataclass(frozen=True)
+class Baselines:
+    majority: Scores
+    stump: StumpScores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Scores):
+    model: str
+    protocol: str
+    baselines: Baselines
+    matched_by: str | None  # the one feature that does about as well
+    scored: int | None = optional()  # how many labelled accounts an outside tool's file holds
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    accounts: int
+    confidence: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class TextEncoding:
+    encoder: str | None
+    width: int
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """What a model's training data had, and how it scores without each part of that."""
+
+    accounts: int
+    coverage: dict[str, float]
+    macro_f1_without: dict[str, float]
+    macro_f1_of_majority: float
+    ranges: dict[str, list[list[float]]]  # for each feature: cuts, and the shares of accounts below them
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCard(Evaluation):
+    """A saved model's model.json."""
+
+    format_version: int
+    id: str
+    seed: int
+    task: str
+    classes: list[str]
+    calibration: list[CalibrationBin]
+    relations: list[str]
+    chosen_relations: list[str] | None
+    features: list[str]
+    extra_features: list[str]
+    scaler: Scaler
+    text: TextEncoding
+    reliance: Reliance
+    predicted: int
+    unknown: int
+    checksums: dict[str, str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions(ModelCard, Result):
+    KIND = "predictions"
+    READ_BY = "pred_|conf_"
+
+    folder: str  # where the model was saved
+    accounts: str | None = None  # the path of the list that it keeps to
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.task
+
+    @property
+    def properties(self) -> list[str]:
+        return [f"{prefix}_{self.task}" for prefix in ("pred", "conf", "model")]
+
+    @property
+    def trained_elsewhere(self) -> bool:
+        """Its scores are then not of this project's labels."""
+        return f"labels:{self.task}" not in self.sources
+
+    @property
+    def can_be_explained(self) -> bool:
+        """Whether the model would give these predictions again."""
+        return not self.unfinished and set(self.changed) <= {"labels"}

@@ -1,0 +1,42 @@
+"""What the graph holds, and what can be made from it."""
+
+from dataclasses import dataclass
+
+from cypher import labels
+from cypher.graph import Graph, accounts
+from cypher.graph.statements import statement
+from cypher.results import ledger
+from cypher.results.records import Counts, Relations
+from cypher.schema import RELATIONS, RELATIONSHIPS
+
+
+@dataclass(frozen=True)
+class RelationStatus:
+    supported: bool  # by what is loaded
+    edges: int
+
+
+@dataclass(frozen=True)
+class Status(Counts):
+    relationships: dict[str, int]
+    unfinished_load: bool
+    projection: str  # none, stale or current
+    out_of_date: list[str]
+    relations: dict[str, RelationStatus]
+    features: dict[str, bool]
+    labels: dict[str, dict[str, int]]  # by task and class
+
+
+def describe(graph: Graph) -> Status:
+    counts = Counts(**graph.read(statement("database/overview"))[0])
+    edges, projection = graph.relationship_counts(), ledger.read(graph, Relations)
+    return Status(
+        **vars(counts),
+        relationships={name: edges[name] for name in RELATIONSHIPS},
+        unfinished_load=graph.project.has_unfinished_load(),
+        projection="none" if not projection else "stale" if projection.out_of_date else "current",
+        out_of_date=ledger.warnings(graph),
+        relations={each.name: RelationStatus(edges[each.made_from] > 0, edges[each.stored_as]) for each in RELATIONS},
+        features={"profile": counts.profiles > 0, "text": counts.tweets > 0, "timing": counts.first_tweet is not None},
+        labels={task: accounts.tally(graph, f"label_{task}") for task in labels.labelled_tasks(graph.project)},
+    )

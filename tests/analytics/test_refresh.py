@@ -1,0 +1,250 @@
+"""Results go out of date, are stopped half way, and are made again. All is done by commands, as users do it."""
+
+import json
+import shutil
+from contextlib import contextmanager, suppress
+
+import jinja2
+import pandas as pd
+import pytest
+
+from analytics.dataset import read_export
+from cypher.graph import Graph
+from ingest import synthetic
+from tests.conftest import emptied
+from tests.samples import Checkpoint, command, dump, tweet, write_lines
+
+DAY = "2024-03-04"
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    synthetic.generate(folder, users=60, tweets=900, seed=3, rings=1)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def analysed(server, files, tmp_path_factory):
+    with emptied(server, tmp_path_factory.mktemp("analysed")) as graph:
+        command("ingest", "load", files / "tweets.jsonl")
+        command("ingest", "labels", files / "stance.csv", "--task", "side", "--annotator", "same")
+        for line in (("train", "--task", "side"), ("clusters",), ("coordination",)):
+            command("analytics", *line)
+        assert graph.user_property("ring")
+        yield Checkpoint(graph)
+
+
+@pytest.fixture
+def graph(analysed):
+    analysed.restore()
+    return analysed.graph
+
+
+def answer(script, *line):
+    return json.loads(command(script, *line, "--json").stdout)
+
+
+def out_of_date():
+    return [sentence.split(" are ")[0] for sentence in answer("ingest", "status")["out_of_date"]]
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_in(words):
+    """Ends the command in its first write that has these words, of whose rows half are written."""
+    write = Graph.write
+
+    def doomed(graph, query, /, **parameters):
+        if words not in query:
+            return write(graph, query, **parameters)
+        if rows := parameters.get("rows"):
+            write(graph, query, rows=rows[: len(rows) // 2])
+        raise Killed
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Graph, "write", doomed)
+        yield
+
+
+def test_a_new_period_outdates_every_result_and_a_refresh_keeps_to_it(graph):
+    command("cypher", "project", "--until", DAY)
+    assert out_of_date() == ["The clusters", "The rings", "The predictions for side"]
+    accounts = sorted(graph.user_property("pred_side"))[:3]
+    assert "period changed" in command("analytics", "explain", accounts[0], "--task", "side", check=False).stderr
+    assert answer("analytics", "refresh")["predictions"]["side"]["retrained"]
+    assert out_of_date() == []
+    for account in accounts:
+        found = answer("analytics", "explain", account, "--task", "side")
+        assert found["confidence"] == pytest.approx(graph.user_property("conf_side")[account], abs=1e-4)
+    for name in ("clusters", "coordination"):
+        found = answer("analytics", name)
+        assert found["settings"]["until"] == "2024-03-05T00:00:00Z"
+        assert all(day <= DAY for group in found.get("clusters") or found["rings"] for day in group["activity"])
+
+    command("cypher", "project", "--until", DAY, "--top-k", 5)
+    assert out_of_date() == ["The clusters", "The predictions for side"]
+
+
+def test_an_export_of_a_period_is_that_of_a_collection_which_ends_with_it(graph, tmp_path):
+    later = [tweet(n, n % 3, f"#late{n % 2} @user1 word{n}", day=n) for n in range(1, 9)]
+    (tmp_path / "later.csv").write_text("id,author_id,text,created_at\n99,77,hello,2024-01-20 10:00:00\n")
+    command("ingest", "load", write_lines(tmp_path / "all", later), tmp_path / "later.csv")
+    command("cypher", "project", "--until", "2024-01-04")
+    command("analytics", "export", tmp_path / "out")
+    data = read_export(tmp_path / "out")
+    assert pd.read_parquet(data.folder / "posts.parquet")["id"].tolist() == ["3", "1", "4", "2"]
+    assert data.named_features()["missing_posts"].sum() == len(data) - 3
+    assert "77" not in data.ids
+    assert not any(
+        "word8" in term or "dam" in term for term in pd.read_parquet(data.folder / "text_encoder.parquet")["term"]
+    )
+    assert {tie["tweet"] for tie in answer("analytics", "evidence", "1", "2")["ties"]} <= {"1", "2", "3", "4"}
+
+
+def test_predictions_go_with_their_last_labels_and_the_rest_is_refreshed(graph, files, tmp_path):
+    command("ingest", "unload", files / "stance.csv", "--yes")
+    command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1, "@user2"), tweet(2, 2, "@user1")]))
+    said = command("analytics", "refresh").stdout
+    assert "Predictions for side were removed" in said and "Clusters: new" in said
+    assert [graph.user_property(f"{prefix}_side") for prefix in ("pred", "conf", "model")] == [{}, {}, {}]
+    assert (out_of_date(), "1" in graph.user_property("cluster")) == ([], True)
+
+
+def test_a_result_that_fails_does_not_stop_the_others(graph, tmp_path):
+    shutil.rmtree(graph.project.path / "models")
+    command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1)]))
+    assert "Could not make the predictions for side again" in command("analytics", "refresh", check=False).stderr
+    assert out_of_date() == ["The predictions for side"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words", "result"),
+    [
+        (("analytics", "clusters", "--resolution", 2), "SET u += row[1]", "The clusters"),
+        (("analytics", "coordination", "--window", 90), "COORDINATED", "The rings"),
+        (("analytics", "train", "--task", "side", "--seed", 1), "SET u += row[1]", "The predictions for side"),
+        (("cypher", "project"), "CREATE (a)-[:MENTIONED", "The relations"),
+    ],
+    ids=["clusters", "rings", "predictions", "relations"],
+)
+def test_a_stopped_write_is_announced_and_a_refresh_ends_as_an_unbroken_run(analysed, graph, line, words, result):
+    def outcome():
+        found = dump(graph)
+        for user in found["User"].values():  # each training has an id of its own
+            user.update(model_side=None, conf_side=round(user["conf_side"], 4))
+        return found
+
+    command(*line)
+    unbroken = outcome()
+    analysed.restore()
+    with killed_in(words):
+        command(*line)
+    assert f"{result} are unfinished" in command("cypher", "run", "MATCH (u:User) RETURN u LIMIT 1").stderr
+    assert out_of_date() == [result]
+    if result == "The rings":
+        assert "unfinished" in command("analytics", "evidence", "--ring", 1, check=False).stderr
+    if result == "The predictions for side":
+        assert "unfinished" in command("analytics", "audit", "--task", "side", check=False).stderr
+    command("analytics", "refresh")
+    assert (outcome(), out_of_date()) == (unbroken, [])
+
+
+@pytest.mark.parametrize("reader", ["refresh", "report"])
+def test_labels_that_a_killed_import_did_not_publish_are_announced_and_published(graph, tmp_path, reader):
+    accounts = sorted(graph.user_property("label_side"))[:4]
+    (tmp_path / "new.csv").write_text("user_id,label\n" + "".join(f"{id},other\n" for id in accounts))
+    with killed_in("SET u += row[1]"):
+        command("ingest", "labels", tmp_path / "new.csv", "--task", "side", "--annotator", "same")
+    assert "The labels for side are unfinished" in command("cypher", "run", "RETURN 1").stderr
+    command("analytics", reader, *[tmp_path / "report"] * (reader == "report"))
+    assert {graph.user_property("label_side")[id] for id in accounts} == {"other"}
+
+
+def test_labels_that_wait_for_a_killed_load_are_published_by_a_refresh(graph, tmp_path):
+    (tmp_path / "new.csv").write_text("user_id,label\n1,yes\n")
+    command("ingest", "labels", tmp_path / "new.csv", "--task", "early")
+    with killed_in("SET u += row[1]"):
+        command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1)]))
+    assert "interrupted" in command("cypher", "run", "RETURN 1").stderr
+    command("analytics", "refresh", "--only", "relations")
+    assert graph.user_property("label_early") == {"1": "yes"}
+
+
+def test_a_killed_forget_is_announced_and_finished_by_a_refresh(graph, tmp_path):
+    account = min(graph.user_property("cluster"))
+    with killed_in("DETACH DELETE"):
+        command("ingest", "forget", account, "--yes")
+    assert "interrupted" in command("cypher", "run", "MATCH (u:User) RETURN count(u)").stderr
+    assert "interrupted" in command("analytics", "report", tmp_path, check=False).stderr
+    command("analytics", "refresh")
+    assert (account in dump(graph)["User"], out_of_date()) == (False, [])
+
+
+@pytest.mark.parametrize("trouble", [Killed(), OSError("No space left on device")], ids=["stop", "full disk"])
+def test_a_report_or_export_that_is_cut_off_leaves_the_earlier_one_whole(graph, tmp_path, monkeypatch, trouble):
+    def cut_off(_, path, **__):
+        with open(path, "w") as file:  # noqa: PTH123
+            file.write("<")
+        raise trouble
+
+    lines = {"report": ("--pseudonymise",), "export": ("--text", "none")}
+    for name in lines:
+        command("analytics", name, tmp_path / name)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*/*")}
+    with monkeypatch.context() as patch:
+        patch.setattr(jinja2.environment.TemplateStream, "dump", cut_off)
+        patch.setattr(shutil, "copyfile", cut_off)
+        for name, options in lines.items():
+            for folder in (tmp_path / name, tmp_path / f"first {name}"):
+                with suppress(Killed):
+                    command("analytics", name, folder, *options, check=False)
+    assert {path: path.read_bytes() for path in tmp_path.glob("*/*")} == before
+    for name in lines:
+        command("analytics", name, tmp_path / f"first {name}")
+
+
+def test_one_result_is_refreshed_alone_and_new_data_keeps_the_model(graph, tmp_path):
+    model = set(graph.user_property("model_side").values())
+    command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1, "@user2")]))
+    assert list(answer("analytics", "refresh", "--only", "predictions:side")) == ["predictions"]
+    assert (out_of_date(), set(graph.user_property("model_side").values())) == (["The clusters", "The rings"], model)
+    assert (
+        "are: relations, clusters, rings, predictions:side"
+        in command("analytics", "refresh", "--only", "x", check=False).stderr
+    )
+
+
+def test_a_changed_list_outdates_the_model_that_keeps_to_it(graph, tmp_path):
+    accounts = sorted(graph.user_property("pred_side"))
+    (tmp_path / "list").write_text("\n".join(accounts[:50]))
+    command("analytics", "train", "--task", "side", "--accounts", tmp_path / "list")
+    (tmp_path / "list").write_text("\n".join(accounts[5:]))
+    assert out_of_date() == ["The predictions for side"]
+    command("analytics", "refresh")
+    assert sorted(graph.user_property("pred_side")) == accounts[5:]
+
+
+def test_doing_again_what_is_done_changes_nothing(graph, files):
+    def state():
+        with graph.project.database() as db:
+            return db.execute("SELECT rowid, * FROM state").fetchall()
+
+    before = state()
+    command("ingest", "load", files / "tweets.jsonl")
+    command("ingest", "labels", files / "stance.csv", "--task", "side", "--annotator", "same")
+    command("analytics", "agreement", "--task", "side", "--votes", 1)
+    assert (answer("analytics", "refresh"), state()) == ({}, before)
+
+
+def test_the_report_does_not_pass_off_another_projects_scores_as_its_own(models, graph, tmp_path):
+    card = json.loads((models / "profiles" / "model.json").read_text())
+    command("analytics", "predict", models / "profiles")
+    command("analytics", "report", tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "trained elsewhere" in page and "analytics predict ..." in page
+    assert card["protocol"] not in page and "analytics train --task bot" not in page
+    assert "analytics train --task side" in page
