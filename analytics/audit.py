@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import beta
 
-from analytics.snapshot import fetch
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
+from cypher.graph import Graph, accounts
 from cypher.labels import audits
 from cypher.labels.audits import Audit
 from cypher.output.spreadsheet import kept_whole, write_csv
@@ -65,7 +64,7 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
         for result in filter(None, (model, None if cluster is None else ledger.read(graph, Clusters))):
             result.require_finished()
         if cluster is None:
-            population = fetch.row_ids(graph)
+            population = accounts.collected(graph)
         else:
             population = sorted(
                 account for account, number in graph.user_property("cluster").items() if number == cluster
@@ -87,7 +86,7 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
 def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:
     """The sample as a table to fill in, which `ingest labels` reads back. It shows no score and no earlier label."""
     sample = list(audits.sample(graph.project, audit))
-    names = fetch.screen_names(graph, sample)
+    names = accounts.screen_names(graph, sample)
     rows = [(kept_whole(id), names.get(id), None) for id in sample]
     with writing(path) as staged, staged.open("w", newline="", encoding="utf-8") as file:
         write_csv(file, ("user_id", "screen_name", "label"), rows)

@@ -8,9 +8,8 @@ import pandas as pd
 
 from analytics.coordination import evidence_file
 from analytics.coordination.chance import OCCASION
-from analytics.snapshot import fetch
 from cypher.errors import FlocklensError
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.project import state
 from cypher.query import analyst
@@ -117,7 +116,7 @@ def _joint_actions(
     posts = joint_posts(graph, rings, filters)
     total = posts["action"].nunique()
     posts = posts[posts["action"].between(skip + 1, skip + (limit or total))]
-    tweets = defaultdict(dict, fetch.tweets(graph, posts["tweet"].unique().tolist()))
+    tweets = defaultdict(dict, accounts.texts(graph, posts["tweet"].unique().tolist()))
     actions = [
         JointAction(
             action["kind"].iloc[0],

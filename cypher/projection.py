@@ -15,7 +15,7 @@ from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
 from cypher.output.progress import Advance, step
 from cypher.period import Period
-from cypher.project import state
+from cypher.project import Project, state
 from cypher.results import ledger
 from cypher.results.records import LeftOut, ProjectionReport, Relations, Settings
 from cypher.schema import COUNTED, RELATIONS, RELATIONSHIPS, SHARED, Relation
@@ -24,14 +24,16 @@ ACCOUNTS_A_WRITE = 1000
 PAIRS_A_WRITE = 20_000
 
 
-def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionReport:
-    """The report of a projection of today's data, which is run if there is none.
+def settings_for(project: Project, period: Period | None = None) -> Settings:
+    """Those last given to `project_relations`, with `period`, if there is one, in the place of theirs."""
+    return replace(state.CHOSEN_SETTINGS.get(project), **asdict(period) if period else {})
 
-    Its settings are those last given to `project_relations`. A `period` replaces theirs for this call only.
-    """
+
+def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionReport:
+    """The report of a projection of today's data with `settings_for` this period. It is run if there is none."""
     with graph.project.lock():
         graph.project.require_finished_loads()
-        settings = replace(state.CHOSEN_SETTINGS.get(graph.project), **asdict(period) if period else {})
+        settings = settings_for(graph.project, period)
         last = ledger.read(graph, Relations)
         if last and not last.out_of_date and last.report.settings == settings:
             return last.report
@@ -44,6 +46,7 @@ def project_relations(graph: Graph, settings: Settings | None = None) -> Project
     with graph.project.lock():
         graph.project.require_finished_loads()
         state.CHOSEN_SETTINGS.put(graph.project, settings)
+        state.revise(state.REBUILD, graph.project)
         return _project(graph, settings)
 
 

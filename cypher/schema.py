@@ -1,6 +1,6 @@
 """The names in the graph."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from cypher.errors import FlocklensError
@@ -65,3 +65,8 @@ def relation_names(chosen: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(spellings[name] for name in chosen))
     except KeyError as error:
         raise FlocklensError(f"There is no relation {error}. Choose among {', '.join(RELATION_NAMES)}.") from None
+
+
+def stored_names(relations: Container[str]) -> list[str]:
+    """The types of relationships that hold the relations of these names."""
+    return sorted({relation.stored_as for relation in RELATIONS if relation.name in relations})

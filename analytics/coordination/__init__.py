@@ -13,15 +13,16 @@ from scipy.sparse.csgraph import connected_components
 from analytics import groups
 from analytics.coordination import actions, chance
 from analytics.groups import profiles
+from analytics.snapshot import taken
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, batches
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.period import Period
-from cypher.project import Project, state
+from cypher.project import Project
 from cypher.project.files import writing
 from cypher.results import ledger
-from cypher.results.groups import Group, Ring, Rings, RingSettings, UntestedPosts
+from cypher.results.groups import Group, Ring, Rings, RingSettings
 
 FALSE_DISCOVERY_RATE = 0.01
 LONGEST_WINDOW = 3600
@@ -44,27 +45,24 @@ def make_rings(graph: Graph, window: int = 60, period: Period | None = None) -> 
     """Test all pairs, and write the significant ones and their rings to the graph. `period` replaces the project's."""
     if not 1 <= window <= LONGEST_WINDOW:
         raise FlocklensError(f"--window is in seconds, from 1 to {LONGEST_WINDOW}.")
-    with graph.project.lock():
-        graph.project.require_finished_loads()
-        sources = ledger.sources(graph, "data", None if period else "period")
-        period = period or state.CHOSEN_SETTINGS.get(graph.project).period
-        ids, posts = actions.fetch_posts(graph, period)
-        acts = actions.actions_of(graph, posts)
-        left_out = UntestedPosts(**graph.read(statement("posts/left_out"))[0])
-    with step("Testing pairs against chance", 2 * len(acts)) as advance:
-        outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
-    names = np.array(ids, object)
-    pairs = outcome.pairs.assign(a=names[outcome.pairs["a"]], b=names[outcome.pairs["b"]])
-    found = _by_ring(pairs)
-    strengths = [
-        pd.concat([ring.groupby(end)["observed"].sum() for end in "ab"]).groupby(level=0).sum() for ring in found
-    ]
-    described = profiles.describe(graph, strengths, ids, period)
+    sources = ledger.sources(graph, "data", None if period else "period")
+    with taken(graph, *profiles.TABLES, period=period) as snapshot:
+        posts, left_out = actions.dated_posts(snapshot), actions.untested_posts(snapshot)
+        acts = actions.actions_of(snapshot, posts)
+        with step("Testing pairs against chance", 2 * len(acts)) as advance:
+            outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
+        names = snapshot.ids.to_numpy(object)
+        pairs = outcome.pairs.assign(a=names[outcome.pairs["a"]], b=names[outcome.pairs["b"]])
+        found = _by_ring(pairs)
+        strengths = [
+            pd.concat([ring.groupby(end)["observed"].sum() for end in "ab"]).groupby(level=0).sum() for ring in found
+        ]
+        described = profiles.describe(graph, snapshot, strengths, posts["account"].unique())
     with graph.project.lock():
         numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
         rings = list(map(_ring, numbers, count(1), found, described))
         result = Rings(
-            RingSettings(window, FALSE_DISCOVERY_RATE, period.since, period.until),
+            RingSettings(window, FALSE_DISCOVERY_RATE, snapshot.settings.since, snapshot.settings.until),
             posts=len(posts),
             left_out=left_out,
             tested_kinds=outcome.tested_kinds,

@@ -1,14 +1,14 @@
 """Writes the graph as a folder of tensors, in MGTAB's layout.
 
-The project keeps its last export. New labels rewrite only the label files; new data makes it afresh.
+The project keeps its parts for each revision of the graph: one for each text encoder, and one for all the rest.
 """
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,18 +21,19 @@ from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.features import profile
 from analytics.features.extra import extra_features
 from analytics.features.text import make_encoder
-from analytics.snapshot import fetch
+from analytics.snapshot import Snapshot, taken
+from analytics.snapshot.cache import Cache, link
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
 from cypher.output.progress import say
 from cypher.project import Project
-from cypher.project.files import visible, writing, writing_into
+from cypher.project.files import visible, write_private, writing, writing_into
 from cypher.projection import ensure_projected
 from cypher.results import ledger
 from cypher.results.models import TextEncoding
 from cypher.results.records import ProjectionReport
-from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
+from cypher.schema import COUNTED, RELATION_NAMES, RELATIONS, SHARED, Relation, stored_names
 from cypher.serialise import to_json
 
 
@@ -89,78 +90,82 @@ def _earlier_export(out: Path) -> list[Path]:
 
 
 @contextmanager
-def exported(graph: Graph, options: ExportOptions) -> Iterator[Path]:
-    """An up-to-date export in a folder of its own, which later writes to the project leave alone."""
+def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> Iterator[Path]:
+    """An up-to-date export in a folder of its own, which later writes to the project leave alone.
+
+    Unless it `needs_text`, it has text features only if they were made before. Its files are links: never edit one.
+    """
     project = graph.project
     with project.scratch() as scratch:
-        folder = scratch / "export"
-        with project.lock():
-            projection = ensure_projected(graph)
-            key = hashlib.sha256(repr((options, ledger.sources(graph, *options.sources))).encode()).hexdigest()
-            kept = project.path / "cache" / "export" / key
-            if reusable := kept.exists():
-                shutil.copytree(kept, folder)
-            else:
-                folder.mkdir()
-                manifest = _write_graph(graph, folder, options, projection)
-        if not reusable:
-            _write_manifest(folder, _write_features(project, folder, options, manifest))
-            with project.lock():
-                shutil.rmtree(kept.parent, ignore_errors=True)
-                with writing(kept) as staged:
-                    shutil.copytree(folder, staged)
-        _write_labels(project, folder)
+        with project.lock():  # so that it is of one state of the graph; but not while text is encoded
+            projection, cache = ensure_projected(graph), Cache(graph)
+            key = (options.preset, ledger.sources(graph, *options.sources))
+            folder = cache.provide(scratch / "export", "export", key, partial(_write_graph, graph, options, projection))
+        text = options.text if needs_text or cache.has("features", (key, options.text)) else "none"
+        encode = partial(_write_features, folder, text, project.path / "cache")
+        link(cache.provide(scratch / "features", "features", (key, text), encode), folder)
+        manifest, width = read_manifest(folder), torch.load(folder / "features.pt", mmap=True).shape[1]
+        texts = [f"text_{number}" for number in range(width - len(manifest.features))]
+        manifest = replace(manifest, features=manifest.features + texts, text=TextEncoding(text, len(texts)))
+        _write_labels(project, folder, manifest)
         yield folder
 
 
-def _write_graph(graph: Graph, folder: Path, options: ExportOptions, projection: ProjectionReport) -> Manifest:
-    ids = fetch.row_ids(graph, projection.settings.period)
-    if not ids:
-        raise TooLittleData("The graph has no accounts to export. Begin with `ingest load PATH`.")
-    listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
-    if options.accounts:
-        ids = _among(ids, listed.index, options.accounts)
-    users = fetch.profiles(graph, ids)
+def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionReport, folder: Path) -> None:
+    """All but the features and the labels."""
+    folder.mkdir()
+    with taken(graph, "posts", *stored_names(RELATION_NAMES)) as snapshot:
+        if not len(snapshot.rows):
+            raise TooLittleData("The graph has no accounts to export. Begin with `ingest load PATH`.")
+        listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
+        rows = _among(snapshot, listed.index, options.accounts) if options.accounts else snapshot.rows
+        users = snapshot.profiles(rows, list(profile.COLUMNS))
+        relations = RELATIONS[:7] if options.preset else RELATIONS
+        counts = _write_edges(snapshot, rows, relations, folder)
+        posts = snapshot.write_posts(rows, folder / "posts.parquet")
     if "domain" in listed:
         users["domain"] = users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
     users.to_parquet(folder / "users.parquet", index=False)
-    relations = RELATIONS[:7] if options.preset else RELATIONS
-    counts = _write_edges(graph, ids, relations, folder)
-    posts = fetch.write_posts(graph, ids, folder / "posts.parquet", projection.settings.period)
-    return Manifest(
+    unscaled = profile.properties(users)
+    extra = extra_features(users, unscaled, folder / "posts.parquet")
+    _save(folder / "extra.pt", extra.to_numpy(), np.float32)
+    manifest = Manifest(
         projection=projection,
         relations=list(counts),
-        counts=Sizes(len(ids), posts, counts),
+        counts=Sizes(len(rows), posts, counts),
         edges_left_out={
             r.name: projection.edges[r.name] * (2 if r in SHARED else 1) - counts[r.name] for r in relations
         },
-        features=[],
-        extra_features=[],
-        scaler={},
-        text=TextEncoding(None, 0),
+        features=list(profile.PROPERTIES),
+        extra_features=list(extra.columns),
+        scaler=profile.MGTAB_SCALER if options.preset else profile.fit_scaler(unscaled),
+        text=TextEncoding("none", 0),
     )
+    write_private(folder / MANIFEST, json.dumps(to_json(manifest)))
 
 
-def _among(ids: list[str], listed: pd.Index, path: str) -> list[str]:
-    kept = sorted(listed.intersection(ids))
-    if not kept:
+def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> None:
+    folder.mkdir()
+    users, encoder = pd.read_parquet(export / "users.parquet"), make_encoder(text, embeddings)
+    vectors = encoder.fit(export / "posts.parquet", len(users))
+    encoder.save(folder / ENCODER)
+    properties = profile.scale(profile.properties(users), read_manifest(export).scaler)
+    _save(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
+
+
+def _among(snapshot: Snapshot, listed: pd.Index, path: str) -> np.ndarray:
+    ids = snapshot.ids[snapshot.rows]
+    if len(lost := listed.difference(ids)) == len(listed):
         raise FlocklensError(f"No id in {path} is that of a collected account.")
-    if len(kept) < len(listed):
-        say(
-            f"{len(listed) - len(kept):,} ids in {path}, such as {listed.difference(ids)[0]}, are no collected account."
-        )
-    return kept
+    if len(lost):
+        say(f"{len(lost):,} ids in {path}, such as {lost[0]}, are no collected account.")
+    return snapshot.rows[ids.isin(listed)]
 
 
-def _write_edges(graph: Graph, ids: list[str], relations: Sequence[Relation], folder: Path) -> dict[str, int]:
+def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> dict[str, int]:
     """Write the edges' tensors and the targets, and return how many edges each relation has."""
-    edges: dict[Relation, tuple[np.ndarray, np.ndarray]] = {}
-    targets: dict[Relation, pd.DataFrame] = {}
-    for name, stored in fetch.relationships(graph, ids, sorted({relation.stored_as for relation in RELATIONS})):
-        edges |= {relation: _edges(stored, relation) for relation in relations if relation.stored_as == name}
-        targets |= {relation: stored.assign(kind=relation.name) for relation in COUNTED if relation.stored_as == name}
-    _write_targets(graph, pd.concat([targets.pop(relation) for relation in COUNTED]), folder)
-    indices, weights = zip(*(edges[relation] for relation in relations), strict=True)
+    _write_targets(snapshot, rows, folder)
+    indices, weights = zip(*(_edges(snapshot.edges(each.stored_as, rows), each) for each in relations), strict=True)
     counts = [len(weight) for weight in weights]
     _save(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
     _save(folder / "edge_weight.pt", np.concatenate(weights), np.float32)
@@ -168,11 +173,12 @@ def _write_edges(graph: Graph, ids: list[str], relations: Sequence[Relation], fo
     return {relation.name: count for relation, count in zip(relations, counts, strict=True)}
 
 
-def _write_targets(graph: Graph, targets: pd.DataFrame, folder: Path) -> None:
-    numbers, ids = pd.factorize(targets["target"])
-    names = ids.map(fetch.screen_names(graph, ids.tolist())).astype("string").array[numbers]
-    targets = targets.astype({"row": int}).assign(screen_name=names, count=targets["weight"].astype(int))
-    targets[["row", "kind", "target", "screen_name", "count"]].to_parquet(folder / "targets.parquet", index=False)
+def _write_targets(snapshot: Snapshot, rows: np.ndarray, folder: Path) -> None:
+    found = pd.concat([snapshot.edges(each.stored_as, rows).assign(kind=each.name) for each in COUNTED])
+    named = snapshot.profiles(found["target"].to_numpy(), ["id", "screen_name"])
+    columns = {"target": named["id"].array, "screen_name": named["screen_name"].astype("string").array}
+    found = found.astype({"row": int}).assign(**columns, count=found["weight"].astype(int))
+    found[["row", "kind", "target", "screen_name", "count"]].to_parquet(folder / "targets.parquet", index=False)
 
 
 def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.ndarray]:
@@ -186,26 +192,7 @@ def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.nda
     return index, weight
 
 
-def _write_features(project: Project, folder: Path, options: ExportOptions, manifest: Manifest) -> Manifest:
-    users = pd.read_parquet(folder / "users.parquet")
-    unscaled = profile.properties(users)
-    scaler = profile.MGTAB_SCALER if options.preset else profile.fit_scaler(unscaled)
-    encoder = make_encoder(options.text, project.path / "cache")
-    vectors = encoder.fit(folder / "posts.parquet", len(users))
-    encoder.save(folder / ENCODER)
-    _save(folder / "features.pt", np.hstack([profile.scale(unscaled, scaler), vectors]), np.float32)
-    extra = extra_features(users, unscaled, folder / "posts.parquet")
-    _save(folder / "extra.pt", extra.to_numpy(), np.float32)
-    return replace(
-        manifest,
-        features=[*profile.PROPERTIES, *(f"text_{number}" for number in range(vectors.shape[1]))],
-        extra_features=list(extra.columns),
-        scaler=scaler,
-        text=TextEncoding(options.text, vectors.shape[1]),
-    )
-
-
-def _write_labels(project: Project, folder: Path) -> None:
+def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
     users, tasks = pd.read_parquet(folder / "users.parquet"), {}
     for task in labels.labelled_tasks(project):
         standing = labels.read(project, task, "training")
@@ -216,15 +203,12 @@ def _write_labels(project: Project, folder: Path) -> None:
         users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
         users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
         tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
-    users.to_parquet(folder / "users.parquet", index=False)
+    with writing(folder / "users.parquet") as staged:
+        users.to_parquet(staged, index=False)
     files = sorted(path.name for path in folder.iterdir())
-    _write_manifest(folder, replace(read_manifest(folder), tasks=tasks, files=files))
+    write_private(folder / MANIFEST, json.dumps(to_json(replace(manifest, tasks=tasks, files=files)), indent=1))
 
 
 def _save(path: Path, array: np.ndarray, dtype: type) -> None:
     with path.open("wb") as file:  # through Python, so that a full disk is an OSError
         torch.save(torch.from_numpy(np.require(array, dtype, ["C", "W"])), file)
-
-
-def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / MANIFEST).write_text(json.dumps(to_json(manifest), indent=1), encoding="utf-8")

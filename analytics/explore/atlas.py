@@ -8,7 +8,7 @@ import pandas as pd
 
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.schema import RELATIONS
+from cypher.schema import stored_names
 
 MOST_POINTS = 3000
 MOST_TIES = 2000
@@ -42,7 +42,7 @@ def _shuffled(ids: list[str]) -> list[str]:
 
 def ties(graph: Graph, ids: list[str], relations: Sequence[str], most: int = MOST_TIES) -> list[list[str]]:
     """Pairs of ids: the strongest ties of each relation among `ids`, `most` in all."""
-    names = sorted({relation.stored_as for relation in RELATIONS if relation.name in relations})
+    names = stored_names(relations)
     return [
         pair
         for name in names

@@ -1,53 +1,57 @@
 """The profile of a cluster or a ring."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.features.text.counting import count_terms, terms_of
-from analytics.snapshot import fetch
-from cypher.graph import Graph, Row, batches, in_parallel
-from cypher.graph.statements import statement
+from analytics.snapshot import Snapshot
+from cypher.graph import Graph, accounts
 from cypher.output.progress import step
-from cypher.period import Period
 from cypher.results.groups import Account, Group, SharedPost
 
+TABLES = ("posts", "uses")  # of the snapshot
 SHOWN = 10
 OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
 LEAST_Z = 2
-USERS_AT_ONCE = 2000
 MOST_READ = 100_000  # accounts whose texts are read for terms
 FEWEST_READ = 1000  # of a group that has as many
 Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
 
 
-def describe(graph: Graph, groups: Sequence[pd.Series], everyone: list[str], period: Period) -> list[Group]:
-    """A profile of each group, which is given as its members' centrality by id."""
+def describe(graph: Graph, snapshot: Snapshot, groups: Sequence[pd.Series], everyone: np.ndarray) -> list[Group]:
+    """A profile of each group, given as its members' centrality by id. `everyone` are accounts' numbers."""
     if not groups:
         return []
-    ids = [account for group in groups for account in group.index]
-    outsiders = sorted(set(everyone) - set(ids))
-    ids += [outsiders[at] for at in np.random.default_rng(0).permutation(len(outsiders))[:OUTSIDERS]]
-    sizes = np.array([*map(len, groups), min(len(outsiders), OUTSIDERS)])
+    numbers = snapshot.ids.get_indexer([account for group in groups for account in group.index])
+    outsiders = np.random.default_rng(0).permutation(np.setdiff1d(everyone, numbers))[:OUTSIDERS]
+    numbers, sizes = np.concatenate([numbers, outsiders]), np.array([*map(len, groups), len(outsiders)])
     group_of = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     members = sparse.csr_array(
-        (np.ones(len(ids), np.float32), (group_of, np.arange(len(ids), dtype=np.int32))), (len(sizes), len(ids))
+        (np.ones(len(numbers), np.float32), (group_of, numbers)), (len(sizes), len(snapshot.ids))
     )
-
-    days, uses = _days(graph, ids, group_of, period), _uses(graph, ids, members, period)
+    among, kind = pc.field("account").isin(numbers), pc.field("kind")
+    with step("Describing the groups"):
+        uses = {
+            "hashtags": _count(snapshot, members, "uses", pc.field("item"), among & (kind == "hashtag")),
+            "domains": _count(snapshot, members, "uses", pc.field("domain"), among & (pc.field("domain") != "")),
+            "posts": _count(snapshot, members, "posts", pc.field("target"), among & (kind == "retweet")),
+        }
+        dated = among & pc.field("known") & pc.field("time").is_valid()
+        days = _days(*_count(snapshot, members, "posts", pc.divide(pc.field("time"), 86_400_000), dated, once=False))
     read = _sample(sizes)
-    terms = _terms(graph, [ids[at] for at in read], members[:, read], period)
+    terms = _terms(graph, snapshot, np.sort(numbers[read]), members)
     best: dict[str, Any] = {"terms": _distinctive(*terms, np.bincount(group_of[read], minlength=len(sizes)))}
     best |= {name: _distinctive(*uses[name], sizes) for name in ("hashtags", "domains")}
     central, shared = _central(graph, groups), _shared_posts(graph, len(groups), *uses["posts"])
     return [
         Group(
             size=len(group),
-            activity=days.get(at, {}),
+            activity=days[at],
             central=central[at],
             shared_posts=shared[at],
             **{name: lists[at] for name, lists in best.items()},
@@ -67,7 +71,29 @@ def _sample(sizes: np.ndarray) -> np.ndarray:
     )
 
 
-def _terms(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> Counts:
+def _count(
+    snapshot: Snapshot,
+    members: sparse.csr_array,
+    table: str,
+    thing: pc.Expression,
+    where: pc.Expression,
+    once: bool = True,
+) -> Counts:
+    """How many of each group's accounts used each thing; or, if not `once` for an account, how often they did."""
+    found = snapshot.read(table, {"account": pc.field("account"), "thing": thing}, where).to_pandas()
+    columns, things = pd.factorize(found["thing"], sort=True)
+    used = sparse.csr_array(
+        (np.ones(len(found), np.int32), (found["account"], columns)), (members.shape[1], len(things))
+    )
+    return members @ (used.astype(bool) if once else used), things.to_numpy()
+
+
+def _days(counts: sparse.csr_array, days: np.ndarray) -> list[dict[str, int]]:
+    names, rows = days.astype("datetime64[D]").astype(str).tolist(), counts.tolil()
+    return [{names[day]: int(n) for day, n in zip(*row, strict=True)} for row in zip(rows.rows, rows.data, strict=True)]
+
+
+def _terms(graph: Graph, snapshot: Snapshot, numbers: np.ndarray, members: sparse.csr_array) -> Counts:
     seen: dict[str, int] = {}
 
     def split(chunks: list[str]) -> list[list[int]]:
@@ -76,42 +102,10 @@ def _terms(graph: Graph, ids: list[str], members: sparse.csr_array, period: Peri
         ]
 
     with graph.project.scratch() as scratch:
-        fetch.write_posts(graph, ids, scratch / "posts", period)
-        used = count_terms(scratch / "posts", len(ids), split, seen.__len__)
+        snapshot.write_posts(numbers, scratch / "posts")
+        used = count_terms(scratch / "posts", len(numbers), split, seen.__len__)
     used.data[:] = 1
-    return members @ used, np.array(list(seen), object)
-
-
-def _days(graph: Graph, ids: list[str], group_of: np.ndarray, period: Period) -> dict[int, dict[str, int]]:
-    def count(some: Sequence[tuple[str, int]]) -> list[Row]:
-        accounts, groups = map(list, zip(*some, strict=True))
-        return graph.read(statement("posts/days"), ids=accounts, groups=groups, **period.parameters())
-
-    days: dict[int, Counter[str]] = defaultdict(Counter)
-    with step("Counting posts by day", len(ids)) as advance:
-        for rows in in_parallel(count, batches(list(zip(ids, group_of.tolist(), strict=True)), USERS_AT_ONCE)):
-            for row in rows:
-                days[row["group"]][row["day"]] += row["posts"]
-            advance(USERS_AT_ONCE)
-    return {group: dict(sorted(counts.items())) for group, counts in days.items()}
-
-
-def _uses(graph: Graph, ids: list[str], members: sparse.csr_array, period: Period) -> dict[str, Counts]:
-    kinds = {"hashtags": "TAGGED", "domains": "LINKS_TO", "posts": "RETWEETS"}
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in kinds}
-    with step("Describing the groups", len(ids)) as advance:
-        for first, run in fetch.by_account(graph, statement("posts/uses"), ids, USERS_AT_ONCE, **period.parameters()):
-            uses = pd.DataFrame(run | {"offset": np.array(run["offset"], np.int32) + first})
-            for name, kind in kinds.items():
-                parts[name].append(uses.loc[uses["kind"] == kind, ["offset", "item"]])
-            advance(USERS_AT_ONCE)
-    found = {}
-    for name in kinds:
-        chosen = pd.concat(parts.pop(name))
-        columns, keys = pd.factorize(chosen["item"], sort=True)
-        used = sparse.csr_array((np.ones(len(chosen), np.float32), (chosen["offset"], columns)), (len(ids), len(keys)))
-        found[name] = (members @ used, keys.to_numpy())
-    return found
+    return members[:, numbers] @ used, np.array(list(seen), object)
 
 
 def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
@@ -133,7 +127,7 @@ def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) 
 
 def _central(graph: Graph, groups: Sequence[pd.Series]) -> list[list[Account]]:
     central = [group.sort_values(ascending=False, kind="stable").index[:SHOWN] for group in groups]
-    names = fetch.screen_names(graph, [account for some in central for account in some])
+    names = accounts.screen_names(graph, [account for some in central for account in some])
     return [[Account(account, names.get(account)) for account in some] for some in central]
 
 
@@ -143,5 +137,5 @@ def _shared_posts(graph: Graph, groups: int, shares: sparse.csr_array, tweet_ids
         row = shares[[at]]
         best = np.lexsort((row.indices, -row.data))[: SHOWN // 2]
         shared.append({tweet_ids[row.indices[place]]: int(row.data[place]) for place in best if row.data[place] > 1})
-    tweets = fetch.tweets(graph, [tweet for some in shared for tweet in some])
+    tweets = accounts.texts(graph, [tweet for some in shared for tweet in some])
     return [[SharedPost(**tweets[tweet], shared_by=count) for tweet, count in some.items()] for some in shared]

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from analytics import lists
 from analytics.features.profile import numbers
-from analytics.snapshot import fetch
+from analytics.snapshot import fetch, taken
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
@@ -51,12 +51,12 @@ def select(
     keywords: Sequence[str] = (),
 ) -> Selection:
     """Write the list to `out`. Only posts in the project's period count."""
-    out, period = Path(out), state.CHOSEN_SETTINGS.get(graph.project).period
-    ids = fetch.row_ids(graph, period)
+    out = Path(out)
     if out.exists() and str(out.resolve()) not in known_lists(graph).values():
         raise FlocklensError(f"{out} is there already. Name a new file.")
-    users = fetch.profiles(graph, ids).set_index("id")
-    edges = dict(fetch.relationships(graph, ids, ["FOLLOWS"]))["FOLLOWS"]
+    with taken(graph, "FOLLOWS") as snapshot:
+        users, edges = snapshot.profiles(snapshot.rows).set_index("id"), snapshot.edges("FOLLOWS", snapshot.rows)
+    ids, period = users.index.tolist(), snapshot.settings.period
     follows = sparse.csr_array((np.ones(len(edges)), (edges["row"], edges["column"])), (len(ids),) * 2)
     table, rules = users[["screen_name"]], {}
     if sampling:

@@ -13,20 +13,19 @@ from analytics.audit import Assessment, assess
 from analytics.coordination import make_rings
 from analytics.evidence import Evidence, joint_posts, ring_evidence
 from analytics.explore import volume
-from analytics.snapshot import fetch
+from analytics.snapshot import fetch, taken
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.labels import audits, tasks
 from cypher.project import LoadedFile, state
-from cypher.projection import ensure_projected
 from cypher.results import ledger, status, summary
 from cypher.results.groups import Clusters, Rings, own_period
 from cypher.results.models import Predictions
 from cypher.results.records import Settings
 from cypher.results.status import Status
-from cypher.schema import RELATION_NAMES
+from cypher.schema import RELATION_NAMES, stored_names
 
 GROUPS_SHOWN = 12
 ACTIONS_SHOWN = 4
@@ -60,12 +59,15 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         if result.unfinished:
             refresh.remake(graph, result)
     settings = state.CHOSEN_SETTINGS.get(project)
-    ids = fetch.row_ids(graph, settings.period)
+    camps = ledger.read(graph, Clusters)
+    relations = camps.settings.relations if camps else RELATION_NAMES
+    with taken(graph, *stored_names(relations), period=own_period(camps)) as snapshot:
+        rows, ties = snapshot.ids[snapshot.rows].tolist(), clusters.tie_strengths(snapshot, relations)
+    ids = accounts.collected(graph, settings.period) if own_period(camps) else rows
     if not ids:
         raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
-    camps = ledger.read(graph, Clusters)
-    ensure_projected(graph, own_period(camps))
-    ties = clusters.tie_strengths(graph, ids, camps.settings.relations if camps else RELATION_NAMES)
+    upper, names = sparse.triu(ties).tocoo(), np.array(rows, object)
+    edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
     camps = camps or (clusters.make_clusters(graph) if ties.nnz else None)
     rings, overview = ledger.read(graph, Rings) or make_rings(graph), summary.read(graph)
     found = Contents(
@@ -82,11 +84,11 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         models=[result for result in ledger.in_graph(graph) if isinstance(result, Predictions)],
         audits=[assess(project, each) for each in audits.listed(project)],
     )
-    return found, _tables(graph, ids, tasks.names(project), ties, found)
+    return found, _tables(graph, [*ids, *rows], tasks.names(project), edges, found)
 
 
 def _tables(
-    graph: Graph, ids: list[str], tasks: list[str], ties: sparse.csr_array, found: Contents
+    graph: Graph, ids: list[str], tasks: list[str], edges: pd.DataFrame, found: Contents
 ) -> dict[str, pd.DataFrame]:
     rings = found.coordination
     listed = sorted({*ids, *(member for ring in rings.rings for member in ring.members)})
@@ -99,11 +101,9 @@ def _tables(
     ]
     columns = ["a", "b", "kind", "observed", "expected", "shared", "p_value", "ring"]
     pairs = pd.DataFrame(graph.read(statement("relations/coordinated")), columns=columns)
-    upper, names = sparse.triu(ties).tocoo(), np.array(ids, object)
-    edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
     joint = pairs.groupby(["a", "b"], as_index=False)["observed"].sum().rename(columns={"observed": "weight"})
     posts = joint_posts(graph, rings)
-    tweets = fetch.tweets(graph, posts["tweet"].unique().tolist())
+    tweets = accounts.texts(graph, posts["tweet"].unique().tolist())
     described = ["size", "terms", "hashtags", "domains", "labels", "predictions"]
     return {
         "accounts": pd.DataFrame(rows, columns=keys).astype({"cluster": "Int64", "ring": "Int64"}),

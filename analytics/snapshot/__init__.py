@@ -1,1 +1,116 @@
-"""The graph as tables."""
+"""The graph as tables. Each crosses Bolt once for a revision, when it is first wanted, and all analyses read it here.
+
+It comes from the graph and not from the project's records, since `cypher run --write` may have changed the graph.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+
+from analytics.snapshot import fetch
+from analytics.snapshot.cache import Cache
+from cypher.graph import Graph, accounts
+from cypher.period import Period
+from cypher.projection import ensure_projected, settings_for
+from cypher.results.records import Settings
+from cypher.schema import COUNTED, SHARED
+
+_PROJECTED = {relation.stored_as for relation in COUNTED + SHARED}
+_POSTS = pa.schema(
+    {"row": pa.int64(), "id": pa.string(), "time": pa.timestamp("ms", "UTC"), "kind": pa.string(), "text": pa.string()}
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`fetch` has the tables' columns. Of `posts` and `uses`, only what lies in the settings' period can be read."""
+
+    folder: Path
+    settings: Settings
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        """Of all accounts, by their numbers."""
+        return pd.Index(self.profiles(columns=["id"])["id"])
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The numbers of the collected accounts, which are an export's rows."""
+        return self.ids.get_indexer(pd.read_parquet(self.folder / "rows")["id"])
+
+    def profiles(self, numbers: np.ndarray | None = None, columns: list[str] | None = None) -> pd.DataFrame:
+        table = pq.read_table(self.folder / "accounts", columns=columns)
+        table = table if numbers is None else table.take(numbers)
+        return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
+
+    def read(self, table: str, columns: list[str] | dict[str, pc.Expression], where: pc.Expression) -> pa.Table:
+        if self.settings.period:
+            given = self.settings.period.parameters()
+            since, until = (int(given[end].timestamp()) * 1000 for end in ("since", "until"))
+            where &= (pc.field("time") >= since) & (pc.field("time") < until)
+        return ds.dataset(self.folder / table).to_table(columns, where, batch_readahead=2)
+
+    def at_all_times(self) -> "Snapshot":
+        """For what posts in the period refer to."""
+        return Snapshot(self.folder, replace(self.settings, since=None, until=None))
+
+    def edges(self, name: str, rows: np.ndarray) -> pd.DataFrame:
+        """The relationships of one type from `rows`: `row`, `target` (a number), `column` (a row or -1), `weight`."""
+        row_of = np.full(len(self.ids), -1, np.int32)
+        row_of[rows] = np.arange(len(rows))
+        found = pd.read_parquet(self.folder / name)
+        found = found.assign(row=row_of[found.pop("account")], column=row_of[found["target"]])
+        return found[found["row"] >= 0]
+
+    def write_posts(self, numbers: np.ndarray, path: Path) -> int:
+        """Write an export's posts.parquet for these accounts, which are in order. Returns how many posts it has."""
+        count, size = 0, fetch.run_size(self.profiles(numbers, ["posts"])["posts"].to_numpy())
+        account = pc.field("account")
+        with pq.ParquetWriter(path, _POSTS, compression="zstd") as writer:
+            for some in np.split(numbers, range(size, len(numbers), size)):
+                among = (account >= some[0]) & (account <= some[-1]) & account.isin(some)  # the range skips row groups
+                found = self.read("posts", ["account", *_POSTS.names[1:]], among & pc.field("known")).combine_chunks()
+                rows = np.searchsorted(numbers, found["account"].to_numpy())
+                writer.write_table(pa.table([rows, *found.columns[1:]], _POSTS.names).cast(_POSTS))
+                count += len(found)
+        return count
+
+
+@contextmanager
+def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[Snapshot]:
+    """The accounts and these `tables` (posts, uses, or types of relationships), all of one state of the graph.
+
+    It projects first if a relation needs that. `period` replaces the project's.
+    """
+    project = graph.project
+    with project.scratch() as folder:
+        with project.lock():
+            project.require_finished_loads()
+            if _PROJECTED.intersection(tables):
+                ensure_projected(graph, period)
+            settings, cache = settings_for(project, period), Cache(graph)
+            cache.provide(folder / "accounts", "accounts", None, partial(fetch.accounts, graph))
+            cache.provide(folder / "rows", "rows", settings.period, partial(_fetch_rows, graph, settings.period))
+            owners = pq.read_table(folder / "accounts", columns=["id", "posts"])
+            for name in tables:
+                make: Callable[..., None] = _FETCHERS.get(name) or partial(fetch.edges, name)
+                cache.provide(
+                    folder / name, name, settings if name in _PROJECTED else None, partial(make, graph, owners)
+                )
+        yield Snapshot(folder, settings)
+
+
+_FETCHERS = {"posts": fetch.posts, "uses": fetch.uses}
+
+
+def _fetch_rows(graph: Graph, period: Period, path: Path) -> None:
+    pq.write_table(pa.table({"id": pa.array(accounts.collected(graph, period), pa.string())}), path)

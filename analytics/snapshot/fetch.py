@@ -1,32 +1,24 @@
-"""Reads from the graph the tables that exports and analyses are made of."""
+"""Copies accounts, posts and edges from the graph into Parquet files. An account's number is its row in `accounts`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from analytics.features.profile import COLUMNS
-from cypher.graph import Graph, Row, batches, in_parallel
+from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.statements import statement
 from cypher.output.progress import step
-from cypher.period import Period
 
 ACCOUNTS_A_QUERY = 5000
 POSTS_A_QUERY = 50_000
-KINDS = {"POSTED": "post", "RETWEETS": "retweet", "REPLIES_TO": "reply", "QUOTES": "quote"}
-POSTS = pa.schema(
-    {"row": pa.int64(), "id": pa.string(), "time": pa.timestamp("ms", "UTC"), "kind": pa.string(), "text": pa.string()}
-)
-
-
-def row_ids(graph: Graph, period: Period | None = None) -> list[str]:
-    """The collected accounts, which are an export's rows, in order."""
-    return sorted(graph.read(statement("accounts/collected"), **(period or Period()).parameters())[0]["ids"])
+_KINDS = {"POSTED": "post", "RETWEETS": "retweet", "REPLIES_TO": "reply", "QUOTES": "quote"}
+_KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link"}
 
 
 def by_account(
@@ -40,69 +32,70 @@ def by_account(
     return in_parallel(run, range(0, max(len(ids), 1), size))
 
 
-def profiles(graph: Graph, ids: list[str]) -> pd.DataFrame:
-    schema, tables = pa.schema(COLUMNS), []
-    with step("Fetching accounts", len(ids)) as advance:
-        for _, run in by_account(graph, statement("accounts/profiles"), ids):
-            tables.append(pa.Table.from_pylist(run["users"], schema))
-            advance(ACCOUNTS_A_QUERY)
-    table = pa.concat_tables(tables)
-    return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}.get)
-
-
-def accounts_for_a_query_of_posts(graph: Graph, ids: list[str]) -> int:
-    """How many of `ids` to ask for at once, so that no run of them has many more posts than POSTS_A_QUERY."""
-    runs = by_account(graph, statement("accounts/post_counts"), ids)
-    ends, size = np.cumsum([0, *(count for _, run in runs for count in run["counts"])]), ACCOUNTS_A_QUERY
+def run_size(post_counts: np.ndarray) -> int:
+    """How many of these accounts to take at once, so that no run of them has many more posts than POSTS_A_QUERY."""
+    ends, size = np.cumsum([0, *post_counts]), ACCOUNTS_A_QUERY
     while size > 1 and np.diff(ends[::size], append=ends[-1]).max() > POSTS_A_QUERY:
         size //= 2
     return size
 
 
-def write_posts(graph: Graph, ids: list[str], path: Path, period: Period | None = None) -> int:
-    """Write every row's posts to `path`, by row and then id, and return how many there are."""
-    count, size = 0, accounts_for_a_query_of_posts(graph, ids)
-    runs = by_account(graph, statement("posts/of_accounts"), ids, size, **(period or Period()).parameters())
-    with pq.ParquetWriter(path, POSTS, compression="zstd") as writer, step("Fetching posts", len(ids)) as advance:
-        for first, found in runs:
-            time = np.array(found["time"], np.int64)
-            # A retweet whose original is in no file keeps its own text, less the name before it.
-            kinds = pa.array([KINDS[kind] for kind in found["kind"]], pa.string())
-            text = pa.array(found["text"], pa.string())
-            text = pc.if_else(pc.equal(kinds, "retweet"), pc.replace_substring_regex(text, r"^RT @\w+:? ?", ""), text)
-            rows = np.array(found["offset"], np.int64) + first
-            table = pa.table([rows, found["id"], pa.array(time, mask=time < 0), kinds, text], schema=POSTS)
-            writer.write_table(table.sort_by([("row", "ascending"), ("id", "ascending")]))
-            count += len(table)
+def accounts(graph: Graph, path: Path) -> None:
+    """Every account by id, with its profile and its number of `posts`."""
+    ids, schema = sorted(graph.read(statement("accounts/ids"))[0]["ids"]), pa.schema(COLUMNS | {"posts": pa.int64()})
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer, step("Fetching accounts", len(ids)) as advance:
+        for _, run in by_account(graph, statement("accounts/profiles"), ids):
+            writer.write_table(pa.Table.from_pylist(run["users"], schema))
+            advance(ACCOUNTS_A_QUERY)
+
+
+def posts(graph: Graph, accounts: pa.Table, path: Path) -> None:
+    """`kind` is post, retweet, reply or quote, of `target`. One that is not `known` is a stub."""
+
+    def columns(run: Row) -> Row:
+        flags, found = np.array(run["flags"], np.int8), _post_columns(run, "target", "text")
+        # A retweet whose original is in no file keeps its own text, less the name before it.
+        bare = pc.replace_substring_regex(found["text"], r"^RT @\w+:? ?", "")
+        found["text"] = pc.if_else(pc.equal(found["kind"], "retweet"), bare, found["text"])
+        return found | {"collected": flags & 1 > 0, "known": flags & 2 > 0, "promoted": flags & 4 > 0}
+
+    _write(graph, accounts, path, "posts", statement("posts/of_accounts"), columns, "id")
+
+
+def uses(graph: Graph, accounts: pa.Table, path: Path) -> None:
+    """A row for each hashtag or link (its `kind`) in the post `id`: the `item`, and a link's `domain`."""
+    query = statement("posts/uses")
+    _write(graph, accounts, path, "hashtags and links", query, lambda run: _post_columns(run, "item", "domain"), "id")
+
+
+def _post_columns(run: Row, *texts: str) -> Row:
+    time = np.array(run["time"], np.int64)  # in milliseconds
+    found = {name: pa.array(run[name], pa.large_string()) for name in ("id", *texts)}
+    kinds = pa.array([_KINDS[kind] for kind in run["kind"]], pa.large_string())
+    return found | {"time": pa.array(time, mask=time < 0), "kind": kinds}
+
+
+def edges(name: str, graph: Graph, accounts: pa.Table, path: Path) -> None:
+    """The relationships of one type, from `account` to `target`, with their `weight`."""
+    numbers = {id: number for number, id in enumerate(accounts["id"].to_pylist())}
+
+    def columns(run: Row) -> Row:
+        targets = np.fromiter(map(numbers.__getitem__, run["target"]), np.int32)
+        return {"target": targets, "weight": np.array(run["weight"], np.float64)}
+
+    _write(graph, accounts, path, "edges", statement("relations/edges", MENTIONED=name), columns, "target")
+
+
+def _write(
+    graph: Graph, accounts: pa.Table, path: Path, what: str, query: str, columns: Callable[[Row], Row], order: str
+) -> None:
+    """A row group for each run of accounts, so that a reader can skip to those that it wants."""
+    ids, size = accounts["id"].to_pylist(), run_size(accounts["posts"].to_numpy())
+    with ExitStack() as stack, step(f"Fetching {what}", len(ids)) as advance:
+        for first, run in by_account(graph, query, ids, size):
+            table = pa.table({"account": np.array(run["offset"], np.int32) + first} | columns(run))
+            if not first:
+                writer = stack.enter_context(pq.ParquetWriter(path, table.schema, compression="zstd"))
+            writer.write_table(table.sort_by([("account", "ascending"), (order, "ascending")]))
             advance(size)
-    return count
-
-
-def relationships(graph: Graph, ids: list[str], names: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    """By type, the relationships from rows: `row`, `target` (an id), `column` (its row, or -1) and `weight`."""
-    schema = pa.schema({"row": pa.int32(), "target": pa.large_string(), "weight": pa.float64()})
-    counts, rows = graph.relationship_counts(), pa.array(ids, pa.large_string())
-
-    def of_type(name: str) -> pd.DataFrame:
-        tables = []
-        for first, run in by_account(graph, statement("relations/edges", MENTIONED=name), ids):
-            table = pa.table([np.array(run["offset"], np.int32) + first, run["target"], run["weight"]], schema=schema)
-            tables.append(table.sort_by([("row", "ascending"), ("target", "ascending")]))
-            advance(len(table))
-        table = pa.concat_tables(tables)
-        return table.append_column("column", pc.index_in(table["target"], rows).fill_null(-1)).to_pandas()
-
-    with step("Fetching edges", sum(counts[name] for name in names)) as advance:
-        for name in names:
-            yield name, of_type(name)
     pa.default_memory_pool().release_unused()
-
-
-def screen_names(graph: Graph, ids: list[str]) -> dict[str, str]:
-    query = statement("accounts/handles")
-    return {id: name for batch in batches(ids, 50_000) for id, name in graph.read(query, ids=batch)[0]["pairs"]}
-
-
-def tweets(graph: Graph, ids: list[str]) -> dict[str, Row]:
-    """Each tweet's `text`, `account` and `screen_name`, by id."""
-    return {row["id"]: row for batch in batches(ids, 20_000) for row in graph.read(statement("posts/texts"), ids=batch)}

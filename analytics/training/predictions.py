@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from analytics.dataset import read_export
+from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
 from analytics.training import fitting, saved, scoring
 from analytics.training.explanation import Explanation
@@ -54,8 +54,8 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
         # The project's own model keeps its list of accounts, and still stands or falls with what it learnt from.
         result = replace(result, sources=earlier.sources | {"data": sources["data"]}, accounts=earlier.accounts)
-    with exported(graph, _features_for(result)) as export:
-        table, report = scoring.score(model, read_export(export), project.path / "cache")
+    with _data_for(graph, result) as data:
+        table, report = scoring.score(model, data, project.path / "cache")
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
     _publish(graph, result, table)
     return report
@@ -86,12 +86,16 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     model = saved.load(model_folder(graph.project, result), "cpu")
     if model.card.id != result.id:
         raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")
-    with exported(graph, _features_for(result)) as folder:
-        yield Explainer(model, scoring.as_trained(model, read_export(folder), graph.project.path / "cache"))
+    with _data_for(graph, result) as data:
+        yield Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache"))
 
 
-def _features_for(result: Predictions) -> ExportOptions:
-    return ExportOptions(result.text.encoder or "none", accounts=result.accounts)
+@contextmanager
+def _data_for(graph: Graph, result: Predictions) -> Iterator[Dataset]:
+    """A model encodes text itself, unless the project has kept the very features that it learnt from."""
+    options = ExportOptions(result.text.encoder or "none", accounts=result.accounts)
+    with exported(graph, options, needs_text=False) as folder:
+        yield read_export(folder)
 
 
 def _publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:

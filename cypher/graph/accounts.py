@@ -3,8 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, batches
 from cypher.graph.statements import statement
+from cypher.period import Period
 from cypher.query.analyst import plain
 
 
@@ -102,3 +103,18 @@ def crosstab(graph: Graph, group: str, key: str) -> dict[str | int, dict[str, in
 def tally(graph: Graph, key: str) -> dict[str, int]:
     """How many accounts have each value of a property."""
     return {row["value"]: row["accounts"] for row in graph.read(statement("accounts/tally"), key=key)}
+
+
+def collected(graph: Graph, period: Period | None = None) -> list[str]:
+    """The collected accounts, which are an export's rows, in order."""
+    return sorted(graph.read(statement("accounts/collected"), **(period or Period()).parameters())[0]["ids"])
+
+
+def screen_names(graph: Graph, ids: list[str]) -> dict[str, str]:
+    query = statement("accounts/handles")
+    return {id: name for batch in batches(ids, 50_000) for id, name in graph.read(query, ids=batch)[0]["pairs"]}
+
+
+def texts(graph: Graph, ids: list[str]) -> dict[str, Row]:
+    """Each tweet's `text`, `account` and `screen_name`, by id."""
+    return {row["id"]: row for batch in batches(ids, 20_000) for row in graph.read(statement("posts/texts"), ids=batch)}

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
-from cypher.graph.statements import statement
+from cypher.graph import Graph, accounts
 from cypher.labels import audits
 from cypher.labels.votes import Annotation
 from cypher.output.spreadsheet import as_csv, kept_whole
@@ -65,7 +64,7 @@ def table(graph: Graph, task: str) -> bytes:
     """Each annotator's latest word on each account, as CSV that `ingest labels` reads."""
     found = labels.read(graph.project, task)
     ids = sorted({*found.votes, *found.groups, *found.splits})
-    names = dict(graph.read(statement("accounts/handles"), ids=ids)[0]["pairs"])
+    names = accounts.screen_names(graph, ids)
     rows = (
         (kept_whole(id), names.get(id), label, annotator, found.groups.get(id), found.splits.get(id))
         for id in ids

@@ -92,6 +92,7 @@ RULE = Entry("rule:", Rule())
 QUESTION = Entry("task:", Question())
 
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
+REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
 LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
 

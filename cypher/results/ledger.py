@@ -37,6 +37,7 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "load": ("data", lambda graph, _: str(graph.project.has_unfinished_load())),
     # It tells of most writes that went round Flocklens.
     "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
+    "rebuild": ("data", lambda graph, _: state.REBUILD.get(graph.project)),
     "period": ("period", lambda graph, _: str(state.CHOSEN_SETTINGS.get(graph.project).period)),
     "bounds": ("settings of the relations", lambda graph, _: _bounds(state.CHOSEN_SETTINGS.get(graph.project))),
     "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),

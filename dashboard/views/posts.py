@@ -6,7 +6,6 @@ import streamlit as st
 
 from analytics.explore import search
 from analytics.explore.search import Matches, Search
-from analytics.snapshot import fetch
 from cypher.graph import accounts
 from cypher.period import Period
 from dashboard import charts, markup, parts
@@ -77,7 +76,7 @@ def _summary(context: Context, found: Matches) -> None:
             charts.daily(found.days)
     with st.card("Who posted most", height="content"):
         most = dict(islice(found.accounts.items(), RANKED))
-        names = fetch.screen_names(context.graph, list(most))
+        names = accounts.screen_names(context.graph, list(most))
         markup.show(
             markup.ranking(
                 (markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items()

@@ -5,7 +5,7 @@ import streamlit as st
 from analytics import evidence
 from analytics.coordination import LONGEST_WINDOW
 from analytics.explore import palette
-from analytics.snapshot import fetch
+from cypher.graph import accounts
 from cypher.results.groups import Account, Ring, Rings, own_period
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
@@ -72,7 +72,7 @@ def _ranking(record: Rings) -> None:
 def _ring(context: Context, record: Rings, ring: Ring) -> None:
     graph, number, window = context.graph, ring.ring, record.settings.window
     found = evidence.timeline(graph, record, number, MEMBERS)
-    names = fetch.screen_names(graph, found.accounts)
+    names = accounts.screen_names(graph, found.accounts)
     members = [Account(id, names.get(id)) for id in found.accounts]
     with st.card(f"Ring {number}", caption=f"Ranked {ring.rank} of {len(record.rings)}") as card:
         with card.header_extras:

@@ -16,9 +16,10 @@ from analytics.coordination import find_rings
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
 from analytics.report import write_report
-from analytics.snapshot import fetch
+from analytics.snapshot import Snapshot, taken
 from analytics.training.predictions import train_on_graph
 from cypher.errors import FlocklensError
+from cypher.graph.accounts import collected
 from cypher.graph.statements import library
 from cypher.period import Period
 from cypher.projection import ensure_projected
@@ -92,15 +93,16 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
 
 
 def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, monkeypatch):
-    ids, read = fetch.row_ids(graph), []
+    ids, read = collected(graph), []
     some = [pd.Series(1.0, ids[:250]), pd.Series(1.0, ids[250:260])]
-    write_posts = fetch.write_posts
+    write_posts = Snapshot.write_posts
     monkeypatch.setattr(
-        fetch, "write_posts", lambda graph, ids, *rest: (read.extend(ids), write_posts(graph, ids, *rest))
+        Snapshot, "write_posts", lambda own, rows, path: (read.extend(own.ids[rows]), write_posts(own, rows, path))
     )
     monkeypatch.setattr(profiles, "MOST_READ", 120)
     monkeypatch.setattr(profiles, "FEWEST_READ", 20)
-    large, small = profiles.describe(graph, some, ids, Period())
+    with taken(graph, *profiles.TABLES) as snapshot:
+        large, small = profiles.describe(graph, snapshot, some, snapshot.rows)
     assert 100 < len(set(read)) <= 120 and set(ids[250:260]) < set(read)
     query = """MATCH (u:User)-[:POSTED]->(t) WHERE u.id IN $ids AND t.text IS NOT NULL
                RETURN left(toString(t.created_at), 10) AS day, count(*) AS posts"""

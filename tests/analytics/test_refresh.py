@@ -248,3 +248,24 @@ def test_the_report_does_not_pass_off_another_projects_scores_as_its_own(models,
     assert "trained elsewhere" in page and "analytics predict ..." in page
     assert card["protocol"] not in page and "analytics train --task bot" not in page
     assert "analytics train --task side" in page
+
+
+def test_posts_cross_bolt_once_for_a_revision(graph, tmp_path, monkeypatch):
+    read, fetched = Graph.read, []
+
+    def counting(graph, query, /, **parameters):
+        rows = read(graph, query, **parameters)
+        fetched.extend(rows[0]["text"] if rows and isinstance(rows[0].get("text"), list) else ())
+        return rows
+
+    command("cypher", "run", "--write", "MATCH (t:Tweet) SET t.text = 'changed ' + t.text")
+    monkeypatch.setattr(Graph, "read", counting)
+    for line in (("refresh",), ("export", tmp_path / "a"), ("export", tmp_path / "b", "--text", "none")):
+        command("analytics", *line)
+    assert len(fetched) == graph.read("MATCH ()-[r:POSTED]->() RETURN count(r) AS n")[0]["n"]
+    assert pd.read_parquet(tmp_path / "a" / "posts.parquet")["text"].str.startswith("changed").all()
+
+    graph.write("MATCH (t:Tweet) SET t.text = 'by another client'")
+    command("cypher", "project")
+    command("analytics", "export", tmp_path / "a", "--text", "none")
+    assert set(pd.read_parquet(tmp_path / "a" / "posts.parquet")["text"]) == {"by another client"}

@@ -1,9 +1,6 @@
-// The hashtags, sites and retweeted posts of the accounts in $ids, each once an account.
+// The hashtags and links in the posts of the accounts in $ids. A link has a `domain`, and a hashtag has ''.
 UNWIND range(0, size($ids) - 1) AS offset
-MATCH (:User {id: $ids[offset]})-[:POSTED]->(t)
-WHERE $always OR $since <= t.created_at < $until
-MATCH (t)-[r:TAGGED|LINKS_TO|RETWEETS]->(item)
-WITH DISTINCT offset, type(r) AS kind,
-     CASE type(r) WHEN 'TAGGED' THEN item.tag WHEN 'LINKS_TO' THEN item.domain ELSE item.id END AS item
-WHERE item IS NOT NULL
-RETURN collect(offset) AS offset, collect(kind) AS kind, collect(item) AS item
+MATCH (:User {id: $ids[offset]})-[:POSTED]->(t)-[r:TAGGED|LINKS_TO]->(item)
+RETURN collect(offset) AS offset, collect(t.id) AS id, collect(coalesce(t.created_at.epochMillis, -1)) AS time,
+       collect(type(r)) AS kind, collect(coalesce(item.tag, item.url)) AS item,
+       collect(coalesce(item.domain, '')) AS domain

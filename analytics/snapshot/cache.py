@@ -1,0 +1,62 @@
+"""Keeps files that were made from one revision of the graph. They never change, so users of them get links."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from cypher.graph import Graph
+from cypher.project.files import visible, writing
+from cypher.results import ledger
+
+VARIANTS = 3  # of one kind, such as the features of several encoders
+
+
+class Cache:
+    """Make one before reading the graph. What is made from a revision that has passed meanwhile is not kept."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._sources = graph, ledger.sources(graph, "data", "size", "rebuild")
+        self._folder = graph.project.path / "cache" / f"snapshot-{_digest(self._sources)}"
+
+    def has(self, kind: str, key: object) -> bool:
+        return (self._folder / f"{kind}-{_digest(key)}").exists()
+
+    def provide(self, target: Path, kind: str, key: object, make: Callable[[Path], None]) -> Path:
+        """Put at `target` the file or folder of this kind for `key`, which `make` writes if there is none."""
+        kept, lock = self._folder / f"{kind}-{_digest(key)}", self._graph.project.lock
+        with lock():
+            if kept.exists():
+                os.utime(kept)
+                return link(kept, target)
+        make(target)
+        with lock():
+            if not kept.exists() and not ledger.changed(self._graph, self._sources):
+                self._make_room(kind)
+                with writing(kept) as staged:
+                    link(target, staged)
+        return target
+
+    def _make_room(self, kind: str) -> None:
+        variants = sorted(self._folder.glob(f"{kind}-*"), key=lambda path: -path.stat().st_mtime)
+        # Of all else in the cache, only sentence embeddings outlast a revision.
+        others = [path for path in visible(self._folder.parent) if path != self._folder and path.is_dir()]
+        for path in (*variants[VARIANTS - 1 :], *others):
+            with self._graph.project.scratch() as scratch:  # by way of which it goes whole, or not at all
+                path.rename(scratch / "old")
+
+
+def link(source: Path, target: Path) -> Path:
+    """A file, or a folder's files. Some file systems, such as exFAT, have no links, and there it is a copy."""
+    if source.is_dir():
+        return shutil.copytree(source, target, copy_function=lambda a, b: link(Path(a), Path(b)), dirs_exist_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+    return target
+
+
+def _digest(key: object) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]

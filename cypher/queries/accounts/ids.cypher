@@ -1,0 +1,3 @@
+// Every account's id.
+MATCH (u:User)
+RETURN collect(u.id) AS ids
