@@ -19,10 +19,11 @@ from analytics.evaluation import splits
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import summarise
 from analytics.evaluation.trials import trial
-from analytics.models import MODELS, Setup, twibot
+from analytics.models import Setup, twibot
+from analytics.models.registry import MODELS
 from cypher.results.models import Scores
 
-COMPARED = [name for name in MODELS if name not in twibot.NEEDS]
+COMPARED = [name for name in MODELS if name not in twibot.BASELINES]
 # For each data set: its files, and its labels by task. The Bot Repository's sets bring their own.
 SETS = {
     "congress": (["congress/tweets"], {"party": "congress/party.csv"}),

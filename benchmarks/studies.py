@@ -13,7 +13,7 @@ from accuracy import exported
 
 from analytics.cli.printing import show_results, show_study
 from analytics.evaluation.benchmark import Protocol, benchmark
-from analytics.models import SETS
+from analytics.models.registry import SETS
 from analytics.studies import running
 from analytics.studies.inquiry import Inquiry
 

@@ -16,6 +16,7 @@ from cypher.commands import (
     UntilOption,
     UnusedProjectOption,
     YesOption,
+    connected,
     show,
     show_json,
     show_table,
@@ -47,12 +48,11 @@ def run(
     # The driver imports these if it can, for types that no query here uses. That was half of this command's time.
     for optional in ("numpy", "pandas", "pyarrow"):
         sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
-    from cypher.graph import Graph
     from cypher.output import spreadsheet
     from cypher.query import analyst
 
     parameters = analyst.parse_parameters(param or [], query)
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         result = analyst.run(graph, query, parameters, write)
         for sentence in analyst.warnings(graph, analyst.resolve(query)[0], result.rows):
             say(sentence)
@@ -97,13 +97,12 @@ def project_command(
     project: ProjectOption = None,
 ) -> None:
     """Rebuild the user-to-user relations."""
-    from cypher.graph import Graph
     from cypher.period import Period
     from cypher.projection import project_relations
 
     period = Period.of(since, until)
     settings = Settings(max_users, top_k, period.since, period.until)
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         report = project_relations(graph, settings)
     if as_json:
         return show_json(report)
@@ -128,12 +127,12 @@ def start(
     project: ProjectOption = None,
 ) -> None:
     """Start the project's server. It stays up until `cypher stop`."""
-    from cypher.graph import Graph, external_uri
+    from cypher.graph import external_uri
     from cypher.server import LocalServer
 
     if not external_uri():
         LocalServer(Project(project)).start(browser)
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         graph.identity()  # a server can be up while its database is not
     status(as_json=as_json, project=project)
 
@@ -154,12 +153,12 @@ def status(
     project: ProjectOption = None,
 ) -> None:
     """Say whether the server is up, and how to connect to it."""
-    from cypher.graph import Graph, external_uri
+    from cypher.graph import external_uri
     from cypher.server import USERNAME, LocalServer
 
     report: dict[str, Any] = {"project": str(locate(project)), "local": not external_uri(), "running": False}
     if external_uri():
-        with Graph(Project(project)) as graph:
+        with connected(project) as graph:
             report |= {"running": True, "uri": graph.uri, "username": graph.auth[0], "database": graph.database}
     elif exists(project) and (running := (server := LocalServer(Project(project))).running()):
         report |= {"running": True, "uri": running.uri, "username": USERNAME, "database": "neo4j", "pid": running.pid}

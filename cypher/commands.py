@@ -4,17 +4,23 @@ import json
 import os
 import sqlite3
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.table import Table
 
+from cypher import workers
 from cypher.errors import FlocklensError
 from cypher.output.progress import inert, say
+from cypher.project import Project
 from cypher.serialise import to_json
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
 
 MENDABLE = (FlocklensError, OSError, sqlite3.OperationalError)  # errors that get a message, and no traceback
 
@@ -48,6 +54,15 @@ def run(app: typer.Typer) -> None:
     except MENDABLE as error:
         say(f"Error: {error}")
         sys.exit(1)
+
+
+@contextmanager
+def connected(project: Path | None, scheduler: str | None = None) -> Iterator["Graph"]:
+    """The project's graph, and the Dask cluster if one is named. The import waits, so that --help is quick."""
+    from cypher.graph import Graph
+
+    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+        yield graph
 
 
 def confirmed(question: str, yes: bool) -> bool:

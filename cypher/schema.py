@@ -1,5 +1,6 @@
 """The names in the graph."""
 
+import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
@@ -70,3 +71,8 @@ def relation_names(chosen: Iterable[str]) -> list[str]:
 def stored_names(relations: Container[str]) -> list[str]:
     """The types of relationships that hold the relations of these names."""
     return sorted({relation.stored_as for relation in RELATIONS if relation.name in relations})
+
+
+def fold_hashtag(tag: str) -> str:
+    """A hashtag as `Hashtag.tag` holds it, whatever its case and width, and with or without its sign."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip().removeprefix("#")

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -58,19 +59,24 @@ def run(task: Callable[[T], R], items: Iterable[T], processes: bool = False) -> 
     return Parallel(-1, return_as="generator", batch_size=1)(delayed(task)(item) for item in items)
 
 
+def results_in_order(futures: Iterable[Future[R]], ahead: int) -> Iterator[R]:
+    """`futures` submits each task as it is drawn, and no more than `ahead` wait beyond the one that is due."""
+    pending: deque[Future[R]] = deque()
+    for future in futures:
+        pending.append(future)
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
 def _on_dask(client: Any, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     from distributed import KilledWorker
 
-    pending: deque[Any] = deque()
-    ahead = 2 * sum(client.nthreads().values())
+    # In a closure, so that Dask neither looks inside the item nor leaves its only copy on a worker.
+    futures = (client.submit(lambda item=item: task(item), pure=False) for item in items)
     try:
-        for item in items:
-            # In a closure, so that Dask neither looks inside the item nor leaves its only copy on a worker.
-            pending.append(client.submit(lambda item=item: task(item), pure=False))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from results_in_order(futures, 2 * sum(client.nthreads().values()))
     except KilledWorker as error:
         raise FlocklensError("One task killed several workers in turn. Give them more memory.") from error
     except FileNotFoundError as error:

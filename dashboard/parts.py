@@ -12,16 +12,10 @@ from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
-from cypher.results.groups import Group
+from cypher.results.groups import ACTION_KINDS, Group
 from dashboard import charts, markup
 from dashboard.context import Context
 
-KINDS = {
-    "retweet": "Retweeted the same post",
-    "link": "Shared the same link",
-    "reply": "Replied to the same post",
-    "text": "Posted the same text",
-}
 POSTS_A_ROW = 12
 _COUNTS = {
     "Followers": "followers_count",
@@ -149,7 +143,7 @@ def joint_actions(actions: Sequence[JointAction]) -> None:
         if len(posts) > POSTS_A_ROW:
             details.append(f"the first {POSTS_A_ROW} are shown")
         parts += [
-            markup.block("part", KINDS[action.kind], markup.quiet(markup.joined(details, " · "))),
+            markup.block("part", ACTION_KINDS[action.kind], markup.quiet(markup.joined(details, " · "))),
             markup.block("side", *shown),
         ]
     markup.show(*parts)

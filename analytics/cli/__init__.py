@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.cli import findings, research
+from analytics.cli import findings, printing, research
 from analytics.cli.options import (
     AccountsOption,
     BatchesOption,
@@ -17,8 +17,17 @@ from analytics.cli.options import (
     TextOption,
     listed,
 )
-from cypher import commands, workers
-from cypher.commands import JsonOption, ProjectOption, SchedulerOption, UnusedProjectOption, show, show_json, show_table
+from cypher import commands
+from cypher.commands import (
+    JsonOption,
+    ProjectOption,
+    SchedulerOption,
+    UnusedProjectOption,
+    connected,
+    show,
+    show_json,
+    show_table,
+)
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project
@@ -39,10 +48,9 @@ def export(
 ) -> None:
     """Write the graph as tensors in MGTAB's layout. Projects first if the relations are stale."""
     from analytics.dataset import export as exporting
-    from cypher.graph import Graph
 
     options = exporting.ExportOptions.of(text, preset, accounts)
-    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+    with connected(project, scheduler) as graph:
         manifest = exporting.export(graph, out, options)
     if as_json:
         return show_json(manifest)
@@ -78,7 +86,6 @@ def train(
         raise FlocklensError(
             "--export needs --out, the folder to save the model in, and brings its own text and accounts."
         )
-    from analytics.cli import printing
     from analytics.dataset import read_export
     from analytics.training import fitting
 
@@ -88,9 +95,8 @@ def train(
     else:
         from analytics.dataset.export import ExportOptions
         from analytics.training.predictions import train_on_graph
-        from cypher.graph import Graph
 
-        with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+        with connected(project, scheduler) as graph:
             card = train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
     if not card:  # under torchrun, the first rank speaks for all
         return None
@@ -113,7 +119,6 @@ def predict(
     """Score this project's accounts with a saved model."""
     if bool(export) != bool(out):
         raise FlocklensError("--export and --out go together: the export to score, and the CSV file to write.")
-    from analytics.cli import printing
     from analytics.dataset import read_export
     from analytics.training import saved, scoring
     from cypher.output.spreadsheet import write_csv
@@ -124,9 +129,8 @@ def predict(
             write_csv(file, [*table.columns, "model"], table.assign(model=report.model).itertuples(index=False))
     else:
         from analytics.training.predictions import predict_on_graph
-        from cypher.graph import Graph
 
-        with Graph(Project(project)) as graph:
+        with connected(project) as graph:
             report = predict_on_graph(graph, model_dir, device)
     for warning in report.warnings:
         say(f"Warning: {warning}")
@@ -141,13 +145,11 @@ def explain(
     project: ProjectOption = None,
 ) -> None:
     """Name the main reasons for an account's prediction."""
-    from analytics.cli.printing import show_reasons
     from analytics.training.predictions import explain_on_graph
-    from cypher.graph import Graph
 
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = explain_on_graph(graph, task, account)
-    show_json(found) if as_json else show_reasons(found)
+    show_json(found) if as_json else printing.show_reasons(found)
 
 
 @app.command(cls=ListCommand)
@@ -175,11 +177,11 @@ def benchmark(
     project: UnusedProjectOption = None,
 ) -> None:
     """Compare models on the same splits. Needs no Neo4j."""
-    from analytics.cli import printing
     from analytics.dataset import read_export
     from analytics.evaluation import benchmark as comparing
     from analytics.evaluation import splits
-    from analytics.models import expand, ranks
+    from analytics.models import ranks
+    from analytics.models.registry import expand
 
     models = expand(listed(model) or ["default"])
     ratio = splits.parse_ratio(split) if split else None
@@ -200,11 +202,9 @@ def refresh(
 ) -> None:
     """Finish what was stopped, bring relations, predictions, clusters and rings up to date, and say what is new."""
     from analytics import refresh as refreshing
-    from analytics.cli import printing
-    from cypher.graph import Graph
 
     refreshing.finish_loads(Project(project))
-    with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
+    with connected(project, scheduler) as graph:
         changes = refreshing.refresh(graph, only)
     show_json(refreshing.as_json(changes)) if as_json else printing.show_changes(changes, only)
     if failed := [f"Could not make {each.result.title} again. {each.failed}" for each in changes if each.failed]:

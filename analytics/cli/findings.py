@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from analytics.cli import printing
 from analytics.cli.options import ListCommand, RelationsOption, SeedOption, TaskOption, listed
-from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, connected, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.period import Period
-from cypher.project import Project
 
 app = typer.Typer()
 
@@ -26,15 +26,13 @@ def clusters(
     project: ProjectOption = None,
 ) -> None:
     """Find communities of accounts, and describe each."""
-    from analytics.cli.printing import show_clusters
     from analytics.clusters import make_clusters
-    from cypher.graph import Graph
     from cypher.results import ledger
 
     period = Period.of(since, until)
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = make_clusters(graph, listed(relations), resolution, seed, period)
-    show_json(ledger.as_json(found)) if as_json else show_clusters(found)
+    show_json(ledger.as_json(found)) if as_json else printing.show_clusters(found)
 
 
 @app.command()
@@ -46,15 +44,13 @@ def coordination(
     project: ProjectOption = None,
 ) -> None:
     """Find accounts that do the same thing at the same time more often than chance explains."""
-    from analytics.cli.printing import show_rings
     from analytics.coordination import make_rings
-    from cypher.graph import Graph
     from cypher.results import ledger
 
     period = Period.of(since, until)
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = make_rings(graph, window, period)
-    show_json(ledger.as_json(found)) if as_json else show_rings(found)
+    show_json(ledger.as_json(found)) if as_json else printing.show_rings(found)
 
 
 @app.command()
@@ -68,12 +64,10 @@ def evidence(
     """Show the posts behind a ring, or behind every tie between two accounts, with their time gaps."""
     if len(accounts or ()) != (2 if ring is None else 0):
         raise FlocklensError("Give two accounts, or --ring and its number.")
-    from analytics.cli.printing import show_evidence
     from analytics.evidence import pair_evidence, ring_evidence
-    from cypher.graph import Graph
     from cypher.results import ledger
 
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = (
             pair_evidence(graph, accounts[0], accounts[1], limit)
             if accounts
@@ -81,7 +75,7 @@ def evidence(
         )
         for sentence in ledger.warnings(graph, "ring"):
             say(sentence)
-    show_json(found) if as_json else show_evidence(found)
+    show_json(found) if as_json else printing.show_evidence(found)
 
 
 @app.command()
@@ -97,13 +91,11 @@ def audit(
 ) -> None:
     """Draw a random sample to label; once it is labelled, estimate each class's share."""
     from analytics import audit as auditing
-    from analytics.cli.printing import show_audit
-    from cypher.graph import Graph
     from cypher.labels import audits
 
     if out and out.exists():
         raise FlocklensError(f"{out} is there already, and may hold labels. Name a new file.")
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
         chosen = earlier[-1] if earlier and not new else auditing.draw(graph, task, size or 200, cluster, seed)
         if (size and min(size, chosen.details["population"]) != chosen.size) or seed not in (
@@ -118,7 +110,7 @@ def audit(
             auditing.write_sheet(graph, chosen, sheet)
             graph.project.note_copy("audit sheet", sheet)
     found, sample = auditing.assess(graph.project, chosen), list(audits.sample(graph.project, chosen))
-    show_json(vars(found) | {"sheet": str(sheet), "sample": sample}) if as_json else show_audit(found, sheet)
+    show_json(vars(found) | {"sheet": str(sheet), "sample": sample}) if as_json else printing.show_audit(found, sheet)
 
 
 @app.command()
@@ -130,10 +122,9 @@ def report(
 ) -> None:
     """Write a report to hand over: one HTML file, CSV tables, and a GEXF file for Gephi."""
     from analytics.report import write_report
-    from cypher.graph import Graph
     from cypher.results import ledger
 
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         page, *others = write_report(graph, out, pseudonymise)
         for sentence in ledger.warnings(graph):
             say(sentence)

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from analytics import studies
+from analytics.cli import printing
 from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, listed
-from cypher.commands import JsonOption, ProjectOption, show, show_json, show_table
+from cypher.commands import JsonOption, ProjectOption, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.project import Project
 
@@ -38,12 +40,11 @@ def select(
 ) -> None:
     """Choose accounts by MGTAB's cleaning and TwiBot-20's sampling, and write them as a list."""
     from analytics.labelling import selection
-    from cypher.graph import Graph
 
     sampling = selection.Sampling(
         _with_domains(start), _with_domains(hashtag), ordinary, depth, neighbours, strategy, seed
     )
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = selection.select(graph, out, sampling if start or hashtag else None, not keep_unfollowed, keyword or ())
     if as_json:
         return show_json(found)
@@ -63,28 +64,21 @@ def agreement(
     project: ProjectOption = None,
 ) -> None:
     """Show how far a task's annotators agree, and set how their votes become labels."""
-    from analytics.cli.printing import show_agreement
     from analytics.labelling import agreement as agreeing
     from cypher import labels
-    from cypher.graph import Graph
 
     opened = Project(project)
     labels.require_task(opened, task)
     if agree or votes or threshold is not None:
-        with Graph(opened) as graph:
+        with connected(project) as graph:
             agreeing.set_rule(graph, task, agree, votes, threshold)
     found = agreeing.report(opened, task)
-    show_json(found) if as_json else show_agreement(found)
+    show_json(found) if as_json else printing.show_agreement(found)
 
 
 @app.command(cls=ListCommand)
 def study(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="information-gain, relations, training-size, features, encoders, domains, transfer or profile."
-        ),
-    ],
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(studies.STUDIES)}.")],
     task: TaskOption,
     export: Annotated[Path | None, typer.Option(help="Study this export, without Neo4j. Needs --out.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: the project's studies/NAME-TASK.")] = None,
@@ -101,8 +95,6 @@ def study(
     """Run one of the papers' studies, and write its table and plot. It resumes where it stopped."""
     if by not in ("domain", "cluster") or (export and (not out or by == "cluster" or accounts)):
         raise FlocklensError("--by takes domain or cluster. --export needs --out, and has no clusters or --accounts.")
-    from analytics import studies
-    from analytics.cli import printing
     from analytics.dataset import read_export
     from analytics.studies import running
     from analytics.studies.inquiry import Inquiry
@@ -115,9 +107,8 @@ def study(
         found = running.run(name, Inquiry(data, data.task(task), out, **how))
     else:
         from analytics.studies.on_graph import study_on_graph
-        from cypher.graph import Graph
 
-        with Graph(Project(project)) as graph:
+        with connected(project) as graph:
             found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **how)
     if as_json:
         return show_json(vars(found) | {"folder": str(out)})

@@ -22,7 +22,7 @@ from cypher.period import Period
 from cypher.project import Project
 from cypher.project.files import writing
 from cypher.results import ledger
-from cypher.results.groups import Group, Ring, Rings, RingSettings
+from cypher.results.groups import ACTION_KINDS, Group, Ring, Rings, RingSettings
 
 FALSE_DISCOVERY_RATE = 0.01
 LONGEST_WINDOW = 3600
@@ -121,7 +121,7 @@ def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, evidence: pd.Data
 def _verdict(tested_kinds: list[str], rings: int, window: int) -> str:
     if not tested_kinds:
         return f"Coordination can't be tested on this data. {COLLECT}"
-    untested = [kind for kind in actions.KINDS if kind not in tested_kinds]
+    untested = [kind for kind in ACTION_KINDS if kind not in tested_kinds]
     caveat = f" For lack of data, these kinds can't be tested: {', '.join(untested)}." if untested else ""
     if not rings:
         return (

@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 from analytics.coordination.texts import same_texts
 from analytics.snapshot import Snapshot
 from cypher.output.progress import step
-from cypher.results.groups import UntestedPosts
+from cypher.results.groups import ACTION_KINDS, UntestedPosts
 
-KINDS = ("retweet", "link", "reply", "text")
 _SNOWFLAKE_EPOCH = 1288834974657
 
 
@@ -52,7 +51,7 @@ def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFram
     links = snapshot.read("uses", ["id", "item"], pc.field("kind") == "link").to_pandas()
     links = links[links["item"].duplicated(keep=False)].merge(posts["id"][posts["kind"] != "retweet"].reset_index())
     found["link"] = _shared(posts, links.sort_values(["index", "item"]).set_index("index")["item"])
-    return {kind: found[kind] for kind in KINDS}
+    return {kind: found[kind] for kind in ACTION_KINDS}
 
 
 def _shared(posts: pd.DataFrame, names: pd.Series) -> pd.DataFrame:

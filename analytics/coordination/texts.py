@@ -6,7 +6,7 @@ import pyarrow as pa
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from analytics.features.text.counting import term_matrix, terms_of
+from analytics.features.text.counting import Vocabulary, term_matrix, terms_of
 from cypher.output.progress import Advance, no_progress, share_of
 
 FEWEST_TERMS = 4  # "thank you" and "good morning" are everyone's
@@ -64,26 +64,21 @@ def _parts(count: int) -> list[np.ndarray]:
     return np.array_split(np.arange(count), 1 + count // POSTS_AT_ONCE)
 
 
+def _words(chunk: str) -> list[str]:
+    return [] if chunk.startswith("http") else [term for term in terms_of(chunk) if term[0] != "@" and "." not in term]
+
+
 def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, list[sparse.csr_array]]:
     """The positions of the texts that are long enough, and which terms each of those has, in parts."""
-    seen: dict[str, int] = {}
-
-    def split(chunks: list[str]) -> list[list[int]]:
-        return [
-            []
-            if chunk.startswith("http")
-            else [seen.setdefault(t, len(seen)) for t in terms_of(chunk) if t[0] != "@" and "." not in t]
-            for chunk in chunks
-        ]
-
+    vocabulary = Vocabulary(_words)
     parts, kept = [], [np.zeros(0, np.int64)]
     for start in range(0, len(texts), POSTS_AT_ONCE):
         batch = pa.array(texts.iloc[start : start + POSTS_AT_ONCE].tolist(), pa.large_string())
-        found = term_matrix(batch, np.arange(len(batch)), len(batch), split, seen.__len__).astype(bool)
+        found = term_matrix(batch, np.arange(len(batch)), len(batch), vocabulary.split, vocabulary.__len__).astype(bool)
         long_enough = np.flatnonzero(np.diff(found.indptr) >= FEWEST_TERMS)
         parts.append(found[long_enough])
         kept.append(start + long_enough)
         advance(len(batch))
     for part in parts:
-        part.resize((part.shape[0], len(seen)))
+        part.resize((part.shape[0], len(vocabulary)))
     return np.concatenate(kept), parts

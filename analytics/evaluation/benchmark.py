@@ -10,9 +10,10 @@ from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.evaluation.metrics import summarise
 from analytics.evaluation.trials import describe, score_baselines, trial, with_baselines
-from analytics.models import MODELS, Setup, ranks, twibot
+from analytics.models import Setup, ranks, twibot
 from analytics.models.device import choose_device
 from analytics.models.outside import Outside
+from analytics.models.registry import MODELS
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.results.models import Baselines, Evaluation

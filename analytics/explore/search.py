@@ -1,7 +1,6 @@
 """Searches posts by words, hashtag, link and dates, and sums up who posted them, when, and in which clusters."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -10,6 +9,7 @@ from cypher.graph import Graph
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import statement
 from cypher.period import Period
+from cypher.schema import fold_hashtag
 
 MOST = 20_000
 
@@ -43,9 +43,7 @@ def find(graph: Graph, search: Search, most: int = MOST) -> Matches:
     ensure_search_indexes(graph)
     conditions = {
         "words": _phrases(search.words) if search.words.strip() else None,
-        "hashtag": unicodedata.normalize("NFKC", search.hashtag).strip().lstrip("#").casefold()
-        if search.hashtag.strip()
-        else None,
+        "hashtag": fold_hashtag(search.hashtag) if search.hashtag.strip() else None,
         "links": _links(graph, search.link.strip()) if search.link.strip() else None,
     }
     by = next((name for name, value in conditions.items() if value is not None), "dates")

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from scipy import sparse
 
-from analytics.features.text.counting import count_terms, terms_of
+from analytics.features.text.counting import Vocabulary, count_terms, terms_of
 from analytics.snapshot import Snapshot
 from cypher.graph import Graph, accounts
 from cypher.output.progress import step
@@ -94,18 +94,13 @@ def _days(counts: sparse.csr_array, days: np.ndarray) -> list[dict[str, int]]:
 
 
 def _terms(graph: Graph, snapshot: Snapshot, numbers: np.ndarray, members: sparse.csr_array) -> Counts:
-    seen: dict[str, int] = {}
-
-    def split(chunks: list[str]) -> list[list[int]]:
-        return [
-            [seen.setdefault(t, len(seen)) for t in terms_of(chunk) if t.isalpha() and len(t) > 1] for chunk in chunks
-        ]
-
+    vocabulary = Vocabulary(lambda chunk: (term for term in terms_of(chunk) if term.isalpha() and len(term) > 1))
     with graph.project.scratch() as scratch:
         snapshot.write_posts(numbers, scratch / "posts")
-        used = count_terms(scratch / "posts", len(numbers), split, seen.__len__)
+        used = count_terms(scratch / "posts", len(numbers), vocabulary.split, vocabulary.__len__)
     used.data[:] = 1
-    return members[:, numbers] @ used, np.array(list(seen), object)
+    order = np.argsort(terms := vocabulary.terms())  # which settles ties
+    return (members[:, numbers] @ used)[:, order], terms[order]
 
 
 def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) -> list[list[str]]:

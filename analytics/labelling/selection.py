@@ -17,6 +17,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import state
 from cypher.query import analyst
+from cypher.schema import fold_hashtag
 
 STRATEGIES = ("random", "distribution", "value")
 _TRAITS = ("followers_count", "friends_count", "statuses_count", "listed_count", "verified", "protected")
@@ -99,8 +100,7 @@ def _seeds(graph: Graph, sampling: Sampling) -> list[tuple[str, str]]:
     named = [(analyst.identify(graph, account), domain) for account, domain in sampling.seeds.items()]
     ordinary = [(statement("accounts/commenters"), id, domain) for id, domain in named if sampling.ordinary]
     ordinary += [
-        (statement("accounts/tag_users"), tag.lstrip("#").casefold(), domain)
-        for tag, domain in sampling.hashtags.items()
+        (statement("accounts/tag_users"), fold_hashtag(tag), domain) for tag, domain in sampling.hashtags.items()
     ]
     given = state.CHOSEN_SETTINGS.get(graph.project).period.parameters()
     given["limit"] = sampling.ordinary or sampling.neighbours

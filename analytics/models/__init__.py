@@ -1,9 +1,6 @@
 """Models. Each has the same small surface, so that splits, scores and reports are written once."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
@@ -61,59 +58,15 @@ def part(name: object, state: State) -> State:
     return {key.removeprefix(f"{name}/"): value for key, value in state.items() if key.startswith(f"{name}/")}
 
 
-def _classic(name: str, setup: Setup) -> Model:
-    from analytics.models.classic import Classic
-
-    return Classic(name, setup)
-
-
-def _gnn(name: str, setup: Setup) -> Model:
-    from analytics.models.gnn.trainer import Gnn
-
-    return Gnn(name, setup)
-
-
-def _cross_fitted(name: str, setup: Setup) -> Model:
-    from analytics.models.crossfit import CrossFitted
-
-    return CrossFitted(name, setup)
-
-
-def _twibot(module: str, name: str, setup: Setup) -> Model:
-    return getattr(import_module(f"analytics.models.twibot.{module}"), name.title())(setup)
-
-
-_TWIBOT = {
-    "lee": "tabular",
-    "yang": "tabular",
-    "kudugunta": "recurrent",
-    "wei": "recurrent",
-    "miller": "tabular",
-    "cresci": "dna",
-    "alhosseini": "tabular",
-}
-GNNS = ("gcn", "gat", "hgt", "shgn", "botrgcn", "rgt", "pmigcn")
-MODELS: dict[str, Callable[[Setup], Model]] = {
-    **{name: partial(_classic, name) for name in ("adaboost", "tree", "forest", "svm")},
-    **{name: partial(_gnn, name) for name in GNNS},
-    "default": partial(_cross_fitted, "default"),
-    **{name: partial(_twibot, module, name) for name, module in _TWIBOT.items()},
-}
-SETS = {"mgtab": list(MODELS)[:10], "twibot20": list(_TWIBOT), "all": list(MODELS)}
-
-
-def expand(names: Iterable[str]) -> list[str]:
-    """The models that these names of models and of sets stand for, once each."""
-    return list(dict.fromkeys(each for name in names for each in SETS.get(name, [name])))
-
-
 def make_learner(name: str, setup: Setup) -> Learner:
+    """The imports wait, since the default model needs no torch-geometric."""
     if name == "default":
         from analytics.models.default import DefaultLearner
 
         return DefaultLearner(setup)
-    if name in GNNS:
-        from analytics.models.gnn.trainer import GnnLearner
+    from analytics.models.gnn.networks import NETWORKS
+    from analytics.models.gnn.trainer import GnnLearner
 
-        return GnnLearner(name, setup)
-    raise FlocklensError(f"{name!r} is no model that can be saved. Choose among default, {', '.join(GNNS)}.")
+    if name not in NETWORKS:
+        raise FlocklensError(f"{name!r} is no model that can be saved. Choose among default, {', '.join(NETWORKS)}.")
+    return GnnLearner(name, setup)

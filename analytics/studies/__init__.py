@@ -8,7 +8,18 @@ from typing import Any
 from cypher.errors import FlocklensError
 from cypher.serialise import from_json
 
-NAMES = ("information-gain", "relations", "training-size", "features", "encoders", "domains", "transfer", "profile")
+# For each study: the function in this package that makes its table, and the one in `plots` that draws it. They are
+# named and not imported, so that the dashboard and --help can list the studies without torch.
+STUDIES = {
+    "information-gain": ("describing:information_gain", "gains"),
+    "relations": ("comparing:relations", "scores"),
+    "training-size": ("comparing:training_size", "curves"),
+    "features": ("comparing:feature_sets", "scores"),
+    "encoders": ("comparing:encoders", "scores"),
+    "domains": ("comparing:domains", "scores"),
+    "transfer": ("comparing:transfer", "scores"),
+    "profile": ("describing:profile", "profile"),
+}
 TABLE, PLOT, RESULT = "table.csv", "plot.png", "study.json"
 
 
@@ -21,8 +32,8 @@ class StudyResult:
 
 
 def check_name(name: str) -> None:
-    if name not in NAMES:
-        raise FlocklensError(f"There is no study {name!r}. Choose among {', '.join(NAMES)}.")
+    if name not in STUDIES:
+        raise FlocklensError(f"There is no study {name!r}. Choose among {', '.join(STUDIES)}.")
 
 
 def read(folder: Path) -> StudyResult | None:

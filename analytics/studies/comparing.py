@@ -11,7 +11,8 @@ from analytics.evaluation import splits
 from analytics.evaluation.splits import Split
 from analytics.features.profile import PROPERTIES
 from analytics.features.text import make_encoder
-from analytics.models import expand, twibot
+from analytics.models import twibot
+from analytics.models.registry import expand
 from analytics.models.twibot import features
 from analytics.studies.inquiry import Inquiry, Setting
 from analytics.training import scoring
@@ -67,7 +68,7 @@ def _only(data: Dataset, properties: bool, rest: np.ndarray) -> Dataset:
 
 
 def _check_reads_features(inquiry: Inquiry) -> None:
-    if raw := [name for name in expand(inquiry.models) if name in twibot.NEEDS]:
+    if raw := [name for name in expand(inquiry.models) if name in twibot.BASELINES]:
         raise FlocklensError(
             f"{raw[0]} makes its own features, so this study would not change it. Choose another --model."
         )

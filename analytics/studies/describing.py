@@ -1,10 +1,10 @@
 """The studies that describe the labelled accounts, and train nothing."""
 
-import re
 from collections import Counter
 
 import numpy as np
 import pandas as pd
+import regex
 from sklearn.metrics import mutual_info_score
 
 from analytics.features.extra import ACTIVITY
@@ -13,6 +13,7 @@ from analytics.features.profile import NUMERIC, PROPERTIES, numbers
 from analytics.models.twibot import features
 from analytics.studies.inquiry import Inquiry
 from cypher.errors import FlocklensError
+from cypher.schema import fold_hashtag
 
 BINS = 51
 QUANTILES = np.linspace(0, 1, 21)
@@ -65,7 +66,10 @@ def profile(inquiry: Inquiry) -> pd.DataFrame:
         "screen name likelihood": features.name_likelihood(users["screen_name"]),
     }
     timelines = features.timelines(data, np.flatnonzero(task.y >= 0))
-    tags = {row: sorted(set(re.findall(r"#\w+", " ".join(posts["text"]).casefold()))) for row, posts in timelines}
+    tags = {
+        row: sorted({f"#{fold_hashtag(tag)}" for tag in regex.findall(r"[#＃]\w+", " ".join(posts["text"]))})
+        for row, posts in timelines
+    }
     places = users["location"].str.casefold().str.strip()
     labelled = np.flatnonzero(task.y >= 0).tolist()
     used = {

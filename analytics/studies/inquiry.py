@@ -16,9 +16,10 @@ from analytics.evaluation.benchmark import check_models
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.splits import Split
 from analytics.evaluation.trials import without_test_labels
-from analytics.models import MODELS, Setup, expand, twibot
+from analytics.models import Setup, twibot
 from analytics.models.classic import Majority
 from analytics.models.device import choose_device
+from analytics.models.registry import MODELS, expand
 from cypher.output.progress import step
 from cypher.project.files import write_private
 

@@ -14,7 +14,7 @@ from analytics.evaluation import splits
 from analytics.evaluation.metrics import Trial, calibration, summarise
 from analytics.evaluation.splits import Split
 from analytics.evaluation.trials import describe, score_baselines, with_baselines, without_test_labels
-from analytics.models import GNNS, Setup, ranks
+from analytics.models import Setup, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.models.device import choose_device
 from analytics.training import reliance, saved, scoring
@@ -42,7 +42,7 @@ def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptio
     task, data = data.task(task_name), data.with_relations(options.relations)
     device = choose_device(options.device)
     model = CrossFitted(options.model, Setup(options.seed, str(device), batches=options.batches))
-    together = options.model in GNNS
+    together = options.model != "default"  # and so a GNN
     if ranks.rank() and not together:
         return None
     splits.check_labels(task)

@@ -3,9 +3,8 @@
 import logging
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
@@ -19,6 +18,7 @@ from cypher.output.progress import Advance, no_progress, step
 from cypher.project import Project, state
 from cypher.schema import RELATIONS, RELATIONSHIPS
 from cypher.server import USERNAME, LocalServer
+from cypher.workers import results_in_order
 
 # The driver warns of each retry of a transaction. One that fails for good is raised, and explained below.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -203,10 +203,4 @@ def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
 def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = SESSIONS) -> Iterator[R]:
     """`map` on several threads, in order, and never far ahead of the caller."""
     with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[R]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from results_in_order((pool.submit(work, item) for item in items), workers)

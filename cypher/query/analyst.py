@@ -19,6 +19,7 @@ from cypher.graph.statements import library, statement
 from cypher.project import state
 from cypher.query.readonly import require_read_only
 from cypher.results import ledger
+from cypher.schema import fold_hashtag
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def identify(graph: Graph, account: str) -> str:
 
 
 def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[str, Row]:
-    """The Cypher that `query` stands for, and its parameters with their defaults, and with ids for handles."""
+    """The Cypher that `query` stands for, and its parameters with defaults, ids for handles, and hashtags folded."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
     for name in defaults:
@@ -89,6 +90,8 @@ def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[s
             raise FlocklensError(f"{query} needs a value for {name}: add --param {name}=VALUE.")
         if name in ("account", "other"):
             parameters[name] = identify(graph, str(parameters[name]))
+        elif name == "hashtag":
+            parameters[name] = fold_hashtag(str(parameters[name]))
     return text, parameters
 
 

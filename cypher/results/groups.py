@@ -5,6 +5,12 @@ from dataclasses import dataclass, field
 from cypher.period import Period
 from cypher.results.records import Result, Settings
 
+ACTION_KINDS = {
+    "retweet": "Retweeted the same post",
+    "link": "Shared the same link",
+    "reply": "Replied to the same post",
+    "text": "Posted the same text",
+}
 Mix = dict[str, dict[str, int]]  # by task and class, how many accounts
 
 

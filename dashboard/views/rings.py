@@ -6,7 +6,7 @@ from analytics import evidence
 from analytics.coordination import LONGEST_WINDOW
 from analytics.explore import palette
 from cypher.graph import accounts
-from cypher.results.groups import Account, Ring, Rings, own_period
+from cypher.results.groups import ACTION_KINDS, Account, Ring, Rings, own_period
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
 
@@ -98,7 +98,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         caption=caption
         + (f". A random {found.drawn:,} of {found.actions:,} actions are drawn" if found.drawn < found.actions else ""),
     ):
-        charts.timeline(list(map(str, members)), found.marks, palette.in_order(parts.KINDS))
+        charts.timeline(list(map(str, members)), found.marks, palette.in_order(ACTION_KINDS))
     with st.card("The posts", caption=f"{markup.counted(found.actions, 'joint action')}, oldest first"):
         skip = parts.paged(found.actions, ACTIONS, f"ring {number}")
         parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip).actions)

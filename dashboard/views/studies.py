@@ -21,11 +21,11 @@ def show(context: Context) -> None:
     with st.card("Annotators"):
         _annotators(agreement.report(project, task))
     records = {
-        name: record for name in studies.NAMES if (record := ledger.read(context.graph, Study, f"{name}:{task}"))
+        name: record for name in studies.STUDIES if (record := ledger.read(context.graph, Study, f"{name}:{task}"))
     }
     if not records:
         markup.notice(
-            f"No study is finished. Run `analytics study NAME --task {task}`, with one of {', '.join(studies.NAMES)}."
+            f"No study is finished. Run `analytics study NAME --task {task}`, with one of {', '.join(studies.STUDIES)}."
         )
         return
     name = st.pills("Study", list(records), default=next(iter(records)), required=True)

@@ -12,6 +12,7 @@ from cypher.commands import (
     SchedulerOption,
     UnusedProjectOption,
     YesOption,
+    connected,
     show,
     show_json,
     show_table,
@@ -159,10 +160,9 @@ def _ask(question: str, yes: bool) -> None:
 @app.command()
 def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     """Show what is in the graph, and which relations and features it can support."""
-    from cypher.graph import Graph
     from cypher.results.status import describe
 
-    with Graph(Project(project)) as graph:
+    with connected(project) as graph:
         found = describe(graph)
     show_json(found) if as_json else printing.show_status(found)
 

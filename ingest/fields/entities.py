@@ -1,12 +1,12 @@
 """Mentions, hashtags and links: finding them in text, and putting each into its one form."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
+from cypher.schema import fold_hashtag
 from ingest.fields.values import MAX_KEY
 
 
@@ -86,7 +86,7 @@ def without_cut_end(entities: Entities, kept: str) -> Entities:
 
 @lru_cache(maxsize=65536)
 def hashtag(tag: str) -> str | None:
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip().removeprefix("#")
+    folded = fold_hashtag(tag)
     return folded if 0 < len(folded) <= MAX_KEY and "…" not in tag else None
 
 

@@ -269,3 +269,11 @@ def test_posts_cross_bolt_once_for_a_revision(graph, tmp_path, monkeypatch):
     command("cypher", "project")
     command("analytics", "export", tmp_path / "a", "--text", "none")
     assert set(pd.read_parquet(tmp_path / "a" / "posts.parquet")["text"]) == {"by another client"}
+
+
+def test_a_hashtag_is_found_in_any_width_and_case(graph, tmp_path):
+    command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1, "#Straße")]))
+    assert answer("analytics", "select", tmp_path / "list", "--hashtag", "＃ＳＴＲＡＳＳＥ")["kept"] == 1
+    assert [row["tweet"] for row in answer("cypher", "run", "hashtag_first", "--param", "hashtag=＃ＳＴＲＡẞＥ")] == [
+        "1"
+    ]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,23 @@ def terms_of(chunk: str) -> list[str]:
     for unspaced, word in _TERM.findall(_LINK.sub(" ", chunk) if terms else chunk):
         terms += [word] if word else [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
     return terms
+
+
+class Vocabulary:
+    """Numbers terms in the order in which it first meets them. `cut` gives the terms in a chunk of text."""
+
+    def __init__(self, cut: Callable[[str], Iterable[str]] = terms_of) -> None:
+        self._cut, self._numbers = cut, dict[str, int]()
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def split(self, chunks: list[str]) -> list[list[int]]:
+        numbers = self._numbers
+        return [[numbers.setdefault(term, len(numbers)) for term in self._cut(chunk)] for chunk in chunks]
+
+    def terms(self, dtype: type = object) -> np.ndarray:
+        return np.array(list(self._numbers), dtype)
 
 
 def term_matrix(

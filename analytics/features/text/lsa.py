@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from analytics.features.text.counting import count_terms, inverse_frequency, terms_of, users_of
+from analytics.features.text.counting import Vocabulary, count_terms, inverse_frequency, terms_of, users_of
 from cypher.output.progress import step
 
 WIDTH = 64
@@ -48,17 +48,13 @@ class Lsa:
     vectors: np.ndarray  # a row a term
 
     def fit(self, posts: Path, rows: int) -> np.ndarray:
-        seen: dict[str, int] = {}
-
-        def split(chunks: list[str]) -> list[list[int]]:
-            return [[seen.setdefault(term, len(seen)) for term in terms_of(chunk)] for chunk in chunks]
-
-        counts = count_terms(posts, rows, split, seen.__len__)
+        vocabulary = Vocabulary()
+        counts = count_terms(posts, rows, vocabulary.split, vocabulary.__len__)
         used_by = users_of(counts)
         # A term that one account used tells nothing of who is like whom, unless there is nothing else.
         shared = np.flatnonzero(used_by >= min(2, used_by.max(initial=0)))
         kept = shared[np.argsort(-used_by[shared], kind="stable")[:MAX_TERMS]]
-        self.terms = np.array(list(seen), dtype=object)[kept].tolist()
+        self.terms = vocabulary.terms()[kept].tolist()
         counts = counts[:, kept]
         self.idf = inverse_frequency(counts)
         weighted = tf_idf(counts, self.idf)

@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
 from analytics.features.profile import PROPERTIES
-from analytics.features.text.counting import inverse_frequency, term_matrix, terms_of, users_of
+from analytics.features.text.counting import Vocabulary, inverse_frequency, term_matrix, users_of
 from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
 from analytics.models.default.adjacencies import Adjacencies, find_adjacencies, follows, row_means
@@ -148,16 +148,10 @@ def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tupl
         targets = data.targets[data.targets["kind"].isin(kinds)]
         found[name] = _tabulate(targets["row"], targets["target"], targets["count"], len(data))
     if "description" in data.users:
-        seen: dict[str, int] = {}
+        vocabulary = Vocabulary()
         bios = pa.array(data.users["description"].fillna("").tolist(), pa.large_string())
-
-        def split(chunks: list[str]) -> list[list[int]]:
-            return [[seen.setdefault(term, len(seen)) for term in terms_of(chunk)] for chunk in chunks]
-
-        counts, terms = (
-            term_matrix(bios, np.arange(len(data)), len(data), split, seen.__len__),
-            np.array(list(seen), str),
-        )
+        counts = term_matrix(bios, np.arange(len(data)), len(data), vocabulary.split, vocabulary.__len__)
+        terms = vocabulary.terms(str)
         found["bio"] = (counts[:, np.argsort(terms)], np.sort(terms))
     if friends is not None:
         ids = data.ids

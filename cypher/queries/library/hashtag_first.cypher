@@ -1,7 +1,7 @@
 // Who used a hashtag first, as far as the collection shows.
 // $hashtag
 // $limit = 20
-MATCH (h:Hashtag {tag: replace(replace(toLower(ltrim(normalize($hashtag, NFKC), '#')), 'ß', 'ss'), 'ς', 'σ')})
+MATCH (h:Hashtag {tag: $hashtag})
 MATCH (h)<-[:TAGGED]-(t)<-[:POSTED]-(u:User) WHERE t.created_at IS NOT NULL
 WITH u, t ORDER BY t.created_at, t.id
 WITH u, head(collect(t)) AS first

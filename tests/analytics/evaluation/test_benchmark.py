@@ -14,9 +14,10 @@ from analytics.evaluation import benchmark as comparing
 from analytics.evaluation import metrics
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial
-from analytics.models import GNNS, MODELS, SETS
 from analytics.models.classic import Majority
 from analytics.models.gnn import networks, trainer
+from analytics.models.gnn.networks import NETWORKS
+from analytics.models.registry import MODELS, SETS
 from cypher.errors import FlocklensError
 from cypher.results.models import ClassScores
 from tests.samples import command
@@ -69,7 +70,7 @@ def test_every_model_finds_a_planted_signal(exports, name):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-@pytest.mark.parametrize("name", GNNS)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_every_gnn_learns_on_the_gpu(exports, name, monkeypatch):
     monkeypatch.setattr(trainer, "EPOCHS", 100)
     assert benchmark(read_export(exports / "full"), "stance", [name], ONCE, "cuda")[0].auc > 0.55
@@ -89,7 +90,7 @@ def test_with_follows_alone_the_default_model_learns_and_the_others_know_the_cla
     *others, default = benchmark(data, "bot", GENERAL, ONCE, "cpu")
     for result in others:
         assert result.accuracy == result.baselines.majority.accuracy, result.model
-        assert result.calibration_error < 0.1 if result.model in GNNS else result.auc == 0.5, result.model
+        assert result.calibration_error < 0.1 if result.model in NETWORKS else result.auc == 0.5, result.model
     assert default.auc > 0.6
     assert benchmark(data, "stance", ["default"], ONCE)[0].auc > 0.9  # people follow their own side
 

@@ -7,7 +7,7 @@ import pytest
 from analytics.cli.printing import show_results
 from analytics.dataset import read_export
 from analytics.evaluation.benchmark import Protocol, as_json, benchmark
-from analytics.models import SETS
+from analytics.models.registry import SETS
 from analytics.models.twibot import features, recurrent, tabular
 from cypher.errors import FlocklensError
 
