@@ -84,6 +84,10 @@ def run(folder: Path, users: int, tweets: int) -> None:
         step("labels", "ingest", "labels", folder / "data" / "bot.csv", "--task", "bot")
         step("projection", "cypher", "project")
         step("export (lsa)", "analytics", "export", folder / "export")
+        step("clusters", "analytics", "clusters")
+        step("coordination", "analytics", "coordination")
+        step("export (none)", "analytics", "export", folder / "export", "--text", "none")
+        step("report", "analytics", "report", folder / "report")
         step("adding a fifth", "ingest", "load", later)
         quick = [
             ("cypher", "run", "RETURN 1"),
