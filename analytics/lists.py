@@ -9,7 +9,6 @@ import pandas as pd
 
 from cypher.errors import FlocklensError
 from cypher.output.spreadsheet import kept_whole, unmarked, write_csv
-from cypher.project.files import writing
 
 _IDS = ("user_id", "id", "account")
 
@@ -47,7 +46,7 @@ def _is_bare(path: str | Path) -> bool:
 def write(path: Path, table: pd.DataFrame) -> None:
     """`table` is by id."""
     rows = table.astype(object).where(table.notna(), None)
-    with writing(path) as staged, staged.open("w", newline="", encoding="utf-8") as file:
+    with path.open("w", newline="", encoding="utf-8") as file:
         write_csv(file, ["user_id", *table.columns], ((kept_whole(id), *rest) for id, *rest in rows.itertuples()))
 
 

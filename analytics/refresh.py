@@ -100,13 +100,14 @@ def _make(graph: Graph, result: Result) -> Change:
 
 
 def _predict(graph: Graph, result: Predictions) -> Change:
-    """New data is scored by the same model. Any other change is one to what the model should have learnt from."""
+    """New data is scored by the same model, if that is still there. Any other change is to what it learnt from."""
     from analytics.dataset.export import ExportOptions
     from analytics.training.fitting import TrainingOptions
     from analytics.training.predictions import model_folder, predict_on_graph, train_on_graph
 
-    if result.trained_elsewhere or set(result.changed) <= {"data"}:
-        report = predict_on_graph(graph, model_folder(graph.project, result))
+    folder = model_folder(graph.project, result)
+    if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists()):
+        report = predict_on_graph(graph, folder)
         return Change(result, retrained=False, warnings=report.warnings)
     options = TrainingOptions(result.model, result.chosen_relations, result.seed)
     train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, accounts=result.accounts))

@@ -142,7 +142,7 @@ def stop(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     """Stop the project's server. One that NEO4J_URI names is never stopped."""
     from cypher.server import LocalServer
 
-    stopped = exists(project) and LocalServer(Project(project)).stop()
+    stopped = exists(project) and LocalServer(Project(project, checked=False)).stop()
     show_json({"stopped": stopped}) if as_json else show("Stopped." if stopped else "The server was not running.")
 
 

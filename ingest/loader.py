@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels.votes import Annotation
-from cypher.project import Project, state
+from cypher.project import Project, integrity, state
 from ingest import store
 from ingest.files import inputs
 from ingest.files.inputs import Input
@@ -47,13 +47,19 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     options, paths = options or Options(), list(paths)
     if not paths and not store.summaries(project) and not project.has_unfinished_load():
         raise FlocklensError("Name the files or folders to load.")
-    if state.REMOVAL.get(project):  # or the files that are on their way out would pass for loaded
+    damaged = integrity.damaged(project)
+    if state.REMOVAL.get(project) and not damaged:  # or the files that are on their way out would pass for loaded
         synchronise(project)
     with project.scratch() as scratch:
-        reports, fresh = _read(project, paths, options, scratch)
+        reports, fresh = _read(project, paths, options, scratch, damaged)
         with project.lock():
             _keep_out_the_forgotten(project, fresh, reports)
             known = store.summaries(project)  # another command may have loaded some of them meanwhile
+            with project.database() as db:
+                for digest in fresh.keys() & damaged.keys():
+                    store.put_in_place(db, project, fresh[digest].folder)
+            if damaged:
+                integrity.require_whole(project)
             store.add(project, [(s.file, s.folder, _summarise(s)) for d, s in fresh.items() if d not in known], options)
             waiting = [digest for batch in store.waiting(project) for digest in batch]
             for digest in waiting:
@@ -72,7 +78,8 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
 
 def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
     for folder, (count, suspect) in forgotten.keep_out(project, (source.folder for source in fresh.values())).items():
-        outcome = fresh[folder.name].outcome
+        source, outcome = fresh[folder.name], fresh[folder.name].outcome
+        source.to_mend = source.to_mend and next(path.name for path in folder.glob("*.rejected.*"))
         outcome.rejects = [(line, forgotten.unquoted(why) if suspect else why) for line, why in outcome.rejects]
         for report in (report for report, digest in reports if digest == folder.name and count):
             report.passed_over["records of forgotten accounts"] = count
@@ -90,13 +97,15 @@ def dry_run(project: Project | None, paths: Iterable[str | Path], options: Optio
 
 
 def _read(
-    project: Project | None, paths: Iterable[str | Path], options: Options, scratch: Path
+    project: Project | None, paths: Iterable[str | Path], options: Options, scratch: Path, damaged: Container[str] = ()
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
-    """A report on each file, with its digest; and by digest, the usable files that are new."""
+    """A report on each file, with its digest; and by digest, the usable files that are new or `damaged`."""
     recognising.check_mapping(options.columns)
     files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
     digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
-    stored = store.summaries(project) if project else {}
+    stored = {
+        digest: held for digest, held in (store.summaries(project) if project else {}).items() if digest not in damaged
+    }
     sources: dict[str, Source] = {}
     for file, digest in digests.items():
         if digest not in stored:

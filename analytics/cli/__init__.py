@@ -31,7 +31,7 @@ from cypher.commands import (
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project
-from cypher.project.files import writing
+from cypher.project.outputs import require_ours, writing_table
 
 app = commands.new_app("Find clusters and coordination, train models, score accounts and write reports.")
 
@@ -124,8 +124,12 @@ def predict(
     from cypher.output.spreadsheet import write_csv
 
     if export and out:
+        require_ours([out], "table of predictions")
         table, report = scoring.score(saved.load(model_dir, device), read_export(export))
-        with writing(out) as staged, staged.open("w", newline="", encoding="utf-8") as file:
+        with (
+            writing_table(out, "table of predictions") as staged,
+            staged.open("w", newline="", encoding="utf-8") as file,
+        ):
             write_csv(file, [*table.columns, "model"], table.assign(model=report.model).itertuples(index=False))
     else:
         from analytics.training.predictions import predict_on_graph

@@ -209,7 +209,7 @@ def show_changes(changes: list["Change"], only: str | None) -> None:
             counts = ", ".join(f"{count:+,} {name}" for name, count in change.edges.items() if count)
             show(f"Edges: {counts or 'as many as before'}")
         elif change.retrained is not None:
-            model = f"a new model, since the {change.result.causes} changed" if change.retrained else "the same model"
+            model = "a new model" if change.retrained else "the same model"
             show(f"{title}, by {model}: {change.new_accounts:,} new, {change.changed_accounts:,} changed")
         elif not change.failed:
             new, gone = (

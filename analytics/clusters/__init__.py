@@ -76,7 +76,7 @@ def make_clusters(
         values = {ids[row]: [numbers[community[row]], *places[row].tolist()] for row in np.flatnonzero(community >= 0)}
         clusters = [Cluster(number, **vars(profile)) for number, profile in zip(numbers, described, strict=True)]
         result = Clusters(settings, len(values), len(ids) - len(values), clusters, sources=sources)
-        with ledger.publishing(graph.project, result):
+        with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
             groups.use_up(graph.project, "cluster", numbers)
     return replace(result, clusters=groups.with_mix(graph, clusters, "cluster"))

@@ -108,7 +108,7 @@ def _evidence(together: pd.DataFrame, posts: pd.DataFrame, names: np.ndarray) ->
 
 def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, evidence: pd.DataFrame) -> None:
     ring_of = {account: ring.ring for ring in result.rings for account in ring.members}
-    with ledger.publishing(graph.project, result):
+    with ledger.publishing(graph, result):
         with writing(evidence_file(graph.project)) as staged:
             evidence.assign(ring=evidence["a"].map(ring_of).astype("Int64")).to_parquet(staged, index=False)
         graph.write_in_batches(statement("relations/clear", MENTIONED="COORDINATED"))

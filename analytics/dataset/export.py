@@ -28,7 +28,8 @@ from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
 from cypher.output.progress import say
 from cypher.project import Project
-from cypher.project.files import visible, write_private, writing, writing_into
+from cypher.project.files import visible, write_private, writing
+from cypher.project.outputs import writing_output
 from cypher.projection import ensure_projected
 from cypher.results import ledger
 from cypher.results.models import TextEncoding
@@ -65,28 +66,29 @@ class ExportOptions:
 
 def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> Manifest:
     """Write the export into the folder `out`, projecting first if need be, and return its manifest."""
-    out = Path(out)
-    replaced = _earlier_export(out)
-    with exported(graph, options or ExportOptions()) as folder, writing_into(out, MANIFEST, replaced) as staging:
+    out, sources = Path(out), ledger.sources(graph, "data")
+    earlier = _earlier_export(out)
+    with (
+        exported(graph, options or ExportOptions()) as folder,
+        ledger.unless_erased(graph, sources),
+        writing_output(out, MANIFEST, "export", earlier) as staging,
+    ):
         graph.project.note_copy("export", out)
         for path in folder.iterdir():
             shutil.copyfile(path, staging / path.name)
     return read_manifest(out)
 
 
-def _earlier_export(out: Path) -> list[Path]:
-    """The files in `out` that a new export replaces. Nobody else's files are ever among them."""
+def _earlier_export(out: Path) -> list[str]:
+    """The names of the files in `out` that a new export replaces."""
     if out.is_file():
         raise FlocklensError(f"{out} is a file. Name a folder for the export.")
-    if not visible(out):
-        return []
     try:
-        listed = read_manifest(out).files
+        return read_manifest(out).files if visible(out) else []
     except (OSError, ValueError, KeyError, TypeError):
         raise FlocklensError(
             f"{out} holds files that are not a Flocklens export. Name a new or empty folder."
         ) from None
-    return [path for path in out.iterdir() if path.name in listed]
 
 
 @contextmanager

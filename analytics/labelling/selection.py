@@ -16,7 +16,9 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import state
+from cypher.project.outputs import require_ours, writing_table
 from cypher.query import analyst
+from cypher.results import ledger
 from cypher.schema import fold_hashtag
 
 STRATEGIES = ("random", "distribution", "value")
@@ -52,9 +54,9 @@ def select(
     keywords: Sequence[str] = (),
 ) -> Selection:
     """Write the list to `out`. Only posts in the project's period count."""
-    out = Path(out)
-    if out.exists() and str(out.resolve()) not in known_lists(graph).values():
-        raise FlocklensError(f"{out} is there already. Name a new file.")
+    out, sources = Path(out), ledger.sources(graph, "data")
+    is_known = str(out.resolve()) in known_lists(graph).values()
+    require_ours([out], "list", [out.name] * is_known)
     with taken(graph, "FOLLOWS") as snapshot:
         users, edges = snapshot.profiles(snapshot.rows).set_index("id"), snapshot.edges("FOLLOWS", snapshot.rows)
     ids, period = users.index.tolist(), snapshot.settings.period
@@ -85,8 +87,9 @@ def select(
         raise FlocklensError(
             f"No account is left of {len(ids):,} ({counts}). --keep-unfollowed lifts the rule on follows."
         )
-    lists.write(out, table[kept])
-    graph.project.note_copy("list", out)
+    with ledger.unless_erased(graph, sources), writing_table(out, "list", is_known) as staged:
+        lists.write(staged, table[kept])
+        graph.project.note_copy("list", out)
     return Selection(len(ids), dropped, int(kept.sum()), str(out))
 
 

@@ -11,10 +11,9 @@ from markupsafe import Markup, escape
 
 from analytics.explore.palette import COLOURS, GROUP_COLOURS
 from analytics.report import contents, pseudonyms
-from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.output.spreadsheet import write_csv
-from cypher.project.files import writing_into
+from cypher.project.outputs import require_ours, writing_output
 from cypher.results import ledger
 from cypher.results.groups import own_period
 from cypher.results.records import Report
@@ -29,13 +28,15 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     out = Path(out)
     page, prefix = (out, f"{out.stem}-") if out.suffix.lower() in (".html", ".htm") else (out / "report.html", "")
     others = [page.with_name(prefix + name) for name in (*(f"{table}.csv" for table in TABLES), "network.gexf")]
-    ours = page.is_file() and MARK.encode() in page.read_bytes()[:1000]
-    if not ours and (taken := [path for path in (page, *others) if path.exists()]):
-        raise FlocklensError(f"{taken[0]} is there already, and is not part of a Flocklens report. Name another place.")
+    is_report = page.is_file() and MARK.encode() in page.read_bytes()[:1000]
+    earlier = [path.name for path in (page, *others) if is_report]
+    require_ours([page, *others], "report", earlier)
 
     with graph.project.lock():
         found, tables = contents.gather(graph)
-        record = Report(found.made, [path.name for path in (page, *others)], sources=ledger.sources(graph, "project"))
+        record = Report(
+            found.made, [path.name for path in (page, *others)], sources=ledger.sources(graph, "data", "project")
+        )
     if pseudonymise:
         found, tables = pseudonyms.apply(found, tables)
     templates = jinja2.Environment(
@@ -59,7 +60,10 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     network = {"columns": list(tables["accounts"].columns)} | {
         name: _rows(tables[name]) for name in ("accounts", "edges")
     }
-    with writing_into(page.parent, page.name, others) as folder:
+    with (
+        ledger.unless_erased(graph, record.sources),
+        writing_output(page.parent, page.name, "report", earlier) as folder,
+    ):
         graph.project.note_copy("report", page)
         html = templates.get_template("report.html").render(values | contents.plots(found, tables))
         (folder / page.name).write_text(html, encoding="utf-8")

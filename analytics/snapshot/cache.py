@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cypher.graph import Graph
-from cypher.project.files import visible, writing
+from cypher.project.files import remove, writing
 from cypher.results import ledger
 
 VARIANTS = 3  # of one kind, such as the features of several encoders
@@ -40,11 +40,9 @@ class Cache:
 
     def _make_room(self, kind: str) -> None:
         variants = sorted(self._folder.glob(f"{kind}-*"), key=lambda path: -path.stat().st_mtime)
-        # Of all else in the cache, only sentence embeddings outlast a revision.
-        others = [path for path in visible(self._folder.parent) if path != self._folder and path.is_dir()]
+        others = [path for path in self._graph.project.snapshots() if path != self._folder]
         for path in (*variants[VARIANTS - 1 :], *others):
-            with self._graph.project.scratch() as scratch:  # by way of which it goes whole, or not at all
-                path.rename(scratch / "old")
+            remove(path)
 
 
 def link(source: Path, target: Path) -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -49,6 +50,7 @@ class Inquiry:
     other: Dataset | None = None  # to transfer to
     domains: pd.Series | None = None  # by id, in place of the export's
     cache: Path | None = None
+    saving: Callable[[], AbstractContextManager[None]] = nullcontext  # is held while the result is written
     method: str = field(default="", init=False)  # which the study fills in
 
     DONE = "runs.json"

@@ -1,5 +1,6 @@
 """Runs a study on a project's own graph, and keeps it where the dashboard finds it."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,11 @@ def study_on_graph(
         if not (clusters := ledger.read(graph, Clusters)) or clusters.out_of_date:
             raise FlocklensError("There are no clusters of today's data. Run `analytics clusters` first.")
         how["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
+    how["saving"] = partial(ledger.unless_erased, graph, sources)
+    if name == "profile":  # it quotes locations
+        project.note_copy("study", out)
     with export.exported(graph, features) as folder:
         data = read_export(folder)
         found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
-    if name == "profile":  # it quotes locations
-        project.note_copy("study", out)
     ledger.keep(project, Study(project.place_of(out), sources=sources), f"{name}:{task}")
     return found, out

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -32,10 +33,17 @@ class TrainingOptions:
     batches: str = "auto"
 
 
-def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptions | None = None) -> ModelCard | None:
+def train(
+    data: Dataset,
+    task_name: str,
+    out: str | Path,
+    options: TrainingOptions | None = None,
+    saving: AbstractContextManager[None] | None = None,
+) -> ModelCard | None:
     """Save the model and its predictions in the folder `out`, and return its card, which holds its scores.
 
     Under torchrun all ranks fit a GNN together. The first alone goes on to score and save; the others return None.
+    `saving` is held while the folder is written.
     """
     options, out = options or TrainingOptions(), Path(out)
     saved.check_destination(out)
@@ -91,4 +99,5 @@ def train(data: Dataset, task_name: str, out: str | Path, options: TrainingOptio
         unknown=len(data) - len(predictions),
         checksums={},
     )
-    return saved.save(out, card, model, data.folder, predictions)
+    with saving or nullcontext():
+        return saved.save(out, card, model, data.folder, predictions)

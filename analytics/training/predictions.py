@@ -35,10 +35,9 @@ def train_on_graph(
     out = Path(out or project.path / "models" / task).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
     with exported(graph, features) as folder:
-        card = fitting.train(read_export(folder), task, out, options)
+        card = fitting.train(read_export(folder), task, out, options, ledger.unless_erased(graph, sources))
     if card:
-        if not out.is_relative_to(project.path):
-            project.note_copy("model", out)
+        project.note_copy("model", out)
         result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
         _publish(graph, result, pd.read_parquet(out / saved.PREDICTIONS))
     return card
@@ -53,7 +52,7 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     earlier = ledger.stored(project, Predictions, model.card.task)
     if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
         # The project's own model keeps its list of accounts, and still stands or falls with what it learnt from.
-        result = replace(result, sources=earlier.sources | {"data": sources["data"]}, accounts=earlier.accounts)
+        result = replace(result, sources=earlier.sources | ledger.sources(graph, "data"), accounts=earlier.accounts)
     with _data_for(graph, result) as data:
         table, report = scoring.score(model, data, project.path / "cache")
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
@@ -100,5 +99,5 @@ def _data_for(graph: Graph, result: Predictions) -> Iterator[Dataset]:
 
 def _publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
     values = {id: (name, float(sure), result.id) for id, name, sure in table.itertuples(index=False)}
-    with ledger.publishing(graph.project, result):
+    with ledger.publishing(graph, result):
         graph.replace_on_users(result.properties, values)

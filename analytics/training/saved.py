@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from analytics.models.crossfit import CrossFitted
 from analytics.models.device import choose_device
 from cypher.errors import FlocklensError
 from cypher.project import check_version
-from cypher.project.files import writing
+from cypher.project.files import visible, writing
 from cypher.results.models import ModelCard
 from cypher.serialise import from_json, to_json
 
@@ -38,8 +39,19 @@ def checksum(path: Path) -> str | None:
 
 
 def check_destination(out: Path) -> None:
-    if out.is_file() or (out.exists() and any(out.iterdir()) and not (out / WEIGHTS).exists()):
-        raise FlocklensError(f"{out} holds something that is not a Flocklens model. Name a new or empty folder.")
+    """A folder that is there will be renamed, so it must hold a model and nothing else."""
+    names = {path.name for path in visible(out)}
+    if out.is_file() or (names and not (names <= {CARD, WEIGHTS, ENCODER, PREDICTIONS} and _id_of(out))):
+        raise FlocklensError(
+            f"{out} holds something that is not a Flocklens model. Move that away, or name a new or empty folder."
+        )
+
+
+def _id_of(folder: Path) -> str | None:
+    try:
+        return from_json(ModelCard, json.loads((folder / CARD).read_text(encoding="utf-8"))).id
+    except (OSError, ValueError):
+        return None
 
 
 def save(out: Path, card: ModelCard, model: CrossFitted, export: Path, predictions: pd.DataFrame) -> ModelCard:
@@ -53,17 +65,13 @@ def save(out: Path, card: ModelCard, model: CrossFitted, export: Path, predictio
         predictions.to_parquet(folder / PREDICTIONS, index=False)
         card = replace(card, checksums={name: checksum(folder / name) for name in (WEIGHTS, ENCODER)})
         (folder / CARD).write_text(json.dumps(to_json(card), indent=1), encoding="utf-8")
-        if (out / WEIGHTS).exists():
+        if _id_of(out):
             out.resolve().rename(_place_for_earlier(out.resolve()))
     return card
 
 
 def _place_for_earlier(out: Path) -> Path:
-    try:
-        name = "".join(c for c in json.loads((out / CARD).read_text(encoding="utf-8"))["id"] if c.isalnum() or c == "-")
-    except (OSError, ValueError, KeyError, TypeError):
-        name = "damaged"
-    place = out.with_name(f"{out.name}.{name}")
+    place = out.with_name(f"{out.name}.{re.sub('[^A-Za-z0-9-]', '', _id_of(out) or '')}")
     while place.exists():
         place = place.with_name(f"{place.name}+")
     return place
@@ -83,5 +91,7 @@ def load(folder: str | Path, device: str = "auto") -> SavedModel:
         with np.load(folder / WEIGHTS, allow_pickle=False) as arrays:
             state = dict(arrays)
     except (ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-        raise FlocklensError(f"The model {folder} is damaged ({error}). Copy it again, or train it again.") from error
+        raise FlocklensError(
+            f"The model {folder} is damaged ({error}). Copy it again, or delete it and train it again."
+        ) from error
     return SavedModel(folder, card, CrossFitted(card.model, Setup(device=str(choose_device(device))), state))

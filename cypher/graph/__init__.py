@@ -63,7 +63,7 @@ class Graph:
         else:
             self._server = LocalServer(project)
             running = self._server.start() if start else self._server.running()
-            if not running:
+            if not running or running.moved:
                 raise Stopped("The project's database is stopped. `cypher start` starts it.")
             uri = running.uri
             auth = (USERNAME, self._server.password)

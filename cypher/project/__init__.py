@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,50 +13,14 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
-from cypher.project import state
-from cypher.project.files import scratch_in, visible, write_private
+from cypher.project import database, state
+from cypher.project.files import SCRATCH, scratch_in, write_private
 
 FORMAT_VERSION = 1
 UNFINISHED = (
     "A load, unload or forget is running or was interrupted, so the graph is incomplete. "
     "`analytics refresh` finishes it."
 )
-
-TABLES = """
-CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
--- A file whose records are in records/<digest>. Files that went to the graph together share a batch.
-CREATE TABLE loads (
-    digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
-    path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL,
-    stamp TEXT NOT NULL -- of the file's place, size and times, by which it is known again without being read
-);
--- A file of labels, or one label from the dashboard. One that is withdrawn stays here, and no longer counts.
-CREATE TABLE label_imports (
-    id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL,
-    saw_scores INTEGER NOT NULL DEFAULT 0, withdrawn_at TEXT
-);
-CREATE TABLE annotations (
-    import INTEGER NOT NULL REFERENCES label_imports, account TEXT NOT NULL, annotator TEXT NOT NULL,
-    label TEXT, "group" TEXT, split TEXT
-);
-CREATE INDEX annotations_by_import ON annotations (import);
--- The id behind each @handle that an annotation names, while exactly one id has held it.
-CREATE TABLE aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
--- Annotations of an audit's sample that come after `last_import`, and were made without seeing scores, are that
--- audit's, and never train a model.
-CREATE TABLE audits (
-    id INTEGER PRIMARY KEY, task TEXT NOT NULL, at TEXT NOT NULL, size INTEGER NOT NULL, details TEXT NOT NULL,
-    last_import INTEGER NOT NULL
-);
-CREATE TABLE audited (
-    audit INTEGER NOT NULL REFERENCES audits, position INTEGER NOT NULL, account TEXT NOT NULL, prediction TEXT,
-    PRIMARY KEY (audit, account)
-);
--- SHA-256 of the accounts and posts that were erased on request, to keep them out of later loads.
-CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;
--- What was written elsewhere and names accounts: exports, models, reports and backups.
-CREATE TABLE copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
-"""
 
 
 @dataclass(frozen=True)
@@ -70,13 +35,26 @@ class Copy:
     path: str
 
 
+# What Flocklens keeps in a project's folder, and what systems leave in any.
+_OURS = re.compile(
+    r"project\.(json|.*sqlite.*)|records|neo4j|password|dashboard-token|models|results|audits|reports|studies|cache|jobs"
+    rf"|tmp|own-writes-.*\.jsonl|\.gitignore|\.(\w+\.)?lock|{re.escape(SCRATCH)}.*"
+)
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep")
+
+
+def others_in(folder: Path) -> list[Path]:
+    """What is in a project's folder, and is not the project's."""
+    return sorted(path for path in folder.glob("*") if not _OURS.fullmatch(path.name) and path.name not in _LITTER)
+
+
 def locate(folder: str | Path | None = None) -> Path:
     """Where the project is, whether or not it exists yet."""
     return Path(folder or os.environ.get("FLOCKLENS_PROJECT") or "flocklens-data").expanduser().resolve()
 
 
 def exists(folder: str | Path | None = None) -> bool:
-    return (locate(folder) / "project.json").exists()
+    return any((locate(folder) / name).exists() for name in ("project.json", database.SAFE_COPY))
 
 
 def check_version(what: str, found: object, known: int) -> None:
@@ -90,30 +68,47 @@ def check_version(what: str, found: object, known: int) -> None:
 class Project:
     """Opens the project in `folder`, else `FLOCKLENS_PROJECT`, else `./flocklens-data`, and makes it if need be."""
 
-    def __init__(self, folder: str | Path | None = None) -> None:
+    def __init__(self, folder: str | Path | None = None, *, checked: bool = True) -> None:
+        """One that is not `checked` may be damaged, and serves only to stop its server or to replace it."""
         self.path = locate(folder)
         self._lock = FileLock(self.path / ".lock", is_singleton=True)
-        marker = self.path / "project.json"
+        if checked:
+            self._open(self.path / "project.json")
+
+    def _open(self, marker: Path) -> None:
         if not marker.exists():
             self._create(marker)
         try:
             version = json.loads(marker.read_text())["format_version"]
         except (ValueError, KeyError, TypeError) as error:
-            raise FlocklensError(f"{marker} is damaged. Restore it from a copy of the project.") from error
+            if not any((self.path / name).exists() for name in (database.FILE, database.SAFE_COPY)):
+                raise self._no_project() from error
+            raise FlocklensError(f"{marker} is damaged. Delete it, and the next command writes it again.") from error
         check_version(f"The project {self.path}", version, FORMAT_VERSION)
+        with self.database() as db:
+            state.DATA_REVISION.get(db)  # so that damage shows before any work
+            if not (self.path / database.SAFE_COPY).exists():
+                database.keep_safe_copy(db, self.path)
+
+    def _no_project(self) -> FlocklensError:
+        return FlocklensError(f"{self.path} holds other files and is no project. Give --project a new folder.")
 
     def _create(self, marker: Path) -> None:
+        """In a folder that is empty but for an interrupted creation, or in a project that lost its marker."""
+        begun = (".lock", database.FILE, f"{database.FILE}-journal") if (self.path / ".lock").exists() else ()
+        is_empty = all(path.name in (*_LITTER, *begun) for path in self.path.glob("*"))
+        if not is_empty and not any(
+            database.is_whole(self.path / name) for name in (database.FILE, database.SAFE_COPY)
+        ):
+            raise self._no_project()
         self.path.mkdir(parents=True, exist_ok=True)
-        names = {entry.name for entry in visible(self.path)}
-        if names and "project.sqlite" not in names:
-            raise FlocklensError(f"{self.path} holds other files and is no project. Give --project a new folder.")
         self.path.chmod(0o700)
         with self._lock:
             if marker.exists():
                 return
             with self.database() as db:
-                if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    db.executescript(f"BEGIN; {TABLES} COMMIT;")
+                if not db.execute("SELECT 1 FROM sqlite_master").fetchone() and not exists(self.path):
+                    db.executescript(f"BEGIN; {database.TABLES} COMMIT;")
             if not (self.path / ".gitignore").exists():
                 (self.path / ".gitignore").write_text("*\n")
             write_private(marker, json.dumps({"format_version": FORMAT_VERSION}))
@@ -143,11 +138,9 @@ class Project:
         """Held while labels are stored or copied to the graph, so that labelling never waits for a long job."""
         return FileLock(self.path / ".labels.lock", is_singleton=True)
 
-    @contextmanager
-    def database(self) -> Iterator[sqlite3.Connection]:
+    def database(self) -> AbstractContextManager[sqlite3.Connection]:
         """One transaction on the project's own records: what was loaded, the labels, and what is up to date."""
-        with closing(sqlite3.connect(self.path / "project.sqlite", timeout=60)) as db, db:
-            yield db
+        return database.transaction(self.path)
 
     def loads(self) -> list[LoadedFile]:
         with self.database() as db:
@@ -165,19 +158,35 @@ class Project:
 
     def note_copy(self, kind: str, path: Path) -> None:
         with self.database() as db:
-            db.execute("REPLACE INTO copies VALUES (?, ?)", (str(path.resolve()), kind))
+            db.execute("REPLACE INTO copies VALUES (?, ?)", (self.place_of(path.resolve()), kind))
 
     def copies(self) -> list[Copy]:
-        """Each copy that was noted, and the project's own models."""
+        """Each copy that was noted and is still there, and the project's own models."""
         with self.database() as db:
-            found = dict(db.execute("SELECT path, kind FROM copies ORDER BY path"))
+            found = {str(self.path / path): kind for path, kind in db.execute("SELECT * FROM copies ORDER BY path")}
         found |= {str(card.parent): "model" for card in sorted(self.path.glob("models/*/model.json"))}
-        return [Copy(kind, path) for path, kind in found.items()]
+        return [Copy(kind, path) for path, kind in found.items() if Path(path).exists()]
 
     def require_finished_loads(self) -> None:
         if self.has_unfinished_load():
             raise FlocklensError(UNFINISHED)
 
-    def scratch(self) -> AbstractContextManager[Path]:
-        """A private temporary folder on the project's disk."""
-        return scratch_in(self.path / "tmp")
+    def require_no_erasure_since(self, erasure: str) -> None:
+        if state.ERASURE.get(self) != erasure:
+            raise FlocklensError("Something was forgotten while this command ran, so its work is void. Run it again.")
+
+    def snapshots(self) -> list[Path]:
+        """The cached copies of the graph. `export` is that of release 0.1."""
+        found = self.path.glob("cache/snapshot-" + "[0-9a-f]" * 16)
+        return [*found, *(manifest.parent for manifest in self.path.glob("cache/export/manifest.json"))]
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A private temporary folder on the project's disk. `ingest forget` takes it away, even while it is in use."""
+        erasure = state.ERASURE.get(self)
+        with scratch_in(self.path / "tmp") as folder:
+            try:
+                yield folder
+            except Exception:
+                self.require_no_erasure_since(erasure)
+                raise

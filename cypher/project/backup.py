@@ -2,28 +2,57 @@
 
 import json
 import lzma
-import sqlite3
+import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.project import FORMAT_VERSION, Project, check_version, exists, locate
+from cypher.project import FORMAT_VERSION, Project, check_version, database, exists, integrity, locate, others_in, state
 from cypher.project.files import SCRATCH, writing
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
 # Of Neo4j, its data alone: a backup must not be able to bring settings or plug-ins.
-_LEFT_OUT = ("tmp", "cache", "jobs", "neo4j")
+_LEFT_OUT = ("tmp", "cache", "jobs", "neo4j", "dashboard-token")
 
 
 def _belongs(name: str) -> bool:
     passing = name.endswith(".lock") or SCRATCH in name
     return name.startswith("neo4j/data/") or (name.partition("/")[0] not in _LEFT_OUT and not passing)
+
+
+def _files(project: Project) -> dict[str, Path]:
+    """By their names in the backup. Links are followed, since people move large folders to another disk."""
+    found, seen = dict[str, Path](), set()
+    for folder, inside, names in os.walk(project.path, followlinks=True, onerror=_raise):
+        seen.add(Path(folder).resolve())
+        inside[:] = sorted(name for name in inside if Path(folder, name).resolve() not in seen)
+        found |= {Path(folder, name).relative_to(project.path).as_posix(): Path(folder, name) for name in sorted(names)}
+    return {name: path for name, path in found.items() if _belongs(name) and not re.match(r"project\..*sqlite", name)}
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _verify(file: Path, project: Project) -> None:
+    """Read the backup again, and compare it with what the project says that it holds."""
+    with project.database() as db:
+        wanted = {
+            f"records/{digest}/{name}": crc
+            for digest in state.CHECKSUMS.names(db)
+            for name, crc in state.CHECKSUMS.get(db, digest).items()
+        }
+    with zipfile.ZipFile(file) as archive, step("Checking the backup"):
+        held = {member.filename: member.CRC for member in archive.infolist()}
+        wrong = archive.testzip() or next((name for name, crc in wanted.items() if held.get(name) != crc), None)
+    if wrong:
+        raise FlocklensError(f"The backup's copy of {wrong} differs from the project's, so it was not kept. Try again.")
 
 
 def backup(project: Project, out: str | Path) -> list[str]:
@@ -34,16 +63,14 @@ def backup(project: Project, out: str | Path) -> list[str]:
             f"{out} {'is there already' if out.exists() else 'is inside the project'}. Name a new file."
         )
     with project.lock(), project.scratch() as scratch, writing(out) as unfinished:
+        if state.REMOVAL.get(project):  # records are on their way out, perhaps those of a forgotten account
+            project.require_finished_loads()
+        integrity.require_whole(project)
         LocalServer(project).stop()
-        files = {
-            path.relative_to(project.path).as_posix(): path
-            for path in sorted(project.path.rglob("*"))
-            if path.is_file()
-        }
-        files = {name: path for name, path in files.items() if _belongs(name) and not name.startswith("project.sqlite")}
+        files = _files(project)
         project.note_copy("backup", out)
-        with project.database() as db, closing(sqlite3.connect(scratch / "copy")) as copy:
-            db.backup(copy)  # labels may be arriving meanwhile
+        with project.database() as db:
+            db.execute("VACUUM INTO ?", (str(scratch / "copy"),))  # labels may be arriving meanwhile
         files["project.sqlite"] = scratch / "copy"
         with (
             zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
@@ -54,6 +81,7 @@ def backup(project: Project, out: str | Path) -> list[str]:
                 advance(path.stat().st_size)
             archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, "files": list(files)}))
         unfinished.chmod(0o600)
+        _verify(unfinished, project)
     return list(files)
 
 
@@ -62,19 +90,20 @@ def restore(
 ) -> Path | None:
     """A project that is in the way is moved aside, if `may_replace` agrees. Returns where it went."""
     target, aside = locate(folder), None
-    if target.exists() and not exists(target) and any(target.iterdir()):
-        raise FlocklensError(f"{target} holds other files and is no project. Give --project a new folder.")
+    is_project = (target / database.FILE).exists() or exists(target)
+    if others := others_in(target) if is_project else list(target.glob("*")):  # they would be moved aside with it
+        raise FlocklensError(f"{target} holds other files, such as {others[0].name}. Give --project a new folder.")
     with writing(target) as unpacked:
         _unpack(Path(file), unpacked)
         unpacked.chmod(0o700)
         Project(unpacked)
-        if exists(target):
+        if is_project:
             if not (may_replace and may_replace()):
                 raise FlocklensError(
                     f"{target} is a project already. Give --project a new folder, or --yes to replace it."
                 )
             aside = target.with_name(f"{target.name}.replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}")
-            old = Project(target)
+            old = Project(target, checked=False)
             with old.lock():
                 LocalServer(old).stop()
                 target.rename(aside)

@@ -1,5 +1,6 @@
 """Writes files and folders beside their place and then renames them, so that none is ever seen half written."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 SCRATCH = ".flocklens-scratch-"
 
@@ -75,3 +77,17 @@ def write_private(path: Path, text: str) -> None:
 def visible(folder: Path) -> list[Path]:
     """What is in a folder, if it exists, without the hidden files that we and operating systems leave."""
     return sorted(folder.glob("[!.]*"))
+
+
+def cache_folder() -> Path:
+    """The user's own, which all projects share."""
+    return Path(os.environ.get("FLOCKLENS_CACHE") or user_cache_path("flocklens")).resolve()
+
+
+def remove(path: Path) -> None:
+    """A file or folder, if it exists. A folder is renamed first, so that it goes whole or not at all."""
+    if path.is_dir() and not path.is_symlink():
+        with scratch_in(path.parent) as scratch:
+            path.rename(scratch / "removed")
+    else:
+        path.unlink(missing_ok=True)

@@ -28,7 +28,7 @@ class Entry(Generic[T]):
     kind: Any = None  # the type of a value, if that is not the default's
 
     def get(self, where: "Project | Connection", name: str = "") -> T:
-        with _transaction(where) as db:
+        with transaction(where) as db:
             row = db.execute("SELECT value FROM state WHERE key = ? AND value != 'null'", (self.key + name,)).fetchone()
         return from_json(self.kind or type(self.default), json.loads(row[0])) if row else self.default
 
@@ -37,17 +37,17 @@ class Entry(Generic[T]):
         query = (
             "REPLACE INTO state SELECT ?1, ?2 WHERE ?2 != coalesce((SELECT value FROM state WHERE key = ?1), 'null')"
         )
-        with _transaction(where) as db:
+        with transaction(where) as db:
             db.execute(query, (self.key + name, json.dumps(to_json(value))))
 
     def names(self, where: "Project | Connection") -> list[str]:
         query = "SELECT key FROM state WHERE instr(key, ?) = 1 AND value NOT IN ('null', 'false') ORDER BY key"
-        with _transaction(where) as db:
+        with transaction(where) as db:
             return [key.removeprefix(self.key) for (key,) in db.execute(query, (self.key,))]
 
 
 @contextmanager
-def _transaction(where: "Project | Connection") -> Iterator[Connection]:
+def transaction(where: "Project | Connection") -> Iterator[Connection]:
     if isinstance(where, Connection):
         yield where
     else:
@@ -62,6 +62,8 @@ class Removal:
     unloaded: list[str]
     rewritten: list[str]
     written: bool = False  # to the graph
+    rebuilds: bool = False  # the graph is made anew from the records that stay
+    erases: bool = False  # all else in the project that holds a forgotten account goes too
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,9 @@ GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
 CLAIMED = Entry("claimed:", False)  # by the id of a database on the user's own server
 REMOVAL = Entry[Removal | None]("removal", None, Removal)
 LOAD_ENDING = Entry("load_ending", False)  # records have reached the graph, and indexes and labels are yet to follow
+CHECKSUMS = Entry[dict[str, int]]("records:", {}, dict[str, int])  # by digest: the CRC-32 of each file of records
+ERASURE = Entry("revision:erasure", "")  # changes with each `ingest forget`
+CARRIED = Entry[dict[str, Any]]("carried", {})  # accounts' clusters and rings, while the graph is rebuilt
 
 # By task.
 LABELS_REVISION = Entry("revision:labels:", "")

@@ -1,6 +1,7 @@
 """The records of clusters and rings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from cypher.period import Period
 from cypher.results.records import Result, Settings
@@ -73,6 +74,9 @@ class Clusters(Result):
     def properties(self) -> list[str]:
         return ["cluster", "map_x", "map_y"]
 
+    def emptied(self) -> Self:
+        return replace(self, clusters=[])
+
 
 @dataclass(frozen=True)
 class Ring(Group):
@@ -119,6 +123,9 @@ class Rings(Result):
     @property
     def properties(self) -> list[str]:
         return ["ring"]
+
+    def emptied(self) -> Self:
+        return replace(self, rings=[])
 
 
 def own_period(result: Clusters | Rings | None) -> Period | None:

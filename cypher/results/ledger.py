@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any, TypeVar
 
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import UNFINISHED, Project, state
 from cypher.results.groups import Clusters, Rings
-from cypher.results.records import Result, Settings, Sources
+from cypher.results.models import Predictions
+from cypher.results.records import Result, Settings, Sources, Summary
 from cypher.serialise import from_json, to_json
 
 R = TypeVar("R", bound=Result)
@@ -34,6 +36,7 @@ def _clusters(project: Project) -> str:
 # Each kind of source: what users call it, and its token today. A source is named `<kind>` or `<kind>:<which>`.
 _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "data": ("data", lambda graph, _: graph.revision()),
+    "erasure": ("data", lambda graph, _: state.ERASURE.get(graph.project)),
     "load": ("data", lambda graph, _: str(graph.project.has_unfinished_load())),
     # It tells of most writes that went round Flocklens.
     "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
@@ -49,7 +52,7 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
 
 def sources(graph: Graph, *names: str | None) -> Sources:
     """These sources as they are now; None is passed over. Ask before reading them, so that no change is missed."""
-    parts = {name: name.partition(":") for name in names if name}
+    parts = {name: name.partition(":") for name in (*names, "erasure" if "data" in names else None) if name}
     return {name: _SOURCES[kind][1](graph, which) for name, (kind, _, which) in parts.items()}
 
 
@@ -59,7 +62,7 @@ def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_SOURCES[name.partition(":")[0]][0] for name in then if then[name] != now[name]))
 
 
-def stored(project: Project, kind: type[R], name: str = "") -> R | None:
+def stored(project: Project | Connection, kind: type[R], name: str = "") -> R | None:
     """A result, without asking the graph whether it is out of date."""
     record = state.RESULTS[kind].get(project, name)
     if not record:
@@ -102,19 +105,27 @@ def as_json(result: Result) -> dict[str, Any]:
     return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | found
 
 
-def keep(project: Project, result: Result, name: str | None = None) -> None:
+def keep(project: Project | Connection, result: Result, name: str | None = None) -> None:
     """Put `result` in the place of the earlier one, in one step."""
     record = as_json(result) | {"of": result.sources, "unfinished": result.unfinished}
     state.RESULTS[type(result)].put(project, record, name or result.name)
 
 
 @contextmanager
-def publishing(project: Project, result: Result) -> Iterator[None]:
-    """While the block writes `result` to the graph, and for good if it is stopped, the result is unfinished."""
-    with project.lock():
-        keep(project, replace(result, unfinished=True))
+def unless_erased(graph: Graph, made_from: Sources) -> Iterator[None]:
+    """Hold this while writing what was made from the data, so that no account comes back that was forgotten since."""
+    with graph.project.lock():
+        graph.project.require_no_erasure_since(made_from["erasure"])
         yield
-        keep(project, result)
+
+
+@contextmanager
+def publishing(graph: Graph, result: Result) -> Iterator[None]:
+    """While the block writes `result` to the graph, and for good if it is stopped, the result is unfinished."""
+    with unless_erased(graph, result.sources):
+        keep(graph.project, replace(result, unfinished=True))
+        yield
+        keep(graph.project, result)
 
 
 def withdraw(graph: Graph, result: Result) -> None:
@@ -123,6 +134,18 @@ def withdraw(graph: Graph, result: Result) -> None:
         keep(graph.project, replace(result, unfinished=True))
         graph.replace_on_users(result.properties, {})
         state.RESULTS[type(result)].put(graph.project, None, result.name)
+
+
+def void(db: Connection, model_goes: Callable[[str], bool]) -> None:
+    """Empty the results of all that they say of accounts. They keep their options, for a refresh to make them again."""
+    state.RESULTS[Summary].put(db, None)
+    for kind in (kind for kind in state.RESULTS if kind.READ_BY):
+        for name in state.RESULTS[kind].names(db):
+            result = stored(db, kind, name)
+            if isinstance(result, Predictions) and result.trained_elsewhere and model_goes(result.folder):
+                state.RESULTS[kind].put(db, None, name)
+            elif result:
+                keep(db, replace(result.emptied(), unfinished=True))
 
 
 def warnings(graph: Graph, query: str | None = None) -> list[str]:

@@ -1,7 +1,7 @@
 """What every result has, and the records of the relations, summaries, studies and reports."""
 
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 from cypher.errors import FlocklensError
 from cypher.period import Period
@@ -48,8 +48,13 @@ class Result:
     @property
     def warning(self) -> str:
         if self.unfinished:
-            return f"{self.title.capitalize()} are unfinished: the command that writes them is running, or was stopped."
+            why = "a command is writing them, was stopped, or has erased part of them"
+            return f"{self.title.capitalize()} are unfinished: {why}."
         return f"{self.title.capitalize()} are out of date, since the {self.causes} changed."
+
+    def emptied(self) -> Self:
+        """Without what names or quotes accounts."""
+        return self
 
     def require_finished(self) -> None:
         if self.unfinished:
@@ -96,6 +101,9 @@ class Relations(Result):
     READ_BY = "MENTIONED|REPLIED|QUOTED|RETWEETED|CO_URL|CO_HASHTAG"
 
     report: ProjectionReport
+
+    def emptied(self) -> Self:
+        return replace(self, report=replace(self.report, left_out={}))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
@@ -16,10 +16,11 @@ import psutil
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.project import Project
-from cypher.project.files import write_private
+from cypher.project.files import remove, write_private, writing
 from cypher.server import java
 
 USERNAME = "neo4j"
+ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
 
@@ -29,6 +30,7 @@ class Running:
     pid: int
     port: int
     browser_port: int | None
+    moved: bool = False  # its folder was renamed after it started, so it can no longer write there
 
     @property
     def uri(self) -> str:
@@ -61,19 +63,25 @@ class LocalServer:
         """The server, if it is up. A pid counts only while its process is this project's server."""
         with suppress(OSError, ValueError, TypeError, psutil.Error):
             found = Running(**json.loads(self._pid_file.read_text()))
-            if self._signature in psutil.Process(found.pid).cmdline():
+            if self._works_here(process := psutil.Process(found.pid)):
                 socket.create_connection(("127.0.0.1", found.port), timeout=30).close()
-                return found
+                return replace(found, moved=self._signature not in process.cmdline())
         return None
+
+    def _works_here(self, process: psutil.Process) -> bool:
+        """A server's working folder follows a rename, while its command line keeps the old name."""
+        with suppress(OSError, psutil.Error):
+            return ENTRY_POINT in process.cmdline() and self.home.samefile(process.cwd())
+        return False
 
     def start(self, browser: bool = False) -> Running:
         """Start the server unless it is up. Asking for Neo4j Browser restarts one that runs without it."""
         found = self.running()
-        if found and (found.browser_port or not browser):
+        if found and not found.moved and (found.browser_port or not browser):
             return found
         with self.project.lock():
             found = self.running()
-            if found and (found.browser_port or not browser):
+            if found and not found.moved and (found.browser_port or not browser):
                 return found
             self.stop()
             return self._launch(browser)
@@ -84,15 +92,23 @@ class LocalServer:
             found = self.running()
             self._pid_file.unlink(missing_ok=True)
             for process in psutil.process_iter(["cmdline"]):
-                if self._signature in (process.info["cmdline"] or ()):
-                    # A stray, left by a killed command or a deleted project, must not write its files on the way out.
-                    _end(process, gently=found is not None and process.pid == found.pid)
+                if self._signature in (process.info["cmdline"] or ()) or self._works_here(process):
+                    # One that has moved, or a stray of a killed command or a deleted project, must not write on the
+                    # way out. The next start recovers from the log.
+                    _end(process, gently=found is not None and process.pid == found.pid and not found.moved)
             return found is not None
 
     def kill(self) -> None:
         """End the server without the lock, which another thread may hold. Its next start recovers from the log."""
         if found := self.running():
             _end(psutil.Process(found.pid), gently=False)
+
+    def discard(self) -> None:
+        """Stop the server, and delete its database and its logs."""
+        self.kill()
+        self.stop()
+        for name in ("data", "logs"):
+            remove(self.home / name)
 
     def bulk_import(self, tables: Path, arguments: Sequence[str]) -> None:
         """Replace the database by the CSV files in `tables`. The caller has checked, under the lock, that it is empty.
@@ -110,15 +126,14 @@ class LocalServer:
                 cwd=tables,
                 advance=advance,
             )
-            self.home.mkdir(exist_ok=True)
-            if (self.home / "data").exists():
-                (self.home / "data").rename(staging / "replaced")
-            shutil.move(staging / "data", self.home / "data")
+            remove(self.home / "data")
+            with writing(self.home / "data") as staged:
+                shutil.move(staging / "data", staged)
 
     def _launch(self, browser: bool) -> Running:
         port, browser_port = _free_ports(2)
         command = java.command("browser", "server") if browser else java.command("server")
-        command += ["org.neo4j.server.CommunityEntryPoint", self._signature, f"--config-dir={self.home / 'conf'}"]
+        command += [ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
             if not (self.home / "data" / "dbms" / "auth.ini").exists():
@@ -137,7 +152,9 @@ class LocalServer:
                 process.kill()
                 raise
         started = Running(process.pid, port, browser_port if browser else None)
-        write_private(self._pid_file, json.dumps(asdict(started)))
+        write_private(
+            self._pid_file, json.dumps({name: getattr(started, name) for name in ("pid", "port", "browser_port")})
+        )
         return started
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:

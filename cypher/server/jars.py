@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.project.files import cache_folder
 
 VERSION = "5.26.30"
 
@@ -23,10 +23,6 @@ class Jar(NamedTuple):
     @property
     def filename(self) -> str:
         return self.coordinates.replace(":", "-") + ".jar"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("FLOCKLENS_CACHE") or user_cache_path("flocklens")).resolve()
 
 
 def pinned(part: str) -> list[Jar]:

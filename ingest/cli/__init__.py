@@ -19,7 +19,7 @@ from cypher.commands import (
 )
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
-from cypher.project import Project, exists
+from cypher.project import Project, exists, integrity
 from ingest.cli import printing
 
 app = commands.new_app("Load tweets, follows and labels into a project.")
@@ -113,6 +113,7 @@ def unload(
 ) -> None:
     """Take back loads or label imports, as if they had never happened."""
     from ingest.undo import history as past
+    from ingest.undo import own_writes
 
     opened = Project(project)
     chosen = past.choose(opened, loads)
@@ -124,14 +125,19 @@ def unload(
             ]
         )
     )
+    if rebuilds := past.damaged_among(opened, chosen):
+        say(f"Their records are damaged. {own_writes.REBUILD}")
     _ask("Unload these?", yes)
+    if rebuilds:
+        with connected(project) as graph:
+            printing.say_own_writes(own_writes.save(graph))
     past.unload(opened, chosen)
     show_json(chosen) if as_json else show(f"Unloaded {len(chosen):,}.")
 
 
 @app.command("forget")
 def forget_command(
-    accounts: Annotated[list[str], typer.Argument(help="Ids, handles, or files of those or of compliance events.")],
+    accounts: Annotated[list[str], typer.Argument(help="Ids, handles, or files of those or of deletion events.")],
     yes: YesOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -143,13 +149,11 @@ def forget_command(
     chosen = plan(opened, accounts)
     say(printing.what_will_go(chosen))
     _ask("Erase these? It can't be undone.", yes)
-    copies = forget(opened, chosen)
+    erased = forget(opened, chosen)
     if not as_json:
-        return printing.show_forgotten(copies)
-    counts = {"posts": len(chosen.gone.posts), "labels": chosen.labels}
-    return show_json(
-        {"accounts": chosen.named, "not_loaded": chosen.not_loaded, **counts, "may_still_hold_them": copies}
-    )
+        return printing.show_forgotten(erased)
+    found = {"accounts": chosen.named, "not_loaded": chosen.not_loaded, "posts": len(chosen.gone.posts)}
+    return show_json(found | {"labels": chosen.labels, "removed": chosen.removed} | vars(erased))
 
 
 def _ask(question: str, yes: bool) -> None:
@@ -165,6 +169,8 @@ def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     with connected(project) as graph:
         found = describe(graph)
     show_json(found) if as_json else printing.show_status(found)
+    if not graph.project.is_locked():
+        integrity.require_whole(graph.project)
 
 
 @app.command()

@@ -1,17 +1,19 @@
 """Results as text for a terminal."""
 
+import os
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cypher.commands import show, show_table
-from cypher.project import Copy
+from cypher.output.progress import say
 
 if TYPE_CHECKING:
     from cypher.results.status import Status
     from ingest.label_files import LabelReport
     from ingest.loader import FileReport
     from ingest.parse.rejects import RejectedLine
-    from ingest.undo.forget import Plan
+    from ingest.undo.forget import Erased, Plan
 
 SHOWN = 10
 _UNMATCHED = {
@@ -105,17 +107,31 @@ def show_status(found: "Status") -> None:
 
 
 def what_will_go(plan: "Plan") -> str:
+    from ingest.undo.own_writes import REBUILD
+
     accounts = plan.named
-    return (
-        f"This erases {len(accounts):,} accounts ({', '.join(accounts[:SHOWN])}{', ...' * (len(accounts) > SHOWN)}), "
-        f"{len(plan.gone.posts):,} posts and retweets of those, and {plan.labels:,} labels. "
-        f"{len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later loads."
-    )
+    some = f" ({', '.join(accounts[:SHOWN])}{', ...' * (len(accounts) > SHOWN)})" if accounts else ""
+    lines = [
+        f"This erases {len(accounts):,} accounts{some}, {len(plan.gone.posts):,} posts and retweets of those, and "
+        f"{plan.labels:,} labels. {len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later "
+        "loads.",
+        "It also removes the caches, the clusters' and rings' profiles and evidence, and their rows in audit sheets"
+        + (", and these:" if plan.removed else "."),
+        *(f"  {path}" for path in plan.removed),
+    ]
+    return "\n".join([*lines, *[REBUILD] * plan.rebuilds])
 
 
-def show_forgotten(copies: list[Copy]) -> None:
-    show("Erased. These may still hold them, besides your own input files:")
-    for copy in copies:
+def say_own_writes(file: Path | None) -> None:
+    if file:
+        say(f"What you had added to the graph is now in {file}")
+
+
+def show_forgotten(erased: "Erased") -> None:
+    show("Erased from the project. `analytics refresh` makes the relations, predictions, clusters and rings again.")
+    say_own_writes(erased.own_writes)
+    show("These may still hold them:\n  your own input files")
+    for copy in erased.may_still_hold_them:
         show(f"  {copy.kind}: {copy.path}")
-    show("  Neo4j's files, until it reuses their space. To be sure now: `cypher stop`, delete the project's")
-    show("  neo4j folder, then `ingest load` and `analytics refresh`.")
+    if os.environ.get("NEO4J_URI"):
+        show("  your Neo4j server's files and logs, until it reuses their space")

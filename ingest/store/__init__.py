@@ -9,12 +9,14 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 import duckdb
 
 from cypher.errors import FlocklensError
-from cypher.project import Project, state
+from cypher.project import Project, integrity, state
+from cypher.project.files import remove, writing
 from cypher.project.state import Removal
 from cypher.serialise import from_json, to_json
 from cypher.server.java import memory_share
@@ -71,25 +73,32 @@ def folder(project: Project, digest: str | Path) -> Path:
     return project.path / "records" / digest
 
 
-def summaries(project: Project) -> dict[str, FileSummary]:
+def summaries(where: Project | Connection) -> dict[str, FileSummary]:
     """What each stored file held, by digest."""
-    with project.database() as db:
+    with state.transaction(where) as db:
         rows = db.execute("SELECT digest, summary FROM loads")
         return {digest: from_json(FileSummary, json.loads(summary)) for digest, summary in rows}
 
 
 def add(project: Project, files: Sequence[tuple[Input, Path, FileSummary]], options: Options) -> None:
     """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
-    (project.path / "records").mkdir(exist_ok=True)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     with project.database() as db:
         (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
         for file, records, summary in files:
-            shutil.rmtree(folder(project, records.name), ignore_errors=True)  # left by a killed load
-            records.rename(folder(project, records.name))
+            put_in_place(db, project, records)
             name = str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
             row = (records.name, batch, name, now, json.dumps(to_json(summary)), stamp(file, options))
             db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def put_in_place(db: Connection, project: Project, records: Path) -> None:
+    """In place of any that a killed load left, or that are damaged."""
+    place = folder(project, records.name)
+    remove(place)
+    with writing(place) as staged:
+        shutil.move(records, staged)  # `records` may be a link to another disk
+    integrity.seal(db, place)
 
 
 def in_graph(project: Project) -> list[str]:
@@ -122,6 +131,8 @@ def finish_removal(project: Project, removal: Removal) -> None:
         shutil.rmtree(folder(project, digest), ignore_errors=True)
     with project.database() as db:
         db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal.unloaded))
+        for digest in (*removal.unloaded, *removal.rewritten):
+            integrity.seal(db, folder(project, digest))
         state.REMOVAL.put(db, None)
         state.LOAD_ENDING.put(db, True)
 
@@ -153,9 +164,6 @@ def engine(project: Project) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]
 
 def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str | Path]) -> None:
     """Show the records of some files as the views `<name>_posts`, `<name>_profiles` and so on."""
-    for digest in digests:
-        if not folder(project, digest).is_dir():
-            raise FlocklensError(f"{folder(project, digest)} is missing. Restore it from a copy of the project.")
     for table, record in TABLES.items():
         parts = [str(part) for digest in digests for part in sorted(folder(project, digest).glob(f"{table}-*"))]
         relation = (

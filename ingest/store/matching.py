@@ -7,7 +7,7 @@ from typing import TypedDict
 import pyarrow as pa
 
 from cypher.output.progress import step
-from cypher.project import Project
+from cypher.project import Project, integrity
 from ingest import store
 from ingest.store import merge
 
@@ -29,6 +29,7 @@ class Unmatched(TypedDict):
 
 def handle_holders(project: Project, names: list[str]) -> dict[str, str]:
     """The id behind each `@handle` that exactly one id has held, and behind each of TwiBot-22's ids such as `u12`."""
+    integrity.require_whole(project)
     with store.engine(project) as (db, _):
         store.attach(db, project, "new", store.in_graph(project))
         merge.holders(db, "new")

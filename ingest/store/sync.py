@@ -8,11 +8,12 @@ from cypher.graph import Graph, external_uri
 from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
 from cypher.output.progress import say, step
-from cypher.project import Project, state
+from cypher.project import Project, integrity, state
 from cypher.results import ledger
 from cypher.server import LocalServer
 from ingest import store
 from ingest.store import bolt, bulk, matching, merge
+from ingest.undo import purge
 
 RESTARTS = 5  # of a user's own server, that one load outlasts
 
@@ -20,6 +21,11 @@ RESTARTS = 5  # of a user's own server, that one load outlasts
 def synchronise(project: Project, quiet: bool = False) -> None:
     """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
     with project.lock():
+        integrity.require_whole(project)
+        if (removal := state.REMOVAL.get(project)) and removal.erases:
+            purge.purge(project)
+        if removal and removal.rebuilds:
+            _discard_graph(project)
         imported = _claim_graph(project) and not external_uri()
         if imported:
             _import(project)
@@ -56,7 +62,10 @@ def _write(graph: Graph) -> None:
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)
-    state.LOAD_ENDING.put(project, False)
+    graph.set_on_users(state.CARRIED.get(project))
+    with project.database() as db:
+        state.CARRIED.put(db, {})
+        state.LOAD_ENDING.put(db, False)
 
 
 def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) -> None:
@@ -65,6 +74,13 @@ def _change(graph: Graph, old: list[str], new: list[str], changed: list[str]) ->
         with step("Merging", 1) as advance:
             merge.merge_changes(db, graph.project, old, new, changed, advance)
         bolt.write_changes(db, graph)
+
+
+def _discard_graph(project: Project) -> None:
+    if not external_uri():
+        return LocalServer(project).discard()
+    with Graph(project) as graph:
+        return graph.write_in_batches(statement("load/discard"))
 
 
 def _claim_graph(project: Project) -> bool:

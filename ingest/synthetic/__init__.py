@@ -11,7 +11,7 @@ import orjson
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.project.files import writing_into
+from cypher.project.outputs import require_ours, writing_output
 from cypher.schema import FIXED_CLASSES
 from ingest.synthetic.accounts import Accounts
 from ingest.synthetic.planting import plant
@@ -35,9 +35,9 @@ def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int
     if users < 2 or tweets < 1:
         raise FlocklensError("A collection needs --users of at least 2 and --tweets of at least 1.")
     out = Path(out)
-    if not (out / _NOTE).exists() and (taken := [name for name in FILES if (out / name).exists()]):
-        raise FlocklensError(f"{out} already has a {taken[0]} that is not synthetic. Name a new folder.")
-    with writing_into(out, _NOTE, [out / name for name in FILES]) as folder:
+    earlier = [*FILES, _NOTE] if (out / _NOTE).is_file() and (out / _NOTE).read_bytes().startswith(b"Synthetic") else []
+    require_ours([out / name for name in (*FILES, _NOTE)], "synthetic collection", earlier)
+    with writing_output(out, _NOTE, "synthetic collection", earlier) as folder:
         return _generate(folder, users, tweets, seed, rings)
 
 

@@ -1,29 +1,22 @@
-"""Erases accounts on request, from everything that the project can rebuild without them."""
+"""Erases accounts on request, from every file in the project."""
 
 import json
-import shutil
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any
-
-import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.project import Copy, Project, state
-from cypher.project.files import writing
-from cypher.results.groups import Clusters, Rings
-from cypher.results.records import Summary
-from ingest import files, store
-from ingest.fields import values
-from ingest.files import inputs
-from ingest.parse import chunks
-from ingest.records import MALFORMED, BadRecord, reason
+from cypher.graph import Graph, Row, external_uri
+from cypher.project import Copy, Project, integrity, others_in, state
+from cypher.project.files import remove
+from cypher.results import ledger
+from ingest import store
 from ingest.store import matching
 from ingest.store.sync import synchronise
-from ingest.undo import forgotten
+from ingest.undo import forgotten, own_writes, purge, requests
 from ingest.undo.forgotten import Gone, hashed
 
 _ANNOTATIONS = """FROM annotations WHERE account IN (SELECT id FROM temp.gone)
@@ -36,11 +29,14 @@ class Plan:
     named: list[str]  # ids, and handles that have no id
     not_loaded: list[str]  # these too are kept out of later loads
     labels: int
+    removed: list[Path]  # the models, reports and exports in the project that go too
+    rebuilds: bool  # the graph, whose files would keep the deleted bytes
 
 
 def plan(project: Project, given: Iterable[str]) -> Plan:
-    """What would go. Each of `given` is an id, a handle, or a file: of those, or of Twitter's compliance events."""
-    accounts, posts = _named(given)
+    """What would go. Each of `given` is an id, a handle, or a file: of those, or of Twitter's events."""
+    accounts, posts = requests.read(given)
+    integrity.require_whole(project)
     handles = [name for name in accounts if name.startswith("@")]
     holders = matching.all_holders(project, handles)
     if shared := {handle: ids for handle, ids in holders.items() if len(ids) > 1}:
@@ -55,36 +51,8 @@ def plan(project: Project, given: Iterable[str]) -> Plan:
     gone.accounts.update(named)
     with project.database() as db:
         _list(db, gone)
-        return Plan(gone, named, not_loaded, db.execute(f"SELECT count(*) {_ANNOTATIONS}").fetchone()[0])
-
-
-def _named(given: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Accounts, and posts. An id in a compliance file may be either, since its events look the same for both."""
-    accounts, posts = [], []
-    for name in given:
-        is_file = len(name) < 250 and Path(name).is_file()
-        if not is_file and (
-            "/" in name.replace("at://", "") or name.endswith((".json", ".jsonl", ".txt", ".csv", ".gz"))
-        ):
-            raise FlocklensError(f"{name} does not exist.")
-        try:
-            for line in filter(None, map(str.strip, _lines(name) if is_file else [name])):
-                if not line.startswith("{"):
-                    accounts += [values.id_or_handle(line, "an account")] if line not in ("id", "user_id") else []
-                elif (event := chunks.decode(line))["action"] == "delete" and event.get("reason") != "scrub_geo":
-                    accounts.append(values.identifier(event["id"], "id"))
-                    posts.append(accounts[-1])
-        except MALFORMED as error:
-            why = reason(error) if isinstance(error, BadRecord) else "it is no compliance file"
-            raise FlocklensError(f"Nothing was erased. In {name}: {why}.") from error
-    if not accounts:
-        raise FlocklensError("No account to erase is named.")
-    return accounts, posts
-
-
-def _lines(path: str) -> list[str]:
-    with files.open_text(inputs.expand([path])[0]) as (text, _):
-        return list(files.lines(files.blocks(text)))
+        (annotations,) = db.execute(f"SELECT count(*) {_ANNOTATIONS}").fetchone()
+    return Plan(gone, named, not_loaded, annotations, list(purge.holders(project, gone)), not external_uri())
 
 
 def _list(db: Connection, gone: Gone) -> None:
@@ -92,32 +60,51 @@ def _list(db: Connection, gone: Gone) -> None:
     db.executemany("INSERT INTO temp.gone VALUES (?)", ((id,) for id in gone.accounts))
 
 
-def forget(project: Project, chosen: Plan) -> list[Copy]:
-    """Returns the copies that may still hold them. If this is interrupted, run it again."""
+@dataclass(frozen=True)
+class Erased:
+    may_still_hold_them: list[Copy]  # outside the project, or not Flocklens's to delete
+    own_writes: Path | None  # where the user's additions to the graph went
+
+
+def forget(project: Project, chosen: Plan) -> Erased:
+    """One transaction commits to it. From then on, the next load or refresh finishes what a kill left undone."""
     with project.lock():
         if project.has_unfinished_load():
-            synchronise(project)
+            synchronise(project, quiet=True)
+        integrity.require_whole(project)
         folders = [store.folder(project, digest) for digest in store.in_graph(project)]
+        for left in {*project.path.glob("records/" + "[0-9a-f]" * 32 + "*")} - {*folders}:  # by killed commands
+            remove(left)
         found = forgotten.find(project, chosen.gone.hashes, folders)  # with whatever was loaded since the plan
         gone = Gone(found.accounts | chosen.gone.accounts, found.posts | chosen.gone.posts, found.hashes)
-        suspect = set()
-        for folder in folders:
-            _, in_rejects = forgotten.clean(folder, gone, folder.with_suffix(".new"), folder.with_suffix(".changed"))
-            if in_rejects:
-                suspect.add(folder.name)
-        for name in ("cache", "jobs"):
-            shutil.rmtree(project.path / name, ignore_errors=True)
-        for path in project.path.glob("results/*.parquet"):
-            table = pq.read_table(path).to_pandas()
-            with writing(path) as staged:
-                table[~table.isin(gone.accounts | gone.posts).any(axis=1)].to_parquet(staged, index=False)
+        suspect = {
+            folder.name
+            for folder in folders
+            if forgotten.clean(folder, gone, folder.with_suffix(".new"), folder.with_suffix(".changed"))[1]
+        }
+        carried, saved, models = {}, None, purge.holders(project, gone)
+        if chosen.rebuilds:
+            with Graph(project) as graph:
+                carried, saved = _memberships(graph, gone), own_writes.save(graph, gone.is_named_in)
         with project.label_lock(), project.database() as db:
             _erase_rows(db, gone, suspect)
-            state.REMOVAL.put(db, state.Removal([], [folder.name for folder in folders]))
-        synchronise(project)
-        with project.database() as db:
-            db.execute("VACUUM")  # or the file would keep what was deleted
-    return project.copies()
+            ledger.void(db, lambda folder: (project.path / folder) in models)
+            state.revise(state.ERASURE, db)
+            state.CARRIED.put(db, carried)
+            names = [folder.name for folder in folders]
+            state.REMOVAL.put(db, state.Removal([], names, chosen.rebuilds, chosen.rebuilds, erases=True))
+        synchronise(project, quiet=True)
+    kept = [copy for copy in project.copies() if not Path(copy.path).is_relative_to(project.path)]
+    return Erased(kept + [Copy("your own file", str(path)) for path in others_in(project.path)], saved)
+
+
+def _memberships(graph: Graph, gone: Gone) -> dict[str, Row]:
+    """The other accounts' clusters and rings, so that those keep their ids."""
+    found: dict[str, Row] = defaultdict(dict)
+    for key in ("cluster", "map_x", "map_y", "ring"):
+        for account, value in graph.user_property(key).items():
+            found[account][key] = value
+    return {account: values for account, values in found.items() if account not in gone.accounts}
 
 
 def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
@@ -130,21 +117,16 @@ def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
     db.execute("DELETE FROM aliases WHERE account IN (SELECT id FROM temp.gone)")
     # An audit keeps the place in its order, which then counts as skipped.
     db.execute("UPDATE audited SET account = 'forgotten:' || position WHERE account IN (SELECT id FROM temp.gone)")
-    for entry in (state.RESULTS[Clusters], state.RESULTS[Rings]):
-        entry.put(db, _without(entry.get(db), gone.accounts | gone.posts))
-    state.RESULTS[Summary].put(db, None)
-    for digest, text in db.execute("SELECT digest, summary FROM loads").fetchall():
-        summary = json.loads(text)
-        summary["rejects"] = [each for each in summary["rejects"] if not gone.is_named_in(each["reason"])]
-        for each in summary["rejects"] if digest in suspect else ():
-            each["reason"] = forgotten.unquoted(each["reason"])
-        db.execute("UPDATE loads SET summary = ? WHERE digest = ?", (json.dumps(summary), digest))
-
-
-def _without(value: Any, ids: set[str]) -> Any:
-    """A result without the items of its lists that are one of `ids`, or have one as their `id`."""
-    if isinstance(value, list):
-        return [
-            _without(item, ids) for item in value if str(item.get("id") if isinstance(item, dict) else item) not in ids
-        ]
-    return {key: _without(item, ids) for key, item in value.items()} if isinstance(value, dict) else value
+    for (group,) in db.execute('SELECT DISTINCT "group" FROM annotations WHERE "group" IS NOT NULL').fetchall():
+        if group in gone.accounts or f"@{group.lower()}" in gone.accounts:  # the others stay one group
+            db.execute('UPDATE annotations SET "group" = ? WHERE "group" = ?', (hashed(group)[:16], group))
+    db.create_function("redacted", 1, gone.redacted)
+    db.execute("UPDATE label_imports SET source = redacted(source)")
+    for digest, summary in store.summaries(db).items():
+        summary.rejects = [each for each in summary.rejects if not gone.is_named_in(each["reason"])]
+        for each in summary.rejects:
+            each["file"] = gone.redacted(each["file"])
+            each["reason"] = forgotten.unquoted(each["reason"]) if digest in suspect else each["reason"]
+        summary.rejects_file = summary.rejects_file and gone.redacted(summary.rejects_file)
+        query = "UPDATE loads SET path = redacted(path), summary = ? WHERE digest = ?"
+        db.execute(query, (json.dumps(vars(summary)), digest))

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,13 @@ class Gone:
         }
         return any(hashed(form) in self.hashes for word in words for form in (word, f"@{word.lower()}", f"post {word}"))
 
+    def redacted(self, path: str) -> str:
+        """People name a timeline's file after its account. Very short words are more likely to mean something else."""
+        start, name = re.findall(r"(.*[/\\]|)(.*)", path, re.DOTALL)[0]
+        for word in (r"\w{4,}", r"[^\W_]{4,}"):
+            name = re.sub(word, lambda found: "forgotten" if self.is_named_in(found[0]) else found[0], name)
+        return start + name
+
 
 def find(project: Project, hashes: set[str], folders: Sequence[Path]) -> Gone:
     """What the records in `folders` hold of the accounts and posts with these hashes."""
@@ -90,7 +98,7 @@ def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool
         each.mkdir()
     for path in sorted(folder.iterdir()):
         if path.suffix != ".parquet":
-            _clean_rejects(path, gone, out / path.name, suspect)
+            copy_without(path, gone, out / gone.redacted(path.name), suspect)
             continue
         table = pq.read_table(path)
         touched = _touched(table, **sets)
@@ -144,18 +152,21 @@ def unquoted(reason: str) -> str:
     return re.sub(r"""(?<!\w)['"].*['"]""", "a value", reason)
 
 
-def _clean_rejects(path: Path, gone: Gone, out: Path, suspect: bool) -> None:
-    """Nobody knows what is what in a rejected record, so any that has the id or the handle as a word goes."""
+def copy_without(path: Path, gone: Gone, out: Path, suspect: bool = False) -> None:
+    """Nobody knows what is what in a rejected record or a user's table, so a row goes if it has the id or handle."""
     how: dict[str, Any] = {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
     with path.open(**how) as old, out.open("w", **how) as new:
         if path.suffix == ".csv":
-            rows = csv.reader(old)
-            csv.writer(new).writerows(
-                row for at, row in enumerate(rows) if not at or not gone.is_named_in(" ".join(row))
-            )
+            lines, raw = tee(old)  # the rows that stay keep their bytes, whatever their delimiter
+            rows, done = csv.reader(lines), 0
+            for _ in rows:
+                row, done = "".join(islice(raw, rows.line_num - done)), rows.line_num
+                new.write(row if not new.tell() or not gone.is_named_in(row) else "")
         elif path.name == rejects.REASONS and suspect:
-            for row in (json.loads(line) for line in old if not gone.is_named_in(line)):
-                new.write(json.dumps(row | {"reason": unquoted(row["reason"])}) + "\n")
+            for row in (row for row in map(json.loads, old) if not gone.is_named_in(row["reason"])):
+                new.write(
+                    json.dumps(row | {"file": gone.redacted(row["file"]), "reason": unquoted(row["reason"])}) + "\n"
+                )
         else:
             new.writelines(line for line in old if not gone.is_named_in(line))
 

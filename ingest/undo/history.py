@@ -1,14 +1,15 @@
 """What was loaded, and taking it back."""
 
 import json
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import voting
-from cypher.project import Project, state
+from cypher.project import Project, integrity, state
 from ingest import store
 from ingest.store.sync import synchronise
 
@@ -46,25 +47,38 @@ def choose(project: Project, names: Iterable[str]) -> list[Entry]:
     for name in names:
         place = str(Path(name).resolve())
         found = [entry for entry in known if entry.id == name]
-        found = found or [e for e in known if e.path == place or e.path.startswith((f"{place}/", f"{place} ["))]
+        # A folder stands for the files that were loaded from it. An import of labels goes only if it is named itself.
+        inside = [e for e in known if e.path.startswith((f"{place}{os.sep}", f"{place}/", f"{place} ["))]
+        found = found or [e for e in known if e.path == place or (e in inside and not e.id.startswith("labels-"))]
         if not found:
             raise FlocklensError(f"Nothing that is loaded has the id or path {name}. `ingest history` lists them.")
         chosen += found
     return list(dict.fromkeys(chosen))
 
 
+def damaged_among(project: Project, chosen: list[Entry]) -> set[str]:
+    return {digest[:8] for digest in integrity.damaged(project)} & {entry.id for entry in chosen}
+
+
 def unload(project: Project, chosen: list[Entry]) -> None:
     """Leave the graph as if these had never been loaded. If this is interrupted, the next load finishes it."""
     ids = {entry.id for entry in chosen}
     with project.lock():
-        if project.has_unfinished_load():
-            synchronise(project)
-        digests = [digest for digest in store.in_graph(project) if digest[:8] in ids]
+        # What a file added to the graph can't be told from damaged records.
+        rebuilds = bool(damaged_among(project, chosen))
+        if not rebuilds:
+            integrity.require_whole(project)
+            if project.has_unfinished_load():
+                synchronise(project)
+        pending = state.REMOVAL.get(project) or state.Removal([], [])
+        digests = [digest for digest in store.summaries(project) if digest[:8] in ids]
         with project.label_lock(), project.database() as db:
             for number, task, source in db.execute("SELECT id, task, source FROM label_imports").fetchall():
                 if f"labels-{number}" in ids or source.removeprefix("records/") in digests:
                     labels.withdraw(db, number)
                     labels.note_change(db, task, trains=True)
             if digests:
-                state.REMOVAL.put(db, state.Removal(digests, []))
+                state.REMOVAL.put(
+                    db, replace(pending, unloaded=pending.unloaded + digests, written=rebuilds, rebuilds=rebuilds)
+                )
         synchronise(project)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from analytics.dataset import read_export
+from benchmarks import kills
 from cypher.graph import Graph
 from ingest import synthetic
 from tests.conftest import emptied
@@ -115,7 +116,7 @@ def test_predictions_go_with_their_last_labels_and_the_rest_is_refreshed(graph, 
 
 
 def test_a_result_that_fails_does_not_stop_the_others(graph, tmp_path):
-    shutil.rmtree(graph.project.path / "models")
+    (graph.project.path / "models" / "side" / "weights.npz").write_text("damaged")
     command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1)]))
     assert "Could not make the predictions for side again" in command("analytics", "refresh", check=False).stderr
     assert out_of_date() == ["The predictions for side"]
@@ -277,3 +278,9 @@ def test_a_hashtag_is_found_in_any_width_and_case(graph, tmp_path):
     assert [row["tweet"] for row in answer("cypher", "run", "hashtag_first", "--param", "hashtag=＃ＳＴＲＡẞＥ")] == [
         "1"
     ]
+
+
+def test_after_a_few_random_kills_the_labels_are_whole_and_a_refresh_mends_the_rest(analysed, files, tmp_path):
+    lines = {name: kills.commands(files, tmp_path / "out")[name] for name in ("labels", "coordination")}
+    found = kills.kill_at_random(analysed.graph.project, lines, tmp_path / "out", analysed.restore, 3, 0, servers=False)
+    assert {outcome for _, _, outcome in found} <= {"as before", "as after"}

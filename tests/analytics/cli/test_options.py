@@ -36,3 +36,23 @@ def test_a_list_goes_on_whatever_folders_there_are(exports, tmp_path, monkeypatc
     for name in ("export", "svm"):
         (tmp_path / name).symlink_to(exports / "profiles")
     assert list(benchmarked(*line.split())) == models
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("predict MODEL --export EXPORT --out OUT/labels.csv", {"labels.csv": "user_id,label"}),
+        ("study information-gain --task bot --export EXPORT --out OUT", {"runs.json": "{}", "table.csv": "mine"}),
+        ("study information-gain --task bot --export EXPORT --out OUT", {"study.json": "[]", "plot.png": "mine"}),
+        ("train --task bot --export EXPORT --out OUT", {"weights.npz": "mine"}),
+        ("train --task bot --export EXPORT --out OUT", {"weights.npz": "mine", "model.json": '{"id": "1"}'}),
+    ],
+)
+def test_out_never_costs_the_user_a_file(exports, models, tmp_path, line, files):
+    places = {"MODEL": models / "profiles", "EXPORT": exports / "profiles", "OUT": tmp_path / "out"}
+    places["OUT/labels.csv"] = places["OUT"] / "labels.csv"
+    places["OUT"].mkdir()
+    for name, text in files.items():
+        (places["OUT"] / name).write_text(text)
+    assert str(tmp_path) in command("analytics", *(places.get(word, word) for word in line.split()), check=False).stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("*/*")} == files

@@ -43,6 +43,12 @@ def test_a_servers_life(local_project):
         assert b"Neo4j Browser" in page.read()
         assert page.headers["Content-Security-Policy"].startswith("default-src 'self'")
 
+    renamed = ("--project", local_project.path.rename(local_project.path.with_name("renamed")))
+    assert json.loads(command("cypher", "status", "--json", *renamed).stdout)["pid"] == running.pid
+    counted = command("cypher", "run", "MATCH (m:Marker) RETURN count(m) AS n", "--json", *renamed)
+    assert (json.loads(counted.stdout), local_project.path.exists()) == ([{"n": 2}], False)
+    renamed[1].rename(local_project.path)
+
     assert command("cypher", *where, "stop").stdout == "Stopped.\n"
     assert server.running() is None
 

@@ -44,6 +44,9 @@ def test_unloading_labels_leaves_all_others_even_those_that_said_the_same(graph,
         True,
         5,
     )
+    assert [entry.path for entry in history.choose(graph.project, [str(tmp_path)])] == [
+        str(tmp_path / name) for name in ("users", "set.tsv")
+    ]
     command("ingest", "unload", listed["wrong.csv"], tmp_path / "set.tsv", "--yes")
     assert graph.user_property("label_bot") == {"1": "human", "2": "bot", "5": "human"}
     loader.load(graph.project, [tmp_path / "set.tsv"])
@@ -76,6 +79,7 @@ def traces(project):
 
 
 def test_a_forgotten_account_leaves_no_trace_and_stays_out(graph, tmp_path):
+    """On a user's own server, whose files are not in the project."""
     mention = {
         "user_mentions": [{"id_str": ID, "screen_name": "Zzname"}],
         "urls": [{"url": "https://x.com/Zzname/status/555000555"}],

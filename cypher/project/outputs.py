@@ -1,0 +1,67 @@
+"""Writes where the user says, and never over anything but an earlier output.
+
+An output lists its files: a manifest does, or a report's page. Tables are what people open and save again, and a lone
+one lists nothing. So their checksums are kept too, by path, in the user's cache folder.
+"""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cypher.errors import FlocklensError
+from cypher.project.files import cache_folder, writing_into
+
+
+def is_ours(path: Path, listed: bool) -> bool:
+    """Whether a file is as Flocklens wrote it. `listed`: an earlier output at that place names it."""
+    if path.is_symlink() or not path.is_file():
+        return False
+    return _checksum(path) in _record(path).read_text().split() if _record(path).exists() else listed
+
+
+def require_ours(paths: Iterable[Path], kind: str, listed: Collection[str] = ()) -> None:
+    for path in paths:
+        if os.path.lexists(path) and not is_ours(path, path.name in listed):
+            raise FlocklensError(
+                f"{path} is there already. It is not part of a Flocklens {kind}, or was changed since. "
+                "Name another place, or move it away."
+            )
+
+
+@contextmanager
+def writing_output(folder: Path, first: str, kind: str, listed: Collection[str] = ()) -> Iterator[Path]:
+    """`writing_into` a folder of the user's, in place of the earlier output whose files are `listed`."""
+    earlier = [path for path in folder.glob("*") if path.name in listed]
+    require_ours(earlier, kind, listed)
+    with writing_into(folder, first, earlier) as staging:
+        yield staging
+        new = sorted(staging.iterdir())
+        require_ours([*earlier, *(folder / path.name for path in new)], kind, listed)
+        for path in new:
+            if len(new) == 1 or path.suffix == ".csv":
+                _remember(folder / path.name, path)
+
+
+@contextmanager
+def writing_table(path: Path, kind: str, listed: bool = False) -> Iterator[Path]:
+    with writing_output(path.parent, path.name, kind, [path.name] * listed) as staging:
+        yield staging / path.name
+
+
+def _record(path: Path) -> Path:
+    return cache_folder() / "written" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _remember(path: Path, content: Path) -> None:
+    """Before the rename, and beside the earlier checksums, so that a kill leaves no file of ours unknown."""
+    with suppress(OSError):  # where the home folder is read-only, a lone table is then never replaced
+        _record(path).parent.mkdir(parents=True, exist_ok=True)
+        with _record(path).open("a") as record:
+            record.write(f"{_checksum(content)}\n")

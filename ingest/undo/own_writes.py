@@ -1,0 +1,40 @@
+"""What users have written to the graph themselves, which a rebuild from the records does not bring back."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.project.files import write_private
+from cypher.query.analyst import plain
+from cypher.schema import NODE_KEYS, RELATIONS, RELATIONSHIPS
+from ingest.records import Profile
+from ingest.store.merge import POST_FIELDS
+
+REBUILD = (
+    "The graph is built again from the project's records, which undoes any change that you made to it yourself. "
+    "Your own nodes, relationships and properties are first saved to a file in the project."
+)
+_TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), "COORDINATED"}
+_KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain cluster ring map_x map_y".split()}
+_KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value"}
+
+
+def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:
+    """Write them as JSON lines, without those that `must_go`. Returns the file, if there were any."""
+    (used,) = graph.read(statement("database/names"))
+    theirs = {
+        "labels": [name for name in used["labels"] if name not in NODE_KEYS],
+        "types": [name for name in used["types"] if name not in _TYPES],
+        "keys": [key for key in used["keys"] if key not in _KEYS and not re.match("(label|pred|conf|model|pmi)_", key)],
+    }
+    rows = graph.read(statement("database/own_writes"), **theirs) if any(theirs.values()) else []
+    lines = [json.dumps(plain(row), ensure_ascii=False) for row in rows]
+    if not (lines := [line for line in lines if not must_go(line)]):
+        return None
+    path = graph.project.path / f"own-writes-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.jsonl"
+    write_private(path, "".join(f"{line}\n" for line in lines))
+    return path

@@ -1,0 +1,90 @@
+"""Removes the files in a project that may hold a forgotten account. It goes by the hashes, so it can be repeated."""
+
+import json
+import re
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cypher.project import Project, database
+from cypher.project.files import SCRATCH, remove, writing
+from cypher.project.outputs import is_ours
+from ingest.undo import forgotten
+from ingest.undo.forgotten import Gone, hashed
+
+_MODEL = ("model.json", "weights.npz", "text_encoder.parquet", "predictions.parquet")
+_BESIDE_A_REPORT = ("accounts.csv", "clusters.csv", "rings.csv", "pairs.csv", "evidence.csv", "network.gexf")
+
+
+def holders(project: Project, gone: Gone) -> dict[Path, list[Path]]:
+    """The models, reports, exports and studies inside the project that have to go, each with its files."""
+    found = {}
+    for copy in project.copies():
+        if (path := Path(copy.path)).is_relative_to(project.path) and (files := _files_of(copy.kind, path, gone)):
+            found[path] = files
+    return found
+
+
+def _files_of(kind: str, path: Path, gone: Gone) -> list[Path]:
+    """The one by which an output is known comes last."""
+    if kind == "model":
+        return [path / name for name in reversed(_MODEL)] if _model_holds(path, gone) else []
+    if kind == "report":
+        return [*(path.with_name(start + name) for start in ("", f"{path.stem}-") for name in _BESIDE_A_REPORT), path]
+    if kind == "export" and (manifest := path / "manifest.json").exists():
+        listed = json.loads(manifest.read_text(encoding="utf-8"))["files"]
+        return [*(file for file in path.iterdir() if file.name in listed and file != manifest), manifest]
+    return [path / name for name in ("table.csv", "plot.png", "study.json")] if kind == "study" else []
+
+
+def _model_holds(folder: Path, gone: Gone) -> bool:
+    def names(words: Iterable[str]) -> bool:
+        return any(hashed(word) in gone.hashes for word in set(words))
+
+    try:
+        with np.load(folder / "weights.npz", allow_pickle=False) as arrays:
+            if any(names(array.ravel().tolist()) for array in arrays.values() if array.dtype.kind == "U"):
+                return True
+        columns = (column for path in folder.glob("*.parquet") for column in pq.read_table(path).columns)
+        return any(names(column.to_pylist()) for column in columns if column.type in (pa.string(), pa.large_string()))
+    except Exception:  # what can't be read can't be cleared, and NumPy and Arrow report damage in many ways
+        return True
+
+
+def purge(project: Project) -> None:
+    """All but the records, the database's rows and the graph, which `forget` and the load that it plans see to."""
+    gone, root = Gone(set(), set(), forgotten.remembered(project)), project.path
+    for place, files in holders(project, gone).items():
+        for path in files:
+            remove(path) if is_ours(path, listed=True) else _drop_rows(path, gone)
+        if place.is_dir() and not any(place.iterdir()):
+            place.rmdir()
+    # People fill these in, so they keep their other rows.
+    tables = [Path(copy.path) for copy in project.copies() if copy.kind in ("audit sheet", "list")]
+    for path in {*tables, *root.glob("audits/audit-*.csv"), *root.glob("own-writes-*.jsonl")}:
+        if path.is_relative_to(root):
+            _drop_rows(path, gone)
+    patterns = ("results/*.parquet", "jobs/latest.*", "cache/embeddings-*.sqlite*", f"{database.DAMAGED}*")
+    for path in [*project.snapshots(), *_scratch_folders(root), *(p for each in patterns for p in root.glob(each))]:
+        remove(path)
+    with project.database() as db:
+        db.execute("VACUUM")  # or the file would keep what was deleted
+        remove(root / database.SAFE_COPY)
+        database.keep_safe_copy(db, root)
+
+
+def _scratch_folders(root: Path) -> list[Path]:
+    """Also those in use, such as an open explainer's. Release 0.1 named its own, which are private, after a pid."""
+    earlier = (path for path in root.glob("tmp/*") if re.fullmatch(r"\d{1,7}-[a-z0-9_]{8}", path.name))
+    ours = [path for path in earlier if stat.S_IMODE(path.stat().st_mode) == 0o700]
+    return [path for path in (*ours, *root.rglob(f"{SCRATCH}*")) if path.is_dir()]
+
+
+def _drop_rows(path: Path, gone: Gone) -> None:
+    if path.is_file():
+        with writing(path) as staged:
+            forgotten.copy_without(path, gone, staged)

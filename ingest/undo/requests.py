@@ -1,0 +1,73 @@
+"""Reads what is to be forgotten: ids and handles, files of those, and Twitter's compliance and stream events."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from cypher.errors import FlocklensError
+from ingest import files
+from ingest.fields import values
+from ingest.files import inputs
+from ingest.parse import chunks
+from ingest.records import MALFORMED, BadRecord, Damaged, reason
+
+Request = tuple[str, str, str]  # account or post, its id or handle, and the event that asks for it
+
+# The events of the streams, each with what it is of. One such as `user_undelete` takes back an earlier one.
+_EVENTS = {"delete": "post", "drop": "post"} | dict.fromkeys(("user_delete", "user_suspend", "user_protect"), "account")
+_TAKEN_BACK = {event.replace("user_", "user_un") if "_" in event else f"un{event}": event for event in _EVENTS}
+
+
+def read(given: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Accounts, and posts. Each of `given` is an id, a handle, or a file."""
+    asked: dict[Request, None] = {}
+    for name in given:
+        is_file = len(name) < 250 and Path(name).is_file()
+        if not is_file and (
+            "/" in name.replace("at://", "") or name.endswith((".json", ".jsonl", ".txt", ".csv", ".gz"))
+        ):
+            raise FlocklensError(f"{name} does not exist.")
+        try:
+            for kind, id, event in _in_file(name) if is_file else _in_lines([name]):
+                if event in _TAKEN_BACK:
+                    asked.pop((kind, id, _TAKEN_BACK[event]), None)
+                else:
+                    asked[kind, id, event] = None
+        except (*MALFORMED, Damaged) as error:
+            why = reason(error) if isinstance(error, BadRecord) else "it is no compliance file"
+            raise FlocklensError(f"Nothing was erased. In {name}: {why}.") from error
+    if not asked:
+        raise FlocklensError("No account or post to erase is named.")
+    accounts, posts = ([id for kind, id, _ in asked if kind == wanted] for wanted in ("account", "post"))
+    return accounts, posts
+
+
+def _in_file(path: str) -> Iterator[Request]:
+    with files.open_text(inputs.expand([path])[0]) as (text, _):
+        blocks = files.blocks(text)
+        first = next(blocks, (1, ""))
+        if not first[1].lstrip("\ufeff \t\r\n").startswith(("{", "[")):
+            yield from _in_lines(files.lines(chain([first], blocks)))
+            return
+        for _, raw in chain.from_iterable(files.objects(chain([first], blocks))):
+            yield from _in_event(chunks.decode(raw))
+
+
+def _in_lines(lines: Iterable[str]) -> Iterator[Request]:
+    for line in map(str.strip, lines):
+        if line not in ("", "id", "user_id"):
+            yield "account", values.id_or_handle(line, "an account"), ""
+
+
+def _in_event(record: dict[str, Any]) -> Iterator[Request]:
+    """A saved stream also holds posts and other notices, which ask for nothing."""
+    if record.get("action") == "delete" and record.get("reason") != "scrub_geo":
+        # A batch's events look the same for accounts and posts.
+        yield from ((kind, values.identifier(record["id"], "id"), "") for kind in ("account", "post"))
+    notice = record["data"] if isinstance(record.get("data"), dict) else record  # v2 wraps it
+    for event in notice.keys() & {*_EVENTS, *_TAKEN_BACK}:
+        if "favorite" not in (body := notice[event]):  # a like that was taken back
+            subject = body.get("status") or body.get("tweet") or body.get("user") or body
+            id = values.identifier(subject.get("id_str") or subject["id"], "id")
+            yield _EVENTS[_TAKEN_BACK.get(event, event)], id, event
