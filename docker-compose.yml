@@ -29,6 +29,7 @@ services:
       retries: 12
       start_period: 30s
 
+  # `docker compose logs dashboard` shows its address, with the token that a browser needs once.
   dashboard:
     build: .
     environment:

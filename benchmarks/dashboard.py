@@ -118,12 +118,12 @@ def run() -> None:
     line = [Path(sys.executable).with_name("dashboard"), "--port", str(port)]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as app, sync_playwright() as playwright:
         try:
-            next(said for said in app.stderr if "The dashboard is at" in said)
+            address = next(said for said in app.stderr if "The dashboard is at" in said).split()[4]
             print(f"{machine()}\nThe app started in {time.perf_counter() - started:.1f} s")
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_viewport_size({"width": 1440, "height": 1000})
             started = time.perf_counter()
-            page.goto(f"http://127.0.0.1:{port}")
+            page.goto(address)
             print(f"A new browser showed the overview in {wait(page, 'Next step', started):.2f} s")
             print(f"{'Page':<26}{'First':>7}{'Later':>7}")
             for name, target in pages.items():

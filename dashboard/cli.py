@@ -22,7 +22,7 @@ def serve(
     ] = False,
     project: ProjectOption = None,
 ) -> None:
-    """Serve the dashboard on this machine only."""
+    """Serve the dashboard on this machine only, and print the address that lets you in."""
     address = "0.0.0.0" if in_container else "127.0.0.1"
     try:
         socket.create_server((address, port)).close()
@@ -30,10 +30,10 @@ def serve(
         raise FlocklensError(f"Port {port} can't be used ({error.strerror}). Choose another with --port.") from error
     opened = Project(project)
     os.environ["FLOCKLENS_PROJECT"] = str(opened.path)
-    from dashboard import server
+    from dashboard import access, server
 
     server.prepare(opened)
-    server.serve(address, port)
+    server.serve(address, port, access.token_of(opened))
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Serves the app, to this machine's browsers only."""
+"""Serves the app, to its owner's browsers on this machine only."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -17,6 +17,7 @@ from cypher.project import Project
 from cypher.results import ledger, summary
 from cypher.results.models import Predictions
 from dashboard import app, explainers
+from dashboard.access import OwnerOnly
 
 HOSTS = ["127.0.0.1", "localhost"]
 
@@ -48,6 +49,8 @@ HEADERS = {
         "default-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' data: blob:; "
         "form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
     ),
+    # A page on another local port could load a download as a script or a picture: with the cookie, and no Origin.
+    "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-DNS-Prefetch-Control": "off",
 }
@@ -80,13 +83,17 @@ def prepare(project: Project) -> None:
                     break
 
 
-def serve(address: str, port: int) -> None:
+def serve(address: str, port: int, token: str) -> None:
     @asynccontextmanager
     async def announce(_: st.App) -> AsyncIterator[None]:
-        say(f"The dashboard is at http://127.0.0.1:{port} (Ctrl-C stops it)")
+        say(f"The dashboard is at http://127.0.0.1:{port}/?token={token} (Ctrl-C stops it)")
         yield
 
     # Streamlit checks the Host of its web socket only, and downloads go by plain HTTP.
-    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS), Middleware(WithHeaders)]
+    middleware = [
+        Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS),
+        Middleware(WithHeaders),
+        Middleware(OwnerOnly, token=token),
+    ]
     served = st.App(app.main, middleware=middleware, lifespan=announce, on_script_error=app.explain)
     served.run(config=SETTINGS | {"server.address": address, "server.port": port})

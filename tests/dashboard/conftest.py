@@ -1,5 +1,6 @@
 """The real `dashboard` command, and real Chromium."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+DASHBOARD = Path(sys.executable).with_name("dashboard")
 
 expect.set_options(timeout=60_000)
 
@@ -22,30 +25,40 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+class Address(str):
+    """A dashboard's plain address, which knows the one that was printed."""
+
+    printed: str
+
+
 @pytest.fixture(scope="module")
 def serve(tmp_path_factory):
-    """Serves the project that the environment names, and yields its address. The app must log no traceback."""
+    """Serves the project that the environment names, and yields its address. It must log no traceback or token."""
 
     @contextmanager
-    def serve():
+    def serve(program=(DASHBOARD,)):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        line = [Path(sys.executable).with_name("dashboard"), "--port", str(port)]
+        line = [*program, "--port", str(port)]
         with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
             try:
-                assert any("The dashboard is at" in said for said in process.stderr)
-                yield f"http://127.0.0.1:{port}", process.pid
+                said = next(said for said in process.stderr if "The dashboard is at" in said)
+                address = Address(f"http://127.0.0.1:{port}")
+                address.printed, token = re.search(rf"{address}/\?token=(\S+)", said).group(0, 1)
+                yield address, process.pid
             finally:
                 process.terminate()
             assert "Traceback" not in (log := process.stderr.read()), log
+            assert token not in log
 
     return serve
 
 
 class Tab:
-    """A browser tab that remembers what it asked for, and any dialog that a script opened."""
+    """A tab in the owner's browser that remembers what it asked for, and any dialog that a script opened."""
 
     def __init__(self, context, address):
+        context.request.get(address.printed, max_redirects=0)
         self.page, self.address, self.requests, self.dialogs = context.new_page(), address, [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("dialog", lambda dialog: (self.dialogs.append(dialog.message), dialog.dismiss()))

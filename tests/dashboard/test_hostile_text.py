@@ -60,8 +60,9 @@ def address(browser, graph, serve):
         yield address
 
 
-def test_hostile_text_stays_text_on_every_page(new_tab):
-    tab = new_tab()
+def test_hostile_text_stays_text_on_every_page(browser, new_tab):
+    tab, offered = new_tab(), []
+    tab.page.on("download", lambda download: offered.append(download.url))
     # The policy would block a request before it is made, and so hide a page that is wrong.
     tab.page.context.new_cdp_session(tab.page).send("Page.setBypassCSP", {"enabled": True})
     tab.open("", HOSTILE)
@@ -94,6 +95,9 @@ def test_hostile_text_stays_text_on_every_page(new_tab):
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
     visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}", annotator=TAG)
     downloads = [tab.download("Download labels")]
+    assert tab.page.request.get(offered[0]).body() == downloads[0].read_bytes()
+    with browser.new_context() as stranger:
+        assert stranger.request.get(offered[0]).status == 403
     visit("studies", "There is no kappa", HOSTILE, CLASS, "location")
     visit("predictions", "Download 12 accounts", HOSTILE, CLASS)
     downloads.append(tab.download("Download 12"))
