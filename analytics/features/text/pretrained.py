@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache, partial
 from itertools import tee
 from pathlib import Path
@@ -21,24 +21,55 @@ from cypher.errors import FlocklensError
 from cypher.output.progress import step
 
 POSTS_A_COMMIT = 512
+MISSING_FILE = (OSError, ValueError, TypeError)  # which one depends on the file
 
 
 def load_model(name: str, device: str | None = None) -> Any:
-    """The model, on the GPU if there is one."""
+    """The model, on the GPU if there is one. Only one that is not yet on this machine makes it contact a host."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Or loading weights in the older format, even from the cache, asks Hugging Face to convert them.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
+        from huggingface_hub import constants
         from sentence_transformers import SentenceTransformer
     except ImportError as error:
         raise FlocklensError(
             f"The text encoder {name} needs the `text` extra: run `pip install '.[text]'` in the Flocklens checkout."
         ) from error
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # it has read the environment already, if another library imported it
     try:
+        if Path(name).is_dir():
+            return SentenceTransformer(name, device=device, local_files_only=True)
+        with suppress(*MISSING_FILE):  # the download was cut short, and goes on below
+            if _layers_are_known(name):
+                model = SentenceTransformer(name, device=device, local_files_only=True)
+                if not _lacks_words(model):
+                    return model
         return SentenceTransformer(name, device=device)
-    except (OSError, ValueError) as error:
+    except MISSING_FILE as error:
         raise FlocklensError(
             f"Could not load the text model {name}: {str(error).splitlines()[0]}\n"
             "--text takes lsa, labse-static, labse, none, or a sentence-transformers name or folder."
         ) from error
+
+
+def _layers_are_known(name: str) -> bool:
+    """Whether the cache has the model's list of layers, or knows that there is none.
+
+    If another program fetched only the transformer, loading that would give other vectors than the whole model's.
+    """
+    from huggingface_hub import try_to_load_from_cache
+
+    names = [name] if "/" in name else [name, f"sentence-transformers/{name}"]
+    cache = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+    return any(try_to_load_from_cache(each, "modules.json", cache) is not None for each in names)
+
+
+def _lacks_words(model: Any) -> bool:
+    """A tokenizer whose files are missing loads without an error, and has only its special tokens."""
+    tokenizer = getattr(model, "tokenizer", None)
+    special = getattr(tokenizer, "all_special_tokens", None)
+    return tokenizer is not None and special is not None and len(tokenizer) <= len(special)
 
 
 class TokenMean:

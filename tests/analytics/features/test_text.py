@@ -1,3 +1,11 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -8,10 +16,26 @@ from scipy import sparse
 from analytics.features import text
 from analytics.features.text import counting, lsa, make_encoder
 from analytics.features.text.counting import terms_of
+from analytics.features.text.pretrained import load_model
 from cypher import workers
 from cypher.errors import FlocklensError
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "dam", "fish", "jobs"]
+COMMIT = "a" * 40
+# Hugging Face reads its settings when it is imported, so this needs a process of its own.
+ENCODE = """
+import json, sys
+import huggingface_hub.constants
+from analytics.features.text.pretrained import load_model
+from cypher.errors import FlocklensError
+vectors = {}
+for name in sys.argv[1:]:
+    try:
+        vectors[name] = load_model(name).encode("dam fish").tolist()
+    except FlocklensError:
+        pass
+print(json.dumps(vectors))
+"""
 
 
 def posts_file(tmp_path, posts):
@@ -87,6 +111,57 @@ def test_labse_is_the_mean_of_the_embeddings_and_resumes_from_its_cache(tmp_path
     second = again.fit(posts_file(tmp_path, [(0, "dam fish"), (0, "jobs"), (1, "dam")]), 2)
     assert asked[1:] == [["dam"]]
     assert np.array_equal(second[0], first[0])
+
+
+@pytest.fixture
+def hub():
+    """A stand-in for Hugging Face that has no model. Yields its address, and the paths that it was asked for."""
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+        do_HEAD = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()
+
+
+def test_only_a_model_that_is_not_wholly_downloaded_contacts_a_host(tmp_path, small_model, hub):
+    model = load_model(small_model[0])
+    model.save(whole := str(tmp_path / "whole"), create_model_card=False)
+
+    def cached(name, without=""):
+        folder = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        shutil.copytree(whole, folder / "snapshots" / COMMIT, ignore=shutil.ignore_patterns(*without.split()))
+        (folder / "refs").mkdir()
+        (folder / "refs" / "main").write_text(COMMIT)
+        return folder
+
+    cached("sentence-transformers/short")
+    older = cached("whole/older", "*.safetensors")
+    torch.save(model[0].auto_model.state_dict(), older / "snapshots" / COMMIT / "pytorch_model.bin")
+    for plain in (cached("whole/plain", "modules.json"), cached("cut/words", "modules.json tokenizer* vocab*")):
+        (plain / ".no_exist" / COMMIT).mkdir(parents=True)
+        (plain / ".no_exist" / COMMIT / "modules.json").touch()
+    for name, without in (("cut/weights", "*.safetensors"), ("cut/pooling", "1_*"), ("cut/layers", "modules.json")):
+        cached(name, without)
+    present = [whole, "sentence-transformers/short", "short", "whole/older", "whole/plain"]
+    lacking = ["cut/words", "cut/weights", "cut/pooling", "cut/layers", "never/fetched"]
+
+    address, asked = hub
+    ours = ("HF_", "HUGGINGFACE_", "TRANSFORMERS_", "SENTENCE_TRANSFORMERS_", "DISABLE_SAFETENSORS_")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    environment |= {"HF_HOME": str(tmp_path), "HF_ENDPOINT": address, "NO_PROXY": "127.0.0.1"}
+    line = [sys.executable, "-c", ENCODE, *present, *lacking]
+    vectors = json.loads(subprocess.run(line, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    assert np.allclose([vectors[name] for name in present], model.encode("dam fish"), atol=1e-5)
+    assert [path for path in asked if not any(name in path for name in lacking)] == []
+    assert [name for name in lacking if not any(name in path for path in asked)] == []
 
 
 def test_a_folder_without_a_model_names_the_choices(tmp_path):
