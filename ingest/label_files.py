@@ -12,6 +12,7 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.graph.statements import statement
+from cypher.labels import voting
 from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation
 from cypher.output.spreadsheet import unmarked
 from cypher.project import Project
@@ -57,7 +58,7 @@ def import_labels(
     path = Path(path)
     if not path.is_file():
         raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    annotations, rejects = _read(
+    annotations, rejects, saw_scores = _read(
         path, task, annotator or labels.default_annotator(), options or Options(), rename or {}
     )
     with project.lock(), Graph(project) as graph:
@@ -66,7 +67,7 @@ def import_labels(
         handles = [row.account for row in annotations if row.account.startswith(("@", "u"))]
         aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
         before = labels.read(project, task).agreed()
-        labels.annotate(project, task, annotations, str(path.resolve()))
+        labels.annotate(project, task, annotations, str(path.resolve()), saw_scores)
         labels.publish(graph, task)
         after = labels.read(project, task).agreed()
         accounts = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
@@ -88,8 +89,10 @@ def import_labels(
 
 def _read(
     path: Path, task: str, annotator: str, options: Options, rename: dict[str, str]
-) -> tuple[list[Annotation], list[RejectedLine]]:
+) -> tuple[list[Annotation], list[RejectedLine], bool]:
+    """The rows, the lines that could not be read, and whether the file shows scores or earlier labels."""
     rejects: list[RejectedLine] = []
+    saw_scores = False
     annotations, found = [], []
     rename = {labels.class_name(old): new for old, new in rename.items()}
     for file in inputs.expand([path]):
@@ -100,6 +103,7 @@ def _read(
             if file.kind == "stray" or not (layout := _layout(table, task, options)):
                 found += [] if file.kind == "stray" else layouts.widest(table)[1].cells
                 continue
+            saw_scores |= _shows_answers(layout, task)
             for row in layouts.checked(layout, table, options).rows(table):
                 try:
                     annotations.append(_annotation(layout.fields(row), task, annotator, rename))
@@ -115,7 +119,13 @@ def _read(
     if not any(row.label or row.group or row.split for row in annotations):
         why = f" Line {rejects[0]['line']}: {rejects[0]['reason']}." if rejects else ""
         raise FlocklensError(f"{path} holds no usable labels.{why}")
-    return annotations, rejects
+    return annotations, rejects, saw_scores
+
+
+def _shows_answers(layout: Layout, task: str) -> bool:
+    """Whether it has the columns of the downloaded labels, or one with a model's predictions."""
+    header = {cell.strip().lower() for cell in layout.header.cells}
+    return header >= set(voting.COLUMNS) or not header.isdisjoint(("prediction", f"pred_{task}", f"conf_{task}"))
 
 
 def _fits(fields: set[str], origin: Origin) -> bool:

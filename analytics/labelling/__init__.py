@@ -32,7 +32,7 @@ def queue(
     """
     standing = labels.read(graph.project, task)
     left_out = {id for id, said in standing.votes.items() if annotator in said}
-    left_out.update(skipped, *(audits.sample(graph.project, audit) for audit in audits.listed(graph.project, task)))
+    left_out.update(skipped, audits.sampled(graph.project, task))
     begun = [id for id in standing.votes if id not in left_out and standing.wants(id, annotator)]
     found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun)[0])
     found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from cypher.errors import FlocklensError, unknown_task
 from cypher.graph import Graph
-from cypher.labels import audits
+from cypher.labels import audits, blindness
 from cypher.labels.votes import Annotation, Labels
 from cypher.project import Project, state
 from cypher.project.state import Rule
@@ -63,17 +63,19 @@ def sources(project: Project, task: str | None = None) -> set[str]:
 _AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
              WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores"""
 _VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audit IN ({_AUDITS})"}
+# A task's annotations, by the accounts' ids.
+_NAMED = """WITH named AS (
+                SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
+                       "group", split, saw_scores, annotations.rowid AS number
+                FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
+                WHERE task = :task AND withdrawn_at IS NULL
+            )"""
 
 
 def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
     """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
     labels = Labels(rule=state.RULE.get(project, task))
-    query = f"""WITH named AS (
-                    SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
-                           "group", split, saw_scores, annotations.rowid AS number
-                    FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
-                    WHERE task = :task AND withdrawn_at IS NULL
-                ) SELECT import, account, annotator, label, "group", split FROM named
+    query = f"""{_NAMED} SELECT import, account, annotator, label, "group", split FROM named
                 WHERE (:account IS NULL OR account = :account) AND {_VIEWS["audit" if isinstance(view, int) else view]}
                 ORDER BY number"""
     with project.database() as db:
@@ -83,26 +85,55 @@ def read(project: Project, task: str, view: str | int = "all", account: str | No
     return labels
 
 
-def annotate(project: Project, task: str, annotations: list[Annotation], source: str) -> None:
-    """Keep `annotations` as one import, unless their file only repeats itself. `publish` updates the graph."""
+def annotate(project: Project, task: str, annotations: list[Annotation], source: str, saw_scores: bool = False) -> None:
+    """Keep a file's `annotations`, unless it only repeats itself. `publish` updates the graph.
+
+    `saw_scores` is for a file that shows scores or earlier labels, and so can't answer an audit.
+    """
     check_task(task)
     with project.lock(), project.label_lock():
         with project.database() as db:
             aliases = dict(db.execute("SELECT handle, account FROM aliases"))
-        rows = [row._replace(account=aliases.get(row.account, row.account)) for row in annotations]
-        samples = {audit.id: audits.sample(project, audit) for audit in audits.listed(project, task)}
-        trains = _adds_to(
-            read(project, task, "training"), [r for r in rows if all(r.account not in s for s in samples.values())]
-        )
+
+        def named(rows: list[Annotation]) -> list[Annotation]:
+            return [row._replace(account=aliases.get(row.account, row.account)) for row in rows]
+
+        drawn = _drawn(project, task, source)
+        earlier = _history(project, task) if drawn else []
+        training, blind = blindness.sort_rows(annotations, drawn, earlier, saw_scores, aliases)
+        trains = _adds_to(read(project, task, "training"), named(training))
         # Another file's labels are kept even if they add nothing, since the first file may be unloaded.
         if (
             trains
             or source not in sources(project, task)
-            or any(_adds_to(read(project, task, n), [r for r in rows if r.account in s]) for n, s in samples.items())
+            or any(_adds_to(each.labels, [r for r in named(blind) if r.account in each.sample]) for each in drawn)
         ):
+            # Only a whole import can be kept out of the audits, so a file that needs that may become two.
+            apart = any(row.account in each.sample for row in named(training) for each in drawn)
             with project.database() as db:
-                store(db, task, annotations, source)
+                for rows, seen in ((training, True), (blind, False)) if apart else ((training + blind, False),):
+                    if rows:
+                        store(db, task, rows, source, seen)
                 note_change(db, task, trains)
+
+
+def _drawn(project: Project, task: str, source: str) -> list[blindness.Drawn]:
+    query = """SELECT audits.id FROM audits JOIN label_imports USING (task)
+               WHERE task = ? AND source = ? AND label_imports.id <= last_import"""
+    with project.database() as db:
+        later = {number for (number,) in db.execute(query, (task, source))}
+    return [
+        blindness.Drawn(set(audits.sample(project, audit)), read(project, task, audit.id), audit.id in later)
+        for audit in audits.listed(project, task)
+    ]
+
+
+def _history(project: Project, task: str) -> list[tuple[Annotation, bool]]:
+    """Every annotation in order, with whether it is an audit's."""
+    query = f"""{_NAMED} SELECT account, annotator, label, "group", split, EXISTS ({_AUDITS})
+                FROM named ORDER BY number"""
+    with project.database() as db:
+        return [(Annotation(*row), bool(blind)) for *row, blind in db.execute(query, {"task": task})]
 
 
 def now() -> str:

@@ -45,6 +45,11 @@ def listed(project: Project, task: str | None = None) -> list[Audit]:
         return [Audit(number, task, at, size, json.loads(details)) for number, task, at, size, details in rows]
 
 
+def sampled(project: Project, task: str) -> set[str]:
+    """The accounts that any audit of the task has drawn."""
+    return {account for audit in listed(project, task) for account in sample(project, audit)}
+
+
 def sample(project: Project, audit: Audit) -> dict[str, str | None]:
     """The sampled accounts in the order drawn, each with its frozen prediction."""
     with project.database() as db:

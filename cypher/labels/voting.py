@@ -14,6 +14,7 @@ from cypher.output.spreadsheet import as_csv, kept_whole
 from cypher.project import Project, state
 
 SOURCE = "dashboard"
+COLUMNS = ("user_id", "screen_name", "label", "annotator", "group", "split")  # by which an import knows the `table`
 T = TypeVar("T")
 
 
@@ -43,7 +44,7 @@ def withdraw(graph: Graph, number: int) -> None:
 
 def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Callable[[Connection], T]) -> T:
     project = graph.project
-    audited = not saw_scores and any(account in audits.sample(project, each) for each in audits.listed(project, task))
+    audited = not saw_scores and account in audits.sampled(project, task)
     with project.label_lock():
         behind = state.UNPUBLISHED.get(project, task)
         with project.database() as db:
@@ -70,4 +71,4 @@ def table(graph: Graph, task: str) -> bytes:
         for id in ids
         for annotator, label in (found.votes[id].items() or [(None, None)])
     )
-    return as_csv(("user_id", "screen_name", "label", "annotator", "group", "split"), rows)
+    return as_csv(COLUMNS, rows)

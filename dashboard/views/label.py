@@ -27,7 +27,7 @@ WHY = {
 
 @dataclass
 class Sitting:
-    """One tab's way through a queue. The account in front changes only when the annotator acts."""
+    """One tab's way through a queue. The account in front stays until the annotator acts or an audit draws it."""
 
     task: str
     audit: Audit | None
@@ -57,6 +57,10 @@ class Sitting:
 
     def fill(self, context: Context) -> None:
         """Queue afresh when the queue has run out, or the model or the data is new."""
+        if not self.audit:
+            # Each time, since an audit may have been drawn meanwhile, and Undo brings accounts back.
+            sampled = audits.sampled(context.graph.project, self.task)
+            self.waiting = [entry for entry in self.waiting if entry[0] not in sampled]
         made_for = (context.graph.revision(), context.predictions and context.predictions.id)
         if not self.waiting or made_for != self.made_for:
             if self.audit:
