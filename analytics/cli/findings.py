@@ -116,7 +116,7 @@ def audit(
 @app.command()
 def report(
     out: Annotated[Path, typer.Argument(help="A folder, or the name of the HTML file.")],
-    pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Leave out what names an account.")] = False,
+    pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Describe groups, and name nobody.")] = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
@@ -129,5 +129,10 @@ def report(
         for sentence in ledger.warnings(graph):
             say(sentence)
     if as_json:
-        return show_json({"report": str(page), "files": list(map(str, others))})
-    return show(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")
+        return show_json({"report": str(page), "files": list(map(str, others)), "pseudonymised": pseudonymise})
+    show(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")
+    return show(
+        "This is a PSEUDONYMISED report: it describes groups, and names nobody."
+        if pseudonymise
+        else "This is a NAMED report: it names accounts and quotes their posts. --pseudonymise writes one that doesn't."
+    )

@@ -36,8 +36,8 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     with graph.project.lock():
         found, tables = contents.gather(graph)
         record = Report(found.made, [path.name for path in (page, *others)], sources=ledger.sources(graph, "project"))
-    if pseudonymise:
-        found, tables = pseudonyms.apply(found, tables)
+        if pseudonymise:
+            found, tables = pseudonyms.apply(graph, found, tables)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -52,12 +52,19 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "groups_shown": contents.GROUPS_SHOWN,
         "own_period": own_period,
         "pseudonymised": pseudonymise,
+        "crowd": pseudonyms.CROWD,
+        "pooled": pseudonyms.POOLED,
+        "summaries": {name: tables[name].to_dict("records") for name in ("clusters", "rings") if pseudonymise},
         "colours": COLOURS,
         "group_colours": GROUP_COLOURS,
         "files": [path.name for path in others],
     }
-    network = {"columns": list(tables["accounts"].columns)} | {
-        name: _rows(tables[name]) for name in ("accounts", "edges")
+    nodes = tables.get("nodes", tables["accounts"])
+    network = {
+        "pseudonymised": pseudonymise,
+        "columns": list(nodes.columns),
+        "nodes": _rows(nodes),
+        "edges": _rows(tables["edges"]),
     }
     with writing_into(page.parent, page.name, others) as folder:
         graph.project.note_copy("report", page)

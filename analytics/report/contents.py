@@ -121,8 +121,8 @@ def _tables(
 
 def plots(found: Contents, tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     """What the page draws: every day of the period, the runs of days without tweets, and a sample of the map."""
-    mapped = tables["accounts"].dropna(subset=["cluster", "map_x"])
-    points = mapped.sample(min(len(mapped), POINTS_SHOWN), random_state=0)[["map_x", "map_y", "cluster"]]
+    mapped = tables["accounts"].reindex(columns=["map_x", "map_y", "cluster"]).dropna()
+    points = mapped.sample(min(len(mapped), POINTS_SHOWN), random_state=0)
     centres = mapped.groupby("cluster")[["map_x", "map_y"]].mean()
     return {
         "all_days": list(volume.every_day(found.days)),

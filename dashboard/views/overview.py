@@ -19,6 +19,10 @@ from dashboard.context import Context
 from dashboard.jobs import Job
 
 ENOUGH_LABELS = 25  # of each class
+REPORTS = {
+    "named": "Names accounts, and quotes their posts.",
+    "pseudonymised": "Describes groups, and names nobody.",
+}
 
 
 def show(context: Context) -> None:
@@ -55,7 +59,7 @@ def show(context: Context) -> None:
     with middle.card("Files"):
         _files(graph.project.loads())
     with right.card("Report"):
-        _report(graph)
+        _reports(graph)
 
 
 def _how_to_begin(graph: Graph) -> None:
@@ -147,26 +151,33 @@ def _files(loads: list[LoadedFile], shown: int = 8) -> None:
         markup.remark(f"And {len(loads) - shown:,} more.")
 
 
-def _report(graph: Graph) -> None:
-    project = graph.project
+def _reports(graph: Graph) -> None:
     markup.show("One HTML file to hand over, with CSV tables and a network for Gephi.")
-    hidden = st.toggle("Leave out what names an account")
-    folder = project.path / "reports" / ("pseudonymised" if hidden else "named")
-    command = ["analytics", "report", str(folder), *["--pseudonymise"] * hidden]
-    running.button(project, "Write the report", Job("Writing the report", command))
-    record = ledger.read(graph, Report, str(folder / "report.html"))
-    if record and all((folder / name).exists() for name in record.files):
-        if not record.out_of_date:
-            st.download_button(
-                "Download the report",
-                lambda: _zipped([folder / name for name in record.files]),
-                "flocklens-report.zip",
-                "application/zip",
-                on_click="ignore",
-                type="primary",
-            )
-        else:
-            markup.notice(f"The project has changed since the report of {record.made}. Write it again.", "warning")
+    for kind, meaning in REPORTS.items():
+        markup.remark(meaning)
+        _report(graph, kind)
+
+
+def _report(graph: Graph, kind: str) -> None:
+    page = graph.project.path / "reports" / kind / "report.html"
+    command = ["analytics", "report", str(page.parent), *["--pseudonymise"] * (kind == "pseudonymised")]
+    running.button(graph.project, f"Write the {kind} report", Job(f"Writing the {kind} report", command))
+    record = ledger.read(graph, Report, str(page))
+    files = [page.with_name(name) for name in record.files] if record else []
+    # The page has the last word on its kind: a command, or an earlier release, may have written here.
+    if not record or not all(map(Path.exists, files)) or f"<title>{kind.title()} ".encode() not in page.read_bytes():
+        return
+    if record.out_of_date:
+        markup.notice(f"The project has changed since the {kind} report of {record.made}. Write it again.", "warning")
+    else:
+        st.download_button(
+            f"Download the {kind} report",
+            lambda: _zipped(files),
+            f"flocklens-{kind}-report.zip",
+            "application/zip",
+            on_click="ignore",
+            type="primary",
+        )
 
 
 def _zipped(files: list[Path]) -> bytes:

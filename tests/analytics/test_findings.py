@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from itertools import combinations
 from xml.etree import ElementTree
 
 import networkx
@@ -15,7 +16,7 @@ from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
-from analytics.report import write_report
+from analytics.report import pseudonyms, write_report
 from analytics.snapshot import Snapshot, taken
 from analytics.training.predictions import train_on_graph
 from cypher.errors import FlocklensError
@@ -255,8 +256,45 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
     assert words.isdisjoint(id for id in tweets if len(id) > 5)
     assert not re.search(r"alert|synthetic account|/story/|w3x1|T0\d:07", everything)
     assert not any(post["text"][:40] in everything for post in tweets.values() if len(post.get("text", "")) > 40)
-    accounts, pairs = (pd.read_csv(tmp_path / f"shared-{name}.csv") for name in ("accounts", "pairs"))
-    assert {*pairs["a"], *pairs["b"]} == set(accounts["id"][accounts["ring"].notna()])
+    assert not re.search(r"<circle|Central accounts|\+\d+ s|--seed 0 --cluster|--size 50 --seed 0", everything)
+    assert not any(ledger.stored(graph.project, Predictions, task).id in everything for task in ("bot", "stance"))
+    assert all(words in everything for words in ("Cluster A: about", "Distinctive hashtags", "Pairs acted", "Audit 1"))
+
+
+def test_no_columns_join_a_pseudonymised_report_to_the_named_one(graph, tmp_path):
+    for kind, options in (("Named", []), ("Pseudonymised", ["--pseudonymise"])):
+        assert f"a {kind.upper()} report" in command("analytics", "report", tmp_path / kind, *options).stdout
+        assert re.findall(r"<(?:title|h1)>(\w+) Flock", (tmp_path / kind / "report.html").read_text()) == [kind] * 2
+
+    def both(name):
+        return (pd.read_csv(tmp_path / kind / name, dtype=str).fillna("") for kind in ("Named", "Pseudonymised"))
+
+    named, hidden = both("accounts.csv")
+    assert len(named) - pseudonyms.CROWD < len(hidden) and hidden["id"].is_monotonic_increasing
+    assert (hidden["pred_bot"] != pseudonyms.WITHHELD).mean() > 0.5
+    for key in ("id", "cluster", "ring"):
+        assert set(hidden[key]) & set(named[key]) <= {""}
+    columns = list(hidden.columns[1:])
+    for some in (list(some) for size in range(1, len(columns) + 1) for some in combinations(columns, size)):
+        # Also for someone who has worked out which group has which letter.
+        assert hidden.value_counts(some).min() >= pseudonyms.CROWD
+        if plain := [key for key in some if key not in ("cluster", "ring")]:
+            shown = hidden[plain][(hidden[plain] != pseudonyms.WITHHELD).all(axis=1)].drop_duplicates()
+            assert shown.merge(named[plain]).value_counts().min() >= pseudonyms.CROWD
+
+    # Nothing else is about an account, a pair or a post: each row sums up a crowd, in round numbers.
+    sizes = {}
+    for key in ("cluster", "ring"):
+        _, groups = both(f"{key}s.csv")
+        sizes[key] = dict(zip(groups[key], groups["size"].astype(int), strict=True))
+        assert sizes[key] and all(size >= pseudonyms.CROWD and size % 10 == 0 for size in sizes[key].values())
+    for name, keys in (("pairs", "pairs observed expected"), ("evidence", "actions posts")):
+        _, sums = both(f"{name}.csv")
+        assert list(sums) == ["ring", "kind", *keys.split()] and set(sums["ring"]) == set(sizes["ring"])
+        assert all(len(cell.strip("0.")) == 1 for key in keys.split() for cell in sums[key])
+    network = networkx.read_gexf(tmp_path / "Pseudonymised" / "network.gexf", version="1.3")
+    assert dict(network.nodes(data="size")) == sizes["cluster"] and network.number_of_edges()
+    assert "account-" not in "".join(p.read_text() for p in tmp_path.glob("Pseud*/*") if p.name != "accounts.csv")
 
 
 def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, restored):

@@ -15,6 +15,7 @@ from analytics.clusters import find_clusters
 from analytics.explore import palette
 from analytics.training.predictions import train_on_graph
 from cypher import labels
+from cypher.labels import audits
 from cypher.project import state
 from cypher.results import ledger
 from cypher.results.models import Predictions
@@ -180,10 +181,18 @@ def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab, small_c
     load_with_labels(graph, small_collection, tmp_path, 30)
     train_on_graph(graph, "bot")
     find_clusters(graph)
-    drawn = audit.draw(graph, "bot", 10, seed=0)
-    tab = (
-        new_tab().open("label?task=bot", "The model says").open(f"label?task=bot&audit={drawn.id}", "0 of 10 labelled")
-    )
+    tab = new_tab().open("label?task=bot", "The model says")
+    skipped, in_front = answer(tab, "s"), account_in_front(tab)
+    others = sorted(set(nodes(graph, "User")) - {skipped, in_front})
+    details = audits.Draw(population=len(others) + 2, cluster=None, seed=0, model=None)
+    drawn = audits.add(graph.project, "bot", 10, details, [(id, None) for id in (skipped, in_front, *others)])
+    expect(tab.page.locator(".st-key-account")).not_to_contain_text(in_front)
+    tab.shows("Skipped").press("Undo")
+    expect(tab.main).not_to_contain_text("Skipped")
+    tab.shows("The model says")
+    assert account_in_front(tab) not in audits.sample(graph.project, drawn)
+
+    tab.open(f"label?task=bot&audit={drawn.id}", "0 of 10 labelled")
     assert not re.search(r"model|Cluster|\d%", tab.page.locator(".st-key-account").inner_text())
     revision = state.LABELS_REVISION.get(graph.project, "bot")
     answer(tab, "2")
@@ -204,8 +213,15 @@ def test_rings_and_the_report_start_from_the_app(graph, new_tab, collection, tmp
     tab = new_tab().open("rings", "Nothing has been tested").press("Find rings").shows("Most involved")
     tab.follow(re.compile(r"^Ring\s\d"), "Joint actions over time").shows(re.compile(r"\+\d+ s"))
     new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "pair by pair")
-    tab.follow("Overview", "Next step").press("Write the report").shows("Download the report")
-    assert "report.html" in zipfile.ZipFile(tab.download("Download the report")).namelist()
+    tab.follow("Overview", "Next step")
+    for kind in ("pseudonymised", "named"):
+        tab.press(f"Write the {kind} report").shows(f"Download the {kind} report")
+    tab.follow("Rings", "Most involved").follow("Overview", "Next step")
+    for kind in ("pseudonymised", "named"):
+        with tab.page.expect_download() as download:
+            tab.press(f"Download the {kind} report")
+        assert download.value.suggested_filename == f"flocklens-{kind}-report.zip"
+        assert f"<h1>{kind.title()} " in zipfile.ZipFile(download.value.path()).read("report.html").decode()
     audit.draw(graph, "bot", 10)
-    tab.shows("The project has changed since the report")
+    tab.shows("The project has changed since the named report")
     assert jobs.latest(graph.project).state == "done"
