@@ -62,7 +62,7 @@ def parse_parameters(pairs: Iterable[str], query: str) -> Row:
         )
         try:
             parsed = json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             parsed = value
         parameters[name] = value if wants_text and not isinstance(parsed, str) else parsed
     return parameters

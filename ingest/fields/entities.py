@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from cypher.schema import fold_hashtag
-from ingest.fields.values import MAX_KEY
+from ingest.fields.values import MAX_KEY, MAX_RAW_KEY
 
 
 class Entities(NamedTuple):
@@ -71,11 +71,15 @@ def cut_at(text: str) -> int | None:
 def without_cut_end(entities: Entities, kept: str) -> Entities:
     """Drop the entity that `kept`, the text before a closing "…", ends in: it is only the start of one."""
     last = (kept.rsplit(None, 1) or [""])[-1].lower() if not kept[-1:].isspace() else ""
+    stays: dict[tuple[str, ...], bool] = {}  # one search of the text, however often the entity is listed
 
     def whole(signs: str, name: str | None) -> bool:
         forms = tuple(sign + name.lower() for sign in signs) if name else ()
-        # It stays if it also stands earlier in the text, complete.
-        return not last.endswith(forms) or any(re.search(rf"{re.escape(form)}\W", kept.lower()) for form in forms)
+        if not last.endswith(forms):
+            return True
+        if forms not in stays:  # it stays if it also stands earlier in the text, complete
+            stays[forms] = any(re.search(rf"{re.escape(form)}\W", kept.lower()) for form in forms)
+        return stays[forms]
 
     return Entities(
         [mention for mention in entities.mentions if whole("@＠", mention[1])],
@@ -86,7 +90,7 @@ def without_cut_end(entities: Entities, kept: str) -> Entities:
 
 @lru_cache(maxsize=65536)
 def hashtag(tag: str) -> str | None:
-    folded = fold_hashtag(tag)
+    folded = fold_hashtag(tag) if len(tag) <= MAX_RAW_KEY else ""
     return folded if 0 < len(folded) <= MAX_KEY and "…" not in tag else None
 
 

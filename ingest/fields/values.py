@@ -12,6 +12,9 @@ from cypher.output.spreadsheet import MISSING
 from ingest.records import BadRecord
 
 MAX_KEY = 256  # far above any real id, handle or hashtag, and far below what fails Neo4j's indexes
+# Unicode's normalising takes quadratic time on a run of accents, and it joins at most four characters into one.
+MAX_RAW_KEY = 4 * MAX_KEY
+MAX_TEXT = 100_000  # characters; X's longest posts have 25,000
 
 EMPTY_CELLS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NaT", "NULL", "null", "None", "\\N"}
 SPLITS = {
@@ -38,13 +41,24 @@ def _bad(field: str, value: Any, expected: str) -> BadRecord:
     return BadRecord(f"{field} is {value!r:.60}, not {expected}")
 
 
+def check_length(value: str, field: str) -> None:
+    if len(value) > MAX_TEXT:
+        raise BadRecord(f"{field} is over the limit of {MAX_TEXT:,} characters")
+
+
+def _normalised(key: str, field: str) -> str:
+    if len(key) > MAX_RAW_KEY:
+        raise BadRecord(f"{field} is over the limit of {MAX_KEY} characters")
+    return unicodedata.normalize("NFKC", key)
+
+
 def identifier(value: Any, field: str) -> str:
     if type(value) is str and value.isdigit() and value.isascii() and len(value) <= MAX_KEY:
         return value
     if type(value) is int and value >= 0:
         return str(value)
     if isinstance(value, str):  # the marks with which a spreadsheet is told that a number is text
-        value = re.sub(r"""^(?:'|=")(\d+)"?$""", r"\1", unicodedata.normalize("NFKC", value).strip())
+        value = re.sub(r"""^(?:'|=")(\d+)"?$""", r"\1", _normalised(value, field).strip())
     if value is None or value == "":
         raise BadRecord(f"{field} is missing")
     if isinstance(value, float) or (isinstance(value, str) and _SPREADSHEET_NUMBER.fullmatch(value.strip())):
@@ -76,7 +90,7 @@ def by_handle(name: str | None) -> str | None:
 
 def account(cell: str, field: str, is_handle: bool = False) -> str:
     """An id, or an `@handle`, as a table gives it."""
-    cell = unicodedata.normalize("NFKC", cell).removeprefix("'")  # the apostrophe is a spreadsheet's mark for text
+    cell = _normalised(cell, field).removeprefix("'")  # the apostrophe is a spreadsheet's mark for text
     if not is_handle and cell.lower() in (*MISSING, "none", "inf", "infinity"):
         raise BadRecord(f"{field} is missing")  # or all such rows would meet in one account
     if (is_handle or cell.startswith("@")) and (named := by_handle(handle(cell, field))):
@@ -99,6 +113,7 @@ def decoded(text: str) -> str:
 
 def items(cell: str, keys: str, links: bool = False) -> list[str]:
     """A list in one cell, as JSON, Python, R or a person writes it. Of an object, the first of `keys` that it has."""
+    check_length(cell, "a list")
     cell = cell.strip()
     if "{" in cell[:3]:
         for parse in (json.loads, ast.literal_eval):
@@ -110,13 +125,15 @@ def items(cell: str, keys: str, links: bool = False) -> list[str]:
         with suppress(ValueError, TypeError):
             cell = " ".join(json.loads(cell)).encode(errors="replace").decode()
     inner = re.sub(r"^(?:\[|c\()(.*)[\])]$", r"\1", cell, flags=re.DOTALL)
-    parts = re.split(r"[,;|]*\s+|[,;|](?=['\"]?https?://)" if links else r"[\s,;|]+", inner)
+    parts = re.split(r"(?<![,;|])[,;|]*\s+|[,;|](?=['\"]?https?://)" if links else r"[\s,;|]+", inner)
     return [item for part in parts if (item := part.strip("'\"")) not in EMPTY_CELLS]
 
 
 def text(value: Any, field: str) -> str | None:
-    if value is None or type(value) is str:
+    if value is None or (type(value) is str and len(value) <= MAX_TEXT):
         return value
+    if type(value) is str:
+        check_length(value, field)
     raise _bad(field, value, "text")
 
 

@@ -11,6 +11,7 @@ from ingest.records import Damaged, reading
 
 BLOCK = 4 * 2**20  # characters read, and handed to a worker, at a time
 MAX_RECORD = 16 * 2**20
+MAX_BLANK = 2_000_000  # characters, or rows, on end; Excel may save a million empty rows
 MAX_DEPTH = 1024  # which is also orjson's
 TOO_DEEP = f"a record is nested deeper than the limit of {MAX_DEPTH:,} levels"
 
@@ -41,19 +42,22 @@ def whole(file: Input, encoding: str | None = None) -> str:
 
 def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in large pieces, each with the number of its first line."""
-    line = 1
+    line, blank = 1, 0
     while True:
         pieces, size = [], 0
         try:
             # In small steps, since a read that meets a damaged archive returns nothing.
             with reading(line):
                 while size < least and (piece := text.read(8192)):
+                    if (blank := blank + len(piece) if piece.isspace() else 0) > MAX_BLANK:
+                        reason = f"blank space is over the limit of {MAX_BLANK:,} characters, and the rest was not read"
+                        raise Damaged(line, reason)
                     pieces.append(piece)
                     size += len(piece)
         except Damaged as damage:
             if pieces:
                 yield line, (block := "".join(pieces))
-                damage.line += block.count("\n")
+            damage.line = line + (block.count("\n") if pieces else 0)
             raise
         if not pieces:
             return

@@ -3,21 +3,29 @@
 import io
 import os
 import re
+import shutil
+import tempfile
+import weakref
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any
 
 from python_calamine import CalamineWorkbook
 from xopen import xopen
 
 from cypher.errors import FlocklensError
+from ingest.files import workbooks
 from ingest.records import Damaged, reading
 
 ZIPS_DEEP = 2  # Cresci-2017 comes as a zip of zips
-MAX_WORKBOOK = 2**30  # bytes, unpacked: a sheet is read whole
+# Tweets pack about tenfold. A file may unpack to this many times its size on disk, and to `ANY_RATIO` bytes more.
+MAX_RATIO = 200
+ANY_RATIO = 32 * 2**20
+TOO_PACKED = f"it unpacks to over the limit of {MAX_RATIO} times its size; if it is real data, load it as plain text"
 _STRAY = re.compile(r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?)", re.I)
 
 
@@ -29,6 +37,7 @@ class Input:
     named: bool = True  # by the user, and not found in a folder, zip or workbook
     kind: str = "text"  # or parquet, sheet, stray, damaged
     detail: str = ""  # the sheet's name, or what is wrong
+    share: float = 1  # of the file on disk, so that all that a zip holds has one limit
 
     def __str__(self) -> str:
         return "/".join([str(self.path), *self.members]) + (f" [{self.detail}]" if self.kind == "sheet" else "")
@@ -38,16 +47,18 @@ class Input:
         """The names of its folders, and its own."""
         return (*self.path.absolute().parts, *(part for name in self.members for part in PurePosixPath(name).parts))
 
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        with ExitStack() as stack:
-            # By descriptor, so that xopen goes by the content and not by a name that a browser may have left on it.
-            file: IO[bytes] = stack.enter_context(os.fdopen(os.open(self.path, os.O_RDONLY), "rb"))
-            for member in self.members:
-                with reading(1):
-                    file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(member))
-                file.name = ""  # type: ignore[misc]
-            yield file
+    def most_unpacked(self, part: float = 1) -> float:
+        """How many bytes it may give, or the first `part` of it."""
+        return self.share * (ANY_RATIO + MAX_RATIO * self.path.stat().st_size * part)
+
+    def open(self) -> IO[bytes]:
+        """Without a name, so that xopen goes by the content and not by a name that a browser may have left on it."""
+        if not self.members:
+            return os.fdopen(os.open(self.path, os.O_RDONLY), "rb")
+        with reading(1):
+            file = _archive(self.path, self.members[:-1]).open(self.members[-1])
+        file.name = ""  # type: ignore[misc]
+        return file
 
     @contextmanager
     def unpacked(self) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
@@ -56,7 +67,45 @@ class Input:
             with reading(1):
                 unpacked = xopen(raw, "rb", threads=0)
             with unpacked:
-                yield io.BufferedReader(cast(io.RawIOBase, unpacked), 2**16), raw.tell
+                limited = _Limited(unpacked, lambda: self.most_unpacked(raw.tell() / (self.size or 1)))
+                yield io.BufferedReader(limited, 2**16), raw.tell
+
+
+class _Limited(io.RawIOBase):
+    """A stream that ends in an error once it has given more than `most()` bytes."""
+
+    def __init__(self, stream: Any, most: Callable[[], float]) -> None:
+        self._stream, self._most = stream, most
+        self._given, self._allowed = 0, 0.0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._given += (count := self._stream.readinto(buffer))
+        if self._given > self._allowed:
+            self._allowed = self._most()
+            if self._given > self._allowed:
+                raise Damaged(1, TOO_PACKED)
+        return count
+
+
+def _archive(path: Path, members: tuple[str, ...]) -> zipfile.ZipFile:
+    status = path.stat()
+    return _open_archive(path.absolute(), members, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=ZIPS_DEEP)
+def _open_archive(path: Path, members: tuple[str, ...], version: tuple[int, ...]) -> zipfile.ZipFile:
+    """It is kept open: reading a zip's list again for each of its files would take quadratic time."""
+    if not members:
+        return zipfile.ZipFile(path)
+    # So would seeking in a zip inside a zip, which unpacks it from its start each time.
+    with ExitStack() as stack, Input(path, members).open() as packed:
+        shutil.copyfileobj(packed, copy := stack.enter_context(tempfile.TemporaryFile()))
+        archive = zipfile.ZipFile(copy)
+        weakref.finalize(archive, stack.pop_all().close)
+    return archive
 
 
 def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[Input]:
@@ -88,33 +137,37 @@ def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[I
 
 def _file(file: Input) -> list[Input]:
     try:
+        if file.size > file.most_unpacked():
+            raise Damaged(1, TOO_PACKED)
         with file.open() as raw, reading(1):
             start = raw.read(4)
             if start == b"PAR1":
                 return [replace(file, kind="parquet")]
-            members = zipfile.ZipFile(raw).infolist() if start in (b"PK\x03\x04", b"PK\x05\x06") else []
-            names = {member.filename for member in members}
-            is_old_workbook = start == b"\xd0\xcf\x11\xe0"
-            if (
-                is_old_workbook
-                or names & {"xl/workbook.xml", "xl/workbook.bin"}
-                or {"content.xml", "mimetype"} <= names
-            ):
-                if sum(member.file_size for member in members) > MAX_WORKBOOK:
-                    raise Damaged(1, f"the workbook unpacks to over {MAX_WORKBOOK // 2**30} GB; save it as CSV")
+            is_zip = start in (b"PK\x03\x04", b"PK\x05\x06")
+            members = _archive(file.path, file.members).infolist() if is_zip else []
+            if workbooks.is_workbook(start, {member.filename for member in members}):
+                if sum(member.file_size for member in members) > file.most_unpacked():
+                    raise Damaged(1, TOO_PACKED)
+                if is_zip:
+                    workbooks.check(_archive(file.path, file.members))
                 raw.seek(0)
                 sheets = CalamineWorkbook.from_filelike(raw).sheet_names
+                if len(sheets) > workbooks.MAX_SHEETS:
+                    raise Damaged(1, f"the workbook is over the limit of {workbooks.MAX_SHEETS:,} sheets")
                 alone = file.named and len(sheets) == 1
                 return [
-                    Input(file.path, file.members, file.size // len(sheets), alone, "sheet", name) for name in sheets
+                    replace(file, size=file.size // len(sheets), named=alone, kind="sheet", detail=name)
+                    for name in sheets
                 ]
             if members and len(file.members) == ZIPS_DEEP:
                 raise Damaged(1, f"zips are opened {ZIPS_DEEP} deep; unpack this one")
     except Damaged as damage:
         return [replace(file, kind="damaged", detail=str(damage))]
     found = []
+    packed = sum(member.compress_size for member in members) or 1
     for member in sorted(members, key=lambda member: member.filename):
-        inner = Input(file.path, (*file.members, member.filename), member.file_size, named=False)
+        share = file.share * member.compress_size / packed
+        inner = Input(file.path, (*file.members, member.filename), member.file_size, named=False, share=share)
         if not member.is_dir():
             stray = any(_STRAY.fullmatch(part) for part in PurePosixPath(member.filename).parts)
             found += [replace(inner, kind="stray")] if stray else _file(inner)

@@ -15,11 +15,13 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineWorkbook
 
 from ingest import files
-from ingest.files.inputs import Input
-from ingest.records import reading
+from ingest.files.inputs import TOO_PACKED, Input
+from ingest.records import Damaged, reading
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # lines; a title and notes may stand above it
+MAX_COLUMNS = 16_384  # which is also Excel's
+START = 2**18  # characters, by which a file's format is told
 
 csv.field_size_limit(files.MAX_RECORD)
 
@@ -39,7 +41,10 @@ class Table:
     def start(self) -> str:
         """The beginning of a text file."""
         with files.open_text(self.source, self._encoding) as (text, _):
-            return next(files.blocks(text, 2**18), (1, ""))[1]
+            start = next(files.blocks(text, START), (1, ""))[1]
+        if len(start) >= START and start.isspace():
+            raise Damaged(1, f"the first {START // 2**10} KB are blank, and the rest was not read")
+        return start
 
     @cached_property
     def head(self) -> list[tuple[str, Row]]:
@@ -56,18 +61,34 @@ class Table:
     def rows(self, delimiter: str, after: int) -> Iterator[Row]:
         """The rows below a line that are not empty."""
         found = self._delimited(delimiter, after) if self.source.kind == "text" else self._typed()
-        return (row for row in found if row.line > after and any(map(str.strip, row.cells)))
+        empty = 0
+        for row in found:
+            if len(row.cells) > MAX_COLUMNS:
+                raise Damaged(row.line, f"a row is over the limit of {MAX_COLUMNS:,} cells, and the rest was not read")
+            if any(map(str.strip, row.cells)):
+                empty = 0
+                if row.line > after:
+                    yield row
+            elif (empty := empty + 1) > files.MAX_BLANK:
+                reason = f"empty rows are over the limit of {files.MAX_BLANK:,}, and the rest was not read"
+                raise Damaged(row.line, reason)
 
     def _typed(self) -> Iterator[Row]:
+        left = self.source.most_unpacked()  # both kinds can store a value once, and repeat it without end
         with self.source.open() as raw, reading(1):
             if self.source.kind == "sheet":
-                sheet = CalamineWorkbook.from_filelike(raw).get_sheet_by_name(self.source.detail)
+                # Merged cells are not filled in: the value stays in the first of them, as in a CSV of the sheet.
+                workbook = CalamineWorkbook.from_filelike(raw)
+                sheet = workbook.get_sheet_by_name(self.source.detail, load_merged_cells=False)
                 rows: Any = sheet.iter_rows() if sheet.height else ()
             else:
                 rows = _parquet(pq.ParquetFile(raw))
             self.position = raw.tell
             for number, row in enumerate(rows, 1):
-                yield Row(number, [_cell(value) for value in row])
+                cells = [_cell(value) for value in row]
+                if (left := left - len(cells) - len("".join(cells))) < 0:
+                    raise Damaged(number, TOO_PACKED)
+                yield Row(number, cells)
 
     def _delimited(self, delimiter: str, after: int) -> Iterator[Row]:
         with files.open_text(self.source, self._encoding) as (text, self.position):
@@ -104,9 +125,14 @@ def _split(lines: Iterator[str], delimiter: str, line: int, header: str) -> Iter
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
+        size = 0
         while text := again.popleft() if again else next(lines, ""):
+            size = size + len(text) if taken else 0
             taken.append(text)
             yield text
+            # A quote that is open among swallowed lines would fail where the last did. To try takes quadratic time.
+            if taken and (again or size > files.MAX_RECORD):
+                return
 
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in header}
     width, reader = len(next(csv.reader([header], **dialect), ())), csv.reader(feed(), strict=True, **dialect)

@@ -36,6 +36,8 @@ from ingest.records import (
 TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
 UNKNOWN = "not a record of any format that Flocklens reads"
 REJECTS_SHOWN = 100  # for each file; the project keeps them all
+MAX_REJECTS = 100_000  # in one chunk: the reason for a tiny record takes far more disk and time than the record
+_TOO_MANY = f"rejects are over the limit of {MAX_REJECTS:,} in {files.BLOCK // 2**20} MB, and the rest was not read"
 
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
 # A whole pair or any other escape (kept), else half a pair: an emoji that was cut in two.
@@ -66,11 +68,13 @@ class Outcome:
     passed_over: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
     rejects: list[tuple[int, str]] = field(default_factory=list)  # the first of them
+    given_up: tuple[int, Reject] | None = None  # in which chunk, and why
 
     def add(self, other: "Outcome") -> None:
         self.formats += other.formats
         self.passed_over += other.passed_over
         self.rejected += other.rejected
+        self.given_up = self.given_up or other.given_up
         self.rejects = sorted(self.rejects + other.rejects)[:REJECTS_SHOWN]
 
 
@@ -90,6 +94,9 @@ def _parse(chunk: Chunk) -> Outcome:
     outcome, rejected = Outcome(), []
     found: dict[type, list[Any]] = defaultdict(list)
     for line, raw in _numbered(chunk):
+        if len(rejected) >= MAX_REJECTS:
+            outcome.given_up = chunk.number, Reject(line, _TOO_MANY, None)
+            break
         try:
             name, records = _read(raw, chunk)
         except MALFORMED as error:
@@ -117,6 +124,13 @@ def _parse(chunk: Chunk) -> Outcome:
             pq.write_table(pa.table(columns, schema(kind)), path, compression="zstd", write_statistics=False)
     outcome.add(keep_rejects(chunk.folder, chunk.number, rejected))
     return outcome
+
+
+def drop_after(folder: Path, number: int) -> None:
+    """Delete the parts that later chunks have written."""
+    for part in list(folder.iterdir()):
+        if int(part.stem.rpartition("-")[2]) > number:
+            part.unlink()
 
 
 def keep_rejects(folder: Path, number: int, rejected: list[Reject]) -> Outcome:

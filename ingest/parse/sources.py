@@ -15,7 +15,7 @@ from ingest.files.inputs import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
 from ingest.parse import recognising, rejects
-from ingest.parse.chunks import Chunk, Outcome, keep_rejects, parse
+from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.rejects import Reject
 from ingest.readers import cresci, pan19, twibot20
 from ingest.readers.layouts import Layout
@@ -60,11 +60,18 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
         chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
         first = list(islice(chunks, CHUNKS_WORTH_WORKERS))
         many = size > WORTH_WORKERS and len(first) == CHUNKS_WORTH_WORKERS
-        for folder, outcome in workers.run(parse, chain(first, chunks), processes=many):
-            outcomes[folder].add(outcome)
+        wanted = (chunk for chunk in chain(first, chunks) if not outcomes[chunk.folder].given_up)
+        for folder, outcome in workers.run(parse, wanted, processes=many):
+            if not outcomes[folder].given_up:
+                outcomes[folder].add(outcome)
     for source in sources:
+        if source.outcome.given_up:  # what loads must not depend on how far ahead the workers were
+            last, damage[source.folder] = source.outcome.given_up
+            drop_after(source.folder, last)
         if source.folder in damage:
-            source.outcome.add(keep_rejects(source.folder, 999_999, [damage[source.folder]]))
+            end = keep_rejects(source.folder, 999_999, [damage[source.folder]])
+            del source.outcome.rejects[REJECTS_SHOWN - 1 :]  # that the rest was not read is always shown
+            source.outcome.add(end)
         if source.outcome.rejected and source.outcome.formats:
             origin = origin_of(source.file, options)
             stem = ".".join(filter(None, (origin.stem, origin.group)))
@@ -81,6 +88,8 @@ def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Pat
             yield Chunk(origin, source.folder, number, content, source.layout)
             advance(position - done)
             done = position
+            if source.outcome.given_up:
+                break
     except Damaged as error:
         damage[source.folder] = Reject(error.line, str(error), error.rest)
     advance(source.file.size - done)

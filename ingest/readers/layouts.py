@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -38,6 +39,10 @@ class Layout:
     positions: dict[str, int]
     date_order: str | None = None
 
+    @cached_property
+    def _holds_rejects(self) -> bool:
+        return REASON in self.header.cells
+
     def rows(self, table: Table) -> Iterable[Row]:
         """Files that were joined repeat their header."""
         repeated = [cell.strip() for cell in self.header.cells] if self.header.line else None
@@ -55,7 +60,7 @@ class Layout:
             raise BadRecord(row.fault)
         if len(cells) > width and any(map(str.strip, cells[width:])):
             raise BadRecord(f"the row has {len(cells)} cells, and the header {width}")
-        if REASON in self.header.cells:
+        if self._holds_rejects:
             cells = [re.sub(r"^'(?=\d{16,}$)", "", unmarked(cell)) for cell in cells]
         found = {}
         for field, at in self.positions.items():
@@ -96,7 +101,8 @@ def find(table: Table, formats: Sequence[Format], origin: Origin, mapping: dict[
 
 def field_for(name: str, known: Columns) -> str | None:
     """The field that a user means by one of its names."""
-    return name if name in known else next((field for field in known if plain_name(name) in known[field]), None)
+    plain = plain_name(name)
+    return name if name in known else next((field for field in known if plain in known[field]), None)
 
 
 def _choose(names: list[str], known: Columns, mapping: dict[str, str]) -> dict[str, str] | None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from ingest.fields.values import decoded, identifier
+from ingest.fields.values import MAX_KEY, decoded, identifier
 from ingest.readers import posts
 from ingest.readers.posts import Target
 from ingest.records import BadRecord, Label, Origin, Record
 
 NAME = "PAN-19"
-AUTHOR = re.compile(r"\s*(<\?xml[^>]*>)?\s*<author\b")  # so no document type, whose entities could be a bomb
+AUTHOR = re.compile(r"\s*+(<\?xml[^>]*>)?\s*<author\b")  # so no document type, whose entities could be a bomb
 TRUTH = re.compile(r"\s*\w+:::\w+")
 
 
@@ -49,6 +49,8 @@ def _tweets(id: str, xml: str) -> Iterator[Record]:
         author = ElementTree.fromstring(re.sub(r"^\s*<\?xml[^>]*>|[\x00-\x08\x0b\x0c\x0e-\x1f]", "", xml))
     except (ElementTree.ParseError, ValueError) as error:
         raise BadRecord(f"not valid XML: {error}") from None
+    if len(author.get("lang", "")) > MAX_KEY:  # every tweet would repeat it
+        raise BadRecord(f"lang is over the limit of {MAX_KEY} characters")
     for position, document in enumerate(author.iter("document")):
         text = (document.text or "").strip()
         retweet = Target(None, posts.retweeted(text)[0])

@@ -69,6 +69,7 @@ def post(
     `listed` are the entities that the source lists; without them they come from the text.
     `counts` are retweets, likes, replies and quotes.
     """
+    values.check_length(text, "text")
     text = unescape(text)
     found = entities.from_text(text) if listed is None else listed
     cut = entities.cut_at(text)

@@ -17,7 +17,7 @@ def _fits(fields: set[str], origin: Origin) -> bool:
 
 
 def _read(row: dict[str, str], origin: Origin) -> Iterator[Record]:
-    text = re.sub(r"\s*#SemST\s*$", "", row["tweet"])  # the organisers added that tag
+    text = re.sub(r"(?<!\s)\s*#SemST\s*$", "", row["tweet"])  # the organisers added that tag
     stance = row["stance"].strip().lower()
     task = "_".join(re.findall("[a-z0-9]+", row["target"].lower()))[:64]
     if (

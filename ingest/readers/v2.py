@@ -13,6 +13,7 @@ from ingest.records import MALFORMED, BadRecord, Follow, Listed, Origin, PassedO
 
 NAME = "API v2"
 Json = dict[str, Any]
+MAX_BAD_ITEMS = 100_000  # in one page, whose items are all held at once
 
 # Answers of the same API that hold no posts or accounts, by a field that only they have.
 OTHER_ANSWERS = {
@@ -55,7 +56,7 @@ def read(record: Json, origin: Origin) -> Iterator[Record]:
         elif "username" in item:
             yield from user(item, retrieved_at)
             if follows:
-                pair = (identifier(item["id"], "id"), follows[1])
+                pair = (identifier(item["id"], "id"), identifier(follows[1], "the id in __twarc.url"))
                 yield Follow(*pair) if follows[2] == "followers" else Follow(*reversed(pair))
             else:
                 yield Listed(identifier(item["id"], "id"))
@@ -82,10 +83,13 @@ def time_of(post: Json) -> int | None:
 
 def _each(read_item: Callable[[Json], Iterator[Record]], items: list[Json], where: str) -> Iterator[Record]:
     """One bad item does not cost its page."""
+    bad = 0
     for index, item in enumerate(items):
         try:
             yield from list(read_item(item))
         except MALFORMED as error:
+            if (bad := bad + 1) > MAX_BAD_ITEMS:
+                raise BadRecord(f"{where} is over the limit of {MAX_BAD_ITEMS:,} bad items") from None
             yield BadRecord(f"{where}[{index}]: {reason(error)}")
 
 

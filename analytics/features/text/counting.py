@@ -16,6 +16,7 @@ from cypher import workers
 from cypher.output.progress import step
 
 POSTS_AT_ONCE = 200_000
+_NORMALISED_AT_ONCE = 1000  # characters, since it takes quadratic time on a run of accents
 Splitter = Callable[[list[str]], Sequence[Sequence[int]]]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -33,11 +34,19 @@ def terms_of(chunk: str) -> list[str]:
     """
     if chunk.isascii() and chunk.isalpha():
         return [chunk.lower()]
-    chunk = unicodedata.normalize("NFKC", chunk).casefold()
+    chunk = _normalised(chunk).casefold()
     terms = [site for site in _LINK.findall(chunk) if site]
     for unspaced, word in _TERM.findall(_LINK.sub(" ", chunk) if terms else chunk):
         terms += [word] if word else [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
     return terms
+
+
+def _normalised(chunk: str) -> str:
+    if len(chunk) <= _NORMALISED_AT_ONCE:
+        return unicodedata.normalize("NFKC", chunk)
+    return "".join(
+        _normalised(chunk[at : at + _NORMALISED_AT_ONCE]) for at in range(0, len(chunk), _NORMALISED_AT_ONCE)
+    )
 
 
 class Vocabulary:

@@ -14,6 +14,10 @@ from cypher.errors import FlocklensError
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "dam", "fish", "jobs"]
 
 
+def test_a_run_of_accents_that_would_take_hours_to_normalise_at_once():
+    assert terms_of("ＡＢ," + "\u0301\u0316" * 500_000 + ",ＣＤ")[::16_668] == ["ab", "cd"]
+
+
 def posts_file(tmp_path, posts):
     pq.write_table(
         pa.table({"row": [row for row, _ in posts], "text": [words for _, words in posts]}), tmp_path / "posts"
