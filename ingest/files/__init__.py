@@ -14,6 +14,7 @@ MAX_RECORD = 16 * 2**20
 MAX_BLANK = 2_000_000  # characters, or rows, on end; Excel may save a million empty rows
 MAX_DEPTH = 1024  # which is also orjson's
 TOO_DEEP = f"a record is nested deeper than the limit of {MAX_DEPTH:,} levels"
+_OBJECTS_AT_ONCE = 150_000  # far more than a block holds of real records; of `{}` it holds two million
 
 # Everything up to the next brace that is outside a string.
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
@@ -106,6 +107,9 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
                     break
                 found.append((line, text[start:position]))
                 line, start, depth = line + text.count("\n", start, position), position, 0
+                if len(found) >= _OBJECTS_AT_ONCE:
+                    yield found
+                    found = []
             elif depth:
                 depth -= 1
         rest, position = text[start:], position - start

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ingest import files
 from ingest.files.inputs import TOO_PACKED, Input
@@ -73,17 +73,20 @@ class Table:
                 reason = f"empty rows are over the limit of {files.MAX_BLANK:,}, and the rest was not read"
                 raise Damaged(row.line, reason)
 
+    @cached_property
+    def _sheet(self) -> CalamineSheet:
+        """Merged cells are not filled in: the value stays in the first of them, as in a CSV of the sheet."""
+        with self.source.open() as raw:
+            return CalamineWorkbook.from_filelike(raw).get_sheet_by_name(self.source.detail, load_merged_cells=False)
+
     def _typed(self) -> Iterator[Row]:
         left = self.source.most_unpacked()  # both kinds can store a value once, and repeat it without end
         with self.source.open() as raw, reading(1):
             if self.source.kind == "sheet":
-                # Merged cells are not filled in: the value stays in the first of them, as in a CSV of the sheet.
-                workbook = CalamineWorkbook.from_filelike(raw)
-                sheet = workbook.get_sheet_by_name(self.source.detail, load_merged_cells=False)
-                rows: Any = sheet.iter_rows() if sheet.height else ()
+                rows: Any = self._sheet.iter_rows() if self._sheet.height else ()
+                self.position = lambda: self.source.size
             else:
-                rows = _parquet(pq.ParquetFile(raw))
-            self.position = raw.tell
+                rows, self.position = _parquet(pq.ParquetFile(raw)), raw.tell
             for number, row in enumerate(rows, 1):
                 cells = [_cell(value) for value in row]
                 if (left := left - len(cells) - len("".join(cells))) < 0:

@@ -91,7 +91,7 @@ def parse(chunk: Chunk) -> tuple[Path, Outcome]:
 
 
 def _parse(chunk: Chunk) -> Outcome:
-    outcome, rejected = Outcome(), []
+    outcome, rejected = Outcome(), list[Reject]()
     found: dict[type, list[Any]] = defaultdict(list)
     for line, raw in _numbered(chunk):
         if len(rejected) >= MAX_REJECTS:

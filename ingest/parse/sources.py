@@ -120,7 +120,7 @@ def _batches(rows: Iterable[Row], table: Table) -> Iterator[tuple[list[Row], int
     try:
         for row in rows:
             batch.append(row)
-            if (size := size + 30 + sum(map(len, row.cells))) > files.BLOCK:
+            if (size := size + 30 + len(row.cells) + sum(map(len, row.cells))) > files.BLOCK:
                 yield batch, table.position()
                 batch, size = [], 0
     except Damaged:

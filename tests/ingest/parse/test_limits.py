@@ -141,6 +141,13 @@ def test_tiny_bad_lines_end_the_file_however_far_it_was_read_ahead(file, tmp_pat
     assert len((source.folder / "rejects.jsonl").read_text().splitlines()) == 1001
 
 
+def test_tiny_objects_and_empty_cells_are_not_all_held_at_once(file, monkeypatch):
+    assert len(next(files.objects(iter([(1, "{}" * 2 * MB)])))) == 150_000
+    monkeypatch.setattr(files, "BLOCK", 10_000)
+    table = Table(*inputs.expand([file(b"a,b\n" + (b"1" + b"," * 1000 + b"\n") * 100)]))
+    assert len(next(sources._batches(table.rows(",", 1), table))[0]) == 10
+
+
 def test_a_quote_left_open_on_every_line(file):
     table = Table(*inputs.expand([file(b"a,b,c\n" + b'a","\n' * 100_000 + b"1,2,3\n")]))
     rows = list(table.rows(",", 1))
