@@ -18,7 +18,7 @@ def read(path: str | Path) -> pd.DataFrame:
     try:
         table = pd.read_csv(
             path,
-            sep="[,;\t]" if _is_bare(path) else None,
+            sep=_delimiter(path),
             engine="python",
             header=None,
             dtype=str,
@@ -38,9 +38,11 @@ def read(path: str | Path) -> pd.DataFrame:
     return table.set_axis(pd.Index(ids.tolist(), dtype=str))[lambda rows: ~rows.index.duplicated() & (rows.index != "")]
 
 
-def _is_bare(path: str | Path) -> bool:
+def _delimiter(path: str | Path) -> str:
+    """The commonest in the first line. Python's sniffer takes quadratic time."""
     with Path(path).open("rb") as file:
-        return not set(file.readline()) & set(b",;\t")
+        first = file.readline(2**16)
+    return max(",;\t", key=lambda sign: first.count(sign.encode())) if set(first) & set(b",;\t") else "[,;\t]"
 
 
 def write(path: Path, table: pd.DataFrame) -> None:

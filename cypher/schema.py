@@ -75,4 +75,5 @@ def stored_names(relations: Container[str]) -> list[str]:
 
 def fold_hashtag(tag: str) -> str:
     """A hashtag as `Hashtag.tag` holds it, whatever its case and width, and with or without its sign."""
+    tag = tag[:1024]  # far longer than any that is kept; normalising a run of accents takes quadratic time
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip().removeprefix("#")

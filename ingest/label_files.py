@@ -169,6 +169,8 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
 
 
 def _present(cell: str) -> str | None:
+    if len(cell) > values.MAX_RAW_KEY:
+        raise BadRecord(f"a label, group or split is over the limit of {values.MAX_RAW_KEY:,} characters")
     return None if cell.lower() in values.MISSING else unicodedata.normalize("NFKC", cell)
 
 

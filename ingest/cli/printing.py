@@ -59,7 +59,7 @@ def show_load(reports: list["FileReport"]) -> None:
 def _show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -> None:
     if rejects:
         show(f"Rejected {total:,} in {rejects[0]['file']}:")
-    for reject in rejects[:SHOWN]:
+    for reject in rejects[: SHOWN - 1] + rejects[SHOWN - 1 :][-1:]:  # the last may say that the rest was not read
         show(f"  line {reject['line']}: {reject['reason']}")
     if total > SHOWN and where:
         show(f"  All of them {where}")

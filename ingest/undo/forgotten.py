@@ -63,7 +63,7 @@ class Gone:
     def is_named_in(self, text: str) -> bool:
         words = {
             word.removeprefix("u") if word[1:].isdigit() else word
-            for word in re.findall(r"[\w.:]*\w", text) + re.findall(r"\w+", text)
+            for word in re.findall(r"(?<![\w.:])[\w.:]*\w", text) + re.findall(r"\w+", text)
         }
         return any(hashed(form) in self.hashes for word in words for form in (word, f"@{word.lower()}", f"post {word}"))
 
