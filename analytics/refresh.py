@@ -7,7 +7,7 @@ from cypher import labels
 from cypher.errors import FlocklensError, Stopped, TooLittleData
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.project import Project, state
+from cypher.project import FORMAT_VERSION, Project, state
 from cypher.projection import ensure_projected
 from cypher.results import ledger
 from cypher.results.groups import Clusters, Rings, own_period
@@ -32,8 +32,8 @@ class Change:
 
 
 def finish_loads(project: Project) -> None:
-    """Finish a load, unload or forget that was stopped, or rebuild a lost graph. That may restart the server."""
-    if not project.has_unfinished_load():
+    """Finish a load, unload or forget that was stopped, rebuild a lost graph, or upgrade. It may restart the server."""
+    if not project.has_unfinished_load() and project.format_version == FORMAT_VERSION:
         with Graph(project) as graph:
             is_ours = state.GRAPH.get(project) == graph.identity() and graph.read(statement("database/size"))[0]["ours"]
         if is_ours or not project.loads():

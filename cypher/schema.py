@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cypher.errors import FlocklensError
 
-NODE_KEYS = {"User": "id", "Tweet": "id", "Hashtag": "tag", "Url": "id"}
+NODE_KEYS = {"User": "id", "Tweet": "id", "Hashtag": "tag", "Url": "id", "Item": "key"}
 
 # A profile's boolean properties.
 PROFILE_FLAGS = (
@@ -28,6 +28,7 @@ RELATIONSHIPS = {
     "RETWEETS": ("Tweet", "Tweet"),
     "TAGGED": ("Tweet", "Hashtag"),
     "LINKS_TO": ("Tweet", "Url"),
+    "SHARES": ("Tweet", "Item"),
 }
 
 

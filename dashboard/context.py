@@ -82,6 +82,10 @@ class Context:
             "Prediction": markup.joined([self.chip(row["prediction"]), confidence]),
         }
 
+    def warn_of_rejects(self) -> None:
+        if warning := self.graph.project.rejects_warning():
+            markup.remark(warning)
+
     def warn_if_stale(self, *results: Result | None) -> None:
         """Say which of these are out of date, once a page, each with the button that makes it again."""
         for result in results:

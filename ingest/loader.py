@@ -2,8 +2,9 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import FlocklensError
+from cypher.graph import Graph
 from cypher.labels.votes import Annotation
+from cypher.output.progress import say
 from cypher.project import Project, integrity, state
 from ingest import store
 from ingest.files import inputs
@@ -22,9 +25,11 @@ from ingest.options import Options
 from ingest.parse import recognising, rejects
 from ingest.parse.chunks import UNKNOWN
 from ingest.parse.sources import Source, read_files
-from ingest.store import FileSummary, matching
+from ingest.parse.summary import FileSummary
+from ingest.store import matching, rereading, upgrade
 from ingest.store.sync import synchronise
-from ingest.undo import forgotten
+from ingest.store.understood import Understood, understood
+from ingest.undo import forgotten, own_writes
 
 
 @dataclass
@@ -39,7 +44,13 @@ class FileReport(FileSummary):
     unmatched: dict[str, matching.Unmatched] = field(default_factory=dict)  # accounts that its follows or labels name
 
 
-def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
+class Reports(list[FileReport]):
+    """A report on each file, and what the usable ones hold together."""
+
+    understood = Understood()
+
+
+def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> Reports:
     """Load files and folders. If some file is usable, those that are not are reported; if none is, that is an error.
 
     Without any, it finishes what was interrupted, or rebuilds a graph that was lost.
@@ -54,17 +65,12 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
         reports, fresh = _read(project, paths, options, scratch, damaged)
         with project.lock():
             _keep_out_the_forgotten(project, fresh, reports)
-            known = store.summaries(project)  # another command may have loaded some of them meanwhile
-            with project.database() as db:
-                for digest in fresh.keys() & damaged.keys():
-                    store.put_in_place(db, project, fresh[digest].folder)
-            if damaged:
-                integrity.require_whole(project)
-            store.add(project, [(s.file, s.folder, _summarise(s)) for d, s in fresh.items() if d not in known], options)
+            _keep(project, fresh, damaged, options)
             waiting = [digest for batch in store.waiting(project) for digest in batch]
             for digest in waiting:
                 _keep_labels(project, digest)
             synchronise(project)
+            result = _summed_up(reports, scratch, partial(store.folder, project))
     # The follows inside a data set's own records lead outside it as a rule.
     tables = {digest for report, digest in reports if report.columns and digest in waiting}
     unmatched = matching.unmatched(project, sorted(tables)) if tables else {}
@@ -73,7 +79,41 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
         if report.rejects_file:
             folder = store.folder(project, digest)
             report.rejects_file, report.reasons_file = str(folder / report.rejects_file), str(folder / rejects.REASONS)
-    return [report for report, _ in reports]
+    return result
+
+
+def _keep(project: Project, fresh: dict[str, Source], damaged: Container[str], options: Options) -> None:
+    """Store the new records as one batch, in the place of any that are damaged or that older readers made."""
+    upgrade.records(project)
+    with project.database() as db:
+        known = store.summaries(db)  # another command may have loaded some of them meanwhile
+        for source in (source for digest, source in fresh.items() if digest in damaged):
+            store.put_in_place(db, project, source.folder)
+    new = [source for digest, source in fresh.items() if digest not in known]
+    older = rereading.earlier_readings(project, [source.file for source in new], options)
+    rebuilds = any(digest in damaged for digest in older)  # what they added to the graph can no longer be told
+    if damaged and not rebuilds:
+        integrity.require_whole(project)
+    if rebuilds:
+        with Graph(project) as graph:
+            say(f"{own_writes.REBUILD} {own_writes.save(graph) or ''}")
+    elif older and (store.waiting(project) or state.REMOVAL.get(project)):
+        synchronise(project, quiet=True)
+    moves = rereading.renamed(project, older, [source.folder for source in new]) if older and not rebuilds else {}
+    with project.label_lock(), project.database() as db:
+        store.add(db, project, [(source.file, source.folder, source.summary()) for source in new], options)
+        if older:
+            added = tuple(source.folder.name for source in new)
+            rereading.retire(db, state.Removal(older, [], rebuilds, added, rebuilds), moves)
+    if older:
+        say(f"Read {len(older):,} files again, in place of an earlier release's reading. {len(moves):,} ids changed.")
+
+
+def _summed_up(reports: list[tuple[FileReport, str]], scratch: Path, folder: Callable[[str], Path]) -> Reports:
+    result = Reports(report for report, _ in reports)
+    if usable := {digest for report, digest in reports if report.formats}:
+        result.understood = understood(scratch, sorted(map(folder, usable)))
+    return result
 
 
 def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
@@ -85,7 +125,7 @@ def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports:
             report.passed_over["records of forgotten accounts"] = count
 
 
-def dry_run(project: Project | None, paths: Iterable[str | Path], options: Options | None = None) -> list[FileReport]:
+def dry_run(project: Project | None, paths: Iterable[str | Path], options: Options | None = None) -> Reports:
     """Read the files as `load` would, and keep nothing."""
     with project.scratch() if project else tempfile.TemporaryDirectory() as scratch:
         reports, fresh = _read(project, paths, options or Options(), Path(scratch))
@@ -93,7 +133,10 @@ def dry_run(project: Project | None, paths: Iterable[str | Path], options: Optio
             report.rejects_file = None
             if report.status == "loaded":
                 report.status, report.holds = "would load", _holdings(fresh[digest].folder)
-    return [report for report, _ in reports]
+        stored = project.path / "records" if project else Path(scratch)
+        return _summed_up(
+            reports, Path(scratch), lambda digest: fresh[digest].folder if digest in fresh else stored / digest
+        )
 
 
 def _read(
@@ -112,7 +155,7 @@ def _read(
             sources.setdefault(digest, Source(file, scratch / digest))
     read_files(list(sources.values()), options)
     fresh = {digest: source for digest, source in sources.items() if source.outcome.formats}
-    stored |= {digest: _summarise(source) for digest, source in fresh.items()}
+    stored |= {digest: source.summary() for digest, source in fresh.items()}
 
     reports = []
     for file in files:
@@ -130,21 +173,6 @@ def _read(
             f"No table has all of the columns that --map names, so nothing was loaded.{''.join(tables[:3])}"
         )
     return reports, fresh
-
-
-def _summarise(source: Source) -> FileSummary:
-    outcome, layout = source.outcome, source.layout
-    header = [cell.strip().encode(errors="replace").decode() for cell in layout.header.cells] if layout else []
-    positions = layout.positions if layout else {}
-    return FileSummary(
-        formats=dict(outcome.formats),
-        columns={field: header[at] for field, at in positions.items()},
-        unused_columns=[name for at, name in enumerate(header) if name and at not in positions.values()],
-        passed_over=dict(outcome.passed_over),
-        rejected=outcome.rejected,
-        rejects=[{"file": str(source.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
-        rejects_file=source.to_mend,
-    )
 
 
 def _holdings(folder: Path) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Everything besides a file's content that changes how it is read."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from ingest.fields import values
 from ingest.records import BadRecord
 
 DATE_ORDERS = ("day-first", "month-first")
+_TAKEN = ("name", "stub", "made", "did", "at")  # the starts of ids that name no platform
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Options:
     followers_of: str | None = None  # the accounts that a file lists follow this one
     followed_by: str | None = None  # or this one follows them
     reverse_friend_edges: bool = False  # for the `friend` and `follow` edges of sets in TwiBot-22's layout
+    platform: str | None = None  # of files that don't tell
+    author: str | None = None  # whose posts a file without authors holds
 
     def __post_init__(self) -> None:
         try:
@@ -31,8 +35,11 @@ class Options:
             raise FlocklensError(f"--dates takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
         if self.followers_of and self.followed_by:
             raise FlocklensError("Give --followers-of or --followed-by, not both: a list is one or the other.")
+        if self.platform and (not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", self.platform) or self.platform in _TAKEN):
+            raise FlocklensError(f"--platform takes a name in lower case, such as facebook, not {self.platform!r}.")
         try:
             self.subject()
+            self.author_id()
         except BadRecord as error:
             raise FlocklensError(f"{error}. Give an id or a handle.") from None
 
@@ -40,12 +47,15 @@ class Options:
         named = self.followers_of or self.followed_by
         return values.id_or_handle(named, "The account") if named else None
 
+    def author_id(self) -> str | None:
+        return values.id_or_handle(self.author, "The author") if self.author else None
+
 
 def pairs(given: Iterable[str], option: str, form: str) -> dict[str, str]:
     found = {}
     for pair in given:
-        name, _, value = map(str.strip, pair.partition("="))
-        if not name or not value:
+        name, equals, value = map(str.strip, pair.partition("="))
+        if not name or not (value or (equals and option == "--map")):  # `--map field=` means that no column is that
             raise FlocklensError(f"{option} takes {form}, not {pair!r}.")
         found[name] = value
     return found

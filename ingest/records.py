@@ -1,12 +1,15 @@
 """The record model: what every reader yields, and what the project keeps of each file as Parquet.
 
 Times are milliseconds since 1970, in UTC. None means that the source lacks the value. An account is named by its id or,
-where only the handle is known, by `@handle` in lower case.
+where only the handle is known, by `@handle` in lower case; or, where only a display name is, by `name:...`. Ids and
+handles of other platforms than X and Bluesky begin with the platform (see `readers/platforms.py`).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Profile(NamedTuple):
@@ -40,7 +43,10 @@ class Profile(NamedTuple):
 
 
 class Post(NamedTuple):
-    """One copy of a tweet. Without `text`, it only says that the tweet exists, and perhaps who wrote it."""
+    """One copy of a tweet. Without `text`, it only says that the tweet exists, and perhaps who wrote it.
+
+    One that has no words has the text "". What such copies share is added up, so a table may give a row to each thing.
+    """
 
     id: str
     author: str | None
@@ -67,6 +73,9 @@ class Post(NamedTuple):
     retweet_author: str | None = None
     promoted: bool | None = None  # an advert
     indexed_at: int | None = None  # when the platform first saw it, where the author sets `created_at`
+    pages: list[str] | None = None  # for each of `urls`, what all the addresses of its page have in common
+    items: list[str] | None = None  # other shared things, as `kind:id`
+    version: int | None = None  # of an edited post: the copy with the highest has the text
 
 
 class Follow(NamedTuple):
@@ -99,12 +108,20 @@ class Origin(NamedTuple):
     subject: str | None = None
     lists_followers: bool = True  # of `subject`; or else whom that follows
     reverse_friend_edges: bool = False
+    platform: str | None = None  # of records that don't tell
+    author: str | None = None  # of posts that name none
 
 
 class PassedOver(NamedTuple):
     """Something that is neither data nor an error, such as a stream's notice."""
 
     what: str
+
+
+class Dropped(NamedTuple):
+    """An optional field that was bad, and that its record loads without. Those with the same words are counted."""
+
+    what: str  # such as "retweet_id was rounded"
 
 
 class BadRecord(ValueError):
@@ -129,7 +146,7 @@ def reading(line: int) -> Iterator[None]:
         raise Damaged(line, f"the file is cut short or damaged here ({error})") from error
 
 
-Record = Profile | Post | Follow | Label | Listed | PassedOver | BadRecord
+Record = Profile | Post | Follow | Label | Listed | PassedOver | Dropped | BadRecord
 
 # What a reader raises when a field holds another type than its format says, such as a list for an object.
 MALFORMED = (BadRecord, AttributeError, LookupError, TypeError, RecursionError)
@@ -139,3 +156,20 @@ def reason(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "the record is nested too deeply"
     return str(error) if isinstance(error, BadRecord) else f"a field has an unexpected shape ({error})"
+
+
+class Lenient:
+    """Reads a record's optional fields: `optional(values.count, cell, "likes")` is None if that is a `BadRecord`.
+
+    The reader then yields `dropped` with its records.
+    """
+
+    def __init__(self) -> None:
+        self.dropped: list[Dropped] = []
+
+    def __call__(self, convert: Callable[..., T], value: Any, field: str, *more: Any) -> T | None:
+        try:
+            return convert(value, field, *more)
+        except BadRecord as error:
+            self.dropped.append(Dropped(f"{field} was {'rounded' if 'rounded' in str(error) else 'not readable'}"))
+            return None

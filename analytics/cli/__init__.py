@@ -15,6 +15,7 @@ from analytics.cli.options import (
     SeedOption,
     TaskOption,
     TextOption,
+    analysing,
     listed,
 )
 from cypher import commands
@@ -50,7 +51,7 @@ def export(
     from analytics.dataset import export as exporting
 
     options = exporting.ExportOptions.of(text, preset, accounts)
-    with connected(project, scheduler) as graph:
+    with analysing(project, scheduler) as graph:
         manifest = exporting.export(graph, out, options)
     if as_json:
         return show_json(manifest)
@@ -96,7 +97,7 @@ def train(
         from analytics.dataset.export import ExportOptions
         from analytics.training.predictions import train_on_graph
 
-        with connected(project, scheduler) as graph:
+        with analysing(project, scheduler) as graph:
             card = train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
     if not card:  # under torchrun, the first rank speaks for all
         return None
@@ -134,7 +135,7 @@ def predict(
     else:
         from analytics.training.predictions import predict_on_graph
 
-        with connected(project) as graph:
+        with analysing(project) as graph:
             report = predict_on_graph(graph, model_dir, device)
     for warning in report.warnings:
         say(f"Warning: {warning}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from analytics.cli import printing
-from analytics.cli.options import ListCommand, RelationsOption, SeedOption, TaskOption, listed
+from analytics.cli.options import ListCommand, RelationsOption, SeedOption, TaskOption, analysing, listed
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, connected, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
@@ -30,7 +30,7 @@ def clusters(
     from cypher.results import ledger
 
     period = Period.of(since, until)
-    with connected(project) as graph:
+    with analysing(project) as graph:
         found = make_clusters(graph, listed(relations), resolution, seed, period)
     show_json(ledger.as_json(found)) if as_json else printing.show_clusters(found)
 
@@ -48,7 +48,7 @@ def coordination(
     from cypher.results import ledger
 
     period = Period.of(since, until)
-    with connected(project) as graph:
+    with analysing(project) as graph:
         found = make_rings(graph, window, period)
     show_json(ledger.as_json(found)) if as_json else printing.show_rings(found)
 

@@ -1,10 +1,18 @@
 """Options that several `analytics` commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
+
+from cypher.commands import connected
+from cypher.output.progress import say
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
 
 TextOption = Annotated[
     str | None, typer.Option(help="lsa (the default), labse-static, labse, none, or a sentence-transformers model.")
@@ -40,3 +48,14 @@ class ListCommand(TyperCommand):
 def listed(values: list[str] | None) -> list[str] | None:
     names = [name.strip().lower() for value in values or () for name in value.split(",") if name.strip()]
     return list(dict.fromkeys(names)) or None
+
+
+@contextmanager
+def analysing(project: Path | None, scheduler: str | None = None) -> Iterator["Graph"]:
+    """`connected`, for an analysis. Whether it ends well or not, it says what data it lacks."""
+    with connected(project, scheduler) as graph:
+        try:
+            yield graph
+        finally:
+            if warning := graph.project.rejects_warning():
+                say(warning)

@@ -7,7 +7,7 @@ import typer
 
 from analytics import studies
 from analytics.cli import printing
-from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, listed
+from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, analysing, listed
 from cypher.commands import JsonOption, ProjectOption, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.project import Project
@@ -44,7 +44,7 @@ def select(
     sampling = selection.Sampling(
         _with_domains(start), _with_domains(hashtag), ordinary, depth, neighbours, strategy, seed
     )
-    with connected(project) as graph:
+    with analysing(project) as graph:
         found = selection.select(graph, out, sampling if start or hashtag else None, not keep_unfollowed, keyword or ())
     if as_json:
         return show_json(found)
@@ -108,7 +108,7 @@ def study(
     else:
         from analytics.studies.on_graph import study_on_graph
 
-        with connected(project) as graph:
+        with analysing(project) as graph:
             found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **how)
     if as_json:
         return show_json(vars(found) | {"folder": str(out)})

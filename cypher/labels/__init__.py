@@ -179,7 +179,9 @@ def resolve_handles(
 ) -> dict[str, str]:
     """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives."""
     with project.database() as db:
-        query = "SELECT account FROM annotations WHERE account GLOB '@*' OR account GLOB 'u[0-9]*'"
+        query = (
+            "SELECT account FROM annotations WHERE account GLOB '@*' OR account GLOB '*:@*' OR account GLOB 'u[0-9]*'"
+        )
         named = {handle for (handle,) in db.execute(query)}
         old = dict(db.execute("SELECT handle, account FROM aliases"))
     named.update(also)

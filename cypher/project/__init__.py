@@ -16,7 +16,7 @@ from cypher.output.progress import say
 from cypher.project import database, state
 from cypher.project.files import SCRATCH, scratch_in, write_private
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 UNFINISHED = (
     "A load, unload or forget is running or was interrupted, so the graph is incomplete. "
     "`analytics refresh` finishes it."
@@ -85,6 +85,7 @@ class Project:
                 raise self._no_project() from error
             raise FlocklensError(f"{marker} is damaged. Delete it, and the next command writes it again.") from error
         check_version(f"The project {self.path}", version, FORMAT_VERSION)
+        self.format_version: int = version  # an earlier one is upgraded by the next load or refresh
         with self.database() as db:
             state.DATA_REVISION.get(db)  # so that damage shows before any work
             if not (self.path / database.SAFE_COPY).exists():
@@ -111,7 +112,11 @@ class Project:
                     db.executescript(f"BEGIN; {database.TABLES} COMMIT;")
             if not (self.path / ".gitignore").exists():
                 (self.path / ".gitignore").write_text("*\n")
-            write_private(marker, json.dumps({"format_version": FORMAT_VERSION}))
+            self.mark(1 if self.loads() else FORMAT_VERSION)  # an upgrade does no harm where it is not needed
+
+    def mark(self, version: int) -> None:
+        write_private(self.path / "project.json", json.dumps({"format_version": version}))
+        self.format_version = version
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -146,6 +151,14 @@ class Project:
         with self.database() as db:
             rows = db.execute("SELECT path, summary FROM loads ORDER BY batch, path").fetchall()
         return [LoadedFile(Path(path).name, json.loads(summary)["rejected"]) for path, summary in rows]
+
+    def rejects_warning(self) -> str | None:
+        """For an analysis to say, since it may lack data for this reason."""
+        loads = sorted((load for load in self.loads() if load.rejected), key=lambda load: -load.rejected)
+        if not loads:
+            return None
+        files = loads[0].name + f" and {len(loads) - 1:,} more files" * (len(loads) > 1)
+        return f"This lacks {sum(load.rejected for load in loads):,} records that were rejected when {files} loaded."
 
     def has_unfinished_load(self) -> bool:
         with self.database() as db:

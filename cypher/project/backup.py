@@ -79,7 +79,7 @@ def backup(project: Project, out: str | Path) -> list[str]:
             for name, path in files.items():
                 archive.write(path, name)
                 advance(path.stat().st_size)
-            archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, "files": list(files)}))
+            archive.writestr(MANIFEST, json.dumps({"format_version": project.format_version, "files": list(files)}))
         unfinished.chmod(0o600)
         _verify(unfinished, project)
     return list(files)

@@ -62,6 +62,7 @@ class Removal:
     unloaded: list[str]
     rewritten: list[str]
     written: bool = False  # to the graph
+    added: tuple[str, ...] = ()  # files that take their place, in the same change
     rebuilds: bool = False  # the graph is made anew from the records that stay
     erases: bool = False  # all else in the project that holds a forgotten account goes too
 
@@ -86,6 +87,7 @@ GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
 CLAIMED = Entry("claimed:", False)  # by the id of a database on the user's own server
 REMOVAL = Entry[Removal | None]("removal", None, Removal)
 LOAD_ENDING = Entry("load_ending", False)  # records have reached the graph, and indexes and labels are yet to follow
+UPGRADING = Entry("upgrading", False)  # the graph has yet to follow the records to a new format
 CHECKSUMS = Entry[dict[str, int]]("records:", {}, dict[str, int])  # by digest: the CRC-32 of each file of records
 ERASURE = Entry("revision:erasure", "")  # changes with each `ingest forget`
 CARRIED = Entry[dict[str, Any]]("carried", {})  # accounts' clusters and rings, while the graph is rebuilt

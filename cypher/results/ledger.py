@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.project import UNFINISHED, Project, state
+from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
 from cypher.results.groups import Clusters, Rings
 from cypher.results.models import Predictions
 from cypher.results.records import Result, Settings, Sources, Summary
@@ -159,5 +159,9 @@ def warnings(graph: Graph, query: str | None = None) -> list[str]:
         for result in in_graph(graph)
         if result.unfinished or (result.changed and (query is None or re.search(result.READ_BY, query)))
     ]
+    if graph.project.format_version < FORMAT_VERSION:
+        sentences.append(
+            "The project is of an earlier format: nodes have no `platform`, and one page may be several links."
+        )
     sentences = [f"{sentence} Run `analytics refresh`." for sentence in sentences]
     return [UNFINISHED, *sentences] if graph.project.has_unfinished_load() else sentences

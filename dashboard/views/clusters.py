@@ -30,6 +30,7 @@ def show(context: Context) -> None:
         running.button(context.graph.project, "Find clusters", running.clustering(), primary=True)
         return
     context.warn_if_stale(context.clusters)
+    context.warn_of_rejects()
     number = parts.number_in_address("cluster")
     chosen = next((each for each in record.clusters if each.cluster == number), None)
     if "cluster" in st.query_params and not chosen:

@@ -42,6 +42,7 @@ def show(context: Context) -> None:
         markup.show(markup.link("Label accounts", "label"))
         return
     context.warn_if_stale(context.predictions, context.clusters)
+    context.warn_of_rejects()
     for warning in record.warnings:
         markup.notice(warning, "warning")
     views = {

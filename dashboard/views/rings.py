@@ -30,6 +30,7 @@ def show(context: Context) -> None:
         running.button(project, "Find rings", running.coordination(), primary=True)
         return
     context.warn_if_stale(context.rings)
+    context.warn_of_rejects()
     number = parts.number_in_address("ring")
     if ring := next((each for each in record.rings if each.ring == number), None):
         _ring(context, record, ring)

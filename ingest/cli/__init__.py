@@ -20,12 +20,15 @@ from cypher.commands import (
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project, exists, integrity
-from ingest.cli import printing
+from ingest.cli import load_report, printing
 
 app = commands.new_app("Load tweets, follows and labels into a project.")
 
 EncodingOption = Annotated[str | None, typer.Option(help="For text that is not Unicode, such as cp1252.")]
-MapOption = Annotated[list[str] | None, typer.Option("--map", help="field=column, for a table's own column names.")]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", help="field=column, field=a.b for a nested one, field= for none, or item:KIND=column."),
+]
 
 
 @app.command()
@@ -40,6 +43,10 @@ def load(
     reverse_friend_edges: Annotated[
         bool, typer.Option("--reverse-friend-edges", help="Turn the friend and follow edges of a converted TwiBot set.")
     ] = False,
+    platform: Annotated[str | None, typer.Option(help="The platform of files that don't tell. Default: x.")] = None,
+    author: Annotated[
+        str | None, typer.Option(help="The id or handle whose posts a file without authors holds.")
+    ] = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -49,7 +56,14 @@ def load(
     from ingest.options import Options, pairs
 
     options = Options(
-        encoding, pairs(columns or (), "--map", "field=column"), dates, followers_of, followed_by, reverse_friend_edges
+        encoding,
+        pairs(columns or (), "--map", "field=column"),
+        dates,
+        followers_of,
+        followed_by,
+        reverse_friend_edges,
+        platform and platform.lower(),
+        author,
     )
     with workers.on_cluster(scheduler):
         if dry_run:
@@ -58,9 +72,9 @@ def load(
             reports = loader.load(Project(project), paths or [], options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
-        show_json({"files": reports, "rejected": rejected})
+        show_json({"files": reports, "rejected": rejected, "understood": reports.understood})
     else:
-        printing.show_load(reports)
+        load_report.show_load(reports)
     if failed := [report for report in reports if report.status == "failed"]:
         lines = [f"Nothing to load in {report.path}: {report.reason}." for report in failed]
         raise FlocklensError("\n".join([*lines, f"The other files {'would load' if dry_run else 'were loaded'}."]))

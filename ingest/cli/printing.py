@@ -1,7 +1,6 @@
 """Results as text for a terminal."""
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,52 +10,13 @@ from cypher.output.progress import say
 if TYPE_CHECKING:
     from cypher.results.status import Status
     from ingest.label_files import LabelReport
-    from ingest.loader import FileReport
     from ingest.parse.rejects import RejectedLine
     from ingest.undo.forget import Erased, Plan
 
 SHOWN = 10
-_UNMATCHED = {
-    "follows": "are in no loaded profile or post, and are known by these follows alone",
-    "labels": "are not loaded; their labels are kept, and apply once they are",
-}
 
 
-def show_load(reports: list["FileReport"]) -> None:
-    if not reports:
-        show("The graph holds all that was loaded.")
-        return
-    show("Files: " + ", ".join(f"{count:,} {status}" for status, count in Counter(r.status for r in reports).items()))
-    for name, count in sum((Counter(r.formats) for r in reports if r.status == "loaded"), Counter[str]()).items():
-        show(f"  {name}: {count:,} records")
-    told = []
-    for report in reports:
-        if report.status == "passed over":
-            show(f"Passed over {report.path}: {report.reason}.")
-        if not report.formats:
-            continue
-        if report.holds:
-            held = ", ".join(f"{what}: {count:,}" for what, count in report.holds.items() if count)
-            show(f"{report.path}: {', '.join(report.formats)}; {held}")
-        # Columns that were recognised by their usual names, once for files that are alike.
-        if any(name.startswith("table of") for name in report.formats) and report.columns not in told:
-            told.append(report.columns)
-            show(f"Columns of {report.path}: " + ", ".join(f"{field}={name}" for field, name in report.columns.items()))
-            if report.unused_columns:
-                show(f"  Not used: {', '.join(report.unused_columns)}")
-        for what, count in report.passed_over.items():
-            show(f"Passed over in {report.path}: {what} ({count:,})")
-        for what, lost in report.unmatched.items():
-            show(
-                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.path}, such as "
-                f"{lost['example']}, match no account: they {_UNMATCHED[what]}."
-            )
-        _show_rejects(report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}")
-        if report.rejects_file:
-            show(f"  To mend them, edit and load {report.rejects_file}")
-
-
-def _show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -> None:
+def show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -> None:
     if rejects:
         show(f"Rejected {total:,} in {rejects[0]['file']}:")
     for reject in rejects[: SHOWN - 1] + rejects[SHOWN - 1 :][-1:]:  # the last may say that the rest was not read
@@ -79,7 +39,7 @@ def show_labels(report: "LabelReport") -> None:
             show(f"{len(accounts):,} {remark}: {', '.join(accounts[:5])}{', ...' if len(accounts) > 5 else ''}")
     if report.blank:
         show(f"{report.blank:,} rows had no label")
-    _show_rejects(report.rejects, len(report.rejects), "are printed by --json")
+    show_rejects(report.rejects, len(report.rejects), "are printed by --json")
 
 
 def show_status(found: "Status") -> None:

@@ -120,3 +120,8 @@ def link(url: str) -> tuple[str | None, str | None]:
     if fragment and not _TRACKING.match(fragment):
         cleaned += f"#{fragment}"
     return cleaned, status["id"] if status else None
+
+
+def page(url: str) -> str:
+    """What all the addresses of one page have in common. `url` comes from `link`. It begins with the page's site."""
+    return url.partition("://")[2].removeprefix("www.")

@@ -22,6 +22,7 @@ from ingest.readers.layouts import Layout
 from ingest.records import (
     MALFORMED,
     BadRecord,
+    Dropped,
     Follow,
     Label,
     Listed,
@@ -66,6 +67,7 @@ class Outcome:
 
     formats: Counter[str] = field(default_factory=Counter)
     passed_over: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
     rejects: list[tuple[int, str]] = field(default_factory=list)  # the first of them
     given_up: tuple[int, Reject] | None = None  # in which chunk, and why
@@ -73,6 +75,7 @@ class Outcome:
     def add(self, other: "Outcome") -> None:
         self.formats += other.formats
         self.passed_over += other.passed_over
+        self.dropped += other.dropped
         self.rejected += other.rejected
         self.given_up = self.given_up or other.given_up
         self.rejects = sorted(self.rejects + other.rejects)[:REJECTS_SHOWN]
@@ -107,6 +110,8 @@ def _parse(chunk: Chunk) -> Outcome:
                 rejected.append(Reject(line, str(record), raw.cells if chunk.layout else raw))
             elif isinstance(record, PassedOver):
                 outcome.passed_over[record.what] += 1
+            elif isinstance(record, Dropped):
+                outcome.dropped[record.what] += 1
             else:
                 found[type(record)].append(record)
                 usable = True

@@ -17,6 +17,7 @@ from ingest.options import Options
 from ingest.parse import recognising, rejects
 from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.rejects import Reject
+from ingest.parse.summary import READER, FileSummary
 from ingest.readers import cresci, pan19, twibot20
 from ingest.readers.layouts import Layout
 from ingest.records import Damaged, Origin
@@ -36,7 +37,27 @@ class Source:
     layout: Layout | None = None
     mapped: bool = False  # by --map
     unrecognised: str | None = None  # what to tell the user of a file that no reader takes
+    notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
+    remarks: list[str] = field(default_factory=list)  # for the user: what was inferred, repaired or is missing
     to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
+
+    def summary(self) -> FileSummary:
+        outcome, layout = self.outcome, self.layout
+        header = [cell.strip().encode(errors="replace").decode() for cell in layout.header.cells] if layout else []
+        positions = layout.positions if layout else {}
+        return FileSummary(
+            reader=READER,
+            formats=dict(outcome.formats),
+            columns={field: header[at] for field, at in positions.items()},
+            unused_columns=[name for at, name in enumerate(header) if name and at not in positions.values()],
+            notable_columns=self.notable_columns,
+            remarks=self.remarks,
+            dropped=dict(outcome.dropped),
+            passed_over=dict(outcome.passed_over),
+            rejected=outcome.rejected,
+            rejects=[{"file": str(self.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
+            rejects_file=self.to_mend,
+        )
 
 
 def origin_of(file: Input, options: Options) -> Origin:
@@ -48,6 +69,8 @@ def origin_of(file: Input, options: Options) -> Origin:
         options.subject(),
         bool(options.followers_of),
         options.reverse_friend_edges,
+        options.platform,
+        options.author_id(),
     )
 
 

@@ -1,5 +1,6 @@
 """The rules that make a `Post`, whatever format it came in."""
 
+import hashlib
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ingest.records import Post, Profile, Record
 
 _RETWEET = re.compile(r"RT @([A-Za-z0-9_]{1,20})(?::\s?|\s|$)")
 _REPLY = re.compile(r"@([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_…])")
+WORDS_COMPARED = 110  # characters: a retweet that is cut to 140 has at least these of its original
 
 
 class Target(NamedTuple):
@@ -63,11 +65,15 @@ def post(
     retweet: Target = NOTHING,
     promoted: bool | None = None,
     indexed_at: int | None = None,
+    is_retweet: bool = False,
+    items: list[str] | None = None,
+    version: int | None = None,
 ) -> list[Record]:
     """A post, a stub for each of its targets, and a sighting of each handle that it ties to an id.
 
     `listed` are the entities that the source lists; without them they come from the text.
-    `counts` are retweets, likes, replies and quotes.
+    `counts` are retweets, likes, replies and quotes. `is_retweet` is for a source that says no more than that.
+    `text` is "" for a post without words. `items` are shared things, as `kind:id`.
     """
     values.check_length(text, "text")
     text = unescape(text)
@@ -91,6 +97,8 @@ def post(
             urls.append(url)
     tags = [tag for tag in map(entities.hashtag, found.hashtags) if tag]
 
+    if (is_retweet or retweet.author) and not retweet.id:
+        retweet = _by_its_words(id, retweet.author, text)
     if retweet != NOTHING:
         mentions, reply, quote = [], NOTHING, NOTHING
         truncated = truncated or cut is not None
@@ -101,6 +109,19 @@ def post(
             targets += (target.id, None)
         else:
             targets += (None, target.author)
+    shared = (list(map(entities.page, urls)), items, version)
     head = (id, author, collected, observed_at, text, truncated, created_at, lang or None, client_name(source))
-    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at)))
+    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at, *shared)))
     return records
+
+
+def _by_its_words(id: str, author: str | None, text: str) -> Target:
+    """The unknown original of a retweet, which all retweets of the same words by the same account have in common.
+
+    Only the start counts, since copies are cut at different lengths.
+    """
+    named, words = retweeted(text)
+    if not (words := " ".join(words.split())[:WORDS_COMPARED]):
+        return Target(None, author) if author else Target(f"stub:{id}:retweet")
+    digest = hashlib.sha256(f"{named or author} {words}".encode(errors="replace")).hexdigest()
+    return Target(f"stub:text:{digest[:24]}", author or named)

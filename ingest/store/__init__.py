@@ -5,7 +5,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -23,28 +23,35 @@ from cypher.server.java import memory_share
 from ingest.files.inputs import Input
 from ingest.options import Options
 from ingest.parse.chunks import TABLES, schema
-from ingest.parse.rejects import RejectedLine
 from ingest.parse.sources import origin_of
+from ingest.parse.summary import READER, FileSummary
 
-
-@dataclass(kw_only=True)
-class FileSummary:
-    formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
-    columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
-    unused_columns: list[str] = field(default_factory=list)
-    passed_over: dict[str, int] = field(default_factory=dict)
-    rejected: int = 0
-    rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
-    rejects_file: str | None = None  # the records themselves
+# An id tells its platform: see readers/platforms.py.
+_MACROS = r"""
+    CREATE MACRO prefix_of(id) AS CASE WHEN NOT contains(id, ':') THEN '' ELSE
+        regexp_extract(regexp_replace(id, '^(stub:text:|name:|made:)|^stub:(?:made:)?(.*):[a-z]+$', '\2'), '^[a-z]\w*:')
+        END;
+    CREATE MACRO platform_of(id) AS CASE
+        WHEN NOT contains(id, ':') THEN if(id LIKE '@%.%', 'bluesky', 'x')
+        WHEN prefix_of(id) IN ('did:', 'at:') THEN 'bluesky'
+        ELSE coalesce(nullif(rtrim(prefix_of(id), ':'), ''), 'x') END;
+    CREATE MACRO is_handle(id) AS id LIKE '@%' OR (id LIKE '%:@%' AND regexp_matches(id, '^[a-z][a-z0-9_]*:@'));
+    CREATE MACRO name_in(id) AS if(is_handle(id), id[strpos(id, '@') + 1:], NULL);
+    CREATE MACRO handle_of(id, screen_name) AS
+        if(platform_of(id) = platform_of('@' || screen_name) OR platform_of(id) = 'x', '', platform_of(id) || ':')
+        || '@' || lower(screen_name);
+"""
 
 
 def stamp(file: Input, options: Options) -> str:
     found = file.path.stat()
     facts = [str(file.path.resolve()), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
-    return _name(file, options, facts)
+    return _name(file, options, facts, READER)
 
 
-def digests(project: Project | None, files: Sequence[Input], options: Options) -> dict[Input, str]:
+def digests(
+    project: Project | None, files: Sequence[Input], options: Options, reader: int = READER
+) -> dict[Input, str]:
     """Names each file by its content and by everything else that changes how it is read."""
     known: dict[str, str] = {}
     if project:
@@ -56,15 +63,17 @@ def digests(project: Project | None, files: Sequence[Input], options: Options) -
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    return {file: known.get(stamp(file, options)) or _name(file, options, content(file.path)) for file in files}
+    return {file: known.get(stamp(file, options)) or _name(file, options, content(file.path), reader) for file in files}
 
 
-def _name(file: Input, options: Options, content: Any) -> str:
+def _name(file: Input, options: Options, content: Any, reader: int) -> str:
     origin = origin_of(file, options)
     by_name: list[Any] = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
     if ".xml" in file.parts[-1].lower():  # PAN-19 names its authors so
         by_name.append(origin.stem)
-    parts = [content, file.members, file.detail, by_name, asdict(options)]
+    # The first readers' names are still needed, to know their readings. Those had no version, and fewer options.
+    given = {key: value for key, value in asdict(options).items() if value or key not in ("platform", "author")}
+    parts = [content, file.members, file.detail, by_name, given, *[reader] * (reader > 1)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -80,16 +89,18 @@ def summaries(where: Project | Connection) -> dict[str, FileSummary]:
         return {digest: from_json(FileSummary, json.loads(summary)) for digest, summary in rows}
 
 
-def add(project: Project, files: Sequence[tuple[Input, Path, FileSummary]], options: Options) -> None:
+def add(db: Connection, project: Project, files: Sequence[tuple[Input, Path, FileSummary]], options: Options) -> None:
     """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    with project.database() as db:
-        (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
-        for file, records, summary in files:
-            put_in_place(db, project, records)
-            name = str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
-            row = (records.name, batch, name, now, json.dumps(to_json(summary)), stamp(file, options))
-            db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
+    (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
+    for file, records, summary in files:
+        put_in_place(db, project, records)
+        row = (records.name, batch, name_of(file), now, json.dumps(to_json(summary)), stamp(file, options))
+        db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def name_of(file: Input) -> str:
+    return str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
 
 
 def put_in_place(db: Connection, project: Project, records: Path) -> None:
@@ -131,6 +142,7 @@ def finish_removal(project: Project, removal: Removal) -> None:
         shutil.rmtree(folder(project, digest), ignore_errors=True)
     with project.database() as db:
         db.executemany("DELETE FROM loads WHERE digest = ?", ((digest,) for digest in removal.unloaded))
+        db.executemany("UPDATE loads SET in_graph = 1 WHERE digest = ?", ((digest,) for digest in removal.added))
         for digest in (*removal.unloaded, *removal.rewritten):
             integrity.seal(db, folder(project, digest))
         state.REMOVAL.put(db, None)
@@ -148,24 +160,30 @@ def start_over(project: Project) -> None:
 @contextmanager
 def engine(project: Project) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
     """A DuckDB that spills to the project's disk, and a scratch folder."""
-    with project.scratch() as scratch:
-        settings = {
-            "memory_limit": f"{memory_share()}MB",
-            "temp_directory": str(scratch / "spill"),
-            "autoinstall_known_extensions": "false",
-        }
-        try:
-            with duckdb.connect(config=dict(settings)) as db:
-                db.execute("SET enable_progress_bar = false")
-                yield db, scratch
-        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-            raise FlocklensError(f"Could not merge the records; is the disk full? {error}") from error
+    with project.scratch() as scratch, engine_in(scratch) as db:
+        yield db, scratch
+
+
+@contextmanager
+def engine_in(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    limits = {"memory_limit": f"{memory_share()}MB", "temp_directory": str(scratch / "spill")}
+    try:
+        with duckdb.connect(config={**limits, "autoinstall_known_extensions": "false"}) as db:
+            db.execute(f"SET enable_progress_bar = false; {_MACROS}")
+            yield db
+    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        raise FlocklensError(f"Could not merge the records; is the disk full? {error}") from error
 
 
 def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str | Path]) -> None:
-    """Show the records of some files as the views `<name>_posts`, `<name>_profiles` and so on."""
+    show(db, name, [folder(project, digest) for digest in digests])
+
+
+def show(db: duckdb.DuckDBPyConnection, name: str, folders: Sequence[Path]) -> None:
+    """Show the records in some folders as the views `<name>_posts`, `<name>_profiles` and so on."""
+    files = [path for each in folders for path in sorted(each.glob("*.parquet"))]
     for table, record in TABLES.items():
-        parts = [str(part) for digest in digests for part in sorted(folder(project, digest).glob(f"{table}-*"))]
+        parts = [str(path) for path in files if path.name.startswith(f"{table}-")]
         relation = (
             db.read_parquet(parts, hive_partitioning=False) if parts else db.from_arrow(schema(record).empty_table())
         )

@@ -48,8 +48,11 @@ def _find_changes(db: DuckDBPyConnection) -> int:
         tables[f"drop_{label}"] = f"SELECT {key} FROM old_{label} EXCEPT SELECT {key} FROM new_{label}"
     # An account that has lost its last record stays if something out of scope refers to it, but without its profile.
     tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
-        SELECT id, false AS has_profile, if(id LIKE '@%', id[2:], NULL) AS screen_name, screen_name AS handle
+        SELECT id, false AS has_profile, name_in(id) AS screen_name, screen_name AS handle, platform_of(id) AS platform
         FROM (SELECT id FROM old_User EXCEPT SELECT id FROM new_User)"""
+    # These are all the pages in any copy of the tweets. Those that the tweets do not link to may be others' or nobody's.
+    tables["put_Url"] = "FROM new_Url ORDER BY id"
+    tables["drop_Url"] = "SELECT id FROM (FROM old_Url UNION FROM new_Url) EXCEPT SELECT target FROM new_rel_LINKS_TO"
     for name, labels in RELATIONSHIPS.items():
         tweets = [end for end, label in zip(("source", "target"), labels, strict=True) if label == "Tweet"]
         needs = f"greatest({', '.join(tweets)})" if tweets else "NULL::TEXT"

@@ -13,6 +13,9 @@ from ingest.store import merge
 
 _HOLDERS = """
     FROM new_holders SEMI JOIN names USING (handle)
+    -- A table of labels may give another platform's handle bare, where nobody else has held it.
+    UNION ALL SELECT '@' || name_in(handle) AS bare, min(id) FROM new_holders WHERE bare IN (FROM names)
+    GROUP BY 1 HAVING count(*) = 1 AND min(handle) NOT LIKE '@%'
     UNION ALL SELECT handle, handle[2:] FROM names
     WHERE handle LIKE 'u%' AND handle[2:] IN (SELECT id FROM new_profiles)
       AND handle NOT IN (SELECT id FROM new_profiles)

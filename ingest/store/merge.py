@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from cypher.output.progress import Advance, no_progress, share_of
 from cypher.project import Project
 from ingest import store
+from ingest.fields.sites import SHORTENERS
 from ingest.records import Profile
 
 PROFILE_FIELDS = Profile._fields[3:]
@@ -33,13 +34,24 @@ AGE = "coalesce(observed_at, -1)"
 _LATEST = (
     "SELECT id, has_profile, max(observed_at) AS observed_at, " + ", ".join(PROFILE_FIELDS) + " FROM {} GROUP BY ALL"
 )
+_ADDRESSES = "SELECT DISTINCT * FROM (SELECT unnest(pages) AS page, unnest(urls) AS url FROM {}) WHERE {}"
 
 
 def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], advance: Advance = no_progress) -> None:
     """The whole graph, as the merge `new`. It advances by 1 in all."""
     store.attach(db, project, "new", digests)
     holders(db, "new")
-    _run(db, [_follows("new"), _tweets("new", "true"), _users("new", "true")], advance, 1)
+    _run(
+        db,
+        [
+            _follows("new"),
+            _tweets("new", "true"),
+            _users("new", "true"),
+            _urls("new", "page_id IN (SELECT target FROM new_rel_LINKS_TO)"),
+        ],
+        advance,
+        1,
+    )
 
 
 def merge_changes(
@@ -95,7 +107,11 @@ def merge_changes(
     """)
     _run(db, scripts, advance, 0.2)
     _run(db, [_narrowed("posts", "posts", "id IN (FROM touched_tweets)")], advance, 0.2)
-    _run(db, [_tweets(x, "id IN (FROM touched_tweets)") for x in SIDES], advance, 0.1)
+    _run(db, [_tweets(x, "id IN (FROM touched_tweets)") for x in SIDES], advance, 0.05)
+    # Any post may hold a better address of a page than the touched ones do.
+    touched = "page IN (SELECT page FROM old_addresses UNION SELECT page FROM new_addresses)"
+    addresses = f"INSERT INTO new_addresses {_ADDRESSES.format('kept_posts', touched)}"
+    _run(db, [addresses, *map(_urls, SIDES)], advance, 0.05)
     db.execute(f"""
         CREATE TABLE touched_users AS
         {_ends("old")} UNION {_ends("new")}
@@ -130,8 +146,8 @@ def holders(db: DuckDBPyConnection, x: str, profiles: str = "profiles") -> None:
     """The table `<x>_holders`: each `@handle` that exactly one id has held, with that id."""
     db.execute(f"""
         CREATE TABLE {x}_holders AS
-        SELECT '@' || lower(screen_name) AS handle, min(id) AS id
-        FROM (SELECT DISTINCT id, screen_name FROM {x}_{profiles} WHERE screen_name IS NOT NULL AND id NOT LIKE '@%')
+        SELECT handle_of(id, screen_name) AS handle, min(id) AS id
+        FROM (SELECT DISTINCT id, screen_name FROM {x}_{profiles} WHERE screen_name IS NOT NULL) WHERE NOT is_handle(id)
         GROUP BY 1 HAVING min(id) = max(id)
     """)
 
@@ -168,28 +184,32 @@ def _tweets(x: str, scope: str) -> str:
         CREATE TABLE copies AS FROM {x}_posts WHERE {scope};
         CREATE TABLE facts AS
         SELECT id, bool_or(collected) AS collected, {targets}, count(text) AS texts,
-               -- An id beats a handle, and what a tweet says of its author beats what others say.
-               max((author NOT LIKE '@%')::INT::TEXT || (text IS NOT NULL)::INT::TEXT || author)[3:] AS author,
+               -- An id beats a handle or a name, and what a tweet says of its author beats what others say.
+               max((NOT (is_handle(author) OR author LIKE 'name:%'))::INT::TEXT
+                   || (text IS NOT NULL)::INT::TEXT || author)[3:] AS author,
                max(retweet_id IS NOT NULL OR retweet_author IS NOT NULL) AS is_retweet
         FROM {_resolved(x, "copies", "author")} GROUP BY id;
 
-        -- Text and entities come from one copy: uncut first, then the longest, then the best described.
+        -- Text and entities come from one copy: the latest edit, uncut first, then the longest, then the best described.
         CREATE TABLE chosen AS
-        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        SELECT id, text, truncated, mentions, hashtags, pages FROM copies
         WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts = 1)
         UNION ALL
-        SELECT id, text, truncated, mentions, hashtags, urls FROM copies
+        SELECT id, text, truncated, mentions, hashtags, pages FROM copies
         WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts > 1)
         QUALIFY 1 = row_number() OVER (
-            PARTITION BY id ORDER BY truncated, length(text) DESC, len(mentions) + len(hashtags) + len(urls) DESC,
-            len(list_filter(mentions, lambda m: m LIKE '@%')), collected DESC, text, mentions, hashtags, urls
+            PARTITION BY id ORDER BY version DESC NULLS LAST, truncated, length(text) DESC,
+            len(mentions) + len(hashtags) + len(pages) DESC, len(list_filter(mentions, lambda m: is_handle(m))),
+            collected DESC, text, mentions, hashtags, pages
         );
 
         CREATE TABLE refs AS {" UNION ALL ".join(_references(kind) for kind in TARGETS)};
         CREATE TABLE {x}_Tweet AS
-        SELECT id, collected, text, nullif(truncated, false) AS truncated, {", ".join(POST_FIELDS)}
+        SELECT id, platform_of(id) AS platform, collected, nullif(text, '') AS text,
+               nullif(truncated, false) AS truncated, {", ".join(POST_FIELDS)}
         FROM facts LEFT JOIN chosen USING (id) JOIN {_newest("copies", POST_FIELDS, AGE)} USING (id)
-        UNION ALL BY NAME SELECT target AS id, false AS collected FROM refs WHERE author IS NOT NULL;
+        UNION ALL BY NAME
+        SELECT target AS id, platform_of(target) AS platform, false AS collected FROM refs WHERE author IS NOT NULL;
 
         CREATE TABLE {x}_rel_POSTED AS
         SELECT author AS source, id AS target FROM facts WHERE author IS NOT NULL
@@ -199,26 +219,43 @@ def _tweets(x: str, scope: str) -> str:
         SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet
         -- TwiBot-22 has mentions in its edges too.
         UNION ALL SELECT id, unnest(mentions) FROM copies JOIN facts USING (id) WHERE text IS NULL AND NOT is_retweet;
+        CREATE TABLE {x}_rel_SHARES AS SELECT DISTINCT id AS source, unnest(items) AS target FROM copies;
+        CREATE TABLE {x}_Item AS
+        SELECT DISTINCT target AS key, split_part(target, ':', 1) AS kind, target[strpos(target, ':') + 1:] AS id
+        FROM {x}_rel_SHARES;
+        CREATE TABLE wordless AS SELECT id, hashtags, pages FROM copies WHERE text = '';
+        CREATE TABLE {x}_addresses AS {_ADDRESSES.format("copies", "true")};
         DROP TABLE copies;
         CREATE TABLE {x}_rel_MENTIONS AS SELECT DISTINCT * FROM {_resolved(x, "mentions", "target")};
 
         -- A retweet has the tags and links of the full original, where a file holds that.
         CREATE TABLE entities AS
         SELECT facts.id, coalesce(original.hashtags, own.hashtags) AS hashtags,
-               coalesce(original.urls, own.urls) AS urls
+               coalesce(original.pages, own.pages) AS pages
         FROM facts LEFT JOIN chosen own ON own.id = facts.id
-                   LEFT JOIN chosen original ON original.id = facts.retweet_id;
-        CREATE TABLE {x}_rel_TAGGED AS SELECT id AS source, unnest(list_distinct(hashtags)) AS target FROM entities;
+                   LEFT JOIN chosen original ON original.id = facts.retweet_id
+        UNION ALL FROM wordless;
+        CREATE TABLE {x}_rel_TAGGED AS SELECT DISTINCT id AS source, unnest(hashtags) AS target FROM entities;
         CREATE TABLE {x}_Hashtag AS SELECT DISTINCT target AS tag FROM {x}_rel_TAGGED;
-        CREATE TABLE links AS SELECT id AS source, unnest(list_distinct(urls)) AS url FROM entities;
-        CREATE TABLE {x}_Url AS
-        SELECT sha256(url)[:32] AS id, url,
-               regexp_extract(url, '^https?://(?:[^/?#]*@)?(?:www\\.)?([^/?#:]*)', 1) AS domain
-        FROM (SELECT DISTINCT url FROM links);
-        CREATE TABLE {x}_rel_LINKS_TO AS SELECT source, id AS target FROM links JOIN {x}_Url USING (url);
+        CREATE TABLE {x}_rel_LINKS_TO AS
+        SELECT source, sha256(page)[:32] AS target
+        FROM (SELECT DISTINCT id AS source, unnest(pages) AS page FROM entities);
         {";".join(to_targets)};
-        DROP TABLE facts; DROP TABLE chosen; DROP TABLE refs; DROP TABLE mentions; DROP TABLE entities; DROP TABLE links
+        DROP TABLE facts; DROP TABLE chosen; DROP TABLE refs; DROP TABLE mentions; DROP TABLE entities;
+        DROP TABLE wordless
     """
+
+
+def _urls(x: str, scope: str = "true") -> str:
+    """Of the addresses by which a page was shared, it keeps the plainest: https first, then the shortest."""
+    shorteners = ", ".join(f"'{site}'" for site in sorted(SHORTENERS))
+    return f"""
+        CREATE TABLE {x}_Url AS
+        SELECT page_id AS id, url, CASE WHEN site NOT IN ({shorteners}) THEN site END AS domain FROM (
+            SELECT sha256(page)[:32] AS page_id, min((url LIKE 'http:%', length(url), url))[3] AS url,
+                   regexp_extract(page, '^[^/?#:]*') AS site
+            FROM {x}_addresses GROUP BY page
+        ) WHERE {scope}"""
 
 
 def _references(kind: str) -> str:
@@ -247,10 +284,10 @@ def _users(x: str, scope: str) -> str:
         ), users AS (
             SELECT * REPLACE (
                 coalesce(has_profile, false) AS has_profile,
-                coalesce(screen_name, if(id LIKE '@%', id[2:], NULL)) AS screen_name
+                coalesce(screen_name, name_in(id)) AS screen_name
             )
             FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
         )
-        SELECT *, lower(screen_name) AS handle FROM users;
+        SELECT *, lower(screen_name) AS handle, platform_of(id) AS platform FROM users;
         DROP TABLE sightings
     """

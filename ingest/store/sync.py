@@ -12,7 +12,7 @@ from cypher.project import Project, integrity, state
 from cypher.results import ledger
 from cypher.server import LocalServer
 from ingest import store
-from ingest.store import bolt, bulk, matching, merge
+from ingest.store import bolt, bulk, matching, merge, upgrade
 from ingest.undo import purge
 
 RESTARTS = 5  # of a user's own server, that one load outlasts
@@ -21,6 +21,7 @@ RESTARTS = 5  # of a user's own server, that one load outlasts
 def synchronise(project: Project, quiet: bool = False) -> None:
     """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
     with project.lock():
+        upgrade.records(project)
         integrity.require_whole(project)
         if (removal := state.REMOVAL.get(project)) and removal.erases:
             purge.purge(project)
@@ -48,12 +49,15 @@ def _write(graph: Graph) -> None:
     project = graph.project
     ensure_schema(graph)
     state.GRAPH.put(project, graph.identity())
+    if (removal := state.REMOVAL.get(project)) and removal.written:
+        store.finish_removal(project, removal)
+    upgrade.graph(graph)
     # Oldest first, each on its own: a half-written change must be finished by the same difference.
     if removal := state.REMOVAL.get(project):
-        if not removal.written:
-            old, out, rewritten = store.in_graph(project), removal.unloaded, removal.rewritten
-            new = [f"{digest}.new" if digest in rewritten else digest for digest in old if digest not in out]
-            _change(graph, old, new, [*out, *(f"{digest}.changed" for digest in rewritten)])
+        old, out, rewritten = store.in_graph(project), removal.unloaded, removal.rewritten
+        new = [f"{digest}.new" if digest in rewritten else digest for digest in old if digest not in out]
+        changed = [*out, *removal.added, *(f"{digest}.changed" for digest in rewritten)]
+        _change(graph, old, [*new, *removal.added], changed)
         store.finish_removal(project, removal)
     for batch in store.waiting(project):
         old = store.in_graph(project)
@@ -109,4 +113,5 @@ def _import(project: Project) -> None:
         LocalServer(project).bulk_import(folder, arguments)
     # No id is known until the server has started. Should that fail, the next load writes everything over Bolt.
     state.GRAPH.put(project, "")
+    state.UPGRADING.put(project, False)
     store.mark_in_graph(project, digests)

@@ -14,7 +14,7 @@ from cypher.project import Copy, Project, integrity, others_in, state
 from cypher.project.files import remove
 from cypher.results import ledger
 from ingest import store
-from ingest.store import matching
+from ingest.store import matching, upgrade
 from ingest.store.sync import synchronise
 from ingest.undo import forgotten, own_writes, purge, requests
 from ingest.undo.forgotten import Gone, hashed
@@ -36,6 +36,7 @@ class Plan:
 def plan(project: Project, given: Iterable[str]) -> Plan:
     """What would go. Each of `given` is an id, a handle, or a file: of those, or of Twitter's events."""
     accounts, posts = requests.read(given)
+    upgrade.records(project)
     integrity.require_whole(project)
     handles = [name for name in accounts if name.startswith("@")]
     holders = matching.all_holders(project, handles)
@@ -92,7 +93,9 @@ def forget(project: Project, chosen: Plan) -> Erased:
             state.revise(state.ERASURE, db)
             state.CARRIED.put(db, carried)
             names = [folder.name for folder in folders]
-            state.REMOVAL.put(db, state.Removal([], names, chosen.rebuilds, chosen.rebuilds, erases=True))
+            state.REMOVAL.put(
+                db, state.Removal([], names, written=chosen.rebuilds, rebuilds=chosen.rebuilds, erases=True)
+            )
         synchronise(project, quiet=True)
     kept = [copy for copy in project.copies() if not Path(copy.path).is_relative_to(project.path)]
     return Erased(kept + [Copy("your own file", str(path)) for path in others_in(project.path)], saved)

@@ -25,7 +25,7 @@ from ingest.store import merge
 _ACCOUNTS = ("account", "follower", "followee", "author", "reply_author", "quote_author", "retweet_author")
 _POSTS = ("reply_id", "quote_id", "retweet_id")
 _FIND = """
-    CREATE TABLE seen AS SELECT DISTINCT id, '@' || lower(screen_name) AS handle FROM new_profiles;
+    CREATE TABLE seen AS SELECT DISTINCT id, handle_of(id, screen_name) AS handle FROM new_profiles;
     CREATE TABLE accounts AS
     SELECT id FROM (
         SELECT unnest([id, handle]) AS id FROM seen
@@ -65,7 +65,12 @@ class Gone:
             word.removeprefix("u") if word[1:].isdigit() else word
             for word in re.findall(r"(?<![\w.:])[\w.:]*\w", text) + re.findall(r"\w+", text)
         }
-        return any(hashed(form) in self.hashes for word in words for form in (word, f"@{word.lower()}", f"post {word}"))
+        # Another platform's id stands without its prefix in a rejected record or a file's name.
+        return any(
+            hashed(form) in self.hashes
+            for word in words
+            for form in (word, f"@{word.lower()}", f"post {word}", f"bare {word.lower()}")
+        )
 
     def redacted(self, path: str) -> str:
         """People name a timeline's file after its account. Very short words are more likely to mean something else."""
@@ -83,7 +88,8 @@ def find(project: Project, hashes: set[str], folders: Sequence[Path]) -> Gone:
         merge.holders(db, "new")
         db.execute(_FIND)
         accounts, posts = ({id for (id,) in db.execute(f"FROM {name}").fetchall()} for name in ("accounts", "posts"))
-    return Gone(accounts, posts, hashes | set(map(hashed, [*accounts, *(f"post {id}" for id in posts)])))
+    bare = (f"bare {found[1].lower()}" for id in accounts if (found := re.fullmatch(r"[a-z0-9_]+:@?(\w{4,})", id)))
+    return Gone(accounts, posts, hashes | set(map(hashed, [*accounts, *bare, *(f"post {id}" for id in posts)])))
 
 
 def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool]:
@@ -135,7 +141,9 @@ def _without(post: dict[str, Any], gone: Gone) -> dict[str, Any]:
         if name in (*_ACCOUNTS, *_POSTS) and (post[name] in gone.accounts or post[name] in gone.posts)
     }
     post["mentions"] = post["mentions"] and [each for each in post["mentions"] if each not in gone.accounts]
-    post["urls"] = post["urls"] and [url for url in post["urls"] if entities.link(url)[1] not in gone.posts]
+    kept = [at for at, url in enumerate(post["urls"] or ()) if entities.link(url)[1] not in gone.posts]
+    for name in ("urls", "pages"):
+        post[name] = post[name] and [post[name][at] for at in kept]
     return post
 
 

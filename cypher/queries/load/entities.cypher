@@ -1,3 +1,3 @@
-// Make hashtags; links are made in the same way.
+// Make hashtags; links and items are made in the same way.
 UNWIND $rows AS row
-MERGE (n:Hashtag {tag: row.tag}) ON CREATE SET n += row
+MERGE (n:Hashtag {tag: row.tag}) SET n += row

@@ -1,0 +1,109 @@
+"""Tells the user what a load understood. Files that are alike share a line, so thousands of them give a summary."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from cypher.commands import show
+from ingest.cli.printing import SHOWN, show_rejects
+
+if TYPE_CHECKING:
+    from ingest.loader import FileReport, Reports
+    from ingest.store.understood import Understood
+
+_UNMATCHED = {
+    "follows": "are in no loaded profile or post, and are known by these follows alone",
+    "labels": "are not loaded; their labels are kept, and apply once they are",
+}
+
+
+def show_load(reports: "Reports") -> None:
+    if not reports:
+        show("The graph holds all that was loaded.")
+        return
+    show("Files: " + ", ".join(f"{count:,} {status}" for status, count in Counter(r.status for r in reports).items()))
+    usable = [report for report in reports if report.formats]
+    read = [report for report in usable if report.status != "already loaded"]
+    for name, count in _total(report.formats for report in read).items():
+        show(f"  {name}: {count:,} records")
+    for report in usable if len(usable) <= SHOWN else ():
+        if held := ", ".join(f"{what}: {count:,}" for what, count in report.holds.items() if count):
+            show(f"{report.path}: {', '.join(report.formats)}; {held}")
+    for files, reason in _alike(reports, lambda report: [report.reason or ""] * (report.status == "passed over")):
+        show(f"Passed over {files}: {reason}.")
+    for files, columns in _alike(usable, _columns):
+        show(f"Columns of {files}: {columns}")
+    for files, remark in _alike(usable, lambda report: report.remarks):
+        show(f"In {files}: {remark}")
+    for files, what in _alike(usable, lambda report: report.passed_over):
+        show(f"Passed over in {files}: {what} ({sum(report.passed_over.get(what, 0) for report in usable):,})")
+    for files, what in _alike(usable, lambda report: report.dropped):
+        count = sum(report.dropped.get(what, 0) for report in usable)
+        show(f"In {files}, {what} in {count:,} records, which load without it.")
+    _show_problems(usable)
+    _show_understood(reports.understood)
+    for files, column in _alike(
+        usable, lambda report: (f"{name} ({why})" for name, why in report.notable_columns.items())
+    ):
+        show(f"Not used, though it may matter, in {files}: {column}")
+
+
+def _total(counts: Iterable[dict[str, int]]) -> Counter[str]:
+    total = Counter[str]()
+    for each in counts:
+        total.update(each)
+    return total
+
+
+def _alike(reports: Iterable["FileReport"], said: Callable[["FileReport"], Iterable[str]]) -> Iterator[tuple[str, str]]:
+    """Each thing that is `said` of some files, once, after words that name those files."""
+    files: dict[str, list[str]] = defaultdict(list)
+    for report in reports:
+        for each in said(report):
+            files[each].append(report.path)
+    for each, paths in list(files.items())[: 3 * SHOWN]:
+        yield paths[0] + f" and {len(paths) - 1:,} more" * (len(paths) > 1), each
+    if len(files) > 3 * SHOWN:
+        yield "other files", "see --json"
+
+
+def _columns(report: "FileReport") -> list[str]:
+    """Where they were chosen by Flocklens, and are no fixed format's."""
+    if not report.columns or not any(" of " in name for name in report.formats):
+        return []
+    used = ", ".join(f"{field}={name}" for field, name in report.columns.items())
+    return [used + f"\n  Not used: {', '.join(report.unused_columns)}" * bool(report.unused_columns)]
+
+
+def _show_problems(reports: list["FileReport"]) -> None:
+    troubled = sorted((r for r in reports if r.rejected or r.unmatched), key=lambda report: -report.rejected)
+    for report in troubled[:SHOWN]:
+        for what, lost in report.unmatched.items():
+            show(
+                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.path}, such as "
+                f"{lost['example']}, match no account: they {_UNMATCHED[what]}."
+            )
+        show_rejects(report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}")
+        if report.rejects_file:
+            show(f"  To mend them, edit and load {report.rejects_file}")
+    if rest := troubled[SHOWN:]:
+        show(f"{len(rest):,} more files have {sum(each.rejected for each in rest):,} rejects. --json lists them.")
+
+
+def _show_understood(found: "Understood") -> None:
+    if not found.posts:
+        show("\nThese files hold no posts.")
+        return
+    period = (
+        f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)" if found.first else ""
+    )
+    show(f"\n{found.posts:,} posts by {found.authors:,} authors{period}")
+    shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
+    show("  " + ", ".join(f"{name} {_share(count, found.posts)}" for name, count in shares.items()))
+    if found.without_author:
+        show(f"  Warning: {found.without_author:,} of them have no author, so no analysis of accounts can use them.")
+
+
+def _share(count: int, total: int) -> str:
+    """Never 0% or 100% for what is neither."""
+    return f"{min(max(count / total, 0.001), 0.999):.1%}" if 0 < count < total else f"{count / total:.0%}"

@@ -1,0 +1,22 @@
+"""What a file held, and how it was read. The project keeps this for each loaded file."""
+
+from dataclasses import dataclass, field
+
+from ingest.parse.rejects import RejectedLine
+
+READER = 2  # raise it when the readers make other records of the same file: those are then read again
+
+
+@dataclass(kw_only=True)
+class FileSummary:
+    reader: int = 1
+    formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
+    columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
+    unused_columns: list[str] = field(default_factory=list)
+    notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
+    remarks: list[str] = field(default_factory=list)  # on what was inferred, repaired or found to be missing
+    dropped: dict[str, int] = field(default_factory=dict)  # bad optional fields, which their records load without
+    passed_over: dict[str, int] = field(default_factory=dict)
+    rejected: int = 0
+    rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
+    rejects_file: str | None = None  # the records themselves
