@@ -14,11 +14,11 @@ from ingest.files import tables
 from ingest.files.inputs import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
-from ingest.parse import recognising, rejects
+from ingest.parse import documents, recognising, rejects
 from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.rejects import Reject
 from ingest.parse.summary import READER, FileSummary
-from ingest.readers import cresci, pan19, twibot20
+from ingest.readers import cresci, twibot20
 from ingest.readers.layouts import Layout
 from ingest.records import Damaged, Origin
 
@@ -122,8 +122,8 @@ def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tupl
     """Tell the file's shape from its start, and cut it accordingly. Each piece comes with the position in the file."""
     table = Table(source.file, options.encoding)
     start = table.start if source.file.kind == "text" else ""
-    if pan19.AUTHOR.match(start) or pan19.TRUTH.match(start):
-        yield pan19.as_records(files.whole(source.file, options.encoding), origin), source.file.size
+    if pieces := documents.read(source.file, start, origin, options, source.remarks):
+        yield from pieces
         return
     is_array = re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start)
     if not is_array and not re.match(r'\s*\{\s*"', start):

@@ -16,6 +16,7 @@ from ingest.readers import (
     follows,
     graphql,
     operations,
+    other_platforms,
     pan19,
     scrapers,
     semeval,
@@ -38,9 +39,21 @@ class Reader(Protocol):
 
 
 # The first that matches reads the record, or the table.
-READERS: tuple[Reader, ...] = (graphql, scrapers, bluesky, twibot20, twibot22, v2, congress, v1, pan19)
+READERS: tuple[Reader, ...] = (
+    *other_platforms.READERS,
+    graphql,
+    scrapers,
+    bluesky,
+    twibot20,
+    twibot22,
+    v2,
+    congress,
+    v1,
+    pan19,
+)
 MAPPABLE = (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
 TABLE_FORMATS = (
+    *other_platforms.TABLE_FORMATS,
     operations.FORMAT,
     twarc_csv.POSTS,
     twarc_csv.USERS,

@@ -50,7 +50,7 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
         SELECT id, false AS has_profile, name_in(id) AS screen_name, screen_name AS handle, platform_of(id) AS platform
         FROM (SELECT id FROM old_User EXCEPT SELECT id FROM new_User)"""
-    # These are all the pages in any copy of the tweets. Those that the tweets do not link to may be others' or nobody's.
+    # These are the pages in any copy of the tweets. Those that the tweets do not link to may be others' or nobody's.
     tables["put_Url"] = "FROM new_Url ORDER BY id"
     tables["drop_Url"] = "SELECT id FROM (FROM old_Url UNION FROM new_Url) EXCEPT SELECT target FROM new_rel_LINKS_TO"
     for name, labels in RELATIONSHIPS.items():

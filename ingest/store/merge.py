@@ -199,8 +199,8 @@ def _tweets(x: str, scope: str) -> str:
         WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts > 1)
         QUALIFY 1 = row_number() OVER (
             PARTITION BY id ORDER BY version DESC NULLS LAST, truncated, length(text) DESC,
-            len(mentions) + len(hashtags) + len(pages) DESC, len(list_filter(mentions, lambda m: is_handle(m))),
-            collected DESC, text, mentions, hashtags, pages
+            len(mentions) + len(hashtags) + len(pages) DESC,
+            len(list_filter(mentions, lambda m: is_handle(m))), collected DESC, text, mentions, hashtags, pages
         );
 
         CREATE TABLE refs AS {" UNION ALL ".join(_references(kind) for kind in TARGETS)};
