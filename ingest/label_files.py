@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.graph import Graph
+from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import voting
 from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation
@@ -52,34 +52,46 @@ def import_labels(
     annotator: str | None = None,
     options: Options | None = None,
     rename: dict[str, str] | None = None,
+    all_listed: str | None = None,
+    others: str | None = None,
 ) -> LabelReport:
-    """`rename` gives the class for each of the file's own labels."""
+    """`rename` gives the class for each of the file's own labels.
+
+    With `all_listed`, the file is a list of accounts of that class, and `others` is that of all other collected ones.
+    """
     labels.check_task(task)
     path = Path(path)
     if not path.is_file():
         raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    annotations, rejects, saw_scores = _read(
-        path, task, annotator or labels.default_annotator(), options or Options(), rename or {}
-    )
+    annotator = annotator or labels.default_annotator()
+    try:
+        all_listed, others = (name and _class_name(name, task) for name in (all_listed, others))
+    except BadRecord as error:
+        raise FlocklensError(f"Nothing was imported: {error}.") from error
+    if others and all_listed in (None, others):
+        raise FlocklensError("--others goes with --all, and names another class.")
+    annotations, rejects, saw_scores = _read(path, task, annotator, options or Options(), rename or {}, all_listed)
     with project.lock(), Graph(project) as graph:
         hashes = forgotten.remembered(project)
         annotations = [row for row in annotations if not hashes or forgotten.hashed(row.account) not in hashes]
-        handles = [row.account for row in annotations if row.account.startswith(("@", "u"))]
+        handles = [row.account for row in annotations if row.account[0] == "u" or "@" in row.account]
         aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
+        if others:
+            annotations += [Annotation(id, annotator, others) for id in _unlisted(graph, annotations, aliases, rejects)]
         before = labels.read(project, task).agreed()
         labels.annotate(project, task, annotations, str(path.resolve()), saw_scores)
         labels.publish(graph, task)
         after = labels.read(project, task).agreed()
-        accounts = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
-        unmatched = graph.read(statement("accounts/absent"), ids=accounts)[0]["ids"]
-    moves = [(before.get(account), after.get(account)) for account in accounts]
+        labelled = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
+        unmatched = graph.read(statement("accounts/absent"), ids=labelled)[0]["ids"]
+    moves = [(before.get(account), after.get(account)) for account in labelled]
     return LabelReport(
         task,
         added=sum(not old and bool(new) for old, new in moves),
         changed=sum(bool(old and new) and old != new for old, new in moves),
         removed=sum(bool(old) and not new for old, new in moves),
         unchanged=sum(bool(old) and old == new for old, new in moves),
-        undecided=[account for account in accounts if account not in after and annotator != ANSWER_KEY],
+        undecided=[account for account in labelled if account not in after and annotator != ANSWER_KEY],
         unmatched=unmatched,
         blank=sum(not row.label for row in annotations),
         rejects=rejects,
@@ -88,7 +100,7 @@ def import_labels(
 
 
 def _read(
-    path: Path, task: str, annotator: str, options: Options, rename: dict[str, str]
+    path: Path, task: str, annotator: str, options: Options, rename: dict[str, str], all_listed: str | None
 ) -> tuple[list[Annotation], list[RejectedLine], bool]:
     """The rows, the lines that could not be read, and whether the file shows scores or earlier labels."""
     rejects: list[RejectedLine] = []
@@ -100,13 +112,14 @@ def _read(
             if file.kind == "damaged":
                 raise Damaged(1, file.detail)
             table = Table(file, options.encoding)
-            if file.kind == "stray" or not (layout := _layout(table, task, options)):
+            if file.kind == "stray" or not (layout := _layout(table, task, options, bool(all_listed))):
                 found += [] if file.kind == "stray" else layouts.widest(table)[1].cells
                 continue
             saw_scores |= _shows_answers(layout, task)
             for row in layouts.checked(layout, table, options).rows(table):
                 try:
-                    annotations.append(_annotation(layout.fields(row), task, annotator, rename))
+                    fields = layout.fields(row) | ({"label": all_listed} if all_listed else {})
+                    annotations.append(_annotation(fields, task, annotator, rename))
                 except BadRecord as error:
                     rejects.append({"file": str(file), "line": row.line, "reason": str(error)})
         except Damaged as damage:
@@ -114,7 +127,8 @@ def _read(
     if not annotations and not rejects and (found or not path.stat().st_size):
         raise FlocklensError(
             f"{path} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
-            f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in --map label=COLUMN."
+            f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in --map label=COLUMN. "
+            "For a list of accounts, give --all CLASS."
         )
     if not any(row.label or row.group or row.split for row in annotations):
         why = f" Line {rejects[0]['line']}: {rejects[0]['reason']}." if rejects else ""
@@ -128,6 +142,26 @@ def _shows_answers(layout: Layout, task: str) -> bool:
     return header >= set(voting.COLUMNS) or not header.isdisjoint(("prediction", f"pred_{task}", f"conf_{task}"))
 
 
+def _unlisted(
+    graph: Graph, listed: list[Annotation], aliases: dict[str, str], rejects: list[RejectedLine]
+) -> list[str]:
+    """A listed account that we fail to recognise would get the opposite label, so every doubt is an error."""
+    if rejects:
+        raise FlocklensError(
+            f"--others needs a list without faults. Line {rejects[0]['line']}: {rejects[0]['reason']}."
+        )
+    named = {aliases.get(row.account, row.account) for row in listed}
+    collected, handles = accounts.collected(graph), graph.user_property("handle")
+    if named.isdisjoint(collected):
+        raise FlocklensError("No account in the list is a collected one, so nothing was imported.")
+    # Where several accounts have held a listed handle, none gets a label.
+    return [id for id in collected if id not in named and f"@{handles.get(id)}" not in named]
+
+
+def _names_accounts(fields: set[str], origin: Origin) -> bool:
+    return bool(fields & {"user_id", "screen_name"})
+
+
 def _fits(fields: set[str], origin: Origin) -> bool:
     return bool(fields & {"user_id", "screen_name"} and fields & {"label", "split", "group"})
 
@@ -136,7 +170,7 @@ def _nothing(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     return iter(())
 
 
-def _layout(table: Table, task: str, options: Options) -> Layout | None:
+def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout | None:
     names = layouts.columns(
         user_id="user_id account_id author_id account id id_str user uid",
         screen_name="screen_name handle username",
@@ -145,9 +179,16 @@ def _layout(table: Table, task: str, options: Options) -> Layout | None:
         split="",
         annotator="",
     )
-    format = Format("labels", names, _fits, _nothing, ids=("user_id",))
+    format = Format("labels", names, _names_accounts if is_list else _fits, _nothing, ids=("user_id",))
     delimiter, first = layouts.widest(table)
     layout = layouts.find(table, [format], Origin(), options.columns)
+    if is_list:
+        if layout and "label" in layout.positions:
+            raise FlocklensError(
+                f"{table.source} has labels of its own, so --all does not fit. Add --map label= to ignore them."
+            )
+        bare = Layout(format, Row(0, ["account"]), ",", {"account": 0}) if len(first.cells) == 1 else None
+        return layout or bare
     if not layout and len(first.cells) == 2 and first.cells[0].strip().isdigit():  # as in the Bot Repository
         return Layout(format, Row(0, ["user_id", "label"]), delimiter, {"user_id": 0, "label": 1})
     return layout
@@ -155,7 +196,10 @@ def _layout(table: Table, task: str, options: Options) -> Layout | None:
 
 def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str, str]) -> Annotation:
     by_handle = not row.get("user_id") and "screen_name" in row
-    account = values.account(row["screen_name" if by_handle else "user_id"], "the account", by_handle)
+    cell = row["screen_name" if by_handle else "account" if "account" in row else "user_id"]
+    account = (
+        values.id_or_handle(cell, "the account") if "account" in row else values.account(cell, "the account", by_handle)
+    )
     label, group, split = (_present(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
     if split and split.lower() not in values.SPLITS:
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")

@@ -151,7 +151,7 @@ def edges(graph, name):
 
 def dump(graph):
     """Everything in the graph, in a form that can be compared."""
-    found = {label: nodes(graph, label) for label in ("User", "Tweet", "Hashtag", "Url")}
+    found = {label: nodes(graph, label) for label in ("User", "Tweet", "Hashtag", "Url", "Item")}
     query = "MATCH (a)-[r]->(b) RETURN [type(r), a.id, coalesce(b.id, b.tag)] AS edge"
     return found | {"edges": sorted(row["edge"] for row in graph.read(query))}
 

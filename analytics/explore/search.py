@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from cypher import links
 from cypher.graph import Graph
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import statement
@@ -67,6 +68,7 @@ def _phrases(words: str) -> str:
 
 
 def _links(graph: Graph, link: str) -> list[str]:
+    """The page that `link` leads to, and those whose addresses begin with it."""
     host, path = re.findall(r"^(?:\w+://)?([^/?#]*)(.*)", link, re.DOTALL)[0]
-    domain = host.lower().partition(":")[0].removeprefix("www.")
-    return graph.read(statement("posts/links"), domain=domain, path=path.rstrip("/"))[0]["ids"]
+    found = graph.read(statement("posts/links"), domain=links.site(host), path=path.rstrip("/"))
+    return [links.page_id(link), *found[0]["ids"]]

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from neo4j import Session
 from neo4j import graph as neo4j_graph
 
+from cypher import links
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row
 from cypher.graph.indexes import ensure_search_indexes
@@ -20,6 +21,8 @@ from cypher.project import state
 from cypher.query.readonly import require_read_only
 from cypher.results import ledger
 from cypher.schema import fold_hashtag
+
+_AS_STORED: dict[str, Callable[[str], str]] = {"hashtag": fold_hashtag, "link": links.page_id, "domain": links.site}
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def identify(graph: Graph, account: str) -> str:
 
 
 def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[str, Row]:
-    """The Cypher that `query` stands for, and its parameters with defaults, ids for handles, and hashtags folded."""
+    """The Cypher that `query` stands for, and its parameters with defaults, and with names as the graph has them."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
     for name in defaults:
@@ -90,8 +93,8 @@ def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[s
             raise FlocklensError(f"{query} needs a value for {name}: add --param {name}=VALUE.")
         if name in ("account", "other"):
             parameters[name] = identify(graph, str(parameters[name]))
-        elif name == "hashtag":
-            parameters[name] = fold_hashtag(str(parameters[name]))
+        elif name in _AS_STORED:
+            parameters[name] = _AS_STORED[name](str(parameters[name]))
     return text, parameters
 
 

@@ -90,6 +90,8 @@ def labels(
         bool, typer.Option("--test-questions", help="These are right answers, to test annotators by.")
     ] = False,
     rename: Annotated[list[str] | None, typer.Option("--class", help="label=class, for the file's own labels.")] = None,
+    all_listed: Annotated[str | None, typer.Option("--all", help="The file lists accounts of this class.")] = None,
+    others: Annotated[str | None, typer.Option(help="With --all: the class of all other collected accounts.")] = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -102,7 +104,14 @@ def labels(
     options = Options(encoding, pairs(columns or (), "--map", "field=column"))
     annotator = ANSWER_KEY if questions else annotator
     report = import_labels(
-        Project(project), file, task, annotator, options, pairs(rename or (), "--class", "label=class")
+        Project(project),
+        file,
+        task,
+        annotator,
+        options,
+        pairs(rename or (), "--class", "label=class"),
+        all_listed,
+        others,
     )
     show_json(report) if as_json else printing.show_labels(report)
 

@@ -1,4 +1,4 @@
-"""Mentions, hashtags and links: finding them in text, and putting each into its one form."""
+"""Mentions, hashtags and links: finding them in text, and telling which of them count."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import regex
 
+from cypher import links
+from cypher.links import page as page
 from cypher.schema import fold_hashtag
 from ingest.fields.values import MAX_KEY, MAX_RAW_KEY
 
@@ -25,24 +27,8 @@ _STATUS = re.compile(
     r"(?P<media>/(?:photo|video)/\d)?",
     re.IGNORECASE,
 )
-_PARTS = re.compile(
-    r"(?:(https?)://)?([^\s/?#]+\.[^\s/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.IGNORECASE | re.DOTALL
-)
+_SHORT_CODE = re.compile(r"/(?!(?i:link|url|x+)$)[A-Za-z0-9]{4,}")
 _MEDIA_HOST = re.compile(r"(?:.+\.)?twimg\.com|pic\.(?:twitter|x)\.com")
-_TRACKING = re.compile(
-    r"(?:utm_\w*|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|ttclid|igshid|igsh|mc_cid|mc_eid|mkt_tok"
-    r"|_ga|_gl|_hsenc|_hsmi|ref_src|ref_url|__twitter_impression|__source|smid|smtyp|referringSource|ftag|linkId|taid"
-    r"|ncid|mbid|ocid|cmpid|xtor|at_medium|at_campaign|at_custom\d|refcode\d?|Echobox|click)(?:=|$)",
-    re.IGNORECASE,
-)
-# Short names that only mean "who shared this" on these sites.
-_SITE_TRACKING = {
-    "twitter.com": ("s", "t"),
-    "x.com": ("s", "t"),
-    "youtube.com": ("feature", "si"),
-    "youtu.be": ("feature", "si"),
-    "open.spotify.com": ("si",),
-}
 
 
 def from_text(text: str) -> Entities:
@@ -50,7 +36,8 @@ def from_text(text: str) -> Entities:
     urls = [_without_punctuation(url) for url in _LINK.findall(text)]
     words = _LINK.sub(" ", text) if urls else text
     tags = [tag for tag in _HASHTAG.findall(words) if not tag.isdigit()] if "#" in words or "＃" in words else []
-    return Entities([(None, name) for name in _MENTION.findall(words)], tags, urls)
+    found = Entities([(None, name) for name in _MENTION.findall(words)], tags, urls)
+    return found if (cut := cut_at(text)) is None else _without_last(found, text[:cut])
 
 
 def _without_punctuation(url: str) -> str:
@@ -69,7 +56,16 @@ def cut_at(text: str) -> int | None:
 
 
 def without_cut_end(entities: Entities, kept: str) -> Entities:
-    """Drop the entity that `kept`, the text before a closing "…", ends in: it is only the start of one."""
+    """Of the entities that a source lists for a text that has `kept` before a closing "…", those that are whole.
+
+    A long post is shortened between words. Only a retweet's copy is cut anywhere, and then lists what is left of a tag.
+    """
+    found = _without_last(entities, kept)
+    return found if kept.startswith("RT @") else entities._replace(urls=found.urls)
+
+
+def _without_last(entities: Entities, kept: str) -> Entities:
+    """Drop the entity that `kept` ends in, which may be only the start of one."""
     last = (kept.rsplit(None, 1) or [""])[-1].lower() if not kept[-1:].isspace() else ""
     stays: dict[tuple[str, ...], bool] = {}  # one search of the text, however often the entity is listed
 
@@ -101,27 +97,11 @@ def status_link(url: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=65536)
 def link(url: str) -> tuple[str | None, str | None]:
-    """A link without its tracking (None for media and cut links), and the tweet that it leads to, if any."""
-    parts = _PARTS.fullmatch(url.strip())
-    if not parts or "…" in url:
+    """A link without its tracking (None for media, and cut or masked links), and the tweet that it leads to, if any."""
+    address, status = links.parse(url), _STATUS.match(url)
+    if not address or "…" in url or len(address.host) > MAX_KEY or _MEDIA_HOST.fullmatch(address.host):
         return None, None
-    scheme, host, path, query, fragment = parts.groups()
-    host = host.lower()
-    status = _STATUS.match(url)
-    if len(host) > MAX_KEY or _MEDIA_HOST.fullmatch(host) or (status and status["media"]):
+    # Data sets put one made-up address, such as t.co/twitter_link, in the place of every link.
+    if (status and status["media"]) or (address.host == "t.co" and not _SHORT_CODE.fullmatch(address.path)):
         return None, None
-    if query:
-        local = _SITE_TRACKING.get(re.sub(r"^(www|m|mobile)\.", "", host), ())
-        pairs = query.split("&")
-        query = "&".join(p for p in pairs if p and not _TRACKING.match(p) and p.partition("=")[0] not in local)
-    cleaned = f"{(scheme or 'http').lower()}://{host}{'' if path == '/' else path}"
-    if query:
-        cleaned += f"?{query}"
-    if fragment and not _TRACKING.match(fragment):
-        cleaned += f"#{fragment}"
-    return cleaned, status["id"] if status else None
-
-
-def page(url: str) -> str:
-    """What all the addresses of one page have in common. `url` comes from `link`. It begins with the page's site."""
-    return url.partition("://")[2].removeprefix("www.")
+    return str(address), status["id"] if status else None

@@ -10,7 +10,6 @@ from duckdb import DuckDBPyConnection
 from cypher.output.progress import Advance, no_progress, share_of
 from cypher.project import Project
 from ingest import store
-from ingest.fields.sites import SHORTENERS
 from ingest.records import Profile
 
 PROFILE_FIELDS = Profile._fields[3:]
@@ -190,7 +189,7 @@ def _tweets(x: str, scope: str) -> str:
                max(retweet_id IS NOT NULL OR retweet_author IS NOT NULL) AS is_retweet
         FROM {_resolved(x, "copies", "author")} GROUP BY id;
 
-        -- Text and entities come from one copy: the latest edit, uncut first, then the longest, then the best described.
+        -- Text and entities come from one copy: the latest edit, the uncut, the longest, the best described.
         CREATE TABLE chosen AS
         SELECT id, text, truncated, mentions, hashtags, pages FROM copies
         WHERE text IS NOT NULL AND id IN (SELECT id FROM facts WHERE texts = 1)
@@ -248,10 +247,12 @@ def _tweets(x: str, scope: str) -> str:
 
 def _urls(x: str, scope: str = "true") -> str:
     """Of the addresses by which a page was shared, it keeps the plainest: https first, then the shortest."""
-    shorteners = ", ".join(f"'{site}'" for site in sorted(SHORTENERS))
+    from ural.is_shortened_url import SHORTENER_DOMAINS  # slow to import
+
+    shorteners = ", ".join(f"'{site}'" for site in SHORTENER_DOMAINS if "'" not in site)
     return f"""
         CREATE TABLE {x}_Url AS
-        SELECT page_id AS id, url, CASE WHEN site NOT IN ({shorteners}) THEN site END AS domain FROM (
+        SELECT page_id AS id, url, CASE WHEN site NOT IN (SELECT unnest([{shorteners}])) THEN site END AS domain FROM (
             SELECT sha256(page)[:32] AS page_id, min((url LIKE 'http:%', length(url), url))[3] AS url,
                    regexp_extract(page, '^[^/?#:]*') AS site
             FROM {x}_addresses GROUP BY page

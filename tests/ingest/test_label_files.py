@@ -6,7 +6,7 @@ from cypher.project import state
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.options import Options
-from tests.samples import nodes, user, write_lines
+from tests.samples import command, nodes, user, write_lines
 
 
 @pytest.fixture
@@ -103,3 +103,22 @@ def test_a_workbook_with_its_own_column_names(graph, label, tmp_path):
         graph.project, tmp_path / "labels.xlsx", "bot", options=Options(columns={"id": "who", "label": "verdict"})
     )
     assert shown(graph) == {"1": "bot", "2": "human"}
+
+
+def test_a_bare_list_labels_its_accounts_and_perhaps_all_others(graph, tmp_path):
+    loader.load(graph.project, [write_lines(tmp_path / "users", [user(n) for n in range(1, 6)])])
+    lists = {"bare": "1\nUser2\n@user3\n99\n", "table": "name,screen_name\nA,user1\nB,user2\nC,user3\n"}
+    for task, text in lists.items():
+        (tmp_path / task).write_text(text)
+        command("ingest", "labels", tmp_path / task, "--task", task, "--all", "Troll")
+        assert graph.user_property(f"label_{task}") == dict.fromkeys("123", "troll")
+    command("ingest", "labels", tmp_path / "bare", "--task", "bot", "--all", "bot", "--others", "human")
+    assert graph.user_property("label_bot") == dict.fromkeys("123", "bot") | dict.fromkeys("45", "human")
+    for text, options, cause in (
+        ("1\n1.44072E+18\n", ("--all", "a", "--others", "b"), "Line 2"),
+        ("98\n", ("--all", "a", "--others", "b"), "No account in the list"),
+        ("user_id,label\n1,x\n", ("--all", "a"), "labels of its own"),
+        ("1\n2\n", (), "--all CLASS"),
+    ):
+        (tmp_path / "list").write_text(text)
+        assert cause in command("ingest", "labels", tmp_path / "list", "--task", "t", *options, check=False).stderr

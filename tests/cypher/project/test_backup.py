@@ -45,12 +45,12 @@ def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp
 def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(tmp_path):
     whole = (STORED / "format-1.backup").read_bytes()
     with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
-        archive.writestr(backup.MANIFEST, json.dumps({"format_version": 2}))
+        archive.writestr(backup.MANIFEST, json.dumps({"format_version": 3}))
     flipped = whole[:20_000] + bytes([whole[20_000] ^ 1]) + whole[20_001:]
     for content, message in (
         (whole[:-100], "damaged"),
         (flipped, "damaged"),
-        ((tmp_path / "newer").read_bytes(), "version 2"),
+        ((tmp_path / "newer").read_bytes(), "version 3"),
     ):
         (tmp_path / "newer").write_bytes(content)
         with pytest.raises(FlocklensError, match=message):

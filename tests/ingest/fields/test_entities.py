@@ -26,6 +26,13 @@ def test_what_an_ellipsis_cuts_is_no_entity(end):
     assert (found.mentions, found.hashtags, found.urls) == ([], ["whole"], [])
 
 
+def test_what_the_source_lists_before_an_ellipsis_is_whole_except_in_a_retweet():
+    listed = entities.Entities([("7", "bo")], ["dose"], [])
+    assert post("thanks @bo #dose… https://t.co/aaaaaaaaa4", listed=listed).hashtags == ["dose"]
+    assert post("#dose thanks @bo… https://t.co/aaaaaaaaa4", listed=listed).mentions == ["7"]
+    assert post("RT @bo: thanks #dose…", listed=listed).hashtags == []
+
+
 def test_an_ellipsis_in_the_middle_or_after_a_space_cuts_nothing():
     assert post("@ann… we are waiting #now …").mentions == ["@ann"]
     assert post("@ann… we are waiting #now …").hashtags == ["now"]
@@ -40,6 +47,10 @@ def test_an_ellipsis_in_the_middle_or_after_a_space_cuts_nothing():
         ("https://twitter.com/a/status/5?s=20", "https://twitter.com/a/status/5"),
         ("http://pbs.twimg.com/media/x.jpg", None),
         ("https://twitter.com/a/status/5/photo/1", None),
+        ("https://shop.example/go?click=1", "https://shop.example/go?click=1"),
+        ("https://www.nytimes.com/a.html?unlocked_article_code=1.x&smid=url", "https://www.nytimes.com/a.html"),
+        ("https://t.co/twitter_link", None),
+        ("https://t.co/aB3dE5gH7j", "https://t.co/aB3dE5gH7j"),
         ("", None),
     ],
 )
