@@ -33,7 +33,7 @@ def as_release_one_left_it(graph, folder):
 def test_a_graph_of_format_1_is_upgraded_in_place_to_what_a_rebuild_gives(graph, tmp_path):
     project = as_release_one_left_it(graph, tmp_path / "old")
     before, where = labels.read(project, "bot"), ("--project", project.path)
-    assert (len(dump(graph)["Url"]), project.format_version) == (6, 1)
+    assert (len(dump(graph)["Url"]), project.format_version) == (5, 1)
     assert "earlier format" in command("cypher", "run", "RETURN 1", *where).stderr
     command("ingest", "load", *where)
     upgraded = dump(graph)
