@@ -80,6 +80,7 @@ def account_in_front(tab):
 
 def answer(tab, key):
     """Press a key, and return the account that was in front."""
+    expect(tab.page.get_by_role("button", name="Skip")).to_be_visible()  # a key works once its button is drawn
     account = account_in_front(tab)
     tab.page.keyboard.press(key)
     expect(tab.page.locator(".st-key-account")).not_to_contain_text(account)
@@ -164,7 +165,7 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     tab.main.get_by_role("button", name="bot", exact=True).click()
     tab.shows("analyst: bot").shows("The predictions for bot are out of date, since the labels changed")
     tab.press("Update")
-    expect(tab.sidebar).to_contain_text("Training for bot")
+    expect(tab.sidebar).to_contain_text("Updating the predictions for bot")
     tab.page.reload()
     expect(tab.sidebar).to_contain_text("Training for bot: done")
     new = ledger.stored(graph.project, Predictions, "bot").id

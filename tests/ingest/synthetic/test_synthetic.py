@@ -38,6 +38,6 @@ def test_bots_can_be_told_from_people_but_not_perfectly(collection):
 
 def test_real_files_are_never_overwritten(tmp_path):
     (tmp_path / "tweets.jsonl").write_text("mine")
-    with pytest.raises(FlocklensError, match="not synthetic"):
+    with pytest.raises(FlocklensError, match="not part of a Flocklens synthetic collection"):
         generate(tmp_path, 10, 10)
     assert (tmp_path / "tweets.jsonl").read_text() == "mine"
