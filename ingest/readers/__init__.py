@@ -1,7 +1,8 @@
 """One module a format. To add one, write its module and list it here.
 
 A JSON reader has `NAME`, `matches(record)` and `read(record, origin)`. JSON formats are told apart record by record,
-so a file may mix them. A table's reader is a `layouts.Format`, and is chosen by the header.
+so a file may mix them. `matches` claims only what has the format's own shape, damaged or not: any other record is left
+to the mapping that tables have. A table's reader is a `layouts.Format`, and is chosen by the header.
 """
 
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from ingest.readers import (
     congress,
     cresci,
     follows,
+    gnip,
     graphql,
     operations,
     other_platforms,
@@ -43,12 +45,13 @@ READERS: tuple[Reader, ...] = (
     *other_platforms.READERS,
     graphql,
     scrapers,
+    v1,
+    v2,
     bluesky,
     twibot20,
     twibot22,
-    v2,
     congress,
-    v1,
+    gnip,
     pan19,
 )
 MAPPABLE = (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)

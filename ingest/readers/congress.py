@@ -5,37 +5,51 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.fields import entities
-from ingest.fields.values import by_handle, handle, identifier, moment, text
+from ingest.fields.values import by_handle, text
 from ingest.readers import posts
+from ingest.readers.json_fields import Fields, time_in
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Origin, Profile, Record
 
 NAME = "congresstweets"
 _QUOTE = re.compile(r" QT @([A-Za-z0-9_]{1,20})(?: |$)")
+_KEYS = {"id", "screen_name", "user_id", "time", "link", "text", "source"}
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return "user_id" in record and "time" in record and "link" in record
+    if not ("link" in record and "time" in record and record.keys() <= _KEYS):
+        return False
+    # The archive's links are of a form of its own. A record that has lost its link must have all other fields.
+    return "/statuses/" in str(record["link"]) or (len(record) == len(_KEYS) and not record["link"])
 
 
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
-    id = identifier(record.get("id"), "id")
-    author = identifier(record["user_id"], "user_id")
-    time = moment(record["time"], "time")
-    words = text(record.get("text"), "text")
-    if words is None:
-        raise BadRecord("text is missing")
-    yield Profile(author, False, time, handle(record.get("screen_name"), "screen_name"))
+    fields = Fields(record)
+    yield from _read(record, fields)
+    yield from fields.dropped
 
-    own = {"collected": True, "observed_at": time, "created_at": time, "source": text(record.get("source"), "source")}
-    link = entities.status_link(text(record["link"], "link") or "")
+
+def _read(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
+    if "text" not in record:
+        raise BadRecord("text is missing")
+    words = text(record["text"], "text") or ""
+    name = fields.handle(record.get("screen_name"), "screen_name")
+    author = fields.account_id(record.get("user_id"), "user_id", name)
+    id = fields.post_id(record.get("id"), "id", record["time"], words, author)
+    time, _ = fields.dated(id, record["time"])
+    yield Profile(author, False, time, name)
+
+    source = fields.text(record.get("source"), "source")
+    own = {"collected": True, "observed_at": time, "created_at": time, "source": source}
+    link = entities.status_link(fields.text(record["link"], "link") or "")
     retweeted, original = posts.retweeted(words)
     # Someone who types "RT @name" has written a tweet of their own, and the link is then to that.
     if not retweeted or (link and link["id"] == id):
         yield from _written(id, author, words, own)
         return
     if link:
-        yield from _written(link["id"], retweeted, original, {"collected": False, "observed_at": time})
+        details = {"collected": False, "observed_at": time, "created_at": time_in(link["id"])}
+        yield from _written(link["id"], retweeted, original, details)
     yield from _copied(id, author, words, Target(link["id"] if link else None, retweeted), own)
 
 
@@ -61,6 +75,7 @@ def _written(id: str, author: str, words: str, details: dict[str, Any]) -> Itera
                 quoted_words,
                 collected=False,
                 observed_at=details["observed_at"],
+                created_at=time_in(quote.id),
                 reply=posts.replied_to(quoted_words),
             )
     yield from posts.post(id, author, words, listed=listed, reply=posts.replied_to(words), quote=quote, **details)

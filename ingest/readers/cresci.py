@@ -30,8 +30,9 @@ def _fits(fields: set[str], origin: Origin) -> bool:
 def _read(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     # Here an empty flag is false.
     flags = {name: "0" for name in PROFILE_FLAGS if row.get(name) == ""}
-    account = any_table.profile(row | flags)
-    yield account
+    found = list(any_table.read_account(row | flags, origin))
+    yield from found
+    account = next(record for record in found if isinstance(record, Profile))
     yield _label(account, origin.group) if origin.group else PassedOver("labels, since the folder is no Cresci group")
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ingest.fields.values import count, moment
 from ingest.readers import v1
-from ingest.records import MALFORMED, BadRecord, Listed, Origin, PassedOver, Record, reason
+from ingest.readers.json_fields import Fields, Json, each, nested
+from ingest.records import Listed, Origin, PassedOver, Post, Record
 
 NAME = "GraphQL"
-Json = dict[str, Any]
+_GONE = ("TweetTombstone", "TweetUnavailable")
 
 # Where later generations of user keep what `legacy` had.
 _MOVED = {
@@ -23,33 +23,39 @@ _MOVED = {
     "statuses_count": ("tweet_counts", "tweets"),
     "favourites_count": ("action_counts", "favorites_count"),
     "verified": ("verification", "verified"),  # not is_blue_verified, which is paid for
+    "verified_type": ("verification", "verified_type"),
     "protected": ("privacy", "protected"),
 }
 
 
 def matches(record: Json) -> bool:
-    if isinstance(data := record.get("data"), dict):
-        return "source_platform" in record or "rest_id" in data or not ("id" in data or "id" in record)
-    return "rest_id" in record or "__import_meta" in record or "entryId" in record or "__typename" in record
+    if "rest_id" in record:
+        return "__typename" in record or "legacy" in record or "core" in record
+    if "__import_meta" in record or ("source_platform" in record and type(record.get("data")) is dict):
+        return True
+    if "entryId" in record or "__typename" in record or (type(record.get("data")) is dict and "id" not in record):
+        return any(type(part) is dict and _is_of_the_app(part) for part in nested(record))
+    return False
+
+
+def _is_of_the_app(part: Json) -> bool:
+    is_timeline = type(part.get("instructions")) is list or "cursorType" in part
+    return is_timeline or "rest_id" in part or part.get("__typename") in _GONE
 
 
 def read(record: Json, origin: Origin) -> Iterator[Record]:
-    envelope = record.get("__import_meta") or record
+    fields = Fields(record)
+    envelope = fields.object(record.get("__import_meta"), "__import_meta") or record
     platform = str(envelope.get("source_platform") or "twitter")
     if "twitter" not in platform.lower() and platform.lower() not in ("x", "x.com"):
         yield PassedOver(f"items from {platform[:40]}")
         return
-    collected_at = count(envelope.get("timestamp_collected"), "timestamp_collected")
-    if collected_at and collected_at > 2**45:
-        raise BadRecord("timestamp_collected is no time in milliseconds")
+    collected_at = fields.time(envelope.get("timestamp_collected"), "timestamp_collected")
     found = list(_items(record["data"] if "source_platform" in record and "data" in record else record, False))
     if not found:
         yield PassedOver("responses without posts or accounts")
-    for item, promoted in found:
-        try:
-            yield from list(_read_item(item, promoted, collected_at))
-        except MALFORMED as error:  # one bad item does not cost its page
-            yield BadRecord(reason(error))
+    yield from _read_items(found, collected_at, fields)
+    yield from fields.dropped
 
 
 def _items(value: Any, promoted: bool) -> Iterator[tuple[Json, bool]]:
@@ -59,7 +65,7 @@ def _items(value: Any, promoted: bool) -> Iterator[tuple[Json, bool]]:
             yield from _items(item, promoted)
     elif isinstance(value, dict):
         promoted = promoted or bool(value.get("promoted") or value.get("promotedMetadata"))
-        if _is_post(value) or value.get("__typename") in ("User", "TweetTombstone", "TweetUnavailable"):
+        if _is_post(value) or value.get("__typename") in ("User", *_GONE):
             yield value, promoted
         else:
             yield from _items(list(value.values()), promoted)
@@ -69,20 +75,27 @@ def _is_post(item: Json) -> bool:
     return "full_text" in (item.get("legacy") or item) or item.get("type") == "adaptive"
 
 
-def _read_item(item: Json, promoted: bool, collected_at: int | None) -> Iterator[Record]:
+def _read_items(found: list[tuple[Json, bool]], collected_at: int | None, fields: Fields) -> Iterator[Record]:
+    for item, _ in found:
+        fields.edits(v1.edit_history(item))
+    return each(lambda pair: _read_item(pair[0], pair[1], collected_at, fields), found, "items")
+
+
+def _read_item(item: Json, promoted: bool, collected_at: int | None, fields: Fields) -> Iterator[Record]:
     if _is_post(item):
-        tweet = _tweet(item) | {"promoted": promoted}
-        seen = collected_at or moment(tweet.get("created_at"), "created_at")
-        yield from v1.tweet(tweet, seen, collected=True)
-        yield from (v1.profile(_user(user), seen) for user in _users(item))  # also those of cards and borrowed videos
+        *embedded, post = v1.tweet(_tweet(item, fields) | {"promoted": promoted}, collected_at, True, fields)
+        assert isinstance(post, Post)
+        yield from (*embedded, post)
+        for user in _users(item):  # also those of cards and borrowed videos
+            if found := fields.part("an embedded user", v1.profile, _user(user), post.observed_at, fields):
+                yield found
     elif item["__typename"] == "User" and "rest_id" in item:
-        account = v1.profile(_user(item), collected_at)
+        account = v1.profile(_user(item), collected_at, fields)
         yield from (account, Listed(account.id))
     elif item["__typename"] != "User":
         yield PassedOver("posts that were deleted or hidden")
     else:  # the holder of a timeline
-        for inner, advert in _items(list(item.values()), promoted):
-            yield from _read_item(inner, advert, collected_at)
+        yield from _read_items(list(_items(list(item.values()), promoted)), collected_at, fields)
 
 
 def _users(value: Any) -> Iterator[Json]:
@@ -108,19 +121,21 @@ def _user(user: Json) -> Json:
     return found
 
 
-def _tweet(item: Json) -> Json:
+def _tweet(item: Json, fields: Fields) -> Json:
     legacy = item.get("legacy") or item
     author = _result((item.get("core") or {}).get("user_results"))
     tweet = legacy | {
         "id_str": item.get("rest_id") or legacy.get("id_str"),  # Zeeschuimer's `id` may be rounded
         "user": _user(author) if "rest_id" in author else item.get("user") or {"id_str": legacy.get("user_id_str")},
         "source": item.get("source") or legacy.get("source"),
+        "edit_control": item.get("edit_control") or legacy.get("edit_control"),
     }
     if (note := _result((item.get("note_tweet") or {}).get("note_tweet_results"))).get("text"):
         tweet["extended_tweet"] = {"full_text": note["text"].replace("&", "&amp;"), "entities": note.get("entity_set")}
     for name, holder in (("retweeted_status", legacy), ("quoted_status", item)):
-        if (inner := _result(holder.get(f"{name}_result"))) and _is_post(inner):
-            tweet[name] = _tweet(inner)
+        inner = fields.part(name, _result, holder.get(f"{name}_result")) or {}
+        if _is_post(inner):
+            tweet[name] = fields.part(name, _tweet, inner, fields) or {"id_str": inner.get("rest_id")}
         elif name == "retweeted_status" and f"{name}_result" in holder:
-            tweet[name] = {"id_str": inner.get("rest_id") or f"stub:{tweet['id_str']}:retweet"}
+            tweet[name] = {"id_str": inner.get("rest_id")}
     return tweet

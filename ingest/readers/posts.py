@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from ingest.records import Post, Profile, Record
 
 _RETWEET = re.compile(r"RT @([A-Za-z0-9_]{1,20})(?::\s?|\s|$)")
 _REPLY = re.compile(r"@([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_…])")
+_LEADING_MENTIONS = re.compile(r"(?:@[A-Za-z0-9_]{1,20} )*")
+_RETWEET_OF_A_HASH = re.compile(r"RT @[^\s:]{21,64}: ")  # as the information-operations archive hides a handle
 WORDS_COMPARED = 110  # characters: a retweet that is cut to 140 has at least these of its original
 
 
@@ -47,6 +50,28 @@ def replied_to(text: str) -> Target:
     return Target(None, values.by_handle(found[1])) if found else NOTHING
 
 
+def with_retweeted_author(retweet: Target, reply: Target, text: str) -> Target:
+    """`RT @name` tells whose post was retweeted and, unless the post is a reply, that one was."""
+    if retweet.author or not text.startswith("RT @") or (reply.id and not retweet.id):
+        return retweet
+    return Target(retweet.id, retweeted(text)[0])
+
+
+def with_leading_mentions(
+    text: str, listed: Entities | None, short: str, listed_in_short: Entities | None
+) -> tuple[str, Entities | None]:
+    """The whole `text` of a long reply lacks the accounts that it answers, with which its `short` form begins."""
+    all_names, own = (found[0] if (found := _LEADING_MENTIONS.match(each)) else "" for each in (short, text))
+    if text.startswith(all_names) or not all_names.endswith(own):
+        return text, listed
+    start = all_names.removesuffix(own)
+    ids = {name.lower(): id for id, name in (listed_in_short.mentions if listed_in_short else ()) if name}
+    listed = listed or entities.from_text(unescape(text))
+    named = {name.lower() for _, name in listed.mentions if name}
+    mentions = [(ids.get(name.lower()), name) for name in start.replace("@", "").split() if name.lower() not in named]
+    return start + text, listed._replace(mentions=[*mentions, *listed.mentions])
+
+
 def post(
     id: str,
     author: str | None,
@@ -68,13 +93,18 @@ def post(
     is_retweet: bool = False,
     items: list[str] | None = None,
     version: int | None = None,
+    first_ids: Mapping[str, str] | None = None,
 ) -> list[Record]:
     """A post, a stub for each of its targets, and a sighting of each handle that it ties to an id.
 
     `listed` are the entities that the source lists; without them they come from the text.
     `counts` are retweets, likes, replies and quotes. `is_retweet` is for a source that says no more than that.
     `text` is "" for a post without words. `items` are shared things, as `kind:id`.
+    `first_ids` has, for each later version of an edited post, the id of the first, under which all are kept.
     """
+    if first_ids:
+        id = first_ids.get(id, id)
+        reply, quote, retweet = (Target(first_ids.get(to or "", to), by) for to, by in (reply, quote, retweet))
     values.check_length(text, "text")
     text = unescape(text)
     found = entities.from_text(text) if listed is None else listed
@@ -91,6 +121,8 @@ def post(
             mentions.append(mentioned)
     urls = []
     for url, tweet in map(entities.link, found.urls):
+        if tweet and first_ids:
+            tweet = first_ids.get(tweet, tweet)
         if tweet == id:  # the platform's own "read more" link
             truncated = truncated or cut is not None
         elif url and (tweet is None or tweet != quote.id):
@@ -121,6 +153,8 @@ def _by_its_words(id: str, author: str | None, text: str) -> Target:
     Only the start counts, since copies are cut at different lengths.
     """
     named, words = retweeted(text)
+    if hashed := _RETWEET_OF_A_HASH.match(words):
+        words = words[hashed.end() :]
     if not (words := " ".join(words.split())[:WORDS_COMPARED]):
         return Target(None, author) if author else Target(f"stub:{id}:retweet")
     digest = hashlib.sha256(f"{named or author} {words}".encode(errors="replace")).hexdigest()

@@ -1,14 +1,13 @@
 """The JSON lines of snscrape and twscrape. They are read as API v1.1's."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from ingest.fields.values import moment
+from ingest.fields.entities import status_link
 from ingest.readers import v1
-from ingest.records import Listed, Origin, PassedOver, Record
+from ingest.readers.json_fields import Fields, Json
+from ingest.records import BadRecord, Listed, Origin, PassedOver, Record
 
 NAME = "snscrape or twscrape"
-Json = dict[str, Any]
 _COUNTS = {
     "followers_count": "followersCount",
     "friends_count": "friendsCount",
@@ -19,18 +18,23 @@ _COUNTS = {
 
 
 def matches(record: Json) -> bool:
-    return ("_type" in record and str(record["_type"]).startswith("snscrape.")) or "renderedContent" in record
+    if "_type" in record:
+        return str(record["_type"]).startswith("snscrape.")
+    return "renderedContent" in record and type(record.get("user")) is dict
 
 
 def read(record: Json, origin: Origin) -> Iterator[Record]:
-    kind = record.get("_type", "twitter.Tweet").removeprefix("snscrape.modules.")
+    kind, fields = record.get("_type", "twitter.Tweet").removeprefix("snscrape.modules."), Fields(record)
     if kind == "twitter.Tweet":
-        yield from v1.tweet(_tweet(record), moment(record.get("date"), "date"), collected=True)
+        if "rawContent" not in record and "content" not in record:
+            raise BadRecord("rawContent is missing")
+        yield from v1.tweet(_tweet(record, fields), None, True, fields)
     elif kind == "twitter.User":
-        account = v1.profile(_user(record), None)
+        account = v1.profile(_user(record), None, fields)
         yield from (account, Listed(account.id))
     else:
         yield PassedOver(f"items of the type {kind[:40]}")
+    yield from fields.dropped
 
 
 def _user(user: Json) -> Json:
@@ -50,16 +54,22 @@ def _user(user: Json) -> Json:
         "url": (user.get("link") or {}).get("tcourl") or user.get("linkTcourl"),
         "created_at": None if unknown is _COUNTS else created,
         "verified": user.get("verified"),
+        "verified_type": user.get("blueType"),
         "protected": user.get("protected"),
         "default_profile_image": "default_profile_images" in avatar if avatar else None,
     }
 
 
-def _tweet(tweet: Json) -> Json:
-    get, replied_to = tweet.get, tweet.get("inReplyToUser") or {}
-    links = [link.get("url") for link in get("links") or ()] or get("outlinks") or []
+def _tweet(tweet: Json, fields: Fields) -> Json:
+    get = tweet.get
+    replied_to, retweeted, quoted = (
+        fields.object(get(name), name) for name in ("inReplyToUser", "retweetedTweet", "quotedTweet")
+    )
+    links = [link.get("url") for link in fields.objects(get("links"), "links")] or get("outlinks")
+    mentioned = [_user(user) for user in fields.objects(get("mentionedUsers"), "mentionedUsers")]
+    permalink = status_link(str(get("url")))  # which no program has rounded
     return {
-        "id_str": get("id_str") or get("id"),
+        "id_str": get("id_str") or (permalink["id"] if permalink else get("id")),
         "user": get("user") and _user(tweet["user"]),
         "full_text": get("rawContent", get("content")),
         "created_at": get("date"),
@@ -72,11 +82,17 @@ def _tweet(tweet: Json) -> Json:
         "in_reply_to_status_id": get("inReplyToTweetIdStr") or get("inReplyToTweetId"),
         "in_reply_to_user_id": replied_to.get("id_str") or replied_to.get("id"),
         "in_reply_to_screen_name": replied_to.get("username") or get("inReplyToScreenName"),
-        "retweeted_status": get("retweetedTweet") and _tweet(tweet["retweetedTweet"]),
-        "quoted_status": get("quotedTweet") and _tweet(tweet["quotedTweet"]),
-        "entities": {
-            "user_mentions": [_user(user) for user in get("mentionedUsers") or ()],
-            "hashtags": [{"text": tag} for tag in get("hashtags") or ()],
-            "urls": [{"url": link} for link in links],
-        },
+        "retweeted_status": retweeted and _tweet(retweeted, fields),
+        "quoted_status": quoted and _tweet(quoted, fields),
+        "entities": fields.part("hashtags or links", _entities, mentioned, get("hashtags"), links),
+    }
+
+
+def _entities(mentioned: list[Json], tags: list[str] | None, links: list[str] | None) -> Json:
+    if isinstance(tags, str) or isinstance(links, str):
+        raise BadRecord("hashtags and links are lists")
+    return {
+        "user_mentions": mentioned,
+        "hashtags": [{"text": tag} for tag in tags or ()],
+        "urls": [{"url": link} for link in links or ()],
     }

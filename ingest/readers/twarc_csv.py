@@ -7,16 +7,16 @@ from typing import Any
 from ingest.fields.entities import status_link
 from ingest.readers import v2
 from ingest.readers.layouts import Format, plain_name
-from ingest.records import BadRecord, Origin, Record
+from ingest.records import BadRecord, Lenient, Origin, Record
 
 _USER = (
-    "id username name description location url created_at verified protected profile_image_url "
+    "id username name description location url created_at verified verified_type protected profile_image_url "
     "public_metrics.followers_count public_metrics.following_count public_metrics.tweet_count "
     "public_metrics.listed_count public_metrics.like_count"
 ).split()
 _TARGETS = {"replied_to": "in_reply_to", "quoted": "quoted", "retweeted": "retweeted"}
 _POST = [
-    *"id author_id text created_at lang source referenced_tweets".split(),
+    *"id author_id text created_at lang source referenced_tweets edit_history_tweet_ids".split(),
     *"entities.mentions entities.hashtags entities.urls".split(),
     *(f"public_metrics.{name}_count" for name in ("retweet", "like", "reply", "quote")),
     *(
@@ -38,15 +38,15 @@ def _json(cell: str, field: str) -> Any:
         raise BadRecord(f"{field} is {cell!r:.60}, not JSON") from None
 
 
-def _nested(row: dict[str, str]) -> dict[str, Any]:
+def _nested(row: dict[str, str], optional: Lenient) -> dict[str, Any]:
     """--json-encode-all puts every text in quotes, and the layout of 2021 some. Otherwise a newline is a plain \\n."""
     encoded = row["id"].startswith('"') or "referenced_tweets" in row
     found: dict[str, Any] = {}
     for field, cell in row.items():
         value: Any = cell.replace("\\n", "\n") if field in _TEXTS else cell
-        is_list = field.startswith("entities.") or field == "referenced_tweets"
+        is_list = field.startswith("entities.") or field in ("referenced_tweets", "edit_history_tweet_ids")
         if cell and (is_list or (encoded and cell[0] == cell[-1] == '"')):
-            value = _json(cell, field)
+            value = _json(cell, field) if field in ("id", "text") else optional(_json, cell, field)
         if value or field.endswith("description"):
             *parents, last = field.replace("referenced_tweets.", "targets.").split(".")
             holder = found
@@ -57,7 +57,8 @@ def _nested(row: dict[str, str]) -> dict[str, Any]:
 
 
 def _post(row: dict[str, str], origin: Origin) -> Iterator[Record]:
-    tweet: dict[str, Any] = {"text": ""} | _nested(row)
+    optional = Lenient()
+    tweet: dict[str, Any] = {"text": ""} | _nested(row, optional)
     if "id" not in tweet.get("author", {}):
         tweet.pop("author", None)
     listed = tweet.setdefault("entities", {})
@@ -82,11 +83,12 @@ def _post(row: dict[str, str], origin: Origin) -> Iterator[Record]:
         if listed["urls"] and status_link(listed["urls"][-1].get("url") or ""):  # the original quotes that tweet
             listed["urls"].pop()
         tweet["public_metrics"] = {"retweet_count": tweet.get("public_metrics", {}).get("retweet_count")}
-    return v2.read(tweet, origin)
+    yield from (*v2.read({"id": None} | tweet, origin), *optional.dropped)
 
 
 def _user(row: dict[str, str], origin: Origin) -> Iterator[Record]:
-    return v2.read({"id": None} | _nested(row), origin)
+    optional = Lenient()
+    yield from (*v2.read({"id": None} | _nested(row, optional), origin), *optional.dropped)
 
 
 def _are_posts(fields: set[str], origin: Origin) -> bool:

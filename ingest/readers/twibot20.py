@@ -6,6 +6,7 @@ from typing import Any
 
 from ingest.fields.values import SPLITS, identifier
 from ingest.readers import posts, v1
+from ingest.readers.json_fields import Fields
 from ingest.readers.posts import Target
 from ingest.records import BadRecord, Follow, Label, Origin, Record
 
@@ -14,7 +15,11 @@ LABELS = {"0": "human", "1": "bot"}
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return "ID" in record and "profile" in record
+    return (
+        "ID" in record
+        and "profile" in record
+        and not any(type(record.get(key)) is str for key in ("profile", "tweet", "text"))
+    )
 
 
 def split_of(file: str) -> str | None:
@@ -25,24 +30,27 @@ def split_of(file: str) -> str | None:
 
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     id = identifier(record["ID"], "ID")
-    fields = {name: undress(value) for name, value in (record["profile"] or {}).items()}
+    fields = Fields(record)
+    user = {name: undress(value) for name, value in fields.object(record["profile"], "profile").items()}
     domains = record.get("domain") or []
-    domain = domains if isinstance(domains, str) else ",".join(sorted(domains))
-    yield v1.profile(fields | {"id_str": id}, None)._replace(domain=domain or None)
+    domain = domains if isinstance(domains, str) else fields.part("domain", lambda: ",".join(sorted(domains)))
+    yield v1.profile(user | {"id_str": id}, None, fields)._replace(domain=domain or None)
 
     # Tweets have no id or time. The id is made from the position, since an account may repeat its own words.
     for position, line in enumerate(record.get("tweet") or ()):
-        text = line.removesuffix("\n")
+        if (text := fields.text(line, "tweet")) is None:
+            continue
+        text = text.removesuffix("\n")
         retweet = Target(None, posts.retweeted(text)[0])
         yield from posts.post(
             f"{id}:{position}", id, text, collected=True, retweet=retweet, reply=posts.replied_to(text)
         )
 
-    neighbours = record.get("neighbor") or {}
-    for other in neighbours.get("following") or ():
-        yield Follow(id, identifier(other, "neighbor.following"))
-    for other in neighbours.get("follower") or ():
-        yield Follow(identifier(other, "neighbor.follower"), id)
+    neighbours = fields.object(record.get("neighbor"), "neighbor")
+    for kind in ("following", "follower"):
+        for other in filter(None, (fields.id(each, f"neighbor.{kind}") for each in neighbours.get(kind) or ())):
+            yield Follow(id, other) if kind == "following" else Follow(other, id)
+    yield from fields.dropped
 
     if record.get("label") not in (None, ""):
         label = LABELS.get(str(record["label"]).strip())

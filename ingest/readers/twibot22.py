@@ -7,6 +7,7 @@ from typing import Any
 from cypher.schema import FIXED_CLASSES
 from ingest.fields.values import SPLITS, identifier
 from ingest.readers import posts, v2
+from ingest.readers.json_fields import Fields, holds_a_post
 from ingest.readers.layouts import Format, columns
 from ingest.readers.twibot20 import undress
 from ingest.records import BadRecord, Follow, Label, Origin, PassedOver, Post, Record
@@ -31,46 +32,57 @@ def _tweet_id(value: Any) -> str:
 
 def matches(record: dict[str, Any]) -> bool:
     id = record.get("id")
-    return type(id) is str and id[:1] in "utlh" and id[1:].isdigit() and "user" not in record
+    if not (type(id) is str and id[:1] in "utlh" and id[1:].isdigit()):
+        return False
+    if id[0] == "t":
+        return record.keys() <= v2.POST_KEYS or ("public_metrics" in record and "author_id" in record)
+    return not holds_a_post(record) and (id[0] != "u" or "public_metrics" in record or record.keys() <= v2.USER_KEYS)
 
 
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
-    kind = record["id"][0]
+    kind, fields = record["id"][0], Fields(record)
     if kind == "u":
         dressed = any(str(record.get(name)).endswith(" ") for name in ("username", "verified", "created_at"))
         user = {name: undress(value) for name, value in record.items()} if dressed else record
-        yield from v2.user(user | {"id": _user_id(record["id"])}, None)
+        yield from v2.user(user | {"id": _user_id(record["id"])}, None, fields)
     elif kind == "t":
-        yield from _tweet(record)
+        yield from _tweet(record, fields)
     else:
         yield PassedOver(_OTHER_NODES[kind])
+    yield from fields.dropped
 
 
-def _tweet(record: dict[str, Any]) -> Iterator[Record]:
+def _tweet(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
+    """The set's ids are whole even where they are numbers, so they are passed on as text."""
     tweet = record | {"id": _tweet_id(record["id"])}
-    tweet |= {name: _user_id(record[name]) for name in ("author_id", "in_reply_to_user_id") if record.get(name)}
+    for name in ("author_id", "in_reply_to_user_id"):
+        tweet[name] = record.get(name) and fields.part(name, _user_id, record[name])
     tweet["referenced_tweets"] = [
-        each | {"id": _tweet_id(each.get("id"))} for each in record.get("referenced_tweets") or ()
+        each | {"id": fields.part("referenced_tweets.id", _tweet_id, each.get("id"))}
+        for each in fields.objects(record.get("referenced_tweets"), "referenced_tweets")
     ]
-    if listed := record.get("entities"):  # in API v1.1's names or in v2's
-        tweet["entities"] = listed | {
-            "hashtags": [{"tag": tag.get("tag") or tag.get("text")} for tag in listed.get("hashtags") or ()],
-            "mentions": [
-                {
-                    "id": each.get("id_str") or each.get("id"),
-                    "username": each.get("username") or each.get("screen_name"),
-                }
-                for each in listed.get("mentions") or listed.get("user_mentions") or ()
-            ],
-        }
-    # Not as collected, for which API v2 must give an author: in a converted set only the edges do.
-    *others, post = v2.tweet(tweet, v2.time_of(tweet), {})
-    assert isinstance(post, Post) and post.text is not None
-    if not post.retweet_id and (retweeted := posts.retweeted(post.text)[0]):
-        post = post._replace(retweet_author=retweeted, mentions=[], truncated=post.text.rstrip().endswith("…"))
-    elif "referenced_tweets" not in record and not post.reply_author:
+    if listed := record.get("entities"):
+        tweet["entities"] = fields.part("entities", _entities, listed)
+    # In a converted set only the edges give the author.
+    *others, post = v2.tweet(tweet, None, {}, fields, collected=True)
+    assert isinstance(post, Post)
+    if "referenced_tweets" not in record and not post.reply_author:
         post = post._replace(reply_author=posts.replied_to(post.text or "").author)
-    yield from (*others, post._replace(collected=True))
+    yield from (*others, post)
+
+
+def _entities(listed: dict[str, Any]) -> dict[str, Any]:
+    """They have API v1.1's names or v2's."""
+    return listed | {
+        "hashtags": [{"tag": tag.get("tag") or tag.get("text")} for tag in listed.get("hashtags") or ()],
+        "mentions": [
+            {
+                "id": str(each.get("id_str") or each.get("id") or ""),
+                "username": each.get("username") or each.get("screen_name"),
+            }
+            for each in listed.get("mentions") or listed.get("user_mentions") or ()
+        ],
+    }
 
 
 def _edge(row: dict[str, str], origin: Origin) -> Iterator[Record]:

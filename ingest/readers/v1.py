@@ -1,61 +1,117 @@
 """Twitter API v1.1: tweets, users, and the notices of a stream."""
 
-from collections.abc import Iterator
 from typing import Any
 
+from ingest.fields import values
 from ingest.fields.entities import Entities
-from ingest.fields.values import by_handle, count, flag, handle, identifier, moment, optional_identifier, text
 from ingest.readers import posts
+from ingest.readers.json_fields import Fields, Json, Strict, holds_a_post, is_number, nested
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Record
 
 NAME = "API v1.1"
 NOTICES = {"delete", "limit", "scrub_geo", "warning", "disconnect", "status_withheld", "user_withheld"}
+_NAMING = frozenset({"id", "id_str", "screen_name"})  # the API's trim_user leaves only the id
+_USER_KEYS = {
+    *Profile._fields,
+    *"_id id_str status entities lang time_zone utc_offset following notifications follow_request_sent".split(),
+    *"contributors_enabled is_translator is_translation_enabled translator_type has_extended_profile".split(),
+    *"withheld_in_countries verified_type".split(),
+}
+_TWEET_KEYS = {
+    *"_id id id_str created_at timestamp_ms text full_text extended_tweet truncated display_text_range user".split(),
+    *"entities extended_entities source lang geo coordinates place contributors metadata filter_level".split(),
+    *"retweeted_status quoted_status quoted_status_permalink is_quote_status in_reply_to_screen_name".split(),
+    *"retweet_count favorite_count reply_count quote_count retweeted favorited possibly_sensitive".split(),
+    *(f"{to}_id{end}" for to in ("in_reply_to_status", "in_reply_to_user", "quoted_status") for end in ("", "_str")),
+}
 
 
-def matches(record: dict[str, Any]) -> bool:
-    return "user" in record or "screen_name" in record or "full_text" in record or _is_notice(record)
+def matches(record: Json) -> bool:
+    user = record.get("user")
+    if type(user) is dict and ("id_str" in user or (is_number(user.get("id")) and _is_named_as_here(user))):
+        if _has_text(record):
+            return "id_str" in record or ("id" in record and _is_written_as_here(record))
+        return record.keys() <= _TWEET_KEYS or not ("id" in record or "id_str" in record or holds_a_post(record))
+    if "screen_name" in record:
+        return _is_user(record)
+    # A tweet that has lost its user has no field of another format, which might name the author.
+    is_damaged = "id_str" in record and record.keys() <= _TWEET_KEYS and (not user or _is_written_as_here(record))
+    return (is_damaged and type(user) is not str) or _is_notice(record)
 
 
-def _is_notice(record: dict[str, Any]) -> bool:
+def _has_text(record: Json) -> bool:
+    return "text" in record or "full_text" in record or "extended_tweet" in record
+
+
+def _is_named_as_here(user: Json) -> bool:
+    return "screen_name" in user or len(user) == 1
+
+
+def _is_written_as_here(status: Json) -> bool:
+    has_own_time = str(status.get("created_at"))[19:26] == " +0000 "
+    return has_own_time or "in_reply_to_status_id" in status or "entities" in status or status.keys() <= _TWEET_KEYS
+
+
+def _is_user(record: Json) -> bool:
+    if holds_a_post(record) or not ("id_str" in record or is_number(record.get("id"))):
+        return False
+    is_whole = {"followers_count", "friends_count", "statuses_count"} <= record.keys()
+    has_own_keys = all(key in _USER_KEYS or key.startswith("profile_") for key in record)
+    return (is_whole or has_own_keys) and type(record.get("status")) is not str
+
+
+def _is_notice(record: Json) -> bool:
     return len(record) == 1 and not NOTICES.isdisjoint(record)
 
 
-def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
-    if _is_notice(record):
-        yield PassedOver("stream notices")
-    elif "text" in record or "full_text" in record or "extended_tweet" in record:
-        yield from tweet(record, moment(record.get("created_at"), "created_at"), collected=True)
-    elif "user" in record:
-        if "id" in record or "id_str" in record:
-            raise BadRecord("text is missing")
-        # The Bot Repository's form: a profile, and the time it was seen.
-        yield profile(record["user"], moment(record.get("created_at"), "created_at"))
-    else:
-        account = profile(record, None)
-        yield from (account, Listed(account.id))
-        if record.get("status"):
-            yield from tweet(record["status"] | {"user": {"id_str": account.id}}, None, collected=False)
+def read(record: Json, origin: Origin) -> list[Record]:
+    fields = Fields(record)
+    if _has_text(record):
+        found = tweet(record, None, True, fields, origin.author)
+    elif _is_notice(record):
+        return [PassedOver("stream notices")]
+    elif "screen_name" in record:
+        author, *latest = account(record, None, fields)
+        assert isinstance(author, Profile)
+        found = [author, Listed(author.id), *latest]
+    elif "id" in record or "id_str" in record:
+        raise BadRecord("text is missing")
+    else:  # the Bot Repository's form: a profile, and the time it was seen
+        found = account(record["user"], fields.time(record.get("created_at"), "created_at"), fields)
+    found += fields.dropped
+    return found
 
 
-def profile(user: dict[str, Any], observed_at: int | None) -> Profile:
-    get = user.get
+def account(user: Json, observed_at: int | None, fields: Fields) -> list[Record]:
+    """A profile, and then the latest post that it may hold."""
+    found = profile(user, observed_at, fields)
+    if not user.get("status"):
+        return [found]
+    return [found, *(fields.part("status", tweet, user["status"], observed_at, False, fields, found.id) or ())]
+
+
+def profile(user: Json, observed_at: int | None, fields: Fields | None = None) -> Profile:
+    """Without `fields`, any bad value is a `BadRecord`."""
+    fields = fields or Strict(user)
+    get, text, count, flag = user.get, fields.text, fields.count, fields.flag
+    name = fields.handle(get("screen_name"), "user.screen_name")
     return Profile(
-        identifier(get("id_str") or get("id"), "user.id_str"),
-        not user.keys() <= {"id", "id_str", "screen_name"},  # the API's trim_user leaves only the id
+        fields.account_id(get("id_str") or get("id"), "user.id_str", name),
+        not user.keys() <= _NAMING,
         observed_at,
-        handle(get("screen_name"), "user.screen_name"),
+        name,
         text(get("name"), "user.name"),
         text(get("description"), "user.description"),
         text(get("location"), "user.location") or None,
         text(get("url"), "user.url") or None,
-        moment(get("created_at"), "user.created_at"),
+        fields.time(get("created_at"), "user.created_at"),
         count(get("followers_count"), "user.followers_count"),
         count(get("friends_count"), "user.friends_count"),
         count(get("statuses_count"), "user.statuses_count"),
         count(get("listed_count"), "user.listed_count"),
         count(get("favourites_count"), "user.favourites_count"),
-        flag(get("verified"), "user.verified"),
+        fields.verified(get("verified"), get("verified_type") or get("ext_verified_type")),
         flag(get("protected"), "user.protected"),
         flag(get("default_profile"), "user.default_profile"),
         flag(get("default_profile_image"), "user.default_profile_image"),
@@ -68,71 +124,109 @@ def profile(user: dict[str, Any], observed_at: int | None) -> Profile:
     )
 
 
-def _id(record: dict[str, Any], field: str) -> str | None:
+def _id(record: Json, field: str, fields: Fields) -> str | None:
     """The string form comes first: the number is often rounded."""
     value = record.get(f"{field}_str") or record.get(field)
-    return identifier(value, field) if value else None
+    return fields.id(value, field) if value else None
 
 
-def tweet(status: dict[str, Any], observed_at: int | None, collected: bool) -> list[Record]:
+def edit_history(status: Json) -> Any:
+    """The standard API, the enterprise API and the web app each keep the list of ids at a depth of their own."""
+    control = status.get("edit_history") or status.get("ext_edit_control") or status.get("edit_control")
+    if not control:
+        return None
+    return next(
+        (part["edit_tweet_ids"] for part in nested(control) if type(part) is dict and "edit_tweet_ids" in part), None
+    )
+
+
+def tweet(
+    status: Json, observed_at: int | None, collected: bool, fields: Fields, author: str | None = None
+) -> list[Record]:
+    """A collected tweet was seen when it was written, unless `observed_at` tells. `author` stands in for its user."""
     get = status.get
-    id = identifier(get("id_str") or get("id"), "id_str")
-    if not get("user"):
-        raise BadRecord("user is missing")
-    author = profile(status["user"], observed_at)
-    records: list[Record] = [author]
-    extended = get("extended_tweet") or {}
-    words = text(extended.get("full_text") or get("full_text") or get("text", get("full_text")), "text")
-    if words is None:
-        raise BadRecord("text is missing")
+    extended = fields.object(status["extended_tweet"], "extended_tweet") if "extended_tweet" in status else {}
+    short = get("full_text") or get("text")
+    words = values.text(extended.get("full_text") or short, "text") or ""
+    user, written = get("user"), get("created_at")
+    id = fields.post_id(get("id_str") or get("id"), "id_str", written, words, user and user.get("screen_name"))
+    created_at, version = fields.dated(id, written, edit_history(status))
+    if collected and not observed_at:
+        observed_at = (fields.time(written, "created_at") if version else None) or created_at
+    records: list[Record] = []
+    if user:
+        records = account(user, observed_at, fields)
+        author = records[0].id  # type: ignore[union-attr]
+    elif collected and not author:
+        raise BadRecord("user is missing; if all posts are by one account, name it with --author")
 
     def embedded(field: str) -> Target:
-        inner = get(field)
-        if not inner:
-            return NOTHING
-        if inner.get("user") and (inner.get("full_text") or inner.get("text")):
-            records.extend(tweet(inner, observed_at, collected=False))
-        return Target(_id(inner, "id"), _id(inner.get("user") or {}, "id"))
+        inner = fields.object(status[field], field)
+        if inner.get("full_text") is not None or inner.get("text") is not None:
+            found = fields.part(field, tweet, inner, observed_at, False, fields)
+            if found:
+                records.extend(found)
+                return Target(found[-1].id, found[-1].author)  # type: ignore[union-attr]
+        by = fields.object(inner.get("user"), f"{field}.user")
+        if by and (seen := fields.part(f"{field}.user", account, by, observed_at, fields)):
+            records.extend(seen)
+            return Target(_id(inner, "id", fields), seen[0].id)  # type: ignore[union-attr]
+        return Target(_id(inner, "id", fields))
 
-    retweet = embedded("retweeted_status")
-    if retweet.id and not retweet.author:
-        retweet = Target(retweet.id, posts.retweeted(words)[0])
-    quote = embedded("quoted_status")
-    replied_id = _id(status, "in_reply_to_user_id")
-    replied_name = handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
+    retweet = embedded("retweeted_status") if get("retweeted_status") else NOTHING
+    quote = embedded("quoted_status") if get("quoted_status") else NOTHING
+    replied_id = _id(status, "in_reply_to_user_id", fields)
+    replied_name = fields.handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
     if replied_id and replied_name:
         records.append(Profile(replied_id, False, observed_at, replied_name))
-    listed = extended.get("entities", get("entities"))
+    reply = Target(_id(status, "in_reply_to_status_id", fields), replied_id or values.by_handle(replied_name))
+    listed = _entities(extended.get("entities", get("entities")), fields)
+    if extended and type(short) is str and short.startswith("@"):
+        words, listed = posts.with_leading_mentions(words, listed, short, _entities(get("entities"), fields))
+    count = fields.count
     return records + posts.post(
         id,
-        author.id,
+        author,
         words,
         collected=collected,
-        listed=None if listed is None else _entities(listed),
-        truncated=bool(flag(get("truncated"), "truncated")) and not extended,
+        listed=listed,
+        truncated=bool(fields.flag(get("truncated"), "truncated")) and not extended,
         observed_at=observed_at,
-        created_at=moment(get("created_at"), "created_at"),
-        lang=text(get("lang"), "lang"),
-        source=text(get("source"), "source"),
+        created_at=created_at,
+        lang=fields.text(get("lang"), "lang"),
+        source=fields.text(get("source"), "source"),
         counts=(
             count(get("retweet_count"), "retweet_count"),
             count(get("favorite_count"), "favorite_count"),
             count(get("reply_count"), "reply_count"),
             count(get("quote_count"), "quote_count"),
         ),
-        reply=Target(_id(status, "in_reply_to_status_id"), replied_id or by_handle(replied_name)),
-        quote=quote if quote.id else Target(_id(status, "quoted_status_id")),
-        retweet=retweet,
+        reply=reply,
+        quote=quote if quote.id else Target(_id(status, "quoted_status_id", fields), quote.author),
+        retweet=posts.with_retweeted_author(retweet, reply, words),
+        is_retweet=bool(get("retweeted_status")),
         promoted=get("promoted") is True,
+        version=version,
+        first_ids=fields.first_ids,
     )
 
 
-def _entities(listed: dict[str, Any]) -> Entities:
-    return Entities(
-        [
-            (optional_identifier(m.get("id_str") or m.get("id"), "mention id"), handle(m.get("screen_name"), "mention"))
-            for m in listed.get("user_mentions") or ()
-        ],
-        [tag.get("text") or "" for tag in listed.get("hashtags") or ()],
-        [url.get("expanded_url") or url.get("url") or "" for url in listed.get("urls") or ()],
-    )
+def _entities(listed: Any, fields: Fields) -> Entities | None:
+    """None where they must come from the text."""
+    if listed is None:
+        return None
+    try:
+        return Entities(
+            [
+                (
+                    fields.id(m.get("id_str") or m.get("id"), "mention id"),
+                    fields.handle(m.get("screen_name"), "mention"),
+                )
+                for m in listed.get("user_mentions") or ()
+            ],
+            [(tag.get("text") or "").strip() for tag in listed.get("hashtags") or ()],
+            [(url.get("expanded_url") or url.get("url") or "").strip() for url in listed.get("urls") or ()],
+        )
+    except (AttributeError, TypeError) as error:
+        fields.drop("entities", error)
+        return None

@@ -125,7 +125,9 @@ def test_a_converted_sets_nodes_and_the_direction_of_its_edges(graph_of):
     edges = ("edge.csv", "source_id,relation,target_id\nu1,post,t0\nu1,friend,u2\nu1,follow,u3\n")
     found = graph_of(nodes, edges)
     assert [found["User"]["1"][name] for name in ("screen_name", "verified", "url")] == ["ann", False, None]
-    assert (found["POSTED"], found["FOLLOWS"]) == ({("1", "t0"), ("@bob", "stub:t0:retweet")}, {("1", "2"), ("3", "1")})
+    ((_, original),) = found["RETWEETS"]
+    assert original.startswith("stub:text:")
+    assert (found["POSTED"], found["FOLLOWS"]) == ({("1", "t0"), ("@bob", original)}, {("1", "2"), ("3", "1")})
     assert graph_of(edges, reverse_friend_edges=True)["FOLLOWS"] == {("2", "1"), ("1", "3")}
 
 
@@ -217,6 +219,7 @@ def test_real_samples_give_their_known_counts(sample):
     tables, rejects = read(SAMPLES / sample["file"])
     whole = [row for row in tables["posts"] if row["text"] is not None]
     expected = {name: int(sample[name] or 0) for name in ("profiles", "top_level_tweets", "all_tweets")}
+    expected["all_tweets"] -= "edit" in sample["file"]  # those counts take the two versions of a post for two posts
     assert expected == {
         "profiles": len(
             {row["id"] for row in tables["profiles"] if row["has_profile"] or "jetstream" in sample["file"]}
@@ -248,6 +251,9 @@ def test_collected_posts_agree_across_formats(tmp_path, original, derived):
 
     unwound = {"1380242241986441217", "1380242515543126027"}  # API v2 followed their links further than the table tells
 
+    edited = {row["id"] for row in read(SAMPLES / original)[0]["posts"] if row["version"]}
+    quoting_edits = {id for id, to in graphs[0]["QUOTES"] if to in edited}
+
     def carried(graph):
         # twarc-csv has handles for mentions, and neither derived format keeps a retweet's own cut text and counts.
         found = {
@@ -256,6 +262,8 @@ def test_collected_posts_agree_across_formats(tmp_path, original, derived):
         }
         found["MENTIONS"] = {(id, graph["User"][to]["handle"]) for id, to in graph["MENTIONS"] if id in both}
         found["LINKS_TO"] = {edge for edge in found["LINKS_TO"] if edge[0] not in unwound}
+        # twscrape does not tell that a post was edited, and so can't name it by its first id.
+        found["QUOTES"] = {(id, None if id in quoting_edits else to) for id, to in found["QUOTES"]}
         found["POSTED"] = {edge for edge in graph["POSTED"] if edge[1] in both}
         for id in both:
             fields = ["created_at", "lang", "source", "retweet_count"] + ["text", "favorite_count"] * (
