@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from ingest.fields import dates, values
@@ -78,6 +78,11 @@ def _as_javascript_prints(number: int) -> int:
     return int(Decimal(repr(float(number))))
 
 
+@lru_cache(maxsize=65536)  # every tweet repeats its author's time, and a stream has many tweets a second
+def _usual_time(value: str) -> int | None:
+    return values.moment(value, "")
+
+
 def _time(value: Any, field: str) -> int | None:
     if isinstance(value, str | int | float):
         value = dates.as_iso(str(value).strip(), field, None)
@@ -140,10 +145,12 @@ class Fields(Lenient):
         return found and str(kind).lower() not in _PAID_MARKS
 
     def time(self, value: Any, field: str) -> int | None:
-        try:
-            return values.moment(value, field)
-        except BadRecord:
-            return self(_time, value, field)
+        if type(value) is str and len(value) < 40:
+            try:
+                return _usual_time(value)
+            except BadRecord:
+                pass
+        return None if value is None else self(_time, value, field)
 
     def handle(self, value: Any, field: str) -> str | None:
         if type(value) is str and value.isidentifier() and len(value) <= MAX_KEY and value not in _PLACEHOLDERS:

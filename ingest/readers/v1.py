@@ -179,7 +179,13 @@ def tweet(
     replied_name = fields.handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
     if replied_id and replied_name:
         records.append(Profile(replied_id, False, observed_at, replied_name))
-    reply = Target(_id(status, "in_reply_to_status_id", fields), replied_id or values.by_handle(replied_name))
+    replied = _id(status, "in_reply_to_status_id", fields)
+    quoted = None if quote.id else _id(status, "quoted_status_id", fields)
+    reply = (
+        Target(replied, replied_id or values.by_handle(replied_name))
+        if replied or replied_id or replied_name
+        else NOTHING
+    )
     listed = _entities(extended.get("entities", get("entities")), fields)
     if extended and type(short) is str and short.startswith("@"):
         words, listed = posts.with_leading_mentions(words, listed, short, _entities(get("entities"), fields))
@@ -202,7 +208,7 @@ def tweet(
             count(get("quote_count"), "quote_count"),
         ),
         reply=reply,
-        quote=quote if quote.id else Target(_id(status, "quoted_status_id", fields), quote.author),
+        quote=Target(quoted, quote.author) if quoted else quote,
         retweet=posts.with_retweeted_author(retweet, reply, words),
         is_retweet=bool(get("retweeted_status")),
         promoted=get("promoted") is True,
