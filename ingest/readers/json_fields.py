@@ -112,6 +112,8 @@ class Fields(Lenient):
             return None
 
     def drop(self, field: str, error: Exception) -> None:
+        if "over the limit" in str(error):  # no flaw of a real record
+            raise error
         self.dropped.append(Dropped(f"{field} was {'rounded' if 'rounded' in str(error) else 'not readable'}"))
 
     def part(self, field: str, read: Callable[..., T], *arguments: Any) -> T | None:
@@ -141,7 +143,7 @@ class Fields(Lenient):
 
     def verified(self, value: Any, kind: Any) -> bool | None:
         """Anyone can buy the blue mark, and any organisation the gold one."""
-        found = self.flag(value, "verified")
+        found = value if type(value) is bool else self.flag(value, "verified")
         return found and str(kind).lower() not in _PAID_MARKS
 
     def time(self, value: Any, field: str) -> int | None:

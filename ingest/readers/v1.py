@@ -124,12 +124,6 @@ def profile(user: Json, observed_at: int | None, fields: Fields | None = None) -
     )
 
 
-def _id(record: Json, field: str, fields: Fields) -> str | None:
-    """The string form comes first: the number is often rounded."""
-    value = record.get(f"{field}_str") or record.get(field)
-    return fields.id(value, field) if value else None
-
-
 def edit_history(status: Json) -> Any:
     """The standard API, the enterprise API and the web app each keep the list of ids at a depth of their own."""
     control = status.get("edit_history") or status.get("ext_edit_control") or status.get("edit_control")
@@ -149,6 +143,7 @@ def tweet(
     short = get("full_text") or get("text")
     words = values.text(extended.get("full_text") or short, "text") or ""
     user, written = get("user"), get("created_at")
+    # The string form of an id comes first: the number is often rounded.
     id = fields.post_id(get("id_str") or get("id"), "id_str", written, words, user and user.get("screen_name"))
     created_at, version = fields.dated(id, written, edit_history(status))
     if collected and not observed_at:
@@ -160,32 +155,19 @@ def tweet(
     elif collected and not author:
         raise BadRecord("user is missing; if all posts are by one account, name it with --author")
 
-    def embedded(field: str) -> Target:
-        inner = fields.object(status[field], field)
-        if inner.get("full_text") is not None or inner.get("text") is not None:
-            found = fields.part(field, tweet, inner, observed_at, False, fields)
-            if found:
-                records.extend(found)
-                return Target(found[-1].id, found[-1].author)  # type: ignore[union-attr]
-        by = fields.object(inner.get("user"), f"{field}.user")
-        if by and (seen := fields.part(f"{field}.user", account, by, observed_at, fields)):
-            records.extend(seen)
-            return Target(_id(inner, "id", fields), seen[0].id)  # type: ignore[union-attr]
-        return Target(_id(inner, "id", fields))
-
-    retweet = embedded("retweeted_status") if get("retweeted_status") else NOTHING
-    quote = embedded("quoted_status") if get("quoted_status") else NOTHING
-    replied_id = _id(status, "in_reply_to_user_id", fields)
-    replied_name = fields.handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
-    if replied_id and replied_name:
-        records.append(Profile(replied_id, False, observed_at, replied_name))
-    replied = _id(status, "in_reply_to_status_id", fields)
-    quoted = None if quote.id else _id(status, "quoted_status_id", fields)
-    reply = (
-        Target(replied, replied_id or values.by_handle(replied_name))
-        if replied or replied_id or replied_name
-        else NOTHING
-    )
+    retweet = _embedded(status, "retweeted_status", observed_at, fields, records)
+    quote = _embedded(status, "quoted_status", observed_at, fields, records)
+    if not quote.id and (quoted := get("quoted_status_id_str") or get("quoted_status_id")):
+        quote = Target(fields.id(quoted, "quoted_status_id"), quote.author)
+    reply = NOTHING
+    to_post = get("in_reply_to_status_id_str") or get("in_reply_to_status_id")
+    to_user = get("in_reply_to_user_id_str") or get("in_reply_to_user_id")
+    if to_post or to_user or get("in_reply_to_screen_name"):
+        to_user = fields.id(to_user, "in_reply_to_user_id")
+        name = fields.handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
+        if to_user and name:
+            records.append(Profile(to_user, False, observed_at, name))
+        reply = Target(fields.id(to_post, "in_reply_to_status_id"), to_user or values.by_handle(name))
     listed = _entities(extended.get("entities", get("entities")), fields)
     if extended and type(short) is str and short.startswith("@"):
         words, listed = posts.with_leading_mentions(words, listed, short, _entities(get("entities"), fields))
@@ -208,13 +190,31 @@ def tweet(
             count(get("quote_count"), "quote_count"),
         ),
         reply=reply,
-        quote=Target(quoted, quote.author) if quoted else quote,
+        quote=quote,
         retweet=posts.with_retweeted_author(retweet, reply, words),
         is_retweet=bool(get("retweeted_status")),
         promoted=get("promoted") is True,
         version=version,
         first_ids=fields.first_ids,
     )
+
+
+def _embedded(status: Json, field: str, observed_at: int | None, fields: Fields, records: list[Record]) -> Target:
+    """The post that `status` holds in `field`. What that tells is added to `records`."""
+    if not (inner := status.get(field)):
+        return NOTHING
+    inner = fields.object(inner, field)
+    if inner.get("text") is not None or inner.get("full_text") is not None:
+        try:
+            records += tweet(inner, observed_at, False, fields)
+            return Target(records[-1].id, records[-1].author)  # type: ignore[union-attr]
+        except (BadRecord, AttributeError, TypeError) as error:
+            fields.drop(field, error)
+    by = fields.object(inner.get("user"), f"{field}.user")
+    seen = (fields.part(f"{field}.user", account, by, observed_at, fields) if by else None) or []
+    records += seen
+    id = fields.id(inner.get("id_str") or inner.get("id"), f"{field}.id")
+    return Target(id, seen[0].id if seen else None)  # type: ignore[union-attr]
 
 
 def _entities(listed: Any, fields: Fields) -> Entities | None:

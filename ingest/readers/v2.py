@@ -49,9 +49,12 @@ def matches(record: Json) -> bool:
         return False
     if "__twarc" in record or (type(record.get("includes")) is dict and _INCLUDES & record["includes"].keys()):
         return True
-    items = [item for item in (data[:20] if isinstance(data, list) else [data]) if type(item) is dict]
+    items = data[:20] if isinstance(data, list) else [data]
+    if not any(items):
+        return record.keys() <= {"data", "meta", "errors"}
+    items = [item for item in items if type(item) is dict]
     # Unless it is asked for more, the API gives a post only its id and text.
-    is_bare = "meta" in record and all(item.keys() <= POST_KEYS and is_number(item.get("id")) for item in items)
+    is_bare = "meta" in record and any(item.keys() <= POST_KEYS and is_number(item.get("id")) for item in items)
     return is_bare or any(_is_post(item) or _is_user(item) or _other_answer(item) for item in items)
 
 
