@@ -17,7 +17,19 @@ from cypher.graph import Row
 from cypher.results.groups import Account
 
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
-_BLUESKY = re.compile(r"at://(did:[a-z]+:[\w.:-]+)/app\.bsky\.feed\.post/([\w.~:-]+)", re.ASCII)
+# A post's id, and the address that follows from it. The ids that Flocklens makes match none.
+_ORIGINALS = {
+    r"(\d+)": "https://x.com/i/status/{}",
+    r"at://(did:[a-z]+:[\w.:-]+)/app\.bsky\.feed\.post/([\w.~:-]+)": "https://bsky.app/profile/{}/post/{}",
+    r"telegram:channel(\d+)/(\d+)": "https://t.me/c/{}/{}",
+    r"reddit:t3_([a-z0-9]+)": "https://www.reddit.com/comments/{}/",
+    r"reddit:t3_([a-z0-9]+)/t1_([a-z0-9]+)": "https://www.reddit.com/comments/{}/_/{}/",
+}
+# Any server may be Mastodon's, so the link names it. Addresses and names of the analyst's own network get none.
+_MASTODON = re.compile(
+    r"mastodon:((?:[a-z0-9-]+\.)+(?!(?:localhost|localdomain|local|internal|lan|home|arpa)/)[a-z][a-z0-9-]+)/(\w+)/(\d+)",
+    re.ASCII,
+)
 
 
 def _html(template: str, *values: Any) -> Markup:
@@ -164,20 +176,20 @@ def facts(pairs: Mapping[str, Any]) -> Markup:
 
 def original(tweet: str) -> Markup:
     """A link to the post on its platform. It is made from the id alone, and never from what a post says."""
-    if found := _BLUESKY.fullmatch(tweet):
-        address = f"https://bsky.app/profile/{found[1]}/post/{found[2]}"
-    elif tweet.isascii() and tweet.isdigit():
-        address = f"https://x.com/i/status/{tweet}"
-    else:
-        return Markup()
-    return _html('<a href="{}" target="_blank" rel="noopener noreferrer">Original ↗</a>', address)
+    anchor = '<a href="{}" target="_blank" rel="noopener noreferrer">{} ↗</a>'
+    if found := _MASTODON.fullmatch(tweet):
+        return _html(anchor, "https://{}/@{}/{}".format(*found.groups()), f"Original on {found[1]}")
+    for pattern, address in _ORIGINALS.items():
+        if found := re.fullmatch(pattern, tweet, re.ASCII):
+            return _html(anchor, address.format(*found.groups()), "Original")
+    return Markup()
 
 
 def post(row: Row, *remarks: Any, author: bool = True) -> Markup:
     """`row` has `tweet`, `text`, `account` and `screen_name`, and may have `time` and `kind`."""
     details = [when(row["time"]) if "time" in row else None, row.get("kind"), *remarks, original(row["tweet"])]
     head = block("head", strong(account(row, "account")) if author else None, quiet(joined(details, " · ")))
-    return block("post", head, block("text", row["text"] or quiet("No file holds this post.")))
+    return block("post", head, block("text", row["text"] or quiet("No file holds any text of this post.")))
 
 
 def posts(rows: Iterable[Row], author: bool = True) -> Markup:

@@ -9,7 +9,7 @@ import weakref
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -18,7 +18,7 @@ from python_calamine import CalamineWorkbook
 from xopen import xopen
 
 from cypher.errors import FlocklensError
-from ingest.files import workbooks
+from ingest.files import exports, workbooks
 from ingest.records import Damaged, reading
 
 ZIPS_DEEP = 2  # Cresci-2017 comes as a zip of zips
@@ -29,6 +29,13 @@ TOO_PACKED = f"it unpacks to over the limit of {MAX_RATIO} times its size; if it
 _STRAY = re.compile(r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?)", re.I)
 
 
+@dataclass(eq=False)
+class Batch:
+    """The files that were given together."""
+
+    files: list["Input"] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Input:
     path: Path
@@ -36,8 +43,10 @@ class Input:
     size: int = 0
     named: bool = True  # by the user, and not found in a folder, zip or workbook
     kind: str = "text"  # or parquet, sheet, stray, damaged
-    detail: str = ""  # the sheet's name, or what is wrong
+    detail: str = ""  # the sheet's name, what is wrong, or a digest of `companions`
     share: float = 1  # of the file on disk, so that all that a zip holds has one limit
+    companions: tuple["Input", ...] = ()  # files that it can't be understood without
+    batch: Batch = field(default_factory=Batch, compare=False, repr=False)
 
     def __str__(self) -> str:
         return "/".join([str(self.path), *self.members]) + (f" [{self.detail}]" if self.kind == "sheet" else "")
@@ -46,6 +55,16 @@ class Input:
     def parts(self) -> tuple[str, ...]:
         """The names of its folders, and its own."""
         return (*self.path.absolute().parts, *(part for name in self.members for part in PurePosixPath(name).parts))
+
+    def beside(self, names: str) -> tuple["Input", ...]:
+        """The files in its folder whose names match a pattern."""
+        if not self.members:
+            paths = sorted(path for path in self.path.parent.iterdir() if re.fullmatch(names, path.name))
+            return tuple(Input(path, size=path.stat().st_size) for path in paths if path.is_file())
+        *zips, name = self.members
+        pattern = re.compile(f"{re.escape(name.removesuffix(self.parts[-1]))}(?:{names})")
+        members = (each for each in _archive(self.path, tuple(zips)).infolist() if pattern.fullmatch(each.filename))
+        return tuple(Input(self.path, (*zips, each.filename), each.file_size) for each in members)
 
     def most_unpacked(self, part: float = 1) -> float:
         """How many bytes it may give, or the first `part` of it."""
@@ -116,10 +135,17 @@ def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[I
                 raise FlocklensError(f"The folder {path} holds no files.")
             found += inside
         elif path.is_file():
-            found += _file(Input(path, size=path.stat().st_size))
+            found.append(Input(path, size=path.stat().st_size))
         else:
             raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    return found
+    batch = Batch()
+    batch.files = [replace(file, batch=batch) for file in _opened(found)]
+    return list(batch.files)
+
+
+def _opened(files: list[Input]) -> list[Input]:
+    kept = exports.without_private(files)
+    return [each for file in kept for each in (_file(file) if file.kind == "text" else [file])]
 
 
 def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[Input]:
@@ -132,7 +158,7 @@ def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[I
         elif path.is_dir():
             yield from _folder(path, leave_out, seen)
         else:
-            yield from _file(Input(path, size=path.stat().st_size, named=False))
+            yield Input(path, size=path.stat().st_size, named=False)
 
 
 def _file(file: Input) -> list[Input]:
@@ -170,5 +196,5 @@ def _file(file: Input) -> list[Input]:
         inner = Input(file.path, (*file.members, member.filename), member.file_size, named=False, share=share)
         if not member.is_dir():
             stray = any(_STRAY.fullmatch(part) for part in PurePosixPath(member.filename).parts)
-            found += [replace(inner, kind="stray")] if stray else _file(inner)
-    return found or [file]
+            found.append(replace(inner, kind="stray") if stray else inner)
+    return _opened(found) or [file]

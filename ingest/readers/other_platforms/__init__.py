@@ -1,6 +1,6 @@
 """Readers of the X personal archive, and of other platforms than X and Bluesky."""
 
-from typing import Any
+from ingest.readers.other_platforms import mastodon, reddit, telegram_desktop, telethon, x_archive
 
-READERS: tuple[Any, ...] = ()
-TABLE_FORMATS: tuple[Any, ...] = ()
+READERS = (x_archive, mastodon, telegram_desktop, telethon, reddit)
+TABLE_FORMATS = (reddit.TABLE,)

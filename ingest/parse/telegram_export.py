@@ -1,0 +1,89 @@
+"""Cuts Telegram Desktop's result.json into messages, each with its chat.
+
+It goes by braces, so the file may have any size, and the private parts of a whole account are never parsed.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from ingest import files
+from ingest.files.inputs import Input
+from ingest.parse.chunks import decode
+from ingest.records import MALFORMED, Damaged
+
+_PUBLIC = ("public_channel", "public_supergroup")
+_NO_ZONE = (
+    "the times have no zone, and were taken as UTC though they are those of the computer that exported them; "
+    "export again with today's Telegram Desktop before comparing them with other files"
+)
+_TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
+
+
+def pieces(
+    file: Input, is_account: bool, encoding: str | None, remarks: list[str]
+) -> Iterator[tuple[list[tuple[int, str]], int]]:
+    chat: dict[str, Any] | None = None
+    topics: set[Any] = set()  # in a forum, each message "replies" to the notice that began its topic
+    if not file.named and file.parts[-1] == "result.json":
+        remarks.append("the export's folders of attachments, such as files/ and photos/, are not read")
+    with files.open_text(file, encoding) as (text, position):
+        # A whole account has its chats two objects deeper: {"chats": {"list": [...]}}.
+        for parts in _heads_and_messages(files.blocks(text), 4 if is_account else 2):
+            records = []
+            for line, is_head, raw in parts:
+                if is_head:
+                    chat, topics = _chat(raw), set()
+                    if chat and is_account and chat["type"] not in _PUBLIC:
+                        chat = None
+                        records.append((line, '{"telegram_chat": null}'))
+                elif chat:
+                    in_topic = False
+                    try:
+                        message = decode(raw)
+                        if message.get("action") == "topic_created":
+                            topics.add(message["id"])
+                        in_topic = message.get("reply_to_message_id") in topics
+                        if "date" in message and "date_unixtime" not in message and _NO_ZONE not in remarks:
+                            remarks.append(_NO_ZONE)
+                    except MALFORMED:
+                        if is_account:  # what was cut out may run on into a private chat, so it is not kept
+                            yield records, position()
+                            raise Damaged(line, "a message is not valid JSON, and the rest was not read") from None
+                    known = json.dumps({"telegram_chat": chat, "begins_in_topic": in_topic})
+                    records.append((line, f'{known[:-1]}, "message": {raw}}}'))
+            yield records, position()
+
+
+def _chat(head: str) -> dict[str, Any] | None:
+    """From what stands before a chat's first message. None for other objects."""
+    if re.search(r'"messages"\s*+:\s*+\[\s*+$', head):
+        with suppress(*MALFORMED):
+            chat = decode(f"{head}]}}")
+            return {key: chat.get(key) for key in ("name", "type", "id")}
+    return None
+
+
+def _heads_and_messages(blocks: Iterator[tuple[int, str]], level: int) -> Iterator[list[tuple[int, bool, str]]]:
+    """The objects at a `level`, each with its line. Before the first in each parent comes that parent's head."""
+    text, line, position, depth, is_first = "", 1, 0, 0, False
+    for _, block in blocks:
+        text, start, found = text + block, 0, []
+        while brace := _TO_BRACE.match(text, position):
+            position, opens = brace.end(), brace[1] == "{"
+            depth += opens
+            if depth <= level:
+                end = position - opens
+                if depth == level and (is_first or not opens):
+                    found.append((line, opens, text[start:end]))
+                line, start, is_first = line + text.count("\n", start, end), end, opens and depth == level - 1
+            depth -= not opens
+        text, position = text[start:], position - start
+        yield found
+        if len(text) > files.MAX_RECORD:
+            limit = files.MAX_RECORD // 2**20
+            raise Damaged(line, f"a message is over the limit of {limit} MB, and the rest was not read")
+    if depth:
+        raise Damaged(line, "the export is cut short here")

@@ -1,0 +1,189 @@
+"""Mastodon's statuses and accounts, as its API gives them.
+
+Each `id` holds only on the server that was asked. So an account is `server/name` and a status `server/name/number`,
+both from their addresses at home.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from selectolax.lexbor import LexborHTMLParser
+
+from ingest.fields import values
+from ingest.fields.entities import Entities
+from ingest.readers import platforms, posts
+from ingest.readers.other_platforms.times import moment
+from ingest.readers.posts import NOTHING, Target
+from ingest.records import MALFORMED, BadRecord, Lenient, Listed, Origin, PassedOver, Profile, Record, reason
+
+NAME = "Mastodon"
+TARGET = "flocklens_reply_target"  # see parse/mastodon_replies.py
+_LISTS = ("ancestors", "descendants", "statuses")  # of a thread, and of a search
+_ADDRESS = re.compile(r"https?://([^/?#]+)/?(.*?)/?")
+_ACCOUNT = re.compile(r"(?:@|users/)([\w.-]+)")
+_STATUS = re.compile(
+    r"https?://([^/]+)/(?:ap/)?users/[^/]+/statuses/(\w+)(?:/activity)?"
+    r"|tag:([^,]+),[\d-]+:objectId=(\d+):objectType=Status"
+)
+
+
+def matches(record: dict[str, Any]) -> bool:
+    if "account" in record:
+        return _is_status(record)
+    if "acct" in record:
+        return "username" in record and "url" in record
+    return ("descendants" in record or "statuses" in record) and any(map(_is_status, _listed(record)[:1]))
+
+
+def _is_status(record: Any) -> bool:
+    account = record.get("account") if isinstance(record, dict) else None
+    return isinstance(account, dict) and "acct" in account and "content" in record and "uri" in record
+
+
+def _listed(record: dict[str, Any]) -> list[Any]:
+    return [status for key in _LISTS if isinstance(record.get(key), list) for status in record[key]]
+
+
+def _embedded(status: dict[str, Any]) -> tuple[Any, Any]:
+    """What it boosts, and what it quotes. Other servers than Mastodon's give the quoted status bare."""
+    quoted = status.get("quote") or {}
+    return status.get("reblog"), quoted if _is_status(quoted) else quoted.get("quoted_status")
+
+
+def statuses_in(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """At any depth."""
+    if is_status := _is_status(record):
+        yield record
+    for inner in filter(None, _embedded(record) if is_status else _listed(record)):
+        yield from statuses_in(inner)
+
+
+def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
+    optional, found = Lenient(), list[Record]()
+    if "acct" in record:
+        account = _profile(record, None, optional)
+        found += [account, Listed(account.id)]
+    else:
+        for status in [record] if "account" in record else _listed(record):
+            try:
+                found += list(_status(status, optional, None))
+            except MALFORMED as error:
+                found.append(BadRecord(reason(error)))
+    return platforms.on_platform("mastodon", [*found, *optional.dropped])
+
+
+def _parts(address: Any, field: str) -> tuple[str, str]:
+    if not (found := _ADDRESS.fullmatch((values.text(address, field) or "")[: values.MAX_RAW_KEY])):
+        raise BadRecord(f"{field} is {address!r:.60}, not an address")
+    return found[1].lower(), found[2]
+
+
+def _key(field: str, *parts: str) -> str:
+    return values.identifier(quote("/".join(parts), safe="/", errors="replace"), field)
+
+
+def _account_id(account: dict[str, Any], field: str = "account.url") -> str:
+    server, path = _parts(account.get("url") or account.get("uri"), field)
+    usual = _ACCOUNT.fullmatch(path)
+    return _key(field, server, usual[1].lower() if usual else f"~/{path}")
+
+
+def _handle(account: dict[str, Any]) -> str | None:
+    """A server leaves its own name out of its accounts' handles."""
+    handle = values.handle(account.get("acct"), "acct")
+    return handle if not handle or "@" in handle else f"{handle}@{_account_id(account).partition('/')[0]}"
+
+
+def as_target(status: dict[str, Any]) -> Target:
+    author, uri = _account_id(status["account"]), status["uri"]
+    if usual := _STATUS.fullmatch(uri):
+        server, number = filter(None, usual.groups())
+        return Target(_key("uri", server.lower(), status["account"]["username"].lower(), number), author)
+    server, path = _parts(uri, "uri") if uri.startswith("http") else ("~", uri)
+    return Target(_key("uri", server, "~", path), author)
+
+
+def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Profile:
+    get = account.get
+    return Profile(
+        _account_id(account),
+        True,
+        seen,
+        screen_name=_handle(account),
+        name=values.text(get("display_name"), "display_name"),
+        description=_words(get("note"), "note")[0] if "note" in account else None,
+        created_at=optional(moment, get("created_at"), "account.created_at"),
+        followers_count=optional(values.count, get("followers_count"), "followers_count"),
+        friends_count=optional(values.count, get("following_count"), "following_count"),
+        statuses_count=optional(values.count, get("statuses_count"), "statuses_count"),
+        protected=optional(values.flag, get("locked"), "locked"),
+    )
+
+
+def _words(html: Any, field: str) -> tuple[str, list[str]]:
+    """The text, and the links that are no mention or hashtag."""
+    page = LexborHTMLParser(values.text(html, field) or "")
+    for node in reversed(page.css(".quote-inline")):  # "RE: address", for apps that can't show a quote
+        node.decompose()
+    for node in page.css("br, p, li, blockquote"):
+        node.insert_after("\n\n" if node.tag == "p" else "\n")
+    anchors = page.css("a[href]:not(.mention):not(.hashtag)")
+    links = [each.attributes["href"] or "" for each in anchors if not each.text().startswith(("@", "#"))]
+    return page.body.text().strip() if page.body else "", links
+
+
+def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | None) -> Iterator[Record]:
+    get = status.get
+    if get("visibility") == "direct":
+        yield PassedOver("private messages")
+        return
+    id, author = as_target(status)
+    seen = optional(moment, (inside or status).get("created_at"), "created_at")
+    yield _profile(status["account"], seen, optional)
+    boosted, quoted = _embedded(status)
+    for inner in filter(None, (boosted, quoted)):
+        yield from _status(inner, optional, inside or status)
+    shown = boosted or status
+    text, links = _words(shown.get("content"), "content")
+    links = links or [(shown.get("card") or {}).get("url") or ""]
+    mentions: list[tuple[str | None, str | None]] = [
+        (known, _handle(each)) for each in get("mentions") or () if (known := optional(_account_id, each, "a mention"))
+    ]
+    counts = (optional(values.count, get(f"{k}_count"), f"{k}_count") for k in ("reblogs", "favourites", "replies"))
+    yield from posts.post(
+        str(id),
+        author,
+        "\n\n".join(filter(None, (shown.get("spoiler_text"), text))),
+        collected=inside is None,
+        listed=Entities(
+            mentions,
+            [tag["name"] for tag in shown.get("tags") or ()],
+            [url for url in links if not quoted or url not in (quoted.get("url"), quoted["uri"])],
+        ),
+        observed_at=seen,
+        created_at=optional(moment, get("created_at"), "created_at") if inside else seen,
+        lang=values.text(shown.get("language"), "language"),
+        source=values.text((get("application") or {}).get("name"), "application.name"),
+        counts=(*counts, optional(values.count, get("quotes_count"), "quotes_count")),
+        reply=optional(_replied_to, status, "in_reply_to_id") or NOTHING,
+        quote=as_target(quoted) if quoted else NOTHING,
+        retweet=as_target(boosted) if boosted else NOTHING,
+        version=optional(moment, get("edited_at"), "edited_at"),
+    )
+
+
+def _replied_to(status: dict[str, Any], field: str) -> Target:
+    if not status.get(field):
+        return NOTHING
+    number, local = str(status[field]), str(status.get("in_reply_to_account_id"))
+    named = (each for each in (status["account"], *(status.get("mentions") or ())) if str(each.get("id")) == local)
+    account = next(named, None)
+    author = _account_id(account) if account else None
+    if (found := status.get(TARGET)) and author in (None, found[1]):
+        return Target(*(values.identifier(each, TARGET) for each in found))
+    if account and "@" not in account["acct"] and number.isdigit():  # at home, where the number is the real one
+        return Target(_key(field, str(author), number), author)
+    # Replies to one status still meet each other. Without its author, a short number could be any server's.
+    return Target(f"made:{_key(field, author or str(as_target(status).id), number)}", author)

@@ -1,0 +1,101 @@
+"""Telegram Desktop's export. `parse/telegram_export.py` gives each message its chat.
+
+Ids are as Desktop writes them, and Telethon's are made the same: `user1`, `channel2`, and `channel2/3` for a message.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ingest.fields import values
+from ingest.fields.entities import Entities
+from ingest.readers import platforms, posts
+from ingest.readers.other_platforms.times import moment
+from ingest.readers.posts import NOTHING, Target
+from ingest.records import Dropped, Lenient, Origin, PassedOver, Profile, Record
+
+NAME = "Telegram Desktop"
+_PEERS = {"channel": "channel", "supergroup": "channel", "group": "chat"}  # by the end of a chat's type
+
+
+def matches(record: dict[str, Any]) -> bool:
+    return "telegram_chat" in record
+
+
+def read(record: dict[str, Any], origin: Origin) -> Iterable[Record]:
+    if not record["telegram_chat"]:
+        return [PassedOver("private chats")]
+    if record["message"].get("type") != "message":
+        return [PassedOver("service messages")]
+    return platforms.on_platform("telegram", _message(record["message"], record))
+
+
+def named(name: Any, field: str) -> Profile | None:
+    """The source of a forward, where only its display name is given."""
+    name = (values.text(name, field) or "").strip()[: values.MAX_KEY]
+    return Profile(platforms.by_name(name), False, name=name) if name else None
+
+
+def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record]:
+    get, chat, optional = message.get, record["telegram_chat"], Lenient()
+    is_old = type(get("from_id")) is int  # until 2021, an id was a number with its kind in the upper half
+    kind = _PEERS.get(str(chat["type"]).rpartition("_")[2], "user")
+    place = kind + values.identifier(chat["id"] % 2**32 if is_old else chat["id"], "the chat's id")
+    time = optional(moment, get("date_unixtime") or get("date"), "date")
+
+    def account(field: str) -> Profile | None:
+        if not (given := get(f"{field}_id")):
+            return named(get(field), field)
+        if type(given) is int:
+            given = place if given == chat["id"] else f"{'channel' if given >> 32 == 2 else 'user'}{given % 2**32}"
+        return Profile(values.identifier(given, f"{field}_id"), False, time, name=values.text(get(field), field))
+
+    author, source = account("from"), account("forwarded_from")
+    yield from filter(None, (author, source))
+    reply = NOTHING
+    replied = None if record.get("begins_in_topic") else get("reply_to_message_id")
+    if replied and (number := optional(_number, replied, "reply_to_message_id")):
+        reply = Target(f"{values.identifier(get('reply_to_peer_id') or place, 'reply_to_peer_id')}/{number}")
+    if "rich_message" in message:
+        yield Dropped("the text was a rich message")
+    given = get("text") or ""
+    parts = [{"text": part} if isinstance(part, str) else part for part in ([given] if type(given) is str else given)]
+
+    def of_type(kind: str, key: str = "text") -> list[Any]:
+        return [part[key] for part in parts if part.get("type") == kind]
+
+    yield from posts.post(
+        f"{place}/{_number(get('id'), 'id')}",
+        author.id if author else place if str(chat["type"]).endswith("channel") else None,
+        "".join(part["text"] for part in parts),
+        collected=True,
+        listed=entities(
+            of_type("mention"),
+            of_type("mention_name", "user_id"),
+            of_type("hashtag"),
+            of_type("link") + of_type("text_link", "href"),
+        ),
+        observed_at=time,
+        created_at=time,
+        reply=reply,
+        retweet=Target(None, source and source.id),
+        is_retweet="forwarded_from" in message,
+        version=optional(moment, get("edited_unixtime"), "edited_unixtime"),
+    )
+    yield from optional.dropped
+
+
+def _number(value: Any, field: str) -> str:
+    """It is negative for messages from before a group became a supergroup."""
+    return str(value) if type(value) is int else values.identifier(value, field)
+
+
+def entities(handles: list[str], users: list[Any], hashtags: list[str], links: list[str]) -> Entities:
+    """From the marked parts of a text. A hashtag may end in the chat that it searches: `#news@channel`."""
+    return Entities(
+        [
+            *((None, values.handle(each, "a mention")) for each in handles),
+            *((f"user{values.identifier(each, 'a mention')}", None) for each in users),
+        ],
+        [tag.removeprefix("#").partition("@")[0] for tag in hashtags],
+        links,
+    )
