@@ -100,7 +100,7 @@ def as_target(status: dict[str, Any]) -> Target:
     author, uri = _account_id(status["account"]), status["uri"]
     if usual := _STATUS.fullmatch(uri):
         server, number = filter(None, usual.groups())
-        return Target(_key("uri", server.lower(), status["account"]["username"].lower(), number), author)
+        return Target(_key("uri", server.lower(), status["account"]["acct"].partition("@")[0].lower(), number), author)
     server, path = _parts(uri, "uri") if uri.startswith("http") else ("~", uri)
     return Target(_key("uri", server, "~", path), author)
 
@@ -151,6 +151,8 @@ def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | 
     mentions: list[tuple[str | None, str | None]] = [
         (known, _handle(each)) for each in get("mentions") or () if (known := optional(_account_id, each, "a mention"))
     ]
+    # Not all servers mark the links that stand for a mention or a quote.
+    named = {each.get(key) for each in (quoted or {}, *(shown.get("mentions") or ())) for key in ("url", "uri")}
     counts = (optional(values.count, get(f"{k}_count"), f"{k}_count") for k in ("reblogs", "favourites", "replies"))
     yield from posts.post(
         str(id),
@@ -160,7 +162,7 @@ def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | 
         listed=Entities(
             mentions,
             [tag["name"] for tag in shown.get("tags") or ()],
-            [url for url in links if not quoted or url not in (quoted.get("url"), quoted["uri"])],
+            [url for url in links if url not in named and url.replace("/users/", "/@") not in named],
         ),
         observed_at=seen,
         created_at=optional(moment, get("created_at"), "created_at") if inside else seen,
@@ -186,4 +188,5 @@ def _replied_to(status: dict[str, Any], field: str) -> Target:
     if account and "@" not in account["acct"] and number.isdigit():  # at home, where the number is the real one
         return Target(_key(field, str(author), number), author)
     # Replies to one status still meet each other. Without its author, a short number could be any server's.
-    return Target(f"made:{_key(field, author or str(as_target(status).id), number)}", author)
+    scope = author or ("~" if len(number) > 15 else str(as_target(status).id))
+    return Target(f"made:{_key(field, scope, number)}", author)

@@ -21,7 +21,7 @@ _SIGNS = ("subreddit", "subreddit_id", "link_id", "parent_id", "selftext")
 _GONE = re.compile(r"\s*\[ ?(deleted|removed)( by [^\]]{1,40})?\]\s*", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![\w/])/?u/([\w-]{3,20})(?![\w-])", re.ASCII)
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*+\]\(((?:[^\s()]|\([^\s()]*+\)){1,2000}+)\)?")
-_MEDIA = re.compile(r"https?://(?:(?:i|v|preview)\.redd\.it|(?:www\.)?reddit\.com/gallery)/")
+_MEDIA = re.compile(r"https?://(?:(?:i|v|preview)\.redd\.it|(?:www\.)?reddit\.com/(?:gallery|poll))/")
 _THREAD = re.compile(r"/comments/([a-z0-9]+)")
 
 

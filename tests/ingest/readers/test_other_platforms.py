@@ -174,9 +174,10 @@ def test_mastodons_html(tmp_path):
         '<p class="quote-inline">RE: <a href="https://a.example/@ana/1">x</a></p>'
         '<p>Salt &amp; <a class="mention hashtag" href="https://a.example/tags/pepper">#<span>Pepper</span></a></p>'
         '<p>a<br><a href="https://news.example/long"><span>https://</span><span>news.example/long</span></a></p>'
+        '<a href="https://a.example/users/ana"></a>'
     )
     quote = {"state": "accepted", "quoted_status": status(ana, 1)}
-    post = status(ana, 2, content=content, spoiler_text="Food", tags=[{"name": "pepper"}], quote=quote)
+    post = status(ana, 2, content=content, spoiler_text="Food", tags=[{"name": "pepper"}], quote=quote, mentions=[ana])
     graph, id = merged(tmp_path, write_lines(tmp_path / "a", [post])), "mastodon:a.example/ana/2"
     assert graph["Tweet"][id]["text"] == "Food\n\nSalt & #Pepper\n\na\nhttps://news.example/long"
     assert (graph["LINKS_TO"], graph["TAGGED"]) == ({(id, "https://news.example/long")}, {(id, "pepper")})
