@@ -1,20 +1,20 @@
 """The posts behind a pair of accounts or a ring."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from analytics.coordination import evidence_file
-from analytics.coordination.chance import OCCASION
+from analytics.coordination import common, joint
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
-from cypher.results.groups import Rings
+from cypher.results.rings import Rings, own_period
 from cypher.serialise import optional, to_json
 
 
@@ -33,6 +33,7 @@ class JointAction:
     kind: str
     item: str
     posts: list[JointPost]
+    size: int  # how many posts it has, listed or not
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Evidence:
     out_of_date: bool | None = optional()
     ring: int | None = optional()
     accounts: list[str] | None = optional()  # of a pair
+    in_common: list[JointAction] | None = optional()  # of a pair: some of all else that both did, the closest first
+    total_in_common: int | None = optional()
     ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`
 
 
@@ -55,7 +58,9 @@ def of_pair(graph: Graph, account: str, other: str, limit: int | None = None) ->
     return to_json(pair_evidence(graph, account, other, limit))
 
 
-def ring_evidence(graph: Graph, ring: int, limit: int | None = None, skip: int = 0) -> Evidence:
+def ring_evidence(
+    graph: Graph, ring: int, limit: int | None = None, skip: int = 0, most_posts: int | None = None
+) -> Evidence:
     result = ledger.read(graph, Rings)
     numbers = [found.ring for found in result.rings] if result else []
     if not result or ring not in numbers:
@@ -65,17 +70,47 @@ def ring_evidence(graph: Graph, ring: int, limit: int | None = None, skip: int =
             else "`analytics coordination` finds rings."
         )
         raise FlocklensError(f"There is no ring {ring}. {there}")
-    return replace(_joint_actions(graph, result, [("ring", "=", ring)], limit, skip), ring=ring)
+    posts = joint_posts(graph, result, [("ring", "=", ring)])
+    total = posts["action"].nunique()
+    listed = _joint_actions(graph, posts[posts["action"].between(skip + 1, skip + (limit or total))], most_posts)
+    return Evidence(total, listed, result.out_of_date, ring)
 
 
 def pair_evidence(graph: Graph, account: str, other: str, limit: int | None = None) -> Evidence:
-    """The joint actions of two accounts (ids or handles), and the posts behind each relation between them."""
+    return compare(graph, account, other, limit).evidence
+
+
+@dataclass(frozen=True)
+class Comparison:
+    evidence: Evidence
+    times: dict[str, list[int]]  # by account, of its posts, in seconds
+    same_starts: list[int]  # when both began a sitting
+
+
+def compare(graph: Graph, account: str, other: str, limit: int | None = None) -> Comparison:
+    """Two accounts, by id or handle: what they did together beyond chance, all else in common, and their relations."""
     a, b = sorted(analyst.identify(graph, name) for name in (account, other))
     result, period = ledger.read(graph, Rings), state.CHOSEN_SETTINGS.get(graph.project).period
-    joint = _joint_actions(graph, result, [("a", "=", a), ("b", "=", b)], limit) if result else Evidence(0, [])
+    both = common.of_pair(graph, a, b, own_period(result))
+    beyond = _meetings(graph, result, [("a", "=", a), ("b", "=", b)]) if result else both.meetings.head(0)
+    # A wording has one name here and another there, so meetings are told by their posts.
+    listed = set(zip(beyond["tweet_a"], beyond["tweet_b"], strict=True))
+    fresh = np.array([(each.tweet_a, each.tweet_b) not in listed for each in both.meetings.itertuples()], bool)
+    found, rest = joint.joint_posts(beyond), joint.joint_posts(both.meetings[fresh])
+    closest = rest.groupby("action")["gap_seconds"].max().sort_values(kind="stable").index
+    rest = rest.assign(action=closest.get_indexer(rest["action"]) + 1)
     within = {"since": period.since or "any", "until": period.until or "any"}
     ties = graph.read(statement("library/why_linked"), account=a, other=b, limit=limit or 10**9, **within)
-    return replace(joint, accounts=[a, b], ties=analyst.plain(ties))
+    evidence = Evidence(
+        total=found["action"].nunique(),
+        actions=_joint_actions(graph, found[found["action"] <= (limit or len(found))]),
+        out_of_date=result.out_of_date if result else None,
+        accounts=[a, b],
+        in_common=_joint_actions(graph, rest[rest["action"] <= (limit or len(rest))]),
+        total_in_common=len(closest),
+        ties=analyst.plain(ties),
+    )
+    return Comparison(evidence, both.times, both.meetings["time_a"][both.meetings["kind"] == "rhythm"].tolist())
 
 
 class Timeline(NamedTuple):
@@ -96,28 +131,20 @@ def timeline(graph: Graph, rings: Rings, ring: int, most_accounts: int = 30, mos
 
 
 def joint_posts(graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]] | None = None) -> pd.DataFrame:
-    """A row for each post in a joint action: ring, action, kind, item, account, tweet, time and gap_seconds."""
+    """`joint.joint_posts` of the stored evidence."""
+    return joint.joint_posts(_meetings(graph, rings, filters))
+
+
+def _meetings(graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]] | None) -> pd.DataFrame:
     rings.require_finished()
-    pairs = pd.read_parquet(evidence_file(graph.project), filters=filters)
-    ends = [pairs.rename(columns={end: "account", f"tweet_{end}": "tweet", f"time_{end}": "time"}) for end in "ab"]
-    posts = pd.concat(ends)[["ring", "kind", "item", "account", "tweet", "time"]].drop_duplicates()
-    posts = posts.sort_values(["ring", "time", "tweet", "kind", "item"], ignore_index=True)
-    pause = posts.groupby(["ring", "kind", "item"])["time"].diff()
-    burst = (pause > OCCASION * rings.settings.window).groupby([posts["ring"], posts["kind"], posts["item"]]).cumsum()
-    actions = posts.groupby(["ring", "kind", "item", burst], sort=False)
-    posts = posts.assign(action=actions.ngroup() + 1, gap_seconds=posts["time"] - actions["time"].transform("min"))
-    posts["time"] = pd.to_datetime(posts["time"], unit="s").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
-    return posts.sort_values("action", kind="stable")
+    meetings = pd.read_parquet(joint.evidence_file(graph.project), filters=filters)
+    return meetings.assign(window=meetings.get("window", rings.settings.window))  # format 1 has one for all
 
 
-def _joint_actions(
-    graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]], limit: int | None, skip: int = 0
-) -> Evidence:
-    posts = joint_posts(graph, rings, filters)
-    total = posts["action"].nunique()
-    posts = posts[posts["action"].between(skip + 1, skip + (limit or total))]
+def _joint_actions(graph: Graph, posts: pd.DataFrame, most_posts: int | None = None) -> list[JointAction]:
+    sizes, posts = posts["action"].value_counts(), posts.groupby("action").head(most_posts or len(posts))
     tweets = defaultdict(dict, accounts.texts(graph, posts["tweet"].unique().tolist()))
-    actions = [
+    return [
         JointAction(
             action["kind"].iloc[0],
             action["item"].iloc[0],
@@ -125,7 +152,7 @@ def _joint_actions(
                 JointPost(account, id, time, gap, tweets[id].get("screen_name"), tweets[id].get("text"))
                 for account, id, time, gap in action[["account", "tweet", "time", "gap_seconds"]].itertuples(False)
             ],
+            int(sizes[number]),
         )
-        for _, action in posts.groupby("action")
+        for number, action in posts.groupby("action")
     ]
-    return Evidence(total, actions, rings.out_of_date)

@@ -10,9 +10,10 @@ from cypher.graph.statements import statement
 from cypher.project import FORMAT_VERSION, Project, state
 from cypher.projection import ensure_projected
 from cypher.results import ledger
-from cypher.results.groups import Clusters, Rings, own_period
+from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import ProjectionReport, Relations, Result, Settings
+from cypher.results.rings import Rings, own_period
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _make(graph: Graph, result: Result) -> Change:
     elif isinstance(result, Rings):
         from analytics.coordination import make_rings
 
-        make_rings(graph, result.settings.window, own_period(result))
+        make_rings(graph, result.settings.chosen_window, own_period(result))
     return Change(result)
 
 

@@ -45,3 +45,13 @@ def _moment(text: str | None, option: str, days_after_a_date: int) -> str | None
         raise FlocklensError(
             f"{option} takes a date or time such as 2020-10-01 or 2020-10-01T12:00Z, not {text!r}."
         ) from None
+
+
+def duration(seconds: int) -> str:
+    """In words. It is rounded up, so that "within" stays true."""
+    unit, size = next(each for each in _UNITS if seconds >= 5 * each[1] or not max(seconds, 1) % each[1])
+    count = -(-seconds // size)
+    return f"{count:,} {unit}{'' if count == 1 else 's'}"
+
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))

@@ -114,6 +114,41 @@ def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours
     _draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, a row an account")
 
 
+def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) -> None:
+    """Times in seconds, each placed by its day and its time of day. Two series lie side by side in a day."""
+
+    def marks(some: Sequence[int], part_of_day: float) -> list[list[float]]:
+        return [[(time // 86_400 + part_of_day) * 86_400_000, round(time % 86_400 / 3600, 3)] for time in some]
+
+    series: list[dict[str, Any]] = [
+        {
+            "name": name,
+            "data": marks(some, 0.35 + 0.3 * at),
+            "symbol": "rect",
+            "symbolSize": [6, 2],
+            "color": COLOURS[at],
+        }
+        for at, (name, some) in enumerate(times.items())
+    ]
+    ring = {"color": "transparent", "borderColor": COLOURS[-1]}
+    series.append({"name": "Began together", "data": marks(circled, 0.5), "symbolSize": 15, "itemStyle": ring})
+    option = {
+        "useUTC": True,
+        "grid": _GRID | {"top": 36},
+        "legend": {"top": 0},
+        "tooltip": {"show": False},
+        "xAxis": {
+            "type": "time",
+            "axisLabel": {"hideOverlap": True, "formatter": "{yyyy}-{MM}-{dd}"},
+            "axisLine": {"onZero": False},
+        },
+        "yAxis": {"min": 0, "max": 24, "interval": 3, "inverse": True, "axisLabel": {"formatter": "{value}:00"}},
+        "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"},
+        "series": [each | {"type": "scatter"} for each in series],
+    }
+    _draw(option, 420, "The posts of two accounts, by day and time of day")
+
+
 def network(
     nodes: list[Row],
     links: list[Row],

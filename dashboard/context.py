@@ -11,9 +11,10 @@ from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.results import ledger
-from cypher.results.groups import Clusters, Rings
+from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Relations, Result
+from cypher.results.rings import Rings
 from dashboard import markup, running
 
 

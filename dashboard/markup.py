@@ -16,7 +16,6 @@ from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
 from cypher.results.groups import Account
 
-_UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 # A post's id, and the address that follows from it. The ids that Flocklens makes match none.
 _ORIGINALS = {
     r"(\d+)": "https://x.com/i/status/{}",
@@ -84,11 +83,6 @@ def percent(share: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def duration(seconds: int) -> str:
-    size, unit = next((size, unit) for size, unit in _UNITS if seconds >= 2 * size or size == 1)
-    return counted(round(seconds / size), unit)
 
 
 def when(time: str | None) -> str:

@@ -6,13 +6,15 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
-from analytics.evidence import JointAction
+from analytics.evidence import Comparison, JointAction
 from analytics.explore.palette import GREY
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
-from cypher.results.groups import ACTION_KINDS, Group
+from cypher.period import duration
+from cypher.results.groups import Group
+from cypher.results.rings import wording
 from dashboard import charts, markup
 from dashboard.context import Context
 
@@ -123,27 +125,36 @@ def legend(colours: dict[str, str]) -> None:
     markup.remark(*(markup.chip(name, colour or GREY) for name, colour in colours.items()))
 
 
+def two_timelines(found: Comparison, names: dict[str, str]) -> None:
+    """`names` are by account."""
+    caption = (
+        "A mark for each post, in UTC. A circle: both began to post within two minutes, after half an hour's silence"
+    )
+    with st.card("The two timelines", caption=caption):
+        charts.days_by_hours({names[id]: times for id, times in found.times.items()}, found.same_starts)
+
+
 def joint_actions(actions: Sequence[JointAction]) -> None:
-    """Each action's posts side by side, with the seconds since the first."""
+    """Each action's posts side by side, with the time since the first."""
     parts = []
     for action in actions:
         posts = action.posts
         shown = [
             markup.post(
                 {key: value for key, value in vars(post).items() if key != "time"},
-                markup.strong(f"+{post.gap_seconds:,} s" if at else "first"),
+                markup.strong(f"+{duration(post.gap_seconds)}" if at else "first"),
             )
             for at, post in enumerate(posts[:POSTS_A_ROW])
         ]
         details = [
             markup.when(posts[0].time),
-            markup.counted(len(posts), "post"),
-            action.item if action.kind == "link" else None,
+            markup.counted(action.size, "post"),
+            None if action.kind in ("retweet", "reply", "text", "overlap") else action.item,
         ]
-        if len(posts) > POSTS_A_ROW:
+        if action.size > POSTS_A_ROW:
             details.append(f"the first {POSTS_A_ROW} are shown")
         parts += [
-            markup.block("part", ACTION_KINDS[action.kind], markup.quiet(markup.joined(details, " · "))),
+            markup.block("part", wording(action.kind).action, markup.quiet(markup.joined(details, " · "))),
             markup.block("side", *shown),
         ]
     markup.show(*parts)

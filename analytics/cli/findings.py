@@ -37,13 +37,15 @@ def clusters(
 
 @app.command()
 def coordination(
-    window: Annotated[int, typer.Option(help="How many seconds apart two actions may be.")] = 60,
+    window: Annotated[
+        int | None, typer.Option(help="How many seconds apart two actions may be. Default: 60, 600 and 3600.")
+    ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Find accounts that do the same thing at the same time more often than chance explains."""
+    """Find accounts that act together more often than chance explains, and leads that fall short of that."""
     from analytics.coordination import make_rings
     from cypher.results import ledger
 
@@ -61,7 +63,7 @@ def evidence(
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Show the posts behind a ring, or behind every tie between two accounts, with their time gaps."""
+    """Show the posts behind a ring, or all that two accounts have in common, with their time gaps."""
     if len(accounts or ()) != (2 if ring is None else 0):
         raise FlocklensError("Give two accounts, or --ring and its number.")
     from analytics.evidence import pair_evidence, ring_evidence

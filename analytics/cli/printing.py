@@ -1,7 +1,7 @@
 """Results as text for a terminal."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING, Any
 from analytics.features.names import feature_name
 from analytics.training.explanation import CONTACTS, Explanation
 from cypher.commands import show, show_table
-from cypher.results.groups import Account, Clusters, Rings
+from cypher.results.groups import Account, Clusters
 from cypher.results.models import ClassScores, Evaluation, ModelCard, Scores
+from cypher.results.rings import Rings, wording
 
 if TYPE_CHECKING:  # most of these bring in torch
     from analytics.audit import Assessment
     from analytics.evaluation.benchmark import Unscored
-    from analytics.evidence import Evidence
+    from analytics.evidence import Evidence, JointAction
     from analytics.labelling.agreement import Agreement
     from analytics.refresh import Change
     from analytics.studies import StudyResult
     from analytics.training.scoring import ScoringReport
 
 GROUPS_SHOWN = 10
+LEADS_SHOWN = 3  # of each type
+POSTS_SHOWN = 30  # of a joint action
 
 
 def show_results(results: Sequence["Evaluation | Unscored"]) -> None:
@@ -121,26 +124,41 @@ def show_rings(found: Rings) -> None:
     if found.rings:
         show("")
         rows = [
-            (
-                r.ring,
-                r.size,
-                ", ".join(r.kinds),
-                r.observed,
-                round(r.expected, 1),
-                " ".join(map(str, r.central[:3])),
-            )
+            (r.ring, r.size, ", ".join(r.kinds), r.actions, r.observed, round(r.expected, 1), _names(r.central))
             for r in found.rings[:GROUPS_SHOWN]
         ]
-        show_table(["Ring", "Accounts", "Kinds", "Together", "By chance", "Most involved"], rows)
-        show("\n`analytics evidence --ring N` shows the posts; --json has every ring and member.")
+        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Meetings", "By chance", "Most involved"], rows)
+        show(
+            "\nMeetings are counted pair by pair, and once for joint actions in quick succession.\n"
+            "`analytics evidence --ring N` shows the posts; --json has every ring and member."
+        )
+    if found.leads:
+        show("\nLeads. These are NOT findings; `analytics evidence A B` shows what two accounts have in common.")
+    for _, some in groupby(found.leads, key=lambda lead: lead.type):
+        for lead in islice(some, LEADS_SHOWN):
+            show(f"\n  {_names(lead.accounts)}{' and others' if lead.size > 3 else ''}: {lead.what}")
+            show(f"  {lead.why}" + (f" ({lead.item})" if lead.item else ""))
+
+
+def _names(accounts: Sequence[Account]) -> str:
+    return " ".join(map(str, accounts[:3]))
+
+
+def _show_actions(actions: Sequence["JointAction"]) -> None:
+    for action in actions:
+        show(f"\n{action.posts[0].time}  {wording(action.kind).action}  {action.item}".rstrip())
+        for post in action.posts[:POSTS_SHOWN]:
+            show(f"  +{post.gap_seconds:>3,} s  {_post(**vars(post))}")
+        if action.size > POSTS_SHOWN:
+            show(f"  and {action.size - POSTS_SHOWN:,} more, which --json lists")
 
 
 def show_evidence(found: "Evidence") -> None:
     show(f"{found.total:,} joint actions beyond chance" + (":" if found.actions else "."))
-    for action in found.actions:
-        show(f"\n{action.posts[0].time}  the same {action.kind}  {action.item}")
-        for post in action.posts:
-            show(f"  +{post.gap_seconds:>3} s  {_post(**vars(post))}")
+    _show_actions(found.actions)
+    if found.in_common:
+        show(f"\n{found.total_in_common:,} other things in common, the closest in time first. These are no finding:")
+        _show_actions(found.in_common)
     for relation, ties in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         show("\n{}: {:,}".format(*relation))
         for tie in ties:

@@ -1,135 +1,149 @@
-"""Finds accounts that do the same thing at the same time more often than chance explains."""
+"""Finds accounts that act together more often than chance explains. docs/coordination.md states the method."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from analytics import groups
-from analytics.coordination import actions, chance
+from analytics.coordination import actions, chance, habits, joint, leads, search
+from analytics.coordination.outcome import groups_of
 from analytics.groups import profiles
 from analytics.snapshot import taken
 from cypher.errors import FlocklensError
-from cypher.graph import Graph, batches
+from cypher.graph import Graph, accounts, batches
 from cypher.graph.statements import statement
 from cypher.output.progress import step
-from cypher.period import Period
-from cypher.project import Project
+from cypher.period import Period, duration
 from cypher.project.files import writing
 from cypher.results import ledger
-from cypher.results.groups import ACTION_KINDS, Group, Ring, Rings, RingSettings
+from cypher.results.groups import Account, Group
+from cypher.results.rings import ACTION_KINDS, Habits, KindTotals, Ring, Rings, RingSettings
 
-FALSE_DISCOVERY_RATE = 0.01
-LONGEST_WINDOW = 3600
+ERROR_RATE = 0.05  # the chance, at most, that a run reports any false ring
+WINDOWS = (60, 600, 3600)
+LONGEST_WINDOW = WINDOWS[-1]
 COLLECT = (
     "Collect more dated posts of the same accounts, over days and not minutes: their timelines, for instance. "
     f"Two accounts must have at least {chance.FEWEST_OCCASIONS} retweets, links, replies or texts in common."
 )
 
 
-def evidence_file(project: Project) -> Path:
-    return project.path / "results" / "coordination.parquet"
-
-
-def find_rings(graph: Graph, window: int = 60, period: Period | None = None) -> dict[str, Any]:
+def find_rings(graph: Graph, window: int | None = None, period: Period | None = None) -> dict[str, Any]:
     """`make_rings`, with the result as `--json` prints it."""
     return ledger.as_json(make_rings(graph, window, period))
 
 
-def make_rings(graph: Graph, window: int = 60, period: Period | None = None) -> Rings:
-    """Test all pairs, and write the significant ones and their rings to the graph. `period` replaces the project's."""
-    if not 1 <= window <= LONGEST_WINDOW:
+def make_rings(graph: Graph, window: int | None = None, period: Period | None = None) -> Rings:
+    """Write the significant pairs and their rings to the graph. `window` replaces WINDOWS; `period`, the project's."""
+    if window is not None and not 1 <= window <= LONGEST_WINDOW:
         raise FlocklensError(f"--window is in seconds, from 1 to {LONGEST_WINDOW}.")
+    windows = [window] if window else list(WINDOWS)
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, *profiles.TABLES, period=period) as snapshot:
         posts, left_out = actions.dated_posts(snapshot), actions.untested_posts(snapshot)
         acts = actions.actions_of(snapshot, posts)
-        with step("Testing pairs against chance", 2 * len(acts)) as advance:
-            outcome = chance.significant_pairs(acts, posts, window, FALSE_DISCOVERY_RATE, advance)
-        names = snapshot.ids.to_numpy(object)
-        pairs = outcome.pairs.assign(a=names[outcome.pairs["a"]], b=names[outcome.pairs["b"]])
-        found = _by_ring(pairs)
+        with step("Testing against chance", 1) as advance:
+            found = search.search(acts, posts, windows, ERROR_RATE, advance)
+        del acts
+        ids, pairs = snapshot.ids.to_numpy(object), found.outcome.pairs
+        rank_of = _ranks(pairs, len(ids))
+        pairs = pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]], rank=rank_of[pairs["a"]])
+        by_ring = [some for _, some in pairs.groupby("rank")]
         strengths = [
-            pd.concat([ring.groupby(end)["observed"].sum() for end in "ab"]).groupby(level=0).sum() for ring in found
+            pd.concat([ring.groupby(end)["observed"].sum() for end in "ab"]).groupby(level=0).sum() for ring in by_ring
         ]
         described = profiles.describe(graph, snapshot, strengths, posts["account"].unique())
+        ways = habits.of_rings(graph, snapshot, posts, rank_of)
+    meetings = joint.meetings_table(found.outcome.together, posts, ids)
     with graph.project.lock():
         numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
-        rings = list(map(_ring, numbers, count(1), found, described))
+        ring_of = {id: number for number, strength in zip(numbers, strengths, strict=True) for id in strength.index}
+        meetings["ring"] = meetings["a"].map(ring_of).astype("Int64")
+        counts = joint.joint_posts(meetings).groupby("ring")["action"].nunique()[numbers].tolist()
+        rings = list(map(_ring, numbers, count(1), by_ring, described, ways, counts))
         result = Rings(
-            RingSettings(window, FALSE_DISCOVERY_RATE, snapshot.settings.since, snapshot.settings.until),
+            RingSettings(windows[-1], ERROR_RATE, snapshot.settings.since, snapshot.settings.until, windows),
             posts=len(posts),
             left_out=left_out,
-            tested_kinds=outcome.tested_kinds,
+            tested_kinds=found.tested_kinds,
             pairs=len(pairs),
-            verdict=_verdict(outcome.tested_kinds, len(rings), window),
+            verdict=_verdict(found, len(rings), windows),
             rings=rings,
+            leads=leads.leads(found, posts, rank_of, partial(_named, graph, ids)),
             sources=sources,
         )
-        _publish(graph, result, pairs, _evidence(outcome.together, posts, names))
+        _publish(graph, result, pairs, meetings, ring_of)
     return replace(result, rings=groups.with_mix(graph, rings, "ring"))
 
 
-def _by_ring(pairs: pd.DataFrame) -> list[pd.DataFrame]:
-    """The pairs of each ring, ranked by how much more they acted together than chance would have them."""
-    ends, accounts = pd.factorize(pd.concat([pairs["a"], pairs["b"]]), sort=True)
-    a, b = ends.reshape(2, -1)
-    ties = sparse.coo_array((np.ones(len(pairs)), (a, b)), (len(accounts),) * 2)
-    rings = [ring for _, ring in pairs.groupby(connected_components(ties, directed=False)[1][a])]
-    return sorted(rings, key=lambda ring: -(ring["observed"] - ring["expected"]).sum())
+def _ranks(pairs: pd.DataFrame, size: int) -> np.ndarray:
+    """Each account's ring, or 0. The first is the one that acted together most often beyond chance."""
+    component = groups_of(pairs, size)
+    excess = (pairs["observed"] - pairs["expected"]).groupby(component[pairs["a"]]).sum()
+    return excess.sort_values(ascending=False, kind="stable").index.get_indexer(component) + 1
 
 
-def _ring(number: int, rank: int, pairs: pd.DataFrame, profile: Group) -> Ring:
+def _named(graph: Graph, ids: np.ndarray, numbers: np.ndarray) -> list[Account]:
+    names = accounts.screen_names(graph, ids[numbers].tolist())
+    return [Account(id, names.get(id)) for id in ids[numbers]]
+
+
+def _ring(number: int, rank: int, pairs: pd.DataFrame, profile: Group, ways: Habits, joint_actions: int) -> Ring:
+    by_kind = [
+        KindTotals(
+            kind,
+            window=int(some["window"].max()),
+            accounts=len({*some["a"], *some["b"]}),
+            observed=int(some["observed"].sum()),
+            expected=float(some["expected"].sum()),
+        )
+        for kind, some in pairs.groupby("kind")
+    ]
+    by_kind.sort(key=lambda totals: (-totals.observed, [*ACTION_KINDS, totals.kind].index(totals.kind)))
     return Ring(
         **vars(profile),
         ring=number,
         rank=rank,
         members=sorted({*pairs["a"], *pairs["b"]}),
-        kinds=pairs.groupby("kind")["observed"].sum().sort_values(ascending=False, kind="stable").index.tolist(),
+        kinds=[totals.kind for totals in by_kind],
         pairs=len(pairs),
         observed=int(pairs["observed"].sum()),
         expected=float(pairs["expected"].sum()),
+        actions=joint_actions,
+        by_kind=by_kind,
+        habits=ways,
     )
 
 
-def _evidence(together: pd.DataFrame, posts: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
-    evidence = pd.DataFrame({"kind": together["kind"].astype("string"), "item": together["name"].astype("string")})
-    for end in "ab":
-        post = posts.iloc[together[f"post_{end}"]]
-        evidence[end] = pd.array(names[post["account"]], "string")
-        evidence[f"tweet_{end}"], evidence[f"time_{end}"] = post["id"].array, post["time"].array
-    return evidence
-
-
-def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, evidence: pd.DataFrame) -> None:
-    ring_of = {account: ring.ring for ring in result.rings for account in ring.members}
+def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, meetings: pd.DataFrame, ring_of: dict[str, int]) -> None:
     with ledger.publishing(graph, result):
-        with writing(evidence_file(graph.project)) as staged:
-            evidence.assign(ring=evidence["a"].map(ring_of).astype("Int64")).to_parquet(staged, index=False)
+        with writing(joint.evidence_file(graph.project)) as staged:
+            meetings.to_parquet(staged, index=False)
         graph.write_in_batches(statement("relations/clear", MENTIONED="COORDINATED"))
-        for rows in batches(pairs.to_dict("records"), 20_000):
+        for rows in batches(pairs.drop(columns=["risk", "enough", "rank"]).to_dict("records"), 20_000):
             graph.write(statement("relations/write_coordinated"), rows=rows)
         graph.replace_on_users(result.properties, {account: [number] for account, number in ring_of.items()})
         groups.use_up(graph.project, "ring", [ring.ring for ring in result.rings])
 
 
-def _verdict(tested_kinds: list[str], rings: int, window: int) -> str:
-    if not tested_kinds:
+def _verdict(found: search.Found, rings: int, windows: list[int]) -> str:
+    if not found.tested_kinds:
         return f"Coordination can't be tested on this data. {COLLECT}"
-    untested = [kind for kind in ACTION_KINDS if kind not in tested_kinds]
-    caveat = f" For lack of data, these kinds can't be tested: {', '.join(untested)}." if untested else ""
+    caveats = ""
+    if untested := [kind for kind in ACTION_KINDS if kind not in found.tested_kinds]:
+        caveats += f" For lack of data, these kinds can't be tested: {', '.join(untested)}."
+    if too_wide := [duration(window) for window in windows if window not in found.tested_windows]:
+        caveats += f" The posts span too little time for a window of {' or '.join(too_wide)}."
     if not rings:
         return (
-            f"No pair of accounts acted together within {window} seconds more often than chance explains. "
-            f"That does not rule out slower or rarer joint action, or any that the collection missed.{caveat}"
+            "No pair of accounts acted together more often than chance explains. "
+            f"That does not rule out rarer joint action, or any that the collection missed.{caveats}"
         )
     return (
-        f"{rings:,} {'ring' if rings == 1 else 'rings'} of accounts acted together within {window} seconds more "
-        "often than chance explains. That shows timing, not why: "
-        f"shared staff, tools or news feeds give the same pattern.{caveat}"
+        f"{rings:,} {'ring' if rings == 1 else 'rings'} of accounts acted together more often than chance explains. "
+        f"That shows a pattern, not why: shared staff, tools or news feeds give the same one.{caveats}"
     )

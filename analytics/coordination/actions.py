@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 from analytics.coordination.texts import same_texts
 from analytics.snapshot import Snapshot
 from cypher.output.progress import step
-from cypher.results.groups import ACTION_KINDS, UntestedPosts
+from cypher.results.rings import ACTION_KINDS, UntestedPosts
 
+FEWEST_HASHTAGS = 3
 _SNOWFLAKE_EPOCH = 1288834974657
 
 
@@ -36,30 +37,54 @@ def untested_posts(snapshot: Snapshot) -> UntestedPosts:
 
 
 def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each kind, each account's first action on each item that another account also acted on.
+    """For each kind, each account's first action on each item, by item and time.
 
     It takes the texts out of `posts`, which are most of its memory. The columns are
     `post` (a row of `posts`), `account`, `time`, `item` (a number) and `name` (the item's id or link).
     Retweets and replies also have the target's `author` (a number) and its time, `origin`; -1 where not known.
+    Retweets and links have a `source` (a number for the author or site), and how many posts that has `offered`.
     """
     with step("Comparing texts", 1) as advance:
         first_copy = same_texts(posts.pop("text"), advance)
     copies = np.flatnonzero(first_copy >= 0)
-    found = {"text": _shared(posts, pd.Series(posts["id"].array[first_copy[copies]], copies))}
-    for kind in ("retweet", "reply"):
-        found[kind] = _with_origins(snapshot, _shared(posts, posts["target"][posts["kind"] == kind]))
-    links = snapshot.read("uses", ["id", "item"], pc.field("kind") == "link").to_pandas()
-    links = links[links["item"].duplicated(keep=False)].merge(posts["id"][posts["kind"] != "retweet"].reset_index())
-    found["link"] = _shared(posts, links.sort_values(["index", "item"]).set_index("index")["item"])
-    return {kind: found[kind] for kind in ACTION_KINDS}
+    retweets, replies = (
+        _with_origins(snapshot, _first(posts, posts["target"][(posts["kind"] == kind) & (posts["target"] != "")]))
+        for kind in ("retweet", "reply")
+    )
+    authors = retweets["author"]
+    written = np.bincount(posts["account"][posts["kind"] != "retweet"] + 1, minlength=len(snapshot.ids) + 1)
+    uses = snapshot.read("uses", ["id", "kind", "item", "domain"], pc.scalar(True)).to_pandas()
+    uses = uses.merge(posts["id"][posts["kind"] != "retweet"].reset_index()).drop(columns="id")
+    uses = uses.sort_values(["index", "item"]).set_index("index")
+    links = uses[uses["kind"] == "link"]
+    found = {
+        "retweet": retweets.assign(source=authors, offered=written[authors + 1]),
+        "link": _first(posts, links["item"], source=pd.factorize(links["domain"])[0], offered=0),
+        "reply": replies,
+        "text": _first(posts, pd.Series(posts["id"].array[first_copy[copies]], copies)),
+        "hashtags": _first(posts, _runs(uses["item"][uses["kind"] == "hashtag"])),
+    }
+    keys = uses["item"][uses["kind"] == "item"]
+    for kind, some in keys.groupby(keys.str.replace(r"(?s):.*", "", regex=True).to_numpy()):
+        taken = kind in ACTION_KINDS
+        found[f"item:{kind}" if taken else kind] = _first(posts, some.str.slice(len(kind) + 1))
+    return found
 
 
-def _shared(posts: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
+def _first(posts: pd.DataFrame, names: pd.Series, **columns: np.ndarray | int) -> pd.DataFrame:
+    """`names` are indexed by the rows of `posts`, in order."""
     rows = names.index.to_numpy(np.int64)
-    acts = pd.DataFrame({"post": rows, "name": names.array, "item": pd.factorize(names)[0]})
+    acts = pd.DataFrame({"post": rows, "name": names.array, "item": pd.factorize(names)[0]} | columns)
     acts = acts.assign(account=posts["account"].to_numpy()[rows], time=posts["time"].to_numpy()[rows])
-    acts = acts.drop_duplicates(["item", "account"])
-    return acts[acts["item"].duplicated(keep=False)]
+    return acts.drop_duplicates(["item", "account"]).sort_values(["item", "time", "account"], ignore_index=True)
+
+
+def _runs(tags: pd.Series) -> pd.Series:
+    """The hashtags of each post that has enough, as one text. `tags` are in order of post and tag."""
+    tags = tags[np.bincount(tags.index)[tags.index] >= FEWEST_HASHTAGS]
+    rows, starts = np.unique(tags.index, return_index=True)
+    lists = pa.LargeListArray.from_arrays(np.append(starts, len(tags)), pa.array(("#" + tags).tolist(), pa.string()))
+    return pd.Series(pc.binary_join(lists, " ").to_pandas().array, rows)
 
 
 def _with_origins(snapshot: Snapshot, acts: pd.DataFrame) -> pd.DataFrame:

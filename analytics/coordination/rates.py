@@ -5,10 +5,12 @@ Each innocent reason for acting at the same time gives a rate, and the highest c
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 SURROUNDINGS = 5  # windows on either side
 CROWD = 20
 LEAST_RATE = 0.005
+UNUSUAL = 0.001
 QUARTER_HOUR = 900
 TIME_BITS = 36
 
@@ -24,8 +26,7 @@ def count_between(keys: np.ndarray, least: int, greatest: int) -> np.ndarray:
 
 
 def with_rates(acts: pd.DataFrame, window: int, span: int) -> pd.DataFrame:
-    """`acts` by item and time, with `near` (how many others are within the window) and `rate`."""
-    acts = acts.sort_values(["item", "time", "account"], ignore_index=True)
+    """`acts`, which are by item and time, with `near` (how many others are within the window) and `rate`."""
     item, time = acts["item"].to_numpy(), acts["time"].to_numpy()
     keys = (item << TIME_BITS) + time
     others = np.bincount(item)[item] - 1
@@ -41,8 +42,10 @@ def with_rates(acts: pd.DataFrame, window: int, span: int) -> pd.DataFrame:
         / (SURROUNDINGS - 1)
     )
     busy = around / (far + around + 1)
-    usual = max(LEAST_RATE, 2 * window / max(span, 2 * window), busy.sum() / ((far > 0).sum() + CROWD))
-    rates = [np.full(len(acts), usual), busy]
+    least = max(LEAST_RATE, 2 * window / max(span, 2 * window))
+    usual = max(least, busy.sum() / ((far > 0).sum() + CROWD))
+    # An item is taken to be at least as busy as the usual one, unless its burst is far too sharp for that.
+    rates = [np.maximum(usual * (bdtrc(near - 2, others - 1, min(usual, 1)) / UNUSUAL).clip(max=1), least), busy]
 
     # Scheduled posts come in spikes with nothing just outside them: such a spike is judged by the item's other spikes.
     elsewhere = np.maximum(np.bincount(item, near)[item] - near * (near + 1), 0)

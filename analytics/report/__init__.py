@@ -13,10 +13,11 @@ from analytics.explore.palette import COLOURS, GROUP_COLOURS
 from analytics.report import contents, pseudonyms
 from cypher.graph import Graph
 from cypher.output.spreadsheet import write_csv
+from cypher.period import duration
 from cypher.project.outputs import require_ours, writing_output
 from cypher.results import ledger
-from cypher.results.groups import own_period
 from cypher.results.records import Report
+from cypher.results.rings import own_period, wording
 
 MARK = '<meta name="generator" content="Flocklens">'
 TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
@@ -52,6 +53,8 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "version": version("flocklens"),
         "groups_shown": contents.GROUPS_SHOWN,
         "own_period": own_period,
+        "wording": wording,
+        "duration": duration,
         "pseudonymised": pseudonymise,
         "crowd": pseudonyms.CROWD,
         "pooled": pseudonyms.POOLED,

@@ -21,14 +21,16 @@ from cypher.graph.statements import statement
 from cypher.labels import audits, tasks
 from cypher.project import LoadedFile, state
 from cypher.results import ledger, status, summary
-from cypher.results.groups import Clusters, Rings, own_period
+from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Settings
+from cypher.results.rings import Rings, own_period
 from cypher.results.status import Status
 from cypher.schema import RELATION_NAMES, stored_names
 
 GROUPS_SHOWN = 12
 ACTIONS_SHOWN = 4
+POSTS_SHOWN = 4  # of each
 POINTS_SHOWN = 4000
 
 
@@ -80,7 +82,10 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         loads=project.loads(),
         clusters=camps and replace(camps, clusters=groups.with_mix(graph, camps.clusters, "cluster")),
         coordination=replace(rings, rings=groups.with_mix(graph, rings.rings, "ring")),
-        evidence={each.ring: ring_evidence(graph, each.ring, ACTIONS_SHOWN) for each in rings.rings[:GROUPS_SHOWN]},
+        evidence={
+            each.ring: ring_evidence(graph, each.ring, ACTIONS_SHOWN, 0, POSTS_SHOWN)
+            for each in rings.rings[:GROUPS_SHOWN]
+        },
         models=[result for result in ledger.in_graph(graph) if isinstance(result, Predictions)],
         audits=[assess(project, each) for each in audits.listed(project)],
     )
@@ -99,7 +104,7 @@ def _tables(
         for _, run in fetch.by_account(graph, statement("accounts/properties"), listed, keys=keys)
         for row in run["rows"]
     ]
-    columns = ["a", "b", "kind", "observed", "expected", "shared", "p_value", "ring"]
+    columns = ["a", "b", "kind", "observed", "expected", "shared", "p_value", "ring", "window", "crowd"]
     pairs = pd.DataFrame(graph.read(statement("relations/coordinated")), columns=columns)
     joint = pairs.groupby(["a", "b"], as_index=False)["observed"].sum().rename(columns={"observed": "weight"})
     posts = joint_posts(graph, rings)
@@ -111,7 +116,8 @@ def _tables(
             map(vars, found.clusters.clusters if found.clusters else []), columns=["cluster", *described]
         ),
         "rings": pd.DataFrame(
-            map(vars, rings.rings), columns=["ring", "rank", "kinds", "pairs", "observed", "expected", *described]
+            map(vars, rings.rings),
+            columns=["ring", "rank", "kinds", "pairs", "observed", "expected", *described, "actions"],
         ),
         "pairs": pairs,
         "evidence": posts.assign(text=[tweets.get(tweet, {}).get("text") for tweet in posts["tweet"]]),

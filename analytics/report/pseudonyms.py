@@ -57,7 +57,7 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         days=found.days if found.collected_accounts >= CROWD else {},
         loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
         clusters=found.clusters and replace(found.clusters, clusters=[]),
-        coordination=replace(found.coordination, rings=[]),
+        coordination=found.coordination.emptied(),
         evidence={},
         models=[replace(model, id=str(number)) for number, model in enumerate(found.models, 1)],
         audits=[

@@ -109,6 +109,16 @@ def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[
         yield Snapshot(folder, settings)
 
 
+@contextmanager
+def of_accounts(graph: Graph, ids: list[str], period: Period | None = None) -> Iterator[Snapshot]:
+    """The posts and uses of a few accounts, straight from the graph. It has no `rows`."""
+    with graph.project.scratch() as folder:
+        fetch.accounts(graph, folder / "accounts", ids)
+        for name, make in _FETCHERS.items():
+            make(graph, pq.read_table(folder / "accounts"), folder / name)
+        yield Snapshot(folder, settings_for(graph.project, period))
+
+
 _FETCHERS = {"posts": fetch.posts, "uses": fetch.uses}
 
 

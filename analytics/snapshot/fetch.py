@@ -18,7 +18,7 @@ from cypher.output.progress import step
 ACCOUNTS_A_QUERY = 5000
 POSTS_A_QUERY = 50_000
 _KINDS = {"POSTED": "post", "RETWEETS": "retweet", "REPLIES_TO": "reply", "QUOTES": "quote"}
-_KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link"}
+_KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link", "SHARES": "item"}
 
 
 def by_account(
@@ -40,9 +40,10 @@ def run_size(post_counts: np.ndarray) -> int:
     return size
 
 
-def accounts(graph: Graph, path: Path) -> None:
+def accounts(graph: Graph, path: Path, only: list[str] | None = None) -> None:
     """Every account by id, with its profile and its number of `posts`."""
-    ids, schema = sorted(graph.read(statement("accounts/ids"))[0]["ids"]), pa.schema(COLUMNS | {"posts": pa.int64()})
+    ids = sorted(only or graph.read(statement("accounts/ids"))[0]["ids"])
+    schema = pa.schema(COLUMNS | {"posts": pa.int64()})
     with pq.ParquetWriter(path, schema, compression="zstd") as writer, step("Fetching accounts", len(ids)) as advance:
         for _, run in by_account(graph, statement("accounts/profiles"), ids):
             writer.write_table(pa.Table.from_pylist(run["users"], schema))
@@ -63,7 +64,7 @@ def posts(graph: Graph, accounts: pa.Table, path: Path) -> None:
 
 
 def uses(graph: Graph, accounts: pa.Table, path: Path) -> None:
-    """A row for each hashtag or link (its `kind`) in the post `id`: the `item`, and a link's `domain`."""
+    """A row for each hashtag, link or item (its `kind`) in the post `id`: the `item`, and a link's `domain`."""
     query = statement("posts/uses")
     _write(graph, accounts, path, "hashtags and links", query, lambda run: _post_columns(run, "item", "domain"), "id")
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from cypher.results.groups import Clusters, Rings
+from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Relations, Report, Result, Settings, Study, Summary
+from cypher.results.rings import Rings
 from cypher.serialise import from_json, to_json
 
 if TYPE_CHECKING:

@@ -1,17 +1,10 @@
-"""The records of clusters and rings."""
+"""The records of groups of accounts, and of clusters."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from cypher.period import Period
 from cypher.results.records import Result, Settings
 
-ACTION_KINDS = {
-    "retweet": "Retweeted the same post",
-    "link": "Shared the same link",
-    "reply": "Replied to the same post",
-    "text": "Posted the same text",
-}
 Mix = dict[str, dict[str, int]]  # by task and class, how many accounts
 
 
@@ -76,58 +69,3 @@ class Clusters(Result):
 
     def emptied(self) -> Self:
         return replace(self, clusters=[])
-
-
-@dataclass(frozen=True)
-class Ring(Group):
-    ring: int
-    rank: int
-    members: list[str]
-    kinds: list[str]
-    pairs: int
-    observed: int
-    expected: float
-
-
-@dataclass(frozen=True)
-class RingSettings:
-    window: int
-    false_discovery_rate: float
-    since: str | None
-    until: str | None
-
-    @property
-    def period(self) -> Period:
-        return Period(self.since, self.until)
-
-
-@dataclass(frozen=True)
-class UntestedPosts:
-    adverts: int
-    without_time: int
-
-
-@dataclass(frozen=True)
-class Rings(Result):
-    KIND = "rings"
-    READ_BY = r"\bring\b|COORDINATED"
-
-    settings: RingSettings
-    posts: int
-    left_out: UntestedPosts
-    tested_kinds: list[str]
-    pairs: int
-    verdict: str
-    rings: list[Ring]  # by rank
-
-    @property
-    def properties(self) -> list[str]:
-        return ["ring"]
-
-    def emptied(self) -> Self:
-        return replace(self, rings=[])
-
-
-def own_period(result: Clusters | Rings | None) -> Period | None:
-    """The period that its command was given, in place of the project's."""
-    return result.settings.period if result and "period" not in result.sources else None

@@ -13,9 +13,10 @@ from typing import Any, TypeVar
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
-from cypher.results.groups import Clusters, Rings
+from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Result, Settings, Sources, Summary
+from cypher.results.rings import Rings
 from cypher.serialise import from_json, to_json
 
 R = TypeVar("R", bound=Result)

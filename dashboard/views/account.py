@@ -13,6 +13,7 @@ from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks, voting
 from cypher.labels.votes import ANSWER_KEY
+from cypher.period import duration
 from dashboard import connection, explainers, markup, parts
 from dashboard.context import Context
 
@@ -209,15 +210,22 @@ def _between(context: Context, account: Row, other_id: str) -> None:
         return
     markup.show(markup.block("lead", "What links", markup.account(account), "and", markup.account(other)))
     context.warn_if_stale(context.rings)
-    found = evidence.pair_evidence(context.graph, account["id"], other_id, EVIDENCE)
+    compared = evidence.compare(context.graph, account["id"], other_id, EVIDENCE)
+    found = compared.evidence
+    if all(compared.times.values()):
+        parts.two_timelines(compared, {each["id"]: markup.name_of(each) for each in (account, other)})
     if found.actions:
         with st.card("Together beyond chance", caption=_of(len(found.actions), found.total)):
             parts.joint_actions(found.actions)
+    if found.in_common:
+        caption = f"{_of(len(found.in_common), found.total_in_common or 0)}, the closest in time first"
+        with st.card("In common, which is no finding", caption=caption):
+            parts.joint_actions(found.in_common)
     for (relation, total), group in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         ties = list(group)
         with st.card(relation.replace("url", "link").capitalize(), caption=_of(len(ties), total)):
             markup.show(*(_tie(tie, other if tie["account"] == account["id"] else account) for tie in ties))
-    if not found.actions and not found.ties:
+    if not (found.actions or found.in_common or found.ties):
         markup.notice("Nothing in the collection links these two accounts.")
 
 
@@ -237,7 +245,7 @@ def _tie(tie: Row, addressee: Row) -> Any:
             "screen_name": addressee.get("screen_name"),
         }
         posts.append(
-            markup.post(second, None if tie["gap_seconds"] is None else f"{markup.duration(tie['gap_seconds'])} apart")
+            markup.post(second, None if tie["gap_seconds"] is None else f"{duration(tie['gap_seconds'])} apart")
         )
     return markup.joined(
         [

@@ -8,7 +8,8 @@ import streamlit as st
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
 from cypher.graph import Row
-from cypher.results.groups import Cluster, Clusters, ClusterSettings, own_period
+from cypher.results.groups import Cluster, Clusters, ClusterSettings
+from cypher.results.rings import own_period
 from cypher.schema import RELATIONS
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context

@@ -1,30 +1,38 @@
 """Rings of accounts that act together, and the posts that show it."""
 
+from typing import Any
+
 import streamlit as st
+from markupsafe import Markup
 
 from analytics import evidence
 from analytics.coordination import LONGEST_WINDOW
 from analytics.explore import palette
 from cypher.graph import accounts
-from cypher.results.groups import ACTION_KINDS, Account, Ring, Rings, own_period
+from cypher.graph.statements import statement
+from cypher.period import duration
+from cypher.results.groups import Account
+from cypher.results.rings import ACTION_KINDS, KindTotals, Lead, Ring, Rings, own_period, wording
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
 
 LISTED = 15
 ACTIONS = 5
 MEMBERS = 30
+PAIRS = 3
 
 
 def show(context: Context) -> None:
     record, project = context.rings, context.graph.project
     with parts.heading("Rings").popover("Find rings again" if record else "Choose the window", width="content"):
+        chosen = record.settings.chosen_window if record else None
         window = st.number_input(
-            "Seconds between two actions, at most", 1, LONGEST_WINDOW, record.settings.window if record else 60
+            "Seconds between two actions, at most", 1, LONGEST_WINDOW, chosen, placeholder="60, 600 and 3600"
         )
         running.button(project, "Find with this", running.coordination(own_period(record), window=window), primary=True)
     if not record:
         markup.notice(
-            "Nothing has been tested yet. A ring is a group of accounts that do the same thing at the same time "
+            "Nothing has been tested yet. A ring is a group of accounts that act together "
             "more often than chance explains."
         )
         running.button(project, "Find rings", running.coordination(), primary=True)
@@ -39,6 +47,7 @@ def show(context: Context) -> None:
         markup.notice("There is no such ring now. It may have split or merged when rings were last found.", "warning")
     markup.notice(record.verdict)
     _ranking(record)
+    _leads(context, record.leads)
 
 
 def _ranking(record: Rings) -> None:
@@ -49,10 +58,11 @@ def _ranking(record: Rings) -> None:
         {
             "Ring": markup.strong(markup.link(f"Ring\u00a0{ring.ring}", "rings", ring=ring.ring)),
             "Accounts": ring.size,
-            "Together": ring.observed,
+            "Joint actions": ring.actions,
+            "Meetings": ring.observed,
             "": markup.bar(ring.observed / most),
             "By chance": float(ring.expected),
-            "The same": ", ".join(ring.kinds),
+            "Kinds": ", ".join(ring.kinds),
             "Most involved": markup.accounts(ring.central[:3]),
         }
         for ring in rings[skip : skip + LISTED]
@@ -61,8 +71,8 @@ def _ranking(record: Rings) -> None:
         markup.show(markup.table(rows))
     left_out = record.left_out
     markup.remark(
-        "Together counts the times that two members acted within the window; rings are ranked by how far that "
-        "exceeds chance."
+        "Meetings are counted pair by pair, and once for joint actions in quick succession. Rings are ranked by how "
+        "far they exceed chance."
         if rings
         else None,
         f"The test used {record.posts:,} posts, and left out {left_out.without_time:,} without a time and "
@@ -70,8 +80,32 @@ def _ranking(record: Rings) -> None:
     )
 
 
+def _leads(context: Context, leads: list[Lead]) -> None:
+    if not leads:
+        return
+    posts = accounts.texts(context.graph, [post for lead in leads for post in lead.posts[:1]])
+    rows = [
+        {
+            "Accounts": markup.joined([markup.accounts(lead.accounts[:3]), "and others" if lead.size > 3 else None]),
+            "What": markup.joined(
+                [lead.what, *(markup.post(posts[id] | {"tweet": id}) for id in lead.posts[:1] if id in posts)]
+            ),
+            "Why it is no finding": lead.why,
+            "": _pair_link(lead.accounts[0].id, lead.accounts[1].id),
+        }
+        for lead in leads
+    ]
+    caption = "Each fell short of the test. They say where to look next, and nothing about the accounts"
+    with st.card("Leads, which are not findings", caption=caption):
+        markup.show(markup.table(rows))
+
+
+def _pair_link(a: str, b: str) -> Markup:
+    return markup.link("Compare", "account", id=a, **{"with": b})
+
+
 def _ring(context: Context, record: Rings, ring: Ring) -> None:
-    graph, number, window = context.graph, ring.ring, record.settings.window
+    graph, number = context.graph, ring.ring
     found = evidence.timeline(graph, record, number, MEMBERS)
     names = accounts.screen_names(graph, found.accounts)
     members = [Account(id, names.get(id)) for id in found.accounts]
@@ -81,25 +115,57 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         left, right = st.columns(2, gap="large")
         with left:
             markup.show(
-                f"Counted pair by pair, these {ring.size:,} accounts acted within {window} seconds of each other ",
-                markup.strong(f"{ring.observed:,} times"),
-                f". Chance would give {ring.expected:,.1f}. That shows timing, not why: shared staff, tools or "
-                "news feeds give the same pattern.",
+                markup.strong(markup.counted(ring.size, "account")),
+                f". {ring.counts} That shows a pattern, not why.",
                 markup.block("gap", markup.accounts(members)),
             )
             context.warn_if_stale(context.predictions)
             markup.show(parts.group_mix(context, "ring", number))
         with right:
-            markup.show(parts.group_facts(ring))
+            markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
+        markup.show(markup.table([_kind(totals) for totals in ring.by_kind]))
+    _pairs(context, ring)
     caption = "A mark for each post, in UTC. Ctrl and scroll to zoom"
     if ring.size > len(members):
         caption += f". Only the {len(members)} most involved accounts are drawn"
+    colours = dict.fromkeys(found.marks, palette.COLOURS[-1]) | palette.in_order(ACTION_KINDS)
     with st.card(
         "Joint actions over time",
         caption=caption
         + (f". A random {found.drawn:,} of {found.actions:,} actions are drawn" if found.drawn < found.actions else ""),
     ):
-        charts.timeline(list(map(str, members)), found.marks, palette.in_order(ACTION_KINDS))
+        charts.timeline(list(map(str, members)), found.marks, colours)
     with st.card("The posts", caption=f"{markup.counted(found.actions, 'joint action')}, oldest first"):
         skip = parts.paged(found.actions, ACTIONS, f"ring {number}")
-        parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip).actions)
+        parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_A_ROW).actions)
+
+
+def _kind(totals: KindTotals) -> dict[str, Any]:
+    return {
+        "What they did": wording(totals.kind).action,
+        "Within": duration(totals.window),
+        "Accounts": totals.accounts,
+        "Meetings": totals.observed,
+        "By chance": totals.expected,
+        "Innocent causes": wording(totals.kind).innocent,
+    }
+
+
+def _pairs(context: Context, ring: Ring) -> None:
+    """The strongest pairs of each kind, and the timelines of the one that keeps the same rhythm most clearly."""
+    pairs = context.graph.read(statement("relations/strongest_coordinated"), ring=ring.ring, limit=PAIRS)
+    rows = [
+        {
+            "Accounts": markup.accounts(Account(pair[end], pair[f"{end}_name"]) for end in "ab"),
+            "What they did": wording(pair["kind"]).action + (", with the crowd" if pair["crowd"] else ""),
+            "Meetings": pair["observed"],
+            "By chance": pair["expected"],
+            "": _pair_link(pair["a"], pair["b"]),
+        }
+        for pair in pairs
+    ]
+    with st.card("The strongest pairs", caption=f"Up to {PAIRS} of each kind"):
+        markup.show(markup.table(rows))
+    if pair := next((pair for pair in pairs if pair["kind"] == "rhythm"), None):
+        names = {pair[end]: str(Account(pair[end], pair[f"{end}_name"])) for end in "ab"}
+        parts.two_timelines(evidence.compare(context.graph, pair["a"], pair["b"], 1), names)

@@ -10,11 +10,13 @@ from ingest.synthetic.timeline import DAYS, POST, REPLY, RETWEET, Timeline
 RING_KINDS = ("retweet", "link", "text", "reply")
 ACTIONS_A_RING = 12
 HOUR = 3600
+ROOM_FOR_MORE = 2000  # accounts
+ROOM_FOR_A_CROWD = 20_000
 
 
 @dataclass(frozen=True)
 class Ring:
-    """Accounts that do the same thing within seconds, time and again."""
+    """Accounts that act together, time and again."""
 
     kind: str
     members: list[int]
@@ -30,6 +32,11 @@ def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.
         planter.fans()
         planter.schedulers()
     planter.viral_posts()
+    if accounts.count >= ROOM_FOR_MORE:
+        planter.feed_service()
+        more = [planter.ring("link", 1, HOUR // 2), planter.slow_ring(), planter.shifts()] if rings is None else []
+        more += [planter.crowd()] if rings is None and accounts.count >= ROOM_FOR_A_CROWD else []
+        planted += filter(None, more)
     return planted
 
 
@@ -62,7 +69,7 @@ class _Planter:
     def _some(self, members: np.ndarray, share: float) -> np.ndarray:
         return members[self._random.random(len(members)) < share]
 
-    def ring(self, kind: str, side: int) -> Ring | None:
+    def ring(self, kind: str, side: int, seconds: int = 40) -> Ring | None:
         random, timeline = self._random, self._timeline
         size = int(random.integers(6, 13))
         members = self._recruit(
@@ -72,7 +79,7 @@ class _Planter:
             return None
         for original in random.choice(self._originals, ACTIONS_A_RING):
             acting = self._some(members, 0.85)
-            times = timeline.time[original] + random.integers(600, DAY) + random.integers(0, 40, len(acting))
+            times = timeline.time[original] + random.integers(600, DAY) + random.integers(0, seconds, len(acting))
             if kind in ("retweet", "reply"):
                 self._act(acting, times, RETWEET if kind == "retweet" else REPLY, original)
             elif kind == "link":
@@ -81,6 +88,51 @@ class _Planter:
                 tweets = self._act(acting, times)
                 timeline.wording[tweets], timeline.link[tweets] = tweets[:1], -1
         return Ring(kind, sorted(members.tolist()))
+
+    def _team(self, size: int, tweets_each: int) -> np.ndarray | None:
+        return self._recruit(size, size * tweets_each, 0.15 + self._accounts.is_bot)
+
+    def slow_ring(self) -> Ring | None:
+        """Accounts that retweet the same little-known posts, hours or days apart."""
+        random, members = self._random, self._team(8, 20)
+        if members is None:
+            return None
+        for original in random.choice(self._originals, 20):
+            acting = self._some(members, 0.85)
+            self._act(
+                acting, self._timeline.time[original] + random.integers(600, 3 * DAY, len(acting)), RETWEET, original
+            )
+        return Ring("overlap", sorted(members.tolist()))
+
+    def shifts(self) -> Ring | None:
+        """Accounts that one person opens at the start of each shift, and posts unrelated things with."""
+        random, members = self._random, self._team(8, DAYS)
+        if members is None:
+            return None
+        for start in START + np.arange(DAYS) * DAY + random.integers(6 * HOUR, 20 * HOUR, DAYS):
+            acting = self._some(members, 0.85)
+            self._act(acting, start + random.integers(0, 100, len(acting)))
+        return Ring("rhythm", sorted(members.tolist()))
+
+    def crowd(self) -> Ring | None:
+        """One account in twenty, which post the same new text and link within a minute on ten days."""
+        random, timeline, members = self._random, self._timeline, self._team(self._accounts.count // 20, 10)
+        if members is None:
+            return None
+        for number, day in enumerate(random.choice(DAYS, 10, replace=False)):
+            acting = self._some(members, 0.9)
+            tweets = self._act(acting, START + day * DAY + random.integers(DAY) + random.integers(0, 60, len(acting)))
+            timeline.wording[tweets], timeline.link[tweets] = tweets[:1], 3 * timeline.links + number
+        return Ring("text", sorted(members.tolist()))
+
+    def feed_service(self) -> None:
+        """Unrelated accounts whose own news goes out whenever one service next looks for it: every three hours."""
+        members = self._team(20, 40)
+        if members is None:
+            return
+        for tick in range(START + 433, START + DAYS * DAY, 3 * HOUR):
+            acting = self._some(members, 1 / 6)
+            self._act(acting, tick + self._random.integers(0, 20, len(acting)))
 
     def fans(self) -> None:
         """Accounts that retweet most posts of one account, each at its own pace: from seconds to half an hour."""

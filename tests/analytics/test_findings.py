@@ -232,7 +232,7 @@ def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
     assert "&lt;script&gt;" in html
     assert not re.search(r"<script|<img|<link|href=", html)
     assert all(
-        words in html for words in ("Cluster ", "Ring 1:", "The largest class", "Audit 1", "--window 60", "<svg")
+        words in html for words in ("Cluster ", "Ring 1:", "The largest class", "Audit 1", "coordination\n", "<svg")
     )
     accounts = pd.read_csv(page.with_name("accounts.csv"), dtype=str).set_index("id")
     assert accounts["name"]["1"] == f"'{HOSTILE}"
@@ -258,7 +258,9 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
     assert not any(post["text"][:40] in everything for post in tweets.values() if len(post.get("text", "")) > 40)
     assert not re.search(r"<circle|Central accounts|\+\d+ s|--seed 0 --cluster|--size 50 --seed 0", everything)
     assert not any(ledger.stored(graph.project, Predictions, task).id in everything for task in ("bot", "stance"))
-    assert all(words in everything for words in ("Cluster A: about", "Distinctive hashtags", "Pairs acted", "Audit 1"))
+    assert all(
+        words in everything for words in ("Cluster A: about", "Distinctive hashtags", "they met about", "Audit 1")
+    )
 
 
 def test_no_columns_join_a_pseudonymised_report_to_the_named_one(graph, tmp_path):

@@ -3,4 +3,4 @@ UNWIND $rows AS row
 MATCH (a:User {id: row.a})
 MATCH (b:User {id: row.b})
 CREATE (a)-[r:COORDINATED]->(b)
-SET r = row {.kind, .observed, .expected, .shared, .p_value}
+SET r = row {.kind, .window, .observed, .expected, .shared, .p_value, .crowd}

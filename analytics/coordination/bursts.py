@@ -1,0 +1,31 @@
+"""The largest single bursts: many accounts on one item at once, with little before or after. One burst is no test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+FEWEST_ACCOUNTS = 5
+HIGHEST_RATE = 0.2
+KEPT = 100  # of each kind and window
+
+
+@dataclass(frozen=True)
+class Burst:
+    kind: str
+    name: str
+    posts: np.ndarray  # rows, oldest first
+    surprise: float
+
+
+def largest(kind: str, acts: pd.DataFrame, window: int) -> list[Burst]:
+    """`acts` have their rates for this window. A burst that is as large in a narrower window is the more surprising."""
+    peaks = acts[(acts["near"] + 1 >= FEWEST_ACCOUNTS) & (acts["rate"] <= HIGHEST_RATE)]
+    peaks = peaks.assign(surprise=-peaks["near"] * np.log(peaks["rate"]) / np.log(window + 1))
+    peaks = peaks.sort_values("surprise", ascending=False, kind="stable").drop_duplicates("item").head(KEPT)
+    item, time, post = (acts[name].to_numpy() for name in ("item", "time", "post"))
+    found = []
+    for peak in peaks.itertuples():
+        on_item = slice(*np.searchsorted(item, [peak.item, peak.item + 1]))
+        found.append(Burst(kind, peak.name, post[on_item][np.abs(time[on_item] - peak.time) <= window], peak.surprise))
+    return found

@@ -1,0 +1,33 @@
+"""When a ring's accounts were made, which clients they use, and their hours of work."""
+
+import numpy as np
+import pandas as pd
+
+from analytics.snapshot import Snapshot, fetch
+from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.results.rings import Habits
+
+CLIENTS = 5
+
+
+def of_rings(graph: Graph, snapshot: Snapshot, posts: pd.DataFrame, ring_of: np.ndarray) -> list[Habits]:
+    """`ring_of` has each account's ring, from 1 up, or 0."""
+    members, count = np.flatnonzero(ring_of), int(ring_of.max(initial=0)) + 1
+    made = pd.to_datetime(snapshot.profiles(members, ["created_at"])["created_at"]).dt.strftime("%Y-%m-%d")
+    days = made.groupby([ring_of[members], made]).size()
+    query, period = statement("accounts/clients"), snapshot.settings.period.parameters()
+    uses = [
+        (ring_of[members[first + offset]], client)
+        for first, run in fetch.by_account(graph, query, snapshot.ids[members].tolist(), **period)
+        for offset, client in run["uses"]
+    ]
+    clients = pd.DataFrame(uses, columns=["ring", "client"]).groupby(["ring", "client"]).size()
+    clients = clients.sort_values(ascending=False, kind="stable").groupby("ring").head(CLIENTS)
+    hours = np.bincount(ring_of[posts["account"]] * 24 + posts["time"] // 3600 % 24, minlength=24 * count)
+    found = [Habits(hours=some.tolist()) for some in hours.reshape(-1, 24)]
+    for (ring, day), accounts in days.items():
+        found[ring].created[day] = int(accounts)
+    for (ring, client), accounts in clients.items():
+        found[ring].clients[client] = int(accounts)
+    return found[1:]

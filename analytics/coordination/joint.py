@@ -1,0 +1,42 @@
+"""The stored evidence: each meeting of a significant pair, and the joint actions that those make up."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analytics.coordination.chance import OCCASION
+from cypher.project import Project
+
+
+def evidence_file(project: Project) -> Path:
+    return project.path / "results" / "coordination.parquet"
+
+
+def meetings_table(together: pd.DataFrame, posts: pd.DataFrame, ids: np.ndarray) -> pd.DataFrame:
+    """A row for each meeting, with the smaller id as `a`. `together` refers to rows of `posts`."""
+    table = pd.DataFrame({"kind": together["kind"].astype("string"), "item": together["name"].astype("string")})
+    one, other = (together[f"post_{end}"].to_numpy(np.int64) for end in "ab")
+    swap = posts["account"].to_numpy()[one] > posts["account"].to_numpy()[other]
+    for end, rows in (("a", np.where(swap, other, one)), ("b", np.where(swap, one, other))):
+        post = posts.iloc[rows]
+        table[end] = pd.array(ids[post["account"]], "string")
+        table[f"tweet_{end}"], table[f"time_{end}"] = post["id"].array, post["time"].array
+    return table.assign(window=together["window"])
+
+
+def joint_posts(meetings: pd.DataFrame) -> pd.DataFrame:
+    """A row for each post in a joint action: ring, kind, item, account, tweet, time, action and gap_seconds.
+
+    A joint action is a ring's posts on one item, up to a long pause. They are numbered from 1, by ring and time.
+    """
+    thing = ["ring", "kind", "item"]
+    meetings = meetings.assign(window=meetings.groupby(thing)["window"].transform("max"))
+    ends = [meetings.rename(columns={end: "account", f"tweet_{end}": "tweet", f"time_{end}": "time"}) for end in "ab"]
+    posts = pd.concat(ends)[[*thing, "account", "tweet", "time", "window"]].drop_duplicates()
+    posts = posts.sort_values(["ring", "time", "tweet", "kind", "item"], ignore_index=True)
+    paused = posts.groupby(thing)["time"].diff() > OCCASION * posts.pop("window")
+    actions = posts.groupby([*thing, paused.groupby([posts[key] for key in thing]).cumsum()], sort=False)
+    posts = posts.assign(action=actions.ngroup() + 1, gap_seconds=posts["time"] - actions["time"].transform("min"))
+    posts["time"] = np.datetime_as_string(posts["time"].to_numpy("datetime64[s]"), timezone="UTC")
+    return posts.sort_values("action", kind="stable")

@@ -1,0 +1,68 @@
+"""What is worth a look and is no finding: single bursts, and the pairs that came nearest."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.coordination import chance, overlap, rhythm
+from analytics.coordination.search import Found
+from cypher.period import duration
+from cypher.results.groups import Account
+from cypher.results.rings import Lead, wording
+
+LISTED = 10  # of each type
+ACCOUNTS_NAMED = 10
+LEAST_UNUSUAL = 0.01  # a pair's own p-value
+Naming = Callable[[np.ndarray], list[Account]]
+
+
+def leads(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> list[Lead]:
+    """`ring_of` has each account's ring, or 0. What a ring already shows is left out."""
+    misses = found.outcome.misses
+    apart = (ring_of[misses["a"]] != ring_of[misses["b"]]) | (ring_of[misses["a"]] == 0)
+    misses = misses[apart & (misses["p_value"] <= LEAST_UNUSUAL)].drop_duplicates(["a", "b"]).head(LISTED)
+    return [
+        *islice(_bursts(found, posts, ring_of, named), LISTED),
+        *(_miss(pair, named) for pair in misses.itertuples()),
+    ]
+
+
+def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> Iterator[Lead]:
+    listed, seen = np.zeros(len(posts), bool), set()
+    for burst in sorted(found.bursts, key=lambda burst: -burst.surprise):
+        some = posts.iloc[burst.posts]
+        accounts, times = some["account"].to_numpy(), some["time"].to_numpy()
+        in_one_ring = np.bincount(ring_of[accounts])[1:].max(initial=0)
+        if 2 * max(in_one_ring, listed[burst.posts].sum()) > len(some) or (burst.kind, burst.name) in seen:
+            continue
+        listed[burst.posts] = True
+        seen.add((burst.kind, burst.name))
+        start = pd.Timestamp(times[0], unit="s")
+        yield Lead(
+            type="burst",
+            kind=burst.kind,
+            size=len(some),
+            accounts=named(accounts[:ACCOUNTS_NAMED]),
+            what=f"{len(some):,} accounts {wording(burst.kind).action.lower()} within "
+            f"{duration(max(int(np.ptp(times)), 1))}, from {start:%Y-%m-%d %H:%M} UTC.",
+            why="One burst is no pattern: most of these accounts were not found to act together again.",
+            item=burst.name,
+            posts=some["id"].iloc[:ACCOUNTS_NAMED].tolist(),
+        )
+
+
+def _miss(pair: Any, named: Naming) -> Lead:
+    within = "" if pair.kind == "overlap" else f" within {duration(pair.window)}"
+    what = f"{wording(pair.kind).action}{within} {pair.observed:,} times, where chance would give {pair.expected:,.1f}."
+    if pair.enough:
+        why = "Among so many pairs, chance alone could bring two accounts as close."
+    elif pair.kind != "overlap":
+        why = f"It takes {rhythm.FEWEST_MEETINGS if pair.kind == 'rhythm' else chance.FEWEST_OCCASIONS} occasions."
+    elif pair.observed < overlap.LEAST_RATIO * pair.expected:
+        why = f"That is under {overlap.LEAST_RATIO} times what fans of the same sources would share."
+    else:
+        why = f"That is under {overlap.LEAST_SHARE:.0%} of what either of them shared."
+    return Lead("near miss", pair.kind, 2, named(np.array([pair.a, pair.b])), what, why)

@@ -1,0 +1,80 @@
+"""Tests pairs of accounts that share the same rare things, at any delay, against fans of the same sources."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from analytics.coordination import chance, pairing
+from analytics.coordination.outcome import Outcome, pairs_among
+from analytics.coordination.pairing import NEIGHBOURS, ByAccount, Population
+from analytics.coordination.rates import on_the_clock
+
+KINDS = ("retweet", "link", "text")
+MOST_ACCOUNTS = NEIGHBOURS  # of a thing that is rare
+FEWEST_THINGS = 5
+LEAST_RATIO = 2  # to what fans would share
+LEAST_SHARE = 0.1  # of all that the less active account shared
+FEWEST_UNSEEN = 10
+ANY_DELAY = 2**33
+
+
+def rare(acts: pd.DataFrame) -> pd.DataFrame:
+    return acts[np.bincount(acts["item"])[acts["item"]] <= MOST_ACCOUNTS]
+
+
+def testable_pairs(acts: pd.DataFrame) -> int:
+    return pairs_among(rare(acts)["account"].to_numpy(), FEWEST_THINGS)
+
+
+def compare(acts: pd.DataFrame, population: Population, error_rate: float) -> Iterator[Outcome]:
+    """`acts` include those that nobody else shared. They may have a `source`, and how much that has `offered`."""
+    everything, testable, acts = np.bincount(acts["account"]), testable_pairs(acts), rare(acts)
+    account, item, time = (acts[name].to_numpy() for name in ("account", "item", "time"))
+    index, sizes = ByAccount(account, item), np.bincount(item)[item]
+    clocked = on_the_clock(time)
+    nowhere = np.zeros(len(acts), np.int64)
+    pools = [_Pool(account, sizes, nowhere, nowhere)]
+    if "source" in acts:
+        pools.append(_Pool(account, sizes, acts["source"].to_numpy() + 1, acts["offered"].to_numpy()))
+    for a, b in pairing.candidates(acts[sizes > 1], ANY_DELAY, FEWEST_THINGS, 3, population):
+        pair, one, partner = index.lesser(a, b)
+        other = index.find(partner, item[one], item[one])
+        both = other >= 0
+        both &= ~(clocked[one] & clocked[other])  # as two feeds of the same news would
+        chances = np.max([pool.chance(one, partner, both) for pool in pools], axis=0)
+        observed, trials, expected = (
+            np.bincount(pair, both).astype(np.int64),
+            np.bincount(pair),
+            np.bincount(pair, chances),
+        )
+        longest = np.zeros(len(a), np.int64)
+        np.maximum.at(longest, pair[both], np.abs(time[one[both]] - time[other[both]]))
+        p_value = chance.tail(observed, trials, expected)
+        compared = {"a": a, "b": b, "window": longest, "observed": observed, "expected": expected, "shared": trials}
+        compared |= {"p_value": p_value, "risk": p_value * testable / error_rate}
+        least = np.maximum(LEAST_RATIO * expected, LEAST_SHARE * np.minimum(everything[a], everything[b]))
+        compared["enough"] = observed >= least
+        yield Outcome.of(
+            pd.DataFrame(compared), pairing.meetings(acts, a, pair[both], one[both], other[both]), "overlap"
+        )
+
+
+class _Pool:
+    """Accounts pick things from each source as often as they are seen to, and popular things more often."""
+
+    def __init__(self, account: np.ndarray, sizes: np.ndarray, source: np.ndarray, offered: np.ndarray) -> None:
+        self._account, self._sizes, self._source = account, sizes, source
+        self._picks, self._all_picks = ByAccount(account, source), np.bincount(source)[source]
+        # A source has things that nobody picked: the more so, the more were picked only once (Chao, 1984).
+        seen, once, twice = (np.bincount(source, each / sizes) for each in (1, sizes == 1, sizes == 2))
+        self._things = np.maximum((seen + FEWEST_UNSEEN + once * (once - 1) / (2 * twice + 2))[source], offered)
+
+    def chance(self, one: np.ndarray, partner: np.ndarray, both: np.ndarray) -> np.ndarray:
+        """That `partner` shares the thing of each action in `one`. The pair's own picks make nothing popular."""
+        source, things = self._source[one], self._things[one]
+        own, theirs = (self._picks.count(account, source) for account in (self._account[one], partner))
+        unseen = np.minimum(self._all_picks[one] / things, 1) / 2  # the weight of a thing that nobody else picked
+        weight = self._sizes[one] - 1 - both + unseen
+        rest = self._all_picks[one] - own - theirs + unseen * things - weight
+        return ((theirs - both) * weight / np.maximum(rest, unseen)).clip(max=1)

@@ -1,0 +1,66 @@
+"""Tests pairs of accounts that start work at the same moments, whatever they post."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.stats import poisson
+
+from analytics.coordination import pairing
+from analytics.coordination.outcome import Outcome, pairs_among
+from analytics.coordination.pairing import ByAccount, Population
+from analytics.coordination.rates import count_between
+
+DAY = 86_400
+SILENCE = 1800  # seconds before a post that starts a sitting
+WINDOW = 120
+FEWEST_MEETINGS = 4
+SHORTEST_SPAN = 3 * DAY
+DAY_SHIFTS = DAY * np.array([1, 2, 3, 7])
+MINUTE_SHIFTS = 60 * np.array([10, 15, 20, 25, 30])
+
+
+def sitting_starts(posts: pd.DataFrame) -> pd.DataFrame:
+    """As actions on one item, oldest first, like `posts`."""
+    silent = posts.groupby("account")["time"].diff().fillna(posts["time"] - posts["time"].min())
+    starts = posts.loc[silent >= SILENCE, ["account", "time"]].reset_index(names="post")
+    return starts.assign(item=0, name="")
+
+
+def testable_pairs(starts: pd.DataFrame) -> int:
+    enough = len(starts) and np.ptp(starts["time"]) >= SHORTEST_SPAN
+    return pairs_among(starts["account"].to_numpy(), FEWEST_MEETINGS) if enough else 0
+
+
+def compare(
+    starts: pd.DataFrame, causes: sparse.csr_array, population: Population, error_rate: float
+) -> Iterator[Outcome]:
+    """`causes` has a row for each post, with the things that it shares or answers. Those have tests of their own."""
+    account, time, post = (starts[name].to_numpy() for name in ("account", "time", "post"))
+    index, testable = ByAccount(account, time), testable_pairs(starts)
+    company = np.bincount(account, count_between(time, -WINDOW, WINDOW) - 1)
+    sittings = Population(index.counts, population.scheduled, population.crowd)
+    for a, b in pairing.candidates(starts, WINDOW, FEWEST_MEETINGS, 5, sittings):
+        pair, one, partner = index.lesser(a, b)
+        other = index.find(partner, time[one] - WINDOW, time[one] + WINDOW)
+        met = np.flatnonzero(other >= 0)
+        met = met[causes[post[one[met]]].multiply(causes[post[other[met]]]).sum(axis=1) == 0]
+        observed = np.bincount(pair[met], minlength=len(a))
+
+        # As many others started at those moments: news, or a service that posts for them all.
+        means = [company[x] * index.counts[y] / (len(starts) - index.counts[x]) for x, y in ((a, b), (b, a))]
+        # They keep the same hours every day, or were merely both about. One more allows for how few shifts there are.
+        for shifts in (DAY_SHIFTS, MINUTE_SHIFTS):
+            hits, inside = np.ones(len(a)), np.zeros(len(a))
+            for shift in (*shifts, *-shifts):
+                then = time[one] + shift
+                hits += np.bincount(pair, index.find(partner, then - WINDOW, then + WINDOW) >= 0, len(a))
+                inside += np.bincount(pair, (then >= time[0]) & (then <= time[-1]), len(a))
+            means.append(hits * np.bincount(pair) / np.maximum(inside, 1))
+        expected = np.max(means, axis=0)
+        p_value = poisson.sf(observed - 1, expected)
+        compared = {"a": a, "b": b, "window": WINDOW, "observed": observed, "expected": expected, "p_value": p_value}
+        compared |= {"shared": np.bincount(pair), "risk": p_value * testable / error_rate}
+        compared["enough"] = observed >= FEWEST_MEETINGS
+        yield Outcome.of(pd.DataFrame(compared), pairing.meetings(starts, a, pair[met], one[met], other[met]), "rhythm")
