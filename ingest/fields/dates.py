@@ -1,18 +1,24 @@
 """Dates as people and spreadsheets write them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from ingest.fields import values
+from ingest.fields import ids, values
 from ingest.records import BadRecord
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:])")
 _EPOCH = re.compile(r"(\d{9,10})(\d{3})?(?:\d{3}|\d{6})?(?:\.\d+)?L?")
 # Other abbreviations, such as IST and CST, each name several zones.
 _HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "JST": 9}
-_FIRST_SNOWFLAKE = 1288834974657
+_HOURS |= {"EET": 2, "EEST": 3, "MDT": -6, "WIB": 7, "KST": 9, "HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "SAST": 2}
+_SERIAL = re.compile(r"[3-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's days since 1900: from 1982 to 2064
+_SERIAL_OF_1970 = 25_569
+CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?")
 
 
 def order_of(cell: str) -> str | None:
@@ -69,9 +75,40 @@ def _zone(name: str | None, offset: int | None) -> int | None:
     return _HOURS[name] * 3600 if name and offset is None else offset
 
 
+@lru_cache(maxsize=256)
+def zone_named(cell: str) -> tzinfo | None:
+    """An offset such as +0700, an abbreviation, or a name such as Europe/Paris."""
+    if found := re.fullmatch(r"(?:UTC|GMT)? ?([+-])([01]?\d):?([0-5]\d)?", cell):
+        return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
+    if cell in _HOURS:
+        return timezone(timedelta(hours=_HOURS[cell]))
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(cell) if re.fullmatch(r"[A-Z][a-z]{2,9}/[\w/-]{1,40}", cell) else None
+    return None
+
+
+@lru_cache(maxsize=4096)
+def parsed(cell: str, field: str, order: str | None = None, zone: str = "") -> int | None:
+    """A time in any form. `zone` is for one that has no offset of its own, nor a zone that is known."""
+    cell = cell.strip("\"' ")
+    if epoch := _EPOCH.fullmatch(cell):
+        return int(epoch[1]) * 1000 + int(epoch[2] or 0)
+    if not cell:
+        return None
+    where = zone_named(zone)
+    if _SERIAL.fullmatch(cell):
+        seconds = round((float(cell.replace(",", ".")) - _SERIAL_OF_1970) * 86_400)
+        cell = (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat()
+    elif where and (name := re.search(r"(?<=\d) ([A-Z]{3,5})$", cell)) and name[1] not in _HOURS:
+        cell = cell[: name.start()]
+    iso = as_iso(cell, field, order)
+    if where and iso[:1].isdigit() and not (time := datetime.fromisoformat(iso)).tzinfo:
+        iso = time.replace(tzinfo=where).isoformat()
+    return values.moment(iso, field)
+
+
 def sharpened(time: int | None, id: str) -> int | None:
-    """A tweet's id holds its time, since November 2010. That replaces a `time` that is only its minute or its day."""
-    if time is None or time % 60_000 or not (id.isascii() and id.isdigit() and 14 < len(id) < 20):
+    """A tweet's id holds its time. That corrects a `time` that is only its minute or its day, or is in a local zone."""
+    if time is None or (exact := ids.time_of(id)) is None or (offset := ids.zone_offset(time, exact)) is None:
         return time
-    exact = (int(id) >> 22) + _FIRST_SNOWFLAKE
-    return exact if 0 <= exact - time < (60_000 if time % 86_400_000 else 86_400_000) else time
+    return time - offset if time % 60_000 else exact

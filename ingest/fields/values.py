@@ -1,6 +1,5 @@
 """Checks and converts single values. Each function raises `BadRecord` with the reason."""
 
-import ast
 import json
 import re
 import unicodedata
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cypher.output.spreadsheet import MISSING
+from ingest.fields import literals
 from ingest.records import BadRecord
 
 MAX_KEY = 256  # far above any real id, handle or hashtag, and far below what fails Neo4j's indexes
@@ -34,6 +34,7 @@ _FLAGS = {
 }
 # As undecoded bytes: one half of a UTF-16 pair, or the start of an emoji's four.
 _HALF_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]|\udcf0\udc9f[\udc80-\udcbf]?")
+_HANDLE = re.compile(r"@?\w[\w.-]{0,99}(?:@[\w.-]{1,100})?", re.ASCII)
 _SPREADSHEET_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\d{1,3}(?:[., ]\d{3})+")
 
 
@@ -84,6 +85,11 @@ def handle(value: Any, field: str) -> str | None:
     return value.strip().removeprefix("@") or None
 
 
+def is_handle(cell: str) -> bool:
+    """Whether it has the shape of a handle on some platform."""
+    return _HANDLE.fullmatch(cell) is not None
+
+
 def by_handle(name: str | None) -> str | None:
     return f"@{name.lower()}" if name else None
 
@@ -111,16 +117,21 @@ def decoded(text: str) -> str:
     return text
 
 
+def objects(cell: str) -> list[dict[str, Any]]:
+    """A list of objects in one cell."""
+    found = literals.parsed(cell)
+    if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
+        raise _bad("a list", cell, "JSON")
+    return found
+
+
 def items(cell: str, keys: str, links: bool = False) -> list[str]:
     """A list in one cell, as JSON, Python, R or a person writes it. Of an object, the first of `keys` that it has."""
     check_length(cell, "a list")
     cell = cell.strip()
     if "{" in cell[:3]:
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, MemoryError):
-                found = (next((str(each[key]) for key in keys.split() if each.get(key)), "") for each in parse(cell))
-                return [item.encode(errors="replace").decode() for item in found if item]
-        raise _bad("a list", cell, "JSON")
+        found = (next((str(each[key]) for key in keys.split() if each.get(key)), "") for each in objects(cell))
+        return [item for item in found if item]
     if cell.startswith('["'):  # its letters may be escaped
         with suppress(ValueError, TypeError):
             cell = " ".join(json.loads(cell)).encode(errors="replace").decode()

@@ -14,10 +14,10 @@ MAX_RECORD = 16 * 2**20
 MAX_BLANK = 2_000_000  # characters, or rows, on end; Excel may save a million empty rows
 MAX_DEPTH = 1024  # which is also orjson's
 TOO_DEEP = f"a record is nested deeper than the limit of {MAX_DEPTH:,} levels"
-_OBJECTS_AT_ONCE = 150_000  # far more than a block holds of real records; of `{}` it holds two million
+OBJECTS_AT_ONCE = 150_000  # far more than a block holds of real records; of `{}` it holds two million
 
 # Everything up to the next brace that is outside a string.
-_TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
+TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
@@ -37,7 +37,7 @@ def open_text(file: Input, encoding: str | None = None) -> Iterator[tuple[io.Tex
 def whole(file: Input, encoding: str | None = None) -> str:
     """The text of a file that is one record."""
     with open_text(file, encoding) as (text, _), reading(1):
-        _check_size(len(content := text.read(MAX_RECORD + 1)), 1)
+        check_size(len(content := text.read(MAX_RECORD + 1)), 1)
     return content
 
 
@@ -70,7 +70,7 @@ def whole_lines(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """`pieces` cut again, after the ends of lines."""
     rest, line, block = "", 1, ""
     for line, block in pieces:
-        _check_size(len(rest) + (block.find("\n") + 1 or len(block)), line)
+        check_size(len(rest) + (block.find("\n") + 1 or len(block)), line)
         whole, newline, tail = block.rpartition("\n")
         if newline:
             yield line, f"{rest}{whole}\n"
@@ -91,7 +91,7 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
     for _, block in pieces:
         text, found = rest + block, []
         start = 0
-        while brace := _TO_BRACE.match(text, position):
+        while brace := TO_BRACE.match(text, position):
             position = brace.end()
             if brace[1] == "{" and depth == 0:
                 gap = text[start : position - 1]
@@ -107,20 +107,20 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
                     break
                 found.append((line, text[start:position]))
                 line, start, depth = line + text.count("\n", start, position), position, 0
-                if len(found) >= _OBJECTS_AT_ONCE:
+                if len(found) >= OBJECTS_AT_ONCE:
                     yield found
                     found = []
             elif depth:
                 depth -= 1
         rest, position = text[start:], position - start
         yield found
-        _check_size(len(rest), line)
+        check_size(len(rest), line)
     if not _BETWEEN_RECORDS.fullmatch(rest):
         line += rest[: len(rest) - len(rest.lstrip(", \t\n["))].count("\n")
         reason = f"the last {len(rest):,} characters are no complete record: cut short, or a quote is missing"
         raise Damaged(line, reason, rest.lstrip(", \t\n["))
 
 
-def _check_size(size: int, line: int) -> None:
+def check_size(size: int, line: int) -> None:
     if size > MAX_RECORD:
         raise Damaged(line, f"a record is over the limit of {MAX_RECORD // 2**20} MB, and the rest was not read")

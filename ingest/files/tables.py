@@ -88,7 +88,7 @@ class Table:
             else:
                 rows, self.position = _parquet(pq.ParquetFile(raw)), raw.tell
             for number, row in enumerate(rows, 1):
-                cells = [_cell(value) for value in row]
+                cells = [as_cell(value) for value in row]
                 if (left := left - len(cells) - len("".join(cells))) < 0:
                     raise Damaged(number, TOO_PACKED)
                 yield Row(number, cells)
@@ -110,7 +110,9 @@ def _parquet(file: pq.ParquetFile) -> Iterator[Any]:
         yield from zip(*columns, strict=True)
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
+    if type(value) is str:
+        return value
     if value is None or value != value:
         return ""
     if isinstance(value, float):  # a number of more than 15 digits has lost some, and must look so

@@ -19,6 +19,7 @@ from ingest.parse import rejects
 from ingest.parse.rejects import Reject
 from ingest.readers import READERS
 from ingest.readers.layouts import Layout
+from ingest.readers.platforms import scoped
 from ingest.records import (
     MALFORMED,
     BadRecord,
@@ -59,6 +60,7 @@ class Chunk:
     # JSON lines as (first line, text), or (line, JSON text) pairs, or a table's rows with their layout.
     content: Any
     layout: Layout | None = None
+    mapping: Layout | None = None  # for the JSON records that no reader claims
 
 
 @dataclass
@@ -119,7 +121,7 @@ def _parse(chunk: Chunk) -> Outcome:
             outcome.formats[name] += 1
 
     found[Profile] = _latest_of_each(found[Profile])
-    if subject := chunk.origin.subject:
+    if subject := scoped(chunk.origin.platform, chunk.origin.subject):
         pairs = ((listed.account, subject) for listed in found[Listed])
         found[Follow] += [Follow(*pair) if chunk.origin.lists_followers else Follow(*pair[::-1]) for pair in pairs]
     for table, kind in TABLES.items():
@@ -146,9 +148,13 @@ def keep_rejects(folder: Path, number: int, rejected: list[Reject]) -> Outcome:
 def _numbered(chunk: Chunk) -> Iterable[tuple[int, Any]]:
     if chunk.layout:
         return ((row.line, row) for row in chunk.content)
-    if isinstance(chunk.content, list):
-        return chunk.content
-    first, text = chunk.content
+    return numbered_json(chunk.content)
+
+
+def numbered_json(content: Any) -> Iterable[tuple[int, str]]:
+    if isinstance(content, list):
+        return content
+    first, text = content
     return ((number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace())
 
 
@@ -160,6 +166,9 @@ def _read(raw: Any, chunk: Chunk) -> tuple[str, list[Record]]:
         for reader in READERS:
             if reader.matches(record):
                 return reader.NAME, list(reader.read(record, chunk.origin))
+        if (mapping := chunk.mapping) and any(mapping.header.cells[at] in record for at in mapping.positions.values()):
+            name = mapping.format.name.replace("table of", "JSON records of")
+            return name, list(mapping.format.read(mapping.fields_of(record), chunk.origin))
     raise BadRecord(UNKNOWN)
 
 

@@ -2,17 +2,42 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from statistics import median
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from cypher.errors import FlocklensError
+from ingest.columns import choosing, findings, names, samples
+from ingest.columns.choosing import AUTHOR, Choice, Conflict
+from ingest.columns.samples import MOST, Column
 from ingest.fields import dates
-from ingest.files.tables import Row, Table
+from ingest.fields.permalinks import permalink
+from ingest.files.tables import DELIMITERS, Row, Table
 from ingest.options import Options
 from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts
-from ingest.readers.layouts import Layout
-from ingest.records import BadRecord, Origin
+from ingest.readers.layouts import Format, Layout, plain_name
+from ingest.records import MALFORMED, Damaged, Origin, Post
+
+
+@dataclass(frozen=True)
+class Recognised:
+    layout: Layout | None = None
+    mapped: bool = False  # by --map. A folder may also hold tables that --map is not meant for
+    remarks: list[str] = field(default_factory=list)
+    notable_columns: dict[str, str] = field(default_factory=dict)
+    refusal: str | None = None
+    has_words: bool = False  # so that, though refused, they may be posts
+
+
+@dataclass(frozen=True)
+class Sample:
+    header: Row
+    delimiter: str
+    rows: Sequence[Sequence[Any]]
+    columns: list[Column]
+    origin: Origin
 
 
 def check_mapping(mapping: dict[str, str]) -> None:
@@ -23,16 +48,33 @@ def check_mapping(mapping: dict[str, str]) -> None:
         )
 
 
-def recognise(table: Table, origin: Origin, options: Options) -> tuple[Layout | None, bool]:
-    """The table's layout, and whether --map gave it. A folder may also hold tables that --map is not meant for."""
-    if options.columns and (layout := layouts.find(table, MAPPABLE, origin, options.columns)):
-        return layouts.checked(layout, table, options), True
-    layout = layouts.find(table, TABLE_FORMATS, origin, {}) or _headless(table, options)
-    if layout and layout.format == any_table.ACCOUNTS and "description" not in layout.positions:
-        unknown = _unknown_columns(table, layout.delimiter, layout.header, set(layout.positions.values()))
-        if any(map(_is_prose, unknown.values())):  # so these may be posts, whose ids must not become accounts
-            return None, False
-    return layout and layouts.checked(layout, table, options), False
+def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
+    delimiter, header = _header(table)
+    is_meant = bool(options.columns) and not _absent(header.cells, options.columns)
+    known = [each for each in TABLE_FORMATS if each not in MAPPABLE]
+    exact = layouts.find(table, known, origin, {}) or _headless(table, options)
+    if exact and not is_meant:
+        return Recognised(layouts.checked(exact, table, options))
+    if refusal := _no_table(table, header):
+        return Recognised(refusal=refusal)
+    good = layouts.wide_sample_of(Layout(any_table.POSTS, header, delimiter, {}).rows(table))
+    rows = [row.cells for row in good]
+    found = _from_sample(Sample(header, delimiter, rows, samples.columns(header.cells, rows), origin), options)
+    if not found.layout:
+        return Recognised(layouts.checked(exact, table, options)) if exact else found
+    return replace(found, layout=layouts.checked(found.layout, table, options))
+
+
+def recognise_records(keys: Row, rows: list[list[Any]], origin: Origin, options: Options) -> Recognised:
+    """For JSON records, as the rows of a table."""
+    sample = Sample(keys, "", rows, samples.columns(keys.cells, rows), origin)
+    found = _from_sample(sample, options)
+    if not (layout := found.layout):
+        return replace(found, refusal=f"its JSON is not of any format that Flocklens reads: {found.refusal}")
+    times = [layout.column(each) for each in layout.format.times if each in layout.positions]
+    cells = (cell for column in sample.columns if column.name in times for cell in column.filled)
+    order = options.dates or layout.date_order or layouts.date_order(cells, 1)
+    return replace(found, layout=replace(layout, date_order=order))
 
 
 def _headless(table: Table, options: Options) -> Layout | None:
@@ -45,84 +87,151 @@ def _headless(table: Table, options: Options) -> Layout | None:
     return None
 
 
-def describe(table: Table, options: Options) -> str:
-    delimiter, header = layouts.widest(table)
-    names = [cell.strip() for cell in header.cells]
-    if not names:
+def _is_data(row: Row) -> bool:
+    cells = (cell.strip() for cell in row.cells)
+    return any(permalink(cell) or re.fullmatch(r"\d{7,}", cell) or samples.time_in(cell, dates.order_of(cell)) for cell in cells)
+
+
+def _header(table: Table) -> tuple[str, Row]:
+    """The first line that names most fields; or else the first of the usual width. Its line is 0 if that is data."""
+
+    def fields_named(row: Row) -> int:
+        known = (any_table.POSTS.columns, follows.PAIRS.columns)
+        short = {cell for cell in row.cells[: samples.MAX_COLUMNS] if 0 < len(cell) < 80}
+        return sum(bool(names.fields(cell) or any(layouts.field_for(cell, each) for each in known)) for cell in short)
+
+    splits = [(delimiter, row) for delimiter, row in table.head if sum(map(bool, row.cells)) > 1]
+    if not splits:
+        return layouts.widest(table)
+    named = sorted(((fields_named(row), at) for at, (_, row) in enumerate(splits)), key=lambda each: -each[0])
+    if (best := next((at for count, at in named if count > 1 and not _is_data(splits[at][1])), None)) is not None:
+        return splits[best]
+    shapes = Counter((delimiter, len(row.cells)) for delimiter, row in splits)
+    usual = max(shapes, key=lambda shape: (shapes[shape], shape[1], -DELIMITERS.find(shape[0])))
+    delimiter, first = next(split for split in splits if (split[0], len(split[1].cells)) == usual)
+    if _is_data(first):
+        return delimiter, Row(0, [f"column{number}" for number in range(1, len(first.cells) + 1)])
+    return delimiter, first
+
+
+def _no_table(table: Table, header: Row) -> str | None:
+    cells = [cell.strip() for cell in header.cells]
+    if not cells:
         return "it is empty"
-    if len(names) == 1 and all(row.cells[0].strip().isdigit() for _, row in table.head[4:] or table.head):
+    if len(cells) == 1 and all(row.cells[0].strip().isdigit() for _, row in table.head[4:] or table.head):
         return (
             "it is a list of ids. If they are accounts, say whose with --followers-of or --followed-by; "
             "if they are tweets, the tweets themselves are needed"
         )
-    if len(names) == 1 or not re.sub("[\udc80-\udcff]", "", "".join(names)).isprintable():
+    if len(cells) == 1 or not re.sub("[\udc80-\udcff]", "", "".join(cells)).isprintable():
         return "it is neither JSON nor a table"
-    found, plain = f"its columns are {', '.join(names)[:600]}", list(map(layouts.plain_name, names))
+    return None
+
+
+def _absent(present: list[str], mapping: dict[str, str]) -> list[str]:
+    plain = set(map(plain_name, present))
+    return [name for name in mapping.values() if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain]
+
+
+def _from_sample(sample: Sample, options: Options) -> Recognised:
+    try:
+        for mapping in [options.columns, {}] if options.columns else [{}]:
+            if choice := _chosen(sample, mapping):
+                layout = _layout(sample, choice)
+                return Recognised(layout, bool(mapping), findings.remarks(choice, layout), findings.notable_columns(choice))
+    except Conflict as conflict:
+        raise Damaged(max(sample.header.line, 1), str(conflict)) from None
+    has_words = any(column.is_prose and "text" in names.fields(column.name) for column in sample.columns)
+    return Recognised(refusal=_refusal(sample, options.columns), has_words=has_words)
+
+
+def _layout(sample: Sample, choice: Choice) -> Layout:
+    written = Counter(plain_name(column.name) for column in sample.columns)
+    for column in choice.chosen.values():
+        twins = [each for each in sample.columns if plain_name(each.name) == plain_name(column.name)]
+        if sample.header.line and written[plain_name(column.name)] > 1 and any(t.cells != column.cells and t.filled for t in twins):
+            raise Damaged(sample.header.line, f"two columns are named {twins[0].name}; rename or remove one")
+    return findings.layout(choice, sample.header, sample.delimiter)
+
+
+def _choice(sample: Sample, format: Format, mapping: dict[str, str]) -> Choice | None:
+    """None if the mapping is for another table."""
+    by_name = {plain_name(column.name): column for column in reversed(sample.columns)}
+    given = {}
+    for name, column in mapping.items():
+        if not (field := layouts.field_for(name, format.columns)) or (column and plain_name(column) not in by_name):
+            return None
+        given[field] = by_name[plain_name(column)] if column else None
+    choice = Choice(sample.columns, format, given)
+    {any_table.POSTS.name: choosing.posts, any_table.ACCOUNTS.name: choosing.accounts}.get(format.name, choosing.follows)(choice)
+    return choice
+
+
+def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
+    """Posts, if they have a text or an address; else follows; else accounts; else who shared what, and when."""
+    posts, pairs, accounts = (
+        choice if choice and choice.format.fits(set(choice.chosen), sample.origin) else None
+        for choice in (_choice(sample, format, mapping) for format in (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS))
+    )
+    if not posts:
+        return pairs or accounts
+    fields = posts.chosen
+    authors = next((fields[each] for each in AUTHOR if each in fields), None)
+    repeats = bool(authors and len(authors.distinct) < MOST * len(authors.filled))
+    if "permalink" in fields or ("text" in fields and "text" not in posts.by_values):
+        return posts
+    if pairs:
+        return pairs
+    if accounts and not (repeats and "created_at" in fields and "text" in fields):
+        # Words that no name explains may be posts, whose ids must not become accounts.
+        return accounts if "text" not in fields or "description" in accounts.chosen else None
+    if "text" in fields:
+        return posts if fields.keys() & {"id", "created_at"} else None
+    shares = any(each.startswith("item:") or each in ("retweet_id", "urls", "hashtags") for each in fields)
+    is_labels = any(plain_name(cell) in ("label", "split", "class") for cell in sample.header.cells)
+    is_dated_id = "id" in fields and (fields["id"].name.lower() != "id" or repeats)
+    return posts if authors and (shares or is_dated_id or (not is_labels and (repeats or len(sample.columns) == 2))) else None
+
+
+def _refusal(sample: Sample, mapping: dict[str, str]) -> str:
+    present = [column.name for column in sample.columns]
+    found, plain = f"its columns are {', '.join(present)[:600]}", set(map(plain_name, present))
     if re.search("[\udc80-\udcff]", found):
         return "its text is not UTF-8; name its encoding, as in --encoding cp1252"
-    if absent := [column for column in options.columns.values() if layouts.plain_name(column) not in plain]:
+    if absent := [column for column in mapping.values() if column and plain_name(column) not in plain]:
         return f"{found}, and --map names {', '.join(absent)}"
-    if {"label", "split", "class"} & set(plain) and not set(any_table.POSTS.columns["text"]) & set(plain):
+    if {"label", "split", "class"} & plain and not set(any_table.POSTS.columns["text"]) & plain:
         return f"{found}: a table of labels, which `ingest labels FILE --task NAME` loads"
-    needs = "Posts need id, text, and user_id or screen_name; follows need follower and followee"
-    guess = options.columns | _guess(table, delimiter, header, options.columns)
-    line = " ".join(f"--map {shlex.quote(f'{field}={column}')}" for field, column in guess.items())
-    return f"{found}. {needs}. " + (f"If this is right, give: {line}" if line else "Name them with --map field=column")
+    needs = "Posts need an author, and a text or a time; follows need follower and followee"
+    posts = _choice(sample, any_table.POSTS, mapping)
+    for guess in _guesses(sample, posts):
+        if _works(sample, mapping | guess):
+            line = " ".join(f"--map {shlex.quote(f'{field}={name}')}" for field, name in (mapping | guess).items())
+            return f"{found}. {needs}. This reads its first rows; if it is right, give: {line}"
+    if posts and "text" in posts.chosen and not posts.chosen.keys() & set(AUTHOR):
+        return f"{found}, and none names the author. If one account wrote all these posts, give --author ACCOUNT"
+    return f"{found}. {needs}. Name them with --map field=column"
 
 
-def _unknown_columns(table: Table, delimiter: str, header: Row, known: set[int]) -> dict[str, list[str]]:
-    """The first values of each named column that has any."""
-    sample = layouts.sample_of(table.rows(delimiter, header.line))
-    found = {
-        name.strip(): [cell for row in sample if at < len(row.cells) and (cell := row.cells[at].strip())]
-        for at, name in enumerate(header.cells)
-        if at not in known and not re.fullmatch(r"(unnamed\d*|index)?", layouts.plain_name(name))
-    }
-    return {name: cells for name, cells in found.items() if cells}
+def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
+    """They are only ever shown, since a wrong guess would make a wrong graph."""
+    if posts and "text" in posts.chosen:
+        unsure = {field: posts.chosen[field] for field in posts.by_values} | posts.guesses
+        return [{field: column.name for field, column in unsure.items()}] if unsure else []
+    ends = [column.name for column in sample.columns if column.matches(r"@?\w+", 1) and not column.is_flag]
+    return [dict(zip(("follower", "followee"), ends, strict=True))] if len(ends) == len(sample.columns) == 2 else []
 
 
-def _is_prose(cells: list[str]) -> bool:
-    return median(
-        len(cell.split()) + len(re.findall("[\u0e00-\u0e7f\u3040-\u9fff]", cell)) / 2 for cell in cells
-    ) >= 3 and not _are_times(cells)
-
-
-def _are_times(cells: list[str]) -> bool:
-    with suppress(BadRecord):
-        return all(not cell.isdigit() and dates.as_iso(cell, "", dates.order_of(cell)) for cell in cells[:5])
+def _works(sample: Sample, mapping: dict[str, str]) -> bool:
+    """Whether nearly all of the sample is read with it, and as different records."""
+    read = 0
+    with suppress(Conflict, Damaged):
+        if choice := _chosen(sample, mapping):
+            layout, seen = _layout(sample, choice), set[object]()
+            for cells in sample.rows:
+                with suppress(*MALFORMED):
+                    records = list(layout.format.read(layout.picked(cells), sample.origin))
+                    seen.add(next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records)))
+                    read += 1
+            return read >= 0.9 * len(sample.rows) and len(seen) > read / 2
     return False
-
-
-def _guess(table: Table, delimiter: str, header: Row, mapping: dict[str, str]) -> dict[str, str]:
-    """From what the cells look like. It is only ever shown, since a wrong guess would make a wrong graph."""
-    usual = any_table.POSTS.columns
-    fields = {at: layouts.field_for(cell, usual) for at, cell in enumerate(header.cells)}
-    fields |= {
-        at: layouts.field_for(field, usual)
-        for field, column in mapping.items()
-        for at, cell in enumerate(header.cells)
-        if layouts.plain_name(cell) == layouts.plain_name(column)
-    }
-    unknown = _unknown_columns(table, delimiter, header, set())
-
-    def all_match(pattern: str) -> Callable[[list[str]], bool]:
-        return lambda cells: all(re.fullmatch(pattern, cell) for cell in cells)
-
-    if "text" not in fields.values() and not any(map(_is_prose, unknown.values())):
-        ends = [name for name, cells in unknown.items() if all_match(r"@?\w+")(cells)]
-        if len(unknown) <= 3 and len(ends) >= 2:
-            return dict(zip(("follower", "followee"), ends, strict=False))
-    unknown = _unknown_columns(table, delimiter, header, {at for at, field in fields.items() if field})
-    signs = {
-        "created_at": _are_times,
-        "text": lambda cells: _is_prose(cells) or " " in "".join(cells),
-        "id": lambda cells: all_match(r"\d+")(cells) and len(set(cells)) == len(cells),
-        "user_id": all_match(r"\d+"),
-        "screen_name": all_match(r"@?(?!\d+$)\w{1,20}"),
-    }
-    guess = {}
-    for field, fits in signs.items():
-        if field not in fields.values() and (name := next((name for name in unknown if fits(unknown[name])), None)):
-            guess[field] = name
-            del unknown[name]
-    return guess

@@ -14,8 +14,9 @@ from ingest.files import tables
 from ingest.files.inputs import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
-from ingest.parse import documents, recognising, rejects
+from ingest.parse import documents, json_records, recognising, rejects
 from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
+from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
 from ingest.parse.summary import READER, FileSummary
 from ingest.readers import cresci, twibot20
@@ -35,21 +36,30 @@ class Source:
     folder: Path
     outcome: Outcome = field(default_factory=Outcome)
     layout: Layout | None = None
+    mappings: list[Layout] = field(default_factory=list)  # of JSON records that no reader claims
     mapped: bool = False  # by --map
     unrecognised: str | None = None  # what to tell the user of a file that no reader takes
     notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
     remarks: list[str] = field(default_factory=list)  # for the user: what was inferred, repaired or is missing
     to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
 
+    def take(self, found: Recognised) -> None:
+        self.mapped = self.mapped or found.mapped
+        self.notable_columns |= {_shown(name): why for name, why in found.notable_columns.items()}
+        self.remarks += [_shown(remark) for remark in found.remarks if remark not in self.remarks]
+        self.unrecognised = self.unrecognised or found.refusal
+
     def summary(self) -> FileSummary:
-        outcome, layout = self.outcome, self.layout
-        header = [cell.strip().encode(errors="replace").decode() for cell in layout.header.cells] if layout else []
-        positions = layout.positions if layout else {}
+        outcome, columns, unused = self.outcome, dict[str, str](), list[str]()
+        for layout in [self.layout] if self.layout else self.mappings:
+            columns = {field: _shown(layout.column(field)) for field in layout.positions} | columns
+            names = enumerate(layout.header.cells)
+            unused += [_shown(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()]
         return FileSummary(
             reader=READER,
             formats=dict(outcome.formats),
-            columns={field: header[at] for field, at in positions.items()},
-            unused_columns=[name for at, name in enumerate(header) if name and at not in positions.values()],
+            columns=columns,
+            unused_columns=unused,
             notable_columns=self.notable_columns,
             remarks=self.remarks,
             dropped=dict(outcome.dropped),
@@ -58,6 +68,10 @@ class Source:
             rejects=[{"file": str(self.file), "line": line, "reason": reason} for line, reason in outcome.rejects],
             rejects_file=self.to_mend,
         )
+
+
+def _shown(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def origin_of(file: Input, options: Options) -> Origin:
@@ -107,8 +121,8 @@ def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Pat
     source.folder.mkdir(parents=True)
     done, origin = 0, origin_of(source.file, options)
     try:
-        for number, (content, position) in enumerate(_contents(source, origin, options)):
-            yield Chunk(origin, source.folder, number, content, source.layout)
+        for number, (content, position, mapping) in enumerate(_contents(source, origin, options)):
+            yield Chunk(origin, source.folder, number, content, source.layout, mapping)
             advance(position - done)
             done = position
             if source.outcome.given_up:
@@ -118,24 +132,33 @@ def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Pat
     advance(source.file.size - done)
 
 
-def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tuple[Any, int]]:
-    """Tell the file's shape from its start, and cut it accordingly. Each piece comes with the position in the file."""
+def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tuple[Any, int, Layout | None]]:
+    """Tell the file's shape from its start, and cut it accordingly.
+
+    Each piece comes with the position in the file, and with the mapping of its JSON records.
+    """
     table = Table(source.file, options.encoding)
     start = table.start if source.file.kind == "text" else ""
     if pieces := documents.read(source.file, start, origin, options, source.remarks):
-        yield from pieces
+        yield from ((*piece, None) for piece in pieces)
         return
-    is_array = re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start)
-    if not is_array and not re.match(r'\s*\{\s*"', start):
-        source.layout, source.mapped = recognising.recognise(table, origin, options)
+    is_array = bool(re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start))
+    has_json = is_array or any(re.match(r'\s*\{\s*"', line) for line in start.split("\n")[: tables.HEADER_WITHIN])
+    if start.startswith("[" * 1000) and not is_array:
+        source.unrecognised = files.TOO_DEEP
+    elif not is_array and not re.match(r'\s*\{\s*"', start):
+        found = recognising.recognise(table, origin, options)
+        source.layout = found.layout
+        if found.layout or not has_json:
+            source.take(found)
     if source.layout:
-        yield from _batches(source.layout.rows(table), table)
-    elif is_array or any(re.match(r'\s*\{\s*"', line) for line in start.split("\n")[: tables.HEADER_WITHIN]):
-        with files.open_text(source.file, options.encoding) as (text, position):
-            cut: Any = files.objects if is_array else files.whole_lines
-            yield from ((piece, position()) for piece in cut(files.blocks(text)))
-    else:
-        source.unrecognised = files.TOO_DEEP if start.startswith("[" * 1000) else recognising.describe(table, options)
+        yield from ((*batch, None) for batch in _batches(source.layout.rows(table), table))
+    elif has_json:
+        for content, position, mapped in json_records.read(source.file, is_array, origin, options):
+            source.take(mapped)
+            if mapped.layout and mapped.layout not in source.mappings:
+                source.mappings.append(mapped.layout)
+            yield content, position, mapped.layout
 
 
 def _batches(rows: Iterable[Row], table: Table) -> Iterator[tuple[list[Row], int]]:

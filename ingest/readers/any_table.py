@@ -1,20 +1,28 @@
-"""Tables of posts and of accounts, under the column names that tools and people usually give them."""
+"""Reads the rows of posts and of accounts, once it is known which column holds which field."""
 
-import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 
 from cypher.schema import PROFILE_FLAGS
-from ingest.fields import dates, entities, values
+from ingest.fields import dates, entities, ids, languages, values
 from ingest.fields.entities import Entities
-from ingest.fields.values import account, count, flag, handle, identifier, items, moment
-from ingest.readers import posts, v1
+from ingest.fields.permalinks import Permalink, permalink, platform_named
+from ingest.readers import platforms, posts, row_accounts
 from ingest.readers.layouts import Format, columns
 from ingest.readers.posts import NOTHING, Target
-from ingest.records import BadRecord, Listed, Origin, Profile, Record
+from ingest.readers.row_accounts import COLOURS, Row
+from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record
 
-Row = dict[str, str]
-_COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")
+_COUNTS = ("retweet_count", "favorite_count", "reply_count", "quote_count")
+_KINDS = {
+    "quote": r"q|(is)?quot(e|ed)(tweet|post|status)?",
+    "retweet": r"rt|(is)?(retweet|repost|reblog)(ed)?|retweetwithoutcomment",
+    "reply": r"(is)?repl(y|ies|ied)(to)?",
+    "advert": r"(ad|advert|promoted)(tweet|post)?",
+}
+_REFERENCE = re.compile(r"[{<][^{}<>]{1,300}")
+_DOTTED_MENTION = re.compile(r"(?<![\w@])@((?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63})")
 _PROFILE = {
     "name": "display_name full_name",
     "description": "bio raw_description profile_description",
@@ -23,7 +31,7 @@ _PROFILE = {
     "friends_count": "following_count friends following followings follows_count num_following",
     "statuses_count": "tweet_count tweets_count tweets statuses posts_count",
     "listed_count": "listed",
-    **dict.fromkeys((*PROFILE_FLAGS, *_COLOURS, "profile_background_image_url"), ""),
+    **dict.fromkeys((*PROFILE_FLAGS, *COLOURS, "profile_background_image_url"), ""),
 }
 _HANDLE = "screen_name username handle user_screen_name from_user"
 _SEEN = "crawled_at collected_at collection_time retrieved_at scraped_at updated"
@@ -33,118 +41,277 @@ def _of_author(names: str) -> str:
     return " ".join(f"{prefix}_{name}" for name in names.split() for prefix in ("user", "author", "account"))
 
 
+@lru_cache(maxsize=256)
+def kind_named(cell: str) -> str | None:
+    """What a column of the posts' types says of one."""
+    said = [re.sub("[^a-z]", "", part) for part in cell[:100].lower().split(",")]
+    return next((kind for kind, words in _KINDS.items() if any(re.fullmatch(words, each) for each in said)), None)
+
+
 def profile(row: Row) -> Profile:
-    """An account is its id, or else its handle."""
-    name = handle(row.get("screen_name"), "screen_name")
-    given = row.get("user_id") or row.get("user") or ""
-    if given and not row.get("user_id"):
-        id = values.id_or_handle(given, "user")
-    else:
-        id = account(given, "user_id") if given or not name else account(name, "screen_name", True)
-    known = {
-        field: cell
-        for field, cell in row.items()
-        if field in (*_PROFILE, "url", "favourites_count", "account_created_at")
-        and cell.strip() not in values.EMPTY_CELLS
-    }
-    if known and "description" in row:
-        known.setdefault("description", "")
-    fields = known | {
-        "id": "0",
-        "screen_name": name or (given.lstrip("@") if id.startswith("@") else None),
-        "created_at": known.get("account_created_at"),
-    }
-    return v1.profile(fields, moment(row.get("observed_at"), "observed_at"))._replace(id=id, has_profile=bool(known))
+    optional = Lenient()
+    return row_accounts.required(row_accounts.profile(row, row_accounts.time(row, "observed_at", optional), optional))
 
 
-def _target(row: Row, kind: str) -> Target:
-    id, author, name = (row.get(f"{kind}_{part}", "") for part in ("id", "user_id", "screen_name"))
-    id, author = ("" if cell in ("0", "0.0", "-1") else cell for cell in (id, author))  # other ways to write "none"
-    return Target(
-        identifier(id, f"{kind}_id") if id else None,
-        account(author, f"{kind}_user_id") if author else values.by_handle(handle(name, f"{kind}_screen_name")),
-    )
+def _post_id(cell: str, field: str) -> str:
+    link = permalink(cell)
+    return link.id if link else values.identifier(ids.unwrapped(cell), field)
 
 
-def _retweet(row: Row, id: str) -> Target:
-    """The text decides only where no column does: someone who types `RT @name` has written a tweet of their own."""
-    target, named = _target(row, "retweet"), posts.retweeted(row["text"].lstrip())[0]
-    marked = flag(row.get("is_retweet"), "is_retweet")
-    if target == NOTHING and not marked and (marked is False or "retweet_id" in row or not named):
-        return NOTHING
-    author = target.author or named
-    return Target(target.id or (None if author else f"stub:{id}:retweet"), author)
+def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Target:
+    cell, author = row.get(f"{kind}_id", ""), row_accounts.named(row, f"{kind}_user", optional)
+    users = row.get(f"{kind}_users")
+    if cell.startswith("["):
+        cell, users = "", cell
+    if users and not author:
+        author = next((id or values.by_handle(name) for id, name in optional(_listed, users, kind) or ()), None)
+    if cell in ("", "0", "0.0", "-1"):  # other ways to write "none"
+        for reference in _REFERENCE.findall(row["references"]) if "references" in row else ():
+            if kind[:4] in reference and (id := re.search(r"\d{2,30}", reference)):
+                return Target(id[0], author)
+        return Target(None, author)
+    if link := permalink(cell):
+        return Target(link.id, author or link.user_id or values.by_handle(link.handle))
+    if ids.is_float(cell) and ids.is_rounding_of(cell, first := row.get("thread_id", "")) and len(cell) > 18:
+        return Target(first, author)
+    id = optional(_post_id, cell, f"{kind}_id")
+    if id and own and own.platform == "telegram":
+        id = f"{own.id.partition('/')[0]}/{id}"
+    return Target(id, author)
 
 
-def _entities(row: Row) -> Entities:
-    found = entities.from_text(posts.unescape(row["text"]))
-    if "mentions" in row:
-        named = [
-            values.id_or_handle(item, "mentions") for item in items(row["mentions"], "screen_name username id_str id")
-        ]
-        found = found._replace(mentions=[(None, each[1:]) if each.startswith("@") else (each, None) for each in named])
-    if "hashtags" in row:
-        found = found._replace(hashtags=[tag for item in items(row["hashtags"], "text tag") for tag in item.split("#")])
-    if "urls" in row:
-        found = found._replace(urls=items(row["urls"], "expanded_url url", links=True))
+def _flag(row: Row, field: str, optional: Lenient) -> bool | None:
+    return optional(values.flag, row[field], field) if row.get(field) else None
+
+
+def is_marked_retweet(row: Row) -> bool:
+    """By a column, whatever its text."""
+    told = row.get("retweet_id", "") not in ("", "0") or row.get("retweet_user_id") or row.get("retweet_screen_name")
+    return bool(told or _flag(row, "is_retweet", Lenient()) or kind_named(row.get("kind", "")) == "retweet")
+
+
+def _targets_of(row: Row, id: str, link: Permalink | None, optional: Lenient) -> tuple[Target, Target, Target, bool]:
+    """What it replies to, quotes and retweets, and whether it is a retweet."""
+    text, kind = row.get("text", "").lstrip(), kind_named(row.get("kind", ""))
+    found = (_target(row, each, link, optional) for each in ("reply", "quote", "retweet"))
+    reply, quote, retweet = (NOTHING if target.id == id else target for target in found)  # a way to write "none"
+    marked, named = _flag(row, "is_retweet", optional), posts.retweeted(text)[0]
+    # The text decides only where no column does: someone who types `RT @name` has written a tweet of their own.
+    by_text = named and ("rt_is_retweet" in row or (marked is None and "retweet_id" not in row))
+    # Some tools flag a quote as a retweet too.
+    flagged = kind == "retweet" or (marked and kind != "quote")
+    if retweet != NOTHING or flagged or by_text or ids.is_float(row.get("retweet_id", "")):
+        original = retweet.id or (reply.id if named and reply.author == named else None)  # as its "parent"
+        return NOTHING, NOTHING, Target(original, retweet.author or named), True
+    in_thread = row.get("thread_id", "").isdecimal() and row["thread_id"] != id and id.isdecimal()
+    lost_id = ids.is_float(row.get("reply_id", ""))
+    if reply == NOTHING and (kind == "reply" or in_thread or lost_id or _flag(row, "is_reply", optional)):
+        reply = posts.replied_to(text)
+    return reply, quote, NOTHING, False
+
+
+def _listed(cell: str, field: str) -> list[tuple[str | None, str | None]]:
+    """Accounts, each as its id and its handle."""
+    if "{" in cell[:3]:
+        pairs = (
+            (
+                next((each[key] for key in ("id_str", "id", "did", "user_id") if each.get(key)), None),
+                next((each[key] for key in ("screen_name", "username", "userName", "handle") if each.get(key)), ""),
+            )
+            for each in values.objects(cell)
+        )
+        listed = ((values.optional_identifier(id, field), row_accounts.handle(str(name))) for id, name in pairs)
+        return [each for each in listed if any(each)]
+    named = [values.id_or_handle(item, field) for item in values.items(cell, "")]
+    return [(None, each[1:]) if each.startswith("@") else (each, None) for each in named]
+
+
+def _mentions(row: Row, written: Entities, optional: Lenient) -> list[tuple[str | None, str | None]]:
+    found = optional(_listed, row["mentions"], "mentions") if "mentions" in row else None
+    numbered = optional(_listed, row["mention_ids"], "mentions") if row.get("mention_ids") else None
+    if numbered and found and len(numbered) == len(found):
+        return [(id, name) for (id, _), (_, name) in zip(numbered, found, strict=True)]
+    if not (found := numbered or found):
+        # Some tools leave out the accounts that a reply begins with.
+        is_complete = found is not None and not row.get("text", "").startswith("@")
+        return [] if is_complete else written.mentions
     return found
 
 
-def _time(row: Row) -> int | None:
+def _entities(row: Row, platform: str | None, optional: Lenient) -> Entities:
+    text = row.get("text", "")
+    found = entities.from_text(posts.unescape(text)) if text else Entities([], [], [])
+    if platform == "bluesky":
+        found = found._replace(mentions=[(None, name) for name in _DOTTED_MENTION.findall(text)])
+    if "mentions" in row or "mention_ids" in row:
+        found = found._replace(mentions=_mentions(row, found, optional))
+    if "hashtags" in row and (tags := optional(_items, row["hashtags"], "hashtags", "text tag name")) is not None:
+        found = found._replace(hashtags=[tag for item in tags for tag in item.split("#")])
+    if "urls" in row and (urls := optional(_items, row["urls"], "urls", "expanded_url expandedUrl url")) is not None:
+        found = found._replace(urls=urls)
+    if row.get("resolved_urls"):
+        found = found._replace(urls=[url for url in found.urls if "//t.co/" not in url] + row["resolved_urls"].split())
+    return found
+
+
+def _items(cell: str, field: str, keys: str) -> list[str]:
+    return values.items(cell, keys, links=field == "urls") if cell else []
+
+
+def stated_time(row: Row) -> str:
     """Some tools give the day and the time of day in two columns."""
-    day, clock = row.get("created_at"), row.get("time", "")
-    if re.fullmatch(r"\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?", clock):
-        return moment(
-            dates.as_iso(f"{day[:10]} {clock}", "time", None)
-            if day and re.fullmatch(r".{10}(T00:00:00)?", day)
-            else day,
-            "created_at",
-        )
-    return moment(day or (clock and dates.as_iso(clock, "time", None)), "created_at")
+    day, clock = row.get("created_at", ""), row.get("time", "")
+    if clock and dates.CLOCK.fullmatch(clock):
+        day = re.sub(r"[T ]00:00:00$", "", day)
+        return f"{day} {clock}" if day and ":" not in day and not day[:9].isdigit() else day
+    return day or clock
 
 
-def read_post(row: Row, origin: Origin) -> Iterator[Record]:
-    link = entities.status_link(row.get("permalink", ""))
-    if link and link["handle"] not in (None, "i") and not row.get("screen_name"):
-        row = row | {"screen_name": link["handle"]}
-    author, time = profile(row), _time(row)
-    if "id" in row or link or time is None:
-        id = identifier(row.get("id") or (link and link["id"]), "id")
-    else:
-        id = "made:" + hashlib.sha256(f"{author.id} {time} {row['text']}".encode()).hexdigest()[:24]
-    retweet, time = _retweet(row, id), dates.sharpened(time, id)
-    if not row["text"].strip() and retweet == NOTHING:
-        raise BadRecord("text is missing")
-    seen = author.observed_at or time
-    yield author._replace(observed_at=seen)
-    yield from posts.post(
+def _time(row: Row, id: str | None, is_x: bool, optional: Lenient) -> int | None:
+    cell = stated_time(row)
+    time = optional(dates.parsed, cell, "created_at", row.get("date_order"), row.get("zone", "")) if cell else None
+    if not id or not is_x:
+        return time
+    return dates.sharpened(time, id) or (ids.time_of(id) if "ids_are_not_xs" not in row else None)
+
+
+def _own_id(row: Row, link: Permalink | None) -> str | None:
+    """None where it has to be made."""
+    cell = ids.unwrapped(row.get("id", ""))
+    if link and (link.platform != "x" or not cell.isdecimal() or ids.is_rounding_of(cell, link.id)):
+        return link.id
+    if ids.is_float(cell) or not (cell or "id" in row):
+        return None
+    return _post_id(cell, "id")
+
+
+def _platform(row: Row, link: Permalink | None, origin: Origin) -> str | None:
+    if link:
+        return link.platform
+    if cell := row.get("platform"):
+        return platform_named(cell) or f"other_{re.sub('[^a-z0-9]', '', cell.lower())[:20]}"
+    if row.get("user_id", "").startswith("did:"):
+        return "bluesky"
+    return origin.platform or row.get("usual_platform")
+
+
+def read_post(row: Row, origin: Origin) -> Iterable[Record]:
+    try:
+        return _post(row, origin)
+    except BadRecord:
+        if kind_named(row.get("kind", "")) != "advert":
+            raise
+        return [PassedOver("adverts whose cells do not fit the columns")]
+
+
+def _post(row: Row, origin: Origin) -> Iterable[Record]:
+    optional, text = Lenient(), row.get("text", "")
+    link = permalink(row.get("permalink") or row.get("id", ""))
+    if not link and row.get("permalink") and "/" not in row["permalink"] and not ids.time_of(row.get("id", "")):
+        raise BadRecord(f"permalink is {row['permalink']!r:.60}, not an address; are the row's cells shifted?")
+    platform, id = _platform(row, link, origin), _own_id(row, link)
+    if link and link.id == id:
+        row = row | {
+            "screen_name": _fuller(row_accounts.handle(row.get("screen_name")), link) or row.get("screen_name", ""),
+            "user_id": row.get("user_id") or link.user_id or "",
+        }
+        if link.platform == "bluesky" and link.handle and row["user_id"].startswith("did:"):
+            id = link.id.replace(link.handle, row["user_id"], 1)
+    if platform not in (None, "x"):
+        row = row | {"platform": platform}
+    time = _time(row, id, platform in (None, "x"), optional)
+    seen = row_accounts.time(row, "observed_at", optional) or time
+    author = row_accounts.profile(row, seen, optional)
+    author_id = (author.id or None) if author else origin.author
+    if not author and not author_id:
+        raise BadRecord("user_id is missing")
+    if id is None:
+        # A post may have a row for each thing that it shared, but it retweets only one.
+        told_apart_by = f" {row['retweet_id']}" if not text and row.get("retweet_id") else ""
+        id = "made:" + row_accounts.digest(f"{author_id} {time} {text}{told_apart_by}")
+    reply, quote, retweet, is_retweet = _targets_of(row, id, link, optional)
+    records: list[Record] = [author] if author and author.id else []
+    records += posts.post(
         id,
-        author.id,
-        row["text"],
+        author_id,
+        text,
         collected=True,
-        listed=_entities(row),
+        listed=_entities(row, platform, optional),
         observed_at=seen,
         created_at=time,
-        lang=row.get("lang", "").lower(),
-        source=row.get("source"),
-        counts=tuple(
-            count(row.get(name), name) for name in ("retweet_count", "favorite_count", "reply_count", "quote_count")
-        ),
-        reply=_target(row, "reply"),
-        quote=_target(row, "quote"),
+        lang=languages.code(row["lang"]) if row.get("lang") else None,
+        source=None if row.get("source") in values.EMPTY_CELLS else row.get("source"),
+        counts=tuple(optional(values.count, row[name], name) if row.get(name) else None for name in _COUNTS),
+        reply=reply,
+        quote=quote,
         retweet=retweet,
-        promoted=flag(row.get("promoted"), "promoted"),
+        is_retweet=is_retweet,
+        promoted=_flag(row, "promoted", optional) or kind_named(row.get("kind", "")) == "advert",
+        indexed_at=row_accounts.time(row, "indexed_at", optional) if platform == "bluesky" else None,
+        items=_shared(row, optional),
     )
+    for kind, target in (("reply", reply), ("quote", quote), ("retweet", retweet)):
+        if target != NOTHING:
+            records += _embedded(row, kind, target, seen, optional)
+    records += _repost(row, Target(id, author_id), optional)
+    return [*platforms.on_platform(platform, records), *optional.dropped]
 
 
-def read_account(row: Row, origin: Origin) -> Iterator[Record]:
-    found = profile(row)
-    yield from (found._replace(has_profile=True), Listed(found.id))
+def _fuller(handle: str | None, link: Permalink) -> str | None:
+    """On Mastodon, only the address says which server the handle is on."""
+    return link.handle if not handle or (link.platform == "mastodon" and "@" not in handle) else handle
+
+
+def _shared(row: Row, optional: Lenient) -> list[str] | None:
+    found = []
+    for field, cell in row.items():
+        if cell and field.startswith("item:"):
+            listed = (optional(_items, cell, field, "id hash url") or []) if cell[0] == "[" else [cell]
+            found += [f"{field[5:]}:{_item_id(each)}" for each in listed]
+    return found or None
+
+
+def _item_id(cell: str) -> str:
+    if len(cell) > values.MAX_KEY:
+        return row_accounts.digest(cell)
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
+
+
+def _embedded(row: Row, kind: str, target: Target, seen: int | None, optional: Lenient) -> list[Record]:
+    """What the row says of the post that it points to, and of that post's author."""
+    records: list[Record] = []
+    name = row_accounts.handle(row.get(f"{kind}_screen_name"))
+    if name and target.author and not target.author.startswith("@"):
+        records.append(Profile(target.author, False, seen, name))
+    if target.id and (text := row.get(f"{kind}_text", "")).strip() not in values.EMPTY_CELLS:
+        time = dates.sharpened(row_accounts.time(row, f"{kind}_created_at", optional), target.id)
+        records += posts.post(target.id, target.author, text, collected=False, observed_at=seen, created_at=time)
+    return records
+
+
+def _repost(row: Row, original: Target, optional: Lenient) -> list[Record]:
+    """Some tools give a repost as the original's row, with the account that reposted it."""
+    if not (row.get("reposter_id") or row.get("reposter_screen_name")):
+        return []
+    if not (by := row_accounts.named(row, "reposter", optional)):
+        return [Dropped("the reposter was not readable")]
+    time, id = row_accounts.time(row, "retweet_created_at", optional), row_accounts.digest(f"{by} {original.id}")
+    return [
+        Profile(by, False, time, row_accounts.handle(row.get("reposter_screen_name"))),
+        *posts.post(f"made:{id}", by, "", collected=True, observed_at=time, created_at=time, retweet=original),
+    ]
+
+
+def read_account(row: Row, origin: Origin) -> Iterable[Record]:
+    optional = Lenient()
+    found = row_accounts.required(row_accounts.profile(row, row_accounts.time(row, "observed_at", optional), optional))
+    records = (found._replace(has_profile=True), Listed(found.id))
+    return [*platforms.on_platform(_platform(row, None, origin), records), *optional.dropped]
 
 
 def _are_posts(fields: set[str], origin: Origin) -> bool:
-    has_author = fields & {"user_id", "screen_name", "user", "permalink"}
-    return bool("text" in fields and has_author and fields & {"id", "permalink", "created_at", "time"})
+    has_author = origin.author or fields & {"user_id", "screen_name", "user", "permalink", "name"}
+    return bool(has_author and fields & {"text", "created_at", "permalink"})
 
 
 def _are_accounts(fields: set[str], origin: Origin) -> bool:
@@ -158,6 +325,7 @@ def _targets(kind: str, *stems: str) -> dict[str, str]:
         "id": "status_id_str status_id tweet_id id",
         "user_id": "user_id_str user_id author_id",
         "screen_name": "screen_name username user",
+        **dict.fromkeys(("users", "text", "created_at"), ""),
     }
     return {
         f"{kind}_{part}": " ".join(f"{stem}_{ending}" for stem in stems for ending in names.split())
@@ -168,7 +336,7 @@ def _targets(kind: str, *stems: str) -> dict[str, str]:
 POSTS = Format(
     "table of posts",
     columns(
-        id="tweet_id status_id post_id id_str",
+        id="tweet_id status_id post_id id_str content_id",
         text="full_text raw_content tweet_text text content tweet body message post_text post",
         user_id="user_id_str user_id author_id account_id from_user_id uid",
         screen_name=f"{_HANDLE} {_of_author('screen_name username handle')}",
@@ -185,7 +353,9 @@ POSTS = Format(
         **_targets("reply", "in_reply_to", "reply_to", "replied_to", "to"),
         **_targets("quote", "quoted", "quote"),
         **_targets("retweet", "retweeted", "retweet"),
-        is_retweet="",
+        **dict.fromkeys(("is_retweet", "is_reply", "is_quote", "kind", "references", "thread_id"), ""),
+        **dict.fromkeys(("reposter_id", "reposter_screen_name", "mention_ids", "zone", "indexed_at"), ""),
+        **dict.fromkeys(("platform", "paid"), ""),
         mentions="user_mentions mentioned_users mentioned_names mentions_screen_name",
         hashtags="",
         urls="expanded_urls urls_expanded_url links outlinks",
@@ -193,14 +363,16 @@ POSTS = Format(
         promoted="is_promoted is_ad",
         **{field: f"{_of_author(f'{field} {names}')} {names}" for field, names in _PROFILE.items()},
         favourites_count=_of_author("favourites_count favourites"),
+        url="user_url",
         account_created_at=_of_author("created_at created creation_date"),
         observed_at=_SEEN,
     ),
     _are_posts,
     read_post,
     times=("created_at", "account_created_at", "observed_at"),
-    texts=("text", "name", "description", "location", "source", "mentions", "hashtags", "urls"),
+    texts=("text", "name", "description", "location", "source", "reply_text", "quote_text", "retweet_text"),
     ids=("id", "user_id", "reply_id", "quote_id", "retweet_id"),
+    lenient=True,
 )
 ACCOUNTS = Format(
     "table of accounts",
@@ -213,6 +385,8 @@ ACCOUNTS = Format(
         url="website",
         account_created_at="created_at created user_created_at joined join_date account_creation_date",
         observed_at=_SEEN,
+        platform="",
+        paid="",
         # These only tell that the table is something else.
         text="full_text tweet_text",
         tweet_id="status_id post_id retweet_count id",
@@ -223,4 +397,5 @@ ACCOUNTS = Format(
     times=("account_created_at", "observed_at"),
     texts=("name", "description", "location"),
     ids=("user_id",),
+    lenient=True,
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ingest.fields.values import account, id_or_handle
 from ingest.readers.layouts import Format, columns
+from ingest.readers.platforms import on_platform
 from ingest.records import Follow, Listed, Origin, Record
 
 
@@ -13,7 +14,7 @@ def _fits(fields: set[str], origin: Origin) -> bool:
 
 
 def _pair(row: dict[str, str], origin: Origin) -> Iterator[Record]:
-    yield Follow(
+    follow = Follow(
         *(
             account(row[f"{end}_screen_name"], end, True)
             if not row.get(end) and row.get(f"{end}_screen_name")
@@ -21,10 +22,11 @@ def _pair(row: dict[str, str], origin: Origin) -> Iterator[Record]:
             for end in ("follower", "followee")
         )
     )
+    yield from on_platform(origin.platform, [follow])
 
 
 def _listed(row: dict[str, str], origin: Origin) -> Iterator[Record]:
-    yield Listed(id_or_handle(row["account"], "the account"))
+    yield from on_platform(origin.platform, [Listed(id_or_handle(row["account"], "the account"))])
 
 
 PAIRS = Format(

@@ -1,23 +1,26 @@
 """Finds a table's header and what its columns mean, and checks the columns that a spreadsheet may have spoilt."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from dataclasses import field as with_default
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from cypher.output.spreadsheet import unmarked
-from ingest.fields import dates, values
-from ingest.files.tables import Row, Table
+from ingest.fields import dates, ids, literals, values
+from ingest.files.tables import Row, Table, as_cell
 from ingest.options import Options
 from ingest.records import BadRecord, Damaged, Origin, Record
 
 # Each field, with the names that its column may have, best first.
 Columns = dict[str, tuple[str, ...]]
 REASON = "flocklens_reason"  # the first column of a file of rejected rows
-SAMPLE = 200  # rows
+SAMPLE = 400  # rows
+SEARCHED = 10_000  # rows, for the columns that few of them fill
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Format:
     times: tuple[str, ...] = ()  # the fields that reach `read` as ISO 8601
     texts: tuple[str, ...] = ()  # the fields that keep their spaces, and may run over several lines
     ids: tuple[str, ...] = ()
+    lenient: bool = False  # `read` parses the times itself, given `date_order`, and copes with rounded ids
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,13 @@ class Layout:
     delimiter: str
     positions: dict[str, int]
     date_order: str | None = None
+    paths: dict[str, tuple[str, ...]] = with_default(default_factory=dict)  # of fields inside a cell's object
+    constants: dict[str, str] = with_default(default_factory=dict)  # what holds for every row
+    rounded: frozenset[str] = frozenset()  # the fields whose long ids look whole, and are not
+    prefixed: frozenset[str] = frozenset()  # those with an `x` before each id
+
+    def column(self, field: str) -> str:
+        return ".".join((self.header.cells[self.positions[field]].strip(), *self.paths.get(field, ())))
 
     @cached_property
     def _holds_rejects(self) -> bool:
@@ -62,16 +73,38 @@ class Layout:
             raise BadRecord(f"the row has {len(cells)} cells, and the header {width}")
         if self._holds_rejects:
             cells = [re.sub(r"^'(?=\d{16,}$)", "", unmarked(cell)) for cell in cells]
-        found = {}
+        return self.picked(cells)
+
+    def fields_of(self, record: dict[str, Any]) -> dict[str, str]:
+        """For a JSON record, whose keys are the header."""
+        return self.picked([record.get(key) for key in self.header.cells])
+
+    def picked(self, cells: Sequence[Any]) -> dict[str, str]:
+        format, found = self.format, dict(self.constants)
+        opened: dict[int, Any] = {}
         for field, at in self.positions.items():
-            cell = values.decoded(cells[at]) if at < len(cells) else ""
-            if field not in self.format.texts:
+            value = cells[at] if at < len(cells) else ""
+            if field in self.paths:
+                if at not in opened:
+                    opened[at] = literals.parsed(values.decoded(value)) if type(value) is str else value
+                value = literals.at_path(opened[at], self.paths[field])
+            cell = values.decoded(as_cell(value))
+            if field not in format.texts:
                 cell = "" if (cell := cell.strip()) in values.EMPTY_CELLS else cell
-                if "\n" in cell:
+                if "\n" in cell and not format.lenient:
                     raise BadRecord(f"{field} runs over {cell.count(chr(10)) + 1} lines; is a quote left open?")
-                if cell and field in self.format.times:
+                if cell and field in format.times and not format.lenient:
                     cell = dates.as_iso(cell.strip("\"'"), field, self.date_order)
+            if field in self.prefixed:
+                cell = re.sub(r"\bx(?=\d)", "", cell)
+            if field in self.rounded and 15 < len(id := ids.unwrapped(cell)) < 25 and id.isdecimal():
+                cell = f"{id}.0"  # as other rounded ids look
+            if " " in field:  # a further column of a list
+                field = field.partition(" ")[0]
+                cell = f"{found.get(field, '')} {cell}".strip()
             found[field] = cell
+        if self.date_order and format.lenient:
+            found["date_order"] = self.date_order
         return found
 
 
@@ -101,6 +134,8 @@ def find(table: Table, formats: Sequence[Format], origin: Origin, mapping: dict[
 
 def field_for(name: str, known: Columns) -> str | None:
     """The field that a user means by one of its names."""
+    if "text" in known and "permalink" in known and re.fullmatch(r"item:[a-z][a-z0-9_]{0,31}", name):
+        return name
     plain = plain_name(name)
     return name if name in known else next((field for field in known if plain in known[field]), None)
 
@@ -108,7 +143,7 @@ def field_for(name: str, known: Columns) -> str | None:
 def _choose(names: list[str], known: Columns, mapping: dict[str, str]) -> dict[str, str] | None:
     chosen = {}
     for given, column in mapping.items():
-        if not (field := field_for(given, known)) or plain_name(column) not in names:
+        if not (field := field_for(given, known)) or (column and plain_name(column) not in names):
             return None
         chosen[field] = plain_name(column)
     free = {name.replace(".", ""): name for name in names} | {name: name for name in names}
@@ -116,37 +151,35 @@ def _choose(names: list[str], known: Columns, mapping: dict[str, str]) -> dict[s
         found = next((free[name] for name in usual if name in free and free[name] not in chosen.values()), None)
         if found and field not in chosen:
             chosen[field] = found
-    return chosen
+    return {field: name for field, name in chosen.items() if name}
 
 
 def checked(layout: Layout, table: Table, options: Options) -> Layout:
     """Some damage and some doubt show in a column only, and not in any one cell."""
     sample = sample_of(layout.rows(table))
-    for field in layout.format.ids:
-        long = {cell for cell in _column(sample, layout, [field]) if cell.isdigit() and len(cell) > 15}
-        zeros = "".join(cell[15:] for cell in long)
-        if (
-            len(zeros) >= 8
-            and not zeros.strip("0")
-            and len(long) > 1
-            and all(cell[:15].count("0") < 8 for cell in long)
-        ):
-            name = layout.header.cells[layout.positions[field]].strip()
-            raise Damaged(
-                sample[0].line,
-                f"every {name}, such as {min(long)}, was rounded to 15 digits by a spreadsheet; export ids as text",
-            )
-    if options.dates or not any(map(dates.order_of, _column(sample, layout, layout.format.times))):
-        return replace(layout, date_order=options.dates)
-    examples = {dates.order_of(cell): cell for cell in _column(layout.rows(table), layout, layout.format.times)}
+    rounded = [field for field in layout.format.ids if ids.are_rounded(_column(sample, layout, [field]))]
+    if rounded and not layout.format.lenient:
+        example = max(_column(sample, layout, rounded[:1]), key=len)
+        how = "by a program that took it for a number" if example[15:].strip("0") else "to 15 digits by a spreadsheet"
+        raise Damaged(
+            sample[0].line, f"every {layout.column(rounded[0])}, such as {example}, was rounded {how}; export ids as text"
+        )
+    layout = replace(layout, rounded=layout.rounded | set(rounded), date_order=options.dates or layout.date_order)
+    if layout.date_order or not any(map(dates.order_of, _column(sample, layout, layout.format.times))):
+        return layout
+    return replace(layout, date_order=date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line))
+
+
+def date_order(cells: Iterable[str], line: int) -> str | None:
+    examples = {dates.order_of(cell): cell for cell in cells}
     orders = sorted(examples.keys() & {"day-first", "month-first"}, key=str)
     if "either" in examples and len(orders) != 1:
         raise Damaged(
-            sample[0].line,
+            line,
             f"dates such as {examples['either']!r:.60} could be day-first or month-first; "
             "give --dates day-first or --dates month-first",
         )
-    return replace(layout, date_order=orders[0] if len(orders) == 1 else None)
+    return orders[0] if len(orders) == 1 else None
 
 
 def _until_damaged(rows: Iterable[Row]) -> Iterator[Row]:
@@ -158,8 +191,27 @@ def sample_of(rows: Iterable[Row]) -> list[Row]:
     return list(islice(_until_damaged(rows), SAMPLE))
 
 
+def wide_sample_of(rows: Iterable[Row]) -> list[Row]:
+    """The first rows, and a few later ones for each column that those leave empty."""
+
+    def filled(row: Row) -> set[int]:
+        return {at for at, cell in enumerate(row.cells) if cell not in values.EMPTY_CELLS and cell != "[]"}
+
+    good = (row for row in islice(_until_damaged(rows), SEARCHED) if not row.fault)
+    sample = list(islice(good, SAMPLE))
+    seen = Counter(at for row in sample for at in filled(row))
+    always = {at for at, count in seen.items() if count == len(sample)}
+    rare = {at for at in range(max((len(row.cells) for row in sample), default=0)) if seen[at] < 3}
+    for row in good if rare else ():
+        if (has := filled(row)) & rare and always <= has and len(sample) < 2 * SAMPLE:  # or its cells may be shifted
+            sample.append(row)
+            seen.update(has)
+            rare = {at for at in rare if seen[at] < 3}
+    return sample
+
+
 def _column(rows: Iterable[Row], layout: Layout, fields: Iterable[str]) -> Iterator[str]:
-    places = [layout.positions[field] for field in fields if field in layout.positions]
+    places = [layout.positions[field] for field in fields if field in layout.positions and field not in layout.paths]
     return (row.cells[at].strip() for row in _until_damaged(rows) for at in places if at < len(row.cells))
 
 

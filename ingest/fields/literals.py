@@ -1,0 +1,48 @@
+"""Cells that hold JSON or what Python prints. They are parsed, and never run."""
+
+import ast
+import warnings
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+MAX_LITERAL = 200_000  # characters
+
+
+def parsed(cell: str) -> Any:
+    """None if it is neither."""
+    with suppress(ValueError):
+        return orjson.loads(cell)
+    if len(cell) <= MAX_LITERAL:
+        with suppress(ValueError, SyntaxError, TypeError, OverflowError, MemoryError, RecursionError):
+            with warnings.catch_warnings(action="ignore"):  # of odd escapes
+                return _value(ast.parse(cell.strip(), mode="eval").body)
+    return None
+
+
+def _value(node: ast.expr | None) -> Any:
+    """As `ast.literal_eval`, which gives up on the whole cell at one `datetime(...)` or `nan`."""
+    match node:
+        case ast.Constant(value=str() as text):
+            return text if text.isascii() else text.encode(errors="replace").decode()
+        case ast.Constant(value=int() | float() as number):
+            return number if abs(number) < 1e30 else None
+        case ast.Dict():
+            return {str(_value(key)): _value(value) for key, value in zip(node.keys, node.values, strict=True)}
+        case ast.List() | ast.Tuple() | ast.Set():
+            return [_value(each) for each in node.elts]
+        case ast.Call(func=ast.Attribute(attr="datetime") | ast.Name(id="datetime")):
+            return datetime(*map(_value, node.args[:6])).isoformat()
+        case ast.Call(args=[ast.Constant() as only]):  # such as Timestamp('...') and np.int64(1)
+            return _value(only)
+    return None
+
+
+def at_path(value: Any, path: tuple[str, ...]) -> Any:
+    for key in path:
+        if type(value) is str and value.startswith("{"):
+            value = parsed(value)
+        value = value.get(key) if type(value) is dict else None
+    return value

@@ -1,0 +1,63 @@
+"""What the address of a post tells: its platform, its id, and often its author."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+PLACEHOLDERS = frozenset(
+    "undefined unknown null none nan anonymous deleted [deleted] [removed] redacted handle.invalid - ? i".split()
+)
+PLATFORMS = {
+    **dict.fromkeys(("x", "twitter", "tw", "xtwitter", "twitterx"), "x"),
+    **dict.fromkeys(("facebook", "fb"), "facebook"),
+    **dict.fromkeys(("bluesky", "bsky"), "bluesky"),
+    **{name: name for name in "mastodon telegram reddit instagram tiktok youtube threads gab vk weibo linkedin".split()},
+}
+_SITE = r"(?:https?://)?(?:www\.|mobile\.|m\.|old\.)?"
+_FORMS = [
+    (platform, re.compile(pattern, re.IGNORECASE | re.ASCII))
+    for platform, pattern in (
+        ("x", rf"(?:{_SITE}(?:twitter|x)\.com)?/(?:#!/)?(?:i/web|@?(?P<by>\w*))/status(?:es)?/(?P<id>\d+)(?![\d.])"),
+        ("bluesky", r"at://(?P<by>[\w:.%-]+)/app\.bsky\.feed\.post/(?P<id>\w+)"),
+        ("bluesky", rf"{_SITE}bsky\.app/profile/(?P<by>[\w:.%-]+)/post/(?P<id>\w+)"),
+        ("telegram", rf"{_SITE}t\.me/(?:s/)?(?P<by>\w\w+)/(?P<id>\d+)"),
+        ("reddit", rf"(?:{_SITE}reddit\.com)?/r/\w+/comments/(?:\w+/[^/]*/(?=\w))?(?P<id>\w+)"),
+        ("tiktok", rf"{_SITE}tiktok\.com/@(?P<by>[\w.]*)/(?:video|photo)/(?P<id>\d+)"),
+        ("instagram", rf"{_SITE}instagram\.com/(?:p|reel)/(?P<id>[\w-]+)"),
+        ("threads", rf"{_SITE}threads\.(?:net|com)/@(?P<by>[\w.]+)/post/(?P<id>[\w-]+)"),
+        ("facebook", rf"{_SITE}facebook\.com/(?:groups/[\w.]+|(?P<by>[\w.]+))/(?:posts|permalink)/(?P<id>\w+)"),
+        ("mastodon", r"https://(?P<host>[\w.-]+)/(?:@|users/)(?P<by>\w+)/(?:statuses/)?(?P<id>\d{15,})"),
+    )
+]
+
+
+class Permalink(NamedTuple):
+    platform: str
+    id: str
+    handle: str | None
+    user_id: str | None
+
+
+@lru_cache(maxsize=4096)
+def permalink(cell: str) -> Permalink | None:
+    if "/" not in cell or len(cell) > 500 or " " in cell:
+        return None
+    for platform, form in _FORMS:
+        if found := form.match(cell):
+            parts = found.groupdict()
+            id, by = parts["id"], parts.get("by") or ""
+            if platform == "bluesky":
+                id = f"at://{by}/app.bsky.feed.post/{id}"
+            elif platform == "telegram":  # each channel counts its own messages
+                id = f"{by.lower()}/{id}"
+            elif platform == "mastodon":
+                by = f"{by}@{parts['host']}"
+            if by.isdigit() or by.startswith("did:"):
+                return Permalink(platform, id, None, by)
+            return Permalink(platform, id, by if by and by.lower() not in PLACEHOLDERS else None, None)
+    return None
+
+
+def platform_named(cell: str) -> str | None:
+    """The known platform that a cell names."""
+    return PLATFORMS.get(re.sub(r"\.com$|[^a-z]", "", cell[:40].lower()))
