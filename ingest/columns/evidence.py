@@ -46,7 +46,9 @@ _SHAPES: dict[str, Callable[[Column], bool]] = {
     "platform": lambda column: column.mostly(platform_named, 0.6),
     "kind": lambda column: column.mostly(kind_named, 0.01) and len(column.distinct) < 20,
     "urls": lambda column: column.matches(_LINKS, 0.5) or column.matches(r"[\[\"']*[\w-]+\.[a-z]{2,}\S*.*", 0.5),
-    "url": lambda column: column.matches(r"\S+\.\S+") and not column.matches(r"https?://(www\.)?(twitter\.com|x\.com|bsky\.app)/.*"),
+    "url": lambda column: (
+        column.matches(r"\S+\.\S+") and not column.matches(r"https?://(www\.)?(twitter\.com|x\.com|bsky\.app)/.*")
+    ),
     "hashtags": lambda column: not column.matches(r"[\d.]+|(?i:true|false)"),
     "mentions": lambda column: not column.matches(r"\d\d?(\.0)?|(?i:true|false)"),
     "users": lambda column: column.matches(r"\[.*"),
@@ -77,9 +79,7 @@ def _share(outcomes: Iterable[bool]) -> float | None:
 def same_ids(column: Column, links: Column) -> float | None:
     """The share of rows in which a column has the permalink's id, perhaps rounded. None if no row has both."""
     return _share(
-        link.id in (id, id.removeprefix("t3_").removeprefix("t1_"))
-        or link.id.endswith(f"/{id}")
-        or ids.is_rounding_of(id, link.id)
+        link.id == id or link.id.endswith((f"/{id}", f"_{id}")) or ids.is_rounding_of(id, link.id)
         for id, link in zip(column.ids, links.links, strict=True)
         if id and link
     )
@@ -97,7 +97,7 @@ def id_times(id: Column | None, links: Column | None) -> list[int | None]:
     """Each row's time, if its id is X's."""
     if links:
         return [ids.time_of(link.id) if link and link.platform == "x" else None for link in links.links]
-    return [ids.time_of(each) for each in id.ids] if id else []
+    return [ids.time_of(ids.nearly(each) or each) for each in id.ids] if id else []
 
 
 def timed(column: Column, exact: list[int | None], order: str | None) -> list[tuple[int, int]]:
@@ -128,6 +128,18 @@ def are_mentioned(column: Column, text: Column | None) -> bool:
     """Whether the posts name some of these values as accounts."""
     named = set(re.findall(r"@(\w+)", " ".join(text.filled).lower())) if text else set()
     return len(named & {cell.lower() for cell in column.distinct}) >= max(1, min(len(column.distinct) / 50, 3))
+
+
+def goes_with(column: Column, text: Column, start: str) -> bool:
+    """Whether a column is filled in the rows whose text has that `start`, and in few others."""
+    rows = Counter((bool(cell), words.startswith(start)) for cell, words in zip(column.cells, text.cells, strict=True))
+    return rows[True, True] >= max(2, 0.9 * len(column.filled), rows[False, True])
+
+
+def is_heading(text: Column, links: Column) -> bool:
+    """Whether it is the lines above a post on the page, with its author's handle, which scrapers copy."""
+    pairs = zip(text.cells, links.links, strict=True)
+    return (_share(f"\n@{link.handle}\n" in cell for cell, link in pairs if link) or 0) >= MOST
 
 
 def look_like_handles(column: Column) -> bool:

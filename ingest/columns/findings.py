@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from ingest.columns import evidence, names
-from ingest.columns.choosing import Choice
+from ingest.columns.choice import Choice
 from ingest.columns.samples import MOST, Column
 from ingest.fields import dates, ids
 from ingest.fields.permalinks import permalink
@@ -58,7 +58,7 @@ def _constants(choice: Choice) -> dict[str, str]:
     if not links and (id := chosen.get("id")):
         exact, time = choice.id_times(), chosen.get("created_at")
         agreement = evidence.same_times(time, exact) if time else None
-        if not id.mostly(lambda cell: ids.time_of(ids.unwrapped(cell.removeprefix("x")))) or (agreement is not None and agreement < 0.5):
+        if sum(map(bool, exact)) < MOST * len(id.filled) or (agreement is not None and agreement < 0.5):
             found["ids_are_not_xs"] = "true"
     written = [row for row in _rows(choice) if posts.retweeted(row.get("text", ""))[0]]
     if len(written) >= 3 and sum(map(any_table.is_marked_retweet, written)) < len(written) / 10:
@@ -86,7 +86,11 @@ def remarks(choice: Choice, found: Layout) -> list[str]:
         return said
     id, links, time = (chosen.get(field) for field in ("id", "permalink", "created_at"))
     if id and ("id" in found.rounded or any(map(ids.is_float, id.filled)) or _lost_digits(id, links)):
-        instead = f"the ids come from {links.name}" if links else "each such post has an id made from its author, time and text"
+        instead = (
+            f"the ids come from {links.name}"
+            if links
+            else "each such post has an id made from its author, time and text"
+        )
         said.append(f"The column {id.name} was rounded and was not used: {instead}.")
     elif not id and not links:
         said.append("The posts have no ids, so each has one made from its author, time and text.")
@@ -96,18 +100,31 @@ def remarks(choice: Choice, found: Layout) -> list[str]:
     elif time and "zone" not in chosen:
         offsets = Counter(ids.zone_offset(*pair) for pair in evidence.timed(time, exact, found.date_order))
         if offsets and (offset := offsets.most_common(1)[0][0]):
-            said.append(f"By the posts' ids, the times in {time.name} are at UTC{offset / 3.6e6:+g}. They were moved to UTC.")
+            said.append(
+                f"By the posts' ids, the times in {time.name} are at UTC{offset / 3.6e6:+g}. They were moved to UTC."
+            )
     if found.date_order and time and "either" in map(dates.order_of, time.filled):
         said.append(f"By the posts' ids, the dates are {found.date_order}.")
     if "rt_is_retweet" in found.constants and chosen.keys() & {"is_retweet", "retweet_id"}:
         said.append("No column marks the posts that begin with RT @name, so they are retweets by their text.")
     if "name" in chosen and not chosen.keys() & {"user_id", "screen_name", "user", "permalink"}:
-        said.append(f"{chosen['name'].name} holds display names, so the accounts have no handles, and no mention finds them.")
-    if "verified" in chosen and "paid" not in chosen and max(filter(None, exact), default=0) > row_accounts.MARKS_SOLD_FROM:
+        said.append(
+            f"{chosen['name'].name} holds display names, so the accounts have no handles, and no mention finds them."
+        )
+    if (
+        "verified" in chosen
+        and "paid" not in chosen
+        and max(filter(None, exact), default=0) > row_accounts.MARKS_SOLD_FROM
+    ):
         said.append(f"{chosen['verified'].name} is not used for posts since November 2022, as it may be the paid mark.")
     for kind in _KINDS[:2]:
         flag = chosen.get(f"is_{kind}")
-        if flag and not flag.matches("(?i)false|f|no|0", 1) and flag.filled and not chosen.keys() & {f"{kind}_id", f"{kind}_user_id", f"{kind}_screen_name"}:
+        if (
+            flag
+            and not flag.matches("(?i)false|f|no|0", 1)
+            and flag.filled
+            and not chosen.keys() & {f"{kind}_id", f"{kind}_user_id", f"{kind}_screen_name"}
+        ):
             said.append(f"{flag.name} marks each {kind}, but no column says of which post.")
     if "text" not in chosen:
         said.append("The posts have no text.")
@@ -138,9 +155,17 @@ def _why_notable(choice: Choice, column: Column) -> str | None:
     if choice.format is not any_table.POSTS or said & {"other", "thread", "user"}:
         return None
     for kind in _KINDS:
-        if kind in said and "count" not in said and not any(field.startswith((f"{kind}_id", f"is_{kind}")) for field in chosen):
+        if (
+            kind in said
+            and "count" not in said
+            and not any(field.startswith((f"{kind}_id", f"is_{kind}")) for field in chosen)
+        ):
             return None if column.is_flag and len(column.distinct) == 1 else f"it may tell of each {kind}"
-    if not column.is_full and not said & set(_KINDS) and column.mostly(lambda cell: permalink(cell) or ids.time_of(cell)):
+    if (
+        not column.is_full
+        and not said & set(_KINDS)
+        and column.mostly(lambda cell: permalink(cell) or ids.time_of(cell))
+    ):
         return "it names other posts, perhaps those replied to, quoted or retweeted"
     if "created_at" not in chosen and not any(choice.id_times()) and column.is_time:
         return "it holds times, and the posts have none"

@@ -8,18 +8,18 @@ from functools import lru_cache
 _WORDS = {
     "": "str string twitter x bsky legacy public metrics extra attributes extended data record object core result "
     "results details info the of for in on at is has was utc gmt iso unix local full raw original external guess code "
-    "entities value long number_long doc fields node de del la du da do",
+    "entities value long doc fields node stats statistics engagement de del la du da do",
     "user": "user users author authors account from owner poster creator profile sender influencer actor tweeter "
     "channel usuario autor auteur utilisateur nutzer benutzer utente autore pengguna kullanici автор пользователь",
     "post": "tweet status post skeet toot comment submission tuit",
-    "id": "id ids did dids pk uid guid rest",
-    "handle": "screenname username handle handles usernames login acct nick screen short benutzername",
+    "id": "id ids did dids pk sid guid rest",
+    "handle": "screenname username handle handles usernames login acct nick screen short sn benutzername",
     "name": "name names display displayname real nickname nombre nome nom",
     "text": "text content body message caption selftext rendered texto texte testo tekst teks inhalt contenido contenu "
     "conteudo mensaje текст",
-    "time": "created creation date time datetime timestamp epoch posted published publish publication createdat "
+    "time": "created creation date time datetime timestamp epoch posted published publish publication ts "
     "joined join fecha datum zeit hora heure tanggal tarih дата",
-    "seen": "crawled collected collection retrieved scraped scrape harvested fetched captured observed",
+    "seen": "crawled collected collection retrieved extracted scraped scrape harvested fetched captured observed",
     "indexed": "indexed",
     "zone": "timezone zone tz offset",
     "url": "url link permalink uri href page enlace lien",
@@ -59,6 +59,12 @@ _WORDS = {
     "class category topic country city card alt domain domains cid updated edited modified pinned last latest",
 }
 _IDEAS = {word: idea for idea, words in _WORDS.items() for word in words.split()}
+# What the single words would not give.
+_PHRASES = (
+    (r"(?<![a-z])uid", "user id"),
+    (r"response.?to", "reply"),
+    (r"original.?(?:tweet|post|status)(?=.?(?:id|user|author|screen))", "retweet "),
+)
 _KINDS = ("reply", "quote", "retweet")
 
 # The ideas in a name, in any order, and the fields that it may then be, likeliest first.
@@ -110,6 +116,8 @@ def _unglued(word: str) -> list[str] | None:
 
 def words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold()
+    for phrase, meaning in _PHRASES:
+        spaced = re.sub(phrase, meaning, spaced)
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(letter))
     return [part for word in re.findall(r"[^\W\d_]+", plain) for part in _unglued(word) or [word]]
 
@@ -129,6 +137,8 @@ def fields(name: str) -> list[str]:
     """The fields that a column of this name may be, likeliest first."""
     said = ideas(name)
     if "?" in said or "other" in said:
+        return []
+    if re.match(r"status(\.|$)", name, re.IGNORECASE):  # an account's state, or its latest post
         return []
     if "mentions" in said and said <= {"mentions", "user", "handle", "name", "id", "post"}:
         return ["mention_ids"] if "id" in said else ["mentions"]

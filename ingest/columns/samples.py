@@ -35,6 +35,11 @@ class Column:
         return set(self.filled)
 
     @property
+    def is_numbered(self) -> bool:
+        """One of many like it in the same record."""
+        return bool(self.path) and any(map(str.isdigit, self.name.split(".")))
+
+    @property
     def is_full(self) -> bool:
         return len(self.filled) >= MOST * len(self.cells)
 
@@ -119,7 +124,7 @@ def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Column]
 def _within(name: str, at: int, path: tuple[str, ...], held: list[Any]) -> Iterator[Column]:
     opened = [literals.parsed(each) if type(each) is str and each[:2] in ("{'", '{"') else each for each in held]
     objects = [each for each in opened if type(each) is dict]
-    if len(objects) * 2 > sum(each is not None and each != "" and str(each)[:9] not in _NOTHING for each in opened):
+    if len(objects) * 2 > sum(each not in _NOTHING if type(each) is str else each is not None for each in opened):
         for key in dict.fromkeys(key for each in objects for key in each) if len(path) < MAX_DEPTH else ():
             inner = [each.get(key) if type(each) is dict else None for each in opened]
             yield from _within(f"{name}.{key}", at, (*path, key), inner)

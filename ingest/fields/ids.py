@@ -8,7 +8,7 @@ from decimal import Decimal
 _FIRST_SNOWFLAKE = 1288834974657
 _MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
 _ZONE_STEP, _FARTHEST_ZONE = 15 * _MINUTE, 14 * _HOUR
-_WRAPPED = re.compile(r"""=?["']+(\d+)["']*|(?:tw:|id:|id:twitter\.com:|tag:search\.twitter\.com,2005:)(\d+)""")
+_WRAPPED = re.compile(r"""=?["']+(\d+)["']*|(?:tw:|id:|ID:|id:twitter\.com:|tag:search\.twitter\.com,2005:)(\d+)""")
 _FLOAT = re.compile(r"\d(?:[.,]\d{1,25})?[eE]\+?\d\d|\d{16,25}[.,]0+")
 
 
@@ -37,6 +37,12 @@ def zone_offset(stated: int, exact: int) -> int | None:
 
 def is_float(cell: str) -> bool:
     return _FLOAT.fullmatch(cell) is not None
+
+
+def nearly(cell: str) -> str:
+    """A rounded id in digits, if enough of them are left to tell its time; or else ""."""
+    digits = Decimal(cell.replace(",", ".")) if is_float(cell) else Decimal()
+    return str(int(digits)) if len(digits.normalize().as_tuple().digits) > 11 else ""
 
 
 def is_rounding_of(cell: str, id: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 MAX_LITERAL = 200_000  # characters
+_NO_LITERAL = (ValueError, SyntaxError, TypeError, OverflowError, MemoryError, RecursionError)
 
 
 def parsed(cell: str) -> Any:
@@ -16,9 +17,8 @@ def parsed(cell: str) -> Any:
     with suppress(ValueError):
         return orjson.loads(cell)
     if len(cell) <= MAX_LITERAL:
-        with suppress(ValueError, SyntaxError, TypeError, OverflowError, MemoryError, RecursionError):
-            with warnings.catch_warnings(action="ignore"):  # of odd escapes
-                return _value(ast.parse(cell.strip(), mode="eval").body)
+        with suppress(*_NO_LITERAL), warnings.catch_warnings(action="ignore"):  # it warns of odd escapes
+            return _value(ast.parse(cell.strip(), mode="eval").body)
     return None
 
 

@@ -11,7 +11,9 @@ PLATFORMS = {
     **dict.fromkeys(("x", "twitter", "tw", "xtwitter", "twitterx"), "x"),
     **dict.fromkeys(("facebook", "fb"), "facebook"),
     **dict.fromkeys(("bluesky", "bsky"), "bluesky"),
-    **{name: name for name in "mastodon telegram reddit instagram tiktok youtube threads gab vk weibo linkedin".split()},
+    **{
+        name: name for name in "mastodon telegram reddit instagram tiktok youtube threads gab vk weibo linkedin".split()
+    },
 }
 _SITE = r"(?:https?://)?(?:www\.|mobile\.|m\.|old\.)?"
 _FORMS = [
@@ -21,7 +23,7 @@ _FORMS = [
         ("bluesky", r"at://(?P<by>[\w:.%-]+)/app\.bsky\.feed\.post/(?P<id>\w+)"),
         ("bluesky", rf"{_SITE}bsky\.app/profile/(?P<by>[\w:.%-]+)/post/(?P<id>\w+)"),
         ("telegram", rf"{_SITE}t\.me/(?:s/)?(?P<by>\w\w+)/(?P<id>\d+)"),
-        ("reddit", rf"(?:{_SITE}reddit\.com)?/r/\w+/comments/(?:\w+/[^/]*/(?=\w))?(?P<id>\w+)"),
+        ("reddit", rf"(?:{_SITE}reddit\.com)?/r/\w+/comments/(?P<id>\w+)(?:/[^/]*/(?P<comment>\w+))?"),
         ("tiktok", rf"{_SITE}tiktok\.com/@(?P<by>[\w.]*)/(?:video|photo)/(?P<id>\d+)"),
         ("instagram", rf"{_SITE}instagram\.com/(?:p|reel)/(?P<id>[\w-]+)"),
         ("threads", rf"{_SITE}threads\.(?:net|com)/@(?P<by>[\w.]+)/post/(?P<id>[\w-]+)"),
@@ -50,6 +52,8 @@ def permalink(cell: str) -> Permalink | None:
                 id = f"at://{by}/app.bsky.feed.post/{id}"
             elif platform == "telegram":  # each channel counts its own messages
                 id = f"{by.lower()}/{id}"
+            elif platform == "reddit":
+                id = f"t3_{id}/t1_{parts['comment']}" if parts["comment"] else f"t3_{id}"
             elif platform == "mastodon":
                 by = f"{by}@{parts['host']}"
             if by.isdigit() or by.startswith("did:"):

@@ -118,7 +118,10 @@ def as_cell(value: Any) -> str:
     if isinstance(value, float):  # a number of more than 15 digits has lost some, and must look so
         return f"{value:e}" if abs(value) >= 1e15 else str(value).removesuffix(".0")
     if isinstance(value, list | dict):
-        return json.dumps(value, default=str)
+        try:
+            return json.dumps(value, default=str)
+        except RecursionError:
+            return "[...]"
     if isinstance(value, bytes):
         return value.decode(errors="surrogateescape")
     return value.isoformat() if isinstance(value, date | time) else str(value)

@@ -11,12 +11,17 @@ _LAST_KEY = re.compile(r'"([^"]{0,200})"\s{0,20}:\s{0,200}$')
 MAX_KEYS = 50  # that have records; the others' count as one
 
 
+def _with_id(record: str, key: str) -> str:
+    """An id of its own comes later, and so wins. A short key is a row's number."""
+    return f'{{"id": "{key}",{record[1:]}' if len(key) > 7 and key.isdigit() and record[1:-1].strip() else record
+
+
 def records(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[tuple[int, str]]]]:
     """The objects in arrays, and those whose key is an id, in batches: each has one path of keys, and their lines."""
     text, line, position, start, depth = "", 1, 0, 0, 0
     around: list[tuple[str, str]] = []  # the open brackets, each with its key
     paths: set[str] = set()
-    path = ""
+    path = key = ""
     for _, block in pieces:
         text += block
         found: dict[str, list[tuple[int, str]]] = {}
@@ -25,7 +30,7 @@ def records(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[tuple
             sign = text[position - 1]
             if depth:
                 if not (depth := depth + (1 if sign == "{" else -1)):
-                    found.setdefault(path, []).append((line, text[start:position]))
+                    found.setdefault(path, []).append((line, _with_id(text[start:position], key)))
                     if len(found[path]) >= files.OBJECTS_AT_ONCE:
                         yield path, found.pop(path)
             elif sign in "]}":

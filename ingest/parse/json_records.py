@@ -1,11 +1,13 @@
 """Cuts a JSON file into records, and finds a mapping for those that no reader claims."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from ingest import files
+from ingest.columns import names
 from ingest.files import wrapped
 from ingest.files.inputs import Input
 from ingest.files.tables import Row
@@ -18,6 +20,7 @@ from ingest.readers.layouts import SAMPLE, SEARCHED
 from ingest.records import MALFORMED, Damaged, Origin
 
 Json = dict[str, Any]
+_MAX_DETAILS, _MAX_DETAIL = 60, 500  # fields of an account, and characters of each: every post repeats them
 _NATIVE = 20  # records: if a file begins with so many that readers claim, it needs no mapping
 
 
@@ -25,20 +28,88 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
     """Each piece comes with the position in the file."""
     cut: Any = files.objects if is_array else files.whole_lines
     with files.open_text(file, options.encoding) as (text, position):
-        pieces, first, is_whole = cut(files.blocks(text)), [], True
+        pieces = cut(files.blocks(text))
         try:
-            first = list(islice(filter(None, pieces), 1))
-        except Damaged as damage:  # perhaps a wrapper that is too large for one record
-            is_whole, fault = False, damage
-        strangers = _unclaimed(numbered_json(first[0])) if first else []
-        found = _mapping(strangers, origin, options)
-        could_be_wrapper = not is_whole or (strangers and not (found.layout and "text" in found.layout.positions))
-        if not (could_be_wrapper and _wraps_records(file, origin, options)):
-            if not is_whole:
-                raise fault
-            yield from ((piece, position(), found) for piece in chain(first, pieces))
+            first = next(filter(None, pieces), [])
+        except Damaged:  # perhaps an object round the records, which is too large for one, or cut short
+            if not _wraps_records(file, False, origin, options):
+                raise
+            yield from _under_keys(file, origin, options)
             return
-    yield from _under_keys(file, origin, options)
+        strangers, found = _unclaimed(numbered_json(first)), Recognised()
+        if strangers and any(_is_native(raw) for _, raw in islice(numbered_json(first), SAMPLE)):
+            with suppress(Damaged):  # a few odd records must not cost the others
+                found = _mapping(strangers, origin, options)
+        elif strangers:
+            if len(strangers) == 1 and (rows := _transposed(strangers[0])):
+                first, strangers = rows, _unclaimed(rows)
+            found = _mapping(strangers, origin, options)
+            if not _are_posts(found) and (key := _key_of_timelines(strangers)):
+                first, pieces = _timelines(first, key), (_timelines(piece, key) for piece in pieces)
+                found = _mapping(_unclaimed(first), origin, options)
+            elif not (_are_posts(found) or found.has_words) and _wraps_records(
+                file, bool(found.layout), origin, options
+            ):
+                yield from _under_keys(file, origin, options)
+                return
+        yield from ((piece, position(), found) for piece in chain([first], pieces))
+
+
+def _are_posts(found: Recognised) -> bool:
+    return bool(found.layout and "text" in found.layout.positions)
+
+
+def _key_of_timelines(records: list[Json]) -> str | None:
+    """Where each record is an account with a list of its posts."""
+
+    def has(record: Any, field: str) -> bool:
+        return type(record) is dict and any(
+            names.fields(key)[:1] == [field] for key in record if type(record[key]) is not list
+        )
+
+    lists = (
+        (key, held)
+        for record in records
+        if has(record, "screen_name") or has(record, "user_id")
+        for key, held in record.items()
+    )
+    return next(
+        (
+            key
+            for key, held in lists
+            if type(held) is list and held and "post" in " ".join(names.ideas(key)) and has(held[0], "text")
+        ),
+        None,
+    )
+
+
+def _timelines(content: Any, key: str) -> list[tuple[int, str]]:
+    """Each post as a record of its own, with the account as its author."""
+    found = []
+    for line, raw in numbered_json(content):
+        try:
+            account = decode(raw)
+            posts = account.pop(key) or ()
+            author = next(
+                (each for name, each in account.items() if type(each) is dict and names.ideas(name) == {"user"}),
+                account,
+            )
+            author = {name: value for name, value in author.items() if len(str(value)) < _MAX_DETAIL}
+            author = dict(islice(author.items(), _MAX_DETAILS))
+            found += [(line, json.dumps({"author": author} | post)) for post in posts]
+        except MALFORMED:
+            found.append((line, raw))
+    return found
+
+
+def _transposed(record: Json) -> list[tuple[int, str]]:
+    """The rows of a table as pandas writes it by default: an object for each column, with the rows' numbers as keys."""
+    columns = list(record.values())
+    if not columns or not all(type(each) is dict and each.keys() == columns[0].keys() for each in columns):
+        return []
+    if not all(map(str.isdigit, columns[0])):
+        return []
+    return [(1, json.dumps({name: cells[row] for name, cells in record.items()})) for row in columns[0]]
 
 
 def _is_claimed(record: Json) -> bool:
@@ -71,22 +142,24 @@ def _mapping(records: list[Json], origin: Origin, options: Options) -> Recognise
     return recognising.recognise_records(Row(0, keys), rows, origin, options)
 
 
-def _is_usable(batch: list[tuple[int, str]], found: Recognised) -> bool:
-    if found.layout:
-        return True
+def _is_native(raw: str) -> bool:
     with suppress(*MALFORMED):
-        return _is_claimed(decode(batch[0][1]))
+        return isinstance(record := decode(raw), dict) and _is_claimed(record)
     return False
 
 
-def _wraps_records(file: Input, origin: Origin, options: Options) -> bool:
+def _is_usable(batch: list[tuple[int, str]], found: Recognised) -> bool:
+    return bool(found.layout) or _is_native(batch[0][1])
+
+
+def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Options) -> bool:
     """Whether the file is an object whose first arrays hold anything that can be read, or could be with --map."""
     with files.open_text(file, options.encoding) as (text, _), suppress(Damaged):
+        if not _is_object(file, options):
+            return False
         for path, batch in islice(wrapped.records(files.blocks(text)), wrapped.MAX_KEYS):
             found = _mapping(_unclaimed(batch), origin, options)
-            if not path and not _is_object(file, options):
-                return False
-            if _is_usable(batch, found) or found.has_words:
+            if _are_posts(found) or (not only_posts and (_is_usable(batch, found) or found.has_words)):
                 return True
     return False
 

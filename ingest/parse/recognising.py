@@ -10,7 +10,7 @@ from typing import Any
 
 from cypher.errors import FlocklensError
 from ingest.columns import choosing, findings, names, samples
-from ingest.columns.choosing import AUTHOR, Choice, Conflict
+from ingest.columns.choice import AUTHOR, Choice, Conflict
 from ingest.columns.samples import MOST, Column
 from ingest.fields import dates
 from ingest.fields.permalinks import permalink
@@ -19,6 +19,13 @@ from ingest.options import Options
 from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts
 from ingest.readers.layouts import Format, Layout, plain_name
 from ingest.records import MALFORMED, Damaged, Origin, Post
+
+_NAMES_WEIGHED = 200  # of a line that may be the header
+_CHOOSERS = {
+    any_table.POSTS.name: choosing.posts,
+    any_table.ACCOUNTS.name: choosing.accounts,
+    follows.PAIRS.name: choosing.follows,
+}
 
 
 @dataclass(frozen=True)
@@ -88,8 +95,11 @@ def _headless(table: Table, options: Options) -> Layout | None:
 
 
 def _is_data(row: Row) -> bool:
-    cells = (cell.strip() for cell in row.cells)
-    return any(permalink(cell) or re.fullmatch(r"\d{7,}", cell) or samples.time_in(cell, dates.order_of(cell)) for cell in cells)
+    cells = (cell.strip() for cell in row.cells[:_NAMES_WEIGHED])
+    return any(
+        permalink(cell) or re.fullmatch(r"\d{7,}", cell) or samples.time_in(cell, dates.order_of(cell))
+        for cell in cells
+    )
 
 
 def _header(table: Table) -> tuple[str, Row]:
@@ -97,7 +107,7 @@ def _header(table: Table) -> tuple[str, Row]:
 
     def fields_named(row: Row) -> int:
         known = (any_table.POSTS.columns, follows.PAIRS.columns)
-        short = {cell for cell in row.cells[: samples.MAX_COLUMNS] if 0 < len(cell) < 80}
+        short = {cell for cell in row.cells[:_NAMES_WEIGHED] if 0 < len(cell) < 80}
         return sum(bool(names.fields(cell) or any(layouts.field_for(cell, each) for each in known)) for cell in short)
 
     splits = [(delimiter, row) for delimiter, row in table.head if sum(map(bool, row.cells)) > 1]
@@ -130,7 +140,9 @@ def _no_table(table: Table, header: Row) -> str | None:
 
 def _absent(present: list[str], mapping: dict[str, str]) -> list[str]:
     plain = set(map(plain_name, present))
-    return [name for name in mapping.values() if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain]
+    return [
+        name for name in mapping.values() if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain
+    ]
 
 
 def _from_sample(sample: Sample, options: Options) -> Recognised:
@@ -138,10 +150,14 @@ def _from_sample(sample: Sample, options: Options) -> Recognised:
         for mapping in [options.columns, {}] if options.columns else [{}]:
             if choice := _chosen(sample, mapping):
                 layout = _layout(sample, choice)
-                return Recognised(layout, bool(mapping), findings.remarks(choice, layout), findings.notable_columns(choice))
+                return Recognised(
+                    layout, bool(mapping), findings.remarks(choice, layout), findings.notable_columns(choice)
+                )
     except Conflict as conflict:
         raise Damaged(max(sample.header.line, 1), str(conflict)) from None
-    has_words = any(column.is_prose and "text" in names.fields(column.name) for column in sample.columns)
+    has_words = any(
+        each.is_prose and "text" in names.fields(each.name) and not each.is_numbered for each in sample.columns
+    )
     return Recognised(refusal=_refusal(sample, options.columns), has_words=has_words)
 
 
@@ -149,7 +165,11 @@ def _layout(sample: Sample, choice: Choice) -> Layout:
     written = Counter(plain_name(column.name) for column in sample.columns)
     for column in choice.chosen.values():
         twins = [each for each in sample.columns if plain_name(each.name) == plain_name(column.name)]
-        if sample.header.line and written[plain_name(column.name)] > 1 and any(t.cells != column.cells and t.filled for t in twins):
+        if (
+            sample.header.line
+            and written[plain_name(column.name)] > 1
+            and any(t.cells != column.cells and t.filled for t in twins)
+        ):
             raise Damaged(sample.header.line, f"two columns are named {twins[0].name}; rename or remove one")
     return findings.layout(choice, sample.header, sample.delimiter)
 
@@ -162,8 +182,8 @@ def _choice(sample: Sample, format: Format, mapping: dict[str, str]) -> Choice |
         if not (field := layouts.field_for(name, format.columns)) or (column and plain_name(column) not in by_name):
             return None
         given[field] = by_name[plain_name(column)] if column else None
-    choice = Choice(sample.columns, format, given)
-    {any_table.POSTS.name: choosing.posts, any_table.ACCOUNTS.name: choosing.accounts}.get(format.name, choosing.follows)(choice)
+    choice = Choice(sample.columns, format, given, bool(sample.origin.author))
+    _CHOOSERS[format.name](choice)
     return choice
 
 
@@ -171,7 +191,9 @@ def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
     """Posts, if they have a text or an address; else follows; else accounts; else who shared what, and when."""
     posts, pairs, accounts = (
         choice if choice and choice.format.fits(set(choice.chosen), sample.origin) else None
-        for choice in (_choice(sample, format, mapping) for format in (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS))
+        for choice in (
+            _choice(sample, format, mapping) for format in (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
+        )
     )
     if not posts:
         return pairs or accounts
@@ -185,12 +207,22 @@ def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
     if accounts and not (repeats and "created_at" in fields and "text" in fields):
         # Words that no name explains may be posts, whose ids must not become accounts.
         return accounts if "text" not in fields or "description" in accounts.chosen else None
-    if "text" in fields:
-        return posts if fields.keys() & {"id", "created_at"} else None
-    shares = any(each.startswith("item:") or each in ("retweet_id", "urls", "hashtags") for each in fields)
+    if "text" in fields:  # the values of one or two rows prove little
+        return posts if fields.keys() & {"id", "created_at"} and len(sample.rows) > 2 else None
+    return posts if _are_shares(sample, fields, repeats) else None
+
+
+def _are_shares(sample: Sample, fields: dict[str, Column], authors_repeat: bool) -> bool:
+    """A table of accounts and times is one of posts if it says what was shared, or nothing says otherwise."""
+    if any(each.startswith("item:") or each in ("retweet_id", "urls", "hashtags") for each in fields):
+        return True
+    if fields.keys().isdisjoint(("user_id", "screen_name", "user")) and not sample.origin.author:
+        return False
+    if "id" in fields and fields["id"].name.lower() != "id":
+        return True
     is_labels = any(plain_name(cell) in ("label", "split", "class") for cell in sample.header.cells)
-    is_dated_id = "id" in fields and (fields["id"].name.lower() != "id" or repeats)
-    return posts if authors and (shares or is_dated_id or (not is_labels and (repeats or len(sample.columns) == 2))) else None
+    is_bare = len(sample.columns) == 2 and not re.search("creat|join", fields["created_at"].name.lower())
+    return not is_labels and (authors_repeat or is_bare)
 
 
 def _refusal(sample: Sample, mapping: dict[str, str]) -> str:
@@ -218,7 +250,9 @@ def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
     if posts and "text" in posts.chosen:
         unsure = {field: posts.chosen[field] for field in posts.by_values} | posts.guesses
         return [{field: column.name for field, column in unsure.items()}] if unsure else []
-    ends = [column.name for column in sample.columns if column.matches(r"@?\w+", 1) and not column.is_flag]
+    ends = [
+        column.name for column in sample.columns if column.matches(r"@?\w+", 1) and not column.matches("(?i)true|false")
+    ]
     return [dict(zip(("follower", "followee"), ends, strict=True))] if len(ends) == len(sample.columns) == 2 else []
 
 
@@ -231,7 +265,9 @@ def _works(sample: Sample, mapping: dict[str, str]) -> bool:
             for cells in sample.rows:
                 with suppress(*MALFORMED):
                     records = list(layout.format.read(layout.picked(cells), sample.origin))
-                    seen.add(next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records)))
+                    seen.add(
+                        next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records))
+                    )
                     read += 1
             return read >= 0.9 * len(sample.rows) and len(seen) > read / 2
     return False

@@ -54,7 +54,9 @@ class Source:
         for layout in [self.layout] if self.layout else self.mappings:
             columns = {field: _shown(layout.column(field)) for field in layout.positions} | columns
             names = enumerate(layout.header.cells)
-            unused += [_shown(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()]
+            unused += [
+                _shown(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()
+            ]
         return FileSummary(
             reader=READER,
             formats=dict(outcome.formats),

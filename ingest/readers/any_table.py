@@ -20,7 +20,13 @@ _KINDS = {
     "retweet": r"rt|(is)?(retweet|repost|reblog)(ed)?|retweetwithoutcomment",
     "reply": r"(is)?repl(y|ies|ied)(to)?",
     "advert": r"(ad|advert|promoted)(tweet|post)?",
+    "original": r"tweet|post|original(tweet|post)?",
 }
+_TELLING = {
+    kind: ("references", *(f"{kind}_{part}" for part in ("id", "user_id", "screen_name", "users")))
+    for kind in ("reply", "quote", "retweet")
+}
+_MAY_HAVE_LINES = ("mentions", "hashtags", "urls", "reply_text", "quote_text", "retweet_text")
 _REFERENCE = re.compile(r"[{<][^{}<>]{1,300}")
 _DOTTED_MENTION = re.compile(r"(?<![\w@])@((?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63})")
 _PROFILE = {
@@ -59,6 +65,8 @@ def _post_id(cell: str, field: str) -> str:
 
 
 def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Target:
+    if not any(map(row.get, _TELLING[kind])):
+        return NOTHING
     cell, author = row.get(f"{kind}_id", ""), row_accounts.named(row, f"{kind}_user", optional)
     users = row.get(f"{kind}_users")
     if cell.startswith("["):
@@ -67,15 +75,15 @@ def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Ta
         author = next((id or values.by_handle(name) for id, name in optional(_listed, users, kind) or ()), None)
     if cell in ("", "0", "0.0", "-1"):  # other ways to write "none"
         for reference in _REFERENCE.findall(row["references"]) if "references" in row else ():
-            if kind[:4] in reference and (id := re.search(r"\d{2,30}", reference)):
-                return Target(id[0], author)
+            if kind[:4] in reference and (number := re.search(r"\d{2,30}", reference)):
+                return Target(number[0], author)
         return Target(None, author)
     if link := permalink(cell):
         return Target(link.id, author or link.user_id or values.by_handle(link.handle))
     if ids.is_float(cell) and ids.is_rounding_of(cell, first := row.get("thread_id", "")) and len(cell) > 18:
         return Target(first, author)
     id = optional(_post_id, cell, f"{kind}_id")
-    if id and own and own.platform == "telegram":
+    if id and own and (own.platform == "telegram" or (own.platform == "reddit" and id.startswith("t1_"))):
         id = f"{own.id.partition('/')[0]}/{id}"
     return Target(id, author)
 
@@ -93,6 +101,8 @@ def is_marked_retweet(row: Row) -> bool:
 def _targets_of(row: Row, id: str, link: Permalink | None, optional: Lenient) -> tuple[Target, Target, Target, bool]:
     """What it replies to, quotes and retweets, and whether it is a retweet."""
     text, kind = row.get("text", "").lstrip(), kind_named(row.get("kind", ""))
+    if row.get("target_id") and not row.get(f"{kind}_id"):
+        row = row | {f"{kind}_id": row["target_id"]}
     found = (_target(row, each, link, optional) for each in ("reply", "quote", "retweet"))
     reply, quote, retweet = (NOTHING if target.id == id else target for target in found)  # a way to write "none"
     marked, named = _flag(row, "is_retweet", optional), posts.retweeted(text)[0]
@@ -219,7 +229,7 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
             id = link.id.replace(link.handle, row["user_id"], 1)
     if platform not in (None, "x"):
         row = row | {"platform": platform}
-    time = _time(row, id, platform in (None, "x"), optional)
+    time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), optional)
     seen = row_accounts.time(row, "observed_at", optional) or time
     author = row_accounts.profile(row, seen, optional)
     author_id = (author.id or None) if author else origin.author
@@ -356,6 +366,7 @@ POSTS = Format(
         **dict.fromkeys(("is_retweet", "is_reply", "is_quote", "kind", "references", "thread_id"), ""),
         **dict.fromkeys(("reposter_id", "reposter_screen_name", "mention_ids", "zone", "indexed_at"), ""),
         **dict.fromkeys(("platform", "paid"), ""),
+        target_id="",
         mentions="user_mentions mentioned_users mentioned_names mentions_screen_name",
         hashtags="",
         urls="expanded_urls urls_expanded_url links outlinks",
@@ -370,7 +381,7 @@ POSTS = Format(
     _are_posts,
     read_post,
     times=("created_at", "account_created_at", "observed_at"),
-    texts=("text", "name", "description", "location", "source", "reply_text", "quote_text", "retweet_text"),
+    texts=("text", "name", "description", "location", "source", *_MAY_HAVE_LINES),
     ids=("id", "user_id", "reply_id", "quote_id", "retweet_id"),
     lenient=True,
 )

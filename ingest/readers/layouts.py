@@ -91,7 +91,7 @@ class Layout:
             cell = values.decoded(as_cell(value))
             if field not in format.texts:
                 cell = "" if (cell := cell.strip()) in values.EMPTY_CELLS else cell
-                if "\n" in cell and not format.lenient:
+                if "\n" in cell and self.delimiter and field not in self.paths:
                     raise BadRecord(f"{field} runs over {cell.count(chr(10)) + 1} lines; is a quote left open?")
                 if cell and field in format.times and not format.lenient:
                     cell = dates.as_iso(cell.strip("\"'"), field, self.date_order)
@@ -162,12 +162,15 @@ def checked(layout: Layout, table: Table, options: Options) -> Layout:
         example = max(_column(sample, layout, rounded[:1]), key=len)
         how = "by a program that took it for a number" if example[15:].strip("0") else "to 15 digits by a spreadsheet"
         raise Damaged(
-            sample[0].line, f"every {layout.column(rounded[0])}, such as {example}, was rounded {how}; export ids as text"
+            sample[0].line,
+            f"every {layout.column(rounded[0])}, such as {example}, was rounded {how}; export ids as text",
         )
     layout = replace(layout, rounded=layout.rounded | set(rounded), date_order=options.dates or layout.date_order)
     if layout.date_order or not any(map(dates.order_of, _column(sample, layout, layout.format.times))):
         return layout
-    return replace(layout, date_order=date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line))
+    return replace(
+        layout, date_order=date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line)
+    )
 
 
 def date_order(cells: Iterable[str], line: int) -> str | None:

@@ -57,7 +57,11 @@ def profile(row: Row, seen: int | None, optional: Lenient) -> Profile | None:
     if given and given.lower() not in PLACEHOLDERS:
         convert = values.account if row.get("user_id") else values.id_or_handle
         has_other = name or details.get("name")
-        id = optional(convert, ids.unwrapped(given), "user_id") if has_other else convert(ids.unwrapped(given), "user_id")
+        id = (
+            optional(convert, ids.unwrapped(given), "user_id")
+            if has_other
+            else convert(ids.unwrapped(given), "user_id")
+        )
         name = name or (given.lstrip("@") if id and id.startswith("@") else None)
     id = id or values.by_handle(name)
     if not id and (display := str(details.get("name") or "").strip()) and display.lower() not in PLACEHOLDERS:

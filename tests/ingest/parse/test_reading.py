@@ -68,14 +68,14 @@ def test_a_table_of_mixed_relations_is_no_follow_list(tmp_path):
 
 
 def test_bad_records_are_reported_by_line_and_the_rest_is_read(tmp_path):
-    bad = [tweet(8, 1) | {"created_at": "yesterday"}, tweet(9, 1) | {"user": [1]}, {"colour": "red"}, 5]
+    bad = [tweet("8 8", 1), tweet(9, 1) | {"user": [1]}, {"colour": "red"}, 5]
     content = (
         b"oops\n" + "".join(json.dumps(r) + "\n" for r in bad).encode() + b'{"text": "\xe9"}\n' + LINES.encode()[:-9]
     )
     tables, rejects = read_bytes(tmp_path, content)
     assert [post["id"] for post in tables["posts"]] == ["1", "2"]
     assert [line for line, _ in rejects] == [1, 2, 3, 4, 5, 6, 9]
-    assert "created_at is 'yesterday'" in rejects[1][1]
+    assert "'8 8', not an id" in rejects[1][1]
     assert "--encoding" in rejects[5][1]
 
 

@@ -71,7 +71,8 @@ def test_a_plain_table_gives_entities_and_retweets_from_its_text(tmp_path, file)
     found = merged(tmp_path, file(CLEAN.to_csv(index=False)))
     assert (found["TAGGED"], found["MENTIONS"]) == ({("1", "हिन्दी"), ("1", "東京")}, {("1", "20")})
     assert (found["LINKS_TO"], found["REPLIES_TO"]) == ({("1", "https://a.example/x")}, {(BIG, "1440716848299872269")})
-    assert ("10", "stub:2:retweet") in found["POSTED"]
+    [(retweet, original)] = found["RETWEETS"]
+    assert (retweet, ("10", original) in found["POSTED"]) == ("2", True)
     assert (found["Tweet"][BIG]["text"], found["User"]["10"]["has_profile"]) == ("NA", False)
 
 
@@ -106,11 +107,11 @@ def test_columns_of_entities_are_trusted_and_empty_ones_make_nothing(tmp_path, f
 
 
 @pytest.mark.parametrize("write", ["to_parquet", "to_excel", "to_csv"])
-def test_a_sparse_id_column_that_became_floats_is_rejected_where_digits_were_lost(file, write):
+def test_a_sparse_id_column_that_became_floats_loses_only_the_rounded_ids(file, write):
     table = CLEAN.assign(in_reply_to_status_id=[None, 12.0, 1440716848299872269.0])
     tables, rejects = read(file(as_bytes(getattr(table, write))))
-    assert [post["id"] for post in tables["posts"] if post["collected"]] == ["1", "2"]
-    assert "rounded" in rejects[0][1]
+    assert [post["id"] for post in tables["posts"] if post["collected"]] == ["1", "2", BIG]
+    assert ([post["reply_id"] for post in tables["posts"] if post["id"] == BIG], rejects) == ([None], [])
 
 
 def test_damage_costs_its_own_row_only(file):
@@ -124,8 +125,9 @@ def test_damage_costs_its_own_row_only(file):
         b'7,1,"cut sh',
     ]
     tables, rejects = read(file(b"\n".join([b"id,user_id,text,date", *rows])))
-    assert [post["text"] for post in tables["posts"]] == ["half \ufffd \ufffd nul\0", "fine"]
-    expected = {2: "quote", 5: "--encoding", 6: "not a time", 7: "time", 8: "cut short"}
+    assert [post["text"] for post in tables["posts"]] == ["half \ufffd \ufffd nul\0", "fine", "x", "x"]
+    assert {post["created_at"] for post in tables["posts"]} == {None}
+    expected = {2: "quote", 5: "--encoding", 8: "cut short"}
     assert [(line, expected[line] in reason) for line, reason in rejects] == [(line, True) for line in expected]
 
 
