@@ -30,14 +30,14 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
     with files.open_text(file, options.encoding) as (text, position):
         pieces = cut(files.blocks(text))
         try:
-            first = next(filter(None, pieces), [])
+            first: Any = next(filter(None, pieces), [])
         except Damaged:  # perhaps an object round the records, which is too large for one, or cut short
             if not _wraps_records(file, False, origin, options):
                 raise
             yield from _under_keys(file, origin, options)
             return
         strangers, found = _unclaimed(numbered_json(first)), Recognised()
-        if strangers and any(_is_native(raw) for _, raw in islice(numbered_json(first), SAMPLE)):
+        if strangers and _has_native(first):
             with suppress(Damaged):  # a few odd records must not cost the others
                 found = _mapping(strangers, origin, options)
         elif strangers:
@@ -50,8 +50,13 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
             elif not (_are_posts(found) or found.has_words) and _wraps_records(
                 file, bool(found.layout), origin, options
             ):
-                yield from _under_keys(file, origin, options)
-                return
+                ahead: Any = []  # a last line without its newline is a piece of its own
+                with suppress(Damaged):
+                    ahead = next(filter(None, pieces), [])
+                if not _has_native(ahead):
+                    yield from _under_keys(file, origin, options)
+                    return
+                pieces = chain([ahead], pieces)
         yield from ((piece, position(), found) for piece in chain([first], pieces))
 
 
@@ -142,22 +147,24 @@ def _mapping(records: list[Json], origin: Origin, options: Options) -> Recognise
     return recognising.recognise_records(Row(0, keys), rows, origin, options)
 
 
-def _is_native(raw: str) -> bool:
-    with suppress(*MALFORMED):
-        return isinstance(record := decode(raw), dict) and _is_claimed(record)
+def _has_native(content: Any) -> bool:
+    for _, raw in islice(numbered_json(content), SAMPLE):
+        with suppress(*MALFORMED):
+            if isinstance(record := decode(raw), dict) and _is_claimed(record):
+                return True
     return False
 
 
 def _is_usable(batch: list[tuple[int, str]], found: Recognised) -> bool:
-    return bool(found.layout) or _is_native(batch[0][1])
+    return bool(found.layout) or _has_native(batch)
 
 
 def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Options) -> bool:
     """Whether the file is an object whose first arrays hold anything that can be read, or could be with --map."""
-    with files.open_text(file, options.encoding) as (text, _), suppress(Damaged):
+    with files.open_text(file, options.encoding) as (text, _position), suppress(Damaged):
         if not _is_object(file, options):
             return False
-        for path, batch in islice(wrapped.records(files.blocks(text)), wrapped.MAX_KEYS):
+        for _, batch in islice(wrapped.records(files.blocks(text)), wrapped.MAX_KEYS):
             found = _mapping(_unclaimed(batch), origin, options)
             if _are_posts(found) or (not only_posts and (_is_usable(batch, found) or found.has_words)):
                 return True

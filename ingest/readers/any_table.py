@@ -190,7 +190,7 @@ def _own_id(row: Row, link: Permalink | None) -> str | None:
     cell = ids.unwrapped(row.get("id", ""))
     if link and (link.platform != "x" or not cell.isdecimal() or ids.is_rounding_of(cell, link.id)):
         return link.id
-    if ids.is_float(cell) or not (cell or "id" in row):
+    if ids.is_float(cell) or not cell:
         return None
     return _post_id(cell, "id")
 
@@ -236,6 +236,10 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
     if not author and not author_id:
         raise BadRecord("user_id is missing")
     if id is None:
+        if not (text or time):
+            raise BadRecord("the post has no id, and neither a text nor a time")
+        if row.get("id") == "":
+            optional.dropped.append(Dropped("id was empty"))
         # A post may have a row for each thing that it shared, but it retweets only one.
         told_apart_by = f" {row['retweet_id']}" if not text and row.get("retweet_id") else ""
         id = "made:" + row_accounts.digest(f"{author_id} {time} {text}{told_apart_by}")

@@ -189,3 +189,7 @@ def test_one_wrapper_among_known_records_costs_only_itself(file):
 def test_a_rounded_id_still_dates_its_post(file):
     found = posts(file(PLAIN | {"id": [id[:15] + "0000" for id in IDS]}), "id", "created_at")
     assert (found[0][0][:5], [round(time / 1000) for time in found[1]]) == ("made:", TIMES)
+
+
+def test_a_post_without_its_id_is_kept(file):
+    assert [id[:5] for id in posts(file(PLAIN | {"id": ["", *IDS[1:]]}), "id")[:2]] == ["made:", IDS[1][:5]]
