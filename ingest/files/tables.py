@@ -88,7 +88,7 @@ class Table:
             else:
                 rows, self.position = _parquet(pq.ParquetFile(raw)), raw.tell
             for number, row in enumerate(rows, 1):
-                cells = [_cell(value) for value in row]
+                cells = [as_cell(value) for value in row]
                 if (left := left - len(cells) - len("".join(cells))) < 0:
                     raise Damaged(number, TOO_PACKED)
                 yield Row(number, cells)
@@ -110,13 +110,18 @@ def _parquet(file: pq.ParquetFile) -> Iterator[Any]:
         yield from zip(*columns, strict=True)
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
+    if type(value) is str:
+        return value
     if value is None or value != value:
         return ""
     if isinstance(value, float):  # a number of more than 15 digits has lost some, and must look so
         return f"{value:e}" if abs(value) >= 1e15 else str(value).removesuffix(".0")
     if isinstance(value, list | dict):
-        return json.dumps(value, default=str)
+        try:
+            return json.dumps(value, default=str)
+        except RecursionError:
+            return "[...]"
     if isinstance(value, bytes):
         return value.decode(errors="surrogateescape")
     return value.isoformat() if isinstance(value, date | time) else str(value)
