@@ -203,7 +203,7 @@ def _unusable(file: Input, source: Source | None) -> FileReport:
     elif outcome.passed_over:
         reason = f"it holds {' and '.join(outcome.passed_over)}, and no posts or accounts"
     elif outcome.rejects:
-        reason = "its JSON is not of any format that Flocklens reads"
+        reason = source.unrecognised or "its JSON is not of any format that Flocklens reads"
     else:
         reason = source.unrecognised or "it holds no records"
     status = "failed" if file.named or damaged else "passed over"

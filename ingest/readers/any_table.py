@@ -54,11 +54,6 @@ def kind_named(cell: str) -> str | None:
     return next((kind for kind, words in _KINDS.items() if any(re.fullmatch(words, each) for each in said)), None)
 
 
-def profile(row: Row) -> Profile:
-    optional = Lenient()
-    return row_accounts.required(row_accounts.profile(row, row_accounts.time(row, "observed_at", optional), optional))
-
-
 def _post_id(cell: str, field: str) -> str:
     link = permalink(cell)
     return link.id if link else values.identifier(ids.unwrapped(cell), field)

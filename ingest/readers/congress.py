@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.fields import entities
+from ingest.fields.ids import time_of
 from ingest.fields.values import by_handle, text
 from ingest.readers import posts
-from ingest.readers.json_fields import Fields, time_in
+from ingest.readers.json_fields import Fields
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Origin, Profile, Record
 
@@ -48,7 +49,7 @@ def _read(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
         yield from _written(id, author, words, own)
         return
     if link:
-        details = {"collected": False, "observed_at": time, "created_at": time_in(link["id"])}
+        details = {"collected": False, "observed_at": time, "created_at": time_of(link["id"])}
         yield from _written(link["id"], retweeted, original, details)
     yield from _copied(id, author, words, Target(link["id"] if link else None, retweeted), own)
 
@@ -75,7 +76,7 @@ def _written(id: str, author: str, words: str, details: dict[str, Any]) -> Itera
                 quoted_words,
                 collected=False,
                 observed_at=details["observed_at"],
-                created_at=time_in(quote.id),
+                created_at=time_of(quote.id),
                 reply=posts.replied_to(quoted_words),
             )
     yield from posts.post(id, author, words, listed=listed, reply=posts.replied_to(words), quote=quote, **details)

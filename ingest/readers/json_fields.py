@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from ingest.fields import dates, values
+from ingest.fields.ids import time_of
 from ingest.fields.values import MAX_KEY, MAX_TEXT
 from ingest.records import MALFORMED, BadRecord, Dropped, Lenient, Record, reason
 
@@ -15,7 +16,6 @@ Json = dict[str, Any]
 T = TypeVar("T")
 MAX_BAD_ITEMS = 100_000  # in one page, whose items are all held at once
 _EXACT_BELOW = 2**53  # a program that holds numbers as doubles keeps only these whole
-_FIRST_SNOWFLAKE = 1288834974657
 _PLACEHOLDERS = frozenset({*values.EMPTY_CELLS, "undefined", "handle.invalid", "-1"})
 _PAID_MARKS = ("blue", "business")
 _OF_A_POST = re.compile(
@@ -45,11 +45,6 @@ def is_number(value: Any) -> bool:
     """Whether it can be, or once was, an id of X."""
     value = unwrapped(value)
     return type(value) in (int, float) or (type(value) is str and value.isdigit())
-
-
-def time_in(id: str) -> int | None:
-    """Since November 2010, the id of a post on X holds its time."""
-    return (int(id) >> 22) + _FIRST_SNOWFLAKE if 14 < len(id) < 20 and id.isascii() and id.isdigit() else None
 
 
 def nested(value: Any) -> Iterator[Any]:
@@ -228,9 +223,9 @@ class Fields(Lenient):
     def dated(self, id: str, created_at: Any, history: Any = None) -> tuple[int | None, int | None]:
         """The time of a post on X, and its version. An edited post has the time of its first."""
         if history and id in (ids := self.edits(history))[1:]:
-            first = time_in(ids[0])
+            first = time_of(ids[0])
             return first - first % 1000 if first else self.time(created_at, "created_at"), ids.index(id)
-        return self.time(created_at, "created_at") or time_in(id), None
+        return self.time(created_at, "created_at") or time_of(id), None
 
 
 class Strict(Fields):

@@ -3,15 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ingest.fields import values
 from ingest.readers import any_table
 from ingest.readers.layouts import columns
-from ingest.records import Lenient, Origin, Record
-
-_OPTIONAL = {
-    **dict.fromkeys(("reply_id", "reply_user_id", "quote_id", "retweet_id", "retweet_user_id"), values.identifier),
-    **{f"{name}_count": values.count for name in ("followers", "friends", "retweet", "favorite", "reply", "quote")},
-}
+from ingest.records import Origin, Record
 
 
 def _fits(fields: set[str], origin: Origin) -> bool:
@@ -21,11 +15,7 @@ def _fits(fields: set[str], origin: Origin) -> bool:
 def _read(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     # Small accounts are hashed, and the hash is repeated as their handle and name.
     row = row | {name: "" for name in ("screen_name", "name") if row[name] == row["user_id"]}
-    # Copies that went through pandas have rounded the ids in every column that has empty cells.
-    optional = Lenient()
-    row |= {name: "" for name, check in _OPTIONAL.items() if row.get(name) and optional(check, row[name], name) is None}
     yield from any_table.read_post(row, origin) if "id" in row else any_table.read_account(row, origin)
-    yield from optional.dropped
 
 
 _NAMES = {

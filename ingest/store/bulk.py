@@ -8,7 +8,7 @@ from cypher.output.progress import Advance, no_progress, share_of
 from cypher.schema import NODE_KEYS, RELATIONSHIPS
 
 _TYPES = {"VARCHAR": "string", "BIGINT": "long", "BOOLEAN": "boolean"}
-_BY_AUTHOR = """SELECT id AS key, min(posted.source) AS place
+_BY_AUTHOR = """SELECT id AS node, min(posted.source) AS place
                 FROM new_Tweet LEFT JOIN new_rel_POSTED posted ON target = id GROUP BY id"""
 
 
@@ -23,21 +23,21 @@ def write_tables(db: DuckDBPyConnection, folder: Path, advance: Advance = no_pro
     tables = [*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)]
     advance = share_of(advance, 1, sum(len(db.table(f"new_{table}")) for table in tables))
     for label, key in NODE_KEYS.items():
-        keys = _BY_AUTHOR if label == "Tweet" else f"SELECT {key} AS key, 0 AS place FROM new_{label}"
+        keys = _BY_AUTHOR if label == "Tweet" else f"SELECT {key} AS node, 0 AS place FROM new_{label}"
         db.execute(f"""CREATE TABLE numbered_{label} AS
-                       SELECT key, row_number() OVER (ORDER BY place, key) + {first - 1} AS number FROM ({keys})""")
+                       SELECT node, row_number() OVER (ORDER BY place, node) + {first - 1} AS number FROM ({keys})""")
         columns = ['number AS ":ID"']
         for name, kind, *_ in db.execute(f"DESCRIBE new_{label}").fetchall():
             if name.endswith("_at"):
                 columns.append(f"strftime(epoch_ms({name}), '%Y-%m-%dT%H:%M:%S.%gZ') AS \"{name}:datetime\"")
             else:
                 columns.append(f'{name} AS "{name}:{_TYPES[kind]}"')
-        rows = f"SELECT {', '.join(columns)} FROM new_{label} JOIN numbered_{label} ON key = {key} ORDER BY number"
+        rows = f"SELECT {', '.join(columns)} FROM new_{label} JOIN numbered_{label} ON node = {key} ORDER BY number"
         first += _copy(db, rows, folder / f"{label}.csv", advance)
         arguments.append(f"--nodes={label}={label}.csv")
     for name, (source, target) in RELATIONSHIPS.items():
         rows = f"""SELECT a.number AS ":START_ID", b.number AS ":END_ID" FROM new_rel_{name}
-                   JOIN numbered_{source} a ON a.key = source JOIN numbered_{target} b ON b.key = target
+                   JOIN numbered_{source} a ON a.node = source JOIN numbered_{target} b ON b.node = target
                    ORDER BY ALL"""
         _copy(db, rows, folder / f"{name}.csv", advance)
         arguments.append(f"--relationships={name}={name}.csv")

@@ -174,7 +174,11 @@ def _follows(x: str, scope: str = "true") -> str:
 
 
 def _tweets(x: str, scope: str) -> str:
-    targets = ", ".join(f"max({kind}_id) AS {kind}_id, max({kind}_author) AS {kind}_author" for kind in TARGETS)
+    targets = ", ".join(  # a target's own id beats one that was made for it
+        f"""coalesce(max({kind}_id) FILTER ({kind}_id NOT LIKE 'stub:%'), max({kind}_id)) AS {kind}_id,
+            max({kind}_author) AS {kind}_author"""
+        for kind in TARGETS
+    )
     to_targets = (
         f"CREATE TABLE {x}_rel_{name} AS SELECT source, target FROM refs WHERE kind = '{kind}'"
         for kind, name in TARGETS.items()
