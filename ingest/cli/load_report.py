@@ -42,10 +42,14 @@ def show_load(reports: "Reports") -> None:
         show(f"In {files}, {what} in {count:,} records, which load without it.")
     _show_problems(usable)
     _show_understood(reports.understood)
-    for files, column in _alike(
-        usable, lambda report: (f"{name} ({why})" for name, why in report.notable_columns.items())
-    ):
-        show(f"Not used, though it may matter, in {files}: {column}")
+    for files, columns in _alike(usable, _notable):
+        show(f"Not used, though it may matter, in {files}: {columns}")
+
+
+def _notable(report: "FileReport") -> Iterator[str]:
+    for why in dict.fromkeys(report.notable_columns.values()):
+        names = [name for name, reason in report.notable_columns.items() if reason == why]
+        yield f"{', '.join(names[:3])}{f' and {len(names) - 3:,} more' if len(names) > 3 else ''} ({why})"
 
 
 def _total(counts: Iterable[dict[str, int]]) -> Counter[str]:

@@ -55,6 +55,10 @@ def _constants(choice: Choice) -> dict[str, str]:
         found["usual_platform"] = next(iter(told))
     elif (handles := chosen.get("screen_name")) and handles.matches(r".*\.bsky\.social", 0.3):
         found["usual_platform"] = "bluesky"
+    elif any("subreddit" in names.words(column.name) for column in choice.columns):
+        found["usual_platform"] = "reddit"
+    elif not links and _is_numbered_by_channel(choice):
+        found |= {"usual_platform": "telegram", "ids_by_author": "true"}
     if not links and (id := chosen.get("id")):
         exact, time = choice.id_times(), chosen.get("created_at")
         agreement = evidence.same_times(time, exact) if time else None
@@ -65,6 +69,11 @@ def _constants(choice: Choice) -> dict[str, str]:
         marks = any(map(any_table.is_marked_retweet, _rows(choice)))
         found |= {} if marks else {"rt_is_retweet": "true"}
     return found
+
+
+def _is_numbered_by_channel(choice: Choice) -> bool:
+    id, author = choice.chosen.get("id"), choice.chosen.get("screen_name") or choice.chosen.get("user_id")
+    return bool(id and author and id.matches(r"\d{1,7}") and "channel" in names.words(author.name))
 
 
 def _date_order(choice: Choice) -> str | None:

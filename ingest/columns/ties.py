@@ -11,6 +11,8 @@ from ingest.readers import any_table
 
 _SHARED = re.compile(r"object|item|hash|url|link|domain|image|photo|video|media|audio|music|sound", re.IGNORECASE)
 
+_SIGNS = {"hashtags": r"(?<!\S)#\w", "mentions": r"(?<!\S)@\w", "urls": "https?://"}  # of each, in a text
+
 
 def as_target(choice: Choice, column: Column) -> float | None:
     """A bare `retweet` or `reply_to` may as well be a flag, a count or a handle."""
@@ -28,7 +30,10 @@ def as_target(choice: Choice, column: Column) -> float | None:
 
 
 def are_accounts(choice: Choice, column: Column) -> bool:
-    """Whether ids are too short for the posts of a file whose own are X's long ones."""
+    """Whether ids are the file's authors' and not its posts', or too short for posts whose own are X's long ones."""
+    authors, posts = (choice.chosen[field].distinct if field in choice.chosen else set() for field in ("user_id", "id"))
+    if len(column.distinct & (authors - posts)) > max(2, len(column.distinct) / 2) and not column.distinct & posts:
+        return True
     return column.matches("did:.*") or (column.matches(r"[1-9]\d{3,9}(\.0)?", 0.5) and any(choice.id_times()))
 
 
@@ -76,7 +81,7 @@ def lists(choice: Choice) -> None:
             stem = re.sub(r"\d+", "0", first.name)
             for each in (each for each in choice.free() if re.sub(r"\d+", "0", each.name) == stem):
                 choice.chosen[f"{field} {each.at}"] = each
-    for field, sign in (("hashtags", r"(?<!\S)#\w"), ("mentions", r"(?<!\S)@\w")):
+    for field, sign in _SIGNS.items():
         column = choice.chosen.get(field)
         if (
             text

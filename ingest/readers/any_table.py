@@ -10,6 +10,7 @@ from ingest.fields.entities import Entities
 from ingest.fields.permalinks import Permalink, permalink, platform_named
 from ingest.readers import platforms, posts, row_accounts
 from ingest.readers.layouts import Format, columns
+from ingest.readers.other_platforms import mastodon
 from ingest.readers.posts import NOTHING, Target
 from ingest.readers.row_accounts import COLOURS, Row
 from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record
@@ -187,6 +188,8 @@ def _own_id(row: Row, link: Permalink | None) -> str | None:
         return link.id
     if ids.is_float(cell) or not cell:
         return None
+    if "ids_by_author" in row:  # each channel counts its own messages
+        return f"{(row.get('screen_name') or row.get('user_id', '')).lstrip('@').lower()}/{_post_id(cell, 'id')}"
     return _post_id(cell, "id")
 
 
@@ -224,6 +227,9 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
             id = link.id.replace(link.handle, row["user_id"], 1)
     if platform not in (None, "x"):
         row = row | {"platform": platform}
+    if platform == "mastodon" and text.startswith("<p>"):
+        text, links = mastodon.words(text, "text")
+        row = row | {"text": text, "urls": " ".join(links)}
     time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), optional)
     seen = row_accounts.time(row, "observed_at", optional) or time
     author = row_accounts.profile(row, seen, optional)

@@ -113,7 +113,7 @@ def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Pr
         seen,
         screen_name=_handle(account),
         name=values.text(get("display_name"), "display_name"),
-        description=_words(get("note"), "note")[0] if "note" in account else None,
+        description=words(get("note"), "note")[0] if "note" in account else None,
         created_at=optional(moment, get("created_at"), "account.created_at"),
         followers_count=optional(values.count, get("followers_count"), "followers_count"),
         friends_count=optional(values.count, get("following_count"), "following_count"),
@@ -122,7 +122,7 @@ def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Pr
     )
 
 
-def _words(html: Any, field: str) -> tuple[str, list[str]]:
+def words(html: Any, field: str) -> tuple[str, list[str]]:
     """The text, and the links that are no mention or hashtag."""
     page = LexborHTMLParser(values.text(html, field) or "")
     for node in reversed(page.css(".quote-inline")):  # "RE: address", for apps that can't show a quote
@@ -146,7 +146,7 @@ def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | 
     for inner in filter(None, (boosted, quoted)):
         yield from _status(inner, optional, inside or status)
     shown = boosted or status
-    text, links = _words(shown.get("content"), "content")
+    text, links = words(shown.get("content"), "content")
     links = links or [(shown.get("card") or {}).get("url") or ""]
     mentions: list[tuple[str | None, str | None]] = [
         (known, _handle(each)) for each in get("mentions") or () if (known := optional(_account_id, each, "a mention"))

@@ -193,3 +193,31 @@ def test_a_rounded_id_still_dates_its_post(file):
 
 def test_a_post_without_its_id_is_kept(file):
     assert [id[:5] for id in posts(file(PLAIN | {"id": ["", *IDS[1:]]}), "id")[:2]] == ["made:", IDS[1][:5]]
+
+
+def test_an_empty_column_of_links_hides_none(file):
+    table = PLAIN | {"text": [f"see https://a.example/{row}" for row in ROWS], "urls_expanded_url": [""] * 10}
+    assert list(map(len, posts(file(table), "pages"))) == [1] * 10
+
+
+def test_channels_that_count_their_own_messages_lose_none(file):
+    rows = range(900)
+    table = {"channel": [f"@shop_{row // 450}" for row in rows], "message_id": [row % 450 + 1 for row in rows]}
+    found = posts(file(table | {"text": [f"offer number {row}" for row in rows]}), "id")
+    assert (len(set(found)), found[0]) == (900, "telegram:shop_0/1")
+
+
+def test_a_parent_that_is_an_author_is_no_post(file):
+    authors = [f"u{row % 4}x9k" for row in ROWS]
+    table = {"comment_id": [f"k9y{row}a" for row in ROWS], "author_id": authors, "parent_id": authors[::-1]}
+    found = posts(file(table | {"body": ["so it seems to me"] * 10, "subreddit": ["rivers"] * 10}), "id", "reply_id")
+    assert found[0][0] == "reddit:k9y0a" and not {f"reddit:{author}" for author in authors} & set(found[1])
+
+
+def test_a_table_of_mastodons_html_gives_text_and_links(file):
+    html = (
+        '<p>high <a href="https://m.example/tags/water" class="mention hashtag">#water</a> at <a href="{0}">{0}</a></p>'
+    )
+    table = {"uri": [f"https://m.example/users/ana/statuses/11034283009050681{row}" for row in ROWS]}
+    texts, pages = posts(file(table | {"content": [html.format("https://a.example/1")] * 10}), "text", "pages")
+    assert (texts[0], len(pages[0])) == ("high #water at https://a.example/1", 1)
