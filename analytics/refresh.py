@@ -14,6 +14,7 @@ from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import ProjectionReport, Relations, Result, Settings
 from cypher.results.rings import Rings, own_period
+from cypher.results.signs import Signs
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,10 @@ def _make(graph: Graph, result: Result) -> Change:
         from analytics.coordination import make_rings
 
         make_rings(graph, result.settings.chosen_window, own_period(result))
+    elif isinstance(result, Signs):
+        from analytics.signs import make_signs
+
+        make_signs(graph)
     return Change(result)
 
 

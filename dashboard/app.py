@@ -16,15 +16,31 @@ from cypher.project.state import fingerprint
 from cypher.server import LocalServer
 from dashboard import connection, markup, parts, running
 from dashboard.context import Context
-from dashboard.views import account, clusters, console, label, overview, posts, predictions, rings, studies
+from dashboard.views import (
+    account,
+    clusters,
+    console,
+    label,
+    overview,
+    posts,
+    predictions,
+    rings,
+    sides,
+    signs,
+    stories,
+    studies,
+)
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
+    "Stories": ("trending_up", stories.show),
     "Clusters": ("bubble_chart", clusters.show),
     "Account": ("person", account.show),
     "Posts": ("search", posts.show),
     "Predictions": ("query_stats", predictions.show),
     "Rings": ("hub", rings.show),
+    "Signs": ("smart_toy", signs.show),
+    "Sides": ("balance", sides.show),
     "Label": ("sell", label.show),
     "Studies": ("science", studies.show),
     "Cypher": ("terminal", console.show),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.cli import findings, printing, research
+from analytics.cli import findings, printing, research, sides, signs, stories
 from analytics.cli.options import (
     AccountsOption,
     BatchesOption,
@@ -216,6 +216,9 @@ def refresh(
         raise FlocklensError("\n".join(failed))
 
 
+app.add_typer(stories.app)
+app.add_typer(signs.app)
+app.add_typer(sides.app)
 app.add_typer(findings.app)
 app.add_typer(research.app)
 

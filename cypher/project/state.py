@@ -12,6 +12,7 @@ from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Relations, Report, Result, Settings, Study, Summary
 from cypher.results.rings import Rings
+from cypher.results.signs import Signs
 from cypher.serialise import from_json, to_json
 
 if TYPE_CHECKING:
@@ -109,6 +110,7 @@ RESULTS: dict[type[Result], Entry[Any]] = {
     Relations: Entry("projection", None, dict),
     Clusters: Entry("clusters", None, dict),
     Rings: Entry("coordination", None, dict),
+    Signs: Entry("signs", None, dict),
     Predictions: Entry("predictions:", None, dict),
     Study: Entry("study ", None, dict),
     Summary: Entry("summary", None, dict),

@@ -16,6 +16,7 @@ from cypher.labels.votes import ANSWER_KEY
 from cypher.period import duration
 from dashboard import connection, explainers, markup, parts
 from dashboard.context import Context
+from dashboard.views import signs, stories
 
 FOUND = 30
 TWEETS = 20
@@ -59,7 +60,9 @@ def show(context: Context) -> None:
             task: _task(context, account, task)
             for task in sorted(tasks.names(graph.project), key=lambda name: name != context.task_name)
         }
+        signs.of_account(context, id)
         parts.rhythm(graph, id)
+    stories.pushed_by(context, "account", id)
     with st.card("Ties", caption="How many accounts each relation leads to"):
         _ties(context, id)
     for task, place in places.items():  # last, since the first reasons of a model take a while

@@ -15,6 +15,7 @@ from cypher.results.groups import Account
 from cypher.results.rings import ACTION_KINDS, KindTotals, Lead, Ring, Rings, own_period, wording
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
+from dashboard.views import stories
 
 LISTED = 15
 ACTIONS = 5
@@ -125,6 +126,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
             markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
         markup.show(markup.table([_kind(totals) for totals in ring.by_kind]))
     _pairs(context, ring)
+    stories.pushed_by(context, "ring", number)
     caption = "A mark for each post, in UTC. Ctrl and scroll to zoom"
     if ring.size > len(members):
         caption += f". Only the {len(members)} most involved accounts are drawn"

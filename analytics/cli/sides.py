@@ -1,0 +1,5 @@
+"""The command `analytics sides`."""
+
+import typer
+
+app = typer.Typer()

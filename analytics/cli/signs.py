@@ -1,0 +1,5 @@
+"""The command `analytics signs`."""
+
+import typer
+
+app = typer.Typer()

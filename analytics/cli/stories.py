@@ -1,0 +1,5 @@
+"""The command `analytics stories`."""
+
+import typer
+
+app = typer.Typer()
