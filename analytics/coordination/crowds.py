@@ -10,11 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from analytics.coordination import chance, pairing
 from analytics.coordination.outcome import Outcome
 from analytics.coordination.pairing import NEIGHBOURS, Population
-from analytics.coordination.rates import on_the_clock
+from analytics.coordination.rates import SUDDEN, on_the_clock
 
 HIGHEST_RATE = 0.5  # above it, the item's own pace explains the burst
 SAME_CROWD = 0.5  # the share of their accounts that two bursts have in common (cosine)
-SUDDEN = 60  # seconds
 
 
 def compare(kind: str, acts: pd.DataFrame, window: int, population: Population, error_rate: float) -> Iterator[Outcome]:

@@ -11,7 +11,7 @@ from analytics.coordination import chance, overlap, rhythm
 from analytics.coordination.search import Found
 from cypher.period import duration
 from cypher.results.groups import Account
-from cypher.results.rings import Lead, wording
+from cypher.results.rings import Lead, by_chance, wording
 
 LISTED = 10  # of each type
 ACCOUNTS_NAMED = 10
@@ -55,8 +55,8 @@ def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Namin
 
 
 def _miss(pair: Any, named: Naming) -> Lead:
-    within = "" if pair.kind == "overlap" else f" within {duration(pair.window)}"
-    what = f"{wording(pair.kind).action}{within} {pair.observed:,} times, where chance would give {pair.expected:,.1f}."
+    within = "" if pair.kind in ("overlap", "rhythm") else f" within {duration(pair.window)}"
+    what = f"{wording(pair.kind).action}{within} {pair.observed:,} times, where chance would give {by_chance(pair.expected)}."
     if pair.enough:
         why = "Among so many pairs, chance alone could bring two accounts as close."
     elif pair.kind != "overlap":

@@ -10,6 +10,7 @@ from scipy.special import bdtrc
 SURROUNDINGS = 5  # windows on either side
 CROWD = 20
 LEAST_RATE = 0.005
+SUDDEN = 60  # seconds
 UNUSUAL = 0.001
 QUARTER_HOUR = 900
 TIME_BITS = 36
@@ -25,8 +26,12 @@ def count_between(keys: np.ndarray, least: int, greatest: int) -> np.ndarray:
     return np.searchsorted(keys, keys + greatest, side="right") - np.searchsorted(keys, keys + least)
 
 
-def with_rates(acts: pd.DataFrame, window: int, span: int) -> pd.DataFrame:
-    """`acts`, which are by item and time, with `near` (how many others are within the window) and `rate`."""
+def with_rates(acts: pd.DataFrame, window: int, all_times: np.ndarray) -> pd.DataFrame:
+    """`acts`, which are by item and time, with `near` (how many others are within the window) and `rate`.
+
+    `all_times` are those of all posts, in order.
+    """
+    span = all_times[-1] - all_times[0]
     item, time = acts["item"].to_numpy(), acts["time"].to_numpy()
     keys = (item << TIME_BITS) + time
     others = np.bincount(item)[item] - 1
@@ -51,11 +56,24 @@ def with_rates(acts: pd.DataFrame, window: int, span: int) -> pd.DataFrame:
     elsewhere = np.maximum(np.bincount(item, near)[item] - near * (near + 1), 0)
     rates.append(on_the_clock(time) * elsewhere / np.maximum(far * others, 1))
 
+    if window > SUDDEN:
+        rates.append(_in_a_slice(all_times, time, near, window))
+
     if "origin" in acts:
         delay = time - acts["origin"].to_numpy()
         rates.append(np.where((delay <= reach) & (near > CROWD), near / others, 0))  # the first rush on a viral post
         rates.append(_habit(acts, delay, window))
     return acts.assign(near=near, rate=np.max(rates, axis=0).clip(max=1))
+
+
+def _in_a_slice(all_times: np.ndarray, time: np.ndarray, near: np.ndarray, window: int) -> np.ndarray:
+    """Where a collection holds many posts within the window and hardly any around it, all that it holds is together."""
+    moments, at = np.unique(time, return_inverse=True)
+    inside, wider = (
+        (np.searchsorted(all_times, moments + reach, side="right") - np.searchsorted(all_times, moments - reach))[at]
+        for reach in (window, SURROUNDINGS * window)
+    )
+    return (inside - near > 5 * CROWD) & (wider - inside < (inside - near) / 2)
 
 
 def _habit(acts: pd.DataFrame, delay: np.ndarray, window: int) -> np.ndarray:

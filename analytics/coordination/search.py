@@ -34,12 +34,13 @@ def search(
     advance: Advance = no_progress,
 ) -> Found:
     """The chance of any false ring is at most `error_rate`. It advances by 1."""
-    span = int(np.ptp(posts["time"])) if len(posts) else 0
+    times = posts["time"].to_numpy()
+    span = int(np.ptp(times)) if len(posts) else 0
     share = error_rate * (1 - FOR_PAIRS) / (2 + len(overlap.KINDS))
     shared = {kind: acts[acts["item"].duplicated(keep=False)] for kind, acts in actions.items()}
     # In a collection of a few minutes, everything happens at once.
     usable = [window for window in windows if span >= 10 * chance.FEWEST_OCCASIONS * window]
-    rated = {(kind, window): with_rates(acts, window, span) for window in usable for kind, acts in shared.items()}
+    rated = {(kind, window): with_rates(acts, window, times) for window in usable for kind, acts in shared.items()}
     population = _population(posts, [rated[key] for key in rated if key[1] == usable[0]])
     testable = {kind: chance.testable_pairs(acts) for kind, acts in shared.items() if usable}
     timed = [(kind, acts, window) for (kind, window), acts in rated.items() if testable[kind]]

@@ -34,6 +34,10 @@ def wording(kind: str) -> Wording:
     )
 
 
+def by_chance(expected: float) -> str:
+    return f"{expected:,.1f}" if expected >= 0.1 else "under 0.1"
+
+
 @dataclass(frozen=True)
 class KindTotals:
     """The sums over a ring's pairs of one kind."""
@@ -94,7 +98,7 @@ class Ring(Group):
         actions = "" if self.actions is None else f"These accounts took part in {self.actions:,} joint actions. "
         return (
             f"{actions}Counted pair by pair, and once for actions in quick succession, they met {self.observed:,} "
-            f"times, where chance would give {self.expected:,.1f}."
+            f"times, where chance would give {by_chance(self.expected)}."
         )
 
 

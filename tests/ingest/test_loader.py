@@ -37,7 +37,7 @@ def test_a_retweet_has_its_originals_tags_and_links_and_nothing_else(graph, load
     assert edges(graph, "MENTIONS") == [("1", "@user30")]
     assert (edges(graph, "RETWEETS"), edges(graph, "QUOTES")) == ([("2", "1")], [("1", "5")])
     tweets = nodes(graph, "Tweet")
-    assert tweets["5"] == {"id": "5", "collected": False}
+    assert tweets["5"] == {"id": "5", "platform": "x", "collected": False}
     assert (tweets["1"]["collected"], tweets["2"]["collected"]) == (False, True)
     assert tweets["1"]["text"].endswith("& more")
     assert tweets["1"]["created_at"] == "2024-01-01T12:00:00+00:00"
@@ -49,6 +49,7 @@ def test_each_profile_field_takes_its_newest_present_value(graph, load):
     load(tweet(1, user(1, "Old", followers_count=99, name="Kept"), day=1), user(1, "Timeless", followers_count=500))
     load(tweet(4, 2, day=3, entities={"user_mentions": [{"id_str": "1", "screen_name": "Mentioned"}]}))
     assert nodes(graph, "User")["1"] == {
+        "platform": "x",
         "id": "1",
         "has_profile": True,
         "screen_name": "New",
@@ -89,7 +90,13 @@ def test_the_archives_retweets_quotes_and_replies(graph, load):
     assert {("20", "50"), ("@cy", "60"), ("10", "stub:3:reply")} < set(edges(graph, "POSTED"))
     assert edges(graph, "TAGGED") == [("1", "said"), ("50", "said"), ("60", "theirs")]
     assert edges(graph, "LINKS_TO") == []
-    assert nodes(graph, "User")["10"] == {"id": "10", "has_profile": False, "screen_name": "Ann", "handle": "ann"}
+    assert nodes(graph, "User")["10"] == {
+        "id": "10",
+        "platform": "x",
+        "has_profile": False,
+        "screen_name": "Ann",
+        "handle": "ann",
+    }
 
 
 def test_twibot20_brings_its_follows_and_labels(graph, tmp_path):
@@ -113,7 +120,8 @@ def test_twibot20_brings_its_follows_and_labels(graph, tmp_path):
     )
     assert "url" not in found
     assert edges(graph, "FOLLOWS") == [("1", "2"), ("3", "1")]
-    assert edges(graph, "POSTED") == [("1", "1:0"), ("1", "1:1"), ("1", "1:2"), ("@bob", "stub:1:2:retweet")]
+    *own, (author, original) = edges(graph, "POSTED")
+    assert (own, author, original[:10]) == ([("1", "1:0"), ("1", "1:1"), ("1", "1:2")], "@bob", "stub:text:")
     assert not any("created_at" in post for post in nodes(graph, "Tweet").values())
     assert labels.read(graph.project, "bot").splits == {"1": "val"}
 
@@ -164,7 +172,7 @@ def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, collect
     assert min(len(set(shares["Merging"])), len(set(shares["Importing"]))) > 20
     with Graph(local_project) as imported:
         assert dump(imported) == dump(graph)
-        assert len(imported.read("SHOW CONSTRAINTS")) == 4
+        assert len(imported.read("SHOW CONSTRAINTS")) == 5
 
 
 def test_a_profile_that_is_known_by_its_handle_follows_the_handle_and_never_joins_two_accounts(graph, load, tmp_path):
@@ -196,15 +204,15 @@ def test_a_folders_strays_are_named_and_what_matches_nothing_is_said(graph, tmp_
 @pytest.mark.parametrize(
     "text",
     [
-        f"{json.dumps(tweet(1, 1))}\n{json.dumps(tweet(10**18, 1, '=1+1') | {'created_at': 'oops'})}\n",
-        f"id;user_id;text;created_at\n1;1;a;2024-01-01\n{10**18};1;=1+1;oops\n",
+        f"{json.dumps(tweet(1, 1))}\n{json.dumps(tweet(10**18, {'id_str': '1.4E+18'}, '=1+1'))}\n",
+        f"id;user_id;text;created_at\n1;1;a;2024-01-01\n{10**18};1.4E+18;=1+1;2024-01-02\n",
     ],
 )
 def test_rejected_records_can_be_mended_and_loaded(graph, tmp_path, text):
     (tmp_path / "file").write_text(text)
     rejects = Path(loader.load(graph.project, [tmp_path / "file"])[0].rejects_file)
     assert ",=1" not in rejects.read_text()
-    rejects.write_text(rejects.read_text().replace("oops", "2024-01-02"))
+    rejects.write_text(rejects.read_text().replace("1.4E+18", "2"))
     assert loader.load(graph.project, [rejects])[0].rejected == 0
     assert nodes(graph, "Tweet")[str(10**18)]["text"] == "=1+1"
 
@@ -227,19 +235,18 @@ def test_an_emptied_graph_is_rebuilt_from_the_records(graph, load):
     [
         ("", "it is empty"),
         ('{"limit": {"track": 1}}', "stream notices"),
-        ('{"data": [{"tweet_count": 3}]}', "tweet counts"),
+        ('{"data": [{"tweet_count": 3, "start": "2024-01-01"}]}', "tweet counts"),
         ('{"colour": "red"}', "its JSON is not"),
         ('{"id_str": "1", "text": "cut', "line 1: not valid JSON"),
         ("user_id,label\n1,bot", "ingest labels"),
         ("follower,followee\n1.44072E+18,2", "rounded"),
-        ("id,user_id,text\n1440716848299870000,1,a\n1440713161355580000,1,b", "rounded to 15 digits"),
         ("id,user_id,text,date\n1,1,a,01/02/2024\n", "--dates day-first"),
         ("id,user_id,text,date\n1,1,a,01/02/2024\n2,1,a,13/02/2024\n3,1,a,02/13/2024", "--dates day-first"),
         ("id,user_id,text,Text \n1,1,a,b\n", "two columns are named text"),
         ("12\n34\n", "--followers-of"),
         (
             "nr,wer,was,wann\n1,ann,ein zwei drei,2024-01-01\n",
-            "wer, was, wann.*created_at=wann --map text=was --map id=nr --map screen_name=wer",
+            "wer, was, wann.*text=was --map created_at=wann --map screen_name=wer",
         ),
         ("id,username,followers,words\n1,ann,3,these are posts\n", "--map text=words"),
         ("from,to\n1,2\n", "--map follower=from --map followee=to"),

@@ -183,6 +183,12 @@ def test_a_busy_member_joins_its_ring_although_no_pair_of_its_own_would_make_one
     assert joined["b"].tolist() == list(range(2, 9)) and (joined["risk"] > 1).all()
 
 
+def test_being_in_the_same_hour_of_a_collection_of_single_hours_is_no_burst():
+    random = np.random.default_rng(0)
+    rows = [(n, n // 50, n // 1000 * 9 * DAY + random.integers(HOUR), -1, -1) for n in range(4000)]
+    assert max((len(burst.posts) for burst in searched(rows, "link", others=0)[0].bursts), default=0) < 30
+
+
 def test_what_falls_short_is_a_lead_with_the_reason():
     random = np.random.default_rng(0)
     rows = ring(range(100, 160), [0], random) + ring([1, 2], [1, 2], random)

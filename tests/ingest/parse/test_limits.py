@@ -182,6 +182,6 @@ def test_long_runs_in_single_values():
     assert entities.hashtag(ACCENTS) is None
     assert all(len(values.items("a" + "," * 99_000 + "b", "url", links=True)) == 1 for _ in range(20))
     listed = entities.Entities([], ["b"] * 500_000, [])
-    assert posts.post("1", "2", "é" * 99_000 + " #b…", collected=True, listed=listed)[-1].hashtags == []
+    assert posts.post("1", "2", "é" * 99_000 + " #b…", collected=True, listed=listed)[-1].hashtags[0] == "b"
     with pytest.raises(BadRecord, match="over the limit"):
         list(semeval.FORMAT.read({"tweet": " " * 4 * MB, "target": "a", "stance": ""}, Origin()))

@@ -7,6 +7,7 @@ from cypher import labels
 from cypher.graph import Graph
 from cypher.labels import audits
 from cypher.project import Project, backup, state
+from cypher.schema import RELATIONSHIPS
 from ingest import loader
 from tests.samples import ROOT, command, dump, wipe
 
@@ -23,7 +24,8 @@ def as_release_one_left_it(graph, folder):
             f"CREATE (n:{label}) SET n = $p" + "".join(f", n.{key} = datetime($p.{key})" for key in times), p=properties
         )
     for name, source, target in stored["edges"]:
-        query = f"MATCH (a {{id: $a}}), (b) WHERE coalesce(b.id, b.tag) = $b CREATE (a)-[:{name}]->(b)"
+        start, end = RELATIONSHIPS[name]
+        query = f"MATCH (a:{start} {{id: $a}}), (b:{end}) WHERE coalesce(b.id, b.tag) = $b CREATE (a)-[:{name}]->(b)"
         graph.write(query, a=source, b=target)
     state.GRAPH.put(project, graph.identity())
     state.CLAIMED.put(project, True, graph.identity())

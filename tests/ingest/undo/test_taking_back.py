@@ -90,7 +90,7 @@ def test_a_forgotten_account_leaves_no_trace_and_stays_out(graph, tmp_path):
         tweet(3, 2, "so @user1", quoted_status=THEIRS),
         tweet(4, 2, "no", entities=mention, in_reply_to_status_id=555000555, in_reply_to_user_id=int(ID)),
         archived(5, 3, "user3", f"RT @zzname {SECRET}", link="zzname/statuses/556"),
-        tweet(6, THEM, SECRET) | {"created_at": SECRET},
+        tweet(6, THEM, SECRET) | {"id": None, "id_str": f"{SECRET} !", "created_at": SECRET},
     ]
     (tmp_path / "follows.csv").write_text(f"follower,followee\n1,{ID}\n@zzname,2\n1,2\n{ID},\n")
     files = [write_lines(tmp_path / "posts", records), tmp_path / "follows.csv"]
