@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 
 import orjson
@@ -67,14 +68,17 @@ def messages(posts: pd.DataFrame) -> Iterator[tuple]:
 
 
 def toolkit(posts: pd.DataFrame, folder: Path) -> tuple[dict[str, float], set[str]]:
-    from coordination_network_toolkit import compute_networks, preprocess
+    from coordination_network_toolkit import compute_networks, preprocess, similarity
 
     database, seconds, flagged = str(folder / "toolkit.db"), {}, set()
     networks = {
         "co_retweet": compute_networks.compute_co_retweet_parallel,
         "co_link": compute_networks.compute_co_link_network,
         "co_reply": compute_networks.compute_co_reply_network,
-        "co_similar_tweet": compute_networks.compute_co_similar_tweet,
+        # Its default divides by zero on two posts without words.
+        "co_similar_tweet": partial(
+            compute_networks.compute_co_similar_tweet, similarity_function=similarity.MinDocSizeSimilarity(1)
+        ),
     }
     if (posts["text"] == "").all():
         del networks["co_similar_tweet"]

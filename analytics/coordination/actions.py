@@ -17,7 +17,7 @@ _SNOWFLAKE_EPOCH = 1288834974657
 def dated_posts(snapshot: Snapshot) -> pd.DataFrame:
     """Oldest first, adverts apart, with `time` in seconds. A retweet has no text here."""
     field = pc.field
-    wanted = {name: field(name) for name in ("id", "kind", "target")}
+    wanted = {name: field(name) for name in ("id", "kind", "target", "collected")}
     wanted |= {"account": field("account").cast(pa.int64()), "time": pc.divide(field("time"), 1000)}
     wanted["text"] = pc.if_else(field("kind") == "retweet", pa.scalar("", pa.large_string()), field("text"))
     posts = snapshot.read("posts", wanted, field("time").is_valid() & ~field("promoted"))

@@ -22,9 +22,10 @@ MINUTE_SHIFTS = 60 * np.array([10, 15, 20, 25, 30])
 
 
 def sitting_starts(posts: pd.DataFrame) -> pd.DataFrame:
-    """As actions on one item, oldest first, like `posts`."""
+    """As actions on one item, oldest first, like `posts`. Only a collected timeline shows its silences."""
+    posts = posts.loc[posts["collected"], ["account", "time"]]
     silent = posts.groupby("account")["time"].diff().fillna(posts["time"] - posts["time"].min())
-    starts = posts.loc[silent >= SILENCE, ["account", "time"]].reset_index(names="post")
+    starts = posts[silent >= SILENCE].reset_index(names="post")
     return starts.assign(item=0, name="")
 
 

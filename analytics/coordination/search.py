@@ -63,7 +63,10 @@ def search(
         outcomes += rhythm.compare(starts, _causes(posts, shared), population, share)
         tested.append("rhythm")
     advance(0.2)
-    if pools := [actions[kind] for kind in overlap.KINDS if kind in actions and overlap.testable_pairs(actions[kind])]:
+    # Posts that are known only because others shared them are no fair sample of what their authors share.
+    collected = posts["collected"].to_numpy()
+    pools = [acts[collected[acts["post"]]] for kind, acts in actions.items() if kind in overlap.KINDS]
+    if pools := [acts for acts in pools if overlap.testable_pairs(acts)]:
         outcomes += chain(*(overlap.compare(acts, population, share) for acts in pools))
         tested.append("overlap")
     advance(0.2)

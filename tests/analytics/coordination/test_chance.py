@@ -25,7 +25,7 @@ def searched(rows, kind="retweet", windows=WINDOWS, others=500):
     acts = posts.dropna().astype(np.int64).reset_index(names="post").drop_duplicates(["account", "item"])
     acts = acts.assign(name=acts["item"].astype(str), source=acts["author"], offered=0)
     acts = acts.sort_values(["item", "time", "account"], ignore_index=True)
-    posts = posts.assign(id=posts.index.astype(str), target="")
+    posts = posts.assign(id=posts.index.astype(str), target="", collected=True)
     actions = {kind: acts if kind == "retweet" else acts.drop(columns=["author", "origin"])}
     return search.search(actions, posts, windows, ERROR_RATE), posts
 
