@@ -25,7 +25,7 @@ def searched(rows, kind="retweet", windows=WINDOWS, others=500):
     acts = posts.dropna().astype(np.int64).reset_index(names="post").drop_duplicates(["account", "item"])
     acts = acts.assign(name=acts["item"].astype(str), source=acts["author"], offered=0)
     acts = acts.sort_values(["item", "time", "account"], ignore_index=True)
-    posts = posts.assign(id=posts.index.astype(str), target="")
+    posts = posts.assign(id=posts.index.astype(str), target="", collected=True)
     actions = {kind: acts if kind == "retweet" else acts.drop(columns=["author", "origin"])}
     return search.search(actions, posts, windows, ERROR_RATE), posts
 
@@ -181,6 +181,12 @@ def test_a_busy_member_joins_its_ring_although_no_pair_of_its_own_would_make_one
     pairs = significant(ring(range(1, 9), range(8), random) + busy + regulars, "link").pairs
     joined = pairs[(pairs["a"] == 1) & (pairs["kind"] == "link")]
     assert joined["b"].tolist() == list(range(2, 9)) and (joined["risk"] > 1).all()
+
+
+def test_being_in_the_same_hour_of_a_collection_of_single_hours_is_no_burst():
+    random = np.random.default_rng(0)
+    rows = [(n, n // 50, n // 1000 * 9 * DAY + random.integers(HOUR), -1, -1) for n in range(4000)]
+    assert max((len(burst.posts) for burst in searched(rows, "link", others=0)[0].bursts), default=0) < 30
 
 
 def test_what_falls_short_is_a_lead_with_the_reason():
