@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 import numpy as np
 import pandas as pd
 
+from analytics.signs.ranking import marked_accounts
 from cypher import labels
 from cypher.graph import Graph
 from cypher.graph.statements import statement
@@ -13,7 +14,8 @@ from cypher.labels import audits
 from cypher.labels.audits import Audit
 from cypher.project import Project
 
-UNCERTAIN, VARIED, BEGUN, SAMPLED = "uncertain", "varied", "begun", "sampled"
+UNCERTAIN, VARIED, BEGUN, SAMPLED, SIGNS = "uncertain", "varied", "begun", "sampled", "signs"
+SIGNS_FIRST = 10
 
 
 def queue(
@@ -29,6 +31,7 @@ def queue(
 
     Varied accounts come from each cluster and level of activity in turn, so they need no model. Test questions pass
     for accounts that need another vote. Audits' samples are left out, since they must be judged blind.
+    Bots are rare, so their task starts with accounts that show signs of automation, which then take a turn too.
     """
     standing = labels.read(graph.project, task)
     left_out = {id for id, said in standing.votes.items() if annotator in said}
@@ -38,12 +41,15 @@ def queue(
     found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]
     found = found.sort_values("id").sample(frac=1, random_state=seed)
     fresh = found[~found["id"].isin(begun)]
+    marked = pd.Index([account.id for account in marked_accounts(graph)] if task == "bot" else [], dtype=object)
     kinds = {
+        SIGNS: marked[marked.isin(fresh["id"])][:size].tolist(),
         BEGUN: found["id"][found["id"].isin(begun)][:size].tolist(),
         UNCERTAIN: fresh[fresh["confidence"] > 0].sort_values("confidence", kind="stable")["id"][:size].tolist(),
         VARIED: _varied(fresh)[:size].tolist(),
     }
-    chosen: dict[str, str] = {}
+    chosen = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
+    del kinds[SIGNS][:SIGNS_FIRST]
     turns = zip_longest(*([(id, why) for id in ids] for why, ids in kinds.items()))
     for id, why in filter(None, chain.from_iterable(turns)):
         chosen.setdefault(id, why)

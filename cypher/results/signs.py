@@ -1,15 +1,153 @@
 """The records of signs of automation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
+from cypher.period import Period
+from cypher.results.groups import Account
 from cypher.results.records import Result
+
+
+class Wording(NamedTuple):
+    title: str
+    innocent: str
+    needs: str  # for an account to be judged
+
+
+# By the names in `User.signs`.
+SIGNS = {
+    "repeats": Wording(
+        "Repeated text",
+        "People paste one message to many others, and shops repeat their adverts.",
+        "5 posts in its own words",
+    ),
+    "template": Wording(
+        "Templated text",
+        "Share buttons, sign-offs and running series give the same words.",
+        "10 posts in its own words",
+    ),
+    "no_rest": Wording(
+        "No hours of rest",
+        "Shared accounts, scheduled posts, shift work and travel fill the clock too.",
+        "posts in 12 different half hours, in a collection that covers all hours of the day",
+    ),
+    "even_gaps": Wording(
+        "Even gaps",
+        "Newsrooms and campaigns queue posts that people wrote.",
+        "12 posts at different times, known to the minute or better",
+    ),
+    "on_the_minute": Wording(
+        "On the minute",
+        "Scheduling tools send posts that people wrote at round times.",
+        "10 posts at different times, known to the minute or better",
+    ),
+    "same_second": Wording(
+        "Several posts in one second",
+        "A thread goes out all at once, and some files don't mark its posts as replies.",
+        "10 posts in its own words that are no replies, with times in seconds",
+    ),
+    "rate": Wording(
+        "Extreme rate",
+        "Live coverage, help desks and devoted people post this much too.",
+        "5 posts with times known to the minute or better, or a dated profile with a count of posts",
+    ),
+    "rare_client": Wording(
+        "A client that few use",
+        "Publishers have their own tools, and some people like unusual apps.",
+        "5 posts that name their client, in a collection where 200 accounts' posts do",
+    ),
+    "batch": Wording(
+        "Made in a batch",
+        "Organisations open accounts together, and news brings waves of new users.",
+        "the date on which it was made, in a collection where 200 accounts have one",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Sign:
+    sign: str
+    fact: str
+    posts: list[str]  # the ids of a few that show it
+
+    @property
+    def wording(self) -> Wording:
+        return SIGNS[self.sign]
+
+
+@dataclass(frozen=True)
+class MarkedAccount(Account):
+    posts: int
+    signs: list[Sign]
+    cluster: int | None = None
+
+
+@dataclass(frozen=True)
+class SignTotal:
+    sign: str
+    judged: int  # accounts of which the collection holds enough
+    accounts: int
+
+    @property
+    def wording(self) -> Wording:
+        return SIGNS[self.sign]
+
+
+@dataclass(frozen=True)
+class MarkedCluster:
+    cluster: int
+    size: int
+    marked: int
+    signs: dict[str, int]  # how many accounts show each, commonest first
+
+    @property
+    def which(self) -> str:
+        return ", ".join(f"{SIGNS[name].title.lower()} ({count:,})" for name, count in self.signs.items())
 
 
 @dataclass(frozen=True)
 class Signs(Result):
+    """The ledger holds the totals. `analytics.signs.read_signs` adds the accounts and clusters from the graph."""
+
     KIND = "signs"
-    READ_BY = r"\bsigns\b"
+    READ_BY = r"\bsigns\b|sign_evidence"
+
+    since: str | None = None
+    until: str | None = None
+    collected: int = 0  # accounts
+    active: int = 0  # of those, with enough posts to judge any sign by them
+    marked: int = 0
+    totals: list[SignTotal] = field(default_factory=list)
+    accounts: list[MarkedAccount] = field(default_factory=list)  # ranked
+    clusters: list[MarkedCluster] = field(default_factory=list)  # ranked
 
     @property
     def properties(self) -> list[str]:
-        return ["signs"]
+        return ["signs", "sign_evidence"]
+
+    @property
+    def own_period(self) -> Period | None:
+        """The period that its command was given, in place of the project's."""
+        return None if "period" in self.sources else Period(self.since, self.until) or None
+
+    @property
+    def headline(self) -> str:
+        if not any(total.judged for total in self.totals):
+            return "The collection holds too little of each account to look for signs of automation."
+        if not self.marked:
+            return f"None of the {self.collected:,} accounts shows a sign of automation."
+        most = max(self.totals, key=lambda total: total.accounts)
+        return (
+            f"{self.marked:,} of the {self.collected:,} accounts {'shows' if self.marked == 1 else 'show'} a sign of "
+            f"automation. The commonest is “{most.wording.title.lower()}”, with {most.accounts:,}."
+        )
+
+    @property
+    def limit(self) -> str:
+        return (
+            "A sign is no proof, since people show each of them too, and having none clears nobody: "
+            f"{self.active:,} of the accounts posted enough here for their posts to be judged."
+        )
+
+    def emptied(self) -> Self:
+        return replace(self, accounts=[], clusters=[])

@@ -15,9 +15,11 @@ from cypher.labels.audits import Audit
 from cypher.labels.tasks import TaskDefinition
 from dashboard import connection, markup, parts, running
 from dashboard.context import Context
+from dashboard.views import signs
 
 TWEETS = 25
 WHY = {
+    labelling.SIGNS: "Chosen because it shows a sign of automation, which people can show too.",
     labelling.UNCERTAIN: "Chosen because the model is unsure of it.",
     labelling.VARIED: "Chosen for variety.",
     labelling.BEGUN: "Chosen because it needs another opinion.",
@@ -56,12 +58,12 @@ class Sitting:
             self.waiting.insert(0, self.done.pop()[0])
 
     def fill(self, context: Context) -> None:
-        """Queue afresh when the queue has run out, or the model or the data is new."""
+        """Queue afresh when the queue has run out, or the model, the signs or the data are new."""
         if not self.audit:
             # Each time, since an audit may have been drawn meanwhile, and Undo brings accounts back.
             sampled = audits.sampled(context.graph.project, self.task)
             self.waiting = [entry for entry in self.waiting if entry[0] not in sampled]
-        made_for = (context.graph.revision(), context.predictions and context.predictions.id)
+        made_for = (context.graph.revision(), context.predictions and context.predictions.id, signs.stored(context))
         if not self.waiting or made_for != self.made_for:
             if self.audit:
                 found = labelling.audit_queue(context.graph.project, self.audit, context.annotator)
@@ -79,6 +81,7 @@ def show(context: Context) -> None:
     if not task:
         parts.heading("Label")
         markup.notice("Begin with a task: a question to answer about each account, and the possible answers.")
+        signs.label_button(context, "Label bots, starting from the signs of automation")
         with st.container(width=520):
             _define(context, None)
         return
@@ -101,6 +104,10 @@ def show(context: Context) -> None:
         return
     new = Sitting(task.name, drawn.get(int(queues[queue].get("audit", 0))), listed.get(queues[queue].get("list", "")))
     sitting = st.session_state.setdefault(f"sitting {task.name} {context.annotator} {queue}", new)
+    if task.name == "bot" and not sitting.audit and not signs.stored(context):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            markup.notice("Bots are rare. This queue finds them sooner once it can start from the signs of automation.")
+            signs.find_button(context)
     sitting.fill(context)
     _ask(context, task, sitting)
 
@@ -180,6 +187,8 @@ def _ask(context: Context, task: TaskDefinition, sitting: Sitting) -> None:
         with st.container(border=True, key="account"):
             parts.profile(account)
             markup.remark(WHY[why], None if sitting.audit else _scores(context, account))
+        if task.name == "bot" and not sitting.audit:
+            signs.of_account(context, id)
         parts.rhythm(graph, id)
     with right.card("Newest tweets"):
         tweets = accounts.timeline(graph, id, TWEETS)

@@ -1,12 +1,133 @@
-"""The page Signs."""
+"""Accounts that show signs of automation, each with its evidence."""
 
-from dashboard import parts
+import streamlit as st
+
+from analytics.signs import with_accounts
+from analytics.signs.ranking import as_marked
+from cypher.graph import accounts
+from cypher.labels import tasks
+from cypher.results.signs import SIGNS, MarkedAccount, Signs
+from dashboard import markup, parts, running
 from dashboard.context import Context
+
+LISTED = 15
+CLUSTERS = 8
+
+
+def stored(context: Context) -> Signs | None:
+    return context.results.get(Signs.KIND)
+
+
+def find_button(context: Context) -> None:
+    job = running.Job("Looking for signs", ["analytics", "signs"])
+    running.button(context.graph.project, "Look for signs", job, primary=True)
+
+
+def label_button(context: Context, text: str) -> None:
+    """Opens the queue of the task `bot`, which it first makes if need be."""
+    if st.button(text):
+        project = context.graph.project
+        if "bot" not in tasks.names(project):
+            tasks.define(project, "bot", [], "Is this account run by a program?")
+        parts.go("label", task="bot")
 
 
 def show(context: Context) -> None:
-    parts.heading("Signs")
+    record = stored(context)
+    with parts.heading("Signs of automation"):
+        if record and record.marked:
+            label_button(context, "Label these accounts")
+    if not record:
+        markup.notice(
+            "Nothing has been looked for yet. A sign is a fact about an account, such as that it repeats one text or "
+            "never rests. It needs no labels."
+        )
+        find_button(context)
+        return
+    context.warn_if_stale(record)
+    context.warn_of_rejects()
+    record = with_accounts(context.graph, record)
+    markup.notice(f"{record.headline} {record.limit}")
+    if record.accounts:
+        _accounts(context, record)
+    _totals(record)
+    if record.clusters:
+        _clusters(context, record)
+
+
+def _accounts(context: Context, record: Signs) -> None:
+    sign, cluster = st.query_params.get("sign"), parts.number_in_address("cluster")
+    listed = [
+        account
+        for account in record.accounts
+        if (sign not in SIGNS or any(each.sign == sign for each in account.signs))
+        and cluster in (None, account.cluster)
+    ]
+    title = markup.counted(len(listed), "account")
+    title += f" with the sign “{SIGNS[sign].title.lower()}”" if sign in SIGNS else ""
+    title += f" in cluster {cluster}" if cluster is not None else ""
+    with st.card(title, caption="Most signs first, then most posts. An account's page quotes the evidence") as card:
+        if len(listed) < len(record.accounts):
+            with card.header_extras:
+                markup.show(markup.link("Show all", "signs"))
+        place = st.container()
+        skip = parts.paged(len(listed), LISTED, f"signs {sign} {cluster}")
+        with place:
+            markup.show(markup.table([_row(context, account) for account in listed[skip : skip + LISTED]]))
+
+
+def _row(context: Context, account: MarkedAccount) -> dict[str, object]:
+    facts = (markup.block("", markup.strong(f"{sign.wording.title}."), sign.fact) for sign in account.signs)
+    return {
+        "Account": markup.account(vars(account)),
+        "Posts": account.posts,
+        "Signs": markup.joined(facts),
+        "Cluster": context.cluster(account.cluster),
+    }
+
+
+def _totals(record: Signs) -> None:
+    rows = [
+        {
+            "Sign": markup.link(each.wording.title, "signs", sign=each.sign) if each.accounts else each.wording.title,
+            "Accounts": each.accounts if each.judged else None,
+            "Judged": each.judged,
+            "An account needs": each.wording.needs,
+            "Innocent explanation": each.wording.innocent,
+        }
+        for each in record.totals
+    ]
+    with st.card("The signs", caption="Each is judged only where the collection holds enough of an account"):
+        markup.show(markup.table(rows))
+
+
+def _clusters(context: Context, record: Signs) -> None:
+    rows = [
+        {
+            "Cluster": context.cluster(each.cluster),
+            "Accounts": each.size,
+            "With signs": each.marked,
+            "Share": markup.percent(each.marked / each.size),
+            "Which": markup.link(each.which, "signs", cluster=each.cluster),
+        }
+        for each in record.clusters[:CLUSTERS]
+    ]
+    with st.card("Clusters", caption="Ranked by how many more accounts with signs each has than its size would give"):
+        context.warn_if_stale(context.clusters)
+        markup.show(markup.table(rows))
 
 
 def of_account(context: Context, account: str) -> None:
-    """A card of its signs, with their evidence."""
+    """A card of its signs, with their evidence. An account without any gets none, which would seem to clear it."""
+    marked = as_marked(accounts.profile(context.graph, account) or {})
+    if not marked:
+        return
+    with st.card("Signs of automation", caption="Facts about the account, and no verdict", height="content"):
+        context.warn_if_stale(stored(context))
+        for sign in marked.signs:
+            markup.show(
+                markup.strong(f"{sign.wording.title}."), " ", sign.fact, " ", markup.quiet(sign.wording.innocent)
+            )
+            if sign.posts:
+                with st.expander("Posts that show it"):
+                    markup.show(markup.posts(accounts.posts(context.graph, sign.posts), author=False))

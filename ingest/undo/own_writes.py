@@ -20,7 +20,7 @@ REBUILD = (
 )
 _TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), "COORDINATED"}
 _KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain cluster ring map_x map_y".split()}
-_KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key"}
+_KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key", "signs", "sign_evidence"}
 
 
 def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:

@@ -1,0 +1,70 @@
+"""Signs in an account's profile and tools. `profiles` are indexed by the accounts' numbers."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import pdtrc
+
+from analytics.signs.finding import FEWEST_POSTS, Finding, finding
+from analytics.signs.timing import DAY, HOUR
+
+COLUMNS = ["created_at", "observed_at", "statuses_count"]
+CROWD = 200  # accounts: among fewer, nothing can be called rare
+_EARLIEST = pd.Timestamp("2005", tz="UTC")  # a date before it stands for "unknown"
+
+
+def lifetime_rate(profiles: pd.DataFrame) -> Finding:
+    """A profile may have been fetched long after the post that dates it, so all count up to the collection's end."""
+    days = (profiles["observed_at"].max() - profiles["created_at"].where(profiles["observed_at"].notna())).dt.days
+    found = pd.DataFrame({"days": days, "posts": profiles["statuses_count"]}).dropna().astype(np.int64)
+    found = found[found["days"] >= 180]
+    facts = {
+        account: f"Its profile counts {posts:,} posts: {posts // days:,} a day up to the collection's end."
+        for account, days, posts in found[found["posts"] >= 400 * found["days"]].itertuples()
+    }
+    return finding("rate", found.index, facts)
+
+
+def batch(profiles: pd.DataFrame) -> Finding:
+    """More accounts were made in one hour than the day before and the day after explain.
+
+    Bare dates are tested by the day instead. The allowance is for the busy time of day, or for a day of big news.
+    """
+    made = profiles["created_at"][profiles["created_at"] > _EARLIEST].dt.as_unit("s").astype(np.int64).sort_values()
+    if len(made) < CROWD:
+        return finding("batch", [], {})
+    facts, bare = {}, made % DAY == 0
+    for some, span, allowance, words in ((made[~bare], HOUR, 4, "within an hour"), (made[bare], DAY, 10, "on one day")):
+        times = some.to_numpy()
+        first, end, before, after = (np.searchsorted(times, times + spans * span) for spans in (0, 1, -24, 25))
+        size, around = end - first, (after - end) + (first - before)
+        unlikely = pdtrc(size - 1, allowance * (around + 1) / 48) < 0.01 / len(made)
+        last_end = 0
+        for at in np.flatnonzero((size >= 5) & unlikely):
+            start = f"{pd.Timestamp(times[at], unit='s'):{'%Y-%m-%d from %H:%M UTC' if span == HOUR else '%Y-%m-%d'}}"
+            fact = (
+                f"One of {size[at]:,} accounts here that were made {words} ({start}). "
+                f"In the {'24 hours' if span == HOUR else '24 days'} before and after, {around[at]:,} were made."
+            )
+            facts |= dict.fromkeys(some.index[max(first[at], last_end) : end[at]], fact)
+            last_end = end[at]
+    return finding("batch", made.index, facts)
+
+
+def rare_client(uses: pd.DataFrame) -> Finding:
+    """`uses` has the number of `posts` for each `account` and `client`."""
+    crowd = uses["account"].nunique()
+    if crowd < CROWD:
+        return finding("rare_client", [], {})
+    uses = uses.assign(
+        total=uses.groupby("account")["posts"].transform("sum"), users=uses.groupby("client")["posts"].transform("size")
+    )
+    uses = uses[uses["total"] >= FEWEST_POSTS]
+    shown = uses[
+        (uses["posts"] >= (0.5 * uses["total"]).clip(lower=FEWEST_POSTS)) & (uses["users"] <= crowd / 1000 + 1)
+    ]
+    facts = {
+        row.account: f"Sent {row.posts:,} of {row.total:,} posts with “{row.client}”, "
+        f"which is used by {row.users:,} of the {crowd:,} accounts whose client is known."
+        for row in shown.itertuples()
+    }
+    return finding("rare_client", uses["account"].unique(), facts)

@@ -1,0 +1,61 @@
+"""Signs in what an account writes. `posts` are its own, in order of account and time, with their `words`."""
+
+from itertools import product
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics.signs.finding import FEWEST_POSTS, Finding, counts, finding
+from cypher.period import duration
+
+SHORTEST = 15  # characters: "thank you" and "good morning" are everyone's
+# The length of an opening or ending, and the share of texts that must have it. It is in characters, since some
+# scripts have no spaces. A short one may be just the name that the collection was searched for.
+EDGES = {20: 1 / 3, 12: 0.8}
+
+
+def words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without links, handles, hashtags and case, and with N for each number: copies often differ in just those."""
+    texts = pc.replace_substring_regex(texts, r"\s*(?:https?://\S+|[@#][\pL\pM\pN_]+)", "")
+    return pc.utf8_trim_whitespace(pc.replace_substring_regex(pc.utf8_lower(texts), "[0-9]+", "N"))
+
+
+def in_own_words(posts: pd.DataFrame) -> pd.DataFrame:
+    """Those that say enough to compare."""
+    return posts[posts["words"].str.len() >= SHORTEST]
+
+
+def repeats(posts: pd.DataFrame) -> Finding:
+    text = posts.groupby(["account", "words"], sort=False).ngroup()
+    copies = text.groupby(text).transform("size")
+    found = counts(posts, repeated=copies >= 3).query(f"total >= {FEWEST_POSTS}")
+    shown = found.query(f"repeated >= {FEWEST_POSTS} and repeated >= 0.3 * total")
+    commonest = posts[text.isin(text[copies.groupby(posts["account"]).idxmax()[shown.index]])]
+    times = commonest.groupby("account")["time"].agg(["size", "min", "max", "count"]).join(shown)
+    facts = {}
+    for account, size, first, last, dated, total, repeated in times.itertuples():
+        within = f" within {duration(int(last - first))}" if dated == size else ""
+        facts[account] = (
+            f"Posted one text {size:,} times{within}, apart from any links, handles, hashtags and numbers. "
+            f"{repeated:,} of its {total:,} own posts have a text that it used three times or more."
+        )
+    return finding("repeats", found.index, facts, commonest)
+
+
+def template(posts: pd.DataFrame) -> Finding:
+    """Only texts that differ count, so that one habit does not make two signs."""
+    judged = counts(posts).query("total >= 10").index
+    posts = posts.drop_duplicates(["account", "words"])
+    total, facts, examples = counts(posts)["total"], {}, []
+    for (length, share), opening in product(EDGES.items(), (True, False)):
+        edge = posts["words"].str.slice(0, length) if opening else posts["words"].str.slice(-length)
+        phrase = "begin with “{}…”" if opening else "end with “…{}”"
+        alike = posts.groupby([posts["account"], edge], sort=False)["id"].transform("size")
+        shown = alike[(alike >= 10) & (alike >= share * posts["account"].map(total)) & ~posts["account"].isin(facts)]
+        best = shown.groupby(posts["account"]).idxmax()
+        for account, row in best.items():
+            common = phrase.format(edge[row].strip())
+            facts[account] = f"{alike[row]:,} of its {total[account]:,} different texts {common}."
+        examples.append(posts.loc[shown.index][edge[shown.index].isin(edge[best])])
+    return finding("template", judged, facts, pd.concat(examples))

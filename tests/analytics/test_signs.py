@@ -1,0 +1,128 @@
+"""Signs of automation, on synthetic accounts: each is planted once, among people who must show none."""
+
+import json
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from analytics import labelling, report
+from analytics.signs import find_signs, profile, read_signs, text
+from analytics.signs.ranking import ranked_clusters
+from analytics.signs.search import in_posts
+from analytics.signs.timing import DAY, HOUR, MINUTE, Clock
+from cypher.graph import accounts
+from cypher.period import Period
+from cypher.results.signs import MarkedAccount, Sign
+from ingest import loader
+from ingest.undo import own_writes
+from tests.samples import tweet, user, write_lines
+
+START = 19_800 * DAY
+PEOPLE = 40
+random = np.random.default_rng(0)
+
+
+def prose(count):
+    return ["".join(random.choice(list("abcdefgh "), 60)) for _ in range(count)]
+
+
+def waking(count, days=10):
+    return START + random.integers(days, size=count) * DAY + random.integers(8 * HOUR, 23 * HOUR, size=count)
+
+
+PLANTED = {
+    "repeats": (waking(8), [f"@name{n} Buy this fine thing today https://example.org/{n}" for n in range(8)]),
+    "template": (waking(15), [f"Here is the news at {n}: {rest}" for n, rest in enumerate(prose(15))]),
+    "no_rest": (START + random.integers(10 * DAY, size=200), prose(200)),
+    "even_gaps": (START + 9 * HOUR + 77 + 1200 * np.arange(20), prose(20)),
+    "on_the_minute": (waking(20) // 900 * 900 + np.arange(20) % 2, prose(20)),
+    "same_second": (waking(3).repeat(5), prose(15)),
+    "rate": (START + 9 * HOUR + np.cumsum(random.integers(5, 30, size=50)), prose(50)),
+}
+CROWD = [(waking(40), prose(40)) for _ in range(PEOPLE)]
+
+
+def signs_of(timelines, kind="post"):
+    """The accounts that show each sign, by their places in `timelines`."""
+    parts = [pd.DataFrame({"account": at, "time": times, "text": texts}) for at, (times, texts) in enumerate(timelines)]
+    posts = pd.concat(parts).sort_values(["account", "time"], ignore_index=True)
+    words = text.words(pa.chunked_array([posts.pop("text").tolist()])).to_pandas()
+    posts = posts.assign(id=posts.index.astype(str), kind=kind, words=words)
+    dated = posts.dropna(subset="time")
+    clock = Clock.of(dated["account"].to_numpy(), dated["time"].to_numpy(np.int64))
+    return {each.sign: list(each.shown) for each in in_posts(posts, clock) if each.shown}
+
+
+def test_each_planted_account_shows_its_sign_and_no_other():
+    assert signs_of([*PLANTED.values(), *CROWD]) == {name: [at] for at, name in enumerate(PLANTED)}
+
+
+@pytest.mark.parametrize(("step", "files"), [(MINUTE, PEOPLE), (MINUTE, 2), (HOUR, PEOPLE), (DAY, PEOPLE), (DAY, 2)])
+def test_rounded_times_give_no_signs_even_if_only_some_files_have_them(step, files):
+    assert signs_of([(times // step * step, texts) for times, texts in CROWD[:files]] + CROWD[files:]) == {}
+
+
+def test_whole_minutes_still_show_a_schedule():
+    timelines = [PLANTED["on_the_minute"], PLANTED["even_gaps"], *CROWD]
+    found = signs_of([(times // MINUTE * MINUTE, texts) for times, texts in timelines])
+    assert found == {"on_the_minute": [0], "even_gaps": [1]}
+
+
+def test_short_slices_round_the_clock_do_not_show_a_lack_of_rest():
+    slices = START + np.arange(5) * (DAY + 5 * HOUR) + 20 * MINUTE
+    assert signs_of([(slices.repeat(12) + random.integers(45 * MINUTE, size=60), prose(60))]) == {}
+
+
+def test_posts_without_times_or_words_are_judged_by_what_they_have():
+    assert signs_of([(np.full(6, np.nan), ["The same few words again"] * 6)]) == {"repeats": [0]}
+    assert signs_of([(times, [""] * len(times)) for times, _ in PLANTED.values()], "retweet").keys() == {
+        "no_rest",
+        "even_gaps",
+        "on_the_minute",
+    }
+
+
+@pytest.mark.parametrize("step", [1, DAY])
+def test_a_batch_stands_out_from_the_accounts_made_around_it(step):
+    made = np.append(START + 7 + np.arange(12) * 100, START + random.integers(-2000 * DAY, 2000 * DAY, size=400))
+    made = np.append(made // step * step, [0] * 20)  # 1970 stands for "unknown"
+    found = profile.batch(pd.DataFrame({"created_at": pd.to_datetime(made, unit="s", utc=True)}))
+    assert sorted(found.shown) == list(range(12))
+
+
+def test_a_client_is_rare_only_among_many_accounts():
+    uses = pd.DataFrame({"account": range(300), "client": ["own", "tried", *["Phone"] * 298], "posts": 9})
+    uses.loc[1, "posts"] = 1
+    assert list(profile.rare_client(uses).shown) == [0]
+    assert not len(profile.rare_client(uses[:50]).judged)
+
+
+def test_clusters_are_ranked_by_their_excess_of_accounts_with_signs():
+    marked = [MarkedAccount("", None, 5, [Sign("rate", "", [])], cluster) for cluster in [1] * 9 + [2] * 6 + [3, None]]
+    assert [each.cluster for each in ranked_clusters(marked, {1: 1000, 2: 20, 3: 1})] == [2, 3, 1]
+
+
+def test_signs_reach_the_graph_the_queue_and_the_report(graph, tmp_path):
+    hostile = "<script>alert(1)</script> said once more"
+    posts = [tweet(day, 1, hostile, day) for day in range(1, 7)] + [tweet(10 + n, user(2 + n)) for n in range(20)]
+    loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
+    (found,) = json.loads(json.dumps(find_signs(graph)))["accounts"]
+    assert found["signs"][0]["fact"].startswith("Posted one text 6 times within 5 days")
+    assert graph.user_property("signs") == {"1": ["repeats"]}
+    assert next(iter(labelling.queue(graph, "bot", "a").items())) == ("1", labelling.SIGNS)
+    assert labelling.SIGNS not in labelling.queue(graph, "stance", "a").values()
+    assert own_writes.save(graph) is None
+
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(report.__file__).parent), autoescape=True)
+    templates.filters["count"] = str
+    section = templates.get_template("signs.html").module.section
+    quoted = accounts.texts(graph, found["signs"][0]["posts"])
+    assert "&lt;script&gt;" in section(read_signs(graph), quoted)
+    assert "user1" not in section(read_signs(graph), quoted, named=False)
+
+    assert find_signs(graph, Period.of("2024-01-04"))["accounts"] == []
+    assert graph.user_property("signs") == {}
