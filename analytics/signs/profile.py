@@ -32,7 +32,7 @@ def batch(profiles: pd.DataFrame) -> Finding:
     made = profiles["created_at"][profiles["created_at"] > _EARLIEST].dt.as_unit("s").astype(np.int64).sort_values()
     if len(made) < CROWD:
         return finding("batch", [], {})
-    facts, bare = {}, made % DAY == 0
+    facts, bare = dict[int, str](), made % DAY == 0
     for some, span, allowance, words in ((made[~bare], HOUR, 4, "within an hour"), (made[bare], DAY, 10, "on one day")):
         times = some.to_numpy()
         first, end, before, after = (np.searchsorted(times, times + spans * span) for spans in (0, 1, -24, 25))

@@ -36,10 +36,9 @@ def repeats(posts: pd.DataFrame) -> Finding:
     facts = {}
     for account, size, first, last, dated, total, repeated in times.itertuples():
         within = f" within {duration(int(last - first))}" if dated == size else ""
-        facts[account] = (
-            f"Posted one text {size:,} times{within}, apart from any links, handles, hashtags and numbers. "
-            f"{repeated:,} of its {total:,} own posts have a text that it used three times or more."
-        )
+        facts[account] = f"Posted one text {size:,} times{within} (ignoring links, handles, tags and numbers)."
+        if repeated > size:
+            facts[account] += f" {repeated:,} of its {total:,} own posts have a text that it used three times or more."
     return finding("repeats", found.index, facts, commonest)
 
 
@@ -47,7 +46,7 @@ def template(posts: pd.DataFrame) -> Finding:
     """Only texts that differ count, so that one habit does not make two signs."""
     judged = counts(posts).query("total >= 10").index
     posts = posts.drop_duplicates(["account", "words"])
-    total, facts, examples = counts(posts)["total"], {}, []
+    total, facts, examples = counts(posts)["total"], dict[int, str](), []
     for (length, share), opening in product(EDGES.items(), (True, False)):
         edge = posts["words"].str.slice(0, length) if opening else posts["words"].str.slice(-length)
         phrase = "begin with “{}…”" if opening else "end with “…{}”"
@@ -57,5 +56,5 @@ def template(posts: pd.DataFrame) -> Finding:
         for account, row in best.items():
             common = phrase.format(edge[row].strip())
             facts[account] = f"{alike[row]:,} of its {total[account]:,} different texts {common}."
-        examples.append(posts.loc[shown.index][edge[shown.index].isin(edge[best])])
+        examples.append(posts[edge == posts["account"].map(dict(zip(best.index, edge[best], strict=True)))])
     return finding("template", judged, facts, pd.concat(examples))

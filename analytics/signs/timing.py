@@ -118,7 +118,7 @@ def rate(posts: pd.DataFrame) -> Finding:
     total = counts(posts)["total"]
     written = posts[posts["kind"] != "retweet"]
     written = written[~(written.groupby("account")["time"].diff() < 3) | (written["step"] > 1)]
-    facts, examples = {}, []
+    facts, examples = dict[int, str](), []
     for some, seconds, least, what in ((written, HOUR // 2, 40, "Wrote"), (posts, DAY, 400, "Sent")):
         some = some[~some["account"].isin(facts)].reset_index(drop=True)
         moment = some["account"].to_numpy(np.int64) * 2**40 + some["time"].to_numpy()

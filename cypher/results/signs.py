@@ -81,6 +81,11 @@ class MarkedAccount(Account):
     signs: list[Sign]
     cluster: int | None = None
 
+    @property
+    def examples(self) -> list[str]:
+        """The first post of each sign, once."""
+        return list(dict.fromkeys(post for sign in self.signs for post in sign.posts[:1]))
+
 
 @dataclass(frozen=True)
 class SignTotal:
