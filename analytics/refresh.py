@@ -15,6 +15,7 @@ from cypher.results.models import Predictions
 from cypher.results.records import ProjectionReport, Relations, Result, Settings
 from cypher.results.rings import Rings, own_period
 from cypher.results.signs import Signs
+from cypher.results.stories import Stories
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Change:
     new_accounts: int = 0
     changed_accounts: int = 0
     edges: dict[str, int] | None = None  # of the relations: how many more each has
-    new: list[int] | None = None  # ids of clusters or rings
-    gone: list[int] | None = None
+    new: list[int] | list[str] | None = None  # ids of clusters, rings or stories
+    gone: list[int] | list[str] | None = None
     retrained: bool | None = None
     warnings: list[str] | None = None
     removed: str | None = None  # why it can no longer be made
@@ -70,6 +71,8 @@ def remake(graph: Graph, result: Result) -> Change:
     if isinstance(result, Relations):
         old = state.CHOSEN_EDGES.get(graph.project)
         return Change(result, edges={name: n - old.get(name, 0) for name, n in ensure_projected(graph).edges.items()})
+    if isinstance(result, Stories):
+        return _stories(graph, result)
     before = graph.user_property(result.properties[0])
     try:
         change = _make(graph, result)
@@ -103,6 +106,13 @@ def _make(graph: Graph, result: Result) -> Change:
 
         make_signs(graph)
     return Change(result)
+
+
+def _stories(graph: Graph, result: Stories) -> Change:
+    from analytics.stories import make_stories
+
+    earlier, later = ({story.id for story in each.stories} for each in (result, make_stories(graph)))
+    return Change(result, new=sorted(later - earlier), gone=sorted(earlier - later))
 
 
 def _predict(graph: Graph, result: Predictions) -> Change:

@@ -15,6 +15,7 @@ from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Relations, Result
 from cypher.results.rings import Rings
+from cypher.results.stories import Stories
 from dashboard import markup, running
 
 
@@ -41,6 +42,10 @@ class Context:
     @property
     def rings(self) -> Rings | None:
         return self.results.get(Rings.KIND)
+
+    @property
+    def stories(self) -> Stories | None:
+        return self.results.get(Stories.KIND)
 
     @property
     def predictions(self) -> Predictions | None:

@@ -1,18 +1,30 @@
 """Groups posts whose words are the same or nearly so, without comparing all pairs."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from analytics.features.text.counting import Vocabulary, term_matrix, terms_of
+from analytics.features.text.counting import Vocabulary, terms_of
 from cypher.output.progress import Advance, no_progress, share_of
 
 FEWEST_TERMS = 4  # "thank you" and "good morning" are everyone's
 LEAST_OVERLAP = 0.7  # shared terms over all terms of the two (Jaccard)
 BANDS, HASHES_A_BAND = 8, 3  # finds 96% of the pairs at that overlap, and 99.7% at 0.8
 POSTS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of some texts, in order. Those of text `i` are `numbers[starts[i] : starts[i + 1]]`."""
+
+    numbers: np.ndarray
+    starts: np.ndarray
 
 
 def same_texts(texts: pd.Series, advance: Advance = no_progress) -> np.ndarray:
@@ -22,9 +34,15 @@ def same_texts(texts: pd.Series, advance: Advance = no_progress) -> np.ndarray:
     each text is compared only with the one before it in its bucket, and a group is a chain of such matches.
     It advances by 1 in all.
     """
-    long_enough, parts = _term_sets(texts, share_of(advance, 0.6, len(texts)))
-    first = np.full(len(texts), -1)
+    runs = word_runs(texts, Vocabulary(words_of), share_of(advance, 0.6, len(texts)))
     del texts
+    return same_words(runs, advance)
+
+
+def same_words(runs: Iterable[Words], advance: Advance = no_progress) -> np.ndarray:
+    """`same_texts`, for texts that are cut into words. It advances by 0.4."""
+    is_long_enough, parts = _term_sets(runs)
+    long_enough, first = np.flatnonzero(is_long_enough), np.full(len(is_long_enough), -1)
     pa.default_memory_pool().release_unused()
     if not len(long_enough):
         return first
@@ -64,21 +82,31 @@ def _parts(count: int) -> list[np.ndarray]:
     return np.array_split(np.arange(count), 1 + count // POSTS_AT_ONCE)
 
 
-def _words(chunk: str) -> list[str]:
+def words_of(chunk: str) -> list[str]:
     return [] if chunk.startswith("http") else [term for term in terms_of(chunk) if term[0] != "@" and "." not in term]
 
 
-def _term_sets(texts: pd.Series, advance: Advance) -> tuple[np.ndarray, list[sparse.csr_array]]:
-    """The positions of the texts that are long enough, and which terms each of those has, in parts."""
-    vocabulary = Vocabulary(_words)
-    parts, kept = [], [np.zeros(0, np.int64)]
+def word_runs(texts: pd.Series, vocabulary: Vocabulary, advance: Advance = no_progress) -> Iterator[Words]:
+    """The texts' words, POSTS_AT_ONCE texts at a time. The vocabulary sees each distinct chunk of those once."""
     for start in range(0, len(texts), POSTS_AT_ONCE):
-        batch = pa.array(texts.iloc[start : start + POSTS_AT_ONCE].tolist(), pa.large_string())
-        found = term_matrix(batch, np.arange(len(batch)), len(batch), vocabulary.split, vocabulary.__len__).astype(bool)
-        long_enough = np.flatnonzero(np.diff(found.indptr) >= FEWEST_TERMS)
-        parts.append(found[long_enough])
-        kept.append(start + long_enough)
+        batch = pa.table({"text": texts.iloc[start : start + POSTS_AT_ONCE]})["text"].cast(pa.large_string())
+        lists = pc.utf8_split_whitespace(batch.fill_null("").combine_chunks())
+        chunks = pc.ascii_trim(lists.flatten(), '.,:;!?"()').dictionary_encode()  # so that fewer are distinct
+        words = pa.array(vocabulary.split(chunks.dictionary.to_pylist()), pa.list_(pa.int32())).take(chunks.indices)
+        yield Words(words.flatten().to_numpy().copy(), words.offsets.to_numpy()[lists.offsets.to_numpy()])
         advance(len(batch))
+
+
+def _term_sets(runs: Iterable[Words]) -> tuple[np.ndarray, list[sparse.csr_array]]:
+    """Whether each text is long enough, and which terms each of those has, in parts."""
+    parts, kept = [], [np.zeros(0, bool)]
+    for run in runs:
+        shape = (len(run.starts) - 1, run.numbers.max(initial=0) + 1)
+        found = sparse.csr_array((np.ones(len(run.numbers), bool), run.numbers, run.starts), shape, copy=True)
+        found.sum_duplicates()
+        kept.append(np.diff(found.indptr) >= FEWEST_TERMS)
+        parts.append(found[np.flatnonzero(kept[-1])])
+    width = max((part.shape[1] for part in parts), default=0)
     for part in parts:
-        part.resize((part.shape[0], len(vocabulary)))
+        part.resize((part.shape[0], width))
     return np.concatenate(kept), parts

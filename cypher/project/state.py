@@ -13,6 +13,7 @@ from cypher.results.models import Predictions
 from cypher.results.records import Relations, Report, Result, Settings, Study, Summary
 from cypher.results.rings import Rings
 from cypher.results.signs import Signs
+from cypher.results.stories import Stories
 from cypher.serialise import from_json, to_json
 
 if TYPE_CHECKING:
@@ -111,6 +112,7 @@ RESULTS: dict[type[Result], Entry[Any]] = {
     Clusters: Entry("clusters", None, dict),
     Rings: Entry("coordination", None, dict),
     Signs: Entry("signs", None, dict),
+    Stories: Entry("stories", None, dict),
     Predictions: Entry("predictions:", None, dict),
     Study: Entry("study ", None, dict),
     Summary: Entry("summary", None, dict),

@@ -1,12 +1,192 @@
-"""The page Stories."""
+"""What spread: the list of stories, one story with its posts, and the stories that an account or a group pushed."""
 
-from dashboard import parts
+from datetime import datetime
+from typing import Any
+
+import streamlit as st
+from markupsafe import Markup
+
+from analytics.explore.palette import COLOURS
+from analytics.stories.reading import Choice, Reader
+from cypher.period import Period, duration
+from cypher.results.stories import STORY_KINDS, Post, Reached, Spread, Story
+from dashboard import charts, markup, parts, running
 from dashboard.context import Context
+
+LISTED = 20
+PUSHED = 5
+POSTS = 20
 
 
 def show(context: Context) -> None:
     parts.heading("Stories")
+    record = context.stories
+    if not record:
+        markup.notice(
+            "A story is a thing that spread: a post, a link, a wording, or a phrase that many took up at once."
+        )
+        job = running.Job("Finding stories", ["analytics", "stories"])
+        running.button(context.graph.project, "Find stories", job, primary=True)
+        return
+    context.warn_if_stale(record)
+    if record.unfinished:
+        return
+    context.warn_of_rejects()
+    reader, id = Reader(context.graph, record), st.query_params.get("story", "")
+    if any(story.id == id for story in record.stories):
+        _story(context, reader, reader.story(id))
+        return
+    if id:
+        markup.notice("There is no such story now. It may have joined another when they were last found.", "warning")
+    if not record.stories:
+        markup.notice(record.headline)
+        return
+    choice = _form(context)
+    found, place = reader.chosen(choice), st.container()
+    skip = parts.paged(len(found), LISTED, str(choice))
+    with place:
+        markup.show(_table(found[skip : skip + LISTED], "Matching")) if found else markup.notice("No story matches.")
+    markup.remark(record.limit, "A * marks a story that there is reason to think began earlier.")
 
 
 def pushed_by(context: Context, key: str, value: str | int) -> None:
     """A card of the stories that an `account`, `cluster` or `ring` pushed."""
+    record, chosen = context.stories, dict[str, Any]({key: value})
+    if not record or record.unfinished or not (found := Reader(context.graph, record).chosen(Choice(**chosen))):
+        return
+    caption = f"It posted in {len(found):,}, which need not mean that it agreed"
+    with st.card("Stories", caption=caption + f". The first {PUSHED} are shown" * (len(found) > PUSHED)):
+        context.warn_if_stale(record)
+        markup.show(_table(found[:PUSHED], None if key == "account" else f"In the {key}"))
+        if key == "cluster":
+            markup.show(markup.link("All stories of this cluster", "stories", cluster=value))
+
+
+def _form(context: Context) -> Choice:
+    words, kind, cluster, side, since, until = st.columns([2.5, 1.5, 1.3, 1.7, 1.5, 1.5])
+    bound: dict[str, Any] = {"bind": "query-params"}
+    any_of = bound | {"index": None, "placeholder": "Any"}
+    dates = bound | {"value": None, "format": "YYYY-MM-DD", "min_value": "2006-01-01", "max_value": "2099-12-31"}
+    days = [column.date_input(name.title(), key=name, **dates) for column, name in ((since, "from"), (until, "to"))]
+    classes = context.task.classes if context.task else []
+    return Choice(
+        words=words.text_input("Words", key="words", **bound) or "",
+        kind=kind.selectbox("Kind", STORY_KINDS, key="kind", **any_of),
+        cluster=cluster.selectbox("Cluster", context.cluster_numbers, key="cluster", **any_of),
+        side=side.selectbox("Side", classes, key="side", disabled=not classes, **any_of),
+        task=context.task_name,
+        period=Period.of(*(day and day.isoformat() for day in days)),
+    )
+
+
+def _table(stories: list[Story], matching: str | None) -> Markup:
+    """`matching` heads the count of the accounts that were asked for."""
+    most = max(story.accounts for story in stories)
+    rows = [
+        {
+            "Story": markup.joined(
+                [
+                    markup.link(story.title, "stories", story=story.id),
+                    markup.block("quiet", markup.joined([story.kind, *_companions(story)], " · ")),
+                ]
+            ),
+            **({matching: story.matching_accounts} if matching else {}),
+            "Accounts": story.accounts,
+            "": markup.bar(story.accounts / most),
+            "Posts": story.posts,
+            "Likes": story.platform_counts.get("likes"),
+            "First here (UTC)": markup.joined(
+                [
+                    markup.account(vars(story.first), "account"),
+                    markup.block("quiet", _minute(story.first.time or "") + "*" * bool(story.first.caveat)),
+                ]
+            ),
+        }
+        for story in stories
+    ]
+    return markup.table(rows)
+
+
+def _companions(story: Story) -> list[str]:
+    sites = dict.fromkeys(link.split("//")[-1].split("/")[0].removeprefix("www.") for link in story.links)
+    return [name[:40] for name in (*sites, *story.terms) if name not in story.title.casefold()][:3]
+
+
+def _minute(time: str) -> str:
+    return f"{time[:10]}\u00a0{time[11:16]}".replace("-", "\u2011")  # so that it stays on one line
+
+
+def _post(post: Post) -> dict[str, Any]:
+    return vars(post) | {"tweet": post.post}
+
+
+def _story(context: Context, reader: Reader, story: Story) -> None:
+    spread = story.spread
+    assert spread
+    with st.card(story.kind.capitalize(), caption=f"Ranked {story.rank} by accounts") as card:
+        with card.header_extras:
+            markup.show(markup.link("All stories", "stories"))
+        markup.show(markup.block("lead", markup.strong(story.title)))
+        left, right = st.columns(2, gap="large")
+        shares = {"From rings": spread.from_rings, "From accounts with signs": spread.from_signs}
+        facts = {
+            "In the collection": f"{story.accounts:,} accounts, {story.posts:,} posts ({story.retweets:,} retweets)",
+            "On the platform": story.platform_summary,
+            "Links": markup.tags(markup.link(link, "posts", link=link) for link in story.links),
+            "Terms": markup.tags(story.terms),
+            **{name: f"{markup.percent(share)} of its posts" for name, share in shares.items() if share is not None},
+        }
+        with left:
+            markup.show(markup.facts(facts))
+        with right:
+            markup.show(markup.quiet("First in the collection"), markup.post(_post(story.first)))
+            if story.first.caveat:
+                markup.notice(story.first.caveat, "warning")
+    left, right = st.columns([3, 2], gap="medium")
+    with left.card("The posts", caption="Oldest first"):
+        place = st.container()
+        skip = parts.paged(story.posts, POSTS, story.id)
+        with place:
+            markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
+    with right:
+        _timeline(story, spread)
+        _amplifiers(story)
+        _reach(context, spread)
+
+
+def _timeline(story: Story, spread: Spread) -> None:
+    start = datetime.fromisoformat(story.first.time or "").timestamp()
+    bars = [[(start + (at + 0.5) * spread.step) * 1000, count] for at, count in enumerate(spread.timeline)]
+    option = {
+        "useUTC": True,
+        "xAxis": {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": {"day": "{d} {MMM}"}}},
+        "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
+        "tooltip": {"trigger": "axis"},
+        "series": [{"type": "bar", "name": "Posts", "data": bars, "color": COLOURS[0], "barMaxWidth": 30}],
+    }
+    with st.card("When", caption=f"A bar is {duration(spread.step)}. Times are UTC", height="content"):
+        charts._draw(option, 170, "The story's posts over time")
+
+
+def _amplifiers(story: Story) -> None:
+    rows = [
+        {"Account": markup.account(vars(each)), "Posts": each.posts, "Drew": each.drew, "Followers": each.followers}
+        for each in story.amplifiers
+    ]
+    caption = "By the retweets, quotes and replies that they drew in the story, and then by followers"
+    with st.card("Main amplifiers", caption=caption, height="content"):
+        markup.show(markup.table(rows))
+
+
+def _reach(context: Context, spread: Spread) -> None:
+    def row(name: Markup, reached: Reached) -> dict[str, Any]:
+        return {"": name, "Accounts": reached.accounts, "From (UTC)": _minute(reached.first)}
+
+    if spread.clusters:
+        with st.card("Clusters that it reached", height="content"):
+            context.warn_if_stale(context.clusters)
+            markup.show(markup.table([row(context.cluster(int(each.name)), each) for each in spread.clusters]))
+    if sides := spread.sides.get(context.task_name or ""):
+        with st.card("Sides that it reached", caption="By labels, or else predictions", height="content"):
+            context.warn_if_stale(context.predictions)
+            markup.show(markup.table([row(context.chip(str(each.name)), each) for each in sides]))

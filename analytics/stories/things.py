@@ -1,0 +1,158 @@
+"""Finds the things that several accounts passed on: posts, wordings, links, items, hashtags and phrases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from analytics.coordination.texts import Words, same_words, word_runs, words_of
+from analytics.features.text.counting import Vocabulary
+from analytics.snapshot import Snapshot
+from analytics.stories.bursts import Burst, bursts, distinct
+from cypher.output.progress import Advance, share_of
+
+FEWEST_ACCOUNTS = 3
+FEWEST_IN_A_BURST = 5
+MOST_OF_A_KIND = 5000  # things
+
+
+@dataclass(frozen=True)
+class Thing:
+    kind: str
+    name: str
+    rows: np.ndarray  # its posts, oldest first
+    accounts: int
+    surprise: float = 0  # of a hashtag or phrase
+    used_before: bool = False
+
+
+class Posts:
+    """The rows of `dated_posts`, without their texts, and which of them answers which."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.table = table
+        self.accounts, self.times = table["account"].to_numpy(), table["time"].to_numpy()
+        self.is_retweet = (table["kind"] == "retweet").to_numpy(bool)
+        self.target_rows = self.rows_of(pa.array(table["target"], pa.large_string()))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def rows_of(self, ids: pa.Array | pa.ChunkedArray) -> np.ndarray:
+        """-1 for a post that is not here."""
+        known = pa.array(self.table["id"], pa.large_string())
+        return pc.index_in(ids, known).fill_null(-1).to_numpy().astype(np.int64)
+
+    def count_accounts(self, rows: np.ndarray) -> int:
+        return len(distinct(self.accounts[rows]))
+
+    def with_retweets(self, rows: np.ndarray) -> np.ndarray:
+        return distinct(np.concatenate([rows, self._retweets[rows].indices]))
+
+    @cached_property
+    def _retweets(self) -> sparse.csr_array:
+        rows = np.flatnonzero(self.is_retweet & (self.target_rows >= 0))
+        return sparse.csr_array((np.ones(len(rows), bool), (self.target_rows[rows], rows)), (len(self),) * 2)
+
+
+def things_in(snapshot: Snapshot, posts: Posts, advance: Advance) -> list[Thing]:
+    """It takes the texts out of `posts`, which are most of its memory, and advances by 1."""
+    vocabulary = Vocabulary(words_of)
+    runs = list(word_runs(posts.table.pop("text"), vocabulary, share_of(advance, 0.4, len(posts))))
+    found = _wordings(posts, same_words(runs, advance)) + _phrases(posts, runs, vocabulary.terms())
+    del runs
+    found += _answered(posts) + _used(snapshot, posts)
+    advance(0.2)
+    return found
+
+
+def _widest(
+    posts: Posts, rows: np.ndarray, numbers: np.ndarray, fewest: int = FEWEST_ACCOUNTS
+) -> dict[int, np.ndarray]:
+    """The rows of each of the numbers that most accounts have."""
+    stride = posts.accounts.max() + 1
+    accounts = np.bincount(distinct(numbers.astype(np.int64) * stride + posts.accounts[rows]) // stride)
+    chosen = np.argsort(-accounts, kind="stable")[: min(MOST_OF_A_KIND, np.count_nonzero(accounts >= fewest))]
+    kept = np.isin(numbers, chosen)
+    numbers, rows = np.divmod(distinct(numbers[kept].astype(np.int64) * len(posts) + rows[kept]), len(posts))
+    starts, ends = (np.searchsorted(numbers, chosen, side) for side in ("left", "right"))
+    return {number: rows[start:end] for number, start, end in zip(chosen.tolist(), starts, ends, strict=True)}
+
+
+def _thing(posts: Posts, kind: str, name: str, rows: np.ndarray) -> Thing:
+    return Thing(kind, name, rows, posts.count_accounts(rows))
+
+
+def _answered(posts: Posts) -> list[Thing]:
+    rows = np.flatnonzero(posts.table["target"] != "")
+    numbers, targets = pd.factorize(posts.table["target"].iloc[rows])
+    found = []
+    for number, some in _widest(posts, rows, numbers, FEWEST_ACCOUNTS - 1).items():
+        original = posts.target_rows[some[:1]]
+        found.append(_thing(posts, "post", targets[number], distinct(np.append(original[original >= 0], some))))
+    return [thing for thing in found if thing.accounts >= FEWEST_ACCOUNTS]
+
+
+def _wordings(posts: Posts, first_copy: np.ndarray) -> list[Thing]:
+    rows = np.flatnonzero(first_copy >= 0)
+    return [
+        _thing(posts, "wording", posts.table["id"].iloc[first], posts.with_retweets(some))
+        for first, some in _widest(posts, rows, first_copy[rows]).items()
+    ]
+
+
+def _used(snapshot: Snapshot, posts: Posts) -> list[Thing]:
+    uses = snapshot.read("uses", ["id", "kind", "item"], pc.scalar(True))
+    uses = uses.add_column(0, "row", [posts.rows_of(uses["id"])]).drop_columns("id").to_pandas()
+    uses = uses[uses["row"] >= 0].sort_values("row", kind="stable")
+    found = []
+    for kind, some in uses.groupby("kind"):
+        rows, (numbers, names) = some["row"].to_numpy(), pd.factorize(some["item"], sort=True)
+        if kind == "hashtag":
+            found += _hashtags(posts, rows[~posts.is_retweet[rows]], numbers[~posts.is_retweet[rows]], names)
+        else:
+            found += [_thing(posts, kind, names[at], each) for at, each in _widest(posts, rows, numbers).items()]
+    return found
+
+
+def _hashtags(posts: Posts, rows: np.ndarray, numbers: np.ndarray, names: pd.Index) -> list[Thing]:
+    def uses(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        some = slice(*np.searchsorted(rows, [start, end]))
+        return rows[some], numbers[some]
+
+    found = bursts(uses, posts.accounts, np.flatnonzero(~posts.is_retweet), MOST_OF_A_KIND)
+    return _taken_up(posts, "hashtag", [f"#{names[burst.term]}" for burst in found], found)
+
+
+def _phrases(posts: Posts, runs: list[Words], words: np.ndarray) -> list[Thing]:
+    """Pairs of neighbouring words. A longer phrase is several of those, which then travel together."""
+    is_word = np.array([word[0].isalnum() for word in words], bool)  # no hashtag or emoji
+    firsts = np.cumsum([0, *(len(run.starts) - 1 for run in runs)])
+
+    def uses(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, numbers = [], []
+        for first, run in zip(firsts, runs, strict=False):
+            starts = run.starts[max(start - first, 0) : max(end - first, 0) + 1]
+            if len(starts):
+                rows.append(np.repeat(np.arange(len(starts) - 1) + max(start, first), np.diff(starts)))
+                numbers.append(run.numbers[starts[0] : starts[-1]])
+        row, word = np.concatenate(rows), np.concatenate(numbers).astype(np.int64)
+        usable = is_word[word]
+        paired = (row[1:] == row[:-1]) & usable[1:] & usable[:-1]
+        return row[1:][paired], (word[:-1] * len(words) + word[1:])[paired]
+
+    found = bursts(uses, posts.accounts, np.flatnonzero(~posts.is_retweet), MOST_OF_A_KIND)
+    return _taken_up(posts, "phrase", [" ".join(words[list(divmod(burst.term, len(words)))]) for burst in found], found)
+
+
+def _taken_up(posts: Posts, kind: str, names: list[str], found: list[Burst]) -> list[Thing]:
+    things = []
+    for name, burst in zip(names, found, strict=True):
+        if posts.count_accounts(burst.rows) >= FEWEST_IN_A_BURST:
+            rows = posts.with_retweets(burst.rows)
+            things.append(Thing(kind, name, rows, posts.count_accounts(rows), burst.surprise, burst.used_before))
+    return things

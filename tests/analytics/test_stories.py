@@ -1,0 +1,149 @@
+"""Stories: the method on small tables, and then the command, the ledger and the report's section on a graph."""
+
+import json
+import random
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import pytest
+
+import analytics
+from analytics.refresh import refresh
+from analytics.snapshot import Snapshot
+from analytics.stories import find_stories, listed_stories, stories_in
+from analytics.stories.describing import AT_EDGE, NO_ORIGINAL, USED_BEFORE
+from analytics.stories.phrases import phrase_in
+from cypher.project import state
+from cypher.results import ledger
+from cypher.results.records import Settings
+from cypher.results.stories import Stories
+from ingest import loader
+from tests.samples import command, tweet, write_lines
+
+HEADLINE = "Harbour bridge closes after inspectors find cracks in two pillars"
+LINK = "https://news.example/bridge"
+DAY = 86_400
+
+
+def found_in(folder, posts):
+    """Each post is an account's number, a time in seconds, a text, and perhaps a kind and a target."""
+    rows = [(f"p{at}", *post, "post", "")[:6] for at, post in enumerate(posts)]
+    table = pd.DataFrame(rows, columns=["id", "account", "time", "text", "kind", "target"])
+    table.assign(time=table["time"] * 1000, collected=True, promoted=False).to_parquet(folder / "posts")
+    words = table.assign(item=table["text"].str.split()).explode("item")[["id", "item"]]
+    tags, links = (words[words["item"].str.startswith(start)] for start in ("#", "http"))
+    uses = pd.concat([tags.assign(kind="hashtag", item=tags["item"].str[1:]), links.assign(kind="link")])
+    uses.astype("string").to_parquet(folder / "uses", index=False)
+    names = [f"a{number}" for number in range(table["account"].max() + 1)]
+    pd.DataFrame({"id": names, "screen_name": names, "followers_count": range(len(names))}).to_parquet(
+        folder / "accounts"
+    )
+    return stories_in(Snapshot(folder, Settings()))[0].stories
+
+
+def chatter(count=2000):
+    """Ten days of unrelated posts, many with the same hashtag and the same opening."""
+    draw = random.Random(0)
+    return [
+        (draw.randrange(400), at * 10 * DAY // count, f"{'good morning #town' * (at % 3 == 0)} {nonsense(draw)}")
+        for at in range(count)
+    ]
+
+
+def nonsense(draw):
+    return " ".join(f"w{draw.randrange(5000)}" for _ in range(8))
+
+
+def test_a_headline_with_its_link_and_retweets_is_one_story(tmp_path):
+    copies = [(n, 5 * DAY + n, f"{HEADLINE} {LINK}" + " wow" * (n % 2)) for n in range(12)]
+    retweets = [(20 + n, 5 * DAY + 100 + n, "", "retweet", "p3") for n in range(4)]
+    comments = [(30, 5 * DAY + 200, f"so that is why I was late {LINK}")]
+    (story,) = found_in(tmp_path, copies + retweets + comments + chatter())
+    assert (story.kind, story.title, story.links) == ("wording", HEADLINE, [LINK])
+    assert (story.accounts, story.posts, story.retweets) == (17, 17, 4)
+    assert (story.first.post, story.first.account, story.first.caveat) == ("p0", "a0", None)
+    assert (story.amplifiers[0].id, story.amplifiers[0].drew) == ("a3", 4)
+
+
+def test_one_account_repeating_itself_and_everyday_terms_make_none(tmp_path):
+    assert found_in(tmp_path, [(7, DAY + 20 * n, f"{HEADLINE} #cracks {LINK}") for n in range(54)] + chatter()) == []
+
+
+def test_a_burst_begins_with_its_own_first_post_and_not_a_stray_use(tmp_path):
+    draw = random.Random(1)
+    burst = [
+        (n, 6 * DAY + 60 * n, f"{nonsense(draw)} the Great Tarn Flood {nonsense(draw)}" + " #tarn" * (n % 3 == 1))
+        for n in range(30)
+    ]
+    (story,) = found_in(tmp_path, [*burst, (99, 5 * DAY, "a book on the great tarn flood"), *chatter()])
+    assert (story.kind, story.title, story.accounts) == ("phrase", "the Great Tarn Flood", 30)
+    assert (story.first.post, story.first.caveat) == ("p0", USED_BEFORE)
+    assert "#tarn" in story.terms
+
+
+@pytest.mark.parametrize("start", [0, 30 * DAY])
+def test_a_story_under_way_when_collecting_began_or_resumed_says_so(tmp_path, start):
+    later = [(n, 30 * DAY + 1700 * n, "again") for n in range(15)]
+    earlier = [(account, time // 10, text) for account, time, text in chatter()]
+    (story,) = found_in(tmp_path, [(n, start + 1 + 900 * n, HEADLINE) for n in range(4)] + earlier + later)
+    assert (story.first.at_edge, story.first.caveat) == (True, AT_EDGE)
+
+
+def test_copied_replies_are_not_buried_in_the_missing_post_that_they_answer(tmp_path):
+    draw = random.Random(2)
+    replies = [(n, DAY + n, HEADLINE if n >= 37 else nonsense(draw), "reply", "gone") for n in range(40)]
+    post, wording = found_in(tmp_path, replies + chatter())
+    assert (post.kind, post.accounts, post.first.caveat) == ("post", 40, NO_ORIGINAL)
+    assert (wording.kind, wording.accounts) == ("wording", 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "pair", "phrase"),
+    [
+        ("{0} Count every vote! {0}", "every vote", "Count every vote"),
+        ("{0} for Biden {0} of the and", "for biden", None),
+        ("{0} el debate {0} de la que los", "el debate", None),
+    ],
+)
+def test_a_pair_grows_into_a_phrase_that_says_something(text, pair, phrase):
+    assert phrase_in([text.format(f"w{n}") for n in range(9)], pair) == phrase
+
+
+def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
+    def stories(*options):
+        return json.loads(command("analytics", "stories", *options, "--json", "--project", graph.project.path).stdout)
+
+    hostile = "<script>alert(1)</script> four more words here"
+    copies = [tweet(n, n, f"{HEADLINE} {LINK}", day=10 - n, favorite_count=n) for n in range(1, 6)]
+    others = [tweet(10 + n, n, hostile, day=20) for n in (4, 5, 6)]
+    loader.load(graph.project, [write_lines(tmp_path / "posts", copies + others)])
+    headline, other = stories()["stories"]
+    assert (headline["kind"], headline["accounts"], headline["platform_counts"]) == ("wording", 5, {"likes": 15})
+    assert [headline["first"][key] for key in ("account", "post", "time")] == ["5", "5", "2024-01-05T12:00:00Z"]
+    assert [post["post"] for post in stories(headline["id"])["posts"]] == list("54321")
+
+    graph.replace_on_users(["cluster"], {"4": [1], "5": [1], "6": [1], "1": [2]})
+    chosen = stories("--cluster", 1)["stories"]
+    assert [(story["id"], story["matching_accounts"]) for story in chosen] == [(other["id"], 3), (headline["id"], 2)]
+    assert chosen[1]["spread"]["clusters"][1] == {"name": 2, "accounts": 1, "first": "2024-01-09T12:00:00Z"}
+    assert [story["id"] for story in stories("--since", "2024-01-15")["stories"]] == [other["id"]]
+    assert [story["id"] for story in find_stories(graph, words="NEWS.example cracks")["stories"]] == [headline["id"]]
+    assert find_stories(graph, kind="link")["stories"] == []
+
+    folder = jinja2.FileSystemLoader(Path(analytics.__file__).parent / "report")
+    templates = jinja2.Environment(loader=folder, autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters |= {"count": str, "percent": str}
+    page = templates.get_template("stories.html").module.section(listed_stories(graph))
+    assert "&lt;script&gt;" in page and "<script>" not in page
+
+    graph.write("MATCH (t:Tweet {id: '14'}) SET t.text = 'edited'")
+    state.revise(state.DATA_REVISION, graph.project)
+    assert ledger.read(graph, Stories).changed == ("data",)
+    (change,) = refresh(graph, "stories")
+    assert (change.new, change.gone) == ([], [other["id"]])
+
+    with graph.project.database() as db:
+        ledger.void(db, lambda _: False)
+    assert ledger.read(graph, Stories).stories == []
+    assert len(find_stories(graph)["stories"]) == 1
