@@ -97,7 +97,7 @@ def _show_story(story: Story, posts: list[Post]) -> None:
     if spread:
         facts[f"Posts in each {duration(spread.step)}"] = " ".join(map(str, spread.timeline))
         for name, reached in (("Clusters", spread.clusters), *((f"Task {t}", r) for t, r in spread.sides.items())):
-            facts[name] = "; ".join(f"{each.name}: {each.accounts:,} from {_when(each.first)}" for each in reached)
+            facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {_when(each.first)}" for each in reached)
         for name, share in (("From rings", spread.from_rings), ("From accounts with signs", spread.from_signs)):
             facts[name] = "" if share is None else f"{share:.1%} of its posts"
     show("\n".join(f"  {name}: {value}" for name, value in facts.items() if value))

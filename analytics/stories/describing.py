@@ -21,7 +21,8 @@ PARTS = 8
 AMPLIFIERS = 5
 PAIRS_TRIED, POSTS_READ = 3, 40  # for the title of a phrase
 SHORTEST_GAP = 3600  # seconds without posts that can mean that nothing was being collected
-GAP_IN_PAUSES = 500  # and how many of the usual pauses between posts it must be
+GAP_IN_PAUSES = 1000  # and how many of the usual pauses between posts it must be
+EDGE = 300  # seconds after collecting began, in which any first post is at the edge
 AT_EDGE = "It lies at the edge of what was collected, so the story may be older."
 NO_ORIGINAL = "It answers or passes on a post that is not in the collection."
 USED_BEFORE = "It is the first of the burst: these words were also used earlier."
@@ -68,10 +69,9 @@ class _Describer:
         text = self._texts.get(lead.name) or (self._texts[self._ids[first]] if self._posts.is_retweet[first] else "")
         if text:
             return _shortened(re.sub(r"https?://\S+", "", text)) or _shortened(text)
-        if lead.name in self._authors:
-            return f"A post by {self._account(self._authors[lead.name])} whose text is not in the collection"
-        answer = self._texts[self._ids[first]]
-        return _shortened("A post that is not in the collection" + (f", answered with: {answer}" if answer else ""))
+        by = f" by {self._account(self._authors[lead.name])}" if lead.name in self._authors else ""
+        answer = re.sub(r"^(@\w+\s+)+", "", self._texts[self._ids[first]])
+        return _shortened(f"A missing post{by}" + (f". Someone answered: {answer}" if answer else ""))
 
     def story(self, bundle: Bundle, title: str, rank: int) -> Story:
         lead, rows = bundle.things[0], bundle.rows
@@ -122,7 +122,8 @@ class _Describer:
         bounds = np.concatenate([self._stretches[:1], self._stretches, [len(posts)]])
         begun, ended = bounds[np.searchsorted(self._stretches, row, "right") :][:2]
         early = bundle.rows[bundle.rows < ended][:10]
-        at_edge = bool(row - begun <= 3 * (early[-1] - row) / max(len(early) - 1, 1))
+        pace = (early[-1] - row) / max(len(early) - 1, 1)
+        at_edge = bool(row - begun <= 3 * pace or posts.times[row] - posts.times[begun] <= EDGE)
         caveats = {
             NO_ORIGINAL: lead.kind == "post" or kind == "retweet",
             AT_EDGE: at_edge,
@@ -153,7 +154,7 @@ class _Describer:
 
 def _stretches(snapshot: Snapshot, posts: Posts) -> np.ndarray:
     """The rows at which collecting began, or began again."""
-    read = snapshot.read("posts", ["time"], pc.field("collected") & pc.field("time").is_valid())
+    read = snapshot.read("posts", ["time"], pc.field("collected") & ~pc.field("promoted") & pc.field("time").is_valid())
     times = np.sort(read["time"].to_numpy()) // 1000
     pauses = np.diff(times)
     if not len(pauses):

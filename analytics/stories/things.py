@@ -63,8 +63,10 @@ def things_in(snapshot: Snapshot, posts: Posts, advance: Advance) -> list[Thing]
     """It takes the texts out of `posts`, which are most of its memory, and advances by 1."""
     vocabulary = Vocabulary(words_of)
     runs = list(word_runs(posts.table.pop("text"), vocabulary, share_of(advance, 0.4, len(posts))))
-    found = _wordings(posts, same_words(runs, advance)) + _phrases(posts, runs, vocabulary.terms())
-    del runs
+    pa.default_memory_pool().release_unused()
+    phrases = _phrases(posts, runs, vocabulary.terms())
+    handed_over = (runs.pop(0) for _ in range(len(runs)))  # so that the words are never held twice
+    found = _wordings(posts, same_words(handed_over, advance)) + phrases
     found += _answered(posts) + _used(snapshot, posts)
     advance(0.2)
     return found

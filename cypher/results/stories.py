@@ -98,7 +98,7 @@ class Story:
 
     @property
     def platform_summary(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in self.platform_counts.items())
+        return ", ".join(f"{name} {count:,}" for name, count in self.platform_counts.items())
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,11 @@ class Stories(Result):
         if not self.stories:
             return f"Nothing spread among the {self.posts:,} dated posts: no post, link or wording reached 3 accounts."
         top = self.stories[0]
-        return f"What spread furthest was the {top.kind} “{top.title}”: {top.accounts:,} accounts, {top.posts:,} posts."
+        sentence = f"What spread furthest was the {top.kind} “{top.title}”, among {top.accounts:,} accounts."
+        copied = next((story for story in self.stories if story.kind == "wording"), top)
+        if copied is not top:
+            sentence += f" The leading copied text, among {copied.accounts:,}, was “{copied.title}”."
+        return sentence
 
     @property
     def limit(self) -> str:

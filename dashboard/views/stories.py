@@ -65,9 +65,11 @@ def pushed_by(context: Context, key: str, value: str | int) -> None:
 def _form(context: Context) -> Choice:
     words, kind, cluster, side, since, until = st.columns([2.5, 1.5, 1.3, 1.7, 1.5, 1.5])
     bound: dict[str, Any] = {"bind": "query-params"}
-    any_of = bound | {"index": None, "placeholder": "Any"}
-    dates = bound | {"value": None, "format": "YYYY-MM-DD", "min_value": "2006-01-01", "max_value": "2099-12-31"}
-    days = [column.date_input(name.title(), key=name, **dates) for column, name in ((since, "from"), (until, "to"))]
+    any_of: dict[str, Any] = bound | {"index": None, "placeholder": "Any"}
+    dates: dict[str, Any] = bound | {"format": "YYYY-MM-DD", "min_value": "2006-01-01", "max_value": "2099-12-31"}
+    days = [
+        column.date_input(name.title(), None, key=name, **dates) for column, name in ((since, "from"), (until, "to"))
+    ]
     classes = context.task.classes if context.task else []
     return Choice(
         words=words.text_input("Words", key="words", **bound) or "",
@@ -75,7 +77,7 @@ def _form(context: Context) -> Choice:
         cluster=cluster.selectbox("Cluster", context.cluster_numbers, key="cluster", **any_of),
         side=side.selectbox("Side", classes, key="side", disabled=not classes, **any_of),
         task=context.task_name,
-        period=Period.of(*(day and day.isoformat() for day in days)),
+        period=Period.of(*(day.isoformat() if day else None for day in days)),
     )
 
 

@@ -14,11 +14,13 @@ from analytics.snapshot import Snapshot
 from analytics.stories import find_stories, listed_stories, stories_in
 from analytics.stories.describing import AT_EDGE, NO_ORIGINAL, USED_BEFORE
 from analytics.stories.phrases import phrase_in
+from analytics.stories.reading import members_file
 from cypher.project import state
 from cypher.results import ledger
 from cypher.results.records import Settings
 from cypher.results.stories import Stories
 from ingest import loader
+from ingest.label_files import import_labels
 from tests.samples import command, tweet, write_lines
 
 HEADLINE = "Harbour bridge closes after inspectors find cracks in two pillars"
@@ -31,8 +33,8 @@ def found_in(folder, posts):
     rows = [(f"p{at}", *post, "post", "")[:6] for at, post in enumerate(posts)]
     table = pd.DataFrame(rows, columns=["id", "account", "time", "text", "kind", "target"])
     table.assign(time=table["time"] * 1000, collected=True, promoted=False).to_parquet(folder / "posts")
-    words = table.assign(item=table["text"].str.split()).explode("item")[["id", "item"]]
-    tags, links = (words[words["item"].str.startswith(start)] for start in ("#", "http"))
+    words = table.assign(item=table["text"].str.split()).explode("item")[["id", "item"]].astype("string")
+    tags, links = (words[words["item"].str.startswith(start, na=False)] for start in ("#", "http"))
     uses = pd.concat([tags.assign(kind="hashtag", item=tags["item"].str[1:]), links.assign(kind="link")])
     uses.astype("string").to_parquet(folder / "uses", index=False)
     names = [f"a{number}" for number in range(table["account"].max() + 1)]
@@ -98,6 +100,11 @@ def test_copied_replies_are_not_buried_in_the_missing_post_that_they_answer(tmp_
     assert (wording.kind, wording.accounts) == ("wording", 3)
 
 
+def test_retweets_without_any_text_are_enough(tmp_path):
+    (story,) = found_in(tmp_path, [(n, n, "", "retweet", "gone") for n in range(3)])
+    assert (story.kind, story.title, story.accounts) == ("post", "A missing post", 3)
+
+
 @pytest.mark.parametrize(
     ("text", "pair", "phrase"),
     [
@@ -114,6 +121,7 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     def stories(*options):
         return json.loads(command("analytics", "stories", *options, "--json", "--project", graph.project.path).stdout)
 
+    assert find_stories(graph)["stories"] == []
     hostile = "<script>alert(1)</script> four more words here"
     copies = [tweet(n, n, f"{HEADLINE} {LINK}", day=10 - n, favorite_count=n) for n in range(1, 6)]
     others = [tweet(10 + n, n, hostile, day=20) for n in (4, 5, 6)]
@@ -130,6 +138,10 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     assert [story["id"] for story in stories("--since", "2024-01-15")["stories"]] == [other["id"]]
     assert [story["id"] for story in find_stories(graph, words="NEWS.example cracks")["stories"]] == [headline["id"]]
     assert find_stories(graph, kind="link")["stories"] == []
+    (tmp_path / "sides.csv").write_text("user_id,label\n1,left\n2,left\n3,right\n")
+    import_labels(graph.project, tmp_path / "sides.csv", "camp")
+    (left,) = stories("--side", "left")["stories"]
+    assert [(each["name"], each["accounts"]) for each in left["spread"]["sides"]["camp"]] == [("left", 2), ("right", 1)]
 
     folder = jinja2.FileSystemLoader(Path(analytics.__file__).parent / "report")
     templates = jinja2.Environment(loader=folder, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -143,7 +155,6 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     (change,) = refresh(graph, "stories")
     assert (change.new, change.gone) == ([], [other["id"]])
 
-    with graph.project.database() as db:
-        ledger.void(db, lambda _: False)
-    assert ledger.read(graph, Stories).stories == []
-    assert len(find_stories(graph)["stories"]) == 1
+    command("ingest", "forget", "5", "--yes", "--project", graph.project.path)
+    assert ledger.read(graph, Stories).stories == [] and not members_file(graph.project).exists()
+    assert find_stories(graph)["stories"][0]["first"]["account"] == "4"
