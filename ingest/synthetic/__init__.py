@@ -1,4 +1,4 @@
-"""A synthetic collection with known answers: bots, sides and rings. No account or tweet in it is real."""
+"""A synthetic collection with known answers: bots, sides, rings and stories. No account or tweet in it is real."""
 
 import csv
 from collections.abc import Iterable, Sequence

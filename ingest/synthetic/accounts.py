@@ -31,7 +31,8 @@ class Accounts:
         self.activity = random.lognormal(0.6 * self.robotic, 1.1)
         self.activity[random.random(count) < 0.002] *= 15  # heavy posters
         self.fame = random.lognormal(-1.2 * self.robotic, 1.8)
-        self.profiles = [self._profile(number) for number in range(count)]
+        bios = self._bios(random.spawn(1)[0])
+        self.profiles = [self._profile(number, bio) for number, bio in enumerate(bios)]
 
     def voice(self, accounts: np.ndarray) -> np.ndarray:
         """The side that each of `accounts` takes on one occasion."""
@@ -51,20 +52,32 @@ class Accounts:
         pairs = np.unique(np.column_stack([followers, self.notable(self.voice(followers))]), axis=0)
         return pairs[pairs[:, 0] != pairs[:, 1]].tolist()
 
-    def _profile(self, number: int) -> dict[str, Any]:
+    def _bios(self, random: np.random.Generator) -> list[str]:
+        """Some of the loyal accounts name their side."""
+        trades = random.choice(words.CHOICES["trade"], self.count).tolist()
+        homes = words.zipf(random, 1200, self.count, 30).tolist()
+        mottos = np.array(words.MOTTOS)[self.side, random.integers(0, len(words.MOTTOS[0]), self.count)]
+        said = np.where(random.random(self.count) < self.loyalty / 2, mottos, "").tolist()
+        return [
+            f"{trade.title()} from {words.place(home)}. {motto}{' ' * bool(motto)}A synthetic account."
+            for trade, home, motto in zip(trades, homes, said, strict=True)
+        ]
+
+    def _profile(self, number: int, bio: str) -> dict[str, Any]:
         random, robotic = self._random, float(self.robotic[number])
         chance, noise = random.random(8).tolist(), random.normal(0, 1, 6).tolist()
-        first, second = (part[int(draw * len(part))] for part, draw in zip(words.NAME_PARTS, chance[6:], strict=True))
-        tail = str(number) if chance[0] < 0.2 + 0.5 * robotic else words.coined(number)
+        digits = int(1000 * chance[6]) if chance[0] < 0.2 + 0.5 * robotic else None
+        name, handle = words.name_and_handle(number, digits)
+        site = f"https://{words.place(int(10 * chance[7])).lower()}.example/{number}"
         default = chance[1] < 0.35 + 0.4 * robotic
         followers = int(self.fame[number] * np.exp(5 + 0.5 * noise[0]))
         return {
             "id": int(self.ids[number]),
             "id_str": self.ids[number],
-            "name": f"{first} {second}".title(),
-            "screen_name": f"{first}_{tail}",
-            "description": "" if chance[2] < 0.1 + 0.3 * robotic else f"A synthetic account: {first} {second}",
-            "url": f"https://{second}.example/{number}" if chance[3] < 0.4 - 0.3 * robotic else None,
+            "name": name,
+            "screen_name": handle,
+            "description": "" if chance[2] < 0.1 + 0.3 * robotic else bio,
+            "url": site if chance[3] < 0.4 - 0.3 * robotic else None,
             "created_at": v1_time(START - DAY * min(6000, 2 + np.exp(7.5 - 1.3 * robotic + 0.8 * noise[1]))),
             "followers_count": followers,
             "friends_count": int(np.exp(5.3 + 0.8 * robotic + noise[2])),

@@ -1,9 +1,10 @@
-"""Plants rings in a synthetic timeline, and the innocent habits that look most like them."""
+"""Plants rings in a synthetic timeline, the innocent habits that look most like them, and a few stories."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ingest.synthetic import words
 from ingest.synthetic.accounts import DAY, START, Accounts
 from ingest.synthetic.timeline import DAYS, POST, REPLY, RETWEET, Timeline
 
@@ -37,6 +38,7 @@ def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.
         more = [planter.ring("link", 1, HOUR // 2), planter.slow_ring(), planter.shifts()] if rings is None else []
         more += [planter.crowd()] if rings is None and accounts.count >= ROOM_FOR_A_CROWD else []
         planted += filter(None, more)
+    planter.stories(random.spawn(1)[0])
     return planted
 
 
@@ -169,3 +171,32 @@ class _Planter:
         for original in random.choice(self._originals, 6):
             acting = random.choice(accounts.count, size, replace=False, p=accounts.activity / accounts.activity.sum())
             self._act(acting, self._timeline.time[original] + 3 + random.exponential(240, size), RETWEET, original)
+
+    def stories(self, random: np.random.Generator) -> None:
+        """Headlines with their links, hashtags that are taken up at once, and words for the most retweeted posts."""
+        timeline = self._timeline
+        for side, headline in words.HEADLINES:
+            tweets = self._wave(side, 2 * HOUR, random)
+            timeline.scripted |= dict.fromkeys(tweets, headline)
+            timeline.link[tweets] = 3 * (timeline.links + 10) + side  # beyond all other links
+        for side, tag in words.RALLYING_TAGS:
+            timeline.rallying |= dict.fromkeys(self._wave(side, HOUR // 2, random), tag)
+        retweets = np.bincount(timeline.target[timeline.kind == RETWEET], minlength=len(timeline.kind))
+        for side, text in enumerate(words.VIRAL):
+            if (own := retweets * (timeline.voice == side)).any():
+                timeline.scripted[int(own.argmax())] = text
+
+    def _wave(self, side: int, seconds: int, random: np.random.Generator) -> list[int]:
+        """Moves one spare post each of some accounts of a side to the same afternoon. None of them is in a group."""
+        timeline, accounts = self._timeline, self._accounts
+        authors = timeline.author[self._spare]
+        fitting = self._spare[
+            self._free[authors] & (accounts.side[authors] == side) & (timeline.voice[self._spare] == side)
+        ]
+        firsts = np.sort(np.unique(timeline.author[fitting], return_index=True)[1])
+        size = int(min(accounts.count / 10, len(timeline.kind) / 200) * random.uniform(0.6, 1))
+        tweets = fitting[firsts[:size]]
+        self._spare = self._spare[~np.isin(self._spare, tweets)]
+        start = START + random.integers(2, DAYS - 2) * DAY + random.integers(12 * HOUR, 16 * HOUR)
+        timeline.time[tweets] = start + random.gamma(2, seconds / 2, len(tweets))
+        return tweets.tolist()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ingest.synthetic import words
 from ingest.synthetic.accounts import DAY, START, Accounts, v1_time
+from ingest.synthetic.prose import Prose
 
 POST, RETWEET, REPLY, QUOTE = range(4)
 DAYS = 30
@@ -21,7 +22,7 @@ class _Ragged:
         self.values = np.zeros(len(self.owner), np.int32)
 
     def __getitem__(self, tweet: int) -> list[int]:
-        return self.values[self.starts[tweet] : self.starts[tweet + 1]].tolist()
+        return self.values[self.starts.item(tweet) : self.starts.item(tweet + 1)].tolist()
 
 
 class Timeline:
@@ -63,17 +64,7 @@ class Timeline:
     def _choose_content(self, robotic: np.ndarray) -> None:
         random, count, accounts = self._random, self._count, self._accounts
         writes = self.kind != RETWEET
-        tail = [words.coined(number) for number in range(min(60_000, 200 + count // 10))]
-        self._vocabulary = [*(word for side in words.LEANING for word in side), *words.PROMOTION, *words.COMMON, *tail]
-        leaning, promotion = len(words.LEANING[0]), len(words.PROMOTION)
-        self.words = _Ragged(random.integers(8, 34, count) * writes)
-        draw, owner, size = random.random(len(self.words.owner), np.float32), self.words.owner, len(self.words.owner)
-        self.words.values[:] = 3 * leaning + promotion + words.zipf(random, len(words.COMMON) + len(tail), size, 1)
-        partisan, selling = draw < 0.06, draw > 0.997 - 0.02 * robotic.astype(np.float32)[owner]
-        self.words.values[partisan] = self.voice[owner[partisan]] * leaning + random.integers(
-            0, leaning, partisan.sum()
-        )
-        self.words.values[selling] = 3 * leaning + random.integers(0, promotion, selling.sum())
+        self._prose = self._choose_prose(robotic, writes)
 
         # A third of the hashtags and links belong to each side.
         self.tags = _Ragged(random.poisson(0.45 + 0.3 * robotic) * writes)
@@ -86,6 +77,22 @@ class Timeline:
         self.mentions = _Ragged(random.poisson(0.35, count) * writes)
         self.mentions.values[:] = accounts.notable(self.voice[self.mentions.owner])
         self.wording = np.arange(count)  # the tweet whose words, tags and mentions each one uses
+        # The stories' own words, and their hashtags, by tweet.
+        self.scripted: dict[int, str] = {}
+        self.rallying: dict[int, str] = {}
+
+    def _choose_prose(self, robotic: np.ndarray, writes: np.ndarray) -> Prose:
+        """A post has several chances to take its side, and to sell something."""
+        random, count, views = self._random, self._count, len(words.VIEWS[0])
+        chances = _Ragged(random.integers(8, 34, count) * writes)
+        owner, draw = chances.owner, random.random(len(chances.owner), np.float32)
+        # Only two a post are used. Drawing fewer would change who does what, for every seed.
+        places = words.zipf(random, min(60_000, 200 + count // 10), len(owner), 30)
+        partisan, selling = owner[draw < 0.06], owner[draw > 0.997 - 0.02 * robotic.astype(np.float32)[owner]]
+        view, advert = np.full((2, count), -1)
+        view[partisan] = self.voice[partisan] * views + random.integers(0, views, len(partisan))
+        advert[selling] = random.integers(0, len(words.ADVERTS), len(selling))
+        return Prose(view, advert, places.take(chances.starts[:-1, None] + [0, 1], mode="clip"), random.spawn(1)[0])
 
     def batches(self) -> Iterator[list[dict[str, Any]]]:
         """The tweets, oldest first."""
@@ -95,13 +102,13 @@ class Timeline:
 
     def _id(self, number: int) -> int:
         """Like a real id, it holds the time in its upper bits."""
-        return ((int(self.time[number]) * 1000 - 1288834974657) << 22) + number
+        return ((self.time.item(number) * 1000 - 1288834974657) << 22) + number
 
     def _tweet(self, number: int) -> dict[str, Any]:
-        profiles, kind, target = self._accounts.profiles, self.kind[number], int(self.target[number])
+        profiles, kind, target = self._accounts.profiles, self.kind.item(number), self.target.item(number)
         id = self._id(number)
         tweet = {
-            "created_at": v1_time(int(self.time[number])),
+            "created_at": v1_time(self.time.item(number)),
             "id": id,
             "id_str": str(id),
             "user": profiles[self.author[number]],
@@ -119,14 +126,16 @@ class Timeline:
                 "retweeted_status": original,
             }
 
-        wording = self.wording[number]
+        wording = self.wording.item(number)
         mentioned = [profiles[account] for account in self.mentions[wording]]
-        tags = [self._hashtag(tag) for tag in self.tags[wording]]
-        link = int(self.link[number])
-        urls = [f"https://{words.coined(link % 90)}.example/story/{link}"] if link >= 0 else []
-        parts = [self._vocabulary[word] for word in self.words[wording]]
+        tags = [words.hashtag(tag) for tag in self.tags[wording]]
+        if number in self.rallying:
+            tags.append(self.rallying[number])
+        link = self.link.item(number)
+        urls = [words.link(link)] if link >= 0 else []
+        parts = [self.scripted.get(number) or self._prose[wording]]
         if wording != number:  # a copy is seldom exact
-            parts.append(words.COMMON[number % len(words.COMMON)])
+            parts.append(words.AFTERTHOUGHTS[number % len(words.AFTERTHOUGHTS)])
         parts += [f"@{user['screen_name']}" for user in mentioned] + [f"#{tag}" for tag in tags] + urls
         if kind == REPLY:
             addressee = profiles[self.author[target]]
@@ -139,10 +148,6 @@ class Timeline:
             tweet["quoted_status_id_str"] = str(self._id(target))
             tweet["quoted_status"] = self._tweet(target)
         return tweet | {"full_text": " ".join(parts), "entities": _entities(mentioned, tags, urls)}
-
-    def _hashtag(self, tag: int) -> str:
-        rank, side = divmod(tag, 3)
-        return f"Dam{words.LEANING[side][rank].title()}" if rank < len(words.LEANING[side]) else words.coined(tag)
 
 
 def _entities(mentioned: list[dict[str, Any]], tags: list[str], urls: list[str]) -> dict[str, Any]:

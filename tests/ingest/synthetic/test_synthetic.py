@@ -5,8 +5,9 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
+from analytics.coordination.texts import same_texts
 from cypher.errors import FlocklensError
-from ingest.synthetic import FILES, generate
+from ingest.synthetic import FILES, generate, words
 
 
 def tweets_of(folder):
@@ -34,6 +35,34 @@ def test_bots_can_be_told_from_people_but_not_perfectly(collection):
     x = profiles[["followers_count", "friends_count", "favourites_count", "statuses_count", "default_profile"]]
     assert 0.6 < cross_val_score(RandomForestClassifier(random_state=0), x, labels, scoring="roc_auc").mean() < 0.95
     assert len(pd.read_csv(collection / "rings.csv")) >= 6
+
+
+def test_only_rings_and_headlines_are_copies_and_the_stories_stand_out(collection):
+    everything = tweets_of(collection)
+    posts = pd.DataFrame(
+        {"text": each["full_text"], "account": each["user"]["id_str"], "time": pd.Timestamp(each["created_at"])}
+        for each in everything
+        if "retweeted_status" not in each
+    )
+    planted = pd.read_csv(collection / "rings.csv", dtype=str).query("kind == 'text'")["user_id"]
+    copied = posts["text"].str.startswith(tuple(headline for _, headline in words.HEADLINES))
+    groups = pd.Series(same_texts(posts["text"]))
+    assert groups[~copied & ~posts["account"].isin(planted)].is_unique
+    assert groups[copied].nunique() == len(words.HEADLINES)
+    for _, headline in words.HEADLINES:
+        assert posts["text"][posts["text"].str.startswith(headline)].str.split().str[-1].nunique() == 1  # its link
+    for _, tag in words.RALLYING_TAGS:
+        wave = posts[posts["text"].str.contains(f"#{tag}")]
+        assert wave["account"].nunique() >= 10 and wave["time"].max() - wave["time"].min() < pd.Timedelta(hours=3)
+    retweeted = pd.Series(each["retweeted_status"]["full_text"] for each in everything if "retweeted_status" in each)
+    assert retweeted.mode()[0].startswith(words.VIRAL)
+
+
+def test_names_stay_unique_when_the_lists_run_out():
+    numbers = range(20_000)
+    assert len({words.place(number).lower() for number in numbers}) == len(numbers)
+    handles = {words.name_and_handle(number, digits)[1].lower() for number in numbers for digits in (None, 0, 999)}
+    assert len(handles) == 3 * len(numbers) and max(map(len, handles)) <= 15
 
 
 def test_real_files_are_never_overwritten(tmp_path):
