@@ -8,6 +8,7 @@ import streamlit as st
 from analytics.explore import volume
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.results.coverage import DAY, Bars
 from cypher.results.models import CalibrationBin
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -20,11 +21,10 @@ def _draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
     return st.echarts_chart(option, height=height, alt=alt, **more)
 
 
-def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170, mark_gaps: bool = False) -> None:
+def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) -> None:
     every = volume.every_day(days)
-    gaps = [[{"xAxis": first}, {"xAxis": last}] for first, last, _ in volume.gaps(days)[:200]] if mark_gaps else []
     series = {"type": "bar", "name": "Posts", "data": list(every.values()), "color": colour, "barMaxWidth": 40}
-    series |= {"barCategoryGap": "15%", "markArea": {"data": gaps, "itemStyle": {"color": f"{COLOURS[1]}40"}}}
+    series |= {"barCategoryGap": "15%"}
     option = {
         "xAxis": {"type": "category", "data": list(every), "axisLabel": {"hideOverlap": True}},
         "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
@@ -32,6 +32,32 @@ def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170, 
         "series": [series],
     }
     _draw(option, height, "Posts on each day")
+
+
+def slices(parts: Sequence[Bars], height: int = 230) -> None:
+    """Side by side, with one scale of posts. Each is as wide as it is long, but wide enough for its date."""
+    lengths = [len(part.posts) for part in parts]
+    rooms = [max(length, sum(lengths) * len(parts) / 36) for length in lengths]
+    most, left = max(max(part.posts) for part in parts), 7.0
+    option: dict[str, Any] = {"grid": [], "xAxis": [], "yAxis": [], "series": []}
+    for at, (part, length, room) in enumerate(zip(parts, lengths, rooms, strict=True)):
+        labels, scale = part.labels, (92 - 2 * len(parts)) / sum(rooms)
+        axis: dict[str, Any] = {"data": labels, "axisLabel": {"hideOverlap": True, "show": len(parts) == 1}}
+        if len(parts) > 1:  # the labels of neighbours would run into each other
+            first, last = labels[0], labels[-1]
+            one_day = part.step < DAY and first[:10] == last[:10]
+            name = f"{first[:10]}\n{first[11:]}-{last[11:]}" if one_day else f"{first[:10]}\nto {last[:10]}"
+            axis |= {"name": name, "nameLocation": "middle", "nameGap": 8}
+        place = {"left": f"{left + scale * (room - length) / 2}%", "width": f"{scale * length}%"}
+        option["grid"].append(place | {"top": 12, "bottom": 40, "outerBoundsMode": "none"})
+        option["xAxis"].append(axis | {"type": "category", "gridIndex": at})
+        option["yAxis"].append(
+            {"gridIndex": at, "max": most, "interval": most, "show": not at, "splitLine": {"show": False}}
+        )
+        bars = {"type": "bar", "name": "Posts", "data": part.posts, "color": COLOURS[0], "barCategoryGap": "10%"}
+        option["series"].append(bars | {"xAxisIndex": at, "yAxisIndex": at, "barMaxWidth": 40})
+        left += scale * room + 2
+    _draw(option | {"tooltip": {"trigger": "axis"}}, height, f"Posts per {parts[0].unit}")
 
 
 def week(cells: Sequence[Row]) -> None:

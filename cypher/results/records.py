@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 from cypher.errors import FlocklensError
 from cypher.period import Period
+from cypher.results.coverage import Coverage
 
 # What a result was made from: the name of each source (see `ledger.sources`), and a token of its state then.
 Sources = dict[str, str]
@@ -132,6 +133,7 @@ class Summary(Result):
     domains: list[dict[str, Any]]
     days: list[dict[str, Any]]
     languages: list[dict[str, Any]]
+    coverage: Coverage | None = None  # `analytics` adds it when it is first wanted
 
 
 @dataclass(frozen=True)

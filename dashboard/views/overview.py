@@ -1,4 +1,4 @@
-"""What is loaded, and what to do next."""
+"""What is loaded, which questions it can answer, and what to do next."""
 
 import io
 import shlex
@@ -7,11 +7,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from analytics.explore import volume
+from analytics.explore import coverage
+from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.project import LoadedFile
 from cypher.results import ledger, summary
+from cypher.results.coverage import Coverage
 from cypher.results.records import Counts, Report, Summary
 from cypher.schema import RELATIONS
 from dashboard import charts, connection, markup, parts, running
@@ -23,19 +25,31 @@ REPORTS = {
     "named": "Names accounts, and quotes their posts.",
     "pseudonymised": "Describes groups, and names nobody.",
 }
+VERDICTS = {"yes": COLOURS[2], "partly": COLOURS[1], "no": GREY}
+# The pages that need no labels, in the order in which to read them.
+FIRST_PAGES = {
+    "stories": "See what is spreading",
+    "signs": "Check who looks automated",
+    "clusters": "Find the camps",
+    "rings": "Look for accounts that act together",
+    "sides": "Tell the sides apart by a few terms",
+}
 
 
 def show(context: Context) -> None:
     graph = context.graph
     parts.heading("Overview")
     with st.spinner("Summing up the collection..."):
-        found = summary.read(graph)
+        found, covered = summary.read(graph), coverage.make_coverage(graph)
     for name in summary.QUERIES.values():
         connection.note(statement(name), {"limit": summary.SHOWN})
+    for name in coverage.QUERIES:
+        connection.note(statement(name), covered.period.parameters())
     (counts,) = found.counts
     if not counts.users:
         _how_to_begin(graph)
         return
+    markup.show(markup.block("lead", covered.headline), markup.quiet(covered.limit) if covered.posts else None)
     relationships = graph.relationship_counts()
     numbers = {
         "Collected tweets": counts.collected_tweets,
@@ -48,10 +62,16 @@ def show(context: Context) -> None:
     for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
         column.metric(name, f"{count:,}", border=True)
     left, right = st.columns([2, 1])
-    with left.card("Tweets a day"):
-        _volume({row["day"]: row["tweets"] for row in found.days})
+    with left.card("What this collection can answer"):
+        _answers(covered)
     with right.card("Next step"):
-        _next_step(context, counts, relationships)
+        _next_step(context, covered, counts, relationships)
+    left, right = st.columns([2, 1])
+    with left.card(f"Posts per {covered.bars[0].unit}" if covered.bars else "Time covered"):
+        _time(covered)
+    with right.card("Posts per account", caption="How many accounts have so many posts"):
+        bands = (band for band in covered.posts_per_account if band.accounts)
+        markup.show(markup.ranking((band.name, band.accounts) for band in bands))
     _rankings(found)
     left, middle, right = st.columns(3)
     with left.card("Relations between accounts"):
@@ -69,33 +89,58 @@ def _how_to_begin(graph: Graph) -> None:
     st.code("ingest generate synthetic --users 1000 --tweets 20000", language="sh")
 
 
-def _volume(days: dict[str, int]) -> None:
-    if not days:
+def _answers(covered: Coverage) -> None:
+    rows = [
+        {
+            "question": markup.strong(each.question),
+            "verdict": markup.chip(each.verdict.capitalize(), VERDICTS[each.verdict]),
+            "why": each.why,
+        }
+        for each in covered.answers
+    ]
+    markup.show(markup.table(rows, header=False))
+
+
+def _time(covered: Coverage) -> None:
+    if not covered.bars:
         markup.remark("No collected tweet has a time.")
         return
-    charts.daily(days, height=190, mark_gaps=True)
-    said = "Every day has tweets."
-    if gaps := volume.gaps(days):
-        first, last, _ = gaps[0]
-        missing = markup.counted(sum(length for _, _, length in gaps), "day")
-        said = f"{missing} without any tweet, shaded; the longest gap is {first} to {last}. Collection may have paused."
-    markup.remark(f"{min(days)} to {max(days)}, in UTC. {said}")
+    charts.slices(covered.bars)
+    apart = "The slices are side by side, without the time between them." if len(covered.bars) > 1 else None
+    markup.remark("Times are in UTC.", apart, covered.left_out)
 
 
-def _next_step(context: Context, counts: Counts, relationships: dict[str, int]) -> None:
+def _first_pages(covered: Coverage) -> None:
+    closed = {each.topic for each in covered.answers if each.verdict == "no"}
+    markup.show(
+        *(
+            markup.block(
+                "gap",
+                f"{number}.",
+                markup.link(text, page),
+                markup.quiet("(too little data)") if page in closed else None,
+            )
+            for number, (page, text) in enumerate(FIRST_PAGES.items(), 1)
+        )
+    )
+
+
+def _next_step(context: Context, covered: Coverage, counts: Counts, relationships: dict[str, int]) -> None:
     project, task = context.graph.project, context.task
     given = accounts.tally(context.graph, f"label_{task.name}") if task else {}
     if stale := [each for each in context.results.values() if each.out_of_date and each is not context.relations]:
         context.warn_if_stale(*stale)
+    elif not task or not given:
+        markup.show("Begin with these pages, which need no labels.")
+        _first_pages(covered)
+        markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
     elif not context.clusters and any(relationships[relation.made_from] for relation in RELATIONS):
         markup.show("Find the camps: groups of accounts that talk to each other and share the same things.")
         running.button(project, "Find clusters", running.clustering(), primary=True)
     elif not context.rings and counts.first_tweet:
         markup.show("Look for accounts that act together more often than chance explains.")
         running.button(project, "Find rings", running.coordination(), primary=True)
-    elif not task or (
-        not context.predictions and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
-    ):
+    elif not context.predictions and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS:
         markup.show(
             f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
             markup.link("Start labelling", "label"),
@@ -109,6 +154,8 @@ def _next_step(context: Context, counts: Counts, relationships: dict[str, int]) 
             *(
                 markup.block("", markup.link(text, page))
                 for text, page in (
+                    ("See what is spreading", "stories"),
+                    ("Check who looks automated", "signs"),
                     ("Explore the clusters", "clusters"),
                     ("Read the posts behind the rings", "rings"),
                     ("Check the predictions, and audit them", "predictions"),

@@ -1,0 +1,81 @@
+"""What a collection covers, and which questions it can answer.
+
+It asks the graph and not the snapshot, so that the dashboard's first page waits for no copy of the posts, and no lock.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from analytics.explore import answers, slices
+from cypher.graph import Graph, Row, in_parallel
+from cypher.graph.statements import statement
+from cypher.output.progress import step
+from cypher.period import Period
+from cypher.projection import settings_for
+from cypher.results import ledger, summary
+from cypher.results.coverage import Band, Coverage
+from cypher.serialise import to_json
+
+QUERIES = ("posts/per_minute", "accounts/by_posts")
+BANDS = (1, 2, 3, 5, 10, 20, 100)  # the fewest posts of each
+
+
+def find_coverage(graph: Graph, period: Period | None = None) -> dict[str, Any]:
+    """What `analytics coverage --json` prints."""
+    return as_json(make_coverage(graph, period))
+
+
+def as_json(found: Coverage) -> dict[str, Any]:
+    return {"headline": found.headline, "limit": found.limit} | to_json(found)
+
+
+def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
+    """`period` replaces the project's. The coverage of the project's is kept in the summary, and goes with it."""
+    if period:
+        return _measure(graph, period)
+    kept, period = summary.read(graph), settings_for(graph.project).period
+    if kept.coverage and kept.coverage.period == period:
+        return kept.coverage
+    found = _measure(graph, period)
+    if not ledger.changed(graph, kept.sources):  # or this would bring back a summary that a forgetting has erased
+        ledger.keep(graph.project, replace(kept, coverage=found))
+    return found
+
+
+def _measure(graph: Graph, period: Period) -> Coverage:
+    with step("Measuring the coverage"):
+        (times,), accounts = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), QUERIES)
+    return assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
+
+
+def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period) -> Coverage:
+    """From what the two QUERIES return."""
+    runs = slices.split(minutes, posts)
+    material = answers.Material(
+        slices=[slices.describe(minutes[run], posts[run]) for run in runs],
+        accounts_by_posts={row["posts"]: row["accounts"] for row in accounts},
+        posts=sum(row["posts"] * row["accounts"] for row in accounts),
+        **{key: sum(row[key] for row in accounts) for key in ("accounts", "passed_on", "replies", "sharing", "saying")},
+    )
+    dated = int(posts.sum())
+    return Coverage(
+        period=period,
+        posts=material.posts,
+        accounts=material.accounts,
+        undated=material.posts - dated,
+        strays=dated - sum(each.posts for each in material.slices),
+        seconds=sum(each.seconds for each in material.slices),
+        slices=material.slices,
+        bars=slices.bars(minutes, posts, runs),
+        posts_per_account=[_band(material.accounts_by_posts, *ends) for ends in pairwise((*BANDS, None))],
+        answers=answers.judge(material),
+    )
+
+
+def _band(accounts_by_posts: dict[int, int], fewest: int, beyond: int | None) -> Band:
+    inside = {posts: count for posts, count in accounts_by_posts.items() if fewest <= posts < (beyond or np.inf)}
+    name = f"{fewest} or more" if not beyond else f"{fewest} to {beyond - 1}" if beyond > fewest + 1 else str(fewest)
+    return Band(name, sum(inside.values()), sum(posts * count for posts, count in inside.items()))

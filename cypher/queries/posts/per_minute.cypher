@@ -1,0 +1,6 @@
+// The collected posts of each minute that has any, adverts apart. Minutes count from 1970.
+MATCH (t:Tweet)
+WHERE t.collected AND NOT coalesce(t.promoted, false) AND t.created_at IS NOT NULL
+  AND ($always OR $since <= t.created_at < $until)
+WITH t.created_at.epochSeconds / 60 AS minute, count(*) AS posts ORDER BY minute
+RETURN collect(minute) AS minutes, collect(posts) AS posts
