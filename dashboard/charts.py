@@ -8,7 +8,7 @@ import streamlit as st
 from analytics.explore import volume
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
-from cypher.results.coverage import DAY, Bars
+from cypher.results.coverage import MINUTE, Bars
 from cypher.results.models import CalibrationBin
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -45,9 +45,11 @@ def slices(parts: Sequence[Bars], height: int = 230) -> None:
         axis: dict[str, Any] = {"data": labels, "axisLabel": {"hideOverlap": True, "show": len(parts) == 1}}
         if len(parts) > 1:  # the labels of neighbours would run into each other
             first, last = labels[0], labels[-1]
-            one_day = part.step < DAY and first[:10] == last[:10]
-            name = f"{first[:10]}\n{first[11:]}-{last[11:]}" if one_day else f"{first[:10]}\nto {last[:10]}"
-            axis |= {"name": name, "nameLocation": "middle", "nameGap": 8}
+            if first[:10] != last[:10]:
+                name = f"{first[:10]}\nto {last[:10]}"
+            else:  # a longer bar's label is not when the slice began or ended
+                name = f"{first[:10]}\n{first[11:]}-{last[11:]}" if part.step == MINUTE else first[:10]
+            axis |= {"name": name, "nameLocation": "middle", "nameGap": 6, "nameTextStyle": {"lineHeight": 15}}
         place = {"left": f"{left + scale * (room - length) / 2}%", "width": f"{scale * length}%"}
         option["grid"].append(place | {"top": 12, "bottom": 40, "outerBoundsMode": "none"})
         option["xAxis"].append(axis | {"type": "category", "gridIndex": at})

@@ -4,7 +4,7 @@ It asks the graph and not the snapshot, so that the dashboard's first page waits
 """
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -70,12 +70,15 @@ def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: 
         seconds=sum(each.seconds for each in material.slices),
         slices=material.slices,
         bars=slices.bars(minutes, posts, runs),
-        posts_per_account=[_band(material.accounts_by_posts, *ends) for ends in pairwise((*BANDS, None))],
+        posts_per_account=[
+            _band(material.accounts_by_posts, *ends) for ends in zip_longest(BANDS, BANDS[1:], fillvalue=0)
+        ],
         answers=answers.judge(material),
     )
 
 
-def _band(accounts_by_posts: dict[int, int], fewest: int, beyond: int | None) -> Band:
+def _band(accounts_by_posts: dict[int, int], fewest: int, beyond: int) -> Band:
+    """`beyond` is 0 for the last."""
     inside = {posts: count for posts, count in accounts_by_posts.items() if fewest <= posts < (beyond or np.inf)}
     name = f"{fewest} or more" if not beyond else f"{fewest} to {beyond - 1}" if beyond > fewest + 1 else str(fewest)
     return Band(name, sum(inside.values()), sum(posts * count for posts, count in inside.items()))

@@ -29,7 +29,7 @@ from cypher.results import ledger
 from cypher.results.models import Predictions
 from ingest import loader
 from ingest.label_files import import_labels
-from ingest.synthetic.words import LEANING
+from ingest.synthetic.words import HEADLINES, VIEWS, VIRAL
 from tests.samples import Checkpoint, command, nodes, tweet, user, write_lines
 
 HOSTILE = '=cmd() <script>alert(1)</script><img src="x"> ]]> \x01'
@@ -88,7 +88,8 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
     assert sum(max(counts.values()) for counts in sides) > 0.6 * 300
     largest = found["clusters"][0]
     side = ("neutral", "against", "support").index(max(sides[0], key=sides[0].get))
-    assert set(largest["terms"]) & set(LEANING[side])
+    said = " ".join([*VIEWS[side], VIRAL[side], dict(HEADLINES).get(side, "")]).lower()
+    assert 2 * sum(term in said for term in largest["terms"]) > len(largest["terms"])
     assert all(largest[key] for key in ("hashtags", "domains", "central", "shared_posts", "activity", "predictions"))
     assert {users[member["id"]]["cluster"] for member in largest["central"]} == {largest["cluster"]}
 
