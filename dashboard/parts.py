@@ -102,7 +102,9 @@ def label_buttons(task: TaskDefinition, account: str, give: Callable[[str], None
 def group_facts(group: Group) -> Markup:
     return markup.facts(
         {
+            "Phrases": markup.tags(markup.link(phrase, "posts", words=phrase) for phrase in group.phrases),
             "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group.terms),
+            "In bios": markup.tags(group.bio_words),
             "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group.hashtags),
             "Sites": markup.tags(markup.link(site, "posts", link=site) for site in group.domains),
         }
@@ -116,7 +118,7 @@ def group_mix(context: Context, key: str, number: int) -> Markup:
     task, graph = context.task.name, context.graph
     counts = {
         name: accounts.crosstab(graph, key, f"{prefix}_{task}").get(number)
-        for name, prefix in (("Labels", "label"), ("Predictions", "pred"))
+        for name, prefix in ((f"Labels for {task}", "label"), (f"Predictions for {task}", "pred"))
     }
     return markup.facts({name: found and markup.mix(found, context.colours[task]) for name, found in counts.items()})
 

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from analytics.cli import printing
+from analytics.cli.clusters import show_clusters
 from analytics.cli.options import ListCommand, RelationsOption, SeedOption, TaskOption, analysing, listed
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, connected, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.period import Period
+from cypher.project import Project
 
 app = typer.Typer()
 
@@ -32,7 +34,23 @@ def clusters(
     period = Period.of(since, until)
     with analysing(project) as graph:
         found = make_clusters(graph, listed(relations), resolution, seed, period)
-    show_json(ledger.as_json(found)) if as_json else printing.show_clusters(found)
+    show_json(ledger.as_json(found)) if as_json else show_clusters(found)
+
+
+@app.command()
+def name_cluster(
+    cluster: Annotated[int, typer.Argument(help="Its number.")],
+    name: Annotated[str, typer.Argument(help='"" takes its name away.')],
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Give a cluster a name, which stays with it when clusters are found again."""
+    from cypher.results import cluster_names
+
+    kept = cluster_names.give(Project(project), cluster, name)
+    if as_json:
+        return show_json({"cluster": cluster, "name": kept})
+    return show(f'Cluster {cluster} is now "{kept}".' if kept else f"Cluster {cluster} has no name now.")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Communities of accounts, over the user-to-user relations."""
+"""Communities of accounts, over the user-to-user relations and the targets that they share."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,25 +11,23 @@ from scipy import sparse
 from analytics import groups
 from analytics.clusters import layout
 from analytics.clusters.leiden import ITERATIONS, leiden
+from analytics.clusters.strength import strength
+from analytics.clusters.ties import tie_strengths, ties_of
 from analytics.groups import profiles
 from analytics.snapshot import Snapshot, taken
 from cypher.errors import FlocklensError, TooLittleData
-from cypher.graph import Graph
-from cypher.output.progress import step
+from cypher.graph import Graph, accounts
+from cypher.output.progress import say, step
 from cypher.period import Period
-from cypher.results import ledger
-from cypher.results.groups import Cluster, Clusters, ClusterSettings
+from cypher.project import state
+from cypher.results import cluster_names, ledger
+from cypher.results.groups import Cluster, Clusters, ClusterSettings, Group, Target
 from cypher.schema import RELATION_NAMES, relation_names, stored_names
 
+__all__ = ["current", "find_clusters", "make_clusters", "name_cluster", "tie_strengths"]
 
-def tie_strengths(snapshot: Snapshot, relations: Sequence[str]) -> sparse.csr_array:
-    """Symmetric: the sum of log(1 + weight) over the edges between two rows, so that no habit drowns the rest."""
-    ties = sparse.csr_array((len(snapshot.rows),) * 2)
-    for edges in (snapshot.edges(name, snapshot.rows) for name in stored_names(relations)):
-        source, target, weight = (edges[name].to_numpy() for name in ("row", "column", "weight"))
-        kept = (target >= 0) & (source != target)
-        ties += sparse.csr_array((np.log1p(weight[kept]), (source[kept], target[kept])), ties.shape)
-    return ties + ties.T
+SMALLEST = 10  # accounts in a cluster that is not gathered; in a small collection, a hundredth of them
+TARGETS_SHOWN = 5
 
 
 def find_clusters(
@@ -56,27 +54,97 @@ def make_clusters(
         raise FlocklensError("--resolution must be above 0. A higher one gives smaller clusters.")
     sources = ledger.sources(graph, "data", "bounds", None if period else "period")
     with taken(graph, *profiles.TABLES, *stored_names(relations), period=period) as snapshot:
-        ids, ties = snapshot.ids[snapshot.rows].tolist(), tie_strengths(snapshot, relations)
-        if not ties.nnz:
+        ids, ties = snapshot.ids[snapshot.rows], ties_of(snapshot, relations)
+        network = ties.network
+        if not network.nnz:
             raise TooLittleData(
                 "No two accounts are tied by these relations in this period, so there is nothing to cluster. "
                 "`ingest status` shows which relations have data."
             )
-        with step("Finding clusters", ITERATIONS + 1) as advance:
-            community = leiden(ties, resolution, seed, advance)
-            places = layout.discs(ties, community, seed)
-        ties.data *= np.repeat(community, np.diff(ties.indptr)) == community[ties.indices]
-        centrality = pd.Series(ties.sum(axis=1), ids)
-        del ties
+        with step("Finding clusters", ITERATIONS) as advance:
+            community = leiden(network, resolution, seed, advance)
+        with step("Comparing with shuffled ties"):
+            compared = strength(network, len(ids), community, resolution, seed)
+        with step("Drawing the map"):
+            places = layout.places(network, seed)
+        network.data *= np.repeat(community, np.diff(network.indptr)) == community[network.indices]
+        centrality = pd.Series(network.sum(axis=1)[: len(ids)], ids)
+        community, tiny = gather(community[: len(ids)])
+        answered, retweeted = (_targets(graph, snapshot, community, each) for each in (ties.answers, ties.retweets))
+        del ties, network
         found = [members for number, members in centrality.groupby(community) if number >= 0]
         described = profiles.describe(graph, snapshot, found, snapshot.rows)
     settings = ClusterSettings(**vars(snapshot.settings), relations=relations, resolution=resolution, seed=seed)
     with graph.project.lock():
-        numbers = groups.renumber(graph, "cluster", [members.index for members in found])
-        values = {ids[row]: [numbers[community[row]], *places[row].tolist()] for row in np.flatnonzero(community >= 0)}
-        clusters = [Cluster(number, **vars(profile)) for number, profile in zip(numbers, described, strict=True)]
-        result = Clusters(settings, len(values), len(ids) - len(values), clusters, sources=sources)
+        earlier = ledger.stored(graph.project, Clusters)
+        numbers = _numbers(graph, found, bool(tiny), earlier)
+        values = {
+            id: [numbers[at], *place]
+            for id, at, place in zip(ids.tolist(), community.tolist(), places[: len(ids)].tolist(), strict=True)
+            if at >= 0
+        }
+        clusters = [
+            Cluster(number, answered=answered[at], retweeted=retweeted[at], **vars(described[at]))
+            for at, number in enumerate(numbers)
+        ]
+        if tiny:
+            clusters[-1] = _gathered(numbers[-1], tiny, described[-1])
+        gathered = numbers[-1] if tiny else None
+        result = Clusters(settings, len(values), len(ids) - len(values), clusters, compared, gathered, sources=sources)
         with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
             groups.use_up(graph.project, "cluster", numbers)
-    return replace(result, clusters=groups.with_mix(graph, clusters, "cluster"))
+    ended = {each.cluster for each in earlier.clusters} - {*numbers} if earlier else set()
+    for number, name in cluster_names.read(graph.project).items():
+        if number in ended:
+            say(f'Cluster {number}, "{name}", has split or merged, so no cluster has that name now.')
+    return current(graph, result)
+
+
+def current(graph: Graph, result: Clusters) -> Clusters:
+    """With the clusters' names, labels and predictions as they are now."""
+    names = cluster_names.read(graph.project)
+    named = [replace(each, name=names.get(each.cluster)) for each in result.clusters]
+    return replace(result, clusters=groups.with_mix(graph, named, "cluster"))
+
+
+def name_cluster(graph: Graph, cluster: int, name: str) -> dict[str, Any]:
+    """Give a cluster a name, which it keeps as long as its id. An empty one takes the name away."""
+    return {"cluster": cluster, "name": cluster_names.give(graph.project, cluster, name)}
+
+
+def gather(community: np.ndarray) -> tuple[np.ndarray, int]:
+    """Communities numbered by falling size, with all the tiny ones as the last; and how many those are."""
+    tied = community >= 0
+    _, member_of, sizes = np.unique(community[tied], return_inverse=True, return_counts=True)
+    large = np.count_nonzero(sizes >= np.clip(tied.sum() / 100, 2, SMALLEST))
+    found = community.copy()
+    found[tied] = np.minimum(np.argsort(np.argsort(-sizes, kind="stable")), large)[member_of]
+    return found, len(sizes) - int(large)
+
+
+def _gathered(number: int, tiny: int, profile: Group) -> Cluster:
+    """Its accounts have nothing in common, so nothing describes them."""
+    nothing: dict[str, Any] = {key: [] for key, value in vars(profile).items() if isinstance(value, list)}
+    return Cluster(number, gathers=tiny, **vars(profile) | nothing)
+
+
+def _numbers(graph: Graph, found: list[pd.Series], gathers: bool, earlier: Clusters | None) -> list[int]:
+    """The gathered clusters have an id of their own, so that no name passes between them and a real cluster."""
+    last = state.LAST_ID.get(graph.project, "cluster")
+    reserved = earlier.gathered if earlier and earlier.gathered and earlier.gathered <= last else None
+    real = found[:-1] if gathers else found
+    numbers = groups.renumber(graph, "cluster", [members.index for members in real], reserved)
+    return [*numbers, reserved or max([last, *numbers]) + 1] if gathers else numbers
+
+
+def _targets(graph: Graph, snapshot: Snapshot, community: np.ndarray, ties: sparse.csr_array) -> list[list[Target]]:
+    """For each community, the accounts that most of its members have these ties to."""
+    rows = np.flatnonzero(community >= 0)
+    members = sparse.csr_array((np.ones(len(rows)), (community[rows], rows)), (community.max() + 1, len(community)))
+    counts, found = members @ ties.sign(), []
+    for row in (counts[[at]] for at in range(counts.shape[0])):
+        best = np.lexsort((row.indices, -row.data))[:TARGETS_SHOWN]
+        found.append({snapshot.ids[row.indices[at]]: int(row.data[at]) for at in best if row.data[at] > 1})
+    names = accounts.screen_names(graph, [id for some in found for id in some])
+    return [[Target(id, names.get(id), count) for id, count in some.items()] for some in found]

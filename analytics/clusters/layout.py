@@ -1,55 +1,92 @@
-"""A map of the accounts, in time that grows with the edges only."""
+"""A map of the accounts from their ties alone. It is never told the clusters, so it can show that they mingle.
+
+It is t-SNE with the ties as its affinities (Böhm, Berens and Kobak, 2022), whose cost grows with the ties.
+"""
 
 import numpy as np
+from openTSNE import TSNE
+from openTSNE.affinity import PrecomputedAffinities
 from scipy import sparse
+from scipy.sparse import csgraph
 
+MOST_PLACED = 20_000  # nodes that t-SNE places; each other one lies round the nearest of those
+MOST_TIES = 1_000_000  # that it reads
+FEWEST_LINKED = 10  # nodes in a piece of the network; smaller pieces go round the rim
+EXAGGERATION = 2  # at 1, t-SNE breaks even a random network into crumbs
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-PLACED_WITH_CARE = 60  # clusters; the smaller rest go round the outside
-MARGIN = 1.15
 
 
-def discs(ties: sparse.csr_array, community: np.ndarray, seed: int) -> np.ndarray:
-    """x and y for each row. A cluster is a disc whose area is its size, close to those that it has most ties to.
-
-    In a disc, accounts with the same neighbours lie in the same direction, and the most tied are at the centre.
-    """
-    rows = np.flatnonzero(community >= 0)
-    sizes = np.bincount(community[rows])
-    members = sparse.csr_array((np.ones(len(rows)), (community[rows], rows)), (len(sizes), len(community)))
-    centres = _centres(
-        (members[:PLACED_WITH_CARE] @ ties @ members[:PLACED_WITH_CARE].T).toarray(), np.sqrt(sizes) * MARGIN + 1
-    )
-
-    # Random directions, averaged over neighbours again and again, come to agree where accounts are close.
-    direction, strength = np.random.default_rng(seed).normal(size=(len(community), 2)), ties.sum(axis=1)
-    for _ in range(12):
-        direction = (direction + ties @ direction / np.maximum(strength, 1e-12)[:, None]) / 2
-        direction[rows] -= (members @ direction / sizes[:, None])[community[rows]]
-        direction[rows] /= np.sqrt(members @ direction**2 / sizes[:, None])[community[rows]] + 1e-12
-
-    def rank(values: np.ndarray) -> np.ndarray:
-        return np.argsort(np.lexsort((values[rows], community[rows]))) - (np.cumsum(sizes) - sizes)[community[rows]]
-
-    angle = 2 * np.pi * rank(np.arctan2(*direction.T)) / sizes[community[rows]]
-    places = np.zeros((len(community), 2))
-    places[rows] = centres[community[rows]] + np.sqrt(rank(-strength) + 0.5)[:, None] * _unit(angle)
-    return (places / np.abs(places).max()).round(5)
+def places(network: sparse.csr_array, seed: int) -> np.ndarray:
+    """x and y for each node, from -1 to 1."""
+    random, degree = np.random.default_rng(seed), np.diff(network.indptr)
+    piece = csgraph.connected_components(network, directed=False)[1]
+    # A node with one tie says nothing of where its neighbour belongs.
+    core = np.flatnonzero((degree > 1) & (np.bincount(piece)[piece] >= FEWEST_LINKED))
+    core = core[np.argsort(-degree[core], kind="stable")[:MOST_PLACED]]
+    anchor = _anchors(network, core)
+    held = np.flatnonzero(anchor >= 0)
+    found = np.zeros((len(degree), 2))
+    if len(core):
+        folding = sparse.csr_array((np.ones(len(held)), (anchor[held], held)), (len(core), len(degree)))
+        found[held] = _embedded(folding @ network @ folding.T, random)[anchor[held]]
+        # Those round one node cover about their share of the map.
+        spread = 0.4 * np.sqrt(np.bincount(anchor[held]) / len(held))
+        found[held] += random.normal(size=(len(held), 2)) * spread[anchor[held], None]
+    if len(loose := np.flatnonzero((anchor < 0) & (degree > 0))):
+        _, order, sizes = np.unique(piece[loose], return_inverse=True, return_counts=True)
+        inner = np.quantile(np.linalg.norm(found[held], axis=1), 0.99) if len(held) else 0
+        radius = np.sqrt(inner**2 + np.cumsum(sizes) / (len(held) + len(loose)))[order]
+        found[loose] = radius[:, None] * np.column_stack([np.cos(order * GOLDEN_ANGLE), np.sin(order * GOLDEN_ANGLE)])
+        found[loose] += random.normal(size=(len(loose), 2)) * 0.2 * np.sqrt(sizes[order, None] / len(degree))
+    return (found / np.abs(found).max()).round(6)
 
 
-def _unit(angle: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.cos(angle), np.sin(angle)])
+def _anchors(network: sparse.csr_array, core: np.ndarray) -> np.ndarray:
+    """For each node, the position in `core` of the node that is nearest by strong ties; -1 if none is reached."""
+    position = np.full(network.shape[0] + 1, -1)
+    position[core] = np.arange(len(core))
+    nearest = csgraph.dijkstra(_lengths(network), indices=core, min_only=True, return_predecessors=True)[2]
+    return position[np.maximum(nearest, -1)]
 
 
-def _centres(between: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Largest first, each disc touches an earlier one, where it overlaps none and is nearest to its ties."""
-    centres, around = np.zeros((len(radii), 2)), _unit(np.linspace(0, 2 * np.pi, 24, endpoint=False))
-    for at in range(1, len(between)):
-        options = (centres[:at, None] + (radii[:at] + radii[at])[:, None, None] * around).reshape(-1, 2)
-        distances = np.linalg.norm(options[:, None] - centres[:at], axis=2)
-        free = (distances >= radii[:at] + radii[at] - 1e-6).all(axis=1)
-        centres[at] = options[free][(distances[free] @ (between[at, :at] + 1e-6)).argmin()]
-    if len(rest := radii[len(between) :]):
-        inner = (np.linalg.norm(centres, axis=1) + radii)[: len(between)].max() + rest[0]
-        distance = np.sqrt(inner**2 + 2 * np.cumsum(rest**2))
-        centres[len(between) :] = distance[:, None] * _unit(GOLDEN_ANGLE * np.arange(len(rest)))
-    return centres
+def _lengths(network: sparse.csr_array) -> sparse.csr_array:
+    indices, starts = sparse.safely_cast_index_arrays(network)
+    return sparse.csr_array((1 / network.data, indices, starts), network.shape)
+
+
+def _embedded(ties: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+    """Centred, and at a typical distance of 1 from the centre."""
+    if ties.shape[0] == 1:
+        return np.zeros((1, 2))
+    ties = sparse.triu(ties, 1, "csr")
+    if ties.nnz > MOST_TIES:
+        ties.data *= random.random(ties.nnz) < MOST_TIES / ties.nnz
+        ties.eliminate_zeros()
+    ties = ties + ties.T
+    steps = sparse.diags_array(1 / np.maximum(ties.sum(axis=1), 1e-12)) @ ties
+    # Random places, averaged over neighbours again and again, are a start that already has the large shapes.
+    found = random.normal(size=(ties.shape[0], 2))
+    for _ in range(10):
+        found = (found + steps @ found) / 2
+    if ties.nnz:
+        scale = sparse.diags_array(np.maximum(ties.sum(axis=1), 1e-12) ** -0.5)
+        affinities = PrecomputedAffinities(sparse.csr_matrix(scale @ ties @ scale))
+        # The usual rate assumes that all nodes are pulled alike, and would fling the hubs about.
+        rate = 0.5 / np.quantile(np.asarray(affinities.P.sum(axis=1)), 0.99)
+        large = ties.shape[0] > 1500
+        tsne = TSNE(
+            learning_rate=rate / EXAGGERATION,
+            early_exaggeration=2 * EXAGGERATION,
+            early_exaggeration_iter=100 if large else 50,
+            exaggeration=EXAGGERATION,
+            n_iter=200 if large else 75,
+            negative_gradient_method="fft" if large else "bh",  # whichever is quicker
+        )
+        found = np.array(tsne.fit(affinities=affinities, initialization=found / found.std() * 1e-4))
+    # t-SNE lets go of an account whose only ties are to hubs. This draws each node towards its larger neighbours.
+    size = np.diff(ties.indptr)
+    uphill = steps.tocoo(copy=True)
+    uphill.data *= 1 - np.minimum(size[uphill.row] / size[uphill.col], 1) ** 0.5
+    found += uphill @ found - uphill.sum(axis=1)[:, None] * found
+    found -= found.mean(axis=0)
+    return found / max(np.sqrt((found**2).sum(axis=1).mean()), 1e-12)

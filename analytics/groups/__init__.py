@@ -14,11 +14,12 @@ from cypher.results.groups import Group, Mix
 G = TypeVar("G", bound=Group)
 
 
-def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]]) -> list[int]:
+def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]], reserved: int | None = None) -> list[int]:
     """An id for each group: that of the earlier `key` most of whose members it holds, else one never used before."""
     last = state.LAST_ID.get(graph.project, key)
     # Ids above the last are those of a run that was stopped. They are dealt again, as if it had not been.
     earlier = {account: number for account, number in graph.user_property(key).items() if number <= last}
+    earlier = {account: number for account, number in earlier.items() if number != reserved}
     sizes = Counter(earlier.values())
     overlaps = Counter(
         (at, earlier[account]) for at, group in enumerate(groups) for account in group if account in earlier

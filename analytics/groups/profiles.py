@@ -5,21 +5,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from scipy import sparse
 
-from analytics.features.text.counting import Vocabulary, count_terms, terms_of
+from analytics.groups import words
 from analytics.snapshot import Snapshot
 from cypher.graph import Graph, accounts
 from cypher.output.progress import step
-from cypher.results.groups import Account, Group, SharedPost
+from cypher.results.groups import Account, Group, Post, SharedPost
 
 TABLES = ("posts", "uses")  # of the snapshot
 SHOWN = 10
 OUTSIDERS = 1000  # a sample of the accounts in no group, so that even a lone group has others to differ from
 LEAST_Z = 2
+LEAST_Z_OF_WORDS = 3  # they are so many that chance would pass the lower bar
 MOST_READ = 100_000  # accounts whose texts are read for terms
 FEWEST_READ = 1000  # of a group that has as many
+MOST_POSTS = 200_000  # that are read of those accounts
+TYPICAL = 3
 Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each thing, and the things
 
 
@@ -43,9 +48,10 @@ def describe(graph: Graph, snapshot: Snapshot, groups: Sequence[pd.Series], ever
         }
         dated = among & pc.field("known") & pc.field("time").is_valid()
         days = _days(*_count(snapshot, members, "posts", pc.divide(pc.field("time"), 86_400_000), dated, once=False))
-    read = _sample(sizes)
-    terms = _terms(graph, snapshot, np.sort(numbers[read]), members)
-    best: dict[str, Any] = {"terms": _distinctive(*terms, np.bincount(group_of[read], minlength=len(sizes)))}
+    read = _sample(sizes, MOST_READ, FEWEST_READ)
+    read = read[np.argsort(numbers[read])]
+    with step("Reading their posts and bios"):
+        best = _in_words(graph, snapshot, numbers[read], group_of[read], len(sizes))
     best |= {name: _distinctive(*uses[name], sizes) for name in ("hashtags", "domains")}
     central, shared = _central(graph, groups), _shared_posts(graph, len(groups), *uses["posts"])
     return [
@@ -60,15 +66,14 @@ def describe(graph: Graph, snapshot: Snapshot, groups: Sequence[pd.Series], ever
     ]
 
 
-def _sample(sizes: np.ndarray) -> np.ndarray:
+def _sample(sizes: np.ndarray, budget: int, fewest: int) -> np.ndarray:
     """Positions in groups that lie end to end: all of each small group, and a random part of the largest."""
-    most = int(sizes.max())
-    while most > FEWEST_READ and np.minimum(sizes, most).sum() > MOST_READ:
-        most = max(FEWEST_READ, most * 9 // 10)
-    random, starts = np.random.default_rng(0), np.cumsum(sizes) - sizes
-    return np.sort(
-        np.concatenate([at + random.permutation(size)[:most] for at, size in zip(starts, sizes, strict=True)])
-    )
+    most = int(sizes.max(initial=0))
+    while most > fewest and np.minimum(sizes, most).sum() > budget:
+        most = max(fewest, most * 9 // 10)
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    order = np.argsort(group + np.random.default_rng(0).random(len(group)) / 2)
+    return np.sort(order[np.arange(len(group)) - (np.cumsum(sizes) - sizes)[group] < most])
 
 
 def _count(
@@ -93,17 +98,77 @@ def _days(counts: sparse.csr_array, days: np.ndarray) -> list[dict[str, int]]:
     return [{names[day]: int(n) for day, n in zip(*row, strict=True)} for row in zip(rows.rows, rows.data, strict=True)]
 
 
-def _terms(graph: Graph, snapshot: Snapshot, numbers: np.ndarray, members: sparse.csr_array) -> Counts:
-    vocabulary = Vocabulary(lambda chunk: (term for term in terms_of(chunk) if term.isalpha() and len(term) > 1))
+def _in_words(
+    graph: Graph, snapshot: Snapshot, numbers: np.ndarray, group_of: np.ndarray, groups: int
+) -> dict[str, Any]:
+    """Each group's terms, phrases, bio words and typical posts, from these accounts, which are in order."""
+    posts = _posts(graph, snapshot, numbers)
+    author = posts["row"].to_numpy()
+    bios = pa.array(snapshot.profiles(numbers, ["description"])["description"].fillna("").tolist(), pa.large_string())
+
+    def by_group(usage: words.Usage, owner: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+        by_account = (_members(owner, len(numbers)) @ usage.used).sign()
+        return _members(group_of, groups) @ by_account, usage.names, np.bincount(group_of, minlength=groups)
+
+    terms, phrases = words.read(posts["text"].combine_chunks())
+    counts, names, sizes = by_group(terms, author)
+    own = np.flatnonzero(pc.not_equal(posts["kind"], "retweet").to_numpy())
+    typical = _typical(terms.used[own], _lead(counts, sizes), group_of[author[own]], author[own])
+    ids = [posts["id"].take(own[some]).to_pylist() for some in typical]
+    tweets = accounts.texts(graph, [id for some in ids for id in some])
+    return {
+        "terms": _distinctive(counts, names, sizes, LEAST_Z_OF_WORDS),
+        "phrases": _distinctive(*by_group(phrases, author), LEAST_Z_OF_WORDS),
+        "bio_words": _distinctive(*by_group(words.read(bios)[0], np.arange(len(numbers))), LEAST_Z_OF_WORDS),
+        "typical_posts": [[Post(**tweets[id]) for id in some if id in tweets] for some in ids],
+    }
+
+
+def _members(owner: np.ndarray, owners: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(owner), np.float32), (owner, np.arange(len(owner)))), (owners, len(owner)))
+
+
+def _posts(graph: Graph, snapshot: Snapshot, numbers: np.ndarray) -> pa.Table:
+    """All of these accounts' posts; or, past MOST_POSTS, a random part of those of the busiest."""
     with graph.project.scratch() as scratch:
         snapshot.write_posts(numbers, scratch / "posts")
-        used = count_terms(scratch / "posts", len(numbers), vocabulary.split, vocabulary.__len__)
-    used.data[:] = 1
-    order = np.argsort(terms := vocabulary.terms())  # which settles ties
-    return (members[:, numbers] @ used)[:, order], terms[order]
+        with pq.ParquetFile(scratch / "posts") as file:
+            rows = file.read(["row"])["row"].to_numpy()
+            kept, start, parts = np.zeros(len(rows), bool), 0, []
+            kept[_sample(np.bincount(rows), MOST_POSTS, 1)] = True
+            for batch in file.iter_batches():
+                parts.append(batch.filter(kept[start : start + len(batch)]))
+                start += len(batch)
+            return pa.Table.from_batches(parts, file.schema_arrow)
 
 
-def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
+def _lead(counts: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:
+    """How much each word marks each group: the share of its accounts that use it, by how much rarer it is at large."""
+    group, word = counts.nonzero()
+    inside = counts.data
+    share, overall = inside / sizes[group], counts.sum(axis=0)[word] / (sizes.sum() + 1)
+    return sparse.csr_array(((inside > 1) * share * np.log(share / overall).clip(0), (group, word)), counts.shape)
+
+
+def _typical(used: sparse.csr_array, lead: sparse.csr_array, group: np.ndarray, author: np.ndarray) -> list[list[int]]:
+    """For each group, the posts that are richest in the words that mark it: by different accounts, and not alike."""
+    found = []
+    for at, posts in enumerate(np.split(_members(group, lead.shape[0]).indices, np.cumsum(np.bincount(group))[:-1])):
+        own = used[posts]
+        score = (own @ lead[[at]].sqrt().T).toarray().ravel() / (np.diff(own.indptr) + 10)
+        chosen: list[int] = []
+        while len(chosen) < TYPICAL and score.max(initial=0) > 0:
+            best = score.argmax()
+            common = (own @ own[[best]].T).toarray().ravel()
+            score[(author[posts] == author[posts[best]]) | (common > 0.7 * common[best])] = 0
+            chosen.append(posts[best])
+        found.append(chosen)
+    return found + [[] for _ in range(lead.shape[0] - len(found))]
+
+
+def _distinctive(
+    counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray, least: int = LEAST_Z
+) -> list[list[str]]:
     """For each group, what a larger share of its accounts than of the others used, by the z of the two shares.
 
     Counting accounts and not posts keeps one prolific account from speaking for its group.
@@ -115,7 +180,7 @@ def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray) 
         z = (inside / max(size, 1) - (totals[columns] - inside) / rest) / np.sqrt(
             overall * (1 - overall) * (1 / max(size, 1) + 1 / rest)
         )
-        telling = np.flatnonzero((z >= LEAST_Z) & (inside >= max(2, size / 50)))
+        telling = np.flatnonzero((z >= least) & (inside >= max(2, size / 50)))
         found.append(keys[columns[telling[np.lexsort((columns[telling], -z[telling]))[:SHOWN]]]].tolist())
     return found
 

@@ -1,18 +1,23 @@
 """The map of accounts, and each cluster's profile."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
+from cypher.errors import FlocklensError
 from cypher.graph import Row
-from cypher.results.groups import Cluster, Clusters, ClusterSettings
+from cypher.results import cluster_names
+from cypher.results.groups import Cluster, Clusters, ClusterSettings, Target
 from cypher.results.rings import own_period
 from cypher.schema import RELATIONS
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
+from dashboard.views import stories
 
 NUMBERED = 12  # clusters on the map
 LISTED = 10
@@ -32,6 +37,10 @@ def show(context: Context) -> None:
         return
     context.warn_if_stale(context.clusters)
     context.warn_of_rejects()
+    names = cluster_names.read(context.graph.project)
+    record = replace(record, clusters=[replace(each, name=names.get(each.cluster)) for each in record.clusters])
+    if record.strength:
+        markup.notice(f"{record.headline} {record.limit}", "info" if record.strength.verdict == "clear" else "warning")
     number = parts.number_in_address("cluster")
     chosen = next((each for each in record.clusters if each.cluster == number), None)
     if "cluster" in st.query_params and not chosen:
@@ -47,7 +56,9 @@ def show(context: Context) -> None:
         ]
         _map(context, record, chosen, drawable)
         if chosen:
-            _shared_posts(chosen)
+            _posts(chosen)
+    if chosen and not chosen.gathers:
+        stories.pushed_by(context, "cluster", chosen.cluster)
 
 
 def _form(context: Context, record: Clusters | None, possible: list[str]) -> None:
@@ -73,40 +84,84 @@ def _list(context: Context, record: Clusters) -> None:
             {
                 "Cluster": context.cluster(each.cluster),
                 "Accounts": each.size,
-                "Stands out by": markup.joined([f"#{tag}" for tag in each.hashtags[:2]] + each.terms[:2], ", "),
+                "What it is": _in_short(each),
             }
             for each in clusters[skip : skip + LISTED]
         ]
         with table:
             markup.show(markup.table(rows))
         markup.remark(
-            f"{markup.counted(len(clusters), 'cluster')} of {record.accounts:,} accounts; {record.isolated:,} "
-            "more have no ties.",
+            record.rest,
             f"Found from {', '.join(settings.relations)}, over {settings.period}.",
         )
 
 
+def _in_short(cluster: Cluster) -> Markup:
+    if cluster.gathers:
+        return markup.strong(cluster.name) if cluster.name else markup.quiet(f"{cluster.gathers:,} small, gathered")
+    marks = [*cluster.phrases[:2], *(f"#{tag}" for tag in cluster.hashtags[:1]), *cluster.terms][:3]
+    answers = [f"answers {each}" for each in cluster.answered[:1] if 4 * each.members >= cluster.size]
+    return markup.joined([cluster.name and markup.strong(cluster.name), markup.joined([*answers, *marks], ", ")], " · ")
+
+
 def _profile(context: Context, cluster: Cluster) -> None:
-    number = cluster.cluster
-    with st.card(f"Cluster {number}", caption=markup.counted(cluster.size, "account"), height="content") as card:
+    number, caption = cluster.cluster, markup.counted(cluster.size, "account")
+    with st.card(f"Cluster {number}", caption=caption, height="content") as card:
         with card.header_extras:
             markup.show(markup.link("All clusters", "clusters"))
+        _naming(context, cluster)
         context.warn_if_stale(context.predictions)
-        markup.show(
-            parts.group_mix(context, "cluster", number),
-            markup.block("part", "What sets it apart"),
-            parts.group_facts(cluster)
-            if cluster.terms or cluster.hashtags or cluster.domains
-            else markup.quiet("No term, hashtag or site."),
-            markup.block("part", "Central accounts"),
-            markup.accounts(cluster.central),
-        )
+        markup.show(parts.group_mix(context, "cluster", number))
+        if cluster.gathers:
+            markup.remark(
+                f"This gathers {markup.counted(cluster.gathers, 'group')} too small to describe. It is no community."
+            )
+        else:
+            marked = cluster.terms or cluster.phrases or cluster.bio_words or cluster.hashtags or cluster.domains
+            people = {
+                "Most tied members": markup.accounts(cluster.central),
+                "They retweet": _targets(cluster.retweeted),
+                "They answer": _targets(cluster.answered),
+            }
+            markup.show(
+                markup.block("part", "What sets it apart"),
+                parts.group_facts(cluster) if marked else markup.quiet("No term, hashtag or site."),
+                markup.block("part", "Accounts"),
+                markup.facts(people),
+            )
+            if cluster.answered:
+                markup.remark("To answer is to reply, quote or mention, in praise or in blame. Members are counted.")
         if cluster.activity:
             markup.show(markup.block("part", "Posts a day"))
             charts.daily(cluster.activity, context.cluster_colours.get(number, GREY), 120)
 
 
-def _shared_posts(cluster: Cluster) -> None:
+def _naming(context: Context, cluster: Cluster) -> None:
+    with (
+        st.form(f"name of {cluster.cluster}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        name = st.text_input("Your name for it", cluster.name or "", max_chars=cluster_names.LONGEST)
+        saved = st.form_submit_button("Save name")
+    if saved:
+        try:
+            cluster_names.give(context.graph.project, cluster.cluster, name)
+        except FlocklensError as error:
+            markup.notice(str(error), "error")
+        else:
+            st.rerun()
+
+
+def _targets(targets: list[Target]) -> Markup:
+    return markup.tags(
+        markup.joined([markup.account(vars(each)), markup.quiet(f"{each.members:,}")]) for each in targets
+    )
+
+
+def _posts(cluster: Cluster) -> None:
+    if typical := cluster.typical_posts:
+        with st.card(f"Typical of cluster {cluster.cluster}"):
+            markup.show(*(markup.post(vars(post) | {"tweet": post.id}) for post in typical))
     if shared := cluster.shared_posts:
         with st.card(f"Most shared in cluster {cluster.cluster}"):
             markup.show(
@@ -114,10 +169,12 @@ def _shared_posts(cluster: Cluster) -> None:
             )
 
 
-def _colouring(context: Context, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:
+def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:
     """The property to colour by, and the name and colour of those of its values that get one."""
     if by == "Cluster":
-        return "cluster", {number: (f"Cluster {number}", colour) for number, colour in context.cluster_colours.items()}
+        colours = context.cluster_colours
+        coloured = (each for each in record.clusters if each.cluster in colours and not each.gathers)
+        return "cluster", {each.cluster: (each.title, colours[each.cluster]) for each in coloured}
     if by == "Ring" and context.rings:
         context.warn_if_stale(context.rings)
         rings = palette.in_order([each.ring for each in context.rings.rings], palette.GROUP_COLOURS)
@@ -148,7 +205,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         )
     if by == "Prediction" and not chosen:
         context.warn_if_stale(context.predictions)
-    key, named = _colouring(context, by)
+    key, named = _colouring(context, record, by)
     found = atlas.points(context.graph, key)
     # ECharts rounds the ends of lines to whole units.
     points = found.points.assign(map_x=found.points["map_x"] * 1e5, map_y=found.points["map_y"] * 1e5)
@@ -164,7 +221,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         | (faded if chosen and point["cluster"] != chosen.cluster else {})
         for point, category in zip(points.to_dict("records"), categories, strict=True)
     ]
-    numbers = _numbers(points, [each.cluster for each in record.clusters[:NUMBERED]])
+    numbers = _numbers(points, [each.cluster for each in record.clusters[:NUMBERED] if not each.gathers])
     at = {id: position for position, id in enumerate(points["id"])}
     ties = atlas.ties(context.graph, list(at), relations)
 
@@ -190,22 +247,22 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
     markup.remark(
         _thinning(found, by),
         f"Lines are the {len(ties):,} strongest ties among them." if ties else None,
-        "A disc is a cluster, with its most tied accounts in the middle. Click a number for its profile, or a "
-        "point for the account. Scroll to zoom.",
+        record.map_key,
+        "Click a number for a cluster's profile, or a point for the account. Scroll to zoom.",
     )
 
 
 def _numbers(points: pd.DataFrame, clusters: list[int]) -> dict[int, Row]:
-    """A numbered marker on the rim of each of these clusters."""
+    """A numbered marker in the middle of each of these clusters."""
     look = {
         "symbolSize": 22,
         "itemStyle": {"color": "white", "borderColor": "#1c2830", "borderWidth": 1},
     }
     return {
         number: look
-        | {"name": f"Cluster {number}", "x": (disc["map_x"].min() + disc["map_x"].max()) / 2, "y": disc["map_y"].min()}
+        | {"name": f"Cluster {number}", "x": members["map_x"].median(), "y": members["map_y"].median()}
         | {"label": {"show": True, "formatter": f"{number} ", "color": "#1c2830", "fontWeight": "bold"}}
-        for number, disc in points.groupby("cluster")
+        for number, members in points.groupby("cluster")
         if number in clusters
     }
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from analytics import audit, evidence
-from analytics.clusters import find_clusters
+from analytics.clusters import find_clusters, name_cluster
 from analytics.coordination import find_rings
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
@@ -25,7 +25,7 @@ from cypher.graph.statements import library
 from cypher.period import Period
 from cypher.projection import ensure_projected
 from cypher.query import analyst
-from cypher.results import ledger
+from cypher.results import cluster_names, ledger
 from cypher.results.models import Predictions
 from ingest import loader
 from ingest.label_files import import_labels
@@ -90,6 +90,7 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
     side = ("neutral", "against", "support").index(max(sides[0], key=sides[0].get))
     assert set(largest["terms"]) & set(LEANING[side])
     assert all(largest[key] for key in ("hashtags", "domains", "central", "shared_posts", "activity", "predictions"))
+    assert len({post["account"] for post in largest["typical_posts"]}) == 3
     assert {users[member["id"]]["cluster"] for member in largest["central"]} == {largest["cluster"]}
 
 
@@ -123,6 +124,21 @@ def test_groups_keep_their_ids_while_most_members_stay(graph, restored):
     rings = members(graph, "ring")
     find_rings(graph, window=45)
     assert members(graph, "ring") == rings
+
+
+def test_a_cluster_keeps_its_name_until_the_name_is_taken_away(graph, restored):
+    number = find_clusters(graph)["clusters"][0]["cluster"]
+    assert name_cluster(graph, number, " Dam  builders ") == {"cluster": number, "name": "Dam builders"}
+    assert find_clusters(graph, seed=3)["clusters"][0]["name"] == "Dam builders"
+    for cluster, name, cause in (
+        (999, "x", "no cluster 999"),
+        (number, "x" * 61, "at most 60"),
+        (number, "\0", "control"),
+    ):
+        with pytest.raises(FlocklensError, match=cause):
+            name_cluster(graph, cluster, name)
+    name_cluster(graph, number, "")
+    assert not cluster_names.read(graph.project)
 
 
 def test_the_planted_rings_are_found_and_no_one_else(graph, collection):

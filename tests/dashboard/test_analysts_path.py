@@ -154,7 +154,7 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
 
     tab.follow("Clusters", "largest first")
     click_on_the_map(tab, "#1c2830")
-    tab.shows("Central accounts")
+    tab.shows("Most tied members")
     assert re.search(r"clusters\?cluster=\d+$", tab.page.url)
     tab.follow("All clusters", "largest first").choose("Label").shows("None")
     click_on_the_map(tab, palette.of_classes("bot", ["human", "bot"])["human"])
