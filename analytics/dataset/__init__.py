@@ -18,6 +18,7 @@ import torch
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
+from analytics.features.style import style_features
 from cypher.errors import FlocklensError, unknown_task
 from cypher.project import check_version
 from cypher.results.models import TextEncoding
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from torch_geometric.data import Data, HeteroData
 
 ENCODER = "text_encoder.parquet"
+STYLE_FILE = "style.parquet"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Dataset:
     manifest: Manifest
     users: pd.DataFrame
     x: np.ndarray
-    extra: np.ndarray
+    extra: np.ndarray  # extra.pt, and then the features of style
     relations: tuple[str, ...]  # `edge_type` counts along these
     edge_index: np.ndarray  # int32
     edge_type: np.ndarray  # int8
@@ -117,7 +119,20 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_export(folder: str | Path) -> Dataset:
-    folder = Path(folder)
+    data = _read_without_style(Path(folder))
+    stored, posts = data.folder / STYLE_FILE, data.folder / "posts.parquet"
+    if not posts.exists():  # MGTAB's download
+        return data
+    try:
+        style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
+        extra = np.hstack([data.extra, np.asarray_chkfinite(style, np.float32)])
+    except (ValueError, KeyError, IndexError) as error:
+        raise _broken(data.folder, f"{STYLE_FILE} or {posts.name} can't be read ({error!r:.100})") from error
+    names = [*data.manifest.extra_features, *style.columns]
+    return replace(data, extra=extra, manifest=replace(data.manifest, extra_features=names))
+
+
+def _read_without_style(folder: Path) -> Dataset:
     if not (folder / "features.pt").exists() and not (folder / MANIFEST).exists():
         raise FlocklensError(f"{folder} is no export: it has no features.pt. Make one with `analytics export`.")
     try:
@@ -240,7 +255,7 @@ def load_data(folder: str | Path, task: str | None = None) -> "Data":
     """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
     from torch_geometric.data import Data
 
-    data = read_export(folder)
+    data = _read_without_style(Path(folder))
     edges = {name: torch.from_numpy(getattr(data, name)).long() for name in ("edge_index", "edge_type")}
     return Data(**_node_attributes(data, task), **edges, edge_weight=torch.from_numpy(data.edge_weight))
 
@@ -249,7 +264,7 @@ def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData
     """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
     from torch_geometric.data import HeteroData
 
-    data = read_export(folder)
+    data = _read_without_style(Path(folder))
     graph = HeteroData(user=_node_attributes(data, task))
     for number, name in enumerate(data.relations):
         chosen = data.edge_type == number

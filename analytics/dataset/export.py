@@ -16,10 +16,11 @@ import pandas as pd
 import torch
 
 from analytics import lists
-from analytics.dataset import ENCODER, read_manifest
+from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.features import profile
 from analytics.features.extra import extra_features
+from analytics.features.style import style_features
 from analytics.features.text import make_encoder
 from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.cache import Cache, link
@@ -131,6 +132,7 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
     unscaled = profile.properties(users)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
     _save(folder / "extra.pt", extra.to_numpy(), np.float32)
+    style_features(folder / "posts.parquet", len(users)).to_parquet(folder / STYLE_FILE, index=False)
     manifest = Manifest(
         projection=projection,
         relations=list(counts),

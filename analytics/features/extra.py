@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from analytics.features.profile import COUNTS, numbers
+from analytics.features.style import STYLE
 
-# The features that come from an account's posts.
-ACTIVITY = (
+_HABITS = (
     "posts retweet_share reply_share quote_share link_share hashtag_share mention_share repeated_share post_length "
     "posts_a_day hour_entropy on_the_minute_share gap_median gap_spread"
 ).split()
+# The features that come from an account's posts.
+ACTIVITY = [*_HABITS, *STYLE]
 
 _IN_BIO = {"hashtags": "#", "mentions": "@", "links": "https?://"}
 
@@ -55,7 +57,7 @@ def extra_features(users: pd.DataFrame, properties: pd.DataFrame, posts: Path) -
         db.read_parquet(str(posts), hive_partitioning=False).create_view("source")
         # Rounded, because threads add in any order.
         activity = (
-            db.execute(_ACTIVITY).df().set_index("row")[ACTIVITY].reindex(range(len(users))).astype(float).round(5)
+            db.execute(_ACTIVITY).df().set_index("row")[_HABITS].reindex(range(len(users))).astype(float).round(5)
         )
 
     age = np.maximum(numbers(users["observed_at"]) - numbers(users["created_at"]), 1)

@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
 from analytics.features.profile import PROPERTIES
+from analytics.features.style import STYLE
 from analytics.features.text.counting import Vocabulary, inverse_frequency, term_matrix, users_of
 from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
@@ -110,7 +111,7 @@ def _table(state: State, data: Dataset, adjacencies: Adjacencies) -> tuple[list[
     found = data.named_features()
     table = {name: found[name] for name in state["columns"].tolist()}
     if data.relations:
-        values = {name: column for name, column in table.items() if "missing" not in name}
+        values = {name: column for name, column in table.items() if "missing" not in name and name not in STYLE}
         means = adjacencies.everyone @ _side_by_side(values, len(data))  # several times quicker than a product for each
         table |= {f"everyone:{name}": column for name, column in zip(values, means.T, strict=True)}
         table |= _degree_columns(adjacencies)
