@@ -27,6 +27,7 @@ from analytics.snapshot.cache import Cache, link
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
+from cypher.labels import origins
 from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.files import visible, write_private, writing
@@ -206,6 +207,7 @@ def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
         _save(folder / f"labels_{task}.pt", numbers, np.int64)
         users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
         users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
+        users[f"queued_{task}"] = users["id"].isin(origins.queued(project, task)) & (numbers >= 0)
         tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
     with writing(folder / "users.parquet") as staged:
         users.to_parquet(staged, index=False)

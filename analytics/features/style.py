@@ -106,8 +106,8 @@ def _writing(posts: Path, read: np.ndarray, accounts: int) -> dict[str, np.ndarr
     found = {name: sums[name] / count for name in _MEANS}
     found |= {name: np.sqrt(np.maximum(sums[name] / count - found[of] ** 2, 0)) for name, of in _SPREADS.items()}
     # A sketch's square estimates the pairs of equal words (Alon, Matias and Szegedy), each word with itself included.
-    sketches = sketches.reshape(accounts, SLOTS)
-    pairs = np.einsum("ij,ij->i", sketches, sketches, dtype=float) - words
+    by_account = sketches.reshape(accounts, SLOTS)
+    pairs = np.einsum("ij,ij->i", by_account, by_account, dtype=float) - words
     found["own_likeness"] = (count > 1) * np.clip(pairs / np.maximum(words * (count - 1), 1), 0, 1)
     return found
 

@@ -59,16 +59,19 @@ class CrossFitted:
             "ids": data.ids[fold_of_row >= 0],
             "folds": fold_of_row[fold_of_row >= 0],
         }
-        self.state["pools"] = self._fit_pools(
+        self.state |= self._fit_pools(
             self._scores(inputs, train, fold_of_row[train]), task.y[train], fold_of_row[train]
         )
         advance(1)
 
-    def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """A pool for each fold, fitted on the others. The last, which is fold -1's, has seen them all."""
-        return np.array(
-            [_fit_pool(scores[:, folds != fold], y[folds != fold]) for fold in range(self._fold_count() + 1)]
-        )
+    def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> State:
+        """A pool for each fold, fitted on the others, and the held-out logits that they give.
+
+        The last pool, which is fold -1's, has seen them all.
+        """
+        numbers = range(self._fold_count() + 1)
+        pools = np.array([_fit_pool(scores[:, folds != fold], y[folds != fold]) for fold in numbers])
+        return {"pools": pools, "held out": _pool_by_fold(pools, scores, folds), "held out labels": y}
 
     def _fold_count(self) -> int:
         return int(self.state["folds"].max()) + 1
@@ -79,13 +82,15 @@ class CrossFitted:
         `poorer` is the training data without it. A member that is lost without it gets no weight in these pools.
         """
         scores = self._scores(self.inputs(poorer), rows, folds)
-        self.state[f"pools without {name}"] = self._fit_pools(scores, _renumbered(y, self.state["present"]), folds)
-        return self.adapted(name)._probabilities(scores, folds)
+        fitted = self._fit_pools(scores, _renumbered(y, self.state["present"]), folds)
+        self.state |= {f"{key} without {name}": value for key, value in fitted.items()}
+        return self.probabilities(fitted["held out"])
 
     def adapted(self, name: str) -> "CrossFitted":
         """This model with the pools that `adapt` fitted under `name`."""
-        model = copy(self)
-        model.state = self.state | {"pools": self.state[f"pools without {name}"]}
+        model, suffix = copy(self), f" without {name}"
+        fitted = {key.removesuffix(suffix): value for key, value in self.state.items() if key.endswith(suffix)}
+        model.state = self.state | fitted
         return model
 
     def inputs(self, data: Dataset) -> Any:
@@ -109,16 +114,19 @@ class CrossFitted:
         shares = np.where(folds < 0, 1 / len(models), folds == np.c_[: len(models)])
         return self.learner.scores(models, inputs, rows, shares, advance)
 
-    def _probabilities(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        probabilities = np.zeros((len(folds), int(self.state["classes"])))
-        for fold in np.unique(folds):
-            found = softmax(self.logits(scores[:, folds == fold], fold), axis=1)
-            probabilities[np.ix_(folds == fold, self.state["present"])] = found
+    def logits_of(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
+        """Each row's logits, as if it were in its entry of `folds`."""
+        return _pool_by_fold(self.state["pools"], self._scores(inputs, rows, folds, advance), folds)
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        """Over all the task's classes."""
+        probabilities = np.zeros((len(logits), int(self.state["classes"])))
+        probabilities[:, self.state["present"]] = softmax(logits, axis=1)
         return probabilities
 
     def predict(self, data: Dataset, advance: Advance = no_progress) -> np.ndarray:
-        folds = self.folds(data)
-        return self._probabilities(self._scores(self.inputs(data), np.arange(len(data)), folds, advance), folds)
+        """For accounts with the labels' mix of classes."""
+        return self.probabilities(self.logits_of(self.inputs(data), np.arange(len(data)), self.folds(data), advance))
 
 
 def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -127,6 +135,13 @@ def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 def _pool(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.tensordot(weights[: len(scores)], scores, 1) + weights[len(scores) :]
+
+
+def _pool_by_fold(pools: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    logits = np.zeros(scores.shape[1:])
+    for fold in np.unique(folds):
+        logits[folds == fold] = _pool(pools[fold], scores[:, folds == fold])
+    return logits
 
 
 def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:

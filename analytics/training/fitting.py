@@ -18,7 +18,7 @@ from analytics.evaluation.trials import describe, score_baselines, with_baseline
 from analytics.models import Setup, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.models.device import choose_device
-from analytics.training import reliance, saved, scoring
+from analytics.training import mix, reliance, saved, scoring
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.results.models import ModelCard
@@ -68,7 +68,10 @@ def train(
         model.fit(data, without_test_labels(task, split), split.train, split.val, advance)
     if ranks.rank():
         return None
-    probabilities, folds = scoring.predict(model, data), model.folds(data)[split.train]
+    mix.note_labels(model, data, task, split.train)
+    relied_on = reliance.measure(model, data, task, split.train)
+    probabilities, remarks = scoring.predict(model, task.classes, relied_on, data)
+    folds = model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
 
@@ -77,11 +80,11 @@ def train(
     how = (
         "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
     )
-    relied_on = reliance.measure(model, data, task, split.train)
+    protocol = ". ".join([describe(data, task, how), *remarks]).removesuffix(".")
     scores, baselines = score([Trial(tested, probabilities[tested])]), score_baselines(data, task, parts, score)
     predictions = scoring.table(task.classes, relied_on, data, probabilities)
     card = ModelCard(
-        **vars(with_baselines(options.model, describe(data, task, how), scores, baselines)),
+        **vars(with_baselines(options.model, protocol, scores, baselines)),
         format_version=saved.FORMAT_VERSION,
         id=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
         seed=options.seed,

@@ -13,7 +13,7 @@ from analytics.models.crossfit import FOLDS
 from analytics.models.default import DefaultLearner
 from analytics.models.default.adjacencies import FOLLOWS
 from analytics.models.default.signals import Inputs, Rows
-from analytics.training import reliance
+from analytics.training import mix, reliance
 from analytics.training.explanation import Contact, Explanation, Neighbour, Reason
 from analytics.training.saved import SavedModel
 from cypher.errors import FlocklensError
@@ -22,6 +22,7 @@ from cypher.output.progress import step
 SHOWN = 5
 LEAST_EFFECT = 0.02  # in log-odds
 NEIGHBOURS_LABELS = "the labels of its neighbours"
+MIX = "this class seems more common in the collection than among the labels"
 VECTORS = {
     "words": "the words that it and its neighbours use",
     "mentions": "whom it and its neighbours mention",
@@ -53,6 +54,8 @@ class Explainer:
         if self._lsa:
             self._lsa.load(saved.folder / ENCODER)
         self._known = reliance.known_rows(data, saved.card.reliance)
+        self._shifted = mix.unlabelled(self._model, data) & self._known
+        self._shift = mix.find_shift(self._model, saved.card.classes, data, self._inputs, np.flatnonzero(self._shifted))
         self._usual = np.array([np.median(column) for column in self._inputs.table.T])
         named = [data.targets.drop_duplicates("target").rename(columns={"target": "id"}), data.users]
         self._handles = {
@@ -77,9 +80,13 @@ class Explainer:
         names, variants = zip(*(self._variants(own.with_columns(votes[[row]])) for _, _, votes in folds), strict=True)
         scores = np.mean([self._learner.score_rows(*pair) for pair in zip(states, variants, strict=True)], axis=0)
         logits = model.logits(scores, self._folds[row])
+        changed = names[0]
+        if self._shift and self._shifted[row]:
+            logits = self._shift.logits(logits)
+            logits, changed = np.vstack([logits, logits[0] - self._shift.offsets]), [*changed, MIX]
         best = int(logits[0].argmax())
         odds = logits[:, best] - logsumexp(np.delete(logits, best, axis=1), axis=1)
-        effects = dict(zip(names[0], (odds[0] - odds[1:]).tolist(), strict=True))
+        effects = dict(zip(changed, (odds[0] - odds[1:]).tolist(), strict=True))
         strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= LEAST_EFFECT]
         weights = np.mean(
             [_margin(state.get("linear/weights"), best, variants[0].own.shape[1]) for state in states], axis=0

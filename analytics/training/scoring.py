@@ -11,7 +11,7 @@ from analytics.dataset.manifest import Manifest
 from analytics.features import profile
 from analytics.features.text import make_encoder
 from analytics.models.crossfit import CrossFitted
-from analytics.training import reliance
+from analytics.training import mix, reliance
 from analytics.training.saved import SavedModel, checksum
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
@@ -57,9 +57,23 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
     return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
 
 
-def predict(model: CrossFitted, data: Dataset) -> np.ndarray:
+def predict(model: CrossFitted, classes: list[str], relied_on: Reliance, data: Dataset) -> tuple[np.ndarray, list[str]]:
+    """Probabilities for this collection's mix of classes, and a remark if that is not the labels' mix."""
+    inputs, others = model.inputs(data), mix.unlabelled(model, data) & reliance.known_rows(data, relied_on)
     with step("Scoring the accounts", len(data)) as advance:
-        return model.predict(data, advance)
+        logits = model.logits_of(inputs, np.arange(len(data)), model.folds(data), advance)
+        shift = mix.find_shift(model, classes, data, inputs, np.flatnonzero(others))
+    if not shift:
+        return model.probabilities(logits), []
+    logits[others] = shift.logits(logits[others])
+    probabilities = model.probabilities(logits)
+    labels = model.state["present"][model.state["held out labels"]]
+    before, after = np.bincount(labels, minlength=len(classes)) / len(labels), probabilities[others].mean(axis=0)
+    rarer = (before - after).argmax()
+    return probabilities, [
+        f"The class {classes[rarer]} has {before[rarer]:.0%} of the model's labels, but seems rarer among the other "
+        "accounts. Their predictions allow for that, and the model's scores don't."
+    ]
 
 
 def table(classes: list[str], relied_on: Reliance, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
@@ -78,7 +92,8 @@ def score(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[
     """The predictions, and a report on them."""
     data = as_trained(saved, data, cache)
     model, remarks = reliance.check(saved.card.reliance, saved.model, data)
-    predictions = table(saved.card.classes, saved.card.reliance, data, predict(model, data))
+    probabilities, of_mix = predict(model, saved.card.classes, saved.card.reliance, data)
+    predictions = table(saved.card.classes, saved.card.reliance, data, probabilities)
     return predictions, ScoringReport(
-        saved.card.id, saved.card.task, remarks, len(predictions), len(data) - len(predictions)
+        saved.card.id, saved.card.task, remarks + of_mix, len(predictions), len(data) - len(predictions)
     )

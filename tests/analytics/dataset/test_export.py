@@ -11,6 +11,7 @@ from analytics.dataset import load_data, load_hetero_data, read_export
 from analytics.dataset.export import ExportOptions, export
 from analytics.features.profile import PROPERTIES
 from cypher.errors import FlocklensError
+from cypher.labels import voting
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import tweet, user, wipe, write_lines
@@ -37,15 +38,18 @@ def files(graph, tmp_path):
 
 def test_the_folder_is_as_documented(graph, files, tmp_path):
     out = tmp_path / "out"
+    voting.cast(graph, "bot", "9", "a", "bot")
+    voting.cast(graph, "side", "30", "a", "left")
     manifest = export(graph, out)
     tensors = {path.stem: torch.load(path, weights_only=True) for path in out.glob("*.pt")}
     users = pd.read_parquet(out / "users.parquet")
     assert users["id"].tolist() == ["10", "30", "40", "9"]
     assert users["group_bot"].fillna("").tolist() == ["g", "", "", "g"]
+    assert (users["queued_bot"].any(), users["queued_side"].tolist()) == (False, [False, True, False, False])
     assert tensors["labels_bot"].tolist() == [0, -1, -1, 1]
     assert {name: str(tensor.dtype) for name, tensor in tensors.items()} == {
         **dict.fromkeys(["features", "extra", "edge_weight"], "torch.float32"),
-        **dict.fromkeys(["edge_index", "edge_type", "labels_bot"], "torch.int64"),
+        **dict.fromkeys(["edge_index", "edge_type", "labels_bot", "labels_side"], "torch.int64"),
     }
     near, far = pytest.approx(log(64 / 24)), pytest.approx(log(64 / 36))
     edges = zip(

@@ -1,0 +1,116 @@
+"""Corrects probabilities for a collection whose mix of classes is not that of the labels.
+
+People label as many bots as humans, though bots are rare. Each class then needs a weight: how much more common it is
+among the other accounts than among the labels (Saerens et al. 2002). Their EM would go wrong here in two ways:
+
+- It trusts the probabilities, which are timid when labels are few, and then finds no bots at all. So their sharpness
+  is fitted along with the weights, to the labels and the other accounts at once (as in Qin 1999).
+- It takes any difference for one of mix. But labelled accounts may merely be harder or easier cases than the rest. So
+  the odds of being labelled may also depend on how unsure the model is.
+
+That makes one multinomial regression. An account with logits z is labelled c with odds p_c = softmax(sharpness * z
++ bias)_c, or is unlabelled with odds sum_c p_c * exp(weight_c + slope * doubt(z)).
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import entr, log_softmax, logsumexp, softmax
+from scipy.stats import chi2
+
+from analytics.dataset import Dataset, Task
+from analytics.models.crossfit import CrossFitted
+from cypher.schema import FIXED_CLASSES
+
+MOST_COMPARED = 5000  # unlabelled accounts
+SIGNIFICANCE = 0.01
+# How much more probability a class must get from its own labels than from the others. Below that, the least
+# difference between two sets of accounts reads as a huge one of mix.
+LEAST_SEPARATION = 0.15
+# The standard deviations of the priors: of the log of the sharpness, the biases, the weights' differences, the slope.
+SHARPNESS_SD, BIAS_SD, WEIGHT_SD, SLOPE_SD = 0.5, 0.3, 2.0, 2.0
+
+
+@dataclass(frozen=True)
+class Shift:
+    sharpness: float
+    offsets: np.ndarray  # a class
+
+    def logits(self, logits: np.ndarray) -> np.ndarray:
+        return self.sharpness * logits + self.offsets
+
+
+def note_labels(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> None:
+    """Keep in the model which labels it was not shown, and whether most of the others came from the queue."""
+    queued = np.asarray(data.users.get(f"queued_{task.name}", np.zeros(len(data))), bool)[train]
+    set_aside = data.ids[np.setdiff1d(np.flatnonzero(task.y >= 0), train)]
+    model.state |= {"set aside": set_aside, "mostly queued": np.array(queued.mean() >= 0.5)}
+
+
+def unlabelled(model: CrossFitted, data: Dataset) -> np.ndarray:
+    """The rows that a shift applies to. The others came with the labels' mix, so they keep their held-out scores."""
+    return (model.folds(data) < 0) & ~data.users["id"].isin(model.state.get("set aside", [])).to_numpy()
+
+
+def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, rows: np.ndarray) -> Shift | None:
+    """From the model's labels to the unlabelled `rows`.
+
+    The queue picks accounts by what is seen of them and not by their class, so its labels teach the right odds whatever
+    their mix. A model of an earlier release kept no held-out logits, and is left as it was.
+    """
+    if "held out" not in model.state or model.state.get("mostly queued") or not len(rows):
+        return None
+    rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_COMPARED])
+    # One fold's model scores each, as it does a labelled account. The mean of five would differ for that reason alone.
+    folds = np.arange(len(rows)) % len(model.models_for(-1))
+    shift = estimate(model.state["held out"], model.state["held out labels"], model.logits_of(inputs, rows, folds))
+    # In another collection all scores drift, which can't be told from a change of mix. So the only shift that is
+    # taken there is the one that is nearly always due, and accuses nobody: towards fewer bots.
+    at_home = (model.folds(data) >= 0).sum() >= len(model.state["ids"]) / 2
+    fewer_bots = shift and classes == list(FIXED_CLASSES["bot"]) and classes[shift.offsets.argmin()] == "bot"
+    return shift if at_home or fewer_bots else None
+
+
+def estimate(held_out: np.ndarray, y: np.ndarray, others: np.ndarray) -> Shift | None:
+    """From the logits of labelled and of other accounts. None unless the mixes differ beyond chance."""
+    if _separation(softmax(held_out, axis=1), y) < LEAST_SEPARATION:
+        return None
+    logits, classes = log_softmax(np.vstack([held_out, others]), axis=1), held_out.shape[1]
+    doubt = entr(np.exp(logits)).sum(axis=1) / np.log(classes)
+    doubt -= doubt.mean()
+    known = np.eye(classes + 1)[np.concatenate([y, np.full(len(others), classes)])]
+    labelled, other = known[:, :-1], known[:, -1]
+    precision = np.repeat([SHARPNESS_SD, SLOPE_SD, np.inf, BIAS_SD, WEIGHT_SD], [1, 1, 1, classes, classes]) ** -2
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        (log_sharpness, slope, level), bias, weights = np.split(values, [3, 3 + classes])
+        sharp = np.exp(log_sharpness) * logits
+        logs = log_softmax(sharp + bias, axis=1)
+        odds = logsumexp(logs + weights, axis=1) + slope * doubt + level
+        error, shifted = softmax(np.c_[odds, 0 * odds], axis=1)[:, 0] - other, softmax(logs + weights, axis=1)
+        by_logit = error[:, None] * (shifted - np.exp(logs)) + (1 - other)[:, None] * np.exp(logs) - labelled
+        gradient = np.r_[(by_logit * sharp).sum(), error @ doubt, error.sum(), by_logit.sum(axis=0), error @ shifted]
+        value = np.logaddexp(0, odds).sum() - other @ odds - (labelled * logs).sum()
+        return value + precision @ values**2 / 2, gradient + precision * values
+
+    start = np.r_[0, 0, np.log(len(others) / len(y)), np.zeros(2 * classes)]
+    free = [(-3, 3), *[(None, None)] * (2 + classes)]
+    same, shifted = (
+        minimize(loss, start, jac=True, method="L-BFGS-B", bounds=free + [limits] * classes, options={"ftol": 1e-12})
+        for limits in ((0, 0), (None, None))
+    )
+    if chi2.sf(2 * (same.fun - shifted.fun), classes - 1) > SIGNIFICANCE:
+        return None
+    return Shift(float(np.exp(shifted.x[0])), shifted.x[3:].reshape(2, classes).sum(axis=0))
+
+
+def _separation(probabilities: np.ndarray, y: np.ndarray) -> float:
+    """Tjur's coefficient of discrimination, averaged over the classes."""
+    classes = np.unique(y)
+    if len(classes) < 2:
+        return 0
+    return float(
+        np.mean([probabilities[y == each, each].mean() - probabilities[y != each, each].mean() for each in classes])
+    )
