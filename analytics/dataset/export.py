@@ -16,16 +16,18 @@ import pandas as pd
 import torch
 
 from analytics import lists
-from analytics.dataset import ENCODER, read_manifest
+from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.features import profile
 from analytics.features.extra import extra_features
+from analytics.features.style import style_features
 from analytics.features.text import make_encoder
 from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.cache import Cache, link
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
+from cypher.labels import origins
 from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.files import visible, write_private, writing
@@ -131,6 +133,7 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
     unscaled = profile.properties(users)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
     _save(folder / "extra.pt", extra.to_numpy(), np.float32)
+    style_features(folder / "posts.parquet", len(users)).to_parquet(folder / STYLE_FILE, index=False)
     manifest = Manifest(
         projection=projection,
         relations=list(counts),
@@ -204,6 +207,7 @@ def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
         _save(folder / f"labels_{task}.pt", numbers, np.int64)
         users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
         users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
+        users[f"queued_{task}"] = users["id"].isin(origins.queued(project, task)) & (numbers >= 0)
         tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
     with writing(folder / "users.parquet") as staged:
         users.to_parquet(staged, index=False)
