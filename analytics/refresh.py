@@ -82,7 +82,7 @@ def remake(graph: Graph, result: Result) -> Change:
     after = graph.user_property(result.properties[0])
     moved = sum(id in before and before[id] != value for id, value in after.items())
     change = replace(change, new_accounts=len(after.keys() - before.keys()), changed_accounts=moved)
-    if isinstance(result, Predictions):
+    if isinstance(result, Predictions | Signs):
         return change
     earlier, later = set(before.values()), set(after.values())
     return replace(change, new=sorted(later - earlier), gone=sorted(earlier - later))
@@ -104,7 +104,7 @@ def _make(graph: Graph, result: Result) -> Change:
     elif isinstance(result, Signs):
         from analytics.signs import make_signs
 
-        make_signs(graph)
+        make_signs(graph, result.own_period)
     return Change(result)
 
 

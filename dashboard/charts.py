@@ -15,7 +15,7 @@ DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _GRID = {"left": 4, "right": 28, "top": 12, "bottom": 4, "containLabel": True}
 
 
-def _draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
+def draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
     tooltip = {"renderMode": "richText", "confine": True} | option.get("tooltip", {})
     option = {"animation": False, "grid": _GRID} | option | {"tooltip": tooltip}
     return st.echarts_chart(option, height=height, alt=alt, **more)
@@ -31,7 +31,7 @@ def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) 
         "tooltip": {"trigger": "axis"},
         "series": [series],
     }
-    _draw(option, height, "Posts on each day")
+    draw(option, height, "Posts on each day")
 
 
 def slices(parts: Sequence[Bars], height: int = 230) -> None:
@@ -59,7 +59,7 @@ def slices(parts: Sequence[Bars], height: int = 230) -> None:
         bars = {"type": "bar", "name": "Posts", "data": part.posts, "color": COLOURS[0], "barCategoryGap": "10%"}
         option["series"].append(bars | {"xAxisIndex": at, "yAxisIndex": at, "barMaxWidth": 40})
         left += scale * room + 2
-    _draw(option | {"tooltip": {"trigger": "axis"}}, height, f"Posts per {parts[0].unit}")
+    draw(option | {"tooltip": {"trigger": "axis"}}, height, f"Posts per {parts[0].unit}")
 
 
 def week(cells: Sequence[Row]) -> None:
@@ -81,7 +81,7 @@ def week(cells: Sequence[Row]) -> None:
             }
         ],
     }
-    _draw(option, 180, "Tweets by weekday and hour")
+    draw(option, 180, "Tweets by weekday and hour")
 
 
 def calibration(bins: Sequence[CalibrationBin]) -> None:
@@ -111,7 +111,7 @@ def calibration(bins: Sequence[CalibrationBin]) -> None:
             {"type": "scatter", "data": points, "color": COLOURS[0]},
         ],
     }
-    _draw(option, 240, "How often the model is right at each confidence")
+    draw(option, 240, "How often the model is right at each confidence")
 
 
 def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours: Mapping[str, str]) -> None:
@@ -139,7 +139,7 @@ def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours
             for kind, data in points.items()
         ],
     }
-    _draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, a row an account")
+    draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, a row an account")
 
 
 def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) -> None:
@@ -174,7 +174,7 @@ def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) ->
         "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"},
         "series": [each | {"type": "scatter"} for each in series],
     }
-    _draw(option, 420, "The posts of two accounts, by day and time of day")
+    draw(option, 420, "The posts of two accounts, by day and time of day")
 
 
 def network(
@@ -197,7 +197,7 @@ def network(
         **dict.fromkeys(("left", "right", "top", "bottom"), 24),
     }
     option = {"tooltip": {"formatter": "{b}"}, "series": [series | style]}
-    selection = _draw(option, 600, alt, on_select="rerun" if on_select else "ignore")
+    selection = draw(option, 600, alt, on_select="rerun" if on_select else "ignore")
     for chosen in selection.selection.selected if on_select else ():
         if on_select and chosen["data_type"] == "node":
             on_select(chosen["data_indices"][0])

@@ -9,6 +9,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from analytics.explore.coverage import make_coverage
 from analytics.explore.palette import COLOURS
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, indexes
@@ -74,6 +75,7 @@ def prepare(project: Project) -> None:
     with Graph(project) as graph:
         if summary.read(graph).counts[0].tweets:
             indexes.ensure_search_indexes(graph)
+            make_coverage(graph)
         for task in ledger.names(project, Predictions)[: explainers.KEPT]:
             if (record := ledger.read(graph, Predictions, task)) and not project.is_locked():
                 # If a model can give no reasons, the account's page says why.

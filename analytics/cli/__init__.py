@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.cli import findings, printing, research, sides, signs, stories
+from analytics.cli import coverage, findings, printing, research, sides, signs, stories
 from analytics.cli.options import (
     AccountsOption,
     BatchesOption,
@@ -34,7 +34,7 @@ from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.outputs import require_ours, writing_table
 
-app = commands.new_app("Find clusters and coordination, train models, score accounts and write reports.")
+app = commands.new_app("Find stories, signs, sides, clusters and rings, train models, score accounts and write reports.")
 
 
 @app.command()
@@ -199,7 +199,7 @@ def benchmark(
 @app.command()
 def refresh(
     only: Annotated[
-        str | None, typer.Option(help="One result: relations, predictions:TASK, clusters or rings.")
+        str | None, typer.Option(help="One result: relations, predictions:TASK, clusters, rings, stories or signs.")
     ] = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
@@ -216,6 +216,7 @@ def refresh(
         raise FlocklensError("\n".join(failed))
 
 
+app.add_typer(coverage.app)
 app.add_typer(stories.app)
 app.add_typer(signs.app)
 app.add_typer(sides.app)

@@ -94,25 +94,6 @@ def show_reasons(found: Explanation) -> None:
         show(f"Neighbours labelled {found.prediction}: {', '.join(neighbours)}")
 
 
-def show_clusters(found: Clusters) -> None:
-    clusters, settings = found.clusters, found.settings
-    show(
-        f"{len(clusters):,} clusters hold {found.accounts:,} accounts; {found.isolated:,} have no ties and no cluster."
-    )
-    if period := settings.period:
-        show(f"Only tweets from {period} count.")
-    for cluster in clusters[:GROUPS_SHOWN]:
-        show(f"\nCluster {cluster.cluster}: {cluster.size:,} accounts")
-        lines = {"Central": list(map(str, cluster.central[:5]))}
-        lines |= {key.title(): getattr(cluster, key)[:6] for key in ("terms", "hashtags", "domains")}
-        lines["Labels"] = [f"{count:,} {name}" for counts in cluster.labels.values() for name, count in counts.items()]
-        for heading, items in lines.items():
-            if items:
-                show(f"  {heading:<10}{', '.join(items)}")
-    if len(clusters) > GROUPS_SHOWN:
-        show("\n--json has them all.")
-
-
 def show_rings(found: Rings) -> None:
     show(found.verdict)
     if found.settings.period:
@@ -229,12 +210,14 @@ def show_changes(changes: list["Change"], only: str | None) -> None:
         elif change.retrained is not None:
             model = "a new model" if change.retrained else "the same model"
             show(f"{title}, by {model}: {change.new_accounts:,} new, {change.changed_accounts:,} changed")
+        elif change.new is None and not change.failed:
+            show(f"{title}: {change.new_accounts:,} more accounts have them, {change.changed_accounts:,} changed")
         elif not change.failed:
             new, gone = (
                 ", ".join(map(str, ids[:20])) + " ..." * (len(ids) > 20) if ids else "none"
                 for ids in (change.new, change.gone)
             )
             moves = f"{change.new_accounts:,} accounts joined, {change.changed_accounts:,} moved"
-            show(f"{title}: new {new}; gone {gone}; {moves}")
+            show(f"{title}: new {new}; gone {gone}" + (f"; {moves}" if change.result.properties else ""))
         for warning in change.warnings or ():
             show(f"  Warning: {warning}")

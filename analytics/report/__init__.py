@@ -9,9 +9,10 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from analytics.explore.palette import COLOURS, GROUP_COLOURS
-from analytics.report import contents, pseudonyms
+from analytics.explore.palette import COLOURS, GROUP_COLOURS, of_classes
+from analytics.report import briefing, contents, pseudonyms
 from cypher.graph import Graph
+from cypher.labels import tasks
 from cypher.output.spreadsheet import write_csv
 from cypher.period import duration
 from cypher.project.outputs import require_ours, writing_output
@@ -52,6 +53,8 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     values = vars(found) | {
         "version": version("flocklens"),
         "groups_shown": contents.GROUPS_SHOWN,
+        "flagged_shown": contents.FLAGGED_SHOWN,
+        "briefing": briefing.points(found, pseudonymise),
         "own_period": own_period,
         "wording": wording,
         "duration": duration,
@@ -60,6 +63,9 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "pooled": pseudonyms.POOLED,
         "summaries": {name: tables[name].to_dict("records") for name in ("clusters", "rings") if pseudonymise},
         "colours": COLOURS,
+        "class_colours": {
+            each.task: of_classes(each.task, tasks.read(graph.project, each.task).classes) for each in found.sides
+        },
         "group_colours": GROUP_COLOURS,
         "files": [path.name for path in others],
     }

@@ -13,6 +13,13 @@ from analytics.audit import Assessment, assess
 from analytics.coordination import make_rings
 from analytics.evidence import Evidence, joint_posts, ring_evidence
 from analytics.explore import volume
+from analytics.explore.coverage import make_coverage
+from analytics.signs import make_signs, read_signs, with_accounts
+from analytics.stories import listed_stories
+from cypher.results.coverage import Coverage
+from cypher.results.sides import Sides
+from cypher.results.signs import Signs
+from cypher.results.stories import Stories
 from analytics.snapshot import fetch, taken
 from cypher import labels
 from cypher.errors import FlocklensError
@@ -29,6 +36,8 @@ from cypher.results.status import Status
 from cypher.schema import RELATION_NAMES, stored_names
 
 GROUPS_SHOWN = 12
+STORIES_SHOWN = 20
+FLAGGED_SHOWN = 20
 ACTIONS_SHOWN = 4
 POSTS_SHOWN = 4  # of each
 POINTS_SHOWN = 4000
@@ -45,6 +54,11 @@ class Contents:
     days: dict[str, int]
     languages: list[Row]
     loads: list[LoadedFile]
+    coverage: Coverage
+    stories: Stories | None  # these three are not in a pseudonymised report
+    signs: Signs | None
+    sides: list[Sides]
+    quoted: dict[str, Row]  # the posts that show the signs, by id
     clusters: Clusters | None
     coordination: Rings
     evidence: dict[int, Evidence]  # by ring
@@ -53,7 +67,7 @@ class Contents:
 
 
 def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """The findings, and the tables. Unfinished results are finished, and clusters and rings are found if need be."""
+    """The findings, and the tables. Unfinished results are finished, and all that needs no labels is found if need be."""
     project = graph.project
     project.require_finished_loads()
     labels.catch_up(graph)
@@ -72,7 +86,14 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
     edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
     camps = camps or (clusters.make_clusters(graph) if ties.nnz else None)
     rings, overview = ledger.read(graph, Rings) or make_rings(graph), summary.read(graph)
+    signs = read_signs(graph) or with_accounts(graph, make_signs(graph))
+    models = [result for result in ledger.in_graph(graph) if isinstance(result, Predictions)]
     found = Contents(
+        coverage=make_coverage(graph),
+        stories=listed_stories(graph, limit=STORIES_SHOWN),
+        signs=signs,
+        sides=[model.sides for model in models if model.sides],
+        quoted=accounts.texts(graph, [post for each in signs.accounts[:FLAGGED_SHOWN] for post in each.examples]),
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         status=status.describe(graph),
         settings=settings,
@@ -80,13 +101,13 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         days={row["day"]: row["tweets"] for row in overview.days},
         languages=overview.languages[:6],
         loads=project.loads(),
-        clusters=camps and replace(camps, clusters=groups.with_mix(graph, camps.clusters, "cluster")),
+        clusters=camps and clusters.current(graph, camps),
         coordination=replace(rings, rings=groups.with_mix(graph, rings.rings, "ring")),
         evidence={
             each.ring: ring_evidence(graph, each.ring, ACTIONS_SHOWN, 0, POSTS_SHOWN)
             for each in rings.rings[:GROUPS_SHOWN]
         },
-        models=[result for result in ledger.in_graph(graph) if isinstance(result, Predictions)],
+        models=models,
         audits=[assess(project, each) for each in audits.listed(project)],
     )
     return found, _tables(graph, [*ids, *rows], tasks.names(project), edges, found)
@@ -109,11 +130,14 @@ def _tables(
     joint = pairs.groupby(["a", "b"], as_index=False)["observed"].sum().rename(columns={"observed": "weight"})
     posts = joint_posts(graph, rings)
     tweets = accounts.texts(graph, posts["tweet"].unique().tolist())
+    signs = {each.id: [sign.sign for sign in each.signs] for each in (found.signs.accounts if found.signs else ())}
     described = ["size", "terms", "hashtags", "domains", "labels", "predictions"]
     return {
-        "accounts": pd.DataFrame(rows, columns=keys).astype({"cluster": "Int64", "ring": "Int64"}),
+        "accounts": pd.DataFrame(rows, columns=keys)
+        .astype({"cluster": "Int64", "ring": "Int64"})
+        .assign(signs=lambda table: [" ".join(signs.get(id, ())) for id in table["id"]]),
         "clusters": pd.DataFrame(
-            map(vars, found.clusters.clusters if found.clusters else []), columns=["cluster", *described]
+            map(vars, found.clusters.clusters if found.clusters else []), columns=["cluster", *described, "name"]
         ),
         "rings": pd.DataFrame(
             map(vars, rings.rings),

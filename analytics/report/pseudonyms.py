@@ -59,7 +59,11 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         clusters=found.clusters and replace(found.clusters, clusters=[]),
         coordination=found.coordination.emptied(),
         evidence={},
-        models=[replace(model, id=str(number)) for number, model in enumerate(found.models, 1)],
+        stories=None,
+        signs=None,
+        sides=[],
+        quoted={},
+        models=[replace(model, id=str(number), sides=None, warnings=[] if model.seeded else model.warnings) for number, model in enumerate(found.models, 1)],
         audits=[
             replace(audit, cluster=audited[audit.cluster])
             for audit in found.audits

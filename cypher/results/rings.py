@@ -158,6 +158,18 @@ class Rings(Result):
     def properties(self) -> list[str]:
         return ["ring"]
 
+    @property
+    def headline(self) -> str:
+        if not self.rings:
+            return self.verdict.partition(". ")[0].rstrip(".") + "."
+        sizes = [ring.size for ring in self.rings]
+        rings = "one ring" if len(sizes) == 1 else f"{len(sizes):,} rings, of which the largest has {max(sizes):,}"
+        return f"{sum(sizes):,} accounts acted together more often than chance explains, in {rings}."
+
+    @property
+    def limit(self) -> str:
+        return "A ring shows a pattern and not its cause or intent, and rare joint action goes unseen."
+
     def emptied(self) -> Self:
         return replace(self, rings=[], leads=[])
 

@@ -167,7 +167,7 @@ def _timeline(story: Story, spread: Spread) -> None:
         "series": [{"type": "bar", "name": "Posts", "data": bars, "color": COLOURS[0], "barMaxWidth": 30}],
     }
     with st.card("When", caption=f"A bar is {duration(spread.step)}. Times are UTC", height="content"):
-        charts._draw(option, 170, "The story's posts over time")
+        charts.draw(option, 170, "The story's posts over time")
 
 
 def _amplifiers(story: Story) -> None:

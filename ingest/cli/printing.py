@@ -53,7 +53,7 @@ def show_status(found: "Status") -> None:
         f"{found.stub_tweets:,} only referred to"
     )
     if found.first_tweet and found.last_tweet:
-        show(f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC)")
+        show(f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC); `analytics coverage` shows the gaps")
     show(f"Entities  {found.hashtags:,} hashtags, {found.urls:,} links")
     show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found.features.items()))
     for task, counts in found.labels.items():
@@ -75,7 +75,7 @@ def what_will_go(plan: "Plan") -> str:
         f"This erases {len(accounts):,} accounts{some}, {len(plan.gone.posts):,} posts and retweets of those, and "
         f"{plan.labels:,} labels. {len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later "
         "loads.",
-        "It also removes the caches, the clusters' and rings' profiles and evidence, and their rows in audit sheets"
+        "It also removes the caches, the stories, the groups' profiles and evidence, and their rows in audit sheets"
         + (", and these:" if plan.removed else "."),
         *(f"  {path}" for path in plan.removed),
     ]
@@ -88,7 +88,7 @@ def say_own_writes(file: Path | None) -> None:
 
 
 def show_forgotten(erased: "Erased") -> None:
-    show("Erased from the project. `analytics refresh` makes the relations, predictions, clusters and rings again.")
+    show("Erased from the project. `analytics refresh` makes the relations and all other results again.")
     say_own_writes(erased.own_writes)
     show("These may still hold them:\n  your own input files")
     for copy in erased.may_still_hold_them:

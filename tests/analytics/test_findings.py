@@ -247,7 +247,11 @@ def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
     page, *others = write_report(graph, tmp_path / "report")
     html = page.read_text()
     assert "&lt;script&gt;" in html
-    assert not re.search(r"<script|<img|<link|href=", html)
+    assert not re.search(r"<script|<img|<link|href=(?!\"#)", html)
+    briefing = html[html.index('id="briefing"') : html.index("</section>")]
+    links = re.findall(r'href="#([^"]+)"', briefing)
+    assert len(links) == briefing.count("Limit: ") == 6 and all(f'id="{link}"' in html for link in links)
+    assert html.index('id="briefing"') < html.index('id="stories"') < html.index('id="signs"')
     assert all(
         words in html for words in ("Cluster ", "Ring 1:", "The largest class", "Audit 1", "coordination\n", "<svg")
     )

@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 import pytest
 
 from analytics.clusters import find_clusters
+from analytics.signs import make_signs
+from analytics.stories import make_stories
 from analytics.coordination import find_rings
 from analytics.studies.on_graph import study_on_graph
 from analytics.training.predictions import train_on_graph
@@ -49,6 +51,8 @@ def graph(server, tmp_path_factory):
         import_labels(graph.project, folder / "labels.csv", "kind")
         train_on_graph(graph, "kind")
         find_clusters(graph)
+        make_signs(graph)
+        make_stories(graph)
         study_on_graph(graph, "profile", "kind")
         assert find_rings(graph)["rings"]
         yield graph
@@ -91,6 +95,8 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     visit("account", "Together beyond chance", HOSTILE, TAG, **{"id": 1, "with": 2})
     visit("account", f"No loaded account has the id {HOSTILE}", id=HOSTILE)
     visit("posts", "96 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
+    visit("stories", HOSTILE[:20])
+    visit("signs", "Repeated text")
     visit("rings", "Most involved", HOSTILE)
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
     visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}", annotator=TAG)

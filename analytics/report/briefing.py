@@ -1,0 +1,41 @@
+"""The report's first page: for each question, an answer with its number, its limit, and where the evidence is."""
+
+from dataclasses import dataclass
+
+from analytics.report.contents import Contents
+from analytics.report.pseudonyms import CROWD
+
+
+@dataclass(frozen=True)
+class Point:
+    question: str
+    answer: str
+    limit: str
+    section: str  # its id in the page
+
+
+def points(found: Contents, pseudonymised: bool) -> list[Point]:
+    """A pseudonymised briefing quotes nothing, and counts no group of fewer than CROWD."""
+    coverage, listed = found.coverage, []
+    if coverage.accounts >= CROWD or not pseudonymised:
+        listed.append(Point("What was collected?", coverage.headline, coverage.limit, "coverage"))
+    if stories := found.stories:
+        listed.append(Point("What is spreading?", stories.headline, stories.limit, "stories"))
+        for story in stories.stories[:1]:
+            first = story.first
+            when = f"{first.time[:10]} at {first.time[11:16]} UTC" if first.time else "an unknown date"
+            answer = f"The first of that story's {story.posts:,} posts here is by {first.author}, on {when}."
+            limit = first.caveat or "It may have been posted earlier, somewhere that was not collected."
+            listed.append(Point("Who started it?", answer, limit, f"story-{story.id}"))
+    listed += [
+        Point(f"Who takes which side ({sides.task})?", sides.headline, sides.limit, f"sides-{sides.task}")
+        for sides in found.sides
+    ]
+    if (clusters := found.clusters) and (clusters.strength or not pseudonymised):
+        answer = clusters.strength.words if pseudonymised and clusters.strength else clusters.headline
+        listed.append(Point("Are there camps?", answer, clusters.limit, "clusters"))
+    if signs := found.signs:
+        listed.append(Point("Who looks automated?", signs.headline, signs.limit, "signs"))
+    rings = found.coordination
+    listed.append(Point("Who acts together?", rings.verdict if pseudonymised else rings.headline, rings.limit, "rings"))
+    return listed
