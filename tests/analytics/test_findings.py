@@ -114,12 +114,15 @@ def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, 
 
 def test_groups_keep_their_ids_while_most_members_stay(graph, restored):
     before = members(graph, "cluster")
-    find_clusters(graph)
+    gathered = find_clusters(graph)["gathered"]
     assert members(graph, "cluster") == before
-    find_clusters(graph, seed=5, resolution=0.9)
+    gathered_now = find_clusters(graph, seed=5, resolution=0.9)["gathered"]
     after = members(graph, "cluster")
+    if after.pop(gathered_now, None):  # its id passes to no real cluster, nor from one
+        assert gathered_now == gathered if gathered else gathered_now > max(before)
     for number, group in after.items():
         heirs = [old for old, accounts in before.items() if 2 * len(accounts & group) > len(accounts)]
+        heirs = [old for old in heirs if old != gathered]
         assert number in heirs if heirs else number > max(before)
     rings = members(graph, "ring")
     find_rings(graph, window=45)

@@ -75,6 +75,7 @@ def test_no_byte_of_a_forgotten_account_stays_in_the_project(local_project, tmp_
 
     with Graph(local_project) as graph, explaining(graph, "bot"):
         clusters = graph.user_property("cluster")
+        command("analytics", "name-cluster", min(clusters.values()), f"Friends of {ID}")
         assert holders(root) >= {"neo4j", "models", "cache", "tmp", "results", "reports", "audits", "records"}
         done = command("ingest", "forget", ID, "--yes", "--json")
         assert holders(root) == set()
