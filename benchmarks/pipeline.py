@@ -86,6 +86,8 @@ def run(folder: Path, users: int, tweets: int) -> None:
         step("export (lsa)", "analytics", "export", folder / "export")
         step("clusters", "analytics", "clusters")
         step("coordination", "analytics", "coordination")
+        step("stories", "analytics", "stories")
+        step("signs", "analytics", "signs")
         step("export (none)", "analytics", "export", folder / "export", "--text", "none")
         step("report", "analytics", "report", folder / "report")
         step("adding a fifth", "ingest", "load", later)
