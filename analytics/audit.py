@@ -36,9 +36,10 @@ class Estimate:
     labelled: int
     skipped: int
     classes: dict[str, dict[str, Share]]  # each one's prevalence; and with predictions, their precision and recall
+    accuracy: Share | None = None  # of the predictions, among the accounts that have one
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Assessment(Estimate):
     audit: int
     task: str
@@ -123,7 +124,9 @@ def estimate(truth: list[str | None], predicted: list[str | None], classes: list
                 "precision": _share(hits, flagged, doubtful),
                 "recall": replace(_share(hits, actual), interval=list(ends)),
             }
-    return Estimate(len(pairs), len(skipped), found)
+    right = [label == guess for label, guess in pairs if guess]
+    accuracy = _share(sum(right), len(right), sum(map(bool, skipped))) if right else None
+    return Estimate(len(pairs), len(skipped), found, accuracy)
 
 
 def report(project: Project, audit: Audit) -> dict[str, Any]:

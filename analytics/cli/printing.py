@@ -82,6 +82,8 @@ def show_predicted(report: "ModelCard | ScoringReport", model: str) -> None:
 
 def show_reasons(found: Explanation) -> None:
     show(f"{found}: {found.prediction}, with confidence {found.confidence:.1%} (model {found.model})")
+    if found.seeded:
+        show("The model learnt from seed terms. Its confidence is not the chance that it is right.")
     for reason in found.features:
         show(f"  {reason.effect:+.2f}  {reason.reason}")
     if found.terms:
@@ -180,6 +182,8 @@ def show_audit(found: "Assessment", sheet: Path) -> None:
         headings = ["Share (95% interval)", "The model's precision", "Its recall"]
         rows = [(name, *map(str, row.values())) for name, row in found.classes.items()]
         show_table(["Class", *headings[: len(rows[0]) - 1]], rows)
+    if found.accuracy:
+        show(f"Predictions that match the label: {found.accuracy} of {found.accuracy.of:,}.")
     if found.labelled < found.size:
         show(
             f"Fill in {sheet} from the top, load it with `ingest labels FILE --task {found.task}`, and run this again."

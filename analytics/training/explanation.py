@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cypher.results.groups import Account
+from cypher.serialise import optional
 
 CONTACTS = {
     "mentions": "Mentions",
@@ -38,3 +39,4 @@ class Explanation(Account):
     terms: list[str]
     contacts: list[Contact]
     neighbours: list[Neighbour]  # that are labelled with the predicted class
+    seeded: bool | None = optional()  # the model learnt from seed terms, so that its confidence is untested

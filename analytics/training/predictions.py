@@ -1,6 +1,6 @@
 """Trains and scores on a project's graph, and writes predictions back to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,8 @@ from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
 from analytics.training import fitting, saved, scoring
 from analytics.training.explanation import Explanation
-from analytics.training.reasons import Explainer
+from analytics.training.reasons import NEIGHBOURS_LABELS, Explainer
+from analytics.training.saved import SavedModel
 from analytics.training.scoring import ScoringReport
 from cypher import labels
 from cypher.errors import FlocklensError
@@ -31,6 +32,12 @@ def train_on_graph(
 ) -> ModelCard | None:
     """Export if need be, fit, save the model in the project's `models/<task>`, and write its predictions."""
     project, features = graph.project, features or ExportOptions()
+    earlier = ledger.stored(project, Predictions, task)
+    if earlier and earlier.seeded and not labels.read(project, task, "training").agreed():
+        raise FlocklensError(
+            f"Task {task} has sides from seed terms, and no labels to train on. "
+            "Label some accounts outside its audits, or run `analytics refresh` to use the seeds again."
+        )
     labels.require_task(project, task)
     out = Path(out or project.path / "models" / task).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
@@ -39,7 +46,7 @@ def train_on_graph(
     if card:
         project.note_copy("model", out)
         result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
-        _publish(graph, result, pd.read_parquet(out / saved.PREDICTIONS))
+        publish(graph, result, pd.read_parquet(out / saved.PREDICTIONS))
     return card
 
 
@@ -53,10 +60,14 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
         # The project's own model keeps its list of accounts, and still stands or falls with what it learnt from.
         result = replace(result, sources=earlier.sources | ledger.sources(graph, "data"), accounts=earlier.accounts)
+        if earlier.sides:  # whose description holds for the data that it was made from
+            result = replace(result, sources=earlier.sources, sides=earlier.sides)
     with _data_for(graph, result) as data:
         table, report = scoring.score(model, data, project.path / "cache")
+        if result.sides:
+            table = with_labels(table, labels.read(project, result.task, "training").agreed(), pd.Index(data.ids))
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
-    _publish(graph, result, table)
+    publish(graph, result, table)
     return report
 
 
@@ -86,7 +97,32 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     if model.card.id != result.id:
         raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")
     with _data_for(graph, result) as data:
-        yield Explainer(model, scoring.as_trained(model, data, graph.project.path / "cache"))
+        data = scoring.as_trained(model, data, graph.project.path / "cache")
+        if result.seeded:
+            agreed = labels.read(graph.project, task, "training").agreed() if result.sides else {}
+            yield _SeededExplainer(model, data, agreed)
+        else:
+            yield Explainer(model, data)
+
+
+class _SeededExplainer(Explainer):
+    """Never passes off an account that only used a seed term as labelled."""
+
+    def __init__(self, model: SavedModel, data: Dataset, agreed: Mapping[str, str]) -> None:
+        super().__init__(model, data)
+        self._agreed = agreed
+
+    def explain(self, account: str) -> Explanation:
+        if account in self._agreed:
+            raise FlocklensError(f"People labelled this account {self._agreed[account]}, which outranks the model.")
+        found = super().explain(account)
+        reworded = {NEIGHBOURS_LABELS: "the seed terms that its neighbours use, and any labels that they have"}
+        return replace(
+            found,
+            features=[replace(each, reason=reworded.get(each.reason, each.reason)) for each in found.features],
+            neighbours=[each for each in found.neighbours if self._agreed.get(each.id) == found.prediction],
+            seeded=True,
+        )
 
 
 @contextmanager
@@ -97,7 +133,14 @@ def _data_for(graph: Graph, result: Predictions) -> Iterator[Dataset]:
         yield read_export(folder)
 
 
-def _publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
+def with_labels(table: pd.DataFrame, agreed: Mapping[str, str], among: pd.Index) -> pd.DataFrame:
+    """People's labels in place of a seeded model's guesses, since it may only repeat the seed that they corrected."""
+    ids = among[among.isin(agreed.keys())]
+    given = pd.DataFrame({"id": ids, "prediction": ids.map(agreed), "confidence": 1.0})
+    return pd.concat([table[~table["id"].isin(ids)], given], ignore_index=True)
+
+
+def publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
     values = {id: (name, float(sure), result.id) for id, name, sure in table.itertuples(index=False)}
     with ledger.publishing(graph, result):
         graph.replace_on_users(result.properties, values)

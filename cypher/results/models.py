@@ -1,8 +1,10 @@
 """The records of a model's scores, of a saved model, and of its predictions. Scores are fractions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 from cypher.results.records import Result
+from cypher.results.sides import Sides
 from cypher.serialise import optional
 
 Scaler = dict[str, list[int | float]]  # the least and greatest value of each numeric property
@@ -83,8 +85,22 @@ class Reliance:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelCard(Evaluation):
-    """A saved model's model.json."""
+    """A saved model's model.json. One that is `seeded` has no scores: agreement with seed terms is no accuracy."""
 
+    accuracy: float = optional()
+    macro_f1: float = optional()
+    f1: float = optional()
+    mcc: float = optional()
+    auc: float = optional()
+    calibration_error: float = optional()
+    f1_of: str = optional()
+    accuracy_interval: list[float] = optional()
+    tested: int = optional()
+    per_class: dict[str, ClassScores] = optional()
+    confusion: list[list[int]] = optional()
+    baselines: Baselines = optional()
+
+    seeded: bool | None = optional()
     format_version: int
     id: str
     seed: int
@@ -102,6 +118,15 @@ class ModelCard(Evaluation):
     unknown: int
     checksums: dict[str, str | None]
 
+    def __post_init__(self) -> None:
+        if not self.seeded and None in (self.accuracy, self.baselines):
+            raise ValueError("it has no scores")
+
+    def as_seeded(self) -> Self:
+        scores: dict[str, Any] = {each.name: None for each in fields(Evaluation) if each.name != "model"}
+        scores["protocol"] = "from seed terms; not tested"
+        return replace(self, **scores, calibration=[], seeded=True)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Predictions(ModelCard, Result):
@@ -111,6 +136,11 @@ class Predictions(ModelCard, Result):
     folder: str  # where the model was saved
     accounts: str | None = None  # the path of the list that it keeps to
     warnings: list[str] = field(default_factory=list)
+    sides: Sides | None = optional()  # if it was seeded in this project
+
+    def emptied(self) -> Self:
+        """The warnings of sides may name a seed's account."""
+        return replace(self, sides=self.sides.emptied(), warnings=[]) if self.sides else self
 
     @property
     def name(self) -> str:

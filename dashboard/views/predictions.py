@@ -31,7 +31,9 @@ COLUMNS = ("id", "screen_name", "prediction", "confidence", "label", "cluster", 
 def show(context: Context) -> None:
     task, record, project = context.task, context.predictions, context.graph.project
     with parts.heading(f"Predictions: {task.name}" if task else "Predictions"):
-        if task:
+        if task and record and record.sides:
+            markup.show(markup.link("Change the seed terms", "sides"))
+        elif task:
             running.button(
                 project, "Train again" if record else "Train", running.training(task.name, record), primary=not record
             )
@@ -39,19 +41,23 @@ def show(context: Context) -> None:
         markup.notice(
             "There are no predictions yet. A model needs at least three labelled accounts of each class, and better 25."
         )
-        markup.show(markup.link("Label accounts", "label"))
+        markup.show(markup.link("Label accounts", "label"), " or ", markup.link("start from a few terms", "sides"))
         return
     context.warn_if_stale(context.predictions, context.clusters)
     context.warn_of_rejects()
     for warning in record.warnings:
         markup.notice(warning, "warning")
+    if record.seeded:
+        markup.notice("These come from seed terms. A confidence here is not the chance of being right.")
     views = {
         "Accounts": _accounts,
         "By group": _by_group,
-        "How good is the model": _quality,
+        "How good is the model": _untested if record.seeded else _quality,
         "Disagreements": _disagreements,
         "Audits": _audits,
     }
+    if record.sides:  # where a label takes the prediction's place
+        del views["Disagreements"]
     for tab, view in zip(
         st.tabs(list(views), key="view", on_change="rerun", bind="query-params"), views.values(), strict=True
     ):
@@ -145,6 +151,14 @@ def _by_group(context: Context, task: TaskDefinition, record: Predictions) -> No
     )
 
 
+def _untested(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    markup.notice(
+        "This model learnt from seed terms, so it has no score: agreeing with the seeds would not make it right. "
+        "An audit measures how often it is."
+    )
+    _audits(context, task, record)
+
+
 def _quality(context: Context, task: TaskDefinition, record: Predictions) -> None:
     if record.trained_elsewhere:
         markup.notice(
@@ -221,8 +235,10 @@ def _audits(context: Context, task: TaskDefinition, record: Predictions) -> None
                 for name, row in found.classes.items()
             ]
             markup.show(markup.table(rows))
+            if found.accuracy:
+                markup.show(f"Predictions that match the label: {found.accuracy} of {found.accuracy.of:,}.")
             if found.model not in (None, record.id):
-                markup.remark(f"Precision and recall are those of the earlier model {found.model}.")
+                markup.remark(f"These scores are those of the earlier model {found.model}.")
             if found.labelled < found.size:
                 markup.show(markup.link("Label its sample", "label", audit=each.id))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -1,0 +1,63 @@
+"""The record of sides that were found from seed terms. It is part of their task's `Predictions`."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from cypher.results.groups import Account
+from cypher.serialise import optional
+
+ERASED = "@"  # in place of a seed's handle
+
+
+@dataclass(frozen=True)
+class Seed:
+    term: str
+    accounts: int = 0  # that use it
+    id_hash: str | None = optional()  # of a retweeted account: finds it again once its handle is erased
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    seeds: list[Seed]
+    seeded: int  # accounts that keep to its terms; a larger side gives the model only a sample of them
+    labelled: int  # accounts that people put on it
+    accounts: int  # all that are placed on it
+    typical: list[Account] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sides:
+    task: str
+    model: str
+    sides: list[Side]
+    mixed: int  # accounts that use several sides' terms about as often, and so are examples of none
+    unknown: int  # accounts that got no side
+    one_post: float = 0  # the share of the placed accounts that have one post at most
+
+    @property
+    def headline(self) -> str:
+        *first, last = (f"{side.accounts:,} with “{side.name}”" for side in self.sides)
+        placed, seeded = (sum(getattr(side, key) for side in self.sides) for key in ("accounts", "seeded"))
+        return (
+            f"Of {placed:,} accounts, a model places {', '.join(first)} and {last}. "
+            f"It started from {seeded:,} accounts that use a side's seed terms."
+        )
+
+    @property
+    def limit(self) -> str:
+        if self.one_post > 0.5:
+            return (
+                f"Don't quote these sizes without an audit of a random sample: {self.one_post:.0%} of the accounts "
+                "have one post at most, which is little to guess from, so other terms may give very different sizes."
+            )
+        return (
+            "These are guesses, which give a side even to accounts that take none, and only an audit of a random "
+            "sample tells how often they are right."
+        )
+
+    def emptied(self) -> Self:
+        def unnamed(seed: Seed) -> Seed:
+            return replace(seed, term=ERASED) if seed.id_hash else seed
+
+        return replace(self, sides=[replace(s, seeds=list(map(unnamed, s.seeds)), typical=[]) for s in self.sides])
