@@ -29,6 +29,8 @@ demo-steps: install
 	$(BIN)/analytics export demo/export $(DEMO)
 	$(BIN)/analytics train --task bot $(DEMO)
 	$(BIN)/analytics train --task stance $(DEMO)
+	$(BIN)/analytics stories $(DEMO)
+	$(BIN)/analytics signs $(DEMO)
 	$(BIN)/analytics clusters $(DEMO)
 	$(BIN)/analytics coordination $(DEMO)
 	$(BIN)/analytics audit --task bot --size 100 --seed 0 $(DEMO)

@@ -90,6 +90,10 @@ def remake(graph: Graph, result: Result) -> Change:
 
 def _make(graph: Graph, result: Result) -> Change:
     """The imports wait, so that a refresh with nothing to do is quick."""
+    if isinstance(result, Predictions) and result.sides:
+        from analytics.sides import remake_sides
+
+        return Change(result, retrained=True, warnings=remake_sides(graph, result).warnings)
     if isinstance(result, Predictions):
         return _predict(graph, result)
     if isinstance(result, Clusters):

@@ -10,7 +10,7 @@ from analytics.explore import palette
 from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
-from cypher.results import ledger
+from cypher.results import cluster_names, ledger
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Relations, Result
@@ -70,13 +70,19 @@ class Context:
 
     @cached_property
     def cluster_colours(self) -> dict[int, str]:
-        return palette.in_order(self.cluster_numbers, palette.GROUP_COLOURS)
+        gathered = self.clusters and self.clusters.gathered
+        return palette.in_order((n for n in self.cluster_numbers if n != gathered), palette.GROUP_COLOURS)
+
+    @cached_property
+    def cluster_names(self) -> dict[int, str]:
+        return cluster_names.read(self.graph.project)
 
     def chip(self, name: str | None, task: str | None = None) -> Markup:
         return markup.chip(name, self.colours[task or self.task_name or ""].get(name)) if name else Markup()
 
     def cluster(self, number: int | None) -> Markup:
-        chip = markup.chip(f"Cluster {number}", self.cluster_colours.get(number or 0))
+        name = self.cluster_names.get(number or 0)
+        chip = markup.chip(f"Cluster {number}" + (f": {name}" if name else ""), self.cluster_colours.get(number or 0))
         return markup.link(markup.square(chip), "clusters", cluster=number) if number else Markup()
 
     def standing(self, row: Row) -> dict[str, Any]:

@@ -17,6 +17,8 @@ REMEMBERED = 3600  # seconds for which the end of a job is shown
 
 def training(task: str, earlier: Predictions | None = None) -> Job:
     """With the options that made the `earlier` predictions, if there are any."""
+    if earlier and earlier.sides:  # the labels join its seeds
+        return updating(earlier)
     options = earlier and _options(
         model=earlier.model,
         seed=earlier.seed,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from analytics.features.names import feature_name
 from analytics.training.explanation import CONTACTS, Explanation
 from cypher.commands import show, show_table
-from cypher.results.groups import Account, Clusters
+from cypher.results.groups import Account
 from cypher.results.models import ClassScores, Evaluation, ModelCard, Scores
 from cypher.results.rings import Rings, wording
 

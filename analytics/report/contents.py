@@ -1,5 +1,6 @@
 """Gathers what a report says."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -15,24 +16,24 @@ from analytics.evidence import Evidence, joint_posts, ring_evidence
 from analytics.explore import volume
 from analytics.explore.coverage import make_coverage
 from analytics.signs import make_signs, read_signs, with_accounts
-from analytics.stories import listed_stories
-from cypher.results.coverage import Coverage
-from cypher.results.sides import Sides
-from cypher.results.signs import Signs
-from cypher.results.stories import Stories
 from analytics.snapshot import fetch, taken
+from analytics.stories import listed_stories
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.labels import audits, tasks
 from cypher.project import LoadedFile, state
 from cypher.results import ledger, status, summary
+from cypher.results.coverage import Coverage
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Settings
 from cypher.results.rings import Rings, own_period
+from cypher.results.sides import Sides
+from cypher.results.signs import Signs
 from cypher.results.status import Status
+from cypher.results.stories import Stories
 from cypher.schema import RELATION_NAMES, stored_names
 
 GROUPS_SHOWN = 12
@@ -84,7 +85,8 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
     upper, names = sparse.triu(ties).tocoo(), np.array(rows, object)
     edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
-    camps = camps or (clusters.make_clusters(graph) if ties.nnz else None)
+    with suppress(TooLittleData):
+        camps = camps or clusters.make_clusters(graph)
     rings, overview = ledger.read(graph, Rings) or make_rings(graph), summary.read(graph)
     signs = read_signs(graph) or with_accounts(graph, make_signs(graph))
     models = [result for result in ledger.in_graph(graph) if isinstance(result, Predictions)]
@@ -153,7 +155,7 @@ def plots(found: Contents, tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     """What the page draws: every day of the period, the runs of days without tweets, and a sample of the map."""
     mapped = tables["accounts"].reindex(columns=["map_x", "map_y", "cluster"]).dropna()
     points = mapped.sample(min(len(mapped), POINTS_SHOWN), random_state=0)
-    centres = mapped.groupby("cluster")[["map_x", "map_y"]].mean()
+    centres = mapped.groupby("cluster")[["map_x", "map_y"]].median()
     return {
         "all_days": list(volume.every_day(found.days)),
         "gaps": volume.gaps(found.days),

@@ -63,7 +63,10 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         signs=None,
         sides=[],
         quoted={},
-        models=[replace(model, id=str(number), sides=None, warnings=[] if model.seeded else model.warnings) for number, model in enumerate(found.models, 1)],
+        models=[
+            replace(model, id=str(number), sides=None, warnings=[] if model.seeded else model.warnings)
+            for number, model in enumerate(found.models, 1)
+        ],
         audits=[
             replace(audit, cluster=audited[audit.cluster])
             for audit in found.audits

@@ -14,7 +14,7 @@ from analytics.seeds import read_seeds
 from analytics.sides import examples, terms
 from analytics.sides.examples import Examples, SeededDataset
 from analytics.snapshot import Snapshot, taken
-from analytics.training import fitting, predictions, saved, scoring
+from analytics.training import fitting, mix, predictions, saved, scoring
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
@@ -138,7 +138,7 @@ def _train(
         draft = saved.load(scratch / "model")
     # Those who use slogans are no sample of their side, so no mix of classes may be estimated from their held-out
     # scores: where most accounts post once, that puts nearly all on one side.
-    draft.model.state.pop("held out", None)
+    mix.never_correct(draft.model)
     data = data.with_relations(draft.card.relations)
     table = scoring.table(draft.card.classes, draft.card.reliance, data, draft.model.predict(data))
     with ledger.unless_erased(graph, sources):

@@ -54,6 +54,11 @@ def unlabelled(model: CrossFitted, data: Dataset) -> np.ndarray:
     return (model.folds(data) < 0) & ~data.users["id"].isin(model.state.get("set aside", [])).to_numpy()
 
 
+def never_correct(model: CrossFitted) -> None:
+    """For a model whose examples are no sample of their classes."""
+    model.state.pop("held out", None)
+
+
 def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, rows: np.ndarray) -> Shift | None:
     """From the model's labels to the unlabelled `rows`.
 

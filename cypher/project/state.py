@@ -104,6 +104,7 @@ QUESTION = Entry("task:", Question())
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
+CLUSTER_NAME = Entry[str | None]("name_of_cluster:", None, str)  # by id
 LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
 
 # As JSON, which the ledger reads. `refresh` makes them in this order.

@@ -9,12 +9,11 @@ from cypher.results import ledger
 from cypher.results.groups import Clusters
 
 LONGEST = 60
-_NAME = state.Entry[str | None]("name_of_cluster:", None, str)  # by id
 
 
 def read(where: Project | Connection) -> dict[int, str]:
     with state.transaction(where) as db:
-        return {int(number): _NAME.get(db, number) or "" for number in _NAME.names(db)}
+        return {int(number): state.CLUSTER_NAME.get(db, number) or "" for number in state.CLUSTER_NAME.names(db)}
 
 
 def give(project: Project, cluster: int, name: str) -> str | None:
@@ -28,11 +27,11 @@ def give(project: Project, cluster: int, name: str) -> str | None:
         raise FlocklensError(f"A cluster's name has at most {LONGEST} characters, and this one has {len(name):,}.")
     if any(character < " " or "\x7f" <= character <= "\x9f" or "\ud800" <= character <= "\udfff" for character in name):
         raise FlocklensError("A cluster's name can't hold control characters, or bytes that are no text.")
-    _NAME.put(project, name or None, str(cluster))
+    state.CLUSTER_NAME.put(project, name or None, str(cluster))
     return name or None
 
 
 def erase(db: Connection, tells: Callable[[str], bool]) -> None:
     for number, name in read(db).items():
         if tells(name):
-            _NAME.put(db, None, str(number))
+            state.CLUSTER_NAME.put(db, None, str(number))
