@@ -35,7 +35,7 @@ from cypher.project import Project
 from cypher.project.outputs import require_ours, writing_table
 
 app = commands.new_app(
-    "Find stories, signs, sides, clusters and rings, train models, score accounts and write reports."
+    "Find stories, signs, sides, clusters and rings, train and apply models, and write reports."
 )
 
 

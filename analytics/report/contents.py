@@ -68,7 +68,7 @@ class Contents:
 
 
 def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """The findings, and the tables. Unfinished results are finished, and all that needs no labels is found if need be."""
+    """The findings, and the tables. It finishes what is unfinished, and finds all that needs no labels."""
     project = graph.project
     project.require_finished_loads()
     labels.catch_up(graph)

@@ -54,7 +54,7 @@ def show_status(found: "Status") -> None:
     )
     if found.first_tweet and found.last_tweet:
         show(
-            f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC); `analytics coverage` shows the gaps"
+            f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC); `analytics coverage` shows gaps"
         )
     show(f"Entities  {found.hashtags:,} hashtags, {found.urls:,} links")
     show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found.features.items()))
