@@ -56,7 +56,8 @@ def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Namin
 
 def _miss(pair: Any, named: Naming) -> Lead:
     within = "" if pair.kind in ("overlap", "rhythm") else f" within {duration(pair.window)}"
-    what = f"{wording(pair.kind).action}{within} {pair.observed:,} times, where chance would give {by_chance(pair.expected)}."
+    what = f"{wording(pair.kind).action}{within} {pair.observed:,} times"
+    what += f", where chance would give {by_chance(pair.expected)}."
     if pair.enough:
         why = "Among so many pairs, chance alone could bring two accounts as close."
     elif pair.kind != "overlap":
