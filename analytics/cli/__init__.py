@@ -34,9 +34,7 @@ from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.outputs import require_ours, writing_table
 
-app = commands.new_app(
-    "Find stories, signs, sides, clusters and rings, train and apply models, and write reports."
-)
+app = commands.new_app("Find stories, signs, sides, clusters and rings, train and apply models, and write reports.")
 
 
 @app.command()

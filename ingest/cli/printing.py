@@ -53,9 +53,7 @@ def show_status(found: "Status") -> None:
         f"{found.stub_tweets:,} only referred to"
     )
     if found.first_tweet and found.last_tweet:
-        show(
-            f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC); `analytics coverage` shows gaps"
-        )
+        show(f"Period    {found.first_tweet[:10]} to {found.last_tweet[:10]} (UTC); `analytics coverage` shows gaps")
     show(f"Entities  {found.hashtags:,} hashtags, {found.urls:,} links")
     show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found.features.items()))
     for task, counts in found.labels.items():
