@@ -81,7 +81,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
     assert MIX in [reason.reason for reason in found.features]
 
     strangers = replace(data, users=data.users.assign(id="another " + data.users["id"]))
-    inputs = model.model.inputs(strangers)
+    inputs = model.model.inputs(scoring.as_trained(model, strangers))
     for classes, rows, shifted in (
         (card.classes, humans, True),
         (card.classes, bots, False),
