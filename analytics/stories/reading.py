@@ -73,8 +73,8 @@ class Reader:
 
     def with_spread(self, stories: list[Story]) -> list[Story]:
         members = self._members([story.rank for story in stories])
-        found, cluster_of = ledger.stored(self._graph.project, Clusters), self._graph.user_property("cluster")
-        clusters = _reached(members, {id: n for id, n in cluster_of.items() if not found or n != found.gathered})
+        camps, cluster_of = ledger.stored(self._graph.project, Clusters), self._graph.user_property("cluster")
+        clusters = _reached(members, {id: n for id, n in cluster_of.items() if not camps or n != camps.gathered})
         sides = {task: _reached(members, self._sides(task)) for task in self._classes}
         rings, signs = self._share(members, Rings, "ring"), self._share(members, Signs, "signs")
         times = {rank: some.to_numpy() for rank, some in members.groupby("rank")["time"]}

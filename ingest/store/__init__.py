@@ -35,7 +35,7 @@ _MACROS = r"""
         WHEN NOT contains(id, ':') THEN if(id LIKE '@%.%', 'bluesky', 'x')
         WHEN prefix_of(id) IN ('did:', 'at:') THEN 'bluesky'
         ELSE coalesce(nullif(rtrim(prefix_of(id), ':'), ''), 'x') END;
-    CREATE MACRO is_handle(id) AS id LIKE '@%' OR (id LIKE '%:@%' AND regexp_matches(id, '^[a-z][a-z0-9_]*:@'));
+    CREATE MACRO is_handle(id) AS if(contains(id, ':@'), regexp_matches(id, '^([a-z][a-z0-9_]*:)?@'), id LIKE '@%');
     CREATE MACRO name_in(id) AS if(is_handle(id), id[strpos(id, '@') + 1:], NULL);
     CREATE MACRO handle_of(id, screen_name) AS
         if(platform_of(id) = platform_of('@' || screen_name) OR platform_of(id) = 'x', '', platform_of(id) || ':')

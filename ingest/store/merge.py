@@ -222,7 +222,8 @@ def _tweets(x: str, scope: str) -> str:
         SELECT id AS source, unnest(mentions) AS target FROM chosen JOIN facts USING (id) WHERE NOT is_retweet
         -- TwiBot-22 has mentions in its edges too.
         UNION ALL SELECT id, unnest(mentions) FROM copies JOIN facts USING (id) WHERE text IS NULL AND NOT is_retweet;
-        CREATE TABLE {x}_rel_SHARES AS SELECT DISTINCT id AS source, unnest(items) AS target FROM copies;
+        CREATE TABLE {x}_rel_SHARES AS SELECT DISTINCT id AS source, unnest(items) AS target
+        FROM copies WHERE len(items) > 0;
         CREATE TABLE {x}_Item AS
         SELECT DISTINCT target AS key, split_part(target, ':', 1) AS kind, target[strpos(target, ':') + 1:] AS id
         FROM {x}_rel_SHARES;
