@@ -53,9 +53,7 @@ def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFram
     )
     authors = retweets["author"]
     written = np.bincount(posts["account"][posts["kind"] != "retweet"] + 1, minlength=len(snapshot.ids) + 1)
-    uses = snapshot.read("uses", ["id", "kind", "item", "domain"], pc.scalar(True)).to_pandas()
-    uses = uses.merge(posts["id"][posts["kind"] != "retweet"].reset_index()).drop(columns="id")
-    uses = uses.sort_values(["index", "item"]).set_index("index")
+    uses = _own_uses(snapshot, posts)
     links = uses[uses["kind"] == "link"]
     found = {
         "retweet": retweets.assign(source=authors, offered=written[authors + 1]),
@@ -69,6 +67,16 @@ def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFram
         taken = kind in ACTION_KINDS
         found[f"item:{kind}" if taken else kind] = _first(posts, some.str.slice(len(kind) + 1))
     return found
+
+
+def _own_uses(snapshot: Snapshot, posts: pd.DataFrame) -> pd.DataFrame:
+    """The hashtags, links and items of the posts that are no retweets, by row of `posts` and item."""
+    own = np.flatnonzero(posts["kind"] != "retweet")
+    uses = snapshot.read("uses", ["id", "kind", "item", "domain"], pc.scalar(True))
+    at = pc.index_in(uses["id"], pa.array(posts["id"].array[own], pa.large_string()))
+    uses = uses.drop_columns("id").filter(at.is_valid()).append_column("row", pa.array(own[at.drop_null().to_numpy()]))
+    uses = uses.sort_by([("row", "ascending"), ("item", "ascending")])
+    return uses.to_pandas(categories=["kind", "domain"]).set_index("row")
 
 
 def _first(posts: pd.DataFrame, names: pd.Series, **columns: np.ndarray | int) -> pd.DataFrame:
