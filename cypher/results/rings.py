@@ -95,7 +95,7 @@ class Ring(Group):
     @property
     def counts(self) -> str:
         """The one account of how its counts relate."""
-        actions = "" if self.actions is None else f"These accounts took part in {self.actions:,} joint actions. "
+        actions = "" if self.actions is None else f"They took part in {self.actions:,} joint actions. "
         return (
             f"{actions}Counted pair by pair, and once for actions in quick succession, they met {self.observed:,} "
             f"times, where chance would give {by_chance(self.expected)}."

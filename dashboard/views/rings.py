@@ -8,11 +8,11 @@ from markupsafe import Markup
 from analytics import evidence
 from analytics.coordination import LONGEST_WINDOW
 from analytics.explore import palette
-from cypher.graph import accounts
+from cypher.graph import Row, accounts
 from cypher.graph.statements import statement
 from cypher.period import duration
 from cypher.results.groups import Account
-from cypher.results.rings import ACTION_KINDS, KindTotals, Lead, Ring, Rings, own_period, wording
+from cypher.results.rings import KindTotals, Lead, Ring, Rings, own_period, wording
 from dashboard import charts, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
@@ -85,20 +85,19 @@ def _leads(context: Context, leads: list[Lead]) -> None:
     if not leads:
         return
     posts = accounts.texts(context.graph, [post for lead in leads for post in lead.posts[:1]])
-    rows = [
-        {
-            "Accounts": markup.joined([markup.accounts(lead.accounts[:3]), "and others" if lead.size > 3 else None]),
-            "What": markup.joined(
-                [lead.what, *(markup.post(posts[id] | {"tweet": id}) for id in lead.posts[:1] if id in posts)]
-            ),
-            "Why it is no finding": lead.why,
-            "": _pair_link(lead.accounts[0].id, lead.accounts[1].id),
-        }
-        for lead in leads
-    ]
     caption = "Each fell short of the test. They say where to look next, and nothing about the accounts"
     with st.card("Leads, which are not findings", caption=caption):
-        markup.show(markup.table(rows))
+        markup.show(*(_lead(lead, posts) for lead in leads))
+
+
+def _lead(lead: Lead, posts: dict[str, Row]) -> Markup:
+    who = [markup.accounts(lead.accounts[:3]), "and others" if lead.size > 3 else None]
+    return markup.block(
+        "gap",
+        markup.block("part", lead.what),
+        markup.block("", *who, _pair_link(lead.accounts[0].id, lead.accounts[1].id), markup.quiet(lead.why)),
+        *(markup.block("side", markup.post(posts[id] | {"tweet": id})) for id in lead.posts[:1] if id in posts),
+    )
 
 
 def _pair_link(a: str, b: str) -> Markup:
@@ -126,11 +125,10 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
             markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
         markup.show(markup.table([_kind(totals) for totals in ring.by_kind]))
     _pairs(context, ring)
-    stories.pushed_by(context, "ring", number)
     caption = "A mark for each post, in UTC. Ctrl and scroll to zoom"
     if ring.size > len(members):
         caption += f". Only the {len(members)} most involved accounts are drawn"
-    colours = dict.fromkeys(found.marks, palette.COLOURS[-1]) | palette.in_order(ACTION_KINDS)
+    colours = dict.fromkeys(found.marks, palette.GREY) | palette.in_order(ring.kinds)
     with st.card(
         "Joint actions over time",
         caption=caption
@@ -140,6 +138,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
     with st.card("The posts", caption=f"{markup.counted(found.actions, 'joint action')}, oldest first"):
         skip = parts.paged(found.actions, ACTIONS, f"ring {number}")
         parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_A_ROW).actions)
+    stories.pushed_by(context, "ring", number)
 
 
 def _kind(totals: KindTotals) -> dict[str, Any]:
