@@ -158,7 +158,7 @@ def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) ->
         }
         for at, (name, some) in enumerate(times.items())
     ]
-    ring = {"color": "transparent", "borderColor": COLOURS[-1]}
+    ring = {"color": "transparent", "borderColor": COLOURS[-1], "borderWidth": 1}
     series.append({"name": "Began together", "data": marks(circled, 0.5), "symbolSize": 15, "itemStyle": ring})
     option = {
         "useUTC": True,

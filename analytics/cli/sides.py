@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from analytics.cli.options import TextOption, analysing
-from analytics.seeds import read_seeds
 from cypher.commands import JsonOption, ProjectOption, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
@@ -33,6 +32,8 @@ def sides(
         if not equals:
             raise FlocklensError(f"--seed takes CLASS=TERM, such as 'against=#stopthedam', not {each!r}.")
         seeds.setdefault(name, []).append(term)
+    from analytics.seeds import read_seeds
+
     read_seeds(task, seeds)  # before the slow imports and the server
     from analytics import sides as finding
 

@@ -13,6 +13,7 @@ from cypher.schema import stored_names
 # People answer their opponents too, so these say less of being on one side. Most replies are mentions as well.
 ANSWERS = {"REPLIED": 0.25, "MENTIONED": 0.25, "QUOTED": 0.5}
 ENDORSEMENTS = ("RETWEETED", "FOLLOWS")
+FOLLOWING = 0.25  # they follow colleagues and opponents too, and each has many such ties
 _POST_KINDS = {"reply": "REPLIED", "quote": "QUOTED", "retweet": "RETWEETED"}
 
 
@@ -42,7 +43,7 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     posts = [
         _unowned_posts(snapshot, kind) * ANSWERS.get(name, 1) for kind, name in _POST_KINDS.items() if name in names
     ]
-    return Ties(network_of(rows, answers, retweets + follows, _thinned(shares, rows), posts), answers, retweets)
+    return Ties(network_of(rows, answers, retweets + FOLLOWING * follows, _thinned(shares, rows), posts), answers, retweets)
 
 
 def network_of(

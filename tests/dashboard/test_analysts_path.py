@@ -167,7 +167,7 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     tab.press("Update")
     expect(tab.sidebar).to_contain_text("Updating the predictions for bot")
     tab.page.reload()
-    expect(tab.sidebar).to_contain_text("Training for bot: done")
+    expect(tab.sidebar).to_contain_text("Updating the predictions for bot: done")
     new = ledger.stored(graph.project, Predictions, "bot").id
     assert new != old
     assert "out of date" not in tab.shows(f"These explain model {new}").main.inner_text()

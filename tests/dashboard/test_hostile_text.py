@@ -43,6 +43,7 @@ def graph(server, tmp_path_factory):
         for day in range(1, 9)
         for n in range(12)
     ]
+    posts += [tweet(f"90{n}", people[n], HOSTILE, retweeted_status=posts[0]) for n in (4, 6, 8)]
     rows = [(n, CLASS if n % 2 else "=plain", HOSTILE) for n in range(1, 11)]
     (folder / "labels.csv").write_bytes(spreadsheet.as_csv(("user_id", "label", "annotator"), rows))
     with emptied(server, folder / "project") as graph:
@@ -94,7 +95,7 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     assert tab.main.get_by_role("button", name=CLASS, exact=True).count() == 1
     visit("account", "Together beyond chance", HOSTILE, TAG, **{"id": 1, "with": 2})
     visit("account", f"No loaded account has the id {HOSTILE}", id=HOSTILE)
-    visit("posts", "96 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
+    visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
     visit("stories", HOSTILE[:20])
     visit("signs", "Repeated text")
     visit("rings", "Most involved", HOSTILE)
@@ -115,7 +116,7 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     for query, text in (
         (HOSTILE, "Invalid input"),
         ("CREATE (:User)", "not read-only"),
-        ("MATCH p = (u:User)-[:POSTED]->() RETURN p, u.name", "96 rows"),
+        ("MATCH p = (u:User)-[:POSTED]->() RETURN p, u.name", "99 rows"),
     ):
         tab.main.get_by_label("Query, which may only read").fill(query)
         tab.press("Run")

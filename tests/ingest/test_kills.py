@@ -59,6 +59,7 @@ def unbroken(server, files, tmp_path_factory):
         return dump(graph), labels.read(graph.project, "bot")
 
 
+@pytest.mark.slow
 def test_kills_on_both_load_paths_and_in_a_projection(local_project, files, unbroken):
     where = ("--project", local_project.path)
     first, second = (("ingest", "load", *paths, *where) for paths in files)

@@ -67,6 +67,7 @@ def test_sampled_training_learns(exports):
     assert found.accuracy > found.baselines.majority.accuracy + 0.2
 
 
+@pytest.mark.slow
 def test_two_ranks_train_one_model_and_one_of_them_writes(exports, tmp_path):
     launch = [
         sys.executable,

@@ -62,7 +62,7 @@ def test_more_labels_help(inquiry):
 def test_stance_is_in_the_text_and_not_in_the_properties(inquiry):
     found = accuracies("features", replace(inquiry, models=["forest"]))
     assert found.text > found[["properties", "Yang's properties"]].max() + 0.1
-    found = accuracies("encoders", replace(inquiry, models=["forest"]))
+    found = accuracies("encoders", replace(inquiry, models=["forest"], seeds=3))
     assert found.lsa > found.none + 0.1
 
 
@@ -75,7 +75,7 @@ def test_a_domain_is_trained_on_alone_and_tested_on_accounts_held_out(inquiry, m
     monkeypatch.setattr(
         Inquiry, "_run", lambda self, setting, *rest: settings.append(setting) or run(self, setting, *rest)
     )
-    found = table("domains", inquiry)
+    found = table("domains", replace(inquiry, seeds=3))
     assert set(found.tested_on) == {"a", "b", "all others", "all"}
     overall = found.query("tested_on == 'all'").set_index(["model", "setting"])["accuracy"]
     assert (overall["tree"] > overall["majority"] + 0.1).to_dict() == {"a": True, "b": True, "all": True}

@@ -34,6 +34,7 @@ def test_someone_elses_database_is_left_alone_by_every_writer(graph, tmp_path):
     assert dump(graph) == before
 
 
+@pytest.mark.slow
 def test_a_load_by_routing_outlasts_a_restart_and_spares_other_nodes(graph, server, collection, tmp_path, monkeypatch):
     loader.load(graph.project, [collection])
     expected, port = dump(graph), urlsplit(graph.uri).port
