@@ -43,7 +43,8 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     posts = [
         _unowned_posts(snapshot, kind) * ANSWERS.get(name, 1) for kind, name in _POST_KINDS.items() if name in names
     ]
-    return Ties(network_of(rows, answers, retweets + FOLLOWING * follows, _thinned(shares, rows), posts), answers, retweets)
+    network = network_of(rows, answers, retweets + FOLLOWING * follows, _thinned(shares, rows), posts)
+    return Ties(network, answers, retweets)
 
 
 def network_of(
