@@ -133,7 +133,7 @@ def test_groups_keep_their_ids_while_most_members_stay(graph, restored):
 def test_a_cluster_keeps_its_name_until_the_name_is_taken_away(graph, restored):
     number = find_clusters(graph)["clusters"][0]["cluster"]
     assert name_cluster(graph, number, " Dam  builders ") == {"cluster": number, "name": "Dam builders"}
-    assert find_clusters(graph, seed=3)["clusters"][0]["name"] == "Dam builders"
+    assert [each["name"] for each in find_clusters(graph, seed=3)["clusters"] if each["name"]] == ["Dam builders"]
     for cluster, name, cause in (
         (999, "x", "no cluster 999"),
         (number, "x" * 61, "at most 60"),

@@ -48,6 +48,8 @@ def graph(server, tmp_path_factory):
     (folder / "labels.csv").write_bytes(spreadsheet.as_csv(("user_id", "label", "annotator"), rows))
     with emptied(server, folder / "project") as graph:
         loader.load(graph.project, [write_lines(folder / "<img src=x>.jsonl", posts)])
+        # No reader takes this for a handle, but an earlier release's project may hold it.
+        graph.write("MATCH (u:User) SET u.screen_name = $text + u.id", text=HOSTILE)
         tasks.define(graph.project, "kind", [CLASS, "=plain"], HOSTILE)
         import_labels(graph.project, folder / "labels.csv", "kind")
         train_on_graph(graph, "kind")

@@ -139,6 +139,7 @@ def test_loading_twice_changes_nothing(graph, collection, tmp_path):
 
 @settings(max_examples=12)
 @given(st.lists(FILES, min_size=3, max_size=4, unique=True))
+@pytest.mark.slow
 def test_files_one_by_one_and_one_taken_back_give_the_graph_of_the_others_at_once(graph, monkeypatch, texts):
     monkeypatch.setattr(bolt, "ROWS_A_WRITE", 3)
     with tempfile.TemporaryDirectory() as scratch:

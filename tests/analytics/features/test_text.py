@@ -173,6 +173,7 @@ def test_a_folder_without_a_model_names_the_choices(tmp_path):
         make_encoder(str(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_vectors(tmp_path, small_model, scheduler, monkeypatch):
     monkeypatch.setattr(counting, "POSTS_AT_ONCE", 2)
     posts = posts_file(tmp_path, [(0, "dam fish"), (0, "jobs"), (1, "dam"), (2, "fish jobs"), (2, "dam")])

@@ -25,6 +25,7 @@ def inputs(data):
     return signals.Inputs(signals.survey(data), data)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_give_chance(data):
     task = data.task("stance")
     task = replace(task, y=np.random.default_rng(0).permutation(task.y))

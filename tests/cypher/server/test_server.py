@@ -19,6 +19,7 @@ from cypher.server import LocalServer, jars, java
 from tests.samples import command, command_in_a_process
 
 
+@pytest.mark.slow
 def test_a_servers_life(local_project):
     """One test, since every start takes seconds."""
     server, where = LocalServer(local_project), ("--project", local_project.path)

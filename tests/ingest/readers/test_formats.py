@@ -198,6 +198,7 @@ def _check_damaged(tmp_path, data, content):
 
 @settings(max_examples=300)
 @given(st.data())
+@pytest.mark.slow
 def test_a_damaged_table_gives_records_or_a_reason(tmp_path, data):
     _check_damaged(tmp_path, data, data.draw(st.sampled_from(lookalikes.TABLES)).encode())
 

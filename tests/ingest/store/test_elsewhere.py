@@ -66,6 +66,7 @@ def test_a_wrong_password_and_an_old_server_are_named(graph, monkeypatch):
     assert check_server("Neo4j/2025.06.0") is check_server("Neo4j/5.27-aura") is None
 
 
+@pytest.mark.slow
 def test_a_cluster_reads_the_same_records_although_a_worker_dies(scheduler, collection, monkeypatch):
     monkeypatch.setattr(files.blocks, "__defaults__", (200_000,))
     expected, steps = read(collection / "tweets.jsonl"), []
