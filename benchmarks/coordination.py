@@ -151,9 +151,9 @@ def over_seeds(project: Project, users: int, tweets: int, seeds: int) -> None:
         for rings in (None, 0):
             synthetic.generate(data, users, tweets, seed, rings)
             with Graph(Project(project.path.with_name(f"{seed}-{rings}"))) as graph:
-                graph.write_in_batches("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
                 loader.load(graph.project, [data / "tweets.jsonl"])
                 print(f"Seed {seed}: {quality(in_rings(graph), data)}", flush=True)
+                graph.write_in_batches("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
 
 
 if __name__ == "__main__":
