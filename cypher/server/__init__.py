@@ -136,10 +136,10 @@ class LocalServer:
         command += [ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
-            if not (self.home / "data" / "dbms" / "auth.ini").exists():
+            if not (initial := self.home / "data" / "dbms" / "auth.ini").exists():
                 if not self.password_file.exists():
                     write_private(self.password_file, secrets.token_hex(24))
-                java.admin(self.home, "dbms", "set-initial-password", self.password)
+                java.set_initial_password(initial, USERNAME, self.password)
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_text("")
             with self.log.open("a") as log:  # Neo4j adds to this file too; Java's own last words arrive here

@@ -1,6 +1,9 @@
 """Brings the graph into line with the project's records, by the bulk importer or over Bolt."""
 
 from functools import partial
+from itertools import accumulate
+
+import pyarrow.parquet as pq
 
 from cypher import labels
 from cypher.errors import Stopped
@@ -16,6 +19,7 @@ from ingest.store import bolt, bulk, matching, merge, upgrade
 from ingest.undo import purge
 
 RESTARTS = 5  # of a user's own server, that one load outlasts
+WORTH_IMPORTER = 10_000  # rows of records. Fewer cross Bolt sooner than the importer starts.
 
 
 def synchronise(project: Project, quiet: bool = False) -> None:
@@ -27,8 +31,7 @@ def synchronise(project: Project, quiet: bool = False) -> None:
             purge.purge(project)
         if removal and removal.rebuilds:
             _discard_graph(project)
-        imported = _claim_graph(project) and not external_uri()
-        if imported:
+        if _claim_graph(project) and not external_uri() and _is_worth_importer(project):
             _import(project)
         with Graph(project) as graph:
             # The driver retries a transaction itself, but not one whose commit got no answer, or a change of schema.
@@ -101,6 +104,12 @@ def _claim_graph(project: Project) -> bool:
     if not size["ours"] or not known:
         store.start_over(project)
     return not size["nodes"]
+
+
+def _is_worth_importer(project: Project) -> bool:
+    folders = (store.folder(project, digest) for batch in store.waiting(project) for digest in batch)
+    sums = accumulate(pq.read_metadata(part).num_rows for folder in folders for part in folder.glob("*.parquet"))
+    return any(rows >= WORTH_IMPORTER for rows in sums)
 
 
 def _import(project: Project) -> None:

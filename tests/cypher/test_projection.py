@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cypher import projection
+from cypher import pmi, projection
 from cypher.projection import Settings, ensure_projected, project_relations
 from cypher.query import analyst
 from cypher.results.status import describe
@@ -72,7 +72,8 @@ POSTS = st.lists(st.tuples(ACCOUNTS, st.sets(st.sampled_from("abcdefghij"), max_
 @given(st.tuples(POSTS, POSTS), st.sampled_from([2, 3, 5, 1000]), st.sampled_from([0, 1, 2, 20]))
 def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users, top_k):
     monkeypatch.setattr(projection, "ACCOUNTS_A_WRITE", 7)
-    monkeypatch.setattr(projection, "PAIRS_A_WRITE", 1)
+    for name in ("ACCOUNTS_A_READ", "CANDIDATES_A_READ", "PAIRS_A_WRITE"):
+        monkeypatch.setattr(pmi, name, 30 if name == "CANDIDATES_A_READ" else 7)
     wipe(graph)
     for posts, (relationship, node, _) in zip(posts_by_kind, KINDS, strict=True):
         post(graph, posts, relationship, node)
@@ -110,3 +111,56 @@ def test_a_write_makes_the_relations_stale_and_they_are_rebuilt_with_the_last_se
     assert describe(graph).projection == "stale"
     report = ensure_projected(graph)
     assert (report.settings.top_k, report.edges["mention"]) == (3, 1)
+
+
+NAMES = st.sampled_from("abcdef")
+ENTITIES = st.sets(st.sampled_from("uvwxyz"), max_size=3).map(sorted)
+TWEETS = st.lists(st.tuples(NAMES, ENTITIES, ENTITIES, st.sampled_from(list(COUNTED)), NAMES), min_size=4, max_size=14)
+DERIVED = [*COUNTED.values(), "CO_URL", "CO_HASHTAG"]
+
+
+@settings(max_examples=20)
+@given(TWEETS, TWEETS, st.sets(NAMES, max_size=3), st.lists(st.tuples(NAMES, st.sampled_from(DERIVED), NAMES)))
+def test_an_updated_projection_equals_a_fresh_one(graph, first, later, silenced, strays):
+    def add(tweets):
+        graph.write(
+            """UNWIND $tweets AS row MERGE (a:User {id: row[0]}) MERGE (b:User {id: row[4]})
+               CREATE (a)-[:POSTED]->(t:Tweet), (b)-[:POSTED]->(target:Tweet)
+               FOREACH (name IN row[1] | MERGE (e:Hashtag {tag: name}) CREATE (t)-[:TAGGED]->(e))
+               FOREACH (name IN row[2] | MERGE (e:Url {id: name, url: name}) CREATE (t)-[:LINKS_TO]->(e))
+               WITH t, row[3] AS act, CASE row[3] WHEN 'MENTIONS' THEN b ELSE target END AS target
+               CREATE (t)-[:$(act)]->(target)""",
+            tweets=tweets,
+        )
+
+    def projected():
+        return project_relations(graph, Settings(4, 2)), {name: stored(graph, name) for name in DERIVED}
+
+    wipe(graph)
+    add(first)
+    projected()
+    add(later)
+    graph.write("MATCH (u:User)-[:POSTED]->(t) WHERE u.id IN $ids DETACH DELETE t", ids=sorted(silenced))
+    graph.write(
+        """UNWIND $rows AS row MATCH (a:User {id: row[0]}), (b:User {id: row[2]})
+           CREATE (a)-[:$(row[1]) {weight: 1, shared: 1}]->(b)""",
+        rows=strays,
+    )
+    updated = projected()
+    graph.write("MATCH (:User)-[r]->(:User) DELETE r")
+    assert updated == projected()
+
+
+def test_an_update_leaves_in_place_the_relationships_that_stay(graph):
+    def identities():
+        return {row["r"] for row in graph.read("MATCH (:User)-[r]->(:User) RETURN elementId(r) AS r")}
+
+    post(graph, [("A", "xy"), ("B", "xy"), ("C", "w")], *KINDS[0][:2])
+    graph.write("MATCH (:User {id: 'A'})-->(t), (b:User {id: 'B'}) CREATE (t)-[:MENTIONS]->(b)")
+    project_relations(graph)
+    before, weights = identities(), stored(graph, "CO_HASHTAG")
+    post(graph, [("D", "z")], *KINDS[0][:2])
+    project_relations(graph)
+    assert len(before) == 2
+    assert identities() == before
+    assert stored(graph, "CO_HASHTAG") == {("A", "B"): (2, pytest.approx(log(36 / 16)))} != weights

@@ -1,17 +1,20 @@
-// Mean PMI, step 3 of 4: the $top_k strongest pairs of each of $accounts, as step 1 returned them.
+// Mean PMI, step 2 of 3: the $top_k strongest pairs of each of $accounts.
 //
-//   W(i, j) = mean over shared k of ln((1/N_i) (1/N_j) / p(k)^2) = mean(rarity) - ln(N_i N_j)
+//   W(i, j) = mean over shared k of ln((1/N_i) (1/N_j) / p(k)^2) = mean(ln(1 / p(k)^2)) - ln(N_i N_j)
+//
+// with p(k) = n_k / $total. $users lists the n_k accounts of each entity, and each of $accounts comes with the places
+// of its entities there. An account is one number, N_i * 2^32 + its position among the sorted ids, so that millions of
+// candidates are weighed and ordered without reading a node.
 //
 // Strength is W * shared, to nine decimals. Ties go to the larger `shared`, then to the smaller id.
-// Returns the pairs as four lists, i and j being positions among the sorted ids, and how many accounts had more.
+// Returns the pairs as four lists, i and j being positions, and how many accounts had more.
 UNWIND $accounts AS account
 WITH account[0] AS me, account[1] AS entities
 CALL (me, entities) {
-  UNWIND entities AS key
-  MATCH (entity) WHERE elementId(entity) = key
+  UNWIND entities AS k
   // A fixed order of addition gives both accounts of a pair, and every run, the same last digit.
-  WITH entity.pmi_rarity AS rarity, entity.pmi_users AS users ORDER BY rarity
-  UNWIND users AS other
+  WITH k, 2 * log(toFloat($total) / size($users[k])) AS rarity ORDER BY rarity
+  UNWIND $users[k] AS other
   WITH other, count(*) AS shared, sum(rarity) AS rarities
   WITH other, shared, rarities - shared * log((me / 4294967296) * (other / 4294967296)) AS strength
   ORDER BY round(strength * 1e9) DESC, shared DESC, other % 4294967296

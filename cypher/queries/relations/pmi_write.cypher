@@ -1,5 +1,16 @@
-// Mean PMI, step 4 of 4: store the chosen pairs, which come as four lists.
-UNWIND range(0, size($a) - 1) AS at
-MATCH (a) WHERE elementId(a) = $a[at]
-MATCH (b) WHERE elementId(b) = $b[at]
-CREATE (a)-[:CO_HASHTAG {shared: $shared[at], weight: $weight[at]}]->(b)
+// Mean PMI, step 3 of 3: make the pairs that end at each of $accounts be those given, as [id, {other id: properties}].
+// A pair that is there already only gets its new values, which takes half the time of making it.
+UNWIND $accounts AS account
+MATCH (b:User {id: account[0]})
+WITH b, account[1] AS wanted
+CALL (b, wanted) {
+  MATCH (a:User)-[r:CO_HASHTAG]->(b)
+  WITH a.id AS id, collect(r) AS old
+  WITH id, old, wanted[id] IS NOT NULL AND size(old) = 1 AS stays
+  FOREACH (r IN CASE WHEN stays THEN old END | SET r = wanted[id])
+  FOREACH (r IN CASE WHEN NOT stays THEN old END | DELETE r)
+  RETURN collect(CASE WHEN stays THEN id END) AS there
+}
+UNWIND [id IN keys(wanted) WHERE NOT id IN there] AS id
+MATCH (a:User {id: id})
+CREATE (a)-[:CO_HASHTAG {shared: wanted[id].shared, weight: wanted[id].weight}]->(b)

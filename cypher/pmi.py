@@ -1,0 +1,139 @@
+"""Deals out the work of mean PMI, which is in queries/relations/pmi_*, for one of the url and hashtag relations.
+
+Nothing is kept in the graph between the steps, and nodes are found again by their keys, so no step depends on a
+transaction before it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from cypher.graph import Graph, Row, batches, in_parallel
+from cypher.graph.statements import statement
+from cypher.results.records import LeftOut, Settings
+from cypher.schema import NODE_KEYS, RELATIONSHIPS, Relation
+
+ACCOUNTS_A_READ = 2000
+CANDIDATES_A_READ = 4_000_000  # each is an account that shares an entity with one that is being ranked
+PAIRS_A_READ = 100_000
+PAIRS_A_WRITE = 20_000
+# `earlier` and `later` are positions among the sorted ids.
+_PAIR = np.dtype([("later", np.int32), ("earlier", np.int32), ("shared", np.int32), ("weight", np.float64)])
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """All the pairs whose later account is one of `accounts`, in the order of those."""
+
+    accounts: range
+    pairs: np.ndarray
+
+
+class MeanPmi:
+    """`ids` are sorted. `workers` is how many sessions may read at once."""
+
+    def __init__(self, graph: Graph, ids: list[str], relation: Relation, settings: Settings, workers: int) -> None:
+        self._graph, self._ids, self._relation, self._settings, self._workers = graph, ids, relation, settings, workers
+        self._popular: list[tuple[str, int]] = []
+        self._accounts_cut = 0
+
+    def strongest_pairs(self) -> Iterator[Pairs]:
+        """For every account, in parts of a transaction's size. A pair is known once its later account is ranked."""
+        uses = self._uses()
+        top_k = self._settings.top_k or len(self._ids)
+        candidates = uses.candidates()
+        runs = _runs(candidates / CANDIDATES_A_READ + np.minimum(candidates, top_k) / PAIRS_A_READ)
+
+        def rank(run: range) -> Row:
+            return self._graph.read(self._query("pmi_rank"), top_k=top_k, **uses.parameters(run))[0]
+
+        waiting: dict[int, list[np.ndarray]] = defaultdict(list)  # by the start of a run
+        for run, row in zip(runs, in_parallel(rank, runs, self._workers), strict=True):
+            self._accounts_cut += row["cut"]
+            columns = np.maximum(row["i"], row["j"]), np.minimum(row["i"], row["j"]), row["shared"], row["weight"]
+            for part in _divided(_in_order(np.rec.fromarrays(columns, _PAIR)), runs):
+                waiting[part.accounts.start].append(part.pairs)
+            pairs = _in_order(np.concatenate(waiting.pop(run.start)))
+            sizes = 1 + np.bincount(pairs["later"] - run.start, minlength=len(run))
+            yield from _divided(pairs, _runs(sizes / PAIRS_A_WRITE, run.start))
+
+    def write(self, part: Pairs) -> None:
+        wanted: dict[int, Row] = {position: {} for position in part.accounts}
+        for later, earlier, shared, weight in part.pairs.tolist():
+            wanted[later][self._ids[earlier]] = {"shared": shared, "weight": weight}
+        self._graph.write(self._query("pmi_write"), accounts=[[self._ids[at], pairs] for at, pairs in wanted.items()])
+
+    def left_out(self) -> LeftOut:
+        """Ask after `strongest_pairs`."""
+        names = self._graph.read(self._query("pmi_names"), entities=self._popular)[0]["names"] if self._popular else []
+        return LeftOut(len(self._popular), names, self._accounts_cut)
+
+    def _uses(self) -> "_Uses":
+        def read(ids: Sequence[str]) -> list[list[str]]:
+            query, period = self._query("pmi_entities"), self._settings.period
+            found = dict(self._graph.read(query, ids=ids, **period.parameters())[0]["accounts"])
+            return [found.get(id, []) for id in ids]
+
+        numbers: dict[str, int] = {}
+        counts, parts = list[int](), [np.zeros(0, np.int32)]
+        for lists in in_parallel(read, batches(self._ids, ACCOUNTS_A_READ), self._workers):
+            counts += map(len, lists)
+            parts.append(np.array([numbers.setdefault(key, len(numbers)) for keys in lists for key in keys], np.int32))
+        entities = np.concatenate(parts)
+        users, most = np.bincount(entities), self._settings.max_users
+        self._popular = [(key, n) for key, n in zip(numbers, users.tolist(), strict=True) if n > most]
+        return _Uses(np.array(counts, np.int64), entities, joins=(users >= 2) & (users <= most))
+
+    def _query(self, name: str) -> str:
+        relation = self._relation
+        label = RELATIONSHIPS[relation.made_from][1]
+        swaps = {"TAGGED": relation.made_from, "CO_HASHTAG": relation.stored_as, "tag": NODE_KEYS[label]}
+        return statement(f"relations/{name}", Hashtag=label, **swaps)
+
+
+class _Uses:
+    """Who used which of the entities that can join a pair, both by account and by entity."""
+
+    def __init__(self, counts: np.ndarray, entities: np.ndarray, joins: np.ndarray) -> None:
+        """`entities` has those of one account after another, and `counts` how many each has."""
+        self._total = len(entities)
+        self._numbers = (counts << 32) + np.arange(len(counts))
+        self._accounts = np.repeat(np.arange(len(counts), dtype=np.int32), counts)[joins[entities]]
+        self._entities = entities[joins[entities]]
+        self._sizes = np.bincount(self._entities)
+        self._ends = np.cumsum(self._sizes)
+        self._users = self._numbers[self._accounts[np.argsort(self._entities, kind="stable")]]
+
+    def candidates(self) -> np.ndarray:
+        """For each account."""
+        return np.bincount(self._accounts, self._sizes[self._entities], len(self._numbers))
+
+    def parameters(self, run: range) -> Row:
+        """Those of pmi_rank, for these accounts."""
+        bounds = np.searchsorted(self._accounts, range(run.start, run.stop + 1))
+        needed, places = np.unique(self._entities[bounds[0] : bounds[-1]], return_inverse=True)
+        theirs = zip(self._numbers[run].tolist(), np.split(places, bounds[1:-1] - bounds[0]), strict=True)
+        spans = zip(self._ends[needed].tolist(), self._sizes[needed].tolist(), strict=True)
+        return {
+            "total": self._total,
+            "accounts": [[number, entities.tolist()] for number, entities in theirs if len(entities)],
+            "users": [self._users[end - size : end].tolist() for end, size in spans],
+        }
+
+
+def _runs(shares: np.ndarray, first: int = 0) -> list[range]:
+    """Cut positions, which begin at `first`, into runs whose shares add up to about 1."""
+    starts = np.flatnonzero(np.diff(np.floor(np.cumsum(shares) - shares), prepend=-1))
+    return [range(first + start, first + stop) for start, stop in pairwise([*starts.tolist(), len(shares)])]
+
+
+def _in_order(pairs: np.ndarray) -> np.ndarray:
+    """Each once, though both of its accounts may have chosen it."""
+    return pairs[np.unique((pairs["later"].astype(np.int64) << 32) + pairs["earlier"], return_index=True)[1]]
+
+
+def _divided(pairs: np.ndarray, runs: list[range]) -> Iterator[Pairs]:
+    return map(Pairs, runs, np.split(pairs, np.searchsorted(pairs["later"], [run.start for run in runs[1:]])))
