@@ -87,8 +87,7 @@ def _keep(project: Project, fresh: dict[str, Source], damaged: Container[str], o
     upgrade.records(project)
     with project.database() as db:
         known = store.summaries(db)  # another command may have loaded some of them meanwhile
-        for source in (source for digest, source in fresh.items() if digest in damaged):
-            store.put_in_place(db, project, source.folder)
+        store.put_in_place(db, project, [source.folder for digest, source in fresh.items() if digest in damaged])
     new = [source for digest, source in fresh.items() if digest not in known]
     older = rereading.earlier_readings(project, [source.file for source in new], options)
     rebuilds = any(digest in damaged for digest in older)  # what they added to the graph can no longer be told

@@ -16,7 +16,7 @@ import duckdb
 
 from cypher.errors import FlocklensError
 from cypher.project import Project, integrity, state
-from cypher.project.files import remove, writing
+from cypher.project.files import remove, writing_into
 from cypher.project.state import Removal
 from cypher.serialise import from_json, to_json
 from cypher.server.java import memory_share
@@ -25,6 +25,8 @@ from ingest.options import Options
 from ingest.parse.chunks import TABLES, schema
 from ingest.parse.sources import origin_of
 from ingest.parse.summary import READER, FileSummary
+
+SMALL_PART = 2**14  # bytes. Opening such a file costs more than its rows, so those are read once and kept.
 
 # An id tells its platform: see readers/platforms.py.
 _MACROS = r"""
@@ -93,8 +95,8 @@ def add(db: Connection, project: Project, files: Sequence[tuple[Input, Path, Fil
     """Keep (file, folder of records, summary) for each file, as one batch that has yet to reach the graph."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
+    put_in_place(db, project, [records for _, records, _ in files])
     for file, records, summary in files:
-        put_in_place(db, project, records)
         row = (records.name, batch, name_of(file), now, json.dumps(to_json(summary)), stamp(file, options))
         db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -103,13 +105,14 @@ def name_of(file: Input) -> str:
     return str(replace(file, path=file.path.resolve())).encode(errors="replace").decode()
 
 
-def put_in_place(db: Connection, project: Project, records: Path) -> None:
-    """In place of any that a killed load left, or that are damaged."""
-    place = folder(project, records.name)
-    remove(place)
-    with writing(place) as staged:
-        shutil.move(records, staged)  # `records` may be a link to another disk
-    integrity.seal(db, place)
+def put_in_place(db: Connection, project: Project, folders: Sequence[Path]) -> None:
+    """These folders of records, in place of any that a killed load left, or that are damaged."""
+    with writing_into(project.path / "records", first="") as staging:
+        for records in folders:
+            remove(folder(project, records.name))
+            shutil.move(records, staging / records.name)  # `records` may be a link to another disk
+    for records in folders:
+        integrity.seal(db, folder(project, records.name))
 
 
 def in_graph(project: Project) -> list[str]:
@@ -183,8 +186,11 @@ def show(db: duckdb.DuckDBPyConnection, name: str, folders: Sequence[Path]) -> N
     """Show the records in some folders as the views `<name>_posts`, `<name>_profiles` and so on."""
     files = [path for each in folders for path in sorted(each.glob("*.parquet"))]
     for table, record in TABLES.items():
-        parts = [str(path) for path in files if path.name.startswith(f"{table}-")]
-        relation = (
-            db.read_parquet(parts, hive_partitioning=False) if parts else db.from_arrow(schema(record).empty_table())
-        )
+        parts = [path for path in files if path.name.startswith(f"{table}-")]
+        if not parts:
+            relation = db.from_arrow(schema(record).empty_table())
+        else:
+            relation = db.read_parquet(list(map(str, parts)), hive_partitioning=False)
+            if sum(path.stat().st_size for path in parts) < SMALL_PART * len(parts):
+                relation = db.from_arrow(relation.to_arrow_table().combine_chunks())
         relation.create_view(f"{name}_{table}")

@@ -4,6 +4,7 @@ A merge named `x` makes a table for each kind of node (`x_User`, ...) and of rel
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 from duckdb import DuckDBPyConnection
 
@@ -66,9 +67,11 @@ def merge_changes(
     `changed` holds the records that come, go or are rewritten. It advances by 1 in all.
     """
     kept = set(old) & set(new)
-    sets = {"old": old, "new": new, "changed": changed, "kept": kept}
-    for name, digests in (sets | {f"only_{x}": set(sets[x]) - kept for x in SIDES}).items():
+    sets = {"changed": set(changed), "kept": kept, "only_old": set(old) - kept, "only_new": set(new) - kept}
+    for name, digests in sets.items():
         store.attach(db, project, name, sorted(digests))
+    for x, table in product(SIDES, ("posts", "profiles", "follows")):
+        db.execute(f"CREATE VIEW {x}_{table} AS FROM kept_{table} UNION ALL FROM only_{x}_{table}")
     _run(db, [_narrowed("profiles", "names", query="SELECT DISTINCT id, screen_name FROM {}")], advance, 0.1)
     for x in SIDES:
         holders(db, x, "names")
