@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import database, state
-from cypher.project.files import SCRATCH, scratch_in, write_private
+from cypher.project.files import LITTER, SCRATCH, scratch_in, write_private
 
 FORMAT_VERSION = 2
 UNFINISHED = (
@@ -35,17 +35,16 @@ class Copy:
     path: str
 
 
-# What Flocklens keeps in a project's folder, and what systems leave in any.
+# What Flocklens keeps in a project's folder.
 _OURS = re.compile(
     r"project\.(json|.*sqlite.*)|records|neo4j|password|dashboard-token|models|results|audits|reports|studies|cache|jobs"
     rf"|tmp|own-writes-.*\.jsonl|\.gitignore|\.(\w+\.)?lock|{re.escape(SCRATCH)}.*"
 )
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep")
 
 
 def others_in(folder: Path) -> list[Path]:
     """What is in a project's folder, and is not the project's."""
-    return sorted(path for path in folder.glob("*") if not _OURS.fullmatch(path.name) and path.name not in _LITTER)
+    return sorted(path for path in folder.glob("*") if not _OURS.fullmatch(path.name) and path.name not in LITTER)
 
 
 def locate(folder: str | Path | None = None) -> Path:
@@ -79,7 +78,7 @@ class Project:
         if not marker.exists():
             self._create(marker)
         try:
-            version = json.loads(marker.read_text())["format_version"]
+            version = json.loads(marker.read_bytes())["format_version"]
         except (ValueError, KeyError, TypeError) as error:
             if not any((self.path / name).exists() for name in (database.FILE, database.SAFE_COPY)):
                 raise self._no_project() from error
@@ -97,12 +96,12 @@ class Project:
     def _create(self, marker: Path) -> None:
         """In a folder that is empty but for an interrupted creation, or in a project that lost its marker."""
         begun = (".lock", database.FILE, f"{database.FILE}-journal") if (self.path / ".lock").exists() else ()
-        is_empty = all(path.name in (*_LITTER, *begun) for path in self.path.glob("*"))
+        is_empty = all(path.name in (*LITTER, *begun) for path in self.path.glob("*"))
         if not is_empty and not any(
             database.is_whole(self.path / name) for name in (database.FILE, database.SAFE_COPY)
         ):
             raise self._no_project()
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.path.mkdir(0o700, parents=True, exist_ok=True)  # Windows heeds this mode, and not chmod's
         self.path.chmod(0o700)
         with self._lock:
             if marker.exists():
@@ -111,7 +110,7 @@ class Project:
                 if not db.execute("SELECT 1 FROM sqlite_master").fetchone() and not exists(self.path):
                     db.executescript(f"BEGIN; {database.TABLES} COMMIT;")
             if not (self.path / ".gitignore").exists():
-                (self.path / ".gitignore").write_text("*\n")
+                (self.path / ".gitignore").write_bytes(b"*\n")
             self.mark(1 if self.loads() else FORMAT_VERSION)  # an upgrade does no harm where it is not needed
 
     def mark(self, version: int) -> None:
@@ -168,6 +167,10 @@ class Project:
     def place_of(self, path: Path) -> str:
         """How to store a resolved path: relative if it is in the project, which may move. `self.path /` undoes it."""
         return str(path.relative_to(self.path) if path.is_relative_to(self.path) else path)
+
+    def model_folder(self, task: str) -> Path:
+        """Windows keeps some names for its devices. No task has a hyphen, so this one is free."""
+        return self.path / "models" / re.sub(r"^(con|prn|aux|nul|com\d|lpt\d)$", r"\1-", task)
 
     def note_copy(self, kind: str, path: Path) -> None:
         with self.database() as db:

@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cypher.errors import FlocklensError
-from cypher.output.progress import step
+from cypher.output.progress import say, step
 from cypher.project import FORMAT_VERSION, Project, check_version, database, exists, integrity, locate, others_in, state
-from cypher.project.files import SCRATCH, writing
+from cypher.project.files import LITTER, SCRATCH, rename, writing
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
@@ -34,6 +34,16 @@ def _files(project: Project) -> dict[str, Path]:
         inside[:] = sorted(name for name in inside if Path(folder, name).resolve() not in seen)
         found |= {Path(folder, name).relative_to(project.path).as_posix(): Path(folder, name) for name in sorted(names)}
     return {name: path for name, path in found.items() if _belongs(name) and not re.match(r"project\..*sqlite", name)}
+
+
+def _whole_files(project: Project) -> dict[str, Path]:
+    """A graph that can't be recovered is left out. It can be rebuilt, and must not keep the labels from a backup."""
+    try:
+        LocalServer(project).close_store()
+    except FlocklensError as error:
+        say(f"{error}\nSo the backup holds all but the graph, which `ingest load` writes again from the records.")
+        return {name: path for name, path in _files(project).items() if not name.startswith("neo4j/")}
+    return _files(project)
 
 
 def _raise(error: OSError) -> None:
@@ -66,8 +76,7 @@ def backup(project: Project, out: str | Path) -> list[str]:
         if state.REMOVAL.get(project):  # records are on their way out, perhaps those of a forgotten account
             project.require_finished_loads()
         integrity.require_whole(project)
-        LocalServer(project).stop()
-        files = _files(project)
+        files = _whole_files(project)
         project.note_copy("backup", out)
         with project.database() as db:
             db.execute("VACUUM INTO ?", (str(scratch / "copy"),))  # labels may be arriving meanwhile
@@ -91,11 +100,12 @@ def restore(
     """A project that is in the way is moved aside, if `may_replace` agrees. Returns where it went."""
     target, aside = locate(folder), None
     is_project = (target / database.FILE).exists() or exists(target)
-    if others := others_in(target) if is_project else list(target.glob("*")):  # they would be moved aside with it
+    others = others_in(target) if is_project else [path for path in target.glob("*") if path.name not in LITTER]
+    if others:  # they would be moved aside with it
         raise FlocklensError(f"{target} holds other files, such as {others[0].name}. Give --project a new folder.")
     with writing(target) as unpacked:
+        unpacked.mkdir(0o700)
         _unpack(Path(file), unpacked)
-        unpacked.chmod(0o700)
         Project(unpacked)
         if is_project:
             if not (may_replace and may_replace()):
@@ -103,10 +113,9 @@ def restore(
                     f"{target} is a project already. Give --project a new folder, or --yes to replace it."
                 )
             aside = target.with_name(f"{target.name}.replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}")
-            old = Project(target, checked=False)
-            with old.lock():
-                LocalServer(old).stop()
-                target.rename(aside)
+            LocalServer(Project(target, checked=False)).stop()  # which waits for any command that is writing
+            rename(target, aside)  # not under the lock: Windows renames no folder in which a file is open
+    target.chmod(0o700)  # it may be the empty folder that was there
     return aside
 
 

@@ -3,14 +3,18 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 SCRATCH = ".flocklens-scratch-"
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep")  # what systems leave in any folder
+PAUSES = (0.05, 0.15, 0.3, 0.5, 1, 1)  # seconds between the tries to rename or delete a file that is in use
 
 
 @contextmanager
@@ -38,7 +42,8 @@ def _owning(folder: Path, wait: bool) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
         lock.release()
         with suppress(OSError):
-            Path(lock.lock_file).unlink()
+            # Windows deletes no file that is still mapped into memory. By its lock file, the folder is found later.
+            Path(lock.lock_file).touch() if folder.exists() else Path(lock.lock_file).unlink()
 
 
 @contextmanager
@@ -52,11 +57,46 @@ def writing_into(folder: Path, first: str, replaced: Iterable[Path] = ()) -> Ite
         yield staging
         for path in replaced:
             if path.name != first:
-                path.unlink(missing_ok=True)
+                _patiently(path, partial(path.unlink, missing_ok=True))
         for path in sorted(staging.iterdir(), key=lambda path: path.name != first):
             if path.is_dir() and (folder / path.name).is_dir():
-                (folder / path.name).rmdir()  # only an empty one gives way
-            path.replace(folder / path.name)
+                _take_the_place_of(folder / path.name, path)
+            else:
+                rename(path, folder / path.name)
+
+
+def _take_the_place_of(empty: Path, staged: Path) -> None:
+    """An empty folder may have to stay: it has hidden files, it is a mount, or on Windows a terminal is in it."""
+    try:
+        empty.rmdir()
+    except OSError:
+        if visible(empty):
+            raise
+        for path in sorted(staged.iterdir()):
+            shutil.move(path, empty / path.name)
+    else:
+        rename(staged, empty)
+
+
+def rename(path: Path, target: Path) -> None:
+    """Over a file that is there, but not over a folder."""
+    _patiently(target if target.exists() else path, partial(path.replace, target))
+
+
+def _patiently(path: Path, change: Callable[[], object]) -> None:
+    """Windows neither renames nor deletes what is open. A virus scanner or a reader of ours soon lets go."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    try:
+        change()
+    except PermissionError as error:
+        raise PermissionError(
+            f"Could not replace or delete {path} ({error.strerror}). If a program has it open, such as a spreadsheet, "
+            "a terminal or the dashboard, close that and try again."
+        ) from error
 
 
 @contextmanager
@@ -76,7 +116,7 @@ def write_private(path: Path, text: str) -> None:
 
 def visible(folder: Path) -> list[Path]:
     """What is in a folder, if it exists, without the hidden files that we and operating systems leave."""
-    return sorted(folder.glob("[!.]*"))
+    return sorted(path for path in folder.glob("[!.]*") if path.name not in LITTER)
 
 
 def cache_folder() -> Path:
@@ -88,6 +128,8 @@ def remove(path: Path) -> None:
     """A file or folder, if it exists. A folder is renamed first, so that it goes whole or not at all."""
     if path.is_dir() and not path.is_symlink():
         with scratch_in(path.parent) as scratch:
-            path.rename(scratch / "removed")
+            if path.exists():  # a killed command's scratch folder has just gone
+                rename(path, scratch / "removed")
+                _patiently(path, partial(shutil.rmtree, scratch / "removed"))  # an erasure must not fail unnoticed
     else:
-        path.unlink(missing_ok=True)
+        _patiently(path, partial(path.unlink, missing_ok=True))

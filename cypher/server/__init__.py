@@ -1,6 +1,7 @@
 """The project's own Neo4j server. It outlives the command that started it, since a start takes seconds."""
 
 import json
+import re
 import secrets
 import shutil
 import socket
@@ -15,6 +16,7 @@ import psutil
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.processes import start_detached
 from cypher.project import Project
 from cypher.project.files import remove, write_private, writing
 from cypher.server import java
@@ -23,6 +25,12 @@ USERNAME = "neo4j"
 ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
+# Both are in the server's working folder, so that no path has to pass through Java's option. See Stopper.java.
+STOPPER, STOP_REQUEST = "stopper.jar", "stop"
+AGENT = f"-javaagent:{STOPPER}={STOP_REQUEST}"
+_OPENED_OR_CLOSED = re.compile(
+    r"""Starting 'DatabaseId\{\w+\[neo4j]|\[neo4j/\w+] Checkpoint triggered by "Database shutdown".* (completed)"""
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class LocalServer:
         self.home = project.path / "neo4j"
         self.log = self.home / "logs" / "neo4j.log"
         self.password_file = project.path / "password"
+        self._debug_log = self.home / "logs" / "debug.log"
         self._pid_file = self.home / "server.json"
         self._signature = f"--home-dir={self.home}"
 
@@ -53,7 +62,7 @@ class LocalServer:
                 f"{self.password_file} is missing. Restore it, or delete {self.home} and load any file again: "
                 "the graph is then rebuilt from the project's records."
             )
-        return self.password_file.read_text().strip()
+        return self.password_file.read_text(encoding="utf-8").strip()
 
     @property
     def has_database(self) -> bool:
@@ -62,11 +71,18 @@ class LocalServer:
     def running(self) -> Running | None:
         """The server, if it is up. A pid counts only while its process is this project's server."""
         with suppress(OSError, ValueError, TypeError, psutil.Error):
-            found = Running(**json.loads(self._pid_file.read_text()))
+            found = Running(**json.loads(self._pid_file.read_bytes()))
             if self._works_here(process := psutil.Process(found.pid)):
                 socket.create_connection(("127.0.0.1", found.port), timeout=30).close()
-                return replace(found, moved=self._signature not in process.cmdline())
+                return replace(found, moved=not self._is_named_by(process))
         return None
+
+    def _is_named_by(self, process: psutil.Process) -> bool:
+        """Whether its command line names this folder, in any spelling: macOS takes `Data` for `data`."""
+        with suppress(OSError, psutil.Error):
+            homes = (word.partition("=")[2] for word in process.cmdline() if word.startswith("--home-dir="))
+            return any(map(self.home.samefile, homes))
+        return False
 
     def _works_here(self, process: psutil.Process) -> bool:
         """A server's working folder follows a rename, while its command line keeps the old name."""
@@ -95,13 +111,42 @@ class LocalServer:
                 if self._signature in (process.info["cmdline"] or ()) or self._works_here(process):
                     # One that has moved, or a stray of a killed command or a deleted project, must not write on the
                     # way out. The next start recovers from the log.
-                    _end(process, gently=found is not None and process.pid == found.pid and not found.moved)
+                    self._end(process, gently=found is not None and process.pid == found.pid and not found.moved)
             return found is not None
+
+    def close_store(self) -> None:
+        """Stop the server, and leave files that need no recovery. After a crash, that takes a start."""
+        with self.project.lock():
+            self.stop()
+            if self.has_database and not self._closed_cleanly():
+                self.start()
+                self.stop()
+                if not self._closed_cleanly():
+                    raise FlocklensError(f"Neo4j could not recover its database. {self.why_unavailable()}")
+
+    def _closed_cleanly(self) -> bool:
+        log = _read_log(self._debug_log) if self._debug_log.exists() else ""
+        return _OPENED_OR_CLOSED.findall(log)[-1:] == ["completed"]
+
+    def _end(self, process: psutil.Process, gently: bool) -> None:
+        with suppress(psutil.NoSuchProcess):
+            if not gently:
+                process.kill()
+            elif AGENT in process.cmdline():
+                (self.home / STOP_REQUEST).touch()
+            else:  # an earlier release started it
+                process.terminate()
+            deadline = time.monotonic() + 120
+            # Not psutil's wait(): a server whose parent has not collected it stays a zombie.
+            while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.05)
 
     def kill(self) -> None:
         """End the server without the lock, which another thread may hold. Its next start recovers from the log."""
         if found := self.running():
-            _end(psutil.Process(found.pid), gently=False)
+            self._end(psutil.Process(found.pid), gently=False)
 
     def discard(self) -> None:
         """Stop the server, and delete its database and its logs."""
@@ -133,7 +178,7 @@ class LocalServer:
     def _launch(self, browser: bool) -> Running:
         port, browser_port = _free_ports(2)
         command = java.command("browser", "server") if browser else java.command("server")
-        command += [ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
+        command += [AGENT, ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
             if not (self.home / "data" / "dbms" / "auth.ini").exists():
@@ -141,11 +186,11 @@ class LocalServer:
                     write_private(self.password_file, secrets.token_hex(24))
                 java.admin(self.home, "dbms", "set-initial-password", self.password)
             self.log.parent.mkdir(exist_ok=True)
-            self.log.write_text("")
-            with self.log.open("a") as log:  # Neo4j adds to this file too; Java's own last words arrive here
-                process = subprocess.Popen(
-                    command, cwd=self.home, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-                )
+            self.log.write_bytes(b"")
+            shutil.copyfile(Path(__file__).with_name(STOPPER), self.home / STOPPER)
+            (self.home / STOP_REQUEST).unlink(missing_ok=True)
+            with self.log.open("ab") as log:  # Neo4j adds to this file too; Java's own last words arrive here
+                process = start_detached(command, cwd=self.home, stdout=log, stderr=log)
             try:
                 self._wait_for(process)
             except BaseException:
@@ -159,28 +204,20 @@ class LocalServer:
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while " Started." not in (log := self.log.read_text(errors="replace")):
+        while " Started." not in (log := _read_log(self.log)):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise FlocklensError(f"Neo4j did not start. From {self.log}:\n{java.cause(log)}")
             time.sleep(0.05)
 
     def why_unavailable(self) -> str:
         """What the log says when the server is up but its database is not."""
-        debug_log = self.home / "logs" / "debug.log"
-        return f"From {debug_log}:\n{java.cause(debug_log.read_text(errors='replace')[-200_000:])}"
+        return f"From {self._debug_log}:\n{java.cause(_read_log(self._debug_log)[-200_000:])}"
+
+
+def _read_log(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
 
 
 def _free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
-
-
-def _end(process: psutil.Process, gently: bool) -> None:
-    with suppress(psutil.NoSuchProcess):
-        process.terminate() if gently else process.kill()
-        deadline = time.monotonic() + 120
-        # Not psutil's wait(): a server whose parent has not collected it stays a zombie.
-        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-            if time.monotonic() > deadline:
-                process.kill()
-            time.sleep(0.05)

@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 from analytics import audit
@@ -14,6 +15,7 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.labels import audits, tasks, voting
 from cypher.project import Project, backup, state
+from cypher.server import LocalServer, java
 from ingest import loader
 from ingest.undo import history
 from tests.samples import command, dump
@@ -21,12 +23,15 @@ from tests.samples import command, dump
 STORED = Path(__file__).parents[2] / "stored"
 
 
-def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp_path):
+def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp_path, monkeypatch):
+    monkeypatch.setattr(psutil.Process, "terminate", psutil.Process.kill)  # as on Windows
     with Graph(local_project) as graph:
         graph.write("CREATE (:User {id: '1', has_profile: true, pred_bot: 'bot'})")
         voting.cast(graph, "bot", "1", "someone", "bot")
         drawn, before, revision = audit.draw(graph, "bot"), dump(graph), graph.revision()
     command("cypher", "backup", tmp_path / "kept", "--project", local_project.path)
+    log = (LocalServer(local_project).home / "logs" / "debug.log").read_text("utf-8")
+    assert (log.count("Logging config in use"), "Bolt server has been shut down" in log) == (1, True)
     assert (
         "there already"
         in command("cypher", "backup", tmp_path / "kept", "--project", local_project.path, check=False).stderr
@@ -40,6 +45,26 @@ def test_a_project_comes_back_whole_and_replaces_none_unasked(local_project, tmp
     with Graph(local_project) as graph:
         assert (dump(graph), graph.revision(), audits.listed(local_project)) == (before, revision, [drawn])
     assert labels.read(local_project, "bot").votes == {"1": {"someone": "bot"}}
+
+
+@pytest.mark.slow
+def test_a_backup_never_holds_a_store_that_needs_recovery(local_project, tmp_path, monkeypatch):
+    server = LocalServer(local_project)
+    with Graph(local_project) as graph:
+        graph.write("CREATE (:Marker)")
+    server.kill()
+    with monkeypatch.context() as patch:
+        patch.setitem(java.SETTINGS, "server.bolt.enabled", "perhaps")
+        kept = backup.backup(local_project, tmp_path / "without")
+    assert "project.sqlite" in kept and not any(name.startswith("neo4j") for name in kept)
+
+    backup.backup(local_project, tmp_path / "with")
+    backup.restore(tmp_path / "with", local_project.path, lambda: True)
+    with Graph(local_project) as graph:
+        assert graph.read("MATCH (m:Marker) RETURN count(m) AS n") == [{"n": 1}]
+    before = next(tmp_path.glob("*.replaced-*"))
+    logs = [(each / "neo4j" / "logs" / "debug.log").read_text("utf-8") for each in (before, local_project.path)]
+    assert ["Recovery required" in log for log in logs] == [True, False]
 
 
 def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(tmp_path):
