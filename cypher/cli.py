@@ -209,4 +209,4 @@ def restore(file: Path, yes: YesOption = False, as_json: JsonOption = False, pro
 
 
 def main() -> None:
-    commands.run(app)
+    commands.run(app, expand_arguments=False)  # or on Windows a query's $username would become the user's name

@@ -1,5 +1,6 @@
 """What the four console scripts share: common options, printing, and turning errors into one message."""
 
+import io
 import json
 import os
 import sqlite3
@@ -48,9 +49,14 @@ def new_app(description: str) -> typer.Typer:
     return app
 
 
-def run(app: typer.Typer) -> None:
+def run(app: typer.Typer, expand_arguments: bool = True) -> None:
+    """Windows' shells leave `*`, `~` and variables to the program, and Typer expands them if `expand_arguments`."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or pipe would get Windows' local code page, and a second carriage return in each line of CSV.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
     try:
-        app()
+        app(windows_expand_args=expand_arguments)
     except MENDABLE as error:
         say(f"Error: {error}")
         sys.exit(1)

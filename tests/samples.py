@@ -199,7 +199,7 @@ def _as_a_process(line):
 def command_in_a_process(script, *arguments, check=True):
     """`command` by the installed script, for where a process of its own is the point."""
     line = [Path(sys.executable).with_name(script), *map(str, arguments)]
-    return _checked(subprocess.run(line, capture_output=True, text=True, input=""), check)
+    return _checked(subprocess.run(line, capture_output=True, encoding="utf-8", input=""), check)
 
 
 def _checked(done, check):

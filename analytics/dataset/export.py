@@ -55,7 +55,7 @@ class ExportOptions:
             raise FlocklensError(f"There is no preset {preset!r}. The only one is mgtab.")
         text = text or ("labse" if preset else "lsa")
         return cls(
-            str(Path(text).resolve()) if "/" in text and Path(text).is_dir() else text,
+            str(Path(text).resolve()) if Path(text).name != text and Path(text).is_dir() else text,
             preset,
             str(Path(accounts).resolve()) if accounts else None,
         )

@@ -61,7 +61,7 @@ def remake_sides(graph: Graph, earlier: Predictions) -> Predictions:
 
 def _make(graph: Graph, task: str, seeds: dict[str, list[Seed]], features: ExportOptions, again: bool) -> Predictions:
     project = graph.project
-    out = (project.path / "models" / task).resolve()
+    out = project.model_folder(task).resolve()
     saved.check_destination(out)
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
     by_retweets = any(seed.id_hash for listed in seeds.values() for seed in listed)

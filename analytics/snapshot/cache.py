@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from cypher.graph import Graph
@@ -42,7 +43,8 @@ class Cache:
         variants = sorted(self._folder.glob(f"{kind}-*"), key=lambda path: -path.stat().st_mtime)
         others = [path for path in self._graph.project.snapshots() if path != self._folder]
         for path in (*variants[VARIANTS - 1 :], *others):
-            remove(path)
+            with suppress(PermissionError):  # on Windows, while an open model reads it; it goes another time
+                remove(path)
 
 
 def link(source: Path, target: Path) -> Path:

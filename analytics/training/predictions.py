@@ -39,7 +39,7 @@ def train_on_graph(
             "Label some accounts outside its audits, or run `analytics refresh` to use the seeds again."
         )
     labels.require_task(project, task)
-    out = Path(out or project.path / "models" / task).resolve()
+    out = Path(out or project.model_folder(task)).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
     with exported(graph, features) as folder:
         card = fitting.train(read_export(folder), task, out, options, ledger.unless_erased(graph, sources))

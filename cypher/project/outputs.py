@@ -18,7 +18,7 @@ def is_ours(path: Path, listed: bool) -> bool:
     """Whether a file is as Flocklens wrote it. `listed`: an earlier output at that place names it."""
     if path.is_symlink() or not path.is_file():
         return False
-    return _checksum(path) in _record(path).read_text().split() if _record(path).exists() else listed
+    return _checksum(path) in _record(path).read_text("ascii", "replace").split() if _record(path).exists() else listed
 
 
 def require_ours(paths: Iterable[Path], kind: str, listed: Collection[str] = ()) -> None:
@@ -63,5 +63,5 @@ def _remember(path: Path, content: Path) -> None:
     """Before the rename, and beside the earlier checksums, so that a kill leaves no file of ours unknown."""
     with suppress(OSError):  # where the home folder is read-only, a lone table is then never replaced
         _record(path).parent.mkdir(parents=True, exist_ok=True)
-        with _record(path).open("a") as record:
+        with _record(path).open("a", encoding="ascii") as record:
             record.write(f"{_checksum(content)}\n")

@@ -45,7 +45,7 @@ def gather(folder: Path, file: str, stem: str, header: list[str] | None) -> str:
         out.writelines(
             json.dumps({"file": file, "line": each.line, "reason": each.reason}) + "\n" for each in _parts(folder)
         )
-    name = f"{stem[:150]}.rejected.{'csv' if header else 'jsonl'}"
+    name = f"{stem[:100]}.rejected.{'csv' if header else 'jsonl'}"  # Windows allows a path 260 characters
     kept = (
         next(same)
         for _, same in groupby((each for each in _parts(folder) if each.raw), lambda each: (each.line, each.raw))

@@ -147,4 +147,5 @@ def test_a_damaged_token_is_replaced_by_one_that_only_the_owner_reads(tmp_path, 
     project = Project(tmp_path)
     (path := tmp_path / TOKEN_FILE).write_bytes(damaged)
     assert len(token := token_of(project)) == 48
-    assert (path.read_text(), path.stat().st_mode & 0o777) == (token, 0o600)
+    assert path.read_text() == token
+    assert path.stat().st_mode & 0o777 == 0o600 or sys.platform == "win32"  # which has no such modes

@@ -1,7 +1,6 @@
 """Real signals, at chosen steps of real commands. The same command must then end in an unbroken run's graph."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -17,6 +16,8 @@ from cypher.server import LocalServer
 from ingest import loader, synthetic
 from tests.conftest import emptied
 from tests.samples import command, dump, user, write_lines
+
+resource = pytest.importorskip("resource", reason="Windows has neither these limits nor these signals")
 
 # Runs a command, and sends a signal to a process when a step has advanced for the n-th time.
 DOOMED = """

@@ -39,12 +39,13 @@ def test_a_lone_table_is_known_again_by_its_content(tmp_path):
 @pytest.mark.parametrize("names", [(".bashrc", ".config"), (".git",), ("project.sqlite",), ("project.json", "src")])
 def test_a_folder_of_other_files_is_not_adopted_or_moved(tmp_path, names):
     tmp_path.chmod(0o755)
+    mode = tmp_path.stat().st_mode
     for name in names:
         (tmp_path / name).write_text("{}")
     for act in (Project, lambda folder: backup.restore(ROOT / "tests" / "stored" / "format-1.backup", folder)):
         with pytest.raises(FlocklensError, match=r"holds other files|is a project already"):
             act(tmp_path)
-    assert (sorted(path.name for path in tmp_path.iterdir()), tmp_path.stat().st_mode & 0o777) == (sorted(names), 0o755)
+    assert (sorted(path.name for path in tmp_path.iterdir()), tmp_path.stat().st_mode) == (sorted(names), mode)
 
 
 def test_the_users_folders_inside_a_project_stay(graph, tmp_path):

@@ -1,10 +1,9 @@
 """A user's own Neo4j, and a Dask cluster."""
 
-import os
-import signal
 import threading
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
 from cypher import server as servers
@@ -74,7 +73,7 @@ def test_a_cluster_reads_the_same_records_although_a_worker_dies(scheduler, coll
     def listen(step, share):
         steps.append(step)
         if len(steps) == 8:
-            os.kill(next(iter(scheduler.workers.values())).pid, signal.SIGKILL)
+            psutil.Process(next(iter(scheduler.workers.values())).pid).kill()
 
     monkeypatch.setattr(progress, "listeners", [listen])
     with workers.on_cluster(scheduler.scheduler_address):
