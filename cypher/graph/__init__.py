@@ -2,7 +2,9 @@
 
 import logging
 import os
+import random
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -20,7 +22,7 @@ from cypher.schema import RELATIONS, RELATIONSHIPS
 from cypher.server import USERNAME, LocalServer
 from cypher.workers import results_in_order
 
-# The driver warns of each retry of a transaction. One that fails for good is raised, and explained below.
+# The driver warns of each connection that it loses. What fails for good is raised, and explained below.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 Row = dict[str, Any]
@@ -70,14 +72,13 @@ class Graph:
             self.database = "neo4j"
         self.uri = uri
         self.auth = auth
+        self._patience = PATIENCE if start and not self._server else 3
         with self._explained():
             self.driver = neo4j.GraphDatabase.driver(
                 uri,
                 auth=auth,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
-                initial_retry_delay=0.1,
-                max_transaction_retry_time=PATIENCE if start and not self._server else 3,
             )
             check_server(self.driver.get_server_info().agent)
         self._is_ours = self._server is not None
@@ -119,12 +120,12 @@ class Graph:
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         with self.session() as session:
-            return session.execute_read(_rows, query, parameters)
+            return _retried(session, query, parameters, self._patience)
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:
         """Run `query` in one transaction, which is retried after a passing failure."""
         with self.session(write=True) as session:
-            return session.execute_write(_rows, query, parameters)
+            return _retried(session, query, parameters, self._patience)
 
     def write_in_batches(self, query: str, /, **parameters: Any) -> None:
         """Run a query that commits as it goes (`IN TRANSACTIONS`)."""
@@ -173,6 +174,15 @@ class Graph:
             reason = self._server.why_unavailable() if self._server else error.message
             raise Stopped(f"Neo4j is up, but its database is not. {reason}") from error
         except exceptions.Neo4jError as error:
+            if _lacks_memory(error):
+                mend = (
+                    "use a Neo4j of your own that has more (NEO4J_URI)"
+                    if self._server
+                    else "raise that limit in the server's settings, and its heap if need be"
+                )
+                raise FlocklensError(
+                    f"Neo4j has too little memory for this. Ask for less at once, or {mend}. It says: {error.message}"
+                ) from error
             if self._server and re.search("critical error|No space left|Could not (apply|append)", error.message or ""):
                 self._server.kill()  # it would refuse all work from now on
                 raise Stopped(
@@ -189,7 +199,26 @@ class Graph:
             raise FlocklensError(f"Could not use Neo4j at {self.uri}: {error}{too_old}") from error
 
 
-def _rows(transaction: neo4j.ManagedTransaction, query: str, parameters: Row) -> list[Row]:
+def _lacks_memory(error: Exception) -> bool:
+    return isinstance(error, exceptions.Neo4jError) and bool(re.search("OutOfMemory|MemoryLimit", error.code or ""))
+
+
+def _retried(session: neo4j.Session, query: str, parameters: Row, patience: float) -> list[Row]:
+    """The driver's own retries can't be told to give up on a lack of memory, which it takes for a passing failure."""
+    pause, deadline = 0.1, None
+    while True:
+        try:
+            with session.begin_transaction() as transaction:
+                return _rows(transaction, query, parameters)
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            deadline = deadline or time.monotonic() + patience
+            if not error.is_retryable() or _lacks_memory(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(pause * random.uniform(0.8, 1.2))  # or two that deadlocked would meet again
+        pause = min(2 * pause, 5)
+
+
+def _rows(transaction: neo4j.Transaction, query: str, parameters: Row) -> list[Row]:
     result = transaction.run(query, parameters)
     keys = result.keys()
     # Record.data() would walk every element of every list.
