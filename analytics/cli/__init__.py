@@ -43,6 +43,7 @@ def export(
     text: TextOption = None,
     preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
     accounts: AccountsOption = None,
+    device: DeviceOption = "auto",
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -201,6 +202,7 @@ def refresh(
     only: Annotated[
         str | None, typer.Option(help="One result: relations, predictions:TASK, clusters, rings, stories or signs.")
     ] = None,
+    device: DeviceOption = "auto",
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,

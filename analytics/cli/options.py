@@ -22,7 +22,23 @@ RelationsOption = Annotated[list[str] | None, typer.Option(help="Names or number
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="The (first) random seed.")]
 AccountsOption = Annotated[Path | None, typer.Option(help="Keep to this list of accounts, from `analytics select`.")]
 BatchesOption = Annotated[str, typer.Option(help="How GNNs train: full, sampled, or auto by the graph's size.")]
-DeviceOption = Annotated[str, typer.Option(help="Where GNNs run: auto, cpu, cuda or cuda:N.")]
+
+
+def _for_the_whole_command(context: typer.Context, device: str) -> str:
+    """Text may be encoded deep inside any step, so a command only has to offer the option."""
+    if device != "auto":
+        from analytics.models.device import on_device
+
+        context.with_resource(on_device(device))
+    return device
+
+
+DeviceOption = Annotated[
+    str,
+    typer.Option(
+        help="Where GNNs and sentence encoders run: auto, cpu, cuda or cuda:N.", callback=_for_the_whole_command
+    ),
+]
 
 
 class ListCommand(TyperCommand):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.cli.options import TextOption, analysing
+from analytics.cli.options import DeviceOption, TextOption, analysing
 from cypher.commands import JsonOption, ProjectOption, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
@@ -22,6 +22,7 @@ def sides(
     ],
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,  # as in --seed a=x b=y
     text: TextOption = None,
+    device: DeviceOption = "auto",
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:

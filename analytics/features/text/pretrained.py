@@ -16,16 +16,19 @@ from scipy import sparse
 
 from analytics.features.text import Unfitted
 from analytics.features.text.counting import count_terms, inverse_frequency
+from analytics.models.device import choose_device, claim_device, explaining_full_gpu, wanted
 from cypher import workers
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 
 POSTS_A_COMMIT = 512
 MISSING_FILE = (OSError, ValueError, TypeError)  # which one depends on the file
+ON_THE_CPU = "Use --device cpu. The posts that are embedded already are kept."
 
 
-def load_model(name: str, device: str | None = None) -> Any:
-    """The model, on the GPU if there is one. Only one that is not yet on this machine makes it contact a host."""
+@explaining_full_gpu(ON_THE_CPU)
+def load_model(name: str, device: str = "cpu") -> Any:
+    """Only a model that is not yet on this machine makes it contact a host."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Or loading weights in the older format, even from the cache, asks Hugging Face to convert them.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
@@ -78,7 +81,7 @@ class TokenMean:
     idf: np.ndarray
 
     def __init__(self, name: str) -> None:
-        model = load_model(name, "cpu")
+        model = load_model(name)
         self._tokenizer = model.tokenizer
         self._table = model[0].auto_model.get_input_embeddings().weight.detach().float().numpy()
 
@@ -111,7 +114,9 @@ class SentenceMean(Unfitted):
     """The mean of the posts' embeddings. Each text is embedded once and kept, so an interrupted run resumes."""
 
     def __init__(self, name: str, cache: Path | None) -> None:
-        self._name, self._model = name, load_model(name)
+        # A cluster's workers do the embedding, and need the GPUs.
+        device = "cpu" if workers.is_on_cluster() else str(choose_device(apple=True))
+        self._name, self._model = name, load_model(name, device)
         self._cache: Path | str = ""  # SQLite's name for a temporary file
         if cache:
             cache.mkdir(parents=True, exist_ok=True)
@@ -124,6 +129,7 @@ class SentenceMean(Unfitted):
             digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
         return digest.hexdigest()[:16]
 
+    @explaining_full_gpu(ON_THE_CPU)
     def encode(self, posts: Path, rows: int) -> np.ndarray:
         sums = np.zeros((rows, len(self._model.encode("width", show_progress_bar=False))), np.float32)
         counts = np.zeros(rows, np.float32)
@@ -135,7 +141,8 @@ class SentenceMean(Unfitted):
             db.execute("CREATE TABLE IF NOT EXISTS vectors (text_hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
             batches, asking = tee(file.iter_batches(POSTS_A_COMMIT, columns=["row", "text"]))
             unknown = (_unknown(db, batch["text"].to_pylist()) for batch in asking)
-            embed = partial(_embed, self._name if workers.is_on_cluster() else self._model)
+            here, there = partial(_embed, self._model), partial(_embed_on_worker, self._name, wanted.get())
+            embed = there if workers.is_on_cluster() else here
             for batch, fresh in zip(batches, workers.run(embed, unknown), strict=True):
                 with db:
                     db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh)
@@ -163,13 +170,15 @@ def _unknown(db: sqlite3.Connection, texts: list[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _workers_model(name: str) -> Any:
-    return load_model(name)
+def _workers_model(name: str, device: str) -> Any:
+    return load_model(name, claim_device(device))
+
+
+def _embed_on_worker(name: str, device: str, texts: list[str]) -> list[tuple[bytes, bytes]]:
+    """A worker on a cluster is given the model's name, and loads it once."""
+    return _embed(_workers_model(name, device), texts) if texts else []
 
 
 def _embed(model: Any, texts: list[str]) -> list[tuple[bytes, bytes]]:
-    """A worker on a cluster is given the model's name, and loads it once."""
-    if not texts:
-        return []
-    vectors = (_workers_model(model) if isinstance(model, str) else model).encode(texts, show_progress_bar=False)
+    vectors = model.encode(texts, show_progress_bar=False) if texts else []
     return [(_key(text), vector.astype(np.float32).tobytes()) for text, vector in zip(texts, vectors, strict=True)]
