@@ -4,8 +4,19 @@ name: flocklens
 services:
   neo4j:
     image: neo4j:5.26-community
+    # The image's own script can't take these passwords, and would print them in the log. So they never reach it.
+    entrypoint:
+      - bash
+      - -c
+      - |
+        password=$${NEO4J_AUTH#neo4j/}
+        if [[ $$password == */* || $$password == [-@]* || $${#password} -lt 8 ]]; then
+          echo "NEO4J_PASSWORD needs 8 or more characters, with no / in it, and no - or @ first." >&2
+          exit 1
+        fi
+        exec tini -g -- /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters}
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters without a slash}
       NEO4J_server_memory_heap_max__size: 2g
       NEO4J_server_memory_pagecache_size: 2g
       NEO4J_dbms_usage__report_enabled: "false"
@@ -35,11 +46,11 @@ services:
     environment:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_USERNAME: neo4j
-      NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters}
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters without a slash}
     ports:
       - 127.0.0.1:8501:8501
     volumes:
-      - project:/project
+      - work:/work
       - ${FLOCKLENS_FILES:-./data}:/files:ro
     depends_on:
       neo4j:
@@ -47,4 +58,4 @@ services:
 
 volumes:
   graph:
-  project:
+  work:
