@@ -28,6 +28,8 @@ STEPS = {
     "train": ("analytics", "train", "--task", "bot"),
     "clusters": ("analytics", "clusters"),
     "coordination": ("analytics", "coordination"),
+    "stories": ("analytics", "stories"),
+    "signs": ("analytics", "signs"),
     "dashboard": (),
     "adding 1%": ("ingest", "load", "data/later.jsonl"),
 }

@@ -103,33 +103,26 @@ def set_initial_password(path: Path, user: str, password: str) -> None:
     write_private(path, f"{user}:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
 
 
-def admin(home: Path, *arguments: str, cwd: Path | None = None, advance: Advance = no_progress) -> None:
-    """Run `neo4j-admin` on `home`. Arguments travel in a file, where other users can't see a password.
-
-    It advances by 1 for each line of progress that the program prints.
-    """
-    argument_file, said = home / "arguments", []
-    write_private(argument_file, "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
-    try:
-        with subprocess.Popen(
-            [*command("server"), f"@{argument_file}"],
-            env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
-            cwd=cwd or home,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process:
-            try:
-                for line in process.stdout or ():
-                    said.append(line)
-                    advance(bool(re.match(r"[-. ]+\d+% ", line)))
-            except BaseException:
-                process.kill()
-                raise
-    finally:
-        argument_file.unlink(missing_ok=True)
+def admin(home: Path, *arguments: str, cwd: Path, advance: Advance = no_progress) -> None:
+    """Run `neo4j-admin` on `home`. It advances by 1 for each line of progress that the program prints."""
+    said = []
+    with subprocess.Popen(
+        [*command("server"), "org.neo4j.cli.AdminTool", *arguments],
+        env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            for line in process.stdout or ():
+                said.append(line)
+                advance(bool(re.match(r"[-. ]+\d+% ", line)))
+        except BaseException:
+            process.kill()
+            raise
     if process.returncode:
         raise FlocklensError(f"neo4j-admin {' '.join(arguments[:2])} failed:\n{cause(''.join(said))}")
 

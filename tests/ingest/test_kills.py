@@ -24,6 +24,8 @@ DOOMED = """
 import importlib, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits deafness to Ctrl-C
 from cypher.output import progress
+from ingest.store import sync
+sync.WORTH_IMPORTER = 0
 step, count, victim, how, script = sys.argv[1:6]
 seen = []
 def listen(name, share):

@@ -15,7 +15,7 @@ from cypher.output import progress
 from cypher.project import Project
 from cypher.server import LocalServer
 from ingest import loader
-from ingest.store import bolt
+from ingest.store import bolt, sync
 from ingest.undo import history
 from tests.ingest.lookalikes import FILES
 from tests.samples import SHARED, archived, command, dump, edges, needs_real_data, nodes, tweet, user, wipe, write_lines
@@ -163,6 +163,7 @@ def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, collect
     paths = [collection, write_lines(tmp_path / "awkward", [*records, archived(9, 9, "a", "@b QT @c")])]
     loader.load(graph.project, paths)
     monkeypatch.delenv("NEO4J_URI")
+    monkeypatch.setattr(sync, "WORTH_IMPORTER", 4000)
     monkeypatch.setattr(bolt, "write_changes", None)  # an empty local graph must not need it
     LocalServer(local_project).start()
     shares = {}
