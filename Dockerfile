@@ -2,9 +2,8 @@
 # Not the slim image: on ARM, as under Docker on a Mac, openTSNE has no wheel and needs a compiler.
 FROM python:3.12
 COPY . /source
-RUN pip install --no-cache-dir /source && useradd --create-home flocklens && install -d -o flocklens /work /work/results
+RUN pip install --no-cache-dir /source && useradd --create-home flocklens && install -d -o flocklens /project /work /work/results
 USER flocklens
-# /work is the volume, and the project a folder in it, which `cypher restore` can rename.
-ENV FLOCKLENS_PROJECT=/work/project FLOCKLENS_CACHE=/work/cache HF_HOME=/work/cache/huggingface
+ENV FLOCKLENS_PROJECT=/project FLOCKLENS_CACHE=/work/cache HF_HOME=/work/cache/huggingface
 WORKDIR /work/results
 CMD ["dashboard", "--in-container"]

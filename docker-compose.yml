@@ -50,6 +50,7 @@ services:
     ports:
       - 127.0.0.1:8501:8501
     volumes:
+      - project:/project
       - work:/work
       - ${FLOCKLENS_FILES:-./data}:/files:ro
     depends_on:
@@ -58,4 +59,5 @@ services:
 
 volumes:
   graph:
+  project:
   work:

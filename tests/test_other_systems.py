@@ -85,6 +85,18 @@ def test_a_backup_is_restored_into_an_empty_folder_and_over_a_project(tmp_path, 
     assert [state.LAST_ID.get(Project(each), "ring") == 77 for each in (aside, folder)] == [True, False]
 
 
+def test_a_backup_is_restored_over_a_mounted_project(tmp_path, monkeypatch):
+    folder = Project(tmp_path / "root" / "project").path
+    state.LAST_ID.put(Project(folder), 77, "ring")
+    before = folder.stat().st_ino, folder.parent.stat().st_mtime_ns
+    monkeypatch.setattr(backup.os.path, "ismount", lambda path: path == folder)
+    monkeypatch.chdir(tmp_path)
+    aside = backup.restore(STORED, folder, lambda: True)
+    assert (aside.parent, folder.stat().st_ino, folder.parent.stat().st_mtime_ns) == (tmp_path, *before)
+    assert [state.LAST_ID.get(Project(each), "ring") == 77 for each in (aside, folder)] == [True, False]
+    assert Project(folder).loads()
+
+
 def test_an_open_file_is_waited_for_and_then_named(tmp_path, windows_rules, monkeypatch):
     (table := tmp_path / "table.csv").write_text("old")
     with table.open() as reader:

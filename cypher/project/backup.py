@@ -4,16 +4,18 @@ import json
 import lzma
 import os
 import re
+import shutil
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import say, step
 from cypher.project import FORMAT_VERSION, Project, check_version, database, exists, integrity, locate, others_in, state
-from cypher.project.files import LITTER, SCRATCH, rename, writing
+from cypher.project.files import LITTER, SCRATCH, remove, rename, scratch_in, writing
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
@@ -103,7 +105,8 @@ def restore(
     others = others_in(target) if is_project else [path for path in target.glob("*") if path.name not in LITTER]
     if others:  # they would be moved aside with it
         raise FlocklensError(f"{target} holds other files, such as {others[0].name}. Give --project a new folder.")
-    with writing(target) as unpacked:
+    is_mounted = os.path.ismount(target)
+    with (_writing_into_mount if is_mounted else writing)(target) as unpacked:
         unpacked.mkdir(0o700)
         _unpack(Path(file), unpacked)
         Project(unpacked)
@@ -112,11 +115,29 @@ def restore(
                 raise FlocklensError(
                     f"{target} is a project already. Give --project a new folder, or --yes to replace it."
                 )
-            aside = target.with_name(f"{target.name}.replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}")
+            aside = unpacked.parents[1] / f"{target.name}.replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}"
             LocalServer(Project(target, checked=False)).stop()  # which waits for any command that is writing
-            rename(target, aside)  # not under the lock: Windows renames no folder in which a file is open
+            # Not under the lock: Windows renames no folder in which a file is open.
+            (_move_out_of_mount if is_mounted else rename)(target, aside)
     target.chmod(0o700)  # it may be the empty folder that was there
     return aside
+
+
+@contextmanager
+def _writing_into_mount(target: Path) -> Iterator[Path]:
+    """A mounted folder, such as Docker's volume, can't be renamed, and nothing can be made beside it."""
+    if Path.cwd().is_relative_to(target):
+        raise FlocklensError(f"{target} is a mounted folder. Run this from a folder outside it.")
+    with scratch_in(Path.cwd()) as scratch:
+        yield scratch / target.name
+        shutil.copytree(scratch / target.name, target, dirs_exist_ok=True)
+
+
+def _move_out_of_mount(target: Path, aside: Path) -> None:
+    with writing(aside) as staged:
+        shutil.copytree(target, staged, symlinks=True, ignore=shutil.ignore_patterns(*LITTER))
+    for path in [path for path in target.iterdir() if path.name not in LITTER]:
+        remove(path)
 
 
 def _unpack(file: Path, folder: Path) -> None:
