@@ -57,7 +57,7 @@ def visits() -> dict[str, tuple[str, str]]:
     return {
         "Overview": ("", "Next step"),
         "Clusters": ("clusters", "largest first"),
-        "A cluster": ("clusters?cluster=1", "Central accounts"),
+        "A cluster": ("clusters?cluster=1", "Most tied members"),
         "Account search": ("account", "posted most"),
         "The largest hub": (f"account?id={hub}", "Evidence"),
         "The heaviest poster": (f"account?id={poster}", "Evidence"),
@@ -122,6 +122,7 @@ def run() -> None:
             print(f"{machine()}\nThe app started in {time.perf_counter() - started:.1f} s")
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_viewport_size({"width": 1440, "height": 1000})
+            page.add_init_script("localStorage.setItem('flocklens-name', 'benchmark')")
             started = time.perf_counter()
             page.goto(address)
             print(f"A new browser showed the overview in {wait(page, 'Next step', started):.2f} s")

@@ -10,11 +10,11 @@ from cypher import labels
 from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
-from cypher.labels import tasks, voting
+from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
 from cypher.project.state import fingerprint
 from cypher.server import LocalServer
-from dashboard import connection, markup, parts, running
+from dashboard import address, browser, connection, markup, running
 from dashboard.context import Context
 from dashboard.views import (
     account,
@@ -54,24 +54,25 @@ def main() -> None:
     st.html(HERE / "style.css")
     project = Project()
     seen = fingerprint(project)
-    # Widgets that are made before the page runs keep their values from page to page.
-    with st.sidebar:
-        task, annotator = _settings(project)
-        running.watch(project, seen)
-        st.html(f"<script>{(HERE / 'links.js').read_text()}</script>", unsafe_allow_javascript=True)
-    pages = st.session_state["pages"] = {
-        title.lower(): st.Page(
-            partial(_draw, show, project, task, annotator),
-            title=title,
-            icon=f":material/{icon}:",
-            url_path=title.lower(),
-        )
+    pages = [
+        st.Page(partial(_draw, show, project), title=title, icon=f":material/{icon}:", url_path=title.lower())
         for title, (icon, show) in PAGES.items()
-    }
-    st.navigation(list(pages.values())).run()
+    ]
+    page = st.navigation(pages, position="hidden")
+    address.read(page.title)
+    menu = st.sidebar.container(gap=12)
+    _choose_task(project)
+    for each in pages:
+        menu.page_link(each, width="stretch", query_params={"task": task} if (task := address.get("task")) else None)
+    ready = browser.connect()
+    with st.sidebar:
+        running.watch(project, seen)
+    if ready:
+        page.run()
 
 
-def _draw(show: Callable[[Context], None], project: Project, task: str | None, annotator: str) -> None:
+def _draw(show: Callable[[Context], None], project: Project) -> None:
+    task = address.get("task")
     notices = st.container()
     try:
         graph = connection.graph()
@@ -80,24 +81,18 @@ def _draw(show: Callable[[Context], None], project: Project, task: str | None, a
             with notices:
                 running.offer(project, UNFINISHED, running.updating())
         with connection.recording() as queries:
-            show(Context(graph, tasks.read(project, task) if task else None, annotator))
+            show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
         console.behind_the_page(queries)
     except Stopped:
         _stopped(project)
 
 
-def _settings(project: Project) -> tuple[str | None, str]:
-    """The task and the annotator, which hold for all pages. An address can name them."""
-    names, state = tasks.names(project), st.session_state
-    state.update({key: value for key, value in parts.news_in_address().items() if key in ("task", "annotator")})
-    if state.get("task") not in names:
-        state["task"] = next(iter(names), None)
-    if "annotator" not in state:
-        state["annotator"] = voting.last_annotator(project) or labels.default_annotator()
-    task = st.selectbox("Task", names, key="task", persist_state="session", disabled=not names, placeholder="None yet")
-    return task, st.text_input(
-        "Your name", key="annotator", persist_state="session", help="It is kept with each label that you give."
-    ).strip()
+def _choose_task(project: Project) -> None:
+    """The task holds for all pages, and every address names it. Where one doesn't, the tab's last task stays."""
+    names, state, asked = tasks.names(project), st.session_state, address.get("task")
+    task = state["last task"] = next((name for name in (asked, state.get("last task"), *names) if name in names), None)
+    address.put(task=task)
+    st.sidebar.selectbox("Task", names, disabled=not names, placeholder="None yet", **address.choice("task", names))
 
 
 def _stopped(project: Project) -> None:

@@ -6,8 +6,7 @@ Whatever comes from a file, class and annotator names included, is shown through
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
-from urllib.parse import urlencode
+from typing import Any, Literal
 
 import streamlit as st
 from markupsafe import Markup
@@ -15,6 +14,7 @@ from markupsafe import Markup
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
 from cypher.results.groups import Account
+from dashboard import address
 
 # A post's id, and the address that follows from it. The ids that Flocklens makes match none.
 _ORIGINALS = {
@@ -35,9 +35,9 @@ def _html(template: str, *values: Any) -> Markup:
     return Markup(template).format(*("" if value is None else value for value in values))
 
 
-def show(*parts: Any, kind: str = "") -> None:
+def show(*parts: Any, kind: str = "", width: Literal["stretch", "content"] = "stretch") -> None:
     # Streamlit would take the indent from each line of a tweet.
-    st.html(str(_html('<div class="fl {}">{}</div>', kind, joined(parts, ""))).replace("\n", "&#10;"))
+    st.html(str(_html('<div class="fl {}">{}</div>', kind, joined(parts, ""))).replace("\n", "&#10;"), width=width)
 
 
 def joined(parts: Iterable[Any], between: str = " ") -> Markup:
@@ -90,8 +90,12 @@ def when(time: str | None) -> str:
 
 
 def link(text: Any, page: str, **parameters: Any) -> Markup:
-    query = urlencode({name: value for name, value in parameters.items() if value is not None})
-    return _html('<a class="inner" href="/{}"><bdi>{}</bdi></a>', f"{page}?{query}" if query else page, text)
+    return _html('<a class="inner" href="{}"><bdi>{}</bdi></a>', address.of(page, **parameters), text)
+
+
+def download(text: str, path: str, hint: str) -> Markup:
+    """In a tab of its own, which closes when the file comes, and otherwise says why it didn't."""
+    return _html('<a role="button" href="{}" title="{}" target="_blank">{}</a>', path, hint, text)
 
 
 def name_of(row: Row, id: str = "id") -> str:
@@ -173,9 +177,9 @@ def original(tweet: str) -> Markup:
     anchor = '<a href="{}" target="_blank" rel="noopener noreferrer">{} ↗</a>'
     if found := _MASTODON.fullmatch(tweet):
         return _html(anchor, "https://{}/@{}/{}".format(*found.groups()), f"Original on {found[1]}")
-    for pattern, address in _ORIGINALS.items():
+    for pattern, template in _ORIGINALS.items():
         if found := re.fullmatch(pattern, tweet, re.ASCII):
-            return _html(anchor, address.format(*found.groups()), "Original")
+            return _html(anchor, template.format(*found.groups()), "Original")
     return Markup()
 
 

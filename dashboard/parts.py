@@ -15,7 +15,7 @@ from cypher.labels.votes import UNSURE
 from cypher.period import duration
 from cypher.results.groups import Group
 from cypher.results.rings import wording
-from dashboard import charts, markup
+from dashboard import address, charts, markup
 from dashboard.context import Context
 
 POSTS_A_ROW = 12
@@ -35,26 +35,13 @@ def heading(title: str) -> Any:
     return row
 
 
-def go(page: str, **parameters: Any) -> None:
-    st.switch_page(st.session_state["pages"][page], query_params=parameters)
+go, number_in_address = address.go, address.number
 
 
-def keep_in_address(**values: Any) -> None:
-    address = {name: str(value) for name, value in values.items() if value}
-    if st.query_params.to_dict() != address:
-        st.query_params.from_dict(address)
-    st.session_state["address"] = address
-
-
-def news_in_address() -> dict[str, str]:
-    """What the address says that it did not say when the app last read or wrote it."""
-    known, st.session_state["address"] = st.session_state.get("address", {}), st.query_params.to_dict()
-    return {name: value for name, value in st.query_params.to_dict().items() if value != known.get(name)}
-
-
-def number_in_address(name: str) -> int | None:
-    text = st.query_params.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 10 else None
+def keep_in_address(annotator: str, **values: Any) -> None:
+    """Until the Label page uses `address.choice`."""
+    address.put(**{"audit": None, "list": None} | values)
+    address.write()
 
 
 def paged(total: int, size: int, key: str) -> int:

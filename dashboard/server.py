@@ -17,7 +17,7 @@ from cypher.output.progress import say
 from cypher.project import Project
 from cypher.results import ledger, summary
 from cypher.results.models import Predictions
-from dashboard import app, explainers
+from dashboard import app, downloads, explainers
 from dashboard.access import OwnerOnly
 
 HOSTS = ["127.0.0.1", "localhost"]
@@ -97,5 +97,7 @@ def serve(address: str, port: int, token: str) -> None:
         Middleware(WithHeaders),
         Middleware(OwnerOnly, token=token),
     ]
-    served = st.App(app.main, middleware=middleware, lifespan=announce, on_script_error=app.explain)
+    served = st.App(
+        app.main, routes=[downloads.ROUTE], middleware=middleware, lifespan=announce, on_script_error=app.explain
+    )
     served.run(config=SETTINGS | {"server.address": address, "server.port": port})

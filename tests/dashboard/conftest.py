@@ -69,6 +69,13 @@ class Tab:
         self.page.goto(f"{self.address}/{path}")
         return self.shows(text)
 
+    def sign(self, name):
+        box = self.sidebar.get_by_role("textbox", name="Your name")
+        box.fill(name)
+        box.press("Enter")
+        self.page.wait_for_function("name => sessionStorage.getItem('flocklens-name') == name", arg=name)
+        return self
+
     def follow(self, name, text):
         self.page.get_by_role("link", name=name).first.click()
         return self.shows(text)

@@ -119,11 +119,11 @@ def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
 
 def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collection):
     loader.load(graph.project, [small_collection])
-    first = new_tab().open("label?annotator=one", "Begin with a task")
+    first = new_tab().open("label", "Begin with a task").sign("one")
     for field, text in (("Name", "Tone"), ("Question", "Is it polite?"), ("Classes, one a line", "Polite\n=rude")):
         first.main.get_by_label(field, exact=True).fill(text)
     first.press("Save the task").shows("Is it polite?")
-    second = new_tab().open("label?annotator=two", "You are two")
+    second = new_tab().open("label", "You are one").sign("two").shows("You are two")
 
     expected = {}
     for tab, key, who, label in (
@@ -150,12 +150,12 @@ def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collec
 def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
     load_with_labels(graph, collection, tmp_path, 150)
     old = train_on_graph(graph, "bot").id
-    tab = new_tab().open("?annotator=analyst", "Find the camps").press("Find clusters").shows("act together")
+    tab = new_tab().open("", "Find the camps").sign("analyst").press("Find clusters").shows("act together")
 
     tab.follow("Clusters", "largest first")
     click_on_the_map(tab, "#1c2830")
     tab.shows("Most tied members")
-    assert re.search(r"clusters\?cluster=\d+$", tab.page.url)
+    assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)
     tab.follow("All clusters", "largest first").choose("Label").shows("None")
     click_on_the_map(tab, palette.of_classes("bot", ["human", "bot"])["human"])
     tab.shows(f"These explain model {old}")
@@ -182,7 +182,7 @@ def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab, small_c
     load_with_labels(graph, small_collection, tmp_path, 30)
     train_on_graph(graph, "bot")
     find_clusters(graph)
-    tab = new_tab().open("label?task=bot", "The model says")
+    tab = new_tab().open("label?task=bot", "your name").sign("analyst").shows("The model says")
     skipped, in_front = answer(tab, "s"), account_in_front(tab)
     others = sorted(set(nodes(graph, "User")) - {skipped, in_front})
     details = audits.Draw(population=len(others) + 2, cluster=None, seed=0, model=None)

@@ -102,7 +102,8 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     visit("signs", "of automation")
     visit("rings", "Most involved", HOSTILE)
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
-    visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}", annotator=TAG)
+    tab.sign(TAG)
+    visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}")
     downloads = [tab.download("Download labels")]
     assert tab.page.request.get(offered[0]).body() == downloads[0].read_bytes()
     with browser.new_context() as stranger:

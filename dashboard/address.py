@@ -1,0 +1,140 @@
+"""The address holds what is on screen, so that a reload, Back, Forward and a new tab all give the same page.
+
+A page reads it with `get` and `number`, and leaves by `go` or a `markup.link`. A widget joins it by taking its key and
+its first value from here, and so is given neither:
+
+    words = st.text_input("Words", **address.text("words"))
+    kind = st.selectbox("Kind", KINDS, **address.choice("kind", KINDS))
+    tabs = st.tabs(names, **address.choice("view", names, default=names[0]))
+    skip = address.paged(total, 20)
+
+A value that is the default stays out of the address, and one that the widget can't take counts as the default.
+
+Pages use none of `st.query_params`, `st.switch_page` and `bind=`. Streamlit drops a bound value on Back from another
+page, and `switch_page` leaves an entry in the history that has the old path with the new query.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, NoReturn
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+FIRST_DAY, LAST_DAY = date(2006, 1, 1), date(2099, 12, 31)
+Arguments = dict[str, Any]  # for a widget
+
+
+@dataclass
+class Visit:
+    """From one link, Back or Forward to the next. Meanwhile the widgets change `values`, and the browser follows."""
+
+    number: int
+    page: str
+    values: dict[str, str]
+    earlier: list[dict[str, str]] = field(default_factory=list)  # what the address has held during this visit
+    leaving_for: str | None = None
+
+
+def visit() -> Visit:
+    return st.session_state["visit"]
+
+
+def read(page: str) -> None:
+    """Begin a run. A click that follows a change at once still comes with an earlier address, which is no news."""
+    given, last, run = st.query_params.to_dict(), st.session_state.get("visit"), get_script_run_ctx()
+    if not last or last.page != page or given not in last.earlier or (run and run.is_history_navigation):
+        st.session_state["visit"] = Visit(last.number + 1 if last else 0, page, given, [dict(given)])
+
+
+def write() -> None:
+    """Bring the browser up to date. Streamlit adds an entry to its history, unless this run came from there."""
+    now = visit()
+    if now.values != st.query_params.to_dict():
+        now.earlier.append(dict(now.values))
+        st.query_params.from_dict(now.values)
+
+
+def get(name: str) -> str:
+    return visit().values.get(name, "")
+
+
+def number(name: str) -> int | None:
+    return int(get(name)) if get(name).isdecimal() and len(get(name)) < 10 else None
+
+
+def put(**values: Any) -> None:
+    """Change the address from a widget's callback. An empty value takes its name out."""
+    merged = visit().values | {name: "" if value is None else str(value) for name, value in values.items()}
+    visit().values = {name: value for name, value in merged.items() if value}
+
+
+def of(page: str, **values: Any) -> str:
+    """A page's address. It has the chosen task, unless `values` name another."""
+    values.setdefault("task", get("task") or None)
+    query = urlencode({name: value for name, value in values.items() if value is not None})
+    return f"/{page}?{query}" if query else f"/{page}"
+
+
+def go(page: str, **values: Any) -> NoReturn:
+    """Have the browser follow a link. Call it upon a click only, or Back would lead here and at once away again."""
+    visit().leaving_for = of(page, **values)
+    st.rerun()
+
+
+def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[[Any], str] = str) -> Arguments:
+    value, state = default, st.session_state
+    if get(name):
+        with suppress(KeyError, ValueError):
+            value = parse(get(name))
+    key = f"{name} in visit {visit().number}"  # a new widget, so that the browser's old value can't come back
+    if key not in state or state[key] != value:
+        state[key] = value
+
+    def changed() -> None:
+        put(**{"page": None} | {name: None if state[key] in (default, None) else spell(state[key])})
+
+    return {"key": key, "on_change": changed}
+
+
+def text(name: str, default: str = "") -> Arguments:
+    return _held(name, default, str)
+
+
+def choice(name: str, options: Iterable[Any], default: Any = None) -> Arguments:
+    """For a select box, pills, a segmented control or tabs. A select box that can be emptied needs `index=None`."""
+    return _held(name, default, {str(option): option for option in options}.__getitem__)
+
+
+def several(name: str, options: Iterable[str]) -> Arguments:
+    """For a multiselect whose options hold no comma."""
+    return _held(name, [], lambda given: [each for each in options if each in given.split(",")], ",".join)
+
+
+def flag(name: str, default: bool = False) -> Arguments:
+    return _held(name, default, {"true": True, "false": False}.__getitem__, lambda value: str(value).lower())
+
+
+def whole(name: str, least: int, most: int, default: int | None) -> Arguments:
+    """For a slider or a number input, whose bounds it sets too."""
+    held = _held(name, default, lambda given: min(max(int(given), least), most))
+    return held | {"min_value": least, "max_value": most}
+
+
+def day(name: str) -> Arguments:
+    """For a date input that may be empty."""
+    held = _held(name, None, lambda given: min(max(date.fromisoformat(given), FIRST_DAY), LAST_DAY))
+    return held | {"value": None, "min_value": FIRST_DAY, "max_value": LAST_DAY, "format": "YYYY-MM-DD"}
+
+
+def paged(total: int, size: int) -> int:
+    """Draw the page's one pager, and return how many items to skip. A change to any other widget starts it anew."""
+    pages = -(-total // size)
+    if pages < 2:
+        return 0
+    return (
+        st.pagination(pages, width=360, **_held("page", 1, lambda given: min(max(int(given), 1), pages))) - 1
+    ) * size

@@ -1,0 +1,77 @@
+"""Downloads. A page calls `table`, or `file` for anything else:
+
+    downloads.table("Download labels", f"labels-{task}", lambda: (COLUMNS, rows_of(graph, task)))
+
+The function runs at the click, outside the page, so it may not use Streamlit. `st.download_button` would make the file
+and then leave it to be fetched, and throws it away if any two runs of any tab end in between. Here it is one request.
+"""
+
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from markupsafe import Markup
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from cypher.commands import MENDABLE
+from cypher.output.spreadsheet import as_csv
+from dashboard import markup
+from dashboard.workbook import as_workbook
+
+Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # the header, and the rows
+
+
+@dataclass
+class _Offer:
+    name: str
+    make: Callable[[], bytes | Path]
+    key: str = field(default_factory=secrets.token_hex)
+
+
+_offers: WeakValueDictionary[str, _Offer] = WeakValueDictionary()  # each lasts as long as its tab's session
+
+
+def table(label: str, name: str, read: Callable[[], Table]) -> None:
+    """Offer a table as CSV and as a workbook. `name` has no ending, and no other download of the page has it."""
+    markup.show(
+        _link(label, f"{name}.csv", lambda: as_csv(*read()), "As CSV. A spreadsheet would round its long ids"),
+        _link("For Excel", f"{name}.xlsx", lambda: as_workbook(*read()), "As a workbook, which keeps long ids whole"),
+        kind="downloads",
+        width="content",
+    )
+
+
+def file(label: str, name: str, make: Callable[[], bytes | Path]) -> None:
+    markup.show(_link(label, name, make, name), kind="downloads", width="content")
+
+
+def _link(label: str, name: str, make: Callable[[], bytes | Path], hint: str) -> Markup:
+    # The key stays from run to run, so a link works while its page is being drawn again.
+    offer = st.session_state.setdefault(f"download {name}", _Offer(name, make))
+    offer.make, _offers[offer.key] = make, offer
+    return markup.download(label, f"/download/{offer.key}", hint)
+
+
+def _send(request: Request) -> Response:
+    if not (offer := _offers.get(request.path_params["key"])):
+        return PlainTextResponse("This download belongs to a page that was closed. Reload the page.", 404)
+    try:
+        made = offer.make()
+    except MENDABLE as error:
+        return PlainTextResponse(str(error), 409)
+    headers = {
+        "Content-Disposition": f"attachment; filename*=utf-8''{quote(offer.name, '')}",
+        "Cache-Control": "no-store",
+    }
+    respond: Any = FileResponse if isinstance(made, Path) else Response
+    return respond(made, headers=headers, media_type="application/octet-stream")
+
+
+ROUTE = Route("/download/{key}", _send)
