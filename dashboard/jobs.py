@@ -1,34 +1,40 @@
 """Long commands, each in a process of its own. The project keeps the latest one's state, so it outlives any page."""
 
 import json
-import subprocess
 import sys
 import time
+import traceback
 from contextlib import redirect_stdout, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
 
 import psutil
+import typer
 from filelock import FileLock
 
 from cypher import commands
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, TooLittleData
 from cypher.output import progress
+from cypher.processes import start_detached
 from cypher.project import Project
 from cypher.project.files import write_private
+from cypher.server import LocalServer
+from dashboard.wording import without_commands
 
 
 @dataclass(frozen=True)
 class Job:
     title: str
-    command: list[str]  # as typed in a terminal: `analytics` or `cypher`, and its arguments
+    command: list[str]  # as typed in a terminal: `ingest`, `analytics` or `cypher`, and its arguments
+    then: list[list[str]] = field(default_factory=list)  # more commands, which run after it in turn
     started: float = 0
     pid: int = 0
     state: str = "running"  # or done, failed, stopped
     step: str = "Starting"  # of a job that failed: why
     share: float | None = None  # of the step
+    left_out: list[str] = field(default_factory=list)  # why some of several commands made nothing
 
 
 def _file(project: Project, name: str = "latest.json") -> Path:
@@ -69,9 +75,10 @@ def start(project: Project, job: Job) -> None:
     with _guard(project):
         if (other := _read(project)) and other.state == "running" and _process(other):
             raise FlocklensError(f"Wait until this has ended: {other.title}.")
-        with _file(project, "latest.log").open("w") as log:
+        with _file(project, "latest.log").open("a") as log:  # so that `ingest forget` can empty it while it is open
+            log.truncate(0)
             line = [sys.executable, "-P", "-m", __spec__.name, str(project.path)]
-            process = subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+            process = start_detached(line, stdout=log, stderr=log)
         _write(project, replace(job, started=time.time(), pid=process.pid))
 
 
@@ -79,8 +86,20 @@ def stop(project: Project) -> None:
     """Every command is safe to interrupt: a result that is half written is marked as unfinished."""
     with _guard(project):
         if (job := _read(project)) and job.state == "running" and (process := _process(job)):
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                _end(process, project)
             _write(project, replace(job, state="stopped"))
+
+
+def _end(process: psutil.Process, project: Project) -> None:
+    """With all that it started, except a server that is up: the pages need that."""
+    process.suspend()  # so that it starts no more
+    server = LocalServer(project).running()
+    children = [child for child in process.children(recursive=True) if not server or child.pid != server.pid]
+    process.kill()
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.terminate()  # which joblib's tracker outlives, to clear up after the workers
 
 
 def _work(project: Project) -> None:
@@ -88,19 +107,35 @@ def _work(project: Project) -> None:
         job = _read(project)
     assert job
 
+    left_out: list[str] = []
+
     def report(step: str, share: float | None = None, state: str = "running") -> None:
         with _guard(project):
-            _write(project, replace(job, step=step, share=share, state=state))
+            _write(project, replace(job, step=step, share=share, state=state, left_out=left_out))
 
     progress.listeners.append(report)
     try:
-        with redirect_stdout(StringIO()):  # the pages show the result
-            arguments = ["--project", str(project.path), *job.command[1:]]
-            import_module(f"{job.command[0]}.cli").app(arguments, standalone_mode=False)
+        for command in [job.command, *job.then]:
+            try:
+                _run(project, command)
+            except TooLittleData as error:
+                if not job.then:
+                    raise
+                left_out.append(without_commands(str(error)))
+    except typer.BadParameter as error:
+        report(without_commands(error.format_message()), state="failed")
     except commands.MENDABLE as error:
-        report(str(error), state="failed")
+        report(without_commands(str(error)), state="failed")
+    except Exception:
+        traceback.print_exc()
+        report(f"This is a fault in Flocklens. The details are in {_file(project, 'latest.log')}.", state="failed")
     else:
         report("", state="done")
+
+
+def _run(project: Project, command: list[str]) -> None:
+    with redirect_stdout(StringIO()):  # the pages show the result
+        import_module(f"{command[0]}.cli").app(["--project", str(project.path), *command[1:]], standalone_mode=False)
 
 
 if __name__ == "__main__":

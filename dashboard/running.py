@@ -1,7 +1,7 @@
 """Starting jobs from a page, and watching them and the project for changes."""
 
 import time
-from typing import Any
+from typing import NoReturn
 
 import streamlit as st
 
@@ -46,11 +46,21 @@ def _options(**given: object) -> list[str]:
     return [f"--{name}={value}" for name, value in given.items() if value is not None]
 
 
-def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
+def is_busy(project: Project) -> bool:
     latest = jobs.latest(project)
-    busy = latest is not None and latest.state == "running"
-    kind: Any = "primary" if primary else "secondary"
-    st.button(label, key=key, type=kind, disabled=busy, on_click=jobs.start, args=(project, job))
+    return latest is not None and latest.state == "running"
+
+
+def start(project: Project, job: Job) -> NoReturn:
+    """Start it, and draw the page again with its progress."""
+    jobs.start(project, job)
+    st.rerun()
+
+
+def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
+    # Not `on_click`: that has the job of the run before, which lacks what was typed just before the click.
+    if st.button(label, key=key, type="primary" if primary else "secondary", disabled=is_busy(project)):
+        start(project, job)
 
 
 def offer(project: Project, warning: str, job: Job) -> None:
@@ -83,5 +93,9 @@ def _show(project: Project, job: Job) -> None:
         st.button("Stop", size="small", on_click=jobs.stop, args=(project,))
     elif job.state == "failed":
         markup.notice(f"{job.title} failed. {job.step}", "error")
+    elif job.state == "stopped":
+        markup.notice(f"{job.title}: stopped before it was done.", "warning")
+    elif job.left_out:
+        markup.notice("\n".join([f"{job.title}: done, but for a part.", *job.left_out]), "warning")
     else:
-        markup.notice(f"{job.title}: {job.state}.", "done")
+        markup.notice(f"{job.title}: done.", "done")

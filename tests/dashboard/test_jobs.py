@@ -8,6 +8,7 @@ from cypher.errors import FlocklensError
 from cypher.server import LocalServer
 from dashboard import jobs
 from dashboard.jobs import Job
+from dashboard.wording import without_commands
 
 JOB = Job("Projecting", ["cypher", "project"])
 
@@ -20,7 +21,25 @@ def ended(project):
 
 def test_a_job_that_fails_says_why(graph):
     jobs.start(graph.project, Job("Projecting", ["cypher", "project", "--top-k=-1"]))
-    assert (ended(graph.project).state, "--top-k" in ended(graph.project).step) == ("failed", True)
+    job = ended(graph.project)
+    assert (job.state, job.step) == ("failed", "“Max users” must be at least 1, and “Top k” at least 0.")
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("There is nothing to report on. Begin with `ingest load PATH`.", "There is nothing to report on."),
+        ("`analytics coordination` finds rings.", "The Rings page finds rings."),
+        (
+            "Nothing in a.csv: it has no author; give --author ACCOUNT.",
+            "Nothing in a.csv: it has no author; give “Author”.",
+        ),
+        ("give --map id= or --map text=Beitrag", "give “no column” for id or “Beitrag” for text"),
+        ("Nothing in my--file.csv or /tmp/--x.csv.", "Nothing in my--file.csv or /tmp/--x.csv."),
+    ],
+)
+def test_messages_quote_no_command(message, shown):
+    assert without_commands(message) == shown
 
 
 def test_one_job_runs_at_a_time_and_can_be_stopped_or_killed(graph):

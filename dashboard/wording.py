@@ -1,0 +1,41 @@
+"""The commands' messages, for someone who typed no command."""
+
+import re
+
+# Where the dashboard does what a command does, by the command's start.
+_PLACES = {
+    "ingest": "the Data page",
+    "ingest labels": "“Import labels” on the Data page",
+    "ingest status": "the Overview",
+    "analytics refresh": "“Update”",
+    "analytics clusters": "the Clusters page",
+    "analytics coordination": "the Rings page",
+    "analytics stories": "the Stories page",
+    "analytics sides": "the Sides page",
+    "analytics train": "the Predictions page",
+    "cypher start": "“Start the database”",
+}
+# The fields that are not named after their options.
+_FIELDS = {"map": "Columns", "all": "All are of the class", "class": "Classes"}
+_COMMAND = r"`((ingest|analytics|cypher) \w+)[^`]*`"
+_MAPPING = r"--map (?:'([\w:]+)=([^']*)'|([\w:]+)=([^\s,;]*?)(?=[,;.]?(?:\s|$)))"
+_OPTION = r"(?<![^\s'(])--([a-z][a-z-]*)(?: [A-Z]{2,}\b)?"
+
+
+def without_commands(message: str) -> str:
+    """Options become the names of fields. Advice to run a command goes, unless the cause would go with it."""
+    return "\n".join(map(_line, message.split("\n")))
+
+
+def _line(line: str) -> str:
+    cause, *advice = re.split(r"(?<=\.) ", line)
+    line = " ".join([cause, *(each for each in advice if not re.search(_COMMAND, each))])
+    line = re.sub(_COMMAND, lambda found: _PLACES.get(found[1]) or _PLACES.get(found[2], found[0]), line)
+    line = re.sub(_MAPPING, _mapping, line.replace("--map field=column", "--map"))
+    line = re.sub(_OPTION, lambda found: f"“{_FIELDS.get(found[1], found[1].replace('-', ' ').capitalize())}”", line)
+    return line[:1].upper() + line[1:] if cause.startswith("`") else line
+
+
+def _mapping(found: re.Match[str]) -> str:
+    field, column = found[1] or found[3], found[2] or found[4]
+    return f"“{'a column' if column == 'COLUMN' else column or 'no column'}” for {field}"
