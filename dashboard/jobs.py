@@ -1,6 +1,7 @@
 """Long commands, each in a process of its own. The project keeps the latest one's state, so it outlives any page."""
 
 import json
+import os
 import sys
 import time
 import traceback
@@ -21,7 +22,7 @@ from cypher.processes import start_detached
 from cypher.project import Project
 from cypher.project.files import write_private
 from cypher.server import LocalServer
-from dashboard.wording import without_commands
+from dashboard.wording import plainly
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def _work(project: Project) -> None:
     with _guard(project):
         job = _read(project)
     assert job
-
+    os.environ["FLOCKLENS_JOB"] = str(_file(project).parent)  # so that `ingest forget` spares its state
     left_out: list[str] = []
 
     def report(step: str, share: float | None = None, state: str = "running") -> None:
@@ -121,11 +122,11 @@ def _work(project: Project) -> None:
             except TooLittleData as error:
                 if not job.then:
                     raise
-                left_out.append(without_commands(str(error)))
+                left_out.append(plainly(project, str(error)))
     except typer.BadParameter as error:
-        report(without_commands(error.format_message()), state="failed")
+        report(plainly(project, error.format_message()), state="failed")
     except commands.MENDABLE as error:
-        report(without_commands(str(error)), state="failed")
+        report(plainly(project, str(error)), state="failed")
     except Exception:
         traceback.print_exc()
         report(f"This is a fault in Flocklens. The details are in {_file(project, 'latest.log')}.", state="failed")

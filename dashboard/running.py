@@ -1,6 +1,7 @@
 """Starting jobs from a page, and watching them and the project for changes."""
 
 import time
+from collections.abc import Mapping
 from typing import NoReturn
 
 import streamlit as st
@@ -13,6 +14,7 @@ from dashboard import jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
+_WITHOUT_LABELS = {"stories": "stories", "signs": "signs", "clusters": "clusters", "rings": "coordination"}  # by result
 
 
 def training(task: str, earlier: Predictions | None = None) -> Job:
@@ -40,6 +42,15 @@ def coordination(period: Period | None = None, **options: object) -> Job:
 def updating(result: Result | None = None) -> Job:
     only = result and result.key
     return Job(f"Updating {result.title if result else 'the project'}", ["analytics", "refresh", *_options(only=only)])
+
+
+def everything(project: Project, results: Mapping[str, Result]) -> Job:
+    """All that needs no labels, and then the named report. A result that is there keeps its settings."""
+    first, *rest = (
+        updating(results[kind]).command if kind in results else ["analytics", command]
+        for kind, command in _WITHOUT_LABELS.items()
+    )
+    return Job("Running everything", first, [*rest, ["analytics", "report", str(project.path / "reports" / "named")]])
 
 
 def _options(**given: object) -> list[str]:

@@ -43,6 +43,14 @@ class Options:
         except BadRecord as error:
             raise FlocklensError(f"{error}. Give an id or a handle.") from None
 
+    def arguments(self) -> list[str]:
+        """As `ingest load` takes them."""
+        given = {name.replace("_", "-"): value for name, value in vars(self).items() if value and name != "columns"}
+        return [
+            *(f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()),
+            *(f"--map={name}={column}" for name, column in self.columns.items()),
+        ]
+
     def subject(self) -> str | None:
         named = self.followers_of or self.followed_by
         return values.id_or_handle(named, "The account") if named else None

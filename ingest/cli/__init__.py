@@ -52,7 +52,7 @@ def load(
     project: ProjectOption = None,
 ) -> None:
     """Load posts, accounts and follows. Formats are told apart by content."""
-    from ingest import loader
+    from ingest import loader, sample, uploads
     from ingest.options import Options, pairs
 
     options = Options(
@@ -69,7 +69,11 @@ def load(
         if dry_run:
             reports = loader.dry_run(Project(project) if exists(project) else None, paths or [], options)
         else:
-            reports = loader.load(Project(project), paths or [], options)
+            opened = Project(project)
+            if paths:
+                sample.require_none(opened)
+            reports = loader.load(opened, paths or [], options)
+            uploads.release(opened, (r.path for r in reports), but=(r.path for r in reports if r.status == "failed"))
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
         show_json({"files": reports, "rejected": rejected, "understood": reports.understood})
@@ -194,6 +198,14 @@ def status(as_json: JsonOption = False, project: ProjectOption = None) -> None:
     show_json(found) if as_json else printing.show_status(found)
     if not graph.project.is_locked():
         integrity.require_whole(graph.project)
+
+
+@app.command("sample")
+def load_sample(project: ProjectOption = None) -> None:
+    """Load a synthetic collection into an empty project, to try Flocklens with."""
+    from ingest import sample
+
+    load_report.show_load(sample.load(Project(project)))
 
 
 @app.command()

@@ -41,7 +41,7 @@ def show_load(reports: "Reports") -> None:
         count = sum(report.dropped.get(what, 0) for report in usable)
         show(f"In {files}, {what} in {count:,} records, which load without it.")
     _show_problems(usable)
-    _show_understood(reports.understood)
+    show("\n" + "\n  ".join(totals(reports.understood)))
     for files, columns in _alike(usable, _notable):
         show(f"Not used, though it may matter, in {files}: {columns}")
 
@@ -94,18 +94,18 @@ def _show_problems(reports: list["FileReport"]) -> None:
         show(f"{len(rest):,} more files have {sum(each.rejected for each in rest):,} rejects. --json lists them.")
 
 
-def _show_understood(found: "Understood") -> None:
+def totals(found: "Understood") -> Iterator[str]:
     if not found.posts:
-        show("\nThese files hold no posts.")
+        yield "These files hold no posts."
         return
     period = (
         f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)" if found.first else ""
     )
-    show(f"\n{found.posts:,} posts by {found.authors:,} authors{period}")
+    yield f"{found.posts:,} posts by {found.authors:,} authors{period}"
     shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
-    show("  " + ", ".join(f"{name} {_share(count, found.posts)}" for name, count in shares.items()))
+    yield ", ".join(f"{name} {_share(count, found.posts)}" for name, count in shares.items())
     if found.without_author:
-        show(f"  Warning: {found.without_author:,} of them have no author, so no analysis of accounts can use them.")
+        yield f"Warning: {found.without_author:,} of them have no author, so no analysis of accounts can use them."
 
 
 def _share(count: int, total: int) -> str:

@@ -1,6 +1,7 @@
 """Results as text for a terminal."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,20 +27,24 @@ def show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -
 
 
 def show_labels(report: "LabelReport") -> None:
-    show(
+    show("\n".join(describe_labels(report)))
+    show_rejects(report.rejects, len(report.rejects), "are printed by --json")
+
+
+def describe_labels(report: "LabelReport") -> Iterator[str]:
+    yield (
         f"Labels for {report.task}: {report.added:,} added, {report.changed:,} changed, {report.removed:,} removed, "
         f"{report.unchanged:,} unchanged"
     )
-    show("  Now " + (", ".join(f"{count:,} {name}" for name, count in report.classes.items()) or "none"))
+    yield "  Now " + (", ".join(f"{count:,} {name}" for name, count in report.classes.items()) or "none")
     for accounts, remark in (
         (report.undecided, "have no label, because their annotations tie, contradict each other or are too few"),
         (report.unmatched, "matched no account; their labels are kept, and apply once they are loaded"),
     ):
         if accounts:
-            show(f"{len(accounts):,} {remark}: {', '.join(accounts[:5])}{', ...' if len(accounts) > 5 else ''}")
+            yield f"{len(accounts):,} {remark}: {', '.join(accounts[:5])}{', ...' if len(accounts) > 5 else ''}"
     if report.blank:
-        show(f"{report.blank:,} rows had no label")
-    show_rejects(report.rejects, len(report.rejects), "are printed by --json")
+        yield f"{report.blank:,} rows had no label"
 
 
 def show_status(found: "Status") -> None:
@@ -75,7 +80,8 @@ def what_will_go(plan: "Plan") -> str:
         f"This erases {len(accounts):,} accounts{some}, {len(plan.gone.posts):,} posts and retweets of those, and "
         f"{plan.labels:,} labels. {len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later "
         "loads.",
-        "It also removes the caches, the stories, the groups' profiles and evidence, and their rows in audit sheets"
+        "It also removes the caches, uploads that wait to be loaded, the stories, the groups' profiles and evidence, "
+        "and their rows in audit sheets"
         + (", and these:" if plan.removed else "."),
         *(f"  {path}" for path in plan.removed),
     ]

@@ -97,8 +97,12 @@ def forget(project: Project, chosen: Plan) -> Erased:
                 db, state.Removal([], names, written=chosen.rebuilds, rebuilds=chosen.rebuilds, erases=True)
             )
         synchronise(project, quiet=True)
+    return Erased(out_of_reach(project), saved)
+
+
+def out_of_reach(project: Project) -> list[Copy]:
     kept = [copy for copy in project.copies() if not Path(copy.path).is_relative_to(project.path)]
-    return Erased(kept + [Copy("your own file", str(path)) for path in others_in(project.path)], saved)
+    return kept + [Copy("your own file", str(path)) for path in others_in(project.path)]
 
 
 def _memberships(graph: Graph, gone: Gone) -> dict[str, Row]:

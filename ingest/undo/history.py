@@ -1,7 +1,6 @@
 """What was loaded, and taking it back."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,8 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import voting
 from cypher.project import Project, integrity, state
-from ingest import store
+from ingest import store, uploads
+from ingest.parse.summary import FileSummary
 from ingest.store.sync import synchronise
 
 
@@ -41,6 +41,20 @@ def entries(project: Project) -> list[Entry]:
     return sorted(found, key=lambda entry: entry.at)
 
 
+@dataclass(frozen=True)
+class Reading:
+    summary: FileSummary
+    rejected_records: Path | None  # to mend and load
+
+
+def readings(project: Project) -> dict[str, Reading]:
+    """How each file was read, by its entry's id."""
+    return {
+        digest[:8]: Reading(each, store.folder(project, digest) / each.rejects_file if each.rejects_file else None)
+        for digest, each in store.summaries(project).items()
+    }
+
+
 def choose(project: Project, names: Iterable[str]) -> list[Entry]:
     """Each name is an id, or the path of a file or folder that was loaded."""
     known, chosen = entries(project), []
@@ -48,7 +62,7 @@ def choose(project: Project, names: Iterable[str]) -> list[Entry]:
         place = str(Path(name).resolve())
         found = [entry for entry in known if entry.id == name]
         # A folder stands for the files that were loaded from it. An import of labels goes only if it is named itself.
-        inside = [e for e in known if e.path.startswith((f"{place}{os.sep}", f"{place}/", f"{place} ["))]
+        inside = [e for e in known if uploads.holds(Path(place), e.path)]
         found = found or [e for e in known if e.path == place or (e in inside and not e.id.startswith("labels-"))]
         if not found:
             raise FlocklensError(f"Nothing that is loaded has the id or path {name}. `ingest history` lists them.")
@@ -72,6 +86,7 @@ def unload(project: Project, chosen: list[Entry]) -> None:
                 synchronise(project)
         pending = state.REMOVAL.get(project) or state.Removal([], [])
         digests = [digest for digest in store.summaries(project) if digest[:8] in ids]
+        uploads.release(project, (entry.path for entry in chosen))  # which a stopped or partly failed load has left
         with project.label_lock(), project.database() as db:
             for number, task, source in db.execute("SELECT id, task, source FROM label_imports").fetchall():
                 if f"labels-{number}" in ids or source.removeprefix("records/") in digests:

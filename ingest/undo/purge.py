@@ -1,6 +1,7 @@
 """Removes the files in a project that may hold a forgotten account. It goes by the hashes, so it can be repeated."""
 
 import json
+import os
 import re
 import stat
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from cypher.project import Project, database
 from cypher.project.files import SCRATCH, remove, writing
 from cypher.project.outputs import is_ours
+from ingest import uploads
 from ingest.undo import forgotten
 from ingest.undo.forgotten import Gone, hashed
 
@@ -68,13 +70,23 @@ def purge(project: Project) -> None:
     for path in {*tables, *root.glob("audits/audit-*.csv"), *root.glob("own-writes-*.jsonl")}:
         if path.is_relative_to(root):
             _drop_rows(path, gone)
-    patterns = ("results/*.parquet", "jobs/latest.*", "cache/embeddings-*.sqlite*", f"{database.DAMAGED}*")
+    patterns = ("results/*.parquet", "cache/embeddings-*.sqlite*", f"{database.DAMAGED}*")
     for path in [*project.snapshots(), *_scratch_folders(root), *(p for each in patterns for p in root.glob(each))]:
         remove(path)
+    uploads.discard(project)
+    _clear_job(root / "jobs")
     with project.database() as db:
         db.execute("VACUUM")  # or the file would keep what was deleted
         remove(root / database.SAFE_COPY)
         database.keep_safe_copy(db, root)
+
+
+def _clear_job(folder: Path) -> None:
+    """The dashboard's latest job may be this one. Then the pages need its state, and its log is open."""
+    if (log := folder / "latest.log").exists():
+        log.write_bytes(b"")
+    if os.environ.get("FLOCKLENS_JOB") != str(folder):
+        remove(folder / "latest.json")
 
 
 def _scratch_folders(root: Path) -> list[Path]:

@@ -34,7 +34,7 @@ def test_a_job_that_fails_says_why(graph):
             "Nothing in a.csv: it has no author; give --author ACCOUNT.",
             "Nothing in a.csv: it has no author; give “Author”.",
         ),
-        ("give --map id= or --map text=Beitrag", "give “no column” for id or “Beitrag” for text"),
+        ("give --map id= or --map text=Beitrag", "give “no column” for Post id or “Beitrag” for Text"),
         ("Nothing in my--file.csv or /tmp/--x.csv.", "Nothing in my--file.csv or /tmp/--x.csv."),
     ],
 )

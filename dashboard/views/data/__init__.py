@@ -1,0 +1,44 @@
+"""The Data page: what goes into the project and what comes out of it, with no terminal."""
+
+import streamlit as st
+
+from dashboard import markup, parts, running
+from dashboard.context import Context
+from dashboard.views import overview
+from dashboard.views.data import adding, backup, forgetting, label_import, loaded
+from dashboard.views.data.shared import explained
+from ingest import sample
+
+SECTIONS = {
+    "Add files": adding.show,
+    "What is loaded": loaded.show,
+    "Import labels": label_import.show,
+    "Forget accounts": forgetting.show,
+    "Back up": backup.show,
+}
+
+
+def show(context: Context) -> None:
+    project = context.graph.project
+    parts.heading("Data")
+    if sample.entries(project):
+        markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
+    # The place is kept, so that the sections are not drawn anew when the first files are in.
+    with st.container():
+        if project.loads():
+            _briefing(context)
+    chosen = st.segmented_control(
+        "Section", list(SECTIONS), default="Add files", required=True, key="data section", label_visibility="collapsed"
+    )
+    with explained(project):
+        SECTIONS[chosen](context)
+
+
+def _briefing(context: Context) -> None:
+    project = context.graph.project
+    with st.card("From the data to a briefing", height="content"):
+        markup.show("Finds stories, signs of automation, clusters and rings, and then writes the report on them.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            job = running.everything(project, context.results)
+            running.button(project, "Run everything that needs no labels", job, primary=not context.rings)
+            overview._report(context.graph, "named")

@@ -1,0 +1,159 @@
+"""Adding files: choose them, see how they would be read, correct that, and load them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from cypher.project import Project
+from dashboard import markup, running
+from dashboard.context import Context
+from dashboard.jobs import Job
+from dashboard.views.data import correcting, shared
+from dashboard.wording import plainly, without_folders
+from ingest import preview, sample, uploads
+from ingest.cli.load_report import totals
+from ingest.options import Options
+from ingest.preview import FilePreview, Preview
+from ingest.undo import history
+
+UPLOADER = shared.Uploader("posts upload")
+FILES_SHOWN = 12
+
+
+def show(context: Context) -> None:
+    project, state = context.graph.project, st.session_state
+    if running.is_busy(project):
+        markup.remark("Files can be added when the running job has ended.")
+        return
+    if not (paths := _choose(project)):
+        state.pop("preview", None)
+        _offer_sample(project)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        markup.show(markup.strong("Not loaded yet:"), " ", markup.tags(_name(project, path) for path in paths))
+        st.button("Discard", on_click=_discard, args=(project,))
+    stamp = repr([(path, path.exists() and path.stat().st_mtime_ns) for path in paths])
+    if state.get("files to add") != stamp:
+        state["files to add"] = stamp
+        correcting.reset()
+    result, settings = st.container(), st.container()
+    with settings:
+        options = correcting.options(stamp)
+    with result:
+        found = _preview(project, paths, options, stamp)
+        _outcome(project, found, paths, options)
+        _one_file(project, found, stamp)
+
+
+def _name(project: Project, path: str | Path) -> str:
+    return without_folders(project, str(path))
+
+
+def _choose(project: Project) -> list[Path]:
+    left, right = st.columns(2)
+    with left:
+        label = f"Upload posts, accounts or follows, up to {shared.UPLOAD_MB} MB a file"
+        if files := UPLOADER.show(label, accept_multiple_files=True):
+            for file in files:
+                uploads.keep(project, file.name, file.getvalue())
+            UPLOADER.empty(*files)
+            st.rerun()
+    typed = right.text_input(
+        "Or give the path of a file or folder, of any size", key="path to load", placeholder="~/Downloads/tweets"
+    ).strip()
+    return [*uploads.waiting(project), *([uploads.typed_path(typed)] if typed else [])]
+
+
+def _discard(project: Project) -> None:
+    if not running.is_busy(project):  # another tab may be loading them
+        uploads.discard(project)
+    st.session_state["path to load"] = ""
+
+
+def _offer_sample(project: Project) -> None:
+    markup.remark("JSON, CSV, Parquet, workbooks and zips are told apart by content. You see how they read first.")
+    if not project.loads():
+        with st.card("No data yet?", height="content"):
+            markup.show(
+                f"Try Flocklens on {sample.TWEETS:,} synthetic posts by {sample.USERS:,} invented accounts. "
+                "They are removed when you load files of your own."
+            )
+            running.button(project, "Load the synthetic sample", Job("Loading the sample", ["ingest", "sample"]))
+
+
+def _preview(project: Project, paths: list[Path], options: Options, stamp: str) -> Preview:
+    if st.session_state.get("preview", [None])[0] != (stamp, options):
+        with st.spinner("Reading..."):
+            st.session_state["preview"] = (stamp, options), preview.preview(project, paths, options)
+    return st.session_state["preview"][1]
+
+
+def _outcome(project: Project, found: Preview, paths: list[Path], options: Options) -> None:
+    reports = sorted((each.report for each in found.files), key=lambda report: report.status != "failed")
+    rows = [
+        {
+            "File": _name(project, report.path),
+            "Read as": ", ".join(report.formats) or markup.quiet(correcting.UNUSABLE[report.status]),
+            "Records": sum(report.formats.values()) or None,
+            "Rejected": report.rejected or None,
+        }
+        for report in reports[:FILES_SHOWN]
+    ]
+    with st.card("What would be loaded", height="content"):
+        markup.show(markup.table(rows))
+        if more := len(reports) - len(rows) + len(found.unread):
+            markup.remark(f"And {markup.counted(more, 'more file')}.")
+        if not (usable := found.worth_loading(paths)):
+            markup.remark("Nothing can be loaded as it is.")
+            return
+        first, *rest = totals(found.understood)
+        markup.show(markup.block("lead", first), *(markup.block("quiet", line) for line in rest))
+        if not found.is_whole:
+            markup.remark("These counts are of the beginning only. The load reads everything.")
+        known = {_name(project, entry.path) for entry in history.entries(project)}
+        if again := [name for report in reports if (name := _name(project, report.path)) in known]:
+            markup.notice(f"{again[0]} is loaded already. To correct how it was read, unload it first.", "warning")
+        if options.columns and not any(each.is_corrected for each in found.files):
+            markup.notice("No file can be read with the columns that you chose. Change or undo them below.", "error")
+        else:
+            _load_button(project, usable, options)
+
+
+def _load_button(project: Project, paths: list[Path], options: Options) -> None:
+    load = ["ingest", "load", *options.arguments(), "--", *map(str, paths)]
+    label, job = "Load", Job("Loading", load)
+    if synthetic := sample.entries(project):
+        unload = ["ingest", "unload", "--yes", *(entry.id for entry in synthetic)]
+        # The refresh leaves no result that was made from the sample.
+        label, job = "Remove the sample, and load", Job("Loading", unload, [load, ["analytics", "refresh"]])
+    if st.button(label, type="primary"):
+        running.start(project, job)
+
+
+def _one_file(project: Project, found: Preview, stamp: str) -> None:
+    files = {_name(project, each.report.path): each for each in found.files}
+    with st.card("How it is read", height="content"):
+        name = next(iter(files))
+        if len(files) > 1:
+            key = f"file of {stamp}"
+            st.session_state.setdefault(key, max(files, key=lambda name: _need_of_a_look(files[name])))
+            name = st.selectbox("File", files, key=key, on_change=correcting.reset)
+        file = files[name]
+        if reason := file.report.reason:
+            said = f"{name} {correcting.UNUSABLE[file.report.status]}: {plainly(project, reason)}."
+            markup.notice(said, "error" if file.report.status == "failed" else "info")
+        markup.show(*(_post(row) for row in file.posts))
+        if file.report.formats:
+            shared.reading(project, file.report)
+        correcting.columns(file)
+
+
+def _need_of_a_look(file: FilePreview) -> tuple[bool, ...]:
+    return file.report.status == "failed", bool(file.columns), bool(file.report.formats)
+
+
+def _post(row: dict[str, str]) -> str:
+    """With no link, since its account is not in the project yet."""
+    author = markup.strong(markup.name_of(row, "author")) if row["author"] else "Author unknown"
+    details = markup.joined([markup.when(row["time"]), row["kind"], f"id {row['id']}"], " · ")
+    return markup.block("post", markup.block("head", author, markup.quiet(details)), markup.block("text", row["text"]))

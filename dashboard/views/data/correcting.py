@@ -1,0 +1,95 @@
+"""The lists by which a user corrects how files are read."""
+
+import streamlit as st
+
+from dashboard import markup
+from dashboard.views.data import shared
+from dashboard.wording import FIELDS
+from ingest.options import DATE_ORDERS, Options
+from ingest.preview import FilePreview
+from ingest.readers import MAPPABLE, any_table, follows
+
+UNUSABLE = {"failed": "can't be read", "passed over": "is passed over"}
+NO_COLUMN = "(no column)"
+FORMATS = {format.name: format for format in MAPPABLE}
+# These get a list even if no column was found for them.
+MAIN_FIELDS = {
+    any_table.POSTS.name: ("text", "screen_name", "user_id", "created_at", "id", "permalink"),
+    any_table.ACCOUNTS.name: ("user_id", "screen_name", "description"),
+    follows.PAIRS.name: ("follower", "followee"),
+}
+
+
+def _corrections() -> dict[str, str]:
+    """By field. An empty column means that none is that field."""
+    return st.session_state.setdefault("corrections", {})
+
+
+def reset() -> None:
+    _corrections().clear()
+
+
+def options(key: str) -> Options:
+    """A new `key` gives empty fields."""
+    with st.expander("More settings: encoding, dates, platform, author, follower lists"):
+        left, middle, right = st.columns(3)
+        with left:
+            encoding = shared.encoding_list(f"encoding {key}")
+        dates = middle.selectbox("Dates", DATE_ORDERS, None, key=f"dates {key}", placeholder="As the file shows")
+        platform = right.text_input("Platform", key=f"platform {key}", placeholder="x, unless the file tells")
+        author, followers_of, followed_by = (
+            place.text_input(label, key=f"{label} {key}", placeholder="Id or handle", help=meaning).strip() or None
+            for place, label, meaning in (
+                (left, "Author", "Whose posts a file without authors holds."),
+                (middle, "Followers of", "The file lists the followers of this account."),
+                (right, "Followed by", "The file lists whom this account follows."),
+            )
+        )
+        reverse = st.checkbox("Reverse friend edges, of a set converted to TwiBot-22's layout", key=f"reverse {key}")
+    platform = platform.strip().lower() or None
+    return Options(encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, platform, author)
+
+
+def columns(file: FilePreview) -> None:
+    if not (file.columns or _corrections() or "--map" in (file.report.reason or "")):
+        return
+    markup.show(markup.block("part", "Columns"), markup.quiet("A choice holds for every file that has these columns."))
+    format = file.format or FORMATS[st.selectbox("This file is a", FORMATS, on_change=reset, width=260)]
+    chosen = {field: column for field, column in file.report.columns.items() if " " not in field} | _corrections()
+    fields = list(dict.fromkeys([*MAIN_FIELDS[format.name], *chosen]))
+    lists = st.container(horizontal=True)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        others = [field for field in format.columns if field not in fields]
+        if extra := st.selectbox("Another field", others, None, format_func=_label, placeholder="Choose", width=260):
+            fields.append(extra)
+        if _corrections():
+            st.button("Undo my choices", on_click=reset)
+    with lists:
+        for field in fields:
+            _list(field, chosen.get(field), file.columns)
+
+
+def _label(field: str) -> str:
+    return FIELDS.get(field, field.replace("_", " ").capitalize())
+
+
+def _list(field: str, column: str | None, columns: dict[str, str]) -> None:
+    """The key names the column, since a correction of one field can change which is found for another."""
+    key, shown = f"column {field} {column}", NO_COLUMN if column == "" else column
+    names = list(dict.fromkeys([NO_COLUMN, *columns, shown or NO_COLUMN]))
+
+    def correct() -> None:
+        if (picked := st.session_state[key]) is not None:
+            _corrections()[field] = "" if picked == NO_COLUMN else picked
+
+    st.selectbox(
+        markup.as_label(_label(field)),
+        names,
+        names.index(shown) if shown else None,
+        format_func=lambda name: shared.with_example(name, columns),
+        key=key,
+        on_change=correct,
+        placeholder="None found",
+        accept_new_options=not columns,
+        width=260,
+    )

@@ -1,0 +1,68 @@
+"""What is loaded, with its rejects, and taking it back."""
+
+import streamlit as st
+
+from cypher.project import Project
+from dashboard import markup, parts, running
+from dashboard.context import Context
+from dashboard.jobs import Job
+from dashboard.views.data import shared
+from dashboard.wording import without_folders
+from ingest.undo import history, own_writes
+from ingest.undo.history import Entry, Reading
+
+A_PAGE = 15
+
+
+def show(context: Context) -> None:
+    project = context.graph.project
+    entries, readings = history.entries(project)[::-1], history.readings(project)
+    if not entries:
+        markup.notice("Nothing is loaded yet.")
+        return
+    names = {entry.id: without_folders(project, entry.path) for entry in entries}
+    rows = [
+        {
+            "File": markup.block("text", names[entry.id]),
+            "Holds": entry.holds,
+            "Rejected": readings[entry.id].summary.rejected or None if entry.id in readings else None,
+            "Loaded": markup.when(entry.at),
+        }
+        for entry in entries
+    ]
+    skip = parts.paged(len(rows), A_PAGE, "loaded files")
+    markup.show(markup.table(rows[skip : skip + A_PAGE]))
+    # Two files may have one name.
+    labels = {id: f"{name} ({id})" for id, name in names.items()}
+    if readings:
+        with st.card("How a file was read", height="content"):
+            worst_first = sorted(readings, key=lambda id: -readings[id].summary.rejected)
+            _reading(project, readings[st.selectbox("File", worst_first, format_func=labels.__getitem__)])
+    with st.card("Unload", height="content"):
+        ids = st.multiselect("Files to take back", labels, format_func=labels.__getitem__, placeholder="Choose files")
+        if ids:
+            _unload(project, history.choose(project, ids), names)
+
+
+def _reading(project: Project, reading: Reading) -> None:
+    summary = reading.summary
+    used = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
+    unused = ", ".join(summary.unused_columns)
+    markup.show(markup.facts({"Read as": ", ".join(summary.formats), "Columns": used, "Not used": unused}))
+    shared.reading(project, summary)
+    if (file := reading.rejected_records) and file.exists():
+        st.download_button("Download the rejected records", file.read_bytes, file.name, on_click="ignore")
+        markup.remark("You can mend them, and add that file.")
+
+
+def _unload(project: Project, chosen: list[Entry], names: dict[str, str]) -> None:
+    lines = [
+        "This takes back, with any labels that they brought:",
+        *(f"  {names[entry.id]} ({entry.holds})" for entry in chosen[:A_PAGE]),
+        *[f"  and {len(chosen) - A_PAGE:,} more"] * (len(chosen) > A_PAGE),
+        "Your own files stay as they are. To have the data back, add them again.",
+        *[f"Their records are damaged. {own_writes.REBUILD}"] * bool(history.damaged_among(project, chosen)),
+    ]
+    markup.notice("\n".join(lines), "warning")
+    job = Job("Unloading", ["ingest", "unload", "--yes", *(entry.id for entry in chosen)])
+    running.button(project, f"Yes, unload {markup.counted(len(chosen), 'file')}", job, primary=True)

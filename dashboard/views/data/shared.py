@@ -1,0 +1,82 @@
+"""What several sections of the Data page show."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from cypher.commands import MENDABLE
+from cypher.errors import Stopped
+from cypher.project import Project
+from dashboard import markup
+from dashboard.wording import plainly
+from ingest.parse.rejects import RejectedLine
+from ingest.parse.summary import FileSummary
+
+UPLOAD_MB = 200
+REJECTS_SHOWN = 10
+ENCODINGS = ("cp1252", "latin-1", "cp1250", "cp1251", "cp1256", "shift_jis", "gb18030", "mac_roman")
+
+
+@contextmanager
+def explained(project: Project) -> Iterator[None]:
+    try:
+        yield
+    except Stopped:
+        raise
+    except MENDABLE as error:
+        markup.notice(plainly(project, str(error)), "error")
+
+
+@dataclass(frozen=True)
+class Uploader:
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {st.session_state.get(f'{self.name} round', 0)}"
+
+    def show(self, label: str, **options: Any) -> Any:
+        return st.file_uploader(label, key=self.key, max_upload_size=UPLOAD_MB, **options)
+
+    def empty(self, *files: UploadedFile) -> None:
+        """A new key gives an empty widget. Streamlit would still hold the files in memory until the tab is closed."""
+        st.session_state[f"{self.name} round"] = st.session_state.get(f"{self.name} round", 0) + 1
+        session: Any = get_script_run_ctx()
+        for file in files:
+            session.uploaded_file_mgr.remove_file(session.session_id, file.file_id)
+
+
+def encoding_list(key: str) -> str | None:
+    return st.selectbox("Encoding", ENCODINGS, None, key=key, placeholder="Unicode", accept_new_options=True)
+
+
+def with_example(column: str, columns: dict[str, str]) -> str:
+    example = " ".join(columns.get(column, "").split())
+    return f"{column}  ({example[:40]}{'…' * (len(example) > 40)})" if example else column
+
+
+def reading(project: Project, summary: FileSummary) -> None:
+    """What was inferred, repaired, dropped and rejected in one file."""
+    said = [
+        *summary.remarks,
+        *(f"Passed over: {what} ({count:,})." for what, count in summary.passed_over.items()),
+        *(f"In {markup.counted(n, 'record')}, {what}; they load without it." for what, n in summary.dropped.items()),
+        *(f"Not used, though it may matter: {name} ({why})." for name, why in summary.notable_columns.items()),
+    ]
+    if said:
+        markup.remark(*(markup.block("", plainly(project, each)) for each in said))
+    rejects(project, summary.rejects, summary.rejected)
+
+
+def rejects(project: Project, first: list[RejectedLine], total: int) -> None:
+    if not first:
+        return
+    shown = first[: REJECTS_SHOWN - 1] + first[REJECTS_SHOWN - 1 :][-1:]  # the last may say that the rest was not read
+    some = f" These are {len(shown)} of them:" * (total > len(shown))
+    markup.notice(f"{markup.counted(total, 'record')} can't be read.{some}", "warning")
+    markup.show(markup.table([{"Line": str(each["line"]), "Why": plainly(project, each["reason"])} for each in shown]))

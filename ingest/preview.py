@@ -1,0 +1,140 @@
+"""A dry run of the files' beginnings: quick enough, whatever their size, to repeat after each correction."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from cypher.graph import Row
+from cypher.project import Project
+from ingest import store, uploads
+from ingest.columns import samples
+from ingest.files import inputs
+from ingest.files.inputs import Input
+from ingest.files.tables import Table
+from ingest.loader import FileReport, _unusable
+from ingest.options import Options
+from ingest.parse import chunks, recognising
+from ingest.parse.chunks import Chunk
+from ingest.parse.rejects import Reject
+from ingest.parse.sources import Source, _chunks
+from ingest.readers import MAPPABLE
+from ingest.readers.layouts import Format
+from ingest.records import MALFORMED, Damaged
+from ingest.store.understood import Understood, understood
+
+# Bytes on disk, after which no further chunk is read of a file, and no further file.
+OF_A_FILE, OF_ALL = 2**20, 8 * 2**20
+MOST_FILES = 50
+POSTS = 4
+_EXAMPLE_ROWS = 50
+_POSTS = f"""
+    SELECT id, text, author, (SELECT min(screen_name) FROM new_profiles WHERE id = author) AS screen_name,
+           strftime(epoch_ms(created_at), '%Y-%m-%dT%H:%M:%SZ') AS time,
+           CASE WHEN coalesce(retweet_id, retweet_author) IS NOT NULL THEN 'retweet'
+                WHEN coalesce(reply_id, reply_author) IS NOT NULL THEN 'reply'
+                WHEN coalesce(quote_id, quote_author) IS NOT NULL THEN 'quote' END AS kind
+    FROM (SELECT * FROM new_posts WHERE collected LIMIT {POSTS}) ORDER BY created_at, id
+"""
+
+
+@dataclass(frozen=True)
+class FilePreview:
+    report: FileReport
+    columns: dict[str, str] = field(default_factory=dict)  # those that fields can be given, each with a value of it
+    format: Format | None = None  # which was chosen for those columns
+    is_corrected: bool = False  # the options' columns apply to it
+    posts: list[Row] = field(default_factory=list)  # the first few
+
+
+@dataclass(frozen=True)
+class Preview:
+    files: list[FilePreview]
+    understood: Understood
+    is_whole: bool
+    unread: list[str]  # files that were not looked at
+
+    def worth_loading(self, paths: Iterable[Path]) -> list[Path]:
+        """Those of `paths` that hold a file which can be read, or may be."""
+        files = [*(each.report.path for each in self.files if each.report.formats), *self.unread]
+        return [path for path in paths if any(uploads.holds(path, file) for file in files)]
+
+
+def preview(project: Project, paths: Iterable[Path], options: Options) -> Preview:
+    """A file that can't be used is reported, and is no error."""
+    recognising.check_mapping(options.columns)
+    files = inputs.expand(paths, project.path)
+    found, usable, read, is_whole = list[FilePreview](), list[Path](), list[float](), True
+    with project.scratch() as scratch:
+        for number, file in enumerate(files[:MOST_FILES]):
+            if sum(read) >= OF_ALL:
+                break
+            if file.kind in ("stray", "damaged"):
+                found.append(FilePreview(_unusable(file, None)))
+                continue
+            source = Source(file, scratch / str(number))
+            first, to_its_end = _read(source, options, read)
+            is_whole &= to_its_end
+            usable += [source.folder] if source.outcome.formats else []
+            found.append(_described(source, first, options, scratch))
+        unread = [str(file) for file in files[len(found) :]]
+        return Preview(found, understood(scratch, usable), is_whole and not unread, unread)
+
+
+def _read(source: Source, options: Options, read: list[float]) -> tuple[Chunk | None, bool]:
+    """The first chunk, and whether the file ended. Each count of bytes is added to `read`."""
+    first, before, damage = None, sum(read), dict[Path, Reject]()
+    for chunk in _chunks(source, options, read.append, damage):
+        if sum(read) - before >= OF_A_FILE:
+            return first, False
+        first = first or chunk
+        source.outcome.add(chunks.parse(chunk)[1])
+    source.outcome.add(chunks.keep_rejects(source.folder, 999_999, list(damage.values())))
+    return first, True
+
+
+def _described(source: Source, first: Chunk | None, options: Options, scratch: Path) -> FilePreview:
+    if not source.outcome.formats:
+        return FilePreview(_unusable(source.file, source), _columns(source.file, first, options))
+    report = FileReport(str(source.file), "would load", **vars(source.summary()))
+    with store.engine_in(scratch) as db:
+        store.show(db, "new", [source.folder])
+        rows = db.execute(_POSTS).fetchall()
+        posts = [dict(zip((column[0] for column in db.description), row, strict=True)) for row in rows]
+    layout = source.layout or next(iter(source.mappings), None)
+    format = next((each for each in MAPPABLE if layout and each.name == layout.format.name), None)
+    columns = _columns(source.file, first, options) if format else {}
+    return FilePreview(report, columns, format, source.mapped, posts)
+
+
+def _columns(file: Input, first: Chunk | None, options: Options) -> dict[str, str]:
+    if not first or first.layout:
+        return table_columns(file, options.encoding)
+    records = []
+    for _, raw in islice(chunks.numbered_json(first.content), _EXAMPLE_ROWS):
+        with suppress(*MALFORMED):
+            records.append(dict(chunks.decode(raw)))
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    return _with_examples(keys, [[record.get(key) for key in keys] for record in records])
+
+
+def table_columns(file: Input, encoding: str | None) -> dict[str, str]:
+    """Each with a value of it. There are none if the file is no table."""
+    with suppress(Damaged):
+        table = Table(file, encoding)
+        delimiter, header = recognising._header(table)
+        is_json = file.kind == "text" and table.start.lstrip().startswith(("{", "["))
+        if not is_json and not recognising._no_table(table, header):
+            rows = islice(table.rows(delimiter, header.line), _EXAMPLE_ROWS)
+            return _with_examples(header.cells, [row.cells for row in rows])
+    return {}
+
+
+def _with_examples(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str, str]:
+    return {
+        column.name: next(iter(column.filled), "").encode(errors="replace").decode()
+        for column in samples.columns(names, rows)
+        if column.name and column.name.isprintable()
+    }
