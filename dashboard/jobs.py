@@ -37,6 +37,11 @@ class Job:
     share: float | None = None  # of the step
     left_out: list[str] = field(default_factory=list)  # why some of several commands made nothing
 
+    @property
+    def needs_the_database(self) -> bool:
+        """For itself: it may stop the server, or leave the graph incomplete for a while."""
+        return any(each[0] == "ingest" or each[:2] == ["cypher", "backup"] for each in (self.command, *self.then))
+
 
 def _file(project: Project, name: str = "latest.json") -> Path:
     (project.path / "jobs").mkdir(exist_ok=True)

@@ -81,7 +81,10 @@ def offer(project: Project, warning: str, job: Job) -> None:
 
 
 def watch(project: Project, seen: str) -> None:
-    """Show the latest job, and draw the page again when the project is no longer as `seen`."""
+    """Show the latest job, and draw the page again when the project is no longer as `seen`.
+
+    While a job needs the database for itself, no page is drawn.
+    """
     job = jobs.latest(project)
     running = job is not None and job.state == "running"
 
@@ -96,6 +99,10 @@ def watch(project: Project, seen: str) -> None:
             _show(project, now)
 
     look()
+    if job and running and job.needs_the_database:
+        with st._main:  # the caller is in the sidebar
+            markup.notice(f"{job.title}... This page is back by itself when that is done. You may close it meanwhile.")
+        st.stop()
 
 
 def _show(project: Project, job: Job) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import markup, parts, running
+from dashboard import address, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import overview
 from dashboard.views.data import adding, backup, forgetting, label_import, loaded
@@ -27,9 +27,8 @@ def show(context: Context) -> None:
     with st.container():
         if project.loads():
             _briefing(context)
-    chosen = st.segmented_control(
-        "Section", list(SECTIONS), default="Add files", required=True, key="data section", label_visibility="collapsed"
-    )
+    held = address.choice("view", SECTIONS, default="Add files")
+    chosen = st.segmented_control("Section", SECTIONS, required=True, label_visibility="collapsed", **held)
     with explained(project):
         SECTIONS[chosen](context)
 

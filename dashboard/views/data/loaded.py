@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cypher.project import Project
-from dashboard import markup, parts, running
+from dashboard import address, downloads, markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
@@ -30,7 +30,7 @@ def show(context: Context) -> None:
         }
         for entry in entries
     ]
-    skip = parts.paged(len(rows), A_PAGE, "loaded files")
+    skip = address.paged(len(rows), A_PAGE)
     markup.show(markup.table(rows[skip : skip + A_PAGE]))
     # Two files may have one name.
     labels = {id: f"{name} ({id})" for id, name in names.items()}
@@ -51,7 +51,7 @@ def _reading(project: Project, reading: Reading) -> None:
     markup.show(markup.facts({"Read as": ", ".join(summary.formats), "Columns": used, "Not used": unused}))
     shared.reading(project, summary)
     if (file := reading.rejected_records) and file.exists():
-        st.download_button("Download the rejected records", file.read_bytes, file.name, on_click="ignore")
+        downloads.file("Download the rejected records", file.name, lambda: file)
         markup.remark("You can mend them, and add that file.")
 
 

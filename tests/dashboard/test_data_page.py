@@ -1,0 +1,106 @@
+"""From an empty project to a downloaded briefing, with no terminal."""
+
+import re
+import socket
+import webbrowser
+import zipfile
+from pathlib import Path
+from urllib.request import url2pathname
+
+import pytest
+from playwright.sync_api import expect
+
+from cypher.project import Project
+from dashboard import jobs, opening
+from ingest import sample, uploads
+from tests.conftest import emptied
+from tests.samples import command, nodes
+
+HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)>"
+# No name tells what a column is, and nobody is tied to anybody, so there are no clusters.
+MESSY = "Spalte A;Spalte B;Spalte C;Spalte D\n" + "".join(
+    f"zebra{n % 6};Ort{n % 2};{HOSTILE if n == 1 else f'Beitrag Nummer {n} zum Damm'};2024-03-{n + 1:02} 10:00\n"
+    for n in range(24)
+) + "zebra1;Ort1;zu viele;2024-03-28 10:00;Zellen\n"
+
+
+@pytest.fixture(scope="module")
+def graph(server, tmp_path_factory):
+    with emptied(server, tmp_path_factory.mktemp("project")) as graph:
+        yield graph
+        jobs.stop(graph.project)
+
+
+@pytest.fixture(scope="module")
+def address(browser, graph, serve):
+    with serve() as (address, _):
+        yield address
+
+
+def upload(tab, name, text):
+    tab.main.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+
+
+def pick(tab, label, option):
+    tab.main.get_by_role("combobox", name=re.compile(f"{label}$")).click()
+    tab.page.get_by_role("option", name=option).click()
+
+
+def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch):
+    project = graph.project
+    tab = new_tab().open("data", "Load the synthetic sample")
+    monkeypatch.setattr(sample, "USERS", 5)
+    monkeypatch.setattr(sample, "TWEETS", 10)
+    command("ingest", "sample")
+    tab.shows("holds the synthetic sample")
+
+    upload(tab, "<b>`posts`.csv", MESSY)
+    tab.shows("How it is read")
+    assert "sample" in command("ingest", "load", *uploads.waiting(project), check=False).stderr
+    pick(tab, "Handle", "Spalte B")
+    tab.shows("24 posts by 2 authors")
+    pick(tab, "Handle", "Spalte A")
+    tab.shows("24 posts by 6 authors").shows(HOSTILE).shows("1 record can't be read")
+    with project.lock():  # which the job waits for
+        tab.press("Remove the sample, and load").shows("back by itself")
+        tab.open("overview", "back by itself").open("data?view=What+is+loaded", "back by itself")
+    tab.shows("_b__posts_.csv")
+    assert "SYNTHETIC" not in tab.main.inner_text()
+    assert (len(nodes(graph, "User")), uploads.waiting(project)) == (6, [])
+    assert "zu viele" in tab.download("Download the rejected records").read_text(encoding="utf-8")
+
+    tab.choose("Import labels").shows("Upload labels")
+    upload(tab, "labels.csv", "screen_name,Urteil\nzebra1,bot\nzebra2,human\n")
+    tab.main.get_by_role("textbox", name="Task that").fill("bot")
+    tab.main.get_by_role("button", name="Import", exact=True).click()
+    tab.shows("labels.csv needs a header")
+    assert "--" not in tab.main.inner_text()
+    pick(tab, "Label", "Urteil")
+    tab.main.get_by_role("button", name="Import", exact=True).click()
+    tab.shows("Labels for bot: 2 added")
+
+    uploads.keep(project, "waiting.csv", MESSY.encode())
+    tab.choose("Forget accounts").shows("Ids or handles")
+    tab.main.get_by_role("textbox", name="Ids or handles").fill("@zebra3")
+    tab.press("Show what would be erased").shows("This erases 1 accounts (@zebra3), 4 posts").press("Yes, erase")
+    expect(tab.sidebar).to_contain_text("Erasing: done")
+    assert not [path for path in project.path.rglob("*") if path.is_file() and b"zebra3" in path.read_bytes()]
+
+    tab.shows("Ids or handles").press("Run everything")
+    expect(tab.sidebar).to_contain_text("nothing to cluster")
+    with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
+        assert b"20 posts" in report.read("report.html")
+    assert not tab.dialogs
+    assert all(url.startswith((tab.address, "blob:", "data:")) for url in tab.requests)
+
+
+def test_the_browser_is_given_a_private_file_and_no_token(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", lambda url, new: opened.append(url))
+    with socket.create_server(("127.0.0.1", 0)) as served:
+        port = served.getsockname()[1]
+        opening.open_when_served(Project(tmp_path), port, "secret").join()
+    page = Path(url2pathname(opened[0].removeprefix("file://")))
+    assert "secret" not in opened[0]
+    assert f"http://127.0.0.1:{port}/?token=secret" in page.read_text()
+    assert page.stat().st_mode & 0o077 == 0

@@ -1,0 +1,72 @@
+"""What the Data page is built on: uploads, the preview, and the sample."""
+
+import json
+import zipfile
+
+import pytest
+
+from cypher.errors import FlocklensError
+from cypher.project import Project
+from cypher.project.backup import backup
+from ingest import preview, sample, uploads
+from ingest.options import Options
+from tests.samples import command, tweet, write_lines
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("März 2024.csv", "März 2024.csv"),
+        ("../../project.json", "project.json"),
+        ("C:\\x\\..\\.hidden", "hidden"),
+        ("..", "upload"),
+        ("NUL.csv", "_NUL.csv"),
+        ("a\0\n\u202e<b>`:*.csv", "a____b____.csv"),
+        ("é" * 300 + ".csv", "é" * 98 + ".csv"),
+    ],
+)
+def test_an_upload_stays_in_its_folder_and_replaces_no_other(project, name, kept):
+    assert uploads.keep(project, name, b"one") == uploads.keep(project, name, b"one") == uploads.folder(project) / kept
+    uploads.keep(project, name, b"two")
+    assert sorted(path.read_bytes() for path in uploads.waiting(project)) == [b"one", b"two"]
+
+
+def test_no_backup_holds_an_upload(project, tmp_path):
+    uploads.keep(project, "posts.csv", b"personal")
+    assert not [name for name in backup(project, tmp_path / "backup.zip") if "posts" in name]
+
+
+def test_a_preview_reads_only_the_beginning(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(preview, "OF_ALL", 2**20)
+    paths = [write_lines(tmp_path / name, [tweet(n, 1, "word " * 2000) for n in range(1, 900)]) for name in "ab"]
+    found = preview.preview(project, paths, Options())
+    assert 0 < found.understood.posts < 899
+    assert (found.is_whole, found.unread, found.worth_loading(paths)) == (False, [str(paths[1])], paths)
+
+
+def test_the_fields_of_unknown_json_can_be_chosen(project, tmp_path):
+    path = tmp_path / "odd.json"
+    path.write_text(json.dumps([{"a": "hello", "b": {"c": f"ann{n}", "d": "x"}} for n in range(3)]))
+    (file,) = preview.preview(project, [path], Options()).files
+    assert (file.report.status, file.columns) == ("failed", {"a": "hello", "b.c": "ann0", "b.d": "x"})
+    (file,) = preview.preview(project, [path], Options(columns={"text": "a", "screen_name": "b.c"})).files
+    assert {(post["screen_name"], post["text"]) for post in file.posts} == {(f"ann{n}", "hello") for n in range(3)}
+
+
+def test_an_upload_is_kept_only_while_a_part_of_it_is_not_loaded(graph, tmp_path):
+    project, good = graph.project, write_lines(tmp_path / "good.jsonl", [tweet(1, 1)])
+    with zipfile.ZipFile(tmp_path / "some.zip", "w") as archive:
+        archive.writestr("good.jsonl", json.dumps(tweet(2, 2)))
+        archive.writestr("cut.jsonl", '{"id_str": "3", "te')
+    paths = [uploads.keep(project, path.name, path.read_bytes()) for path in (good, tmp_path / "some.zip")]
+    assert command("ingest", "load", *Options(dates="day-first").arguments(), *paths, check=False).returncode
+    assert uploads.waiting(project) == paths[1:]
+    with pytest.raises(FlocklensError, match="empty project"):
+        sample.load(project)
+    command("ingest", "unload", "--yes", paths[1])
+    assert uploads.waiting(project) == []
