@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import streamlit as st
@@ -30,6 +31,7 @@ from dashboard.views import (
     stories,
     studies,
 )
+from dashboard.wording import without_commands
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
@@ -74,17 +76,22 @@ def main() -> None:
 def _draw(show: Callable[[Context], None], project: Project) -> None:
     task = address.get("task")
     notices = st.container()
+    if failed := st.session_state.pop("failed click", None):
+        with notices:
+            markup.notice(failed, "error")
     try:
         graph = connection.graph()
         labels.catch_up(graph)
         if project.has_unfinished_load():
             with notices:
-                running.offer(project, UNFINISHED, running.updating())
+                running.offer(project, without_commands(UNFINISHED), running.updating())
         with connection.recording() as queries:
             show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
         console.behind_the_page(queries)
     except Stopped:
         _stopped(project)
+    except MENDABLE as error:
+        markup.error(error)
 
 
 def _choose_task(project: Project) -> None:
@@ -97,19 +104,33 @@ def _choose_task(project: Project) -> None:
 
 def _stopped(project: Project) -> None:
     if external_uri():
-        markup.notice("The database that NEO4J_URI names does not answer. Start it, then try again.", "error")
-        st.button("Try again")
-        return
-    markup.notice("The project's database is stopped. Nothing is lost.", "error")
-    if st.button("Start the database", type="primary"):
-        with st.spinner("Starting Neo4j..."):
-            LocalServer(project).start()
-        st.rerun()
+        markup.notice("The database that NEO4J_URI names does not answer. Start it, and this page is back.", "error")
+    else:
+        markup.notice("The project's database is stopped. Nothing is lost.", "error")
+        if st.button("Start the database", type="primary"):
+            with st.spinner("Starting Neo4j..."):
+                LocalServer(project).start()
+            st.rerun()
+    _draw_again_if(connection.answers)
+
+
+def _draw_again_if(mended: Callable[[], bool]) -> None:
+    runs = count()
+
+    @st.fragment(run_every=2)
+    def look() -> None:
+        if next(runs) and mended():  # its first run is part of the page's
+            st.rerun()
+
+    look()
 
 
 def explain(error: Exception) -> bool:
-    """Show an error that the user can mend. Streamlit logs any other, and shows no traceback."""
-    mendable = isinstance(error, MENDABLE)
-    if mendable:
-        markup.notice(str(error), "error")
-    return mendable
+    """Show an error from outside a page, mostly a click's, after which Streamlit would draw nothing more."""
+    if not isinstance(error, MENDABLE):
+        return False
+    cause = "The database did not answer." if isinstance(error, Stopped) else without_commands(str(error))
+    st.session_state["failed click"] = f"That was not done. {cause}"
+    markup.notice(st.session_state["failed click"], "error")
+    _draw_again_if(lambda: True)
+    return True

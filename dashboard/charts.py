@@ -22,11 +22,14 @@ def draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
 
 
 def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) -> None:
-    every = volume.every_day(days)
-    series = {"type": "bar", "name": "Posts", "data": list(every.values()), "color": colour, "barMaxWidth": 40}
+    bars_by_day(volume.every_day(days), colour, height)
+
+
+def bars_by_day(days: Mapping[str, int], colour: str, height: int) -> None:
+    series = {"type": "bar", "name": "Posts", "data": list(days.values()), "color": colour, "barMaxWidth": 40}
     series |= {"barCategoryGap": "15%"}
     option = {
-        "xAxis": {"type": "category", "data": list(every), "axisLabel": {"hideOverlap": True}},
+        "xAxis": {"type": "category", "data": list(days), "axisLabel": {"hideOverlap": True}},
         "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
         "tooltip": {"trigger": "axis"},
         "series": [series],

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from cypher.errors import Stopped
 from cypher.graph import Graph, Row, external_uri
 from cypher.project import Project
 from cypher.server import LocalServer
@@ -41,3 +42,11 @@ def _connect(server: str) -> Graph:
 
 def graph() -> Graph:
     return _connect(external_uri() or repr(LocalServer(Project()).running()))
+
+
+def answers() -> bool:
+    try:
+        graph().read("RETURN 1")
+    except Stopped:
+        return False
+    return True

@@ -80,10 +80,10 @@ class Context:
     def chip(self, name: str | None, task: str | None = None) -> Markup:
         return markup.chip(name, self.colours[task or self.task_name or ""].get(name)) if name else Markup()
 
-    def cluster(self, number: int | None) -> Markup:
+    def cluster(self, number: int | None, **view: str | None) -> Markup:
         name = self.cluster_names.get(number or 0)
         chip = markup.chip(f"Cluster {number}" + (f": {name}" if name else ""), self.cluster_colours.get(number or 0))
-        return markup.link(markup.square(chip), "clusters", cluster=number) if number else Markup()
+        return markup.link(markup.square(chip), "clusters", cluster=number, **view) if number else Markup()
 
     def standing(self, row: Row) -> dict[str, Any]:
         """The columns that tables of accounts end in."""

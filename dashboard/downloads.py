@@ -7,7 +7,7 @@ and then leave it to be fetched, and throws it away if any two runs of any tab e
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from cypher.commands import MENDABLE
+from cypher.errors import Stopped
 from cypher.output.spreadsheet import as_csv
 from dashboard import markup
+from dashboard.wording import without_commands
 from dashboard.workbook import as_workbook
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # the header, and the rows
@@ -48,6 +50,10 @@ def table(label: str, name: str, read: Callable[[], Table]) -> None:
     )
 
 
+def of_records(records: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Table:
+    return columns, ([record[name] for name in columns] for record in records)
+
+
 def file(label: str, name: str, make: Callable[[], bytes | Path]) -> None:
     markup.show(_link(label, name, make, name), kind="downloads", width="content")
 
@@ -64,8 +70,10 @@ def _send(request: Request) -> Response:
         return PlainTextResponse("This download belongs to a page that was closed. Reload the page.", 404)
     try:
         made = offer.make()
+    except Stopped:
+        return PlainTextResponse("The database does not answer. The dashboard's pages say how to start it.", 503)
     except MENDABLE as error:
-        return PlainTextResponse(str(error), 409)
+        return PlainTextResponse(without_commands(str(error)), 409)
     headers = {
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(offer.name, '')}",
         "Cache-Control": "no-store",

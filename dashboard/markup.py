@@ -13,8 +13,10 @@ from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.results.coverage import counted as counted
 from cypher.results.groups import Account
 from dashboard import address
+from dashboard.wording import without_commands
 
 # A post's id, and the address that follows from it. The ids that Flocklens makes match none.
 _ORIGINALS = {
@@ -66,6 +68,11 @@ def notice(text: str, kind: str = "info") -> None:
     show(*parts, kind=f"notice {kind}")
 
 
+def error(cause: Exception) -> None:
+    """Its message was written for a terminal, so it is reworded."""
+    notice(without_commands(str(cause)), "error")
+
+
 def progress(title: str, detail: str, share: float | None) -> None:
     bar = _html("<progress></progress>" if share is None else '<progress value="{}"></progress>', share)
     show(strong(title), bar, quiet(detail), kind="notice job")
@@ -79,10 +86,6 @@ def as_label(text: str) -> str:
 def percent(share: float) -> str:
     """Never 100% or 0% for what is neither."""
     return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def when(time: str | None) -> str:
@@ -154,7 +157,9 @@ def table(rows: Sequence[Mapping[str, Any]], header: bool = True) -> Markup:
 
 
 def _number(value: Any) -> Any:
-    return f"{value:,}" if type(value) is int else f"{value:,.1f}" if type(value) is float else value
+    if type(value) is float:
+        return "<0.1" if 0 < value < 0.1 else f"{value:,.1f}"
+    return f"{value:,}" if type(value) is int else value
 
 
 def ranking(rows: Iterable[tuple[Any, int]], colours: Sequence[str | None] = ()) -> Markup:

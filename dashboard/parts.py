@@ -1,21 +1,24 @@
 """Parts that several pages show: an account, a group's profile, joint actions, and paging."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
 from analytics.evidence import Comparison, JointAction
+from analytics.explore import volume
+from analytics.explore.coverage import make_coverage
 from analytics.explore.palette import GREY
+from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
-from cypher.period import duration
+from cypher.period import Period, duration
 from cypher.results.groups import Group
 from cypher.results.rings import wording
-from dashboard import address, charts, markup
+from dashboard import address, charts, downloads, markup
 from dashboard.context import Context
 
 POSTS_A_ROW = 12
@@ -49,6 +52,37 @@ def paged(total: int, size: int, key: str) -> int:
     return (st.pagination(-(-total // size), key=f"page of {key}", width=360) - 1) * size if total > size else 0
 
 
+def paged_table(total: int, size: int, name: str, read: Callable[[], downloads.Table]) -> int:
+    """The foot of a list: its pager, and downloads of all its rows. Returns how many rows to skip."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        skip = address.paged(total, size)
+        if total:
+            st.space("stretch")
+            downloads.table("Download", name, read)
+    return skip
+
+
+def period(since: Any, until: Any) -> Period:
+    """Two boxes for days, in these places. Call it after a form's other boxes, which its error would keep away."""
+    first, last = since.date_input("From", **address.day("from")), until.date_input("To", **address.day("to"))
+    if first and last and first > last:
+        raise FlocklensError("“From” must not come after “To”.")
+    return Period.of(first and first.isoformat(), last and last.isoformat())
+
+
+def posts_a_day(graph: Graph, days: Mapping[str, int], colour: str, height: int) -> None:
+    """A day on which nothing was collected gets no bar, which would say that nobody posted."""
+    slices = make_coverage(graph).slices
+    sampled = {
+        day: count
+        for day, count in volume.every_day(days).items()
+        if count or any(each.first[:10] <= day <= each.last[:10] for each in slices)
+    }
+    charts.bars_by_day(sampled, colour, height)
+    if len(slices) > 1:
+        markup.remark(f"Only days in the {len(slices):,} sampled slices are drawn. A longer slice gives a higher bar.")
+
+
 def profile(account: Row) -> None:
     name = markup.block(
         "lead",
@@ -60,6 +94,7 @@ def profile(account: Row) -> None:
         "Created": account.get("created_at", "")[:10],
         **{name: account.get(key) for name, key in _COUNTS.items()},
         "Tweets here": account["tweets"],
+        "Known through others": markup.counted(account["cited"], "tweet") if account["cited"] else None,
         "Location": account.get("location"),
         "Website": account.get("url"),
         "Marks": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),

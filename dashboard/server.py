@@ -34,6 +34,7 @@ SETTINGS = {
     "client.showErrorLinks": False,
     "client.disableDataExport": True,
     "client.toolbarMode": "minimal",
+    "global.disableWidgetStateDuplicationWarning": True,  # `address` gives widgets their values
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "theme.base": "light",

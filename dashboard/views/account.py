@@ -14,26 +14,29 @@ from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks, voting
 from cypher.labels.votes import ANSWER_KEY
 from cypher.period import duration
-from dashboard import connection, explainers, markup, parts
+from dashboard import address, browser, connection, downloads, explainers, markup, parts
 from dashboard.context import Context
 from dashboard.views import signs, stories
+from dashboard.wording import without_commands
 
-FOUND = 30
+LISTED = 30
+FOUND = 1000
 TWEETS = 20
 NEIGHBOURS = 12
 EVIDENCE = 10  # posts of each relation
+COLUMNS = ("id", "screen_name", "name", "tweets", "cluster", "label", "prediction", "confidence")
 
 
 def show(context: Context) -> None:
-    graph, id = context.graph, st.query_params.get("id")
+    graph, id = context.graph, address.get("id")
     with parts.heading("Account"):
         text = st.text_input(
             "Search",
-            key=f"search from {id}",
             placeholder="Search by handle, name or id",
             label_visibility="collapsed",
             icon=":material/search:",
             width=380,
+            **address.text("search"),
         )
     if text or not id:
         _search(context, text)
@@ -42,7 +45,7 @@ def show(context: Context) -> None:
     if not account:
         markup.notice(f"No loaded account has the id {id}. Search for it by handle or name.", "warning")
         return
-    if other := st.query_params.get("with"):
+    if other := address.get("with"):
         _between(context, account, other)
         return
     left, right = st.columns(2, gap="medium")
@@ -53,7 +56,10 @@ def show(context: Context) -> None:
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
             if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
                 markup.show(groups)
-        with st.card("Tweets", caption="Newest first"):
+        with st.card(
+            "Tweets",
+            caption="Newest first" + ", with those known through others" * (account["listed"] > account["tweets"]),
+        ):
             _tweets(graph, account)
     with right:
         places = {
@@ -72,31 +78,35 @@ def show(context: Context) -> None:
 
 
 def _search(context: Context, text: str) -> None:
-    rows = accounts.search(context.graph, text, context.task_name, FOUND)
-    if sum(row["exact"] for row in rows) == 1:
-        parts.go("account", id=rows[0]["id"])
+    most = FOUND if text else LISTED
+    rows = accounts.search(context.graph, text, context.task_name, most)
     if not rows:
         markup.notice("No account matches." if text else "No accounts are loaded yet.")
         return
     context.warn_if_stale(context.clusters, context.predictions)
+    if len(rows) == most:
+        markup.remark(f"The {most:,} {'matches' if text else 'accounts'} that posted most. Search to find others.")
+    elif text:
+        markup.remark(f"{markup.counted(len(rows), 'account')} found: an exact match first, then who posted most.")
+    place = st.container()
+    skip = parts.paged_table(len(rows), LISTED, "accounts", lambda: downloads.of_records(rows, COLUMNS))
     listed = [
-        {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets": row["tweets"]}
+        {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets known": row["tweets"]}
         | context.standing(row)
-        for row in rows
+        for row in rows[skip : skip + LISTED]
     ]
-    markup.show(markup.table(listed))
-    if len(rows) == FOUND:
-        markup.remark(f"The {FOUND} {'matches' if text else 'accounts'} that posted most. Search to find others.")
+    with place:
+        markup.show(markup.table(listed))
 
 
 def _tweets(graph: Graph, account: Row) -> None:
     place = st.container()
-    skip = parts.paged(account["tweets"], TWEETS, f"tweets of {account['id']}")
+    skip = address.paged(account["listed"], TWEETS)
     with place:
         if tweets := accounts.timeline(graph, account["id"], TWEETS, skip):
             markup.show(markup.block("tall", markup.posts(tweets, author=False)))
         else:
-            markup.remark(f"No file holds {'further tweets' if skip else 'a tweet'} of this account.")
+            markup.remark("No file holds a tweet of this account.")
 
 
 def _ties(context: Context, id: str) -> None:
@@ -114,10 +124,9 @@ def _ties(context: Context, id: str) -> None:
         "Relation",
         list(degrees),
         format_func=lambda name: f"{name} {degrees[name]:,}",
-        default=next(iter(degrees)),
         required=True,
         label_visibility="collapsed",
-        key=f"ties of {id}",
+        **address.choice("ties", degrees, default=next(iter(degrees))),
     )
     unit = accounts.TIES[kind].unit
     rows = [
@@ -160,7 +169,9 @@ def _task(context: Context, account: Row, name: str) -> Any:
             else "none",
         }
         markup.show(markup.facts(facts))
-        if name == context.task_name:
+        if name == context.task_name and not context.annotator:
+            markup.remark("To label it, write your name in the sidebar.")
+        elif name == context.task_name:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 markup.remark(f"Label it, as {context.annotator}")
                 parts.label_buttons(task, id, partial(_give, name, id))
@@ -174,7 +185,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
 
 
 def _give(task: str, account: str, label: str) -> None:
-    voting.cast(connection.graph(), task, account, st.session_state["annotator"], label)
+    voting.cast(connection.graph(), task, account, browser.annotator(), label)
 
 
 def _reasons(context: Context, id: str, task: str) -> None:
@@ -189,7 +200,7 @@ def _reasons(context: Context, id: str, task: str) -> None:
     except Stopped:
         raise
     except FlocklensError as error:
-        markup.remark(str(error))
+        markup.remark(without_commands(str(error)))
         return
     most = max((each.effect for each in found.features), default=1)
     colour = context.colours[task].get(found.prediction)

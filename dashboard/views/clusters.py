@@ -15,13 +15,14 @@ from cypher.results import cluster_names
 from cypher.results.groups import Cluster, Clusters, ClusterSettings, Target
 from cypher.results.rings import own_period
 from cypher.schema import RELATIONS
-from dashboard import charts, markup, parts, running
+from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
 NUMBERED = 12  # clusters on the map
 LISTED = 10
 NONE = "#d5dbdf"
+COLUMNS = ("cluster", "name", "size", "phrases", "terms", "hashtags", "domains")
 
 
 def show(context: Context) -> None:
@@ -41,9 +42,9 @@ def show(context: Context) -> None:
     record = replace(record, clusters=[replace(each, name=names.get(each.cluster)) for each in record.clusters])
     if record.strength:
         markup.notice(f"{record.headline} {record.limit}", "info" if record.strength.verdict == "clear" else "warning")
-    number = parts.number_in_address("cluster")
+    number = address.number("cluster")
     chosen = next((each for each in record.clusters if each.cluster == number), None)
-    if "cluster" in st.query_params and not chosen:
+    if address.get("cluster") and not chosen:
         markup.notice(
             "There is no such cluster now. It may have split or merged when clusters were last found.", "warning"
         )
@@ -59,6 +60,11 @@ def show(context: Context) -> None:
             _posts(chosen)
     if chosen and not chosen.gathers:
         stories.pushed_by(context, "cluster", chosen.cluster)
+
+
+def _map_view() -> dict[str, str | None]:
+    """How the map is drawn, which stays from cluster to cluster."""
+    return {name: address.get(name) or None for name in ("colour", "ties")}
 
 
 def _form(context: Context, record: Clusters | None, possible: list[str]) -> None:
@@ -79,10 +85,12 @@ def _list(context: Context, record: Clusters) -> None:
     clusters, settings = record.clusters, record.settings
     with st.card("Clusters, largest first", height="content"):
         table = st.empty()
-        skip = parts.paged(len(clusters), LISTED, "clusters")
+        skip = parts.paged_table(
+            len(clusters), LISTED, "clusters", lambda: downloads.of_records(map(vars, clusters), COLUMNS)
+        )
         rows = [
             {
-                "Cluster": context.cluster(each.cluster),
+                "Cluster": context.cluster(each.cluster, **_map_view()),
                 "Accounts": each.size,
                 "What it is": _in_short(each),
             }
@@ -108,7 +116,7 @@ def _profile(context: Context, cluster: Cluster) -> None:
     number, caption = cluster.cluster, markup.counted(cluster.size, "account")
     with st.card(f"Cluster {number}", caption=caption, height="content") as card:
         with card.header_extras:
-            markup.show(markup.link("All clusters", "clusters"))
+            markup.show(markup.link("All clusters", "clusters", **_map_view()))
         _naming(context, cluster)
         context.warn_if_stale(context.predictions)
         markup.show(parts.group_mix(context, "cluster", number))
@@ -133,7 +141,7 @@ def _profile(context: Context, cluster: Cluster) -> None:
                 markup.remark("To answer is to reply, quote or mention, in praise or in blame. Members are counted.")
         if cluster.activity:
             markup.show(markup.block("part", "Posts a day"))
-            charts.daily(cluster.activity, context.cluster_colours.get(number, GREY), 120)
+            parts.posts_a_day(context.graph, cluster.activity, context.cluster_colours.get(number, GREY), 120)
 
 
 def _naming(context: Context, cluster: Cluster) -> None:
@@ -147,7 +155,7 @@ def _naming(context: Context, cluster: Cluster) -> None:
         try:
             cluster_names.give(context.graph.project, cluster.cluster, name)
         except FlocklensError as error:
-            markup.notice(str(error), "error")
+            markup.error(error)
         else:
             st.rerun()
 
@@ -192,17 +200,9 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         "Ring": context.rings,
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        by = st.segmented_control(
-            "Colour by",
-            [name for name in possible if possible[name]],
-            default="Cluster",
-            required=True,
-            key="colour by",
-            persist_state="session",
-        )
-        relations = st.multiselect(
-            "Ties to draw", drawable, key="ties to draw", persist_state="session", placeholder="None"
-        )
+        ways = [name for name in possible if possible[name]]
+        by = st.segmented_control("Colour by", ways, required=True, **address.choice("colour", ways, default="Cluster"))
+        relations = st.multiselect("Ties to draw", drawable, placeholder="None", **address.several("ties", drawable))
     if by == "Prediction" and not chosen:
         context.warn_if_stale(context.predictions)
     key, named = _colouring(context, record, by)
@@ -227,9 +227,9 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
 
     def select(position: int) -> None:
         if position < len(points):
-            parts.go("account", id=points["id"][position])
+            address.go("account", id=points["id"][position])
         else:
-            parts.go("clusters", cluster=list(numbers)[position - len(points)])
+            address.go("clusters", cluster=list(numbers)[position - len(points)], **_map_view())
 
     style = {
         "layout": "none",

@@ -1,7 +1,6 @@
 """What is loaded, which questions it can answer, and what to do next."""
 
 import io
-import shlex
 import zipfile
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from cypher.results import ledger, summary
 from cypher.results.coverage import Coverage
 from cypher.results.records import Counts, Report, Summary
 from cypher.schema import RELATIONS
-from dashboard import charts, connection, markup, parts, running
+from dashboard import charts, connection, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -47,7 +46,8 @@ def show(context: Context) -> None:
         connection.note(statement(name), covered.period.parameters())
     (counts,) = found.counts
     if not counts.users:
-        _how_to_begin(graph)
+        markup.notice("This project is empty.")
+        markup.show(markup.link("Add your files, or try a sample collection", "data"), kind="lead")
         return
     markup.show(markup.block("lead", covered.headline), markup.quiet(covered.limit) if covered.posts else None)
     relationships = graph.relationship_counts()
@@ -80,13 +80,6 @@ def show(context: Context) -> None:
         _files(graph.project.loads())
     with right.card("Report"):
         _reports(graph)
-
-
-def _how_to_begin(graph: Graph) -> None:
-    markup.notice("This project is empty. Load some tweets in a terminal, and this page will show them.")
-    st.code(f"ingest load PATH --project {shlex.quote(str(graph.project.path))}", language="sh")
-    markup.remark("PATH is a file or a folder. To try Flocklens without data of your own, make a synthetic collection:")
-    st.code("ingest generate synthetic --users 1000 --tweets 20000", language="sh")
 
 
 def _answers(covered: Coverage) -> None:
@@ -133,6 +126,7 @@ def _next_step(context: Context, covered: Coverage, counts: Counts, relationship
     elif not task or not given:
         markup.show("Begin with these pages, which need no labels.")
         _first_pages(covered)
+        running.button(project, "Run all that needs no labels", running.everything(project, context.results))
         markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
     elif not context.clusters and any(relationships[relation.made_from] for relation in RELATIONS):
         markup.show("Find the camps: groups of accounts that talk to each other and share the same things.")
@@ -217,14 +211,7 @@ def _report(graph: Graph, kind: str) -> None:
     if record.out_of_date:
         markup.notice(f"The project has changed since the {kind} report of {record.made}. Write it again.", "warning")
     else:
-        st.download_button(
-            f"Download the {kind} report",
-            lambda: _zipped(files),
-            f"flocklens-{kind}-report.zip",
-            "application/zip",
-            on_click="ignore",
-            type="primary",
-        )
+        downloads.file(f"Download the {kind} report", f"flocklens-{kind}-report.zip", lambda: _zipped(files))
 
 
 def _zipped(files: list[Path]) -> bytes:

@@ -13,7 +13,7 @@ from cypher.graph.statements import statement
 from cypher.period import duration
 from cypher.results.groups import Account
 from cypher.results.rings import KindTotals, Lead, Ring, Rings, own_period, wording
-from dashboard import charts, markup, parts, running
+from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
@@ -21,6 +21,7 @@ LISTED = 15
 ACTIONS = 5
 MEMBERS = 30
 PAIRS = 3
+COLUMNS = ("ring", "rank", "size", "actions", "observed", "expected", "kinds", "members")
 
 
 def show(context: Context) -> None:
@@ -40,11 +41,11 @@ def show(context: Context) -> None:
         return
     context.warn_if_stale(context.rings)
     context.warn_of_rejects()
-    number = parts.number_in_address("ring")
+    number = address.number("ring")
     if ring := next((each for each in record.rings if each.ring == number), None):
         _ring(context, record, ring)
         return
-    if "ring" in st.query_params:
+    if address.get("ring"):
         markup.notice("There is no such ring now. It may have split or merged when rings were last found.", "warning")
     markup.notice(record.verdict)
     _ranking(record)
@@ -53,7 +54,7 @@ def show(context: Context) -> None:
 
 def _ranking(record: Rings) -> None:
     rings, place = record.rings, st.container()
-    skip = parts.paged(len(rings), LISTED, "rings")
+    skip = parts.paged_table(len(rings), LISTED, "rings", lambda: downloads.of_records(map(vars, rings), COLUMNS))
     most = max((ring.observed for ring in rings), default=1)
     rows = [
         {
@@ -136,7 +137,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
     ):
         charts.timeline(list(map(str, members)), found.marks, colours)
     with st.card("The posts", caption=f"{markup.counted(found.actions, 'joint action')}, oldest first"):
-        skip = parts.paged(found.actions, ACTIONS, f"ring {number}")
+        skip = address.paged(found.actions, ACTIONS)
         parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_A_ROW).actions)
     stories.pushed_by(context, "ring", number)
 

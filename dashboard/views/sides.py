@@ -9,7 +9,7 @@ from cypher.errors import FlocklensError
 from cypher.labels import tasks
 from cypher.results.models import Predictions
 from cypher.results.sides import ERASED, Side, Sides
-from dashboard import jobs, markup, parts
+from dashboard import markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -94,8 +94,8 @@ def _form(context: Context, earlier: Sides | None, text: str | None = None) -> N
         try:
             options = [f"--seed={name}={term}" for name, terms in read_seeds(task, seeds).items() for term in terms]
             options += [f"--text={text}"] if text else []
-            jobs.start(context.graph.project, Job("Finding sides", ["analytics", "sides", f"--task={task}", *options]))
+            running.start(
+                context.graph.project, Job("Finding sides", ["analytics", "sides", f"--task={task}", *options])
+            )
         except FlocklensError as error:
-            markup.notice(str(error), "error")
-        else:
-            st.rerun()
+            markup.error(error)

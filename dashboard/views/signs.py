@@ -7,7 +7,7 @@ from analytics.signs.ranking import as_marked
 from cypher.graph import accounts
 from cypher.labels import tasks
 from cypher.results.signs import SIGNS, MarkedAccount, Signs
-from dashboard import markup, parts, running
+from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
 
 LISTED = 15
@@ -29,7 +29,7 @@ def label_button(context: Context, text: str) -> None:
         project = context.graph.project
         if "bot" not in tasks.names(project):
             tasks.define(project, "bot", [], "Is this account run by a program?")
-        parts.go("label", task="bot")
+        address.go("label", task="bot")
 
 
 def show(context: Context) -> None:
@@ -56,7 +56,7 @@ def show(context: Context) -> None:
 
 
 def _accounts(context: Context, record: Signs) -> None:
-    sign, cluster = st.query_params.get("sign"), parts.number_in_address("cluster")
+    sign, cluster = address.get("sign"), address.number("cluster")
     listed = [
         account
         for account in record.accounts
@@ -71,9 +71,19 @@ def _accounts(context: Context, record: Signs) -> None:
             with card.header_extras:
                 markup.show(markup.link("Show all", "signs"))
         place = st.container()
-        skip = parts.paged(len(listed), LISTED, f"signs {sign} {cluster}")
+        skip = parts.paged_table(len(listed), LISTED, "signs", lambda: _download(listed))
         with place:
             markup.show(markup.table([_row(context, account) for account in listed[skip : skip + LISTED]]))
+
+
+def _download(listed: list[MarkedAccount]) -> downloads.Table:
+    """A row for each sign of each account, with its innocent explanation, since the file may travel alone."""
+    rows = (
+        (account.id, account.screen_name, account.posts, account.cluster, sign.sign, sign.fact, sign.wording.innocent)
+        for account in listed
+        for sign in account.signs
+    )
+    return ("id", "screen_name", "posts", "cluster", "sign", "fact", "innocent_explanation"), rows
 
 
 def _row(context: Context, account: MarkedAccount) -> dict[str, object]:

@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS
 from analytics.stories.reading import Choice, Reader
-from cypher.period import Period, duration
+from cypher.period import duration
 from cypher.results.stories import STORY_KINDS, Post, Reached, Spread, Story
-from dashboard import charts, markup, parts, running
+from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 
 LISTED = 20
@@ -32,7 +32,7 @@ def show(context: Context) -> None:
     if record.unfinished:
         return
     context.warn_of_rejects()
-    reader, id = Reader(context.graph, record), st.query_params.get("story", "")
+    reader, id = Reader(context.graph, record), address.get("story")
     if any(story.id == id for story in record.stories):
         _story(context, reader, reader.story(id))
         return
@@ -43,7 +43,7 @@ def show(context: Context) -> None:
         return
     choice = _form(context)
     found, place = reader.chosen(choice), st.container()
-    skip = parts.paged(len(found), LISTED, str(choice))
+    skip = parts.paged_table(len(found), LISTED, "stories", lambda: _download(found))
     with place:
         markup.show(_table(found[skip : skip + LISTED], "Matching")) if found else markup.notice("No story matches.")
     markup.remark(record.limit, "A * marks a story that there is reason to think began earlier.")
@@ -64,20 +64,23 @@ def pushed_by(context: Context, key: str, value: str | int) -> None:
 
 def _form(context: Context) -> Choice:
     words, kind, cluster, side, since, until = st.columns([2.5, 1.5, 1.3, 1.7, 1.5, 1.5])
-    bound: dict[str, Any] = {"bind": "query-params"}
-    any_of: dict[str, Any] = bound | {"index": None, "placeholder": "Any"}
-    dates: dict[str, Any] = bound | {"format": "YYYY-MM-DD", "min_value": "2006-01-01", "max_value": "2099-12-31"}
-    days = [
-        column.date_input(name.title(), None, key=name, **dates) for column, name in ((since, "from"), (until, "to"))
-    ]
-    classes = context.task.classes if context.task else []
+    any_of: dict[str, Any] = {"index": None, "placeholder": "Any"}
+    clusters, classes = context.cluster_numbers, context.task.classes if context.task else []
     return Choice(
-        words=words.text_input("Words", key="words", **bound) or "",
-        kind=kind.selectbox("Kind", STORY_KINDS, key="kind", **any_of),
-        cluster=cluster.selectbox("Cluster", context.cluster_numbers, key="cluster", **any_of),
-        side=side.selectbox("Side", classes, key="side", disabled=not classes, **any_of),
+        words=words.text_input("Words", **address.text("words")),
+        kind=kind.selectbox("Kind", STORY_KINDS, **any_of, **address.choice("kind", STORY_KINDS)),
+        cluster=cluster.selectbox("Cluster", clusters, **any_of, **address.choice("cluster", clusters)),
+        side=side.selectbox("Side", classes, disabled=not classes, **any_of, **address.choice("side", classes)),
         task=context.task_name,
-        period=Period.of(*(day.isoformat() if day else None for day in days)),
+        period=parts.period(since, until),
+    )
+
+
+def _download(stories: list[Story]) -> downloads.Table:
+    first = ("post", "account", "screen_name", "time", "caveat")
+    rows = (vars(story) | {f"first_{name}": getattr(story.first, name) for name in first} for story in stories)
+    return downloads.of_records(
+        rows, ["id", "kind", "title", "accounts", "posts", *(f"first_{name}" for name in first)]
     )
 
 
@@ -147,7 +150,7 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left.card("The posts", caption="Oldest first"):
         place = st.container()
-        skip = parts.paged(story.posts, POSTS, story.id)
+        skip = address.paged(story.posts, POSTS)
         with place:
             markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
     with right:

@@ -8,8 +8,17 @@ from analytics import studies
 from analytics.labelling import agreement
 from cypher.results import ledger
 from cypher.results.records import Study
-from dashboard import markup, parts
+from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
+
+# The studies that need no further settings.
+QUESTIONS = {
+    "profile": "how the classes differ",
+    "information-gain": "which features tell most",
+    "features": "which kinds of feature a model needs",
+    "relations": "which ties a model needs",
+    "training-size": "how many labels a model needs",
+}
 
 
 def show(context: Context) -> None:
@@ -23,17 +32,13 @@ def show(context: Context) -> None:
     records = {
         name: record for name in studies.STUDIES if (record := ledger.read(context.graph, Study, f"{name}:{task}"))
     }
+    _start(context, task)
     if not records:
-        markup.notice(
-            f"No study is finished. Run `analytics study NAME --task {task}`, with one of {', '.join(studies.STUDIES)}."
-        )
+        markup.notice("No study is finished yet.")
         return
-    name = st.pills("Study", list(records), default=next(iter(records)), required=True)
+    name = st.pills("Study", list(records), required=True, **address.choice("study", records, next(iter(records))))
     if changed := records[name].causes:
-        markup.notice(
-            f"This study is out of date: the {changed} changed since. Run `analytics study {name} --task {task}`.",
-            "warning",
-        )
+        markup.notice(f"This study is out of date: the {changed} changed since. Run it again.", "warning")
     folder = project.path / records[name].folder
     if not (found := studies.read(folder)):
         markup.notice(f"The study's folder {folder} is gone.", "warning")
@@ -42,9 +47,17 @@ def show(context: Context) -> None:
     markup.remark(found.method)
     rows = [{_heading(key): _cell(value) for key, value in row.items()} for row in found.rows]
     markup.show(markup.block("tall", markup.table(rows)))
-    st.download_button(
-        "Download the table", (folder / studies.TABLE).read_bytes(), f"{name}.csv", "text/csv", on_click="ignore"
-    )
+    columns = list(found.rows[0]) if found.rows else []
+    downloads.table("Download the table", name, lambda: downloads.of_records(found.rows, columns))
+
+
+def _start(context: Context, task: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Find out", list(QUESTIONS), format_func=lambda name: f"{name}: {QUESTIONS[name]}", width=480
+        )
+        job = running.Job(f"Running the study {name}", ["analytics", "study", name, f"--task={task}"])
+        running.button(context.graph.project, "Run the study", job)
 
 
 def _heading(key: str) -> str:
@@ -55,6 +68,8 @@ def _heading(key: str) -> str:
 def _cell(value: Any) -> Any:
     if type(value) is bool:
         return "yes" if value else "no"
+    if type(value) is float and 0 < abs(value) < 0.001:  # such as a p-value
+        return f"{value:.1e}"
     return "/" if value is None else f"{value:,.3f}".removesuffix(".000") if type(value) is float else value
 
 

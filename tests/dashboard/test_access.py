@@ -117,7 +117,7 @@ def test_a_browser_needs_the_token_once_and_follows_links_from_other_sites(brows
         follow(f"{address}/rings?ring=1")
         expect(page.locator("body")).to_contain_text("open the address that the `dashboard` command printed")
         follow(address.printed)
-        expect(page.get_by_test_id("stMain")).to_contain_text("ingest load PATH")
+        expect(page.get_by_test_id("stMain")).to_contain_text("Add your files")
         assert page.url == f"{address}/"
         assert "flocklens" not in page.evaluate("document.cookie")
         assert next(each for each in context.cookies() if "flocklens" in each["name"])["expires"] > 0

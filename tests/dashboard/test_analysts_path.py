@@ -94,7 +94,7 @@ def rows_of(path):
 
 
 def test_an_empty_project_says_how_to_begin_and_shows_a_load_by_itself(graph, new_tab, collection):
-    tab = new_tab().open("", "ingest load PATH")
+    tab = new_tab().open("", "Add your files")
     for page, text in (
         ("Clusters", "no clusters yet"),
         ("Account", "No accounts"),
