@@ -61,6 +61,7 @@ def _line(line: str) -> str:
     cause, *advice = re.split(r"(?<=\.) ", line)
     line = " ".join([cause, *(each for each in advice if not re.search(_COMMAND, each))])
     line = re.sub(_COMMAND, lambda found: _PLACES.get(found[1]) or _PLACES.get(found[2], found[0]), line)
+    line = re.sub(r"(--map (?:'[^']*'|\S+)) (?=--map)", r"\1, ", line)
     line = re.sub(_MAPPING, _mapping, line.replace("--map field=column", "--map"))
     line = re.sub(_OPTION, lambda found: f"“{_OPTIONS.get(found[1], found[1].replace('-', ' ').capitalize())}”", line)
     return line[:1].upper() + line[1:] if cause.startswith("`") else line

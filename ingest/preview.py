@@ -26,7 +26,7 @@ from ingest.records import MALFORMED, Damaged
 from ingest.store.understood import Understood, understood
 
 # Bytes on disk, after which no further chunk is read of a file, and no further file.
-OF_A_FILE, OF_ALL = 2**20, 8 * 2**20
+OF_A_FILE, OF_ALL = 2**20, 4 * 2**20
 MOST_FILES = 50
 POSTS = 4
 _EXAMPLE_ROWS = 50

@@ -25,7 +25,8 @@ def folder(project: Project) -> Path:
 
 def typed_path(text: str) -> Path:
     """As a shell would take it. File managers copy a path with quotes."""
-    return Path(os.path.abspath(os.path.expanduser(text.strip(" \"'"))))  # `Path`'s own fails on an unknown ~user
+    expanded = os.path.expanduser(text.strip(" \"'"))  # noqa: PTH111 (`Path`'s raises for an unknown ~user)
+    return Path(expanded).absolute()
 
 
 def safe_name(name: str) -> str:
