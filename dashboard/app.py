@@ -20,6 +20,7 @@ from dashboard.views import (
     account,
     clusters,
     console,
+    data,
     label,
     overview,
     posts,
@@ -33,6 +34,7 @@ from dashboard.views import (
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
+    "Data": ("database", data.show),
     "Stories": ("trending_up", stories.show),
     "Clusters": ("bubble_chart", clusters.show),
     "Account": ("person", account.show),
