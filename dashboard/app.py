@@ -21,6 +21,7 @@ from dashboard.views import (
     account,
     clusters,
     console,
+    data,
     label,
     overview,
     posts,
@@ -35,6 +36,7 @@ from dashboard.wording import without_commands
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
+    "Data": ("database", data.show),
     "Stories": ("trending_up", stories.show),
     "Clusters": ("bubble_chart", clusters.show),
     "Account": ("person", account.show),
