@@ -37,6 +37,8 @@ class Visit:
     values: dict[str, str]
     earlier: list[dict[str, str]] = field(default_factory=list)  # what the address has held during this visit
     leaving_for: str | None = None
+    drawn: set[str] = field(default_factory=set)  # the keys of this run's widgets
+    on_screen: set[str] = field(default_factory=set)  # those of the run before
 
 
 def visit() -> Visit:
@@ -48,6 +50,7 @@ def read(page: str) -> None:
     given, last, run = st.query_params.to_dict(), st.session_state.get("visit"), get_script_run_ctx()
     if not last or last.page != page or given not in last.earlier or (run and run.is_history_navigation):
         st.session_state["visit"] = Visit(last.number + 1 if last else 0, page, given, [dict(given)])
+    visit().on_screen, visit().drawn = visit().drawn, set()
 
 
 def write() -> None:
@@ -91,7 +94,9 @@ def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[
         with suppress(KeyError, ValueError):
             value = parse(get(name))
     key = f"{name} in visit {visit().number}"  # a new widget, so that the browser's old value can't come back
-    if key not in state or state[key] != value:
+    visit().drawn.add(key)
+    # A run that stopped early takes a widget from the browser, and leaves its value in the session.
+    if key not in visit().on_screen or key not in state or state[key] != value:
         state[key] = value
 
     def changed() -> None:

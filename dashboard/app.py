@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 
 from cypher import labels
 from cypher.commands import MENDABLE
@@ -78,9 +79,9 @@ def main() -> None:
 def _draw(show: Callable[[Context], None], project: Project) -> None:
     task = address.get("task")
     notices = st.container()
-    if failed := st.session_state.pop("failed click", None):
+    if trouble := st.session_state.pop("trouble", None):
         with notices:
-            markup.notice(failed, "error")
+            markup.notice(trouble, "error")
     try:
         graph = connection.graph()
         labels.catch_up(graph)
@@ -100,6 +101,8 @@ def _choose_task(project: Project) -> None:
     """The task holds for all pages, and every address names it. Where one doesn't, the tab's last task stays."""
     names, state, asked = tasks.names(project), st.session_state, address.get("task")
     task = state["last task"] = next((name for name in (asked, state.get("last task"), *names) if name in names), None)
+    if asked and asked != task:
+        state["trouble"] = f"There is no task {asked} now."
     address.put(task=task)
     st.sidebar.selectbox("Task", names, disabled=not names, placeholder="None yet", **address.choice("task", names))
 
@@ -113,26 +116,27 @@ def _stopped(project: Project) -> None:
             with st.spinner("Starting Neo4j..."):
                 LocalServer(project).start()
             st.rerun()
-    _draw_again_if(connection.answers)
-
-
-def _draw_again_if(mended: Callable[[], bool]) -> None:
     runs = count()
 
     @st.fragment(run_every=2)
     def look() -> None:
-        if next(runs) and mended():  # its first run is part of the page's
+        if next(runs) and connection.answers():  # its first run is part of the page's
             st.rerun()
 
     look()
 
 
 def explain(error: Exception) -> bool:
-    """Show an error from outside a page, mostly a click's, after which Streamlit would draw nothing more."""
+    """Show an error from outside a page, if the user can mend it. Streamlit logs any other, and shows no traceback."""
     if not isinstance(error, MENDABLE):
         return False
+    run = get_script_run_ctx()
+    if not run or not run.script_requests or run.has_script_started:
+        markup.error(error)
+        return True
+    # A click's callback failed. Streamlit would leave the message alone on the screen, and allows no `st.rerun` here.
     cause = "The database did not answer." if isinstance(error, Stopped) else without_commands(str(error))
-    st.session_state["failed click"] = f"That was not done. {cause}"
-    markup.notice(st.session_state["failed click"], "error")
-    _draw_again_if(lambda: True)
+    st.session_state["trouble"] = f"That was not done. {cause}"
+    address.visit().drawn.clear()
+    run.script_requests.request_rerun(RerunData(query_string=run.query_string, page_script_hash=run.page_script_hash))
     return True

@@ -23,13 +23,13 @@ def annotator() -> str:
 def connect() -> bool:
     """Whether to draw the page: not before the browser has told its name, nor while it is leaving."""
     state, visit = st.session_state, address.visit()
-    known = "remembered name" in state
+    known = "annotator" in state
     if known:
         st.sidebar.text_input(
             "Your name",
-            state["remembered name"],
-            key="annotator",
-            persist_state="session",
+            state["annotator"],
+            key="name box",
+            on_change=lambda: state.update(annotator=state["name box"]),
             help="It is kept with each label that you give.",
         )
         address.write()
@@ -44,4 +44,4 @@ def connect() -> bool:
 
 def _remember() -> None:
     if hello := st.session_state["browser"].get("hello"):
-        st.session_state.setdefault("remembered name", hello["name"])
+        st.session_state.setdefault("annotator", hello["name"])

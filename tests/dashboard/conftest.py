@@ -13,6 +13,14 @@ from playwright.sync_api import expect, sync_playwright
 
 DASHBOARD = Path(sys.executable).with_name("dashboard")
 
+# The middle of the first patch of a colour on the map.
+FIND = """(canvas, [red, green, blue]) => {
+    const {data, width} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    for (let at = 0; at < data.length; at += 4)
+        if (data[at] == red && data[at + 1] == green && data[at + 2] == blue && data[at + 3] > 200)
+            return {x: at / 4 % width + 1, y: Math.floor(at / 4 / width) + 2};
+}"""
+
 expect.set_options(timeout=60_000)
 
 
@@ -94,6 +102,14 @@ class Tab:
     def choose(self, name):
         self.main.get_by_text(name, exact=True).first.click()
         return self
+
+    def click_on_the_map(self, colour):
+        canvas = self.page.locator(".st-key-map canvas").first
+        expect(canvas).to_be_visible()
+        self.page.wait_for_function(
+            f"([c, rgb]) => ({FIND})(c, rgb)", arg=[canvas.element_handle(), list(bytes.fromhex(colour[1:]))]
+        )
+        canvas.click(position=canvas.evaluate(FIND, list(bytes.fromhex(colour[1:]))))
 
     def download(self, name):
         with self.page.expect_download() as download:

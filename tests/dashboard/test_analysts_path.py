@@ -25,14 +25,6 @@ from ingest.label_files import import_labels
 from tests.conftest import emptied
 from tests.samples import Checkpoint, nodes
 
-# The middle of the first patch of a colour on the map.
-FIND = """(canvas, [red, green, blue]) => {
-    const {data, width} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    for (let at = 0; at < data.length; at += 4)
-        if (data[at] == red && data[at + 1] == green && data[at + 2] == blue && data[at + 3] > 200)
-            return {x: at / 4 % width + 1, y: Math.floor(at / 4 / width) + 2};
-}"""
-
 
 @pytest.fixture(scope="module")
 def blank(server, tmp_path_factory):
@@ -63,15 +55,6 @@ def load_with_labels(graph, collection, tmp_path, lines):
     loader.load(graph.project, [collection])
     (tmp_path / "some.csv").write_text("".join((collection / "bot.csv").read_text().splitlines(True)[:lines]))
     import_labels(graph.project, tmp_path / "some.csv", "bot", "analyst")
-
-
-def click_on_the_map(tab, colour):
-    canvas = tab.page.locator(".st-key-map canvas").first
-    expect(canvas).to_be_visible()
-    tab.page.wait_for_function(
-        f"([c, rgb]) => ({FIND})(c, rgb)", arg=[canvas.element_handle(), list(bytes.fromhex(colour[1:]))]
-    )
-    canvas.click(position=canvas.evaluate(FIND, list(bytes.fromhex(colour[1:]))))
 
 
 def account_in_front(tab):
@@ -153,11 +136,11 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     tab = new_tab().open("", "Find the camps").sign("analyst").press("Find clusters").shows("act together")
 
     tab.follow("Clusters", "largest first")
-    click_on_the_map(tab, "#1c2830")
+    tab.click_on_the_map("#1c2830")
     tab.shows("Most tied members")
     assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)
     tab.follow("All clusters", "largest first").choose("Label").shows("None")
-    click_on_the_map(tab, palette.of_classes("bot", ["human", "bot"])["human"])
+    tab.click_on_the_map(palette.of_classes("bot", ["human", "bot"])["human"])
     tab.shows(f"These explain model {old}")
     (account,) = parse_qs(urlsplit(tab.page.url).query)["id"]
     assert nodes(graph, "User")[account]["label_bot"] == "human"
