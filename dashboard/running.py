@@ -95,14 +95,26 @@ def watch(project: Project, seen: str) -> None:
         # A job writes many times, and its end is soon enough to show them.
         if ended_or_begun or (not running and state.fingerprint(project) != seen):
             st.rerun()
-        if now and (running or time.time() - now.started < REMEMBERED):
+        if now and (running or _is_recent(now)):
             _show(project, now)
 
-    look()
     if job and running and job.needs_the_database:
-        with st._main:  # the caller is in the sidebar
-            markup.notice(f"{job.title}... This page is back by itself when that is done. You may close it meanwhile.")
+        with st._main.container():  # the caller is in the sidebar
+            look()
+            markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
         st.stop()
+    look()
+
+
+def tell_of_trouble(project: Project) -> None:
+    """Of the latest job, on a page as well: a small screen does not show the foot of the sidebar."""
+    job = jobs.latest(project)
+    if job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
+        _show(project, job)
+
+
+def _is_recent(job: Job) -> bool:
+    return time.time() - job.started < REMEMBERED
 
 
 def _show(project: Project, job: Job) -> None:

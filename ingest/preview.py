@@ -58,8 +58,16 @@ class Preview:
 
     def worth_loading(self, paths: Iterable[Path]) -> list[Path]:
         """Those of `paths` that hold a file which can be read, or may be."""
-        files = [*(each.report.path for each in self.files if each.report.formats), *self.unread]
-        return [path for path in paths if any(uploads.holds(path, file) for file in files)]
+        return _holding(paths, [*(each.report.path for each in self.files if each.report.formats), *self.unread])
+
+    def like(self, file: FilePreview, paths: Iterable[Path]) -> list[Path]:
+        """Those of `paths` that a correction of `file` is for. It could spoil the reading of the others."""
+        alike = [each for each in self.files if each is file or (file.columns and [*each.columns] == [*file.columns])]
+        return _holding(paths, [each.report.path for each in alike])
+
+
+def _holding(paths: Iterable[Path], files: list[str]) -> list[Path]:
+    return [path for path in paths if any(uploads.holds(path, file) for file in files)]
 
 
 def preview(project: Project, paths: Iterable[Path], options: Options) -> Preview:

@@ -58,6 +58,13 @@ def test_the_fields_of_unknown_json_can_be_chosen(project, tmp_path):
     assert {(post["screen_name"], post["text"]) for post in file.posts} == {(f"ann{n}", "hello") for n in range(3)}
 
 
+def test_a_correction_is_for_the_tables_that_have_the_same_columns(project):
+    tables = {"a.csv": "user,text,lang", "b.csv": "screen_name,text,lang", "c.csv": "user,text,lang"}
+    paths = [uploads.keep(project, name, f"{header}\nann,hello,en\n".encode()) for name, header in tables.items()]
+    found = preview.preview(project, paths, Options())
+    assert found.like(found.files[0], paths) == [paths[0], paths[2]]
+
+
 def test_an_upload_is_kept_only_while_a_part_of_it_is_not_loaded(graph, tmp_path):
     project, good = graph.project, write_lines(tmp_path / "good.jsonl", [tweet(1, 1)])
     with zipfile.ZipFile(tmp_path / "some.zip", "w") as archive:

@@ -21,10 +21,10 @@ SECTIONS = {
 def show(context: Context) -> None:
     project = context.graph.project
     parts.heading("Data")
-    if sample.entries(project):
-        markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
-    # The place is kept, so that the sections are not drawn anew when the first files are in.
-    with st.container():
+    with st.container():  # so that the sections keep their place when these come and go
+        running.tell_of_trouble(project)
+        if sample.entries(project):
+            markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
         if project.loads():
             _briefing(context)
     held = address.choice("view", SECTIONS, default="Add files")
@@ -36,7 +36,11 @@ def show(context: Context) -> None:
 def _briefing(context: Context) -> None:
     project = context.graph.project
     with st.card("From the data to a briefing", height="content"):
-        markup.show("Finds stories, signs of automation, clusters and rings, and then writes the report on them.")
+        markup.show(
+            f"{markup.counted(len(project.loads()), 'file')} loaded. "
+            "Next, find the stories, signs of automation, clusters and rings, and have the report written."
+        )
+        context.warn_of_rejects()
         with st.container(horizontal=True, vertical_alignment="center"):
             job = running.everything(project, context.results)
             running.button(project, "Run everything that needs no labels", job, primary=not context.rings)

@@ -1,5 +1,6 @@
 """Adding files: choose them, see how they would be read, correct that, and load them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -18,6 +19,7 @@ from ingest.undo import history
 
 UPLOADER = shared.Uploader("posts upload")
 FILES_SHOWN = 12
+UNUSABLE = {"failed": "can't be read", "passed over": "is passed over"}
 
 
 def show(context: Context) -> None:
@@ -26,23 +28,29 @@ def show(context: Context) -> None:
         markup.remark("Files can be added when the running job has ended.")
         return
     if not (paths := _choose(project)):
-        state.pop("preview", None)
+        state["files to add"], state["previews"] = None, {}
         _offer_sample(project)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         markup.show(markup.strong("Not loaded yet:"), " ", markup.tags(_name(project, path) for path in paths))
         st.button("Discard", on_click=_discard, args=(project,))
-    stamp = repr([(path, path.exists() and path.stat().st_mtime_ns) for path in paths])
+    stamp = repr([UPLOADER.key, *((path, path.exists() and path.stat().st_mtime_ns) for path in paths)])
     if state.get("files to add") != stamp:
-        state["files to add"] = stamp
+        state["files to add"], state["previews"] = stamp, {}
         correcting.reset()
-    result, settings = st.container(), st.container()
-    with settings:
-        options = correcting.options(stamp)
-    with result:
-        found = _preview(project, paths, options, stamp)
+    top, below = st.container(), st.container()
+    options = correcting.options(stamp)
+    with top:
+        found = _preview(project, "as found", paths, replace(options, columns={}))
+    with below.card("How it is read", height="content"):
+        file = _choose_file(project, found, stamp)
+        if options.columns:
+            paths = found.like(file, paths)
+            found = _preview(project, "corrected", paths, options)
+            file = next((each for each in found.files if each.report.path == file.report.path), file)
+        _show_file(project, file)
+    with top:
         _outcome(project, found, paths, options)
-        _one_file(project, found, stamp)
 
 
 def _name(project: Project, path: str | Path) -> str:
@@ -52,14 +60,15 @@ def _name(project: Project, path: str | Path) -> str:
 def _choose(project: Project) -> list[Path]:
     left, right = st.columns(2)
     with left:
-        label = f"Upload posts, accounts or follows, up to {shared.UPLOAD_MB} MB a file"
-        if files := UPLOADER.show(label, accept_multiple_files=True):
+        if files := UPLOADER.show("Upload posts, accounts or follows", accept_multiple_files=True):
             for file in files:
                 uploads.keep(project, file.name, file.getvalue())
             UPLOADER.empty(*files)
             st.rerun()
     typed = right.text_input(
-        "Or give the path of a file or folder, of any size", key="path to load", placeholder="~/Downloads/tweets"
+        "Or give the path of a file or folder, of any size",
+        key=f"path with {UPLOADER.key}",
+        placeholder="~/Downloads/tweets",
     ).strip()
     return [*uploads.waiting(project), *([uploads.typed_path(typed)] if typed else [])]
 
@@ -67,7 +76,7 @@ def _choose(project: Project) -> list[Path]:
 def _discard(project: Project) -> None:
     if not running.is_busy(project):  # another tab may be loading them
         uploads.discard(project)
-    st.session_state["path to load"] = ""
+    UPLOADER.empty()
 
 
 def _offer_sample(project: Project) -> None:
@@ -81,11 +90,13 @@ def _offer_sample(project: Project) -> None:
             running.button(project, "Load the synthetic sample", Job("Loading the sample", ["ingest", "sample"]))
 
 
-def _preview(project: Project, paths: list[Path], options: Options, stamp: str) -> Preview:
-    if st.session_state.get("preview", [None])[0] != (stamp, options):
+def _preview(project: Project, name: str, paths: list[Path], options: Options) -> Preview:
+    """The latest of each `name` is kept."""
+    kept = st.session_state["previews"]
+    if name not in kept or kept[name][0] != (paths, options):
         with st.spinner("Reading..."):
-            st.session_state["preview"] = (stamp, options), preview.preview(project, paths, options)
-    return st.session_state["preview"][1]
+            kept[name] = (paths, options), preview.preview(project, paths, options)
+    return kept[name][1]
 
 
 def _outcome(project: Project, found: Preview, paths: list[Path], options: Options) -> None:
@@ -93,7 +104,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
     rows = [
         {
             "File": _name(project, report.path),
-            "Read as": ", ".join(report.formats) or markup.quiet(correcting.UNUSABLE[report.status]),
+            "Read as": ", ".join(report.formats) or markup.quiet(UNUSABLE[report.status]),
             "Records": sum(report.formats.values()) or None,
             "Rejected": report.rejected or None,
         }
@@ -127,25 +138,26 @@ def _load_button(project: Project, paths: list[Path], options: Options) -> None:
         # The refresh leaves no result that was made from the sample.
         label, job = "Remove the sample, and load", Job("Loading", unload, [load, ["analytics", "refresh"]])
     if st.button(label, type="primary"):
+        UPLOADER.empty()
         running.start(project, job)
 
 
-def _one_file(project: Project, found: Preview, stamp: str) -> None:
-    files = {_name(project, each.report.path): each for each in found.files}
-    with st.card("How it is read", height="content"):
-        name = next(iter(files))
-        if len(files) > 1:
-            key = f"file of {stamp}"
-            st.session_state.setdefault(key, max(files, key=lambda name: _need_of_a_look(files[name])))
-            name = st.selectbox("File", files, key=key, on_change=correcting.reset)
-        file = files[name]
-        if reason := file.report.reason:
-            said = f"{name} {correcting.UNUSABLE[file.report.status]}: {plainly(project, reason)}."
-            markup.notice(said, "error" if file.report.status == "failed" else "info")
-        markup.show(*(_post(row) for row in file.posts))
-        if file.report.formats:
-            shared.reading(project, file.report)
-        correcting.columns(file)
+def _choose_file(project: Project, found: Preview, key: str) -> FilePreview:
+    files = {_name(project, each.report.path): each for each in sorted(found.files, key=_need_of_a_look, reverse=True)}
+    if len(files) == 1:
+        return found.files[0]
+    return files[st.selectbox("File", files, key=f"file of {key}", on_change=correcting.reset)]
+
+
+def _show_file(project: Project, file: FilePreview) -> None:
+    report = file.report
+    if report.reason:
+        said = f"{report.path} {UNUSABLE[report.status]}: {report.reason}."
+        markup.notice(plainly(project, said), "error" if report.status == "failed" else "info")
+    if report.formats:
+        markup.show(*map(_post, file.posts))
+        shared.reading(project, report)
+    correcting.columns(file)
 
 
 def _need_of_a_look(file: FilePreview) -> tuple[bool, ...]:

@@ -9,7 +9,7 @@ from ingest.options import DATE_ORDERS, Options
 from ingest.preview import FilePreview
 from ingest.readers import MAPPABLE, any_table, follows
 
-UNUSABLE = {"failed": "can't be read", "passed over": "is passed over"}
+WIDTH = 225  # of a list, so that a tablet has two in a row
 NO_COLUMN = "(no column)"
 FORMATS = {format.name: format for format in MAPPABLE}
 # These get a list even if no column was found for them.
@@ -53,14 +53,15 @@ def options(key: str) -> Options:
 def columns(file: FilePreview) -> None:
     if not (file.columns or _corrections() or "--map" in (file.report.reason or "")):
         return
-    markup.show(markup.block("part", "Columns"), markup.quiet("A choice holds for every file that has these columns."))
-    format = file.format or FORMATS[st.selectbox("This file is a", FORMATS, on_change=reset, width=260)]
+    scope = "A correction is for the files that have these columns. Other uploads wait until those are loaded."
+    markup.show(markup.block("part", "Columns"), markup.quiet(scope))
+    format = file.format or FORMATS[st.selectbox("This file is a", FORMATS, on_change=reset, width=WIDTH)]
     chosen = {field: column for field, column in file.report.columns.items() if " " not in field} | _corrections()
     fields = list(dict.fromkeys([*MAIN_FIELDS[format.name], *chosen]))
     lists = st.container(horizontal=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         others = [field for field in format.columns if field not in fields]
-        if extra := st.selectbox("Another field", others, None, format_func=_label, placeholder="Choose", width=260):
+        if extra := st.selectbox("Another field", others, None, format_func=_label, placeholder="Choose", width=WIDTH):
             fields.append(extra)
         if _corrections():
             st.button("Undo my choices", on_click=reset)
@@ -91,5 +92,5 @@ def _list(field: str, column: str | None, columns: dict[str, str]) -> None:
         on_change=correct,
         placeholder="None found",
         accept_new_options=not columns,
-        width=260,
+        width=WIDTH,
     )

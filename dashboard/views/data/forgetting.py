@@ -19,7 +19,7 @@ def show(context: Context) -> None:
     markup.remark("Erases accounts with their posts and labels from the project, and keeps them out of later loads.")
     left, right = st.columns(2)
     with right:
-        file = UPLOADER.show(f"Or upload a list or a compliance file, up to {shared.UPLOAD_MB} MB")
+        file = UPLOADER.show("Or upload a list, or a compliance file")
     typed = left.text_area("Ids or handles", key=f"typed with {UPLOADER.key}", disabled=bool(file))
     request = file.getvalue() if file else "\n".join(typed.replace(",", " ").split()).encode()
     if st.button("Show what would be erased", disabled=running.is_busy(project)):

@@ -21,7 +21,7 @@ FIELDS = {"user_id": "Account id", "screen_name": "Handle", "label": "Label"}
 def show(context: Context) -> None:
     project = context.graph.project
     markup.remark("A table with an account's id or handle and its label. It may also have group, split and annotator.")
-    if file := UPLOADER.show(f"Upload labels, up to {shared.UPLOAD_MB} MB"):
+    if file := UPLOADER.show("Upload labels"):
         st.session_state.pop("label report", None)
         with uploads.passing(project, file.name, file.getvalue()) as path:
             is_done = _form(context, project, path)

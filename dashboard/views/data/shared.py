@@ -17,7 +17,7 @@ from dashboard.wording import plainly
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
 
-UPLOAD_MB = 200
+UPLOAD_MB = 200  # which the widget states. An upload is held in memory
 REJECTS_SHOWN = 10
 ENCODINGS = ("cp1252", "latin-1", "cp1250", "cp1251", "cp1256", "shift_jis", "gb18030", "mac_roman")
 
