@@ -10,7 +10,7 @@ from cypher.period import Period
 from cypher.project import Project, state
 from cypher.results.models import Predictions
 from cypher.results.records import Result
-from dashboard import jobs, markup
+from dashboard import address, jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
@@ -102,6 +102,7 @@ def watch(project: Project, seen: str) -> None:
         with st._main.container():  # the caller is in the sidebar
             look()
             markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
+        address.visit().number += 1  # the browser forgets the page's widgets, so they must come back as new ones
         st.stop()
     look()
 

@@ -9,6 +9,7 @@ from ingest.cli.printing import SHOWN, show_rejects
 
 if TYPE_CHECKING:
     from ingest.loader import FileReport, Reports
+    from ingest.parse.summary import FileSummary
     from ingest.store.understood import Understood
 
 _UNMATCHED = {
@@ -71,9 +72,13 @@ def _alike(reports: Iterable["FileReport"], said: Callable[["FileReport"], Itera
         yield "other files", "see --json"
 
 
+def has_chosen_columns(summary: "FileSummary") -> bool:
+    """Whether they were chosen by Flocklens, and are no fixed format's."""
+    return bool(summary.columns) and any(" of " in name for name in summary.formats)
+
+
 def _columns(report: "FileReport") -> list[str]:
-    """Where they were chosen by Flocklens, and are no fixed format's."""
-    if not report.columns or not any(" of " in name for name in report.formats):
+    if not has_chosen_columns(report):
         return []
     used = ", ".join(f"{field}={name}" for field, name in report.columns.items())
     return [used + f"\n  Not used: {', '.join(report.unused_columns)}" * bool(report.unused_columns)]

@@ -90,7 +90,7 @@ def _list(field: str, column: str | None, columns: dict[str, str]) -> None:
         format_func=lambda name: shared.with_example(name, columns),
         key=key,
         on_change=correct,
-        placeholder="None found",
+        placeholder="Not chosen",
         accept_new_options=not columns,
         width=WIDTH,
     )

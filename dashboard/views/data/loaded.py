@@ -8,6 +8,7 @@ from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
 from dashboard.wording import without_folders
+from ingest.cli.load_report import has_chosen_columns
 from ingest.undo import history, own_writes
 from ingest.undo.history import Entry, Reading
 
@@ -46,9 +47,11 @@ def show(context: Context) -> None:
 
 def _reading(project: Project, reading: Reading) -> None:
     summary = reading.summary
-    used = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
-    unused = ", ".join(summary.unused_columns)
-    markup.show(markup.facts({"Read as": ", ".join(summary.formats), "Columns": used, "Not used": unused}))
+    facts = {"Read as": ", ".join(summary.formats)}
+    if has_chosen_columns(summary):
+        facts["Columns"] = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
+        facts["Not used"] = ", ".join(summary.unused_columns)
+    markup.show(markup.facts(facts))
     shared.reading(project, summary)
     if (file := reading.rejected_records) and file.exists():
         downloads.file("Download the rejected records", file.name, lambda: file)
