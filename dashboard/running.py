@@ -99,7 +99,7 @@ def watch(project: Project, seen: str) -> None:
             _show(project, now)
 
     if job and running and job.needs_the_database:
-        with st._main.container():  # the caller is in the sidebar
+        with st._main:  # the caller is in the sidebar
             look()
             markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
         address.visit().number += 1  # the browser forgets the page's widgets, so they must come back as new ones
