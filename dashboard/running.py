@@ -107,10 +107,12 @@ def watch(project: Project, seen: str) -> None:
     look()
 
 
-def tell_of_trouble(project: Project) -> None:
+def tell(project: Project) -> None:
     """Of the latest job, on a page as well: a small screen does not show the foot of the sidebar."""
     job = jobs.latest(project)
-    if job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
+    if job and job.state == "running":
+        markup.notice(f"{job.title}... The foot of the sidebar shows how far it is, and can stop it.")
+    elif job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
         _show(project, job)
 
 

@@ -97,6 +97,15 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch):
     expect(tab.sidebar).to_contain_text("nothing to cluster")
     with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
         assert b"20 posts" in report.read("report.html")
+
+    tab.follow("Rings", "Find rings again").press("Find rings again")
+    with project.lock():
+        tab.page.get_by_role("spinbutton").fill("300")
+        tab.press("Find with this")  # with no Enter between
+        expect(tab.sidebar).to_contain_text("Finding rings")
+        assert "--window=300" in jobs.latest(project).command
+        tab.sidebar.get_by_role("button", name="Stop").click()
+        expect(tab.sidebar.locator(".notice.warning")).to_contain_text("stopped")
     assert not tab.dialogs
     assert all(url.startswith((tab.address, "blob:", "data:")) for url in tab.requests)
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import psutil
@@ -5,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cypher.errors import FlocklensError
+from cypher.project import Project
 from cypher.server import LocalServer
 from dashboard import jobs
 from dashboard.jobs import Job
@@ -53,6 +56,15 @@ def test_one_job_runs_at_a_time_and_can_be_stopped_or_killed(graph):
         jobs.start(project, JOB)
         psutil.Process(jobs.latest(project).pid).kill()
         assert "ended early" in ended(project).step
+
+
+def test_stopping_ends_the_workers_too(tmp_path):
+    worker = "print(flush=True); import time; time.sleep(600)"
+    job = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {worker!r}])"
+    with subprocess.Popen([sys.executable, "-c", job], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        jobs._end(psutil.Process(process.pid), Project(tmp_path))
+        assert process.communicate(timeout=60)[0] == b""  # the pipe closes when both have ended
 
 
 def test_a_stopped_database_gives_a_message_and_stays_stopped(local_project, monkeypatch):

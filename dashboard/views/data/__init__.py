@@ -22,7 +22,7 @@ def show(context: Context) -> None:
     project = context.graph.project
     parts.heading("Data")
     with st.container():  # so that the sections keep their place when these come and go
-        running.tell_of_trouble(project)
+        running.tell(project)
         if sample.entries(project):
             markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
         if project.loads():
@@ -38,7 +38,7 @@ def _briefing(context: Context) -> None:
     with st.card("From the data to a briefing", height="content"):
         markup.show(
             f"{markup.counted(len(project.loads()), 'file')} loaded. "
-            "Next, find the stories, signs of automation, clusters and rings, and have the report written."
+            "One press finds the stories, signs of automation, clusters and rings, and writes the report."
         )
         context.warn_of_rejects()
         with st.container(horizontal=True, vertical_alignment="center"):
