@@ -1,6 +1,7 @@
 """The `cypher` command. Imports wait until a command needs them, so that --help is quick."""
 
 import os
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -56,6 +57,8 @@ def run(
         result = analyst.run(graph, query, parameters, write)
         for sentence in analyst.warnings(graph, analyst.resolve(query)[0], result.rows):
             say(sentence)
+        for lack in result.missing:
+            say(f"{lack.sentence} Run `{shlex.join(lack.command)}`." if lack.command else lack.sentence)
     if as_json or output is Format.json:
         show_json(result.rows)
     elif output is Format.csv:

@@ -1,74 +1,69 @@
-"""Searches posts by words, hashtag, link and dates, and sums up who posted them, when, and in which clusters."""
+"""Sums up the posts that a search finds: who posted them, when, and in which clusters."""
 
-import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import datetime
 
-import pandas as pd
+import numpy as np
 
-from cypher import links
-from cypher.graph import Graph
-from cypher.graph.indexes import ensure_search_indexes
-from cypher.graph.statements import statement
+from cypher.graph import Graph, Row, accounts
 from cypher.period import Period
-from cypher.schema import fold_hashtag
+from cypher.query import posts
+from cypher.query.posts import Search
+from cypher.results.coverage import DAY, Bars, iso
 
 MOST = 20_000
-
-
-@dataclass(frozen=True)
-class Search:
-    words: str = ""  # all must occur; "in quotes" they must stand together
-    hashtag: str = ""
-    link: str = ""  # a site, or the start of an address
-    period: Period = field(default_factory=Period)
-    retweets: bool = True
-
-    def __bool__(self) -> bool:
-        return bool(self.words.strip() or self.hashtag.strip() or self.link.strip() or self.period)
+COLUMNS = ("tweet", "time", "account", "screen_name", "kind", "text", "retweets", "replies", "quotes", "likes")
 
 
 @dataclass(frozen=True)
 class Matches:
-    tweets: list[str]  # oldest first, and last those without a time
+    tweets: list[str]  # in the search's order, and last those that lack what it sorts by
     cut: bool  # more posts match, and these are no random sample of them
-    days: dict[str, int]
+    times: list[int]  # in seconds, of those that have one
     accounts: dict[str, int]  # who posted most comes first
     clusters: dict[int, int]  # 0 is no cluster
 
-    def page(self, skip: int, size: int, newest_first: bool = False) -> list[str]:
-        dated = sum(self.days.values())
-        return (self.tweets[:dated][::-1] + self.tweets[dated:] if newest_first else self.tweets)[skip : skip + size]
+    @property
+    def days(self) -> dict[str, int]:
+        return {iso(day * DAY)[:10]: count for day, count in Counter(time // DAY for time in self.times).items()}
+
+    def within(self, bars: Bars) -> Bars:
+        """The matches in each of the collection's bars."""
+        places = (np.array(self.times, np.int64) - int(datetime.fromisoformat(bars.start).timestamp())) // bars.step
+        inside = places[(places >= 0) & (places < len(bars.posts))]
+        return replace(bars, posts=np.bincount(inside, minlength=len(bars.posts)).tolist())
 
 
 def find(graph: Graph, search: Search, most: int = MOST) -> Matches:
-    ensure_search_indexes(graph)
-    conditions = {
-        "words": _phrases(search.words) if search.words.strip() else None,
-        "hashtag": fold_hashtag(search.hashtag) if search.hashtag.strip() else None,
-        "links": _links(graph, search.link.strip()) if search.link.strip() else None,
-    }
-    by = next((name for name, value in conditions.items() if value is not None), "dates")
-    parameters = conditions | search.period.parameters() | {"by": by, "retweets": search.retweets, "most": most + 1}
-    found = pd.DataFrame(graph.read(statement("posts/search"), **parameters)[0])
-    posts = found[:most].assign(undated=found["time"] < 0).sort_values(["undated", "time", "tweet"])
-    days = (posts["time"][~posts["undated"]] // 86400).value_counts()
+    found = posts.find(graph, search, most + 1)
+    hits = found[:most]
     return Matches(
-        posts["tweet"].tolist(),
+        [hit.tweet for hit in hits],
         len(found) > most,
-        {f"{pd.Timestamp(day, unit='D'):%Y-%m-%d}": count for day, count in days.items()},
-        posts["account"][posts["account"] != ""].value_counts().to_dict(),
-        posts["cluster"].value_counts().to_dict(),
+        [hit.time for hit in hits if hit.time >= 0],
+        dict(Counter(hit.account for hit in hits if hit.account).most_common()),
+        dict(Counter(hit.cluster for hit in hits).most_common()),
     )
 
 
-def _phrases(words: str) -> str:
-    """A Lucene query in which every word is quoted, so that nothing in it counts as search syntax."""
-    phrases = re.findall(r'"([^"]*)"|([^\s"]+)', words.replace("\\", " "))
-    return " ".join(f'+"{quoted or word}"' for quoted, word in phrases) or '""'
+def advice(graph: Graph, search: Search) -> list[str]:
+    """For a search that finds nothing: the parts of it that each stand in the way."""
+    wider = {
+        "Some do on other dates.": replace(search, period=Period()),
+        "Some retweets do.": replace(search, retweets=True),
+        "Some originals do, which are known only from a retweet or a quote.": replace(search, embedded=True),
+        "Some do without the words.": replace(search, words=""),
+        "Some do without the hashtag.": replace(search, hashtag=""),
+        "Some do without the link.": replace(search, link=""),
+    }
+    others = {sentence: replace(other, order=None) for sentence, other in wider.items() if other != search}
+    return [sentence for sentence, other in others.items() if other and posts.find(graph, other, 1)]
 
 
-def _links(graph: Graph, link: str) -> list[str]:
-    """The page that `link` leads to, and those whose addresses begin with it."""
-    host, path = re.findall(r"^(?:\w+://)?([^/?#]*)(.*)", link, re.DOTALL)[0]
-    found = graph.read(statement("posts/links"), domain=links.site(host), path=path.rstrip("/"))
-    return [links.page_id(link), *found[0]["ids"]]
+def rows(graph: Graph, tweets: list[str]) -> list[Row]:
+    """Each post with the COLUMNS. A retweet has no counts, since they would be its original's."""
+    return [
+        post | (dict.fromkeys(counts) if post["kind"] == "retweet" else counts)
+        for post, counts in zip(accounts.posts(graph, tweets), accounts.counts(graph, tweets), strict=True)
+    ]

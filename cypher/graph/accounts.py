@@ -61,6 +61,12 @@ def posts(graph: Graph, ids: list[str]) -> list[Row]:
     return plain(graph.read(statement("posts/by_id"), ids=ids))
 
 
+def counts(graph: Graph, ids: list[str]) -> list[Row]:
+    """The platform's `retweets`, `replies`, `quotes` and `likes` of each post; None where no file gave one."""
+    rows = graph.read(statement("posts/counts"), lists=[[id] for id in ids])
+    return [{name: None if count is None else int(count) for name, count in row.items()} for row in rows]
+
+
 def timeline(graph: Graph, account: str, limit: int = 20, skip: int = 0) -> list[Row]:
     latest = graph.read(statement("posts/latest"), account=account, limit=limit, skip=skip)
     return posts(graph, [row["id"] for row in latest])

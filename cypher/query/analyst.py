@@ -18,6 +18,9 @@ from cypher.graph import Graph, Row
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import library, statement
 from cypher.project import state
+from cypher.query import missing, posts
+from cypher.query.missing import Lack
+from cypher.query.posts import Search
 from cypher.query.readonly import require_read_only
 from cypher.results import ledger
 from cypher.schema import fold_hashtag
@@ -30,6 +33,7 @@ class Result:
     columns: list[str]
     rows: list[Row]  # plain values that JSON can hold
     changes: dict[str, int]
+    missing: list[Lack]  # what explains a want of rows
 
 
 def resolve(query: str) -> tuple[str, Row]:
@@ -88,14 +92,28 @@ def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[s
     """The Cypher that `query` stands for, and its parameters with defaults, and with names as the graph has them."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
+    if lacking := next((name for name in defaults if parameters[name] is None), None):
+        raise FlocklensError(f"{query} needs a value for {lacking}: add --param {lacking}=VALUE.")
+    looked_up = _look_up(graph, text, parameters) if defaults else {}
     for name in defaults:
-        if parameters[name] is None:
-            raise FlocklensError(f"{query} needs a value for {name}: add --param {name}=VALUE.")
         if name in ("account", "other"):
             parameters[name] = identify(graph, str(parameters[name]))
         elif name in _AS_STORED:
             parameters[name] = _AS_STORED[name](str(parameters[name]))
-    return text, parameters
+    return text, parameters | looked_up
+
+
+def _look_up(graph: Graph, text: str, given: Row) -> Row:
+    """The `$links` and `$posts` that a named query may use. They are those that the Posts page finds."""
+    found: Row = {}
+    if "$links" in text and (link := given.get("link") or given.get("domain")):
+        found["links"] = posts.link_ids(graph, str(link))
+    if "$posts" in text and "words" in given:
+        if not isinstance(limit := given.get("limit", 1000), int) or limit < 0:
+            raise FlocklensError(f"The limit must be a whole number, not {limit!r}.")
+        search = Search(str(given["words"]), retweets=given.get("retweets") is True, order="newest")
+        found["posts"] = [hit.tweet for hit in posts.find(graph, search, limit)] if search.words.strip() else []
+    return found
 
 
 def run(graph: Graph, query: str, parameters: Row | None = None, write: bool = False) -> Result:
@@ -110,7 +128,8 @@ def run(graph: Graph, query: str, parameters: Row | None = None, write: bool = F
         columns = list(result.keys())
         rows = [dict(zip(columns, map(plain, record), strict=True)) for record in result]
         counters = vars(result.consume().counters)
-    return Result(columns, rows, {name: count for name, count in counters.items() if type(count) is int and count})
+    changes = {name: count for name, count in counters.items() if type(count) is int and count}
+    return Result(columns, rows, changes, [] if write else missing.explain(graph, text, parameters, rows))
 
 
 @contextmanager

@@ -10,11 +10,15 @@ from neo4j import exceptions
 from neo4j import graph as neo4j_graph
 
 from cypher.errors import FlocklensError
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, accounts
+from cypher.graph.statements import statement
+from cypher.query import missing
 from cypher.query.analyst import checked_session, plain
+from cypher.query.missing import Lack
 
-# Columns that name the two accounts of a tie, each with the column of its handle, and then of the tie's name.
-PAIRS = (("from_id", "from", "to_id", "to", "relation"), ("a", "a_name", "b", "b_name", "kind"))
+# Columns that hold the ids of the two accounts of a tie, and then its name; and the direction of such a tie.
+PAIRS = {("from_id", "to_id", "relation"): "out", ("a", "b", "kind"): "both"}
+UNDIRECTED = ("CO_URL", "CO_HASHTAG", "COORDINATED")
 
 
 @dataclass
@@ -23,7 +27,8 @@ class Answer:
     rows: list[Row]
     cut: bool  # there were more rows
     nodes: dict[str, tuple[str, str]] = field(default_factory=dict)  # each node's label and caption
-    links: dict[tuple[str, str, str], None] = field(default_factory=dict)  # from, to, type
+    links: dict[tuple[str, str, str], bool] = field(default_factory=dict)  # from, to and type: has it a direction?
+    missing: list[Lack] = field(default_factory=list)
 
 
 def ask(graph: Graph, text: str, parameters: Row | None = None, limit: int = 1000, seconds: float = 10) -> Answer:
@@ -58,10 +63,12 @@ def _ask(graph: Graph, text: str, parameters: Row, limit: int, seconds: float) -
                 raise TimeoutError from error
             raise
     rows = [dict(zip(columns, map(plain, record), strict=True)) for record in records[:limit]]
-    answer = Answer(columns, rows, cut=len(records) > limit)
+    answer = Answer(columns, rows, cut=len(records) > limit, missing=missing.explain(graph, text, parameters, rows))
     _add_entities(answer, [list(record) for record in records[:limit]])
     if not answer.nodes:
-        _add_accounts(answer, parameters.get("account"))
+        _add_accounts(graph, answer, parameters)
+    elif bare := [key for key, (_, name) in answer.nodes.items() if not name]:  # a relationship comes without its ends
+        _add_entities(answer, graph.read(statement("database/nodes"), ids=bare))
     return answer
 
 
@@ -75,7 +82,7 @@ def _add_entities(answer: Answer, value: Any) -> None:
         answer.nodes[value.element_id] = (min(value.labels, default="Other"), caption(dict(value)))
     elif isinstance(value, neo4j_graph.Relationship):
         start, end = (node.element_id for node in value.nodes if node is not None)
-        answer.links[start, end, value.type] = None
+        answer.links[start, end, value.type] = value.type not in UNDIRECTED
         _add_entities(answer, list(value.nodes))
     elif isinstance(value, neo4j_graph.Path):
         _add_entities(answer, [*value.nodes, *value.relationships])
@@ -84,14 +91,15 @@ def _add_entities(answer: Answer, value: Any) -> None:
             _add_entities(answer, item)
 
 
-def _add_accounts(answer: Answer, subject: Any) -> None:
+def _add_accounts(graph: Graph, answer: Answer, parameters: Row) -> None:
     """The library's queries return accounts as ids: in pairs, or as the neighbours of the account asked about."""
     for row in answer.rows:
-        ties = [[row.get(column) for column in pair] for pair in PAIRS]
-        ties.append([subject, None, row.get("id"), row.get("screen_name"), row.get("relation")])
-        for a, a_name, b, b_name, kind in ties:
+        ties = [(*map(row.get, pair), direction) for pair, direction in PAIRS.items()]
+        ties.append((parameters.get("account"), row.get("id"), row.get("relation"), row.get("direction")))
+        for a, b, kind, direction in ties:
             if isinstance(a, str) and isinstance(b, str):
-                answer.nodes |= {id: ("User", f"@{name}" if name else id) for id, name in ((a, a_name), (b, b_name))}
-                answer.links[(b, a, str(kind or "")) if row.get("direction") == "in" else (a, b, str(kind or ""))] = (
-                    None
-                )
+                start, end = (b, a) if direction == "in" else (a, b)
+                answer.links[start, end, str(kind or "")] = direction in ("in", "out")
+    ids = list(dict.fromkeys(id for a, b, _ in answer.links for id in (a, b)))
+    names = accounts.screen_names(graph, ids)
+    answer.nodes = {id: ("User", caption({"id": id, "screen_name": names.get(id)})) for id in ids}

@@ -3,6 +3,7 @@
 A READ session refuses writes, but still runs LOAD CSV, ends other people's transactions and lists users and settings.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,10 +29,20 @@ ALLOWED_PROCEDURES = {
     "db.index.fulltext.queryNodes",
     "db.index.fulltext.queryRelationships",
 }
+_PLACE = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 
 
 def require_read_only(session: neo4j.Session, query: str, parameters: dict[str, Any]) -> None:
-    summary = session.run(f"EXPLAIN {query}", parameters).consume()
+    if not query.strip():
+        raise FlocklensError("The query is empty.")
+    try:
+        summary = session.run(f"EXPLAIN\n{query}", parameters).consume()
+    except neo4j.exceptions.ClientError as error:
+        # The message counts the line that was added here.
+        message, placed = _PLACE.subn(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message or "")
+        if placed:
+            raise FlocklensError(f"Neo4j says: {message}") from error
+        raise
     if summary.query_type != "r" or summary.plan is None:
         raise _refusal("it writes to the graph or administers the server")
     for operator in _operators(summary.plan):
@@ -51,4 +62,4 @@ def _operators(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _refusal(reason: str) -> FlocklensError:
-    return FlocklensError(f"This query is not read-only: {reason}. If you mean that, use cypher run --write.")
+    return FlocklensError(f"This query is not read-only: {reason}. If you mean that, use `cypher run --write`.")

@@ -1,7 +1,9 @@
 """The library as forms, a read-only console, and the Cypher behind other pages."""
 
+import hashlib
 import json
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -9,111 +11,166 @@ import streamlit as st
 
 from analytics.explore import palette
 from cypher.errors import FlocklensError, Stopped
-from cypher.graph import Row
+from cypher.graph import Graph, Row
 from cypher.graph.statements import library, statement
-from cypher.output import spreadsheet
 from cypher.project.state import fingerprint
 from cypher.query import analyst, console
 from cypher.query.console import Answer
 from cypher.schema import NODE_KEYS
-from dashboard import charts, connection, markup, parts
+from dashboard import address, charts, connection, downloads, markup, parts, running
 from dashboard.context import Context
+from dashboard.jobs import Job
 
 EXAMPLE = "MATCH tie = (:User)-[:RETWEETED]->(:User)\nRETURN tie LIMIT 50"
+SOURCES, VIEWS = ["Library", "Console"], ["Table", "Graph"]
 MOST_NODES = 300
-Request = tuple[str, Row]  # a library query's name, or Cypher; and its parameters
+MOST_IN_ADDRESS = 2000  # characters of parameters that another page hands over
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is on screen."""
+
+    query: str  # a name in the library, or Cypher
+    given: Row | str  # the library's fields, or the console's JSON
+    limit: int
+    seconds: int
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    request: Request
+    seen: str  # the project's fingerprint
+    text: str = ""
+    answer: Answer | None = None
+    error: str = ""
 
 
 def show(context: Context) -> None:
     parts.heading("Cypher")
-    state = st.session_state
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        state.setdefault("source", "Library")
         source = st.segmented_control(
-            "Query from", ["Library", "Console"], required=True, key="source", persist_state="session"
+            "Query from", SOURCES, required=True, **address.choice("source", SOURCES, SOURCES[0])
         )
         st.space("stretch")
-        limit = st.number_input("Rows, at most", 1, 100_000, 1000, 500, width=150)
-        seconds = st.number_input("Seconds, at most", 1, 300, 10, 5, width=150)
+        limit = st.number_input("Rows, at most", step=500, width=150, **address.whole("rows", 1, 100_000, 1000))
+        seconds = st.number_input("Seconds, at most", step=5, width=150, **address.whole("seconds", 1, 300, 10))
+    query, given, clicked = _library(context) if source == "Library" else _console()
+    request = Request(query, given, limit, seconds)
+    # The address names the request that was run, so rows and errors show under that request and no other.
+    if clicked:
+        address.put(ran=request.key)
+        address.write()
+    if address.get("ran") != request.key:
+        return
     with connection.recording():  # this page is its own Cypher
-        try:
-            if request := _library(context) if source == "Library" else _console():
-                state.pop("answer", None)
-                seen = fingerprint(context.graph.project)
-                with st.spinner("Running..."):
-                    state["answer"] = (request[0], seen, console.ask(context.graph, *request, limit, seconds))
-        except Stopped:
-            raise
-        except FlocklensError as error:
-            state.pop("answer", None)
-            markup.notice(str(error), "error")
-        if "answer" in state:
-            _answer(context, *state["answer"])
+        last, seen = st.session_state.get("outcome"), fingerprint(context.graph.project)
+        perhaps_mended = last and last.seen != seen and not (last.answer and last.answer.rows)
+        if clicked or not last or last.request != request or perhaps_mended:
+            with st.spinner("Running..."):
+                last = st.session_state["outcome"] = _run(context.graph, request, seen)
+        if not last.answer:
+            markup.notice(last.error, "error")
+            return
+        if last.seen != seen:
+            markup.notice("The project has changed since this query ran. Run it again.", "warning")
+        _answer(context, last.text, last.answer)
 
 
-def _library(context: Context) -> Request | None:
+def _library(context: Context) -> tuple[str, Row, bool]:
     queries = library()
     name = st.selectbox(
         "Question",
-        list(queries),
-        list(queries).index("top_hashtags"),
-        lambda name: f"{name}: {queries[name].description}",
-        on_change=lambda: st.session_state.pop("answer", None),
+        queries,
+        format_func=lambda name: f"{name}: {queries[name].description}",
+        **address.choice("question", queries, "top_hashtags"),
     )
-    with st.form(f"form of {name}"):
+    with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             given = {key: _field(context, key, default) for key, default in queries[name].parameters.items()}
-            submitted = st.form_submit_button("Run", type="primary")
+            clicked = st.button("Run", key="run the library's", type="primary")
         with st.expander("Its Cypher"):
             st.code(queries[name].text, language="cypher")
-    if submitted and (missing := [key for key, value in given.items() if value == ""]):
-        raise FlocklensError(f"Fill in {missing[0]} first.")
-    return analyst.complete(context.graph, name, given) if submitted else None
+    return name, given, clicked
 
 
 def _field(context: Context, key: str, default: Any) -> Any:
-    if isinstance(default, int | float):
-        return st.number_input(key.capitalize(), type(default)(0), value=default, width=160)
+    label, name = key.capitalize(), f"its_{key}"  # `task` is the whole app's
+    if isinstance(default, bool):
+        return st.toggle(label, **address.flag(name, default))
+    if isinstance(default, int):
+        return st.number_input(label, width=160, **address.whole(name, 0, 10**9, default))
     if key == "task" and default not in context.colours:
         default = context.task_name
     hint = "Handle or id" if key in ("account", "other") else None
-    return st.text_input(key.capitalize(), default or "", placeholder=hint, width=280).strip()
+    return st.text_input(label, placeholder=hint, width=280, **address.text(name, str(default or ""))).strip()
 
 
-def _console() -> Request | None:
-    st.session_state.setdefault("cypher", EXAMPLE)
-    with st.form("console"):
-        text = st.text_area("Query, which may only read", key="cypher", height=170, persist_state="session")
+def _console() -> tuple[str, str, bool]:
+    with st.container(border=True):
+        text = st.text_area("Query, which may only read", height=170, **address.text("cypher", EXAMPLE))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            given = st.text_input(
-                "Parameters, as JSON", key="parameters", placeholder='{"id": "12"}', persist_state="session"
-            )
-            if not st.form_submit_button("Run", type="primary"):
-                return None
+            held = address.text("parameters", st.session_state.get("long parameters", {}).get(text, ""))
+            given = st.text_input("Parameters, as JSON", placeholder='{"id": "12"}', **held)
+            return text, given, st.button("Run", key="run the console's", type="primary")
+
+
+def _run(graph: Graph, request: Request, seen: str) -> Outcome:
     try:
-        return text, {**json.loads(given or "{}")}
-    except (ValueError, TypeError):
+        if isinstance(request.given, str):
+            text, parameters = request.query, _from_json(request.given)
+        else:
+            text, parameters = analyst.complete(graph, request.query, _from_fields(request.query, request.given))
+        return Outcome(request, seen, text, console.ask(graph, text, parameters, request.limit, request.seconds))
+    except Stopped:
+        raise
+    except FlocklensError as error:
+        return Outcome(request, seen, error=str(error).replace(f" at {graph.uri}", ""))
+
+
+def _from_json(given: str) -> Row:
+    try:
+        return {**json.loads(given or "{}")}
+    except (ValueError, TypeError, RecursionError):
         raise FlocklensError('The parameters must be a JSON object, such as {"id": "12"}.') from None
 
 
-def _answer(context: Context, text: str, seen: str, answer: Answer) -> None:
-    if seen != fingerprint(context.graph.project):
-        markup.notice("The project has changed since this query ran. Run it again.", "warning")
+def _from_fields(name: str, given: Row) -> Row:
+    parameters = dict(given)
+    for key, default in library()[name].parameters.items():
+        if given[key] == "":
+            raise FlocklensError(f"Fill in {key.capitalize()} first.")
+        try:
+            parameters[key] = float(given[key]) if isinstance(default, float) else given[key]
+        except ValueError:
+            raise FlocklensError(f"{key.capitalize()} must be a number, such as {default}.") from None
+    return parameters
+
+
+def _answer(context: Context, text: str, answer: Answer) -> None:
     for sentence in analyst.warnings(context.graph, text, answer.rows):
         markup.notice(sentence, "warning")
-    cells = [[spreadsheet.flat(value) for value in row.values()] for row in answer.rows]
+    for lack in answer.missing:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            markup.notice(lack.sentence if answer.rows else f"No rows. {lack.sentence}", "warning")
+            if lack.command:
+                job = Job("Making what the query needs", list(lack.command))
+                running.button(context.graph.project, "Do it now", job, key=lack.sentence)
+    if not answer.rows:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        rows = markup.counted(len(cells), "row")
+        rows = markup.counted(len(answer.rows), "row")
         markup.show(markup.strong(f"The first {rows}; there are more." if answer.cut else rows))
-        view = st.segmented_control(
-            "View", ["Table", "Graph"], default="Table", required=True, label_visibility="collapsed"
-        )
-        st.download_button(
-            "Download", lambda: spreadsheet.as_csv(answer.columns, cells), "result.csv", "text/csv", on_click="ignore"
-        )
+        held = address.choice("view", VIEWS, VIEWS[0])
+        view = st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **held)
+        downloads.table("Download", "result", lambda: (answer.columns, (list(row.values()) for row in answer.rows)))
     if view == "Graph":
         _graph(answer)
-    elif cells:
+    else:
         table = pd.DataFrame(
             [[_readable(value) for value in row.values()] for row in answer.rows], columns=answer.columns, dtype=object
         )
@@ -139,7 +196,11 @@ def _graph(answer: Answer) -> None:
         return
     at = {key: position for position, key in enumerate(list(answer.nodes)[:MOST_NODES])}
     nodes = [{"name": " ".join(answer.nodes[key][1].split())[:40], "category": answer.nodes[key][0]} for key in at]
-    links = [{"source": at[a], "target": at[b], "name": kind} for a, b, kind in answer.links if a in at and b in at]
+    links = [
+        {"source": at[a], "target": at[b], "name": kind, "symbol": ["none", "arrow" if directed else "none"]}
+        for (a, b, kind), directed in answer.links.items()
+        if a in at and b in at
+    ]
     known = palette.in_order(NODE_KEYS)
     colours = {node["category"]: known.get(node["category"], palette.GREY) for node in nodes}
     style = {
@@ -152,8 +213,7 @@ def _graph(answer: Answer) -> None:
             "initLayout": "circular",
         },
         "symbolSize": 13,
-        "edgeSymbol": ["none", "arrow"],
-        "edgeSymbolSize": 6,
+        "edgeSymbolSize": 8,
         "label": {"show": True, "position": "right"},
         "labelLayout": {"hideOverlap": True},
     }
@@ -181,9 +241,9 @@ def behind_the_page(queries: dict[str, Row]) -> None:
                     wrap_lines=True,
                 )
                 if st.button("Open in the console", key=f"open {number}", size="small"):
-                    st.session_state.update(source="Console", cypher=text, parameters=parameters)
-                    st.session_state.pop("answer", None)
-                    parts.go("cypher")
+                    fits = len(parameters) <= MOST_IN_ADDRESS
+                    st.session_state["long parameters"] = {} if fits else {text: parameters}
+                    address.go("cypher", source="Console", cypher=text, parameters=parameters if fits else None)
 
 
 def _runnable(text: str, given: Row) -> tuple[str, str]:

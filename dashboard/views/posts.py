@@ -3,16 +3,30 @@
 from itertools import islice
 
 import streamlit as st
+from markupsafe import Markup
 
-from analytics.explore import search
-from analytics.explore.search import Matches, Search
-from cypher.graph import accounts
+from analytics.explore import coverage, search
+from analytics.explore.search import Matches
+from cypher.errors import FlocklensError
+from cypher.graph import Row, accounts
 from cypher.period import Period
-from dashboard import charts, markup, parts
+from cypher.query.posts import Search
+from cypher.results.coverage import DAY
+from dashboard import address, charts, connection, downloads, markup, parts
 from dashboard.context import Context
 
 SHOWN = 20
 RANKED = 8
+# Each order's name in the address, its label, and the property that it sorts by.
+ORDERS = {
+    "oldest": ("Oldest first", "oldest"),
+    "newest": ("Newest first", "newest"),
+    "retweets": ("Most retweets", "retweet_count"),
+    "likes": ("Most likes", "favorite_count"),
+    "replies": ("Most replies", "reply_count"),
+    "quotes": ("Most quotes", "quote_count"),
+}
+COUNTS = {"retweets": "retweet", "likes": "like", "replies": "reply", "quotes": "quote"}
 
 
 def show(context: Context) -> None:
@@ -26,54 +40,86 @@ def show(context: Context) -> None:
     with st.spinner("Searching..."):
         found = search.find(context.graph, wanted)
     if not found.tweets:
-        markup.notice("No post matches.")
+        markup.notice(" ".join(["No post matches.", *search.advice(context.graph, wanted)]))
         return
     if found.cut:
-        markup.notice(
-            f"More than {len(found.tweets):,} posts match. This page describes that many of them, which are no random "
-            "sample. Narrow the search, by dates for instance.",
-            "warning",
+        which = (
+            "the first of them in this order"
+            if wanted.order
+            else "that many of them, which are no random sample. Choose an order to see the first of them all"
         )
+        markup.notice(f"More than {len(found.tweets):,} posts match. This page describes {which}.", "warning")
+    if found.times:
+        _when(context, found)
     left, right = st.columns([3, 2], gap="medium")
-    by = markup.counted(len(found.accounts), "account")
-    with left.card(f"{markup.counted(len(found.tweets), 'post')} by {by}") as card:
-        with card.header_extras:
-            order = st.segmented_control(
-                "Order", ["Oldest", "Newest"], default="Oldest", required=True, label_visibility="collapsed"
-            )
-        place = st.container()
-        skip = parts.paged(len(found.tweets), SHOWN, f"{wanted} {order}")
-        with place:
-            markup.show(
-                markup.posts(accounts.posts(context.graph, found.page(skip, SHOWN, newest_first=order == "Newest")))
-            )
+    with left:
+        _list(context, found)
     with right:
         _summary(context, found)
 
 
 def _form() -> Search:
-    words, hashtag, link, since, until = st.columns([3, 2, 2, 1.5, 1.5])
-    dates = {
-        "value": None,
-        "format": "YYYY-MM-DD",
-        "bind": "query-params",
-        "min_value": "2006-01-01",
-        "max_value": "2099-12-31",
-    }
-    days = [column.date_input(name.title(), key=name, **dates) for column, name in ((since, "from"), (until, "to"))]  # type: ignore[call-overload]
-    return Search(
-        words.text_input("Words", key="words", bind="query-params", placeholder='All of these, or "a phrase"'),
-        hashtag.text_input("Hashtag", key="hashtag", bind="query-params"),
-        link.text_input("Link", key="link", bind="query-params", placeholder="A site or an address"),
-        Period.of(*(day and day.isoformat() for day in days)),
-        st.toggle("With retweets", True, key="retweets", bind="query-params"),
-    )
+    with st.container(horizontal=True):
+        words = st.text_input("Words", placeholder='All of these, or "a phrase"', **address.text("words"))
+        hashtag = st.text_input("Hashtag", width=200, **address.text("hashtag"))
+        link = st.text_input("Link", width=240, placeholder="A site or an address", **address.text("link"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        since, until = (st.date_input(name.title(), width=150, **address.day(name)) for name in ("from", "to"))
+        choice = address.choice("order", ORDERS)
+        order = st.selectbox(
+            "Order", ORDERS, None, lambda name: ORDERS[name][0], placeholder="Any", width=190, **choice
+        )
+        retweets = st.toggle("With retweets", **address.flag("retweets", True))
+        embedded = st.toggle(
+            "With originals",
+            help="Also the posts that were not collected themselves, and are known only from a retweet or a quote.",
+            **address.flag("originals"),
+        )
+    if since and until and since > until:
+        raise FlocklensError("The day under From comes after the day under To.")
+    period = Period.of(*(day.isoformat() if day else None for day in (since, until)))
+    return Search(words, hashtag, link, period, retweets, embedded, ORDERS[order][1] if order else None)
+
+
+def _list(context: Context, found: Matches) -> None:
+    graph = context.graph
+
+    def table() -> downloads.Table:
+        return search.COLUMNS, ([row[name] for name in search.COLUMNS] for row in search.rows(graph, found.tweets))
+
+    with st.card(f"{markup.counted(len(found.tweets), 'post')} by {markup.counted(len(found.accounts), 'account')}"):
+        downloads.table("Download", "posts", table)
+        place = st.container()
+        skip = address.paged(len(found.tweets), SHOWN)
+        rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
+        with place:
+            if (order := address.get("order")) in COUNTS and not skip and rows[0][order] is None:
+                markup.notice(f"No file gives a count of {order} for these posts, so they are in no order.", "warning")
+            markup.show(*map(_post, rows))
+
+
+def _post(row: Row) -> Markup:
+    counts = (f"{row[name]:,} {one if row[name] == 1 else name}" for name, one in COUNTS.items() if row[name])
+    return markup.post(row, *counts)
+
+
+def _when(context: Context, found: Matches) -> None:
+    """A bar for a whole day would hide that only some hours of it were collected."""
+    with connection.recording():  # this is the Overview's Cypher
+        bars = [found.within(each) for each in coverage.make_coverage(context.graph).bars]
+    drawn = sum(sum(each.posts) for each in bars)
+    if not drawn or (len(bars) == 1 and bars[0].step >= DAY):
+        with st.card("When", caption="Posts a day, in UTC"):
+            charts.daily(found.days)
+        return
+    caption = f"Posts per {bars[0].unit} of the time that was collected, in UTC"
+    with st.card("When", caption=caption):
+        charts.slices(bars, 170)
+        if (outside := len(found.times) - drawn) > 0:
+            markup.remark(f"Outside that time: {markup.counted(outside, 'post')}.")
 
 
 def _summary(context: Context, found: Matches) -> None:
-    if found.days:
-        with st.card("When", caption="Posts a day, in UTC", height="content"):
-            charts.daily(found.days)
     with st.card("Who posted most", height="content"):
         most = dict(islice(found.accounts.items(), RANKED))
         names = accounts.screen_names(context.graph, list(most))

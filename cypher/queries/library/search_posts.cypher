@@ -1,11 +1,11 @@
-// The posts that hold all of some words, best match first. Retweets are left out.
+// The posts that hold all of some words or "a phrase", newest first. Retweets are left out, unless you ask for them.
 // $words
+// $retweets = false
 // $limit = 20
-// Each word is quoted, so that nothing in it counts as search syntax.
-WITH [word IN split(replace(replace($words, '\\', ' '), '"', ' '), ' ') WHERE word <> ''] AS words WHERE words <> []
-CALL db.index.fulltext.queryNodes('flocklens_text', reduce(all = '', word IN words | all + ' +"' + word + '"'))
-YIELD node AS t
-WHERE NOT (t)-[:RETWEETS]->()
-WITH t LIMIT $limit
+// Flocklens looks up $posts from the words, as on the Posts page.
+UNWIND $posts AS id
+MATCH (t:Tweet {id: id})
 OPTIONAL MATCH (u:User)-[:POSTED]->(t)
-RETURN t.id AS tweet, t.created_at AS time, u.id AS id, u.screen_name AS screen_name, t.text AS text
+RETURN t.id AS tweet, t.created_at AS time, u.id AS id, u.screen_name AS screen_name,
+       coalesce(t.text, head([(t)-[:RETWEETS]->(original) | original.text])) AS text
+ORDER BY time IS NULL, time DESC, tweet

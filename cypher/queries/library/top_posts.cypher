@@ -1,6 +1,21 @@
-// The posts that most accounts in the collection retweeted.
+// The posts that most accounts in the collection retweeted, and then those with most retweets and likes on the platform.
 // $limit = 20
-MATCH (post:Tweet)<-[:RETWEETS]-()<-[:POSTED]-(u:User)
-WITH post, count(DISTINCT u) AS retweeters ORDER BY retweeters DESC, post.id LIMIT $limit
+CALL () {
+  MATCH (post:Tweet)<-[:RETWEETS]-()<-[:POSTED]-(u:User)
+  WITH post, count(DISTINCT u) AS retweeters
+  RETURN post, retweeters ORDER BY retweeters DESC, coalesce(post.retweet_count, -1) DESC, post.id LIMIT $limit
+}
+WITH collect({post: post, retweeters: retweeters}) AS retweeted
+CALL (retweeted) {
+  UNWIND retweeted AS row
+  RETURN row.post AS post, row.retweeters AS retweeters
+  UNION ALL
+  WITH retweeted WHERE size(retweeted) < $limit
+  MATCH (post:Tweet) WHERE (post.retweet_count > 0 OR post.favorite_count > 0) AND NOT (post)-[:RETWEETS]-()
+  RETURN post, 0 AS retweeters
+  ORDER BY coalesce(post.retweet_count, -1) DESC, coalesce(post.favorite_count, -1) DESC, post.id LIMIT $limit
+}
 OPTIONAL MATCH (author:User)-[:POSTED]->(post)
-RETURN post.id AS tweet, author.screen_name AS screen_name, retweeters, post.text AS text
+RETURN post.id AS tweet, author.screen_name AS screen_name, retweeters, post.text AS text,
+       post.retweet_count AS retweet_count, post.favorite_count AS favorite_count
+ORDER BY retweeters DESC, coalesce(retweet_count, -1) DESC, coalesce(favorite_count, -1) DESC, tweet LIMIT $limit

@@ -1,7 +1,7 @@
 from analytics.explore import atlas, search, volume
-from analytics.explore.search import Search
 from cypher.graph import accounts
 from cypher.period import Period
+from cypher.query.posts import Search
 from ingest import loader
 from tests.samples import tweet, user, write_lines
 
@@ -29,11 +29,8 @@ def test_posts_are_found_by_each_condition_and_by_all_together(graph, tmp_path):
     }
     assert {wanted: "".join(search.find(graph, wanted).tweets) for wanted in expected} == expected
     found = search.find(graph, Search(words="dam"))
-    assert (found.accounts, found.cut, found.page(0, 9, newest_first=True)) == (
-        {"2": 2, "1": 1, "3": 1},
-        False,
-        list("3214"),
-    )
+    assert (found.accounts, found.cut) == ({"2": 2, "1": 1, "3": 1}, False)
+    assert search.find(graph, Search(words="dam", order="newest")).tweets == list("3214")
     assert volume.gaps(found.days) == [("2024-01-02", "2024-01-02", 1)]
     assert search.find(graph, Search(words="dam"), most=3).cut
 
