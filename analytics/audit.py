@@ -38,6 +38,20 @@ class Estimate:
     classes: dict[str, dict[str, Share]]  # each one's prevalence; and with predictions, their precision and recall
     accuracy: Share | None = None  # of the predictions, among the accounts that have one
 
+    @property
+    def widening(self) -> str | None:
+        """What the skipped accounts cost, shown on the first class."""
+        if not self.skipped or not self.classes:
+            return None
+        name, found = next((name, row["prevalence"]) for name, row in self.classes.items())
+        narrow = interval(round((found.share or 0) * found.of), found.of)
+        return (
+            f"Skipped accounts widened the intervals: {self.skipped:,} that came before the last labelled one "
+            f"{'has' if self.skipped == 1 else 'have'} no label (skipped, unsure or undecided), and could be of any "
+            f"class. The interval for {name} is {100 * np.ptp(found.interval):.0f} points wide, and would be "
+            f"{100 * np.ptp(narrow):.0f} without that doubt."
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment(Estimate):

@@ -18,9 +18,11 @@ if TYPE_CHECKING:  # most of these bring in torch
     from analytics.evaluation.benchmark import Unscored
     from analytics.evidence import Evidence, JointAction
     from analytics.labelling.agreement import Agreement
+    from analytics.labelling.curve import Curve
     from analytics.refresh import Change
     from analytics.studies import StudyResult
     from analytics.training.scoring import ScoringReport
+    from cypher.labels.tasks import TaskDefinition
 
 GROUPS_SHOWN = 10
 LEADS_SHOWN = 3  # of each type
@@ -50,6 +52,9 @@ def show_results(results: Sequence["Evaluation | Unscored"]) -> None:
         ["Precision / recall %", *classes],
         [(name, *(_pair(row.get(each)) for each in classes)) for name, row in scored.items()],
     )
+    for result in results:
+        if isinstance(result, Evaluation) and result.weakness:
+            show(f"\n{result.model}: {result.weakness}" if len(results) > 1 else f"\n{result.weakness}")
     if matched := [each.model for each in results if isinstance(each, Evaluation) and each.matched_by]:
         feature = baselines.stump.feature or ""
         show(
@@ -165,10 +170,22 @@ def show_audit(found: "Assessment", sheet: Path) -> None:
         show_table(["Class", *headings[: len(rows[0]) - 1]], rows)
     if found.accuracy:
         show(f"Predictions that match the label: {found.accuracy} of {found.accuracy.of:,}.")
+    if found.widening:
+        show(found.widening)
     if found.labelled < found.size:
         show(
             f"Fill in {sheet} from the top, load it with `ingest labels FILE --task {found.task}`, and run this again."
         )
+
+
+def show_task(task: "TaskDefinition", earlier_names: dict[str, str], curve: "Curve") -> None:
+    show(f"Task {task.name}: {task.question or 'it has no question'}\nClasses: {', '.join(task.classes)}")
+    if earlier_names:
+        show(f"Earlier names: {', '.join(f'{old} (now {new})' for old, new in earlier_names.items())}")
+    show(f"\n{curve}")
+    if curve.gain:
+        rows = [(t.labels, _percent(t.accuracy), " to ".join(map(_percent, t.interval))) for t in curve.trainings]
+        show_table(["Labels", "Accuracy on them %", "95% interval"], rows)
 
 
 def show_agreement(found: "Agreement") -> None:

@@ -8,7 +8,7 @@ import typer
 from analytics import studies
 from analytics.cli import printing
 from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, analysing, listed
-from cypher.commands import JsonOption, ProjectOption, connected, show, show_json, show_table
+from cypher.commands import JsonOption, ProjectOption, YesOption, confirmed, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.project import Project
 
@@ -52,6 +52,49 @@ def select(
     return show(f"Wrote {found.kept:,} of {found.accounts:,} accounts to {out}")
 
 
+@app.command("task")
+def edit_task(
+    task: TaskOption,
+    question: Annotated[str | None, typer.Option(help="What annotators are asked.")] = None,
+    added: Annotated[list[str] | None, typer.Option("--class", help="A class of a new task, or a further one.")] = None,
+    rename: Annotated[list[str] | None, typer.Option(help="OLD=NEW: give a class another name.")] = None,
+    merge: Annotated[list[str] | None, typer.Option(help="CLASS=OTHER: make a class part of another.")] = None,
+    separate: Annotated[str | None, typer.Option(help="Make a merged class one of its own again.")] = None,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Delete it, with its labels, audits and predictions.")
+    ] = False,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Show a task and whether more labels still help. Make it, rename or merge its classes, or delete it."""
+    from analytics.labelling import curve
+    from cypher.labels import editing, renames, tasks
+
+    opened, pairs = Project(project), [each.partition("=") for each in (*(rename or ()), *(merge or ()))]
+    if not all(new.strip() for _, _, new in pairs) or sum(map(bool, (rename, merge, separate, delete))) > 1:
+        raise FlocklensError("Give one of --rename OLD=NEW, --merge CLASS=OTHER, --separate and --delete at a time.")
+    if (question or added) and task not in tasks.names(opened):
+        tasks.define(opened, task, added or (), question or "")
+        question = added = None
+    tasks.require(opened, task)
+    if delete:
+        if not confirmed(f"Delete the task {task}, with its labels, audits and predictions?", yes):
+            raise FlocklensError("Nothing was changed. In a script, give --yes.")
+        with connected(project) as graph:
+            editing.delete(graph, task)
+        return show_json({"deleted": task}) if as_json else show(f"Deleted the task {task}.")
+    if pairs or separate or question or added:
+        with connected(project) as graph:
+            if separate:
+                editing.separate(graph, task, separate)
+            editing.edit(graph, task, {old: new for old, _, new in pairs}, added or (), question, bool(merge))
+    found, earlier, learning = tasks.read(opened, task), renames.read(opened, task), curve.read(opened, task)
+    if as_json:
+        return show_json(vars(found) | {"earlier_names": earlier, "curve": learning})
+    return printing.show_task(found, earlier, learning)
+
+
 @app.command()
 def agreement(
     task: TaskOption,
@@ -65,10 +108,10 @@ def agreement(
 ) -> None:
     """Show how far a task's annotators agree, and set how their votes become labels."""
     from analytics.labelling import agreement as agreeing
-    from cypher import labels
+    from cypher.labels import tasks
 
     opened = Project(project)
-    labels.require_task(opened, task)
+    tasks.require(opened, task)
     if agree or votes or threshold is not None:
         with connected(project) as graph:
             agreeing.set_rule(graph, task, agree, votes, threshold)

@@ -16,6 +16,7 @@ from cypher.project import Project
 
 UNCERTAIN, VARIED, BEGUN, SAMPLED, SIGNS = "uncertain", "varied", "begun", "sampled", "signs"
 SIGNS_FIRST = 10
+SIZE = 500
 
 
 def queue(
@@ -25,7 +26,7 @@ def queue(
     skipped: Iterable[str] = (),
     among: Collection[str] | None = None,
     seed: int | None = None,
-    size: int = 500,
+    size: int = SIZE,
 ) -> dict[str, str]:
     """Ids, each with why it was chosen: by turns one that needs another vote, one in doubt, and a varied one.
 
@@ -34,9 +35,9 @@ def queue(
     Bots are rare, so their task starts with accounts that show signs of automation, which then take a turn too.
     """
     standing = labels.read(graph.project, task)
-    left_out = {id for id, said in standing.votes.items() if annotator in said}
+    left_out = {id for id in standing.votes if not standing.wants(id, annotator)}
     left_out.update(skipped, audits.sampled(graph.project, task))
-    begun = [id for id in standing.votes if id not in left_out and standing.wants(id, annotator)]
+    begun = [id for id in standing.awaiting(annotator) if id not in left_out]
     found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun)[0])
     found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]
     found = found.sort_values("id").sample(frac=1, random_state=seed)
@@ -48,12 +49,17 @@ def queue(
         UNCERTAIN: fresh[fresh["confidence"] > 0].sort_values("confidence", kind="stable")["id"][:size].tolist(),
         VARIED: _varied(fresh)[:size].tolist(),
     }
-    chosen = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
-    del kinds[SIGNS][:SIGNS_FIRST]
-    turns = zip_longest(*([(id, why) for id in ids] for why, ids in kinds.items()))
-    for id, why in filter(None, chain.from_iterable(turns)):
+    first = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
+    rest = by_turns(*([(id, why) for id in ids if id not in first] for why, ids in kinds.items()))
+    return dict(list((first | rest).items())[:size])
+
+
+def by_turns(*queues: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """One account from each queue in turn, each with the first reason for it."""
+    chosen: dict[str, str] = {}
+    for id, why in filter(None, chain.from_iterable(zip_longest(*queues))):
         chosen.setdefault(id, why)
-    return dict(list(chosen.items())[:size])
+    return chosen
 
 
 def _varied(found: pd.DataFrame) -> pd.Series:

@@ -9,7 +9,8 @@ from typing import Any
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
-from cypher.labels.votes import ANSWER_KEY, UNSURE, Labels
+from cypher.labels import tasks
+from cypher.labels.votes import ANSWER_KEY, UNSURE, Labels, is_voter
 from cypher.project import Project
 from cypher.project.state import Rule
 
@@ -33,12 +34,14 @@ class Agreement:
     compared: int  # accounts with several votes
     kappa: float | None
     annotators: dict[str, Annotator]
+    settled: int
 
     def __str__(self) -> str:
         rule = "a strict majority" + f" with {self.rule.agree} votes or more" * (self.rule.agree > 1)
         kappa = "There is no kappa: it needs accounts with several votes, and two classes among those."
         if self.kappa is not None:
             kappa = f"Fleiss' kappa is {self.kappa:.3f}, on the {self.compared:,} accounts with several votes."
+        rule += f" or a settlement ({self.settled:,} were settled)" * bool(self.settled)
         return f"{self.agreed:,} accounts have a label by {rule}, and {self.undecided:,} are undecided. {kappa}"
 
 
@@ -73,7 +76,7 @@ def _annotators(found: Labels) -> dict[str, Annotator]:
             left_out=name in found.rule.left_out,
         )
         for name, own in sorted(counts.items())
-        if name != ANSWER_KEY
+        if is_voter(name)
     }
 
 
@@ -89,6 +92,7 @@ def report(project: Project, task: str) -> Agreement:
         compared=sum(tally.total() > 1 for tally in tallies),
         kappa=fleiss_kappa(tallies),
         annotators=_annotators(found),
+        settled=sum(bool(found.settled_by(account)) for account in found.votes),
     )
 
 
@@ -97,16 +101,15 @@ def set_rule(
 ) -> None:
     """Change the parts that are given. `threshold` leaves out who is now right on no more of the test questions."""
     project = graph.project
-    labels.require_task(project, task)
+    tasks.require(project, task)
     with project.label_lock():
         found = labels.read(project, task)
         left_out = found.rule.left_out
         if threshold is not None:
             scores = {name: each.accuracy for name, each in _annotators(found).items() if each.accuracy is not None}
-            if not scores:
+            if threshold and not scores:
                 raise FlocklensError(
-                    f"Nobody has answered a test question. Add some with `ingest labels FILE --task {task} "
-                    "--test-questions`."
+                    "Nobody has answered a test question. Add some on the Label page, or import them as labels."
                 )
             left_out = tuple(name for name, accuracy in scores.items() if threshold and accuracy <= threshold)
         labels.set_rule(project, task, Rule(agree or found.rule.agree, votes or found.rule.votes, left_out))

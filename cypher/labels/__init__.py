@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable
 from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import groupby
+from pathlib import Path
 
-from cypher.errors import FlocklensError, unknown_task
+from cypher.errors import FlocklensError, TooLittleData, unknown_task
 from cypher.graph import Graph
-from cypher.labels import audits, blindness
+from cypher.labels import audits, blindness, renames
 from cypher.labels.votes import Annotation, Labels
 from cypher.project import Project, state
 from cypher.project.state import Rule
+from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 
@@ -49,8 +51,17 @@ def labelled_tasks(project: Project) -> list[str]:
 
 
 def require_task(project: Project, task: str) -> None:
-    if task not in (known := labelled_tasks(project)):
-        raise unknown_task(task, known)
+    """For what learns from labels. `tasks.require` is content with a task that has none."""
+    if task in (known := labelled_tasks(project)):
+        return
+    if task in state.QUESTION.names(project) or state.RESULTS[Predictions].get(project, task):
+        raise TooLittleData(f"Task {task} has no labels yet. Label at least 3 accounts of each class, and better 25.")
+    raise unknown_task(task, known)
+
+
+def model_folders(project: Project, task: str) -> list[Path]:
+    """The task's latest model in the project, and those that later trainings moved aside."""
+    return [*project.path.glob(f"models/{task}"), *project.path.glob(f"models/{task}.*")]
 
 
 def sources(project: Project, task: str | None = None) -> set[str]:
@@ -63,23 +74,29 @@ def sources(project: Project, task: str | None = None) -> set[str]:
 _AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
              WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores"""
 _VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audit IN ({_AUDITS})"}
-# A task's annotations, by the accounts' ids.
+# A task's annotations, by the accounts' ids and the classes' names of today.
 _NAMED = """WITH named AS (
-                SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator, label,
-                       "group", split, saw_scores, annotations.rowid AS number
+                SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator,
+                       today(label) AS label, "group", split, saw_scores, annotations.rowid AS number
                 FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
                 WHERE task = :task AND withdrawn_at IS NULL
             )"""
 
 
+def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
+    today = renames.read(db, task)
+    db.create_function("today", 1, lambda label: today.get(label, label))
+    return db.execute(f"{_NAMED} {query}", {"task": task, **parameters})
+
+
 def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
     """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
     labels = Labels(rule=state.RULE.get(project, task))
-    query = f"""{_NAMED} SELECT import, account, annotator, label, "group", split FROM named
+    query = f"""SELECT import, account, annotator, label, "group", split FROM named
                 WHERE (:account IS NULL OR account = :account) AND {_VIEWS["audit" if isinstance(view, int) else view]}
                 ORDER BY number"""
     with project.database() as db:
-        rows = db.execute(query, {"task": task, "audit": view, "account": account})
+        rows = _named(db, task, query, audit=view, account=account)
         for _, one_import in groupby(rows, key=lambda row: row[0]):
             labels.add(row[1:] for row in one_import)
     return labels
@@ -93,7 +110,8 @@ def annotate(project: Project, task: str, annotations: list[Annotation], source:
     check_task(task)
     with project.lock(), project.label_lock():
         with project.database() as db:
-            aliases = dict(db.execute("SELECT handle, account FROM aliases"))
+            aliases, today = dict(db.execute("SELECT handle, account FROM aliases")), renames.read(db, task)
+        annotations = [row._replace(label=today[row.label]) if row.label in today else row for row in annotations]
 
         def named(rows: list[Annotation]) -> list[Annotation]:
             return [row._replace(account=aliases.get(row.account, row.account)) for row in rows]
@@ -130,10 +148,9 @@ def _drawn(project: Project, task: str, source: str) -> list[blindness.Drawn]:
 
 def _history(project: Project, task: str) -> list[tuple[Annotation, bool]]:
     """Every annotation in order, with whether it is an audit's."""
-    query = f"""{_NAMED} SELECT account, annotator, label, "group", split, EXISTS ({_AUDITS})
-                FROM named ORDER BY number"""
+    query = f'SELECT account, annotator, label, "group", split, EXISTS ({_AUDITS}) FROM named ORDER BY number'
     with project.database() as db:
-        return [(Annotation(*row), bool(blind)) for *row, blind in db.execute(query, {"task": task})]
+        return [(Annotation(*row), bool(blind)) for *row, blind in _named(db, task, query)]
 
 
 def now() -> str:

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from sqlite3 import Connection
 from typing import NamedTuple, TypedDict
 
+from cypher.labels import renames
 from cypher.project import Project
+
+_DELETED = "(deleted)"  # in place of a task
 
 
 class Draw(TypedDict):
@@ -36,12 +40,18 @@ def add(project: Project, task: str, size: int, details: Draw, population: Itera
     return Audit(number, task, now, size, details)
 
 
+def withdraw(db: Connection, task: str) -> None:
+    """The rows stay, or a later audit would get the number of one of these, and with it that one's sheet."""
+    db.execute("UPDATE audits SET task = ? WHERE task = ?", (_DELETED, task))
+
+
 def listed(project: Project, task: str | None = None) -> list[Audit]:
     """Oldest first."""
     with project.database() as db:
-        rows = db.execute(
-            "SELECT id, task, at, size, details FROM audits WHERE task = coalesce(?, task) ORDER BY id", (task,)
+        query = (
+            "SELECT id, task, at, size, details FROM audits WHERE task = coalesce(?, task) AND task != ? ORDER BY id"
         )
+        rows = db.execute(query, (task, _DELETED))
         return [Audit(number, task, at, size, json.loads(details)) for number, task, at, size, details in rows]
 
 
@@ -54,4 +64,5 @@ def sample(project: Project, audit: Audit) -> dict[str, str | None]:
     """The sampled accounts in the order drawn, each with its frozen prediction."""
     with project.database() as db:
         query = "SELECT account, prediction FROM audited WHERE audit = ? AND position < ? ORDER BY position"
-        return dict(db.execute(query, (audit.id, audit.size)))
+        today = renames.read(db, audit.task)
+        return {account: today.get(name, name) for account, name in db.execute(query, (audit.id, audit.size))}

@@ -1,10 +1,11 @@
 """A task: the question that annotators answer, and the classes that they choose among."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cypher import labels
 from cypher.errors import FlocklensError
+from cypher.labels import renames
 from cypher.labels.votes import UNSURE
 from cypher.output.spreadsheet import MISSING
 from cypher.project import Project, state
@@ -29,31 +30,56 @@ def names(project: Project) -> list[str]:
     )
 
 
+def require(project: Project, name: str) -> TaskDefinition:
+    if name not in (known := names(project)):
+        there = f"There are: {', '.join(known)}." if known else "Make one on the Label page, or import labels."
+        raise FlocklensError(f"There is no task {name!r}. {there}")
+    return read(project, name)
+
+
 def read(project: Project, name: str) -> TaskDefinition:
     """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
-    defined, model = state.QUESTION.get(project, name), ledger.stored(project, Predictions, name)
+    defined = state.QUESTION.get(project, name)
+    classes = dict.fromkeys([*defined.classes, *labels.classes(name, in_use(project, name))])
+    return TaskDefinition(name, list(classes), defined.question)
+
+
+def in_use(project: Project, name: str) -> set[str]:
+    """The classes that a label or the model names."""
+    model, today = ledger.stored(project, Predictions, name), renames.read(project, name)
     with project.database() as db:
         query = """SELECT DISTINCT label FROM label_imports JOIN annotations ON import = id
                    WHERE task = ? AND withdrawn_at IS NULL AND label != ?"""
         used = [label for (label,) in db.execute(query, (name, UNSURE))]
-    predicted = model.classes if model else []
-    classes = dict.fromkeys([*defined.classes, *labels.classes(name, used + predicted)])
-    return TaskDefinition(name, list(classes), defined.question)
+    return {today.get(each, each) for each in used + (model.classes if model else [])}
 
 
 def define(project: Project, name: str, classes: Iterable[str], question: str) -> TaskDefinition:
     """Make a task, or give one a new question and further classes. A class that is in use stays."""
     labels.check_task(name)
-    given = [each for each in dict.fromkeys(map(labels.class_name, classes)) if each]
-    if fixed := FIXED_CLASSES.get(name):
-        if set(given) - set(fixed):
-            raise FlocklensError(f"Task {name} has the classes {', '.join(fixed)}. Give other classes another name.")
-        given = list(fixed)
-    if reserved := [each for each in given if each in (UNSURE, *MISSING)]:
-        raise FlocklensError(f"{reserved[0]!r} can't name a class, since it stands for no label.")
-    if not 2 <= len(given) <= MOST_CLASSES:
-        raise FlocklensError(f"A task needs from 2 to {MOST_CLASSES} classes, and this one has {len(given)}.")
+    checked = checked_classes(name, classes, renames.read(project, name))
     if not question.strip():
         raise FlocklensError("Write the question that annotators should answer, so that all answer the same one.")
-    state.QUESTION.put(project, state.Question(tuple(given), question.strip()), name)
+    state.QUESTION.put(project, state.Question(checked, question.strip()), name)
     return read(project, name)
+
+
+def checked_classes(
+    task: str, classes: Iterable[str], renamed: Mapping[str, str], before: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """Each once, in its one spelling. A task from a file may keep the number of classes that it had `before`."""
+    given = tuple(each for each in dict.fromkeys(map(labels.class_name, classes)) if each)
+    if fixed := FIXED_CLASSES.get(task):
+        if set(given) - set(fixed) or renamed:
+            raise FlocklensError(f"Task {task} has the classes {', '.join(fixed)}. Other classes need another task.")
+        return fixed
+    for name in given:
+        if name in (UNSURE, *MISSING):
+            raise FlocklensError(f"{name!r} can't name a class, since it stands for no label.")
+        if name in renamed:
+            raise FlocklensError(
+                f"{name!r} can't name another class: in older labels and files it stands for {renamed[name]!r}."
+            )
+    if not min(2, len(before) or 2) <= len(given) <= max(MOST_CLASSES, len(before)):
+        raise FlocklensError(f"A task needs from 2 to {MOST_CLASSES} classes, and this one has {len(given)}.")
+    return given

@@ -9,6 +9,11 @@ from cypher.project.state import Rule
 
 UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
 ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
+SETTLED_BY = "settled by "  # before an annotator's name: their word is no vote, and outranks the votes
+
+
+def is_voter(annotator: str) -> bool:
+    return annotator != ANSWER_KEY and not annotator.startswith(SETTLED_BY)
 
 
 class Annotation(NamedTuple):
@@ -42,14 +47,25 @@ class Labels:
             if split:
                 self.splits[account] = split
         for (account, annotator), label in said.items():
+            if annotator.startswith(SETTLED_BY) and (earlier := self.settled_by(account)):
+                del self.votes[account][SETTLED_BY + earlier]
             self.votes[account][annotator] = label
+
+    def settled_by(self, account: str) -> str | None:
+        settlers = (who for who in self.votes.get(account, ()) if who.startswith(SETTLED_BY))
+        return next((who.removeprefix(SETTLED_BY) for who in settlers), None)
 
     def cast(self, account: str) -> dict[str, str]:
         """The votes on an account that count, by annotator."""
-        said, without = self.votes.get(account, {}).items(), (ANSWER_KEY, *self.rule.left_out)
-        return {who: label for who, label in said if label and label != UNSURE and who not in without}
+        said, left_out = self.votes.get(account, {}).items(), self.rule.left_out
+        return {
+            who: label for who, label in said if label and label != UNSURE and is_voter(who) and who not in left_out
+        }
 
     def label(self, account: str) -> str | None:
+        if settler := self.settled_by(account):
+            word = self.votes[account][SETTLED_BY + settler]
+            return None if word == UNSURE else word
         cast = list(self.cast(account).values())
         best = max(set(cast), key=cast.count, default=None)
         return best if best and 2 * cast.count(best) > len(cast) and cast.count(best) >= self.rule.agree else None
@@ -60,5 +76,9 @@ class Labels:
     def wants(self, account: str, annotator: str) -> bool:
         """Whether this annotator should still judge an account. All get the test questions."""
         said = self.votes.get(account, {})
-        is_open = ANSWER_KEY in said or not self.label(account) or len(self.cast(account)) < self.rule.votes
-        return annotator not in said and is_open
+        is_open = not self.label(account) or len(self.cast(account)) < self.rule.votes
+        return annotator not in said and (ANSWER_KEY in said or (is_open and not self.settled_by(account)))
+
+    def awaiting(self, annotator: str) -> list[str]:
+        """The accounts that others have begun, and that this annotator should judge."""
+        return [account for account in self.votes if self.wants(account, annotator)]

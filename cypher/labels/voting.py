@@ -1,16 +1,16 @@
 """Labels that are given one at a time. Each is safe in the project before the graph hears of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from sqlite3 import Connection
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
 from cypher.labels import audits
-from cypher.labels.votes import Annotation
-from cypher.output.spreadsheet import as_csv, kept_whole
+from cypher.labels.votes import ANSWER_KEY, SETTLED_BY, Annotation, is_voter
+from cypher.output.spreadsheet import kept_whole
 from cypher.project import Project, state
 
 SOURCE = "dashboard"
@@ -18,15 +18,41 @@ COLUMNS = ("user_id", "screen_name", "label", "annotator", "group", "split")  # 
 T = TypeVar("T")
 
 
+class Click(NamedTuple):
+    number: int  # which `withdraw` takes
+    account: str
+    at: str
+
+
 def cast(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool = True) -> int:
     """Store a label or `UNSURE`, and return the number that `withdraw` takes.
 
     A label that was given with scores in sight never counts for an audit.
     """
-    labels.check_task(task)
+    return _store(graph, task, account, _name(annotator), label, saw_scores)
+
+
+def settle(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool = True) -> int:
+    """Like `cast`, but this outranks all votes, which stay, and any earlier settlement. `UNSURE` leaves no label."""
+    return _store(graph, task, account, SETTLED_BY + _name(annotator), label, saw_scores)
+
+
+def set_answer(graph: Graph, task: str, account: str, label: str) -> int:
+    """Make an account a test question, with this right answer."""
+    return _store(graph, task, account, ANSWER_KEY, label, saw_scores=True)
+
+
+def _name(annotator: str) -> str:
     if not annotator.strip():
         raise FlocklensError("Give your name first: each label is kept with who gave it.")
-    rows = [Annotation(account, annotator.strip(), labels.class_name(label))]
+    if not is_voter(annotator.strip()):
+        raise FlocklensError(f"A name can't be “{ANSWER_KEY}” or begin with “{SETTLED_BY.strip()}”.")
+    return annotator.strip()
+
+
+def _store(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool) -> int:
+    labels.check_task(task)
+    rows = [Annotation(account, annotator, labels.class_name(label))]
     return _change(graph, task, account, saw_scores, lambda db: labels.store(db, task, rows, SOURCE, saw_scores))
 
 
@@ -55,14 +81,26 @@ def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Cal
     return result
 
 
-def last_annotator(project: Project) -> str | None:
+def clicks(project: Project, task: str, annotator: str, saw_scores: bool = True) -> list[Click]:
+    """An annotator's single labels that were not taken back, oldest first: those with scores in sight, or without."""
+    query = """SELECT id, account, at FROM label_imports JOIN annotations ON import = id
+               WHERE task = ? AND source = ? AND annotator = ? AND saw_scores = ? AND withdrawn_at IS NULL
+               ORDER BY id"""
     with project.database() as db:
-        query = "SELECT annotator FROM annotations WHERE import = (SELECT max(id) FROM label_imports WHERE source = ?)"
-        return next((name for (name,) in db.execute(query, (SOURCE,))), None)
+        return [Click(*row) for row in db.execute(query, (task, SOURCE, annotator, saw_scores))]
 
 
-def table(graph: Graph, task: str) -> bytes:
-    """Each annotator's latest word on each account, as CSV that `ingest labels` reads."""
+def others_work(project: Project, task: str, annotator: str) -> tuple[object, ...]:
+    """A token that changes with the task's rule, and with all of its labels but this annotator's single ones."""
+    query = """SELECT count(*), count(withdrawn_at) FROM label_imports WHERE task = ?
+               AND NOT (source = ? AND EXISTS (SELECT 1 FROM annotations WHERE import = id AND annotator = ?))"""
+    with project.database() as db:
+        counts = db.execute(query, (task, SOURCE, annotator)).fetchone()
+        return *counts, state.RULE.get(db, task), state.RENAMED.get(db, task)
+
+
+def table(graph: Graph, task: str) -> tuple[Sequence[str], Iterable[Sequence[str | None]]]:
+    """Each annotator's latest word on each account, as a header and rows that `ingest labels` reads."""
     found = labels.read(graph.project, task)
     ids = sorted({*found.votes, *found.groups, *found.splits})
     names = accounts.screen_names(graph, ids)
@@ -71,4 +109,4 @@ def table(graph: Graph, task: str) -> bytes:
         for id in ids
         for annotator, label in (found.votes[id].items() or [(None, None)])
     )
-    return as_csv(COLUMNS, rows)
+    return COLUMNS, rows

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
@@ -42,6 +42,9 @@ class Entry(Generic[T]):
         )
         with transaction(where) as db:
             db.execute(query, (self.key + name, json.dumps(to_json(value))))
+
+    def clear(self, where: "Project | Connection", name: str = "") -> None:
+        self.put(where, cast(T, None), name)
 
     def names(self, where: "Project | Connection") -> list[str]:
         query = "SELECT key FROM state WHERE instr(key, ?) = 1 AND value NOT IN ('null', 'false') ORDER BY key"
@@ -100,6 +103,7 @@ LABELS_REVISION = Entry("revision:labels:", "")
 UNPUBLISHED = Entry("unpublished:", False)  # the graph's copy of the labels is behind
 RULE = Entry("rule:", Rule())
 QUESTION = Entry("task:", Question())
+RENAMED = Entry[dict[str, str]]("renamed:", {}, dict[str, str])  # each earlier name of a class, and its next one
 
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients

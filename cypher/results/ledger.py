@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from cypher.graph import Graph
 from cypher.graph.statements import statement
+from cypher.labels import renames
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
@@ -126,7 +127,16 @@ def publishing(graph: Graph, result: Result) -> Iterator[None]:
     with unless_erased(graph, result.sources):
         keep(graph.project, replace(result, unfinished=True))
         yield
-        keep(graph.project, result)
+        keep(graph.project, with_todays_names(graph, result) if isinstance(result, Predictions) else result)
+
+
+def with_todays_names(graph: Graph, result: Predictions) -> Predictions:
+    """Mend the graph's predictions, and return their record: a saved model has the class names of its day."""
+    if not (today := renames.read(graph.project, result.task)):
+        return result
+    key = result.properties[0]
+    graph.set_on_users({id: {key: today[name]} for id, name in graph.user_property(key).items() if name in today})
+    return result.renamed(today)
 
 
 def withdraw(graph: Graph, result: Result) -> None:

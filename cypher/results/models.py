@@ -1,5 +1,6 @@
 """The records of a model's scores, of a saved model, and of its predictions. Scores are fractions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
@@ -57,6 +58,24 @@ class Evaluation(Scores):
     baselines: Baselines
     matched_by: str | None  # the one feature that does about as well
     scored: int | None = optional()  # how many labelled accounts an outside tool's file holds
+
+    @property
+    def weakness(self) -> str | None:
+        """A warning, unless the model is clearly right more often than naming the largest class every time."""
+        if not self.baselines:  # it is seeded
+            return None
+        # With classes of about one size, the largest in the training folds is often not the largest in the test.
+        sizes = list(map(sum, self.confusion))
+        largest = max(self.baselines.majority.accuracy, max(sizes) / sum(sizes))
+        if self.accuracy_interval[0] > largest:
+            return None
+        scores = f"it is right for {self.accuracy:.1%} of the tested accounts, and that guess for {largest:.1%}"
+        if self.accuracy <= largest:
+            return f"This model is no better than always guessing the largest class: {scores}. Don't rely on it."
+        return (
+            f"This model may be no better than always guessing the largest class: {scores}, which with "
+            f"{self.tested:,} accounts could be luck."
+        )
 
 
 @dataclass(frozen=True)
@@ -122,6 +141,13 @@ class ModelCard(Evaluation):
         if not self.seeded and None in (self.accuracy, self.baselines):
             raise ValueError("it has no scores")
 
+    def renamed(self, today: Mapping[str, str]) -> Self:
+        """Classes that were merged keep their own names here, since the scores are of them apart."""
+        new = [today.get(name, name) for name in self.classes]
+        names = {old: name if new.count(name) == 1 else old for old, name in zip(self.classes, new, strict=True)}
+        per_class = self.per_class and {names[old]: scores for old, scores in self.per_class.items()}
+        return replace(self, classes=list(names.values()), per_class=per_class)
+
     def as_seeded(self) -> Self:
         scores: dict[str, Any] = {each.name: None for each in fields(Evaluation) if each.name != "model"}
         scores["protocol"] = "from seed terms; not tested"
@@ -141,6 +167,9 @@ class Predictions(ModelCard, Result):
     def emptied(self) -> Self:
         """The warnings of sides may name a seed's account."""
         return replace(self, sides=self.sides.emptied(), warnings=[]) if self.sides else self
+
+    def renamed(self, today: Mapping[str, str]) -> Self:
+        return replace(super().renamed(today), sides=self.sides and self.sides.renamed(today))
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """The record of sides that were found from seed terms. It is part of their task's `Predictions`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -55,6 +56,16 @@ class Sides:
             "These are guesses, which give a side even to accounts that take none, and only an audit of a random "
             "sample tells how often they are right."
         )
+
+    def renamed(self, today: Mapping[str, str]) -> Self:
+        """Sides that get one name become one side, with the seeds of both."""
+        sides: dict[str, Side] = {}
+        for side in self.sides:
+            name = today.get(side.name, side.name)
+            other = sides.get(name, Side(name, [], 0, 0, 0))
+            sums = {key: getattr(other, key) + value for key, value in vars(side).items() if key != "name"}
+            sides[name] = Side(name, **sums)
+        return replace(self, sides=list(sides.values()))
 
     def emptied(self) -> Self:
         def unnamed(seed: Seed) -> Seed:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from cypher import labels
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
+from cypher.labels import tasks
 from cypher.results import ledger
 from cypher.results.records import Counts, Relations
 from cypher.schema import RELATIONS, RELATIONSHIPS
@@ -38,5 +38,5 @@ def describe(graph: Graph) -> Status:
         out_of_date=ledger.warnings(graph),
         relations={each.name: RelationStatus(edges[each.made_from] > 0, edges[each.stored_as]) for each in RELATIONS},
         features={"profile": counts.profiles > 0, "text": counts.tweets > 0, "timing": counts.first_tweet is not None},
-        labels={task: accounts.tally(graph, f"label_{task}") for task in labels.labelled_tasks(graph.project)},
+        labels={task: accounts.tally(graph, f"label_{task}") for task in tasks.names(graph.project)},
     )

@@ -7,6 +7,7 @@ import pytest
 
 from cypher import labels
 from cypher.labels import audits, voting
+from cypher.output.spreadsheet import as_csv
 from cypher.project import state
 from ingest import loader
 from ingest.label_files import import_labels
@@ -44,12 +45,12 @@ def test_labels_that_come_round_again_change_nothing(graph, bring):
         views = [labels.read(graph.project, "bot", view) for view in ("all", "training", 1, 2)]
         return views, state.LABELS_REVISION.get(graph.project, "bot")
 
-    stale = voting.table(graph, "bot").decode()
+    stale = as_csv(*voting.table(graph, "bot")).decode()
     sheet = "user_id,label,group\n1,human,\n2,,\n3,,\n4,bot,h\n5,,\n"
     bring("sheet.csv", sheet)
     voting.cast(graph, "bot", "5", "b", "bot", saw_scores=True)
     draw(graph, "3468")
-    before, fresh = standing(), voting.table(graph, "bot").decode()
+    before, fresh = standing(), as_csv(*voting.table(graph, "bot")).decode()
     saved = pd.read_csv(io.StringIO(fresh), dtype=str).iloc[::-1, ::-1].to_csv(sep=";", index=False)
     again = {"fresh": fresh, "stale": stale, "saved": saved, "earlier": EARLIER, "copy": EARLIER, "sheet": sheet}
     for name, text in again.items():
@@ -60,7 +61,12 @@ def test_labels_that_come_round_again_change_nothing(graph, bring):
 
 def test_an_edit_of_the_download_changes_the_label_where_it_is(graph, bring):
     voting.cast(graph, "bot", "4", "a", "bot", saw_scores=False)
-    text = voting.table(graph, "bot").decode().replace("user2,bot", "user2,human").replace("user4,bot", "user4,human")
+    text = (
+        as_csv(*voting.table(graph, "bot"))
+        .decode()
+        .replace("user2,bot", "user2,human")
+        .replace("user4,bot", "user4,human")
+    )
     bring("edited.csv", text + "5,user5,bot,a,,\n")
     assert (agreed(graph, 1), agreed(graph, "training")) == ({"4": "human"}, TRAINING | {"2": "human", "5": "bot"})
 
