@@ -1,0 +1,66 @@
+"""Labelling as a team: a task's queues, its disagreements, its rule and its classes."""
+
+import streamlit as st
+
+from analytics.labelling import selection
+from analytics.labelling.sitting import Sitting
+from cypher.labels import audits, voting
+from cypher.labels.tasks import TaskDefinition
+from dashboard import address, downloads, markup, parts, running
+from dashboard.context import Context
+from dashboard.views import signs
+from dashboard.views.label import editor, queue, rule, settling
+
+VIEWS = ("Queue", "Disagreements", "Rule", "Edit task", "New task")
+
+
+def show(context: Context) -> None:
+    task, graph = context.task, context.graph
+    if not task:
+        parts.heading("Label")
+        markup.notice("Begin with a task: a question to answer about each account, and the possible answers.")
+        signs.label_button(context, "Label bots, starting from the signs of automation")
+        editor.new(context)
+        return
+    with parts.heading(f"Label: {task.name}"):
+        sitting = _chosen_queue(context, task)
+        downloads.table("Download labels", f"labels-{task.name}", lambda: voting.table(graph, task.name))
+        running.button(graph.project, "Train", running.training(task.name, context.predictions), primary=True)
+    tabs = st.tabs(VIEWS, **address.choice("view", VIEWS, VIEWS[0]))
+    view, tab = next((view, tab) for view, tab in zip(VIEWS, tabs, strict=True) if tab.open)
+    with tab:
+        if view == "New task":
+            editor.new(context)
+        elif view == "Edit task":
+            editor.edit(context, task)
+        elif view == "Rule":
+            rule.show(context, task)
+        elif not context.annotator:
+            markup.notice("Write your name in the sidebar first: each label is kept with who gave it.", "warning")
+        elif view == "Queue":
+            queue.show(context, task, sitting)
+        else:
+            settling.show(context, task, sitting.audit)
+
+
+def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
+    """The address names an `audit` or a `list`, or neither for the queue of all accounts."""
+    drawn = {str(each.id): each for each in audits.listed(context.graph.project, task.name)}
+    listed = selection.known_lists(context.graph)
+    queues: dict[str, dict[str, str]] = {"For training": {}}
+    queues |= {f"Audit {id}": {"audit": id} for id in drawn} | {f"List {name}": {"list": name} for name in listed}
+    asked = {key: address.get(key) for key in ("audit", "list") if address.get(key)}
+    names = list(queues)
+    name = next((name for name in names if queues[name] == asked), names[0])
+    if len(queues) > 1:
+        key = f"queue {name} in visit {address.visit().number}"
+
+        def changed() -> None:
+            address.put(**{"audit": None, "list": None, "page": None} | queues[st.session_state[key]])
+
+        st.selectbox(
+            "Queue", names, names.index(name), label_visibility="collapsed", width=150, key=key, on_change=changed
+        )
+    chosen = queues[name]
+    new = Sitting(task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", "")))
+    return st.session_state.setdefault(f"sitting {task.name} {context.annotator} {name}", new)

@@ -1,0 +1,83 @@
+"""Making a task, changing its question and classes, and deleting it."""
+
+import streamlit as st
+
+from cypher import labels
+from cypher.errors import FlocklensError
+from cypher.labels import audits, editing, renames, tasks
+from cypher.labels.tasks import TaskDefinition
+from cypher.schema import FIXED_CLASSES
+from dashboard import address, markup, running
+from dashboard.context import Context
+
+
+def new(context: Context) -> None:
+    project = context.graph.project
+    with st.form("new task", border=False, width=520):
+        name = "_".join(st.text_input("Name", placeholder="such as bot, stance or party").lower().split())
+        question = st.text_area("Question", placeholder="Is this account run by a program?")
+        classes = st.text_area("Classes, one a line", placeholder="human\nbot")
+        saved = st.form_submit_button("Save the task", type="primary")
+    if saved:
+        if name in tasks.names(project):
+            raise FlocklensError(f"There is a task {name} already. Choose it in the sidebar.")
+        tasks.define(project, name, classes.splitlines(), question)
+        address.go("label", task=name)
+
+
+def edit(context: Context, task: TaskDefinition) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        _earlier_names(context, task)
+        _delete(context, task)
+    with left:
+        _form(context, task)
+
+
+def _form(context: Context, task: TaskDefinition) -> None:
+    """Each class has a box of its own, so that a corrected name can't be mistaken for a new class."""
+    fixed = task.name in FIXED_CLASSES
+    with st.form(f"edit {task}"):
+        question = st.text_area("Question", task.question or "")
+        names = {
+            name: st.text_input(f"Class {number}", name, disabled=fixed) for number, name in enumerate(task.classes, 1)
+        }
+        added, merge = "", False
+        if fixed:
+            markup.remark(f"The classes of the task {task.name} are fixed.")
+        else:
+            markup.remark("Labels and predictions follow a class to its new name. Empty a box to drop an unused class.")
+            merge = st.checkbox("Merge classes that have the same name")
+            added = st.text_area("Further classes, one a line", height=68)
+        saved = st.form_submit_button("Save the task", type="primary")
+    if saved:
+        editing.edit(context.graph, task.name, names, added.splitlines(), question, merge)
+        address.go("label", task=task.name)
+
+
+def _earlier_names(context: Context, task: TaskDefinition) -> None:
+    if not (today := renames.read(context.graph.project, task.name)):
+        return
+    with st.card("Earlier names", caption="A file that uses one still imports, under today's name", height="content"):
+        for old, new in today.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                markup.show(f"{old} is now ", context.chip(new))
+                if st.button("Separate", key=f"separate {old}", help="Makes it a class again, with the labels it had."):
+                    editing.separate(context.graph, task.name, old)
+                    st.rerun()
+
+
+def _delete(context: Context, task: TaskDefinition) -> None:
+    project = context.graph.project
+    with st.card("Delete the task", height="content"), st.form(f"delete {task.name}", border=False):
+        judged, drawn = len(labels.read(project, task.name).votes), len(audits.listed(project, task.name))
+        markup.remark(
+            f"This takes away everyone's labels of {markup.counted(judged, 'account')}, the predictions and "
+            f"{markup.counted(drawn, 'audit')}. It can't be undone, so download the labels first."
+        )
+        typed = st.text_input("Type the task's name to delete it")
+        if st.form_submit_button("Delete", disabled=running.is_busy(project)):
+            if typed.strip() == task.name:
+                editing.delete(context.graph, task.name)
+                address.go("label", task=None)
+            markup.notice(f"Nothing was deleted: the task's name is {task.name}.", "error")

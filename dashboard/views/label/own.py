@@ -1,0 +1,31 @@
+"""Labelling one account outside any queue, where a click may replace one's earlier label."""
+
+import streamlit as st
+
+from cypher.labels import voting
+from cypher.labels.tasks import TaskDefinition
+from dashboard import connection, markup, parts
+from dashboard.context import Context
+
+
+def buttons(context: Context, task: TaskDefinition, account: str) -> None:
+    """Undo outlasts a reload. It leaves an audit's labels alone, since scores are in sight here."""
+    name = context.annotator
+    if not name:
+        markup.remark("To label it, write your name in the sidebar.")
+        return
+
+    def give(label: str) -> None:
+        voting.cast(connection.graph(), task.name, account, name, label)
+
+    given = [click for click in voting.clicks(context.graph.project, task.name, name) if click.account == account]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        markup.remark(f"Label it, as {name}")
+        parts.label_buttons(task, account, give)
+        if given:
+            st.button(
+                "Undo",
+                key=f"undo {given[-1]}",
+                help="Takes back your last label of this account. The one that it replaced counts again.",
+                on_click=lambda: voting.withdraw(connection.graph(), given[-1].number),
+            )

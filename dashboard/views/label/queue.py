@@ -1,0 +1,97 @@
+"""A queue: one account at a time, one key a label."""
+
+from typing import Any
+
+import streamlit as st
+
+from analytics import labelling
+from analytics.labelling.sitting import Sitting
+from cypher import labels
+from cypher.graph import Row, accounts
+from cypher.labels.tasks import TaskDefinition
+from dashboard import connection, markup, parts
+from dashboard.context import Context
+from dashboard.views import signs
+from dashboard.views.label import evidence
+
+WHY = {
+    labelling.SIGNS: "Chosen because it shows a sign of automation, which people can show too.",
+    labelling.UNCERTAIN: "Chosen because the model is unsure of it.",
+    labelling.VARIED: "Chosen for variety.",
+    labelling.BEGUN: "Chosen because it needs another opinion.",
+    labelling.SAMPLED: "Drawn at random. Scores, groups and other people's labels are hidden.",
+}
+
+
+def show(context: Context, task: TaskDefinition, sitting: Sitting) -> None:
+    graph, with_signs = context.graph, task.name == "bot" and not sitting.audit
+    if with_signs and not signs.stored(context):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            markup.notice("Bots are rare. This queue finds them sooner once it can start from the signs of automation.")
+            signs.find_button(context)
+    sitting.fill(graph, (graph.revision(), context.predictions and context.predictions.id, signs.stored(context)))
+    id, why = sitting.waiting[0] if sitting.waiting else ("", "")
+    account = accounts.profile(graph, id) if id else None
+    with st.container(border=True):
+        question = task.question or f"Which class of {task.name} does this account belong to?"
+        markup.show(markup.block("lead text", question if id else "No account is left in this queue."))
+        _buttons(task, sitting, id, account is not None)
+        markup.remark(markup.joined(_progress(context, task, sitting), " · "))
+    if account:
+        place = evidence.show(graph, account, WHY[why], None if sitting.audit else _scores(context, account))
+        if with_signs:
+            with place:
+                signs.of_account(context, id)
+    elif id:
+        markup.notice(f"Account {id} is no longer in the graph. Skip it.", "warning")
+
+
+def _buttons(task: TaskDefinition, sitting: Sitting, id: str, can_label: bool) -> None:
+    def answer(label: str | None = None) -> None:
+        sitting.answer(connection.graph(), id, label)
+
+    def undo() -> None:
+        sitting.undo(connection.graph(), count)
+
+    count = len(sitting.done)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if can_label:
+            parts.label_buttons(task, id, answer, keys=True)
+        if sitting.skipped and not id:
+            st.button(
+                f"Go back to {markup.counted(len(sitting.skipped), 'account')} without an answer",
+                on_click=sitting.return_to_skipped,
+            )
+        st.space("stretch")
+        st.button("Skip", key=f"skip {id}", shortcut="S", disabled=not id, on_click=answer)
+        st.button("Undo", key=f"undo {count}", shortcut="Z", disabled=not count, on_click=undo)
+
+
+def _progress(context: Context, task: TaskDefinition, sitting: Sitting) -> list[Any]:
+    items = [f"You are {context.annotator}"]
+    if sitting.audit:
+        done = len(labels.read(context.graph.project, task.name, sitting.audit.id).agreed())
+        items.append(f"{done:,} of {sitting.audit.size:,} labelled")
+    else:
+        counts = accounts.tally(context.graph, f"label_{task.name}")
+        items.append(
+            markup.joined(
+                markup.chip(f"{counts.get(name, 0):,} {name}", context.colours[task.name].get(name))
+                for name in task.classes
+            )
+        )
+    if sitting.done:
+        last = sitting.done[-1]
+        who = evidence.names(context.graph, [last.account])[last.account]
+        items.append(f"Saved {who} as {last.label}" if last.label else f"Skipped {who}")
+    return items
+
+
+def _scores(context: Context, account: Row) -> Any:
+    task, record = context.task_name, context.predictions
+    page = markup.link("Open the account", "account", id=account["id"])
+    if not record or f"pred_{task}" not in account:
+        return page
+    which = "The model, which is now out of date, said" if record.out_of_date else "The model says"
+    said = [which, context.chip(account[f"pred_{task}"]), f"{markup.percent(account[f'conf_{task}'])}."]
+    return markup.joined([*said, "It is not clearly better than a guess." if record.weakness else None, page])

@@ -1,0 +1,85 @@
+"""The accounts on which annotators differ, to settle one by one. No score is shown, so that an audit stays blind."""
+
+from typing import Any
+
+import streamlit as st
+
+from analytics.labelling import disagreements
+from analytics.labelling.disagreements import Disagreement
+from cypher.graph import accounts
+from cypher.labels import voting
+from cypher.labels.audits import Audit
+from cypher.labels.tasks import TaskDefinition
+from cypher.labels.votes import SETTLED_BY
+from dashboard import address, connection, markup, parts
+from dashboard.context import Context
+from dashboard.views.label import evidence
+
+SHOWN = 8
+
+
+def show(context: Context, task: TaskDefinition, audit: Audit | None) -> None:
+    found = disagreements.find(context.graph.project, task.name, context.annotator, audit)
+    waiting = [each for each in found if not each.settled_by]
+    markup.remark(
+        f"{len(waiting):,} to settle, and {len(found) - len(waiting):,} settled. A settlement outranks the votes, "
+        "which are kept. An account of an audit, or a test question, shows only once you have judged it yourself."
+    )
+    if not found:
+        return
+    _list(context, found, audit)
+    chosen = next((each for each in found if each.account == address.get("account")), waiting[0] if waiting else None)
+    with st.container(border=True):
+        _settle(context, task, chosen, audit)
+        _undo(context, task, found, audit)
+    if chosen and (account := accounts.profile(context.graph, chosen.account)):
+        evidence.show(context.graph, account)
+
+
+def _votes(context: Context, disagreement: Disagreement) -> Any:
+    return markup.joined(markup.joined([f"{who}:", context.chip(said)]) for who, said in disagreement.votes.items())
+
+
+def _list(context: Context, found: list[Disagreement], audit: Audit | None) -> None:
+    place = st.container()
+    skip = address.paged(len(found), SHOWN)
+    shown = found[skip : skip + SHOWN]
+    names = evidence.names(context.graph, [each.account for each in shown])
+    here = {"view": "Disagreements", "audit": audit and audit.id, "page": address.number("page")}
+    rows = [
+        {
+            "Account": markup.link(names[each.account], "label", account=each.account, **here),
+            "Votes": _votes(context, each),
+            "Label": context.chip(each.label) or markup.quiet("none"),
+            "Settled by": each.settled_by,
+        }
+        for each in shown
+    ]
+    with place:
+        markup.show(markup.table(rows))
+
+
+def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None, audit: Audit | None) -> None:
+    if not chosen:
+        markup.show(markup.block("lead", "All are settled."))
+        return
+
+    def settle(label: str) -> None:
+        voting.settle(connection.graph(), task.name, chosen.account, context.annotator, label, saw_scores=not audit)
+        address.put(account=None)
+
+    name = evidence.names(context.graph, [chosen.account])[chosen.account]
+    markup.show(markup.block("lead text", f"Settle {name}.", task.question), _votes(context, chosen))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        parts.label_buttons(task, chosen.account, settle)
+        markup.remark(f"It is kept as settled by {context.annotator}. Unsure leaves it without a label.")
+
+
+def _undo(context: Context, task: TaskDefinition, found: list[Disagreement], audit: Audit | None) -> None:
+    own = {each.account for each in found if each.settled_by == context.annotator}
+    clicks = voting.clicks(context.graph.project, task.name, SETTLED_BY + context.annotator, saw_scores=not audit)
+    if last := next((click for click in reversed(clicks) if click.account in own), None):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Undo", key=f"undo {last}", on_click=lambda: voting.withdraw(connection.graph(), last.number))
+            name = evidence.names(context.graph, [last.account])[last.account]
+            markup.remark(f"You settled {name} on {markup.when(last.at)}.")

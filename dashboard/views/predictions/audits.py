@@ -1,0 +1,56 @@
+"""A task's audits, and drawing another. They need no model."""
+
+import streamlit as st
+
+from analytics import audit
+from cypher.labels import audits
+from cypher.labels.tasks import TaskDefinition
+from cypher.results.models import Predictions
+from dashboard import address, markup, running
+from dashboard.context import Context
+from dashboard.jobs import Job
+
+
+def show(context: Context, task: TaskDefinition, record: Predictions | None) -> None:
+    markup.remark(
+        "An audit is a random sample that you label with the scores hidden. Only that tells how common a class is."
+    )
+    for each in reversed(audits.listed(context.graph.project, task.name)):
+        found = audit.assess(context.graph.project, each)
+        caption = f"A random {found.sample_in_words}; {found.labelled:,} labelled"
+        with st.card(f"Audit {each.id}", caption=caption):
+            headings = {
+                "prevalence": "Share (95% interval)",
+                "precision": "The model's precision",
+                "recall": "Its recall",
+            }
+            rows = [
+                {"Class": context.chip(name)} | {headings[key]: str(value) for key, value in row.items()}
+                for name, row in found.classes.items()
+            ]
+            markup.show(markup.table(rows))
+            if found.accuracy:
+                markup.show(f"Predictions that match the label: {found.accuracy} of {found.accuracy.of:,}.")
+            if found.widening:
+                markup.notice(found.widening, "warning")
+            if record and not found.model:
+                markup.remark("It was drawn before there was a model, so it tests none.")
+            elif found.model not in (None, record and record.id):
+                markup.remark(f"These scores are those of the earlier model {found.model}.")
+            if found.labelled < found.size:
+                markup.show(markup.link("Label its sample", "label", audit=each.id))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("Accounts to draw", step=50, width=160, **address.whole("size", 10, 5000, 200))
+        clusters = context.cluster_numbers
+        cluster = st.selectbox(
+            "From cluster",
+            clusters,
+            index=None,
+            placeholder="All accounts",
+            width=180,
+            **address.choice("from", clusters),
+        )
+        options = [f"--task={task.name}", f"--size={size}", "--new", *([f"--cluster={cluster}"] if cluster else [])]
+        running.button(
+            context.graph.project, "Draw a new audit", Job("Drawing a sample", ["analytics", "audit", *options])
+        )

@@ -1,0 +1,107 @@
+"""The predicted accounts: as a list to filter and download, and counted by group."""
+
+from typing import Any
+
+import streamlit as st
+
+from cypher.graph import Graph, accounts
+from cypher.graph.accounts import Choice
+from cypher.labels import tasks
+from cypher.labels.tasks import TaskDefinition
+from cypher.results.models import Predictions
+from dashboard import address, downloads, markup
+from dashboard.context import Context
+
+SHOWN = 15
+GROUPS = 10
+ORDERS = {
+    "Surest first": "surest",
+    "Least sure first": "least sure",
+    "Most tweets": "tweets",
+    "Most followers": "followers",
+    "Handle": "handle",
+}
+LABELS = {"Labelled": "labelled", "Not labelled": "unlabelled", "Label disagrees": "disagreeing"}
+COLUMNS = ("id", "screen_name", "prediction", "confidence", "label", "cluster", "ring", "tweets", "followers", "model")
+
+
+def filtered(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    counts = accounts.tally(context.graph, f"pred_{task.name}")
+    markup.show(markup.mix(counts, context.colours[task.name]))
+    with st.container(horizontal=True):
+        choice = Choice(
+            task.name,
+            _any("Predicted as", "class", task.classes),
+            st.slider("Confidence of at least", format="%d%%", width=160, **address.whole("confidence", 0, 99, 0))
+            / 100,
+            _any("Cluster", "cluster", context.cluster_numbers),
+            LABELS.get(_any("Labels", "labels", list(LABELS))),
+            ORDERS[st.selectbox("Order", list(ORDERS), width=160, **address.choice("order", ORDERS, "Surest first"))],
+        )
+    _table(context, choice, record)
+    markup.remark(
+        "A prediction is a lead, not a finding, and a count of them is no share of the collection. An audit gives that."
+    )
+
+
+def _any(label: str, name: str, options: list[Any]) -> Any:
+    return st.selectbox(label, options, index=None, placeholder="Any", width=160, **address.choice(name, options))
+
+
+def _table(context: Context, choice: Choice, record: Predictions) -> None:
+    graph = context.graph
+    total, rows = accounts.predictions(graph, choice, SHOWN)
+    if not total:
+        markup.notice("No account matches.")
+        return
+    place = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if skip := address.paged(total, SHOWN):
+            rows = accounts.predictions(graph, choice, SHOWN, skip)[1]
+        st.space("stretch")
+        name = f"predictions-{choice.task}{'-out-of-date' if record.out_of_date else ''}"
+        downloads.table(f"Download {markup.counted(total, 'account')}", name, lambda: _whole(graph, choice))
+    with place:
+        listed = [
+            {"Account": markup.account(row), "Tweets": row["tweets"], "Followers": row["followers"]}
+            | context.standing(row)
+            for row in rows
+        ]
+        markup.show(markup.table(listed))
+
+
+def _whole(graph: Graph, choice: Choice) -> downloads.Table:
+    return COLUMNS, ([row[name] for name in COLUMNS] for row in accounts.predictions(graph, choice)[1])
+
+
+def disagreeing(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    markup.remark(
+        "The model never saw the label of an account that it scores. Where it is sure of another class, the label "
+        "deserves a second look."
+    )
+    _table(context, Choice(task.name, labels="disagreeing"), record)
+
+
+def by_group(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    graph = context.graph
+    others = [name for name in tasks.names(graph.project) if name != task.name and context.predictions_for(name)]
+    groups = {"By cluster": None} | {f"By predicted {markup.as_label(name)}": name for name in others}
+    grid = st.grid(2)
+    for title, other in groups.items():
+        with grid.card(title):
+            found = accounts.crosstab(graph, f"pred_{other}" if other else "cluster", f"pred_{task.name}")
+            context.warn_if_stale(context.predictions_for(other))
+            largest = sorted(found, key=lambda group: -sum(found[group].values()))[:GROUPS]
+            rows = [
+                {
+                    "Group": context.chip(str(group), other) if other else context.cluster(int(group)),
+                    "Accounts": sum(found[group].values()),
+                    "Predicted": markup.mix(found[group], context.colours[task.name]),
+                }
+                for group in largest
+            ]
+            markup.show(markup.table(rows) if rows else markup.link("Find clusters first", "clusters"))
+    markup.remark(
+        f"The {GROUPS} largest groups at most. These are counts of predictions, and a model can err more in one "
+        "group than in another."
+    )
