@@ -1,7 +1,8 @@
 """Starting jobs from a page, and watching them and the project for changes."""
 
 import time
-from typing import Any
+from collections.abc import Mapping
+from typing import NoReturn
 
 import streamlit as st
 
@@ -13,6 +14,7 @@ from dashboard import jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
+_WITHOUT_LABELS = {"stories": "stories", "signs": "signs", "clusters": "clusters", "rings": "coordination"}  # by result
 
 
 def training(task: str, earlier: Predictions | None = None) -> Job:
@@ -42,15 +44,34 @@ def updating(result: Result | None = None) -> Job:
     return Job(f"Updating {result.title if result else 'the project'}", ["analytics", "refresh", *_options(only=only)])
 
 
+def everything(project: Project, results: Mapping[str, Result]) -> Job:
+    """All that needs no labels, and then the named report. A result that is there keeps its settings."""
+    first, *rest = (
+        updating(results[kind]).command if kind in results else ["analytics", command]
+        for kind, command in _WITHOUT_LABELS.items()
+    )
+    return Job("Running everything", first, [*rest, ["analytics", "report", str(project.path / "reports" / "named")]])
+
+
 def _options(**given: object) -> list[str]:
     return [f"--{name}={value}" for name, value in given.items() if value is not None]
 
 
-def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
+def is_busy(project: Project) -> bool:
     latest = jobs.latest(project)
-    busy = latest is not None and latest.state == "running"
-    kind: Any = "primary" if primary else "secondary"
-    st.button(label, key=key, type=kind, disabled=busy, on_click=jobs.start, args=(project, job))
+    return latest is not None and latest.state == "running"
+
+
+def start(project: Project, job: Job) -> NoReturn:
+    """Start it, and draw the page again with its progress."""
+    jobs.start(project, job)
+    st.rerun()
+
+
+def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
+    # Not `on_click`: that has the job of the run before, which lacks what was typed just before the click.
+    if st.button(label, key=key, type="primary" if primary else "secondary", disabled=is_busy(project)):
+        start(project, job)
 
 
 def offer(project: Project, warning: str, job: Job) -> None:
@@ -60,7 +81,10 @@ def offer(project: Project, warning: str, job: Job) -> None:
 
 
 def watch(project: Project, seen: str) -> None:
-    """Show the latest job, and draw the page again when the project is no longer as `seen`."""
+    """Show the latest job, and draw the page again when the project is no longer as `seen`.
+
+    While a job needs the database for itself, no page is drawn.
+    """
     job = jobs.latest(project)
     running = job is not None and job.state == "running"
 
@@ -75,6 +99,10 @@ def watch(project: Project, seen: str) -> None:
             _show(project, now)
 
     look()
+    if job and running and job.needs_the_database:
+        with st._main:  # the caller is in the sidebar
+            markup.notice(f"{job.title}... This page is back by itself when that is done. You may close it meanwhile.")
+        st.stop()
 
 
 def _show(project: Project, job: Job) -> None:
@@ -83,5 +111,9 @@ def _show(project: Project, job: Job) -> None:
         st.button("Stop", size="small", on_click=jobs.stop, args=(project,))
     elif job.state == "failed":
         markup.notice(f"{job.title} failed. {job.step}", "error")
+    elif job.state == "stopped":
+        markup.notice(f"{job.title}: stopped before it was done.", "warning")
+    elif job.left_out:
+        markup.notice("\n".join([f"{job.title}: done, but for a part.", *job.left_out]), "warning")
     else:
-        markup.notice(f"{job.title}: {job.state}.", "done")
+        markup.notice(f"{job.title}: done.", "done")
