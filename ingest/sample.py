@@ -33,4 +33,6 @@ def load(project: Project) -> loader.Reports:
     with project.scratch() as scratch:
         generate(scratch / "sample", USERS, TWEETS)
         names = ("tweets.jsonl", "follows.csv")
-        return loader.load(project, [(scratch / "sample" / name).rename(scratch / f"{_PREFIX}{name}") for name in names])
+        return loader.load(
+            project, [(scratch / "sample" / name).rename(scratch / f"{_PREFIX}{name}") for name in names]
+        )

@@ -81,8 +81,7 @@ def what_will_go(plan: "Plan") -> str:
         f"{plan.labels:,} labels. {len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later "
         "loads.",
         "It also removes the caches, uploads that wait to be loaded, the stories, the groups' profiles and evidence, "
-        "and their rows in audit sheets"
-        + (", and these:" if plan.removed else "."),
+        "and their rows in audit sheets" + (", and these:" if plan.removed else "."),
         *(f"  {path}" for path in plan.removed),
     ]
     return "\n".join([*lines, *[REBUILD] * plan.rebuilds])

@@ -18,10 +18,14 @@ from tests.samples import command, nodes
 
 HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)>"
 # No name tells what a column is, and nobody is tied to anybody, so there are no clusters.
-MESSY = "Spalte A;Spalte B;Spalte C;Spalte D\n" + "".join(
-    f"zebra{n % 6};Ort{n % 2};{HOSTILE if n == 1 else f'Beitrag Nummer {n} zum Damm'};2024-03-{n + 1:02} 10:00\n"
-    for n in range(24)
-) + "zebra1;Ort1;zu viele;2024-03-28 10:00;Zellen\n"
+MESSY = (
+    "Spalte A;Spalte B;Spalte C;Spalte D\n"
+    + "".join(
+        f"zebra{n % 6};Ort{n % 2};{HOSTILE if n == 1 else f'Beitrag Nummer {n} zum Damm'};2024-03-{n + 1:02} 10:00\n"
+        for n in range(24)
+    )
+    + "zebra1;Ort1;zu viele;2024-03-28 10:00;Zellen\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +42,9 @@ def address(browser, graph, serve):
 
 
 def upload(tab, name, text):
-    tab.main.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+    tab.main.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    )
 
 
 def pick(tab, label, option):

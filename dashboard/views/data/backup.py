@@ -20,5 +20,7 @@ def show(context: Context) -> None:
     usual = project.path.with_name(f"{project.path.name}-{date.today()}.zip")
     out = typed_path(st.text_input("A new file, outside the project's folder", str(usual)))
     restart = [] if external_uri() else [["cypher", "start"]]
-    running.button(project, "Write the backup", Job("Backing up", ["cypher", "backup", str(out)], restart), primary=True)
+    running.button(
+        project, "Write the backup", Job("Backing up", ["cypher", "backup", str(out)], restart), primary=True
+    )
     markup.show(markup.table([{"Backups": copy.path} for copy in project.copies() if copy.kind == "backup"]))

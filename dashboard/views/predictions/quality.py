@@ -32,7 +32,9 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
     models: dict[str, Scores] = {
         "The model": record,
         "Always the largest class": baselines.majority,
-        f"One rule on {feature_name(feature) if feature else 'one feature'}": baselines.stump,
+        f"One rule on {feature_name(feature)}"
+        if feature
+        else "One rule (no feature tells the classes apart)": baselines.stump,
     }
     with st.card(
         "Beside two simple rules", caption=f"On {record.tested:,} labelled accounts that it did not learn from"
