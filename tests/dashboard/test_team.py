@@ -51,7 +51,7 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
     tasks.define(project, "age", ["yuong", "old"], "How old?")
     alice = new_tab().open("label?task=age&view=Rule", "Test questions").sign("Alice").shows("Test questions")
     fill(alice, **{"People who judge": "2"}).press("Save the rule")
-    bob = new_tab().open("label?task=age", "Label: age").sign("Bob").shows("You are Bob")
+    bob = new_tab().open("label?task=age", "Label: age").sign("Bob").shows("You are Bob").choose("How old?")
     assert labels.read(project, "age").rule.votes == 2
 
     view(alice, "Queue", "You are Alice")
@@ -62,7 +62,7 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
     answer(bob, "s")
     assert account_in_front(bob) == shared
     answer(bob, "2")
-    assert bob.main.evaluate("main => getComputedStyle(main).outlineStyle") == "none"
+    assert bob.main.evaluate("main => getComputedStyle(main, '::before').display") == "none"  # the focus frame
 
     view(alice, "Disagreements", "1 to settle").shows(re.compile(r"Alice: yuong\s+Bob: old"))
     alice.press("old").shows("You settled").press("Undo").shows("1 to settle").press("yuong").shows("All are settled")
@@ -92,7 +92,7 @@ def test_an_audit_needs_no_model_and_a_weak_model_says_so(team, new_tab):
     other = new_tab().open(
         tab.main.get_by_role("link", name="Label its sample").get_attribute("href")[1:], "Label: tone"
     )
-    other.sign("Carol").shows("0 of 11 labelled")
+    other.sign("Carol").shows("0 of 11 labelled").choose("Who writes?")
     answer(other, "s")
     labelled = answer(other, "1")
     assert labels.read(project, "tone", audits.listed(project)[0].id).agreed() == {labelled: "human"}

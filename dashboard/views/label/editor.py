@@ -9,35 +9,35 @@ from cypher.labels.tasks import TaskDefinition
 from cypher.schema import FIXED_CLASSES
 from dashboard import address, markup, running
 from dashboard.context import Context
+from dashboard.views.data.shared import explained
 
 
 def new(context: Context) -> None:
     project = context.graph.project
-    with st.form("new task", border=False, width=520):
+    with st.form("new task", border=False, width=520), explained(project):
         name = "_".join(st.text_input("Name", placeholder="such as bot, stance or party").lower().split())
         question = st.text_area("Question", placeholder="Is this account run by a program?")
         classes = st.text_area("Classes, one a line", placeholder="human\nbot")
-        saved = st.form_submit_button("Save the task", type="primary")
-    if saved:
-        if name in tasks.names(project):
-            raise FlocklensError(f"There is a task {name} already. Choose it in the sidebar.")
-        tasks.define(project, name, classes.splitlines(), question)
-        address.go("label", task=name)
+        if st.form_submit_button("Save the task", type="primary"):
+            if name in tasks.names(project):
+                raise FlocklensError(f"There is a task {name} already. Choose it in the sidebar.")
+            tasks.define(project, name, classes.splitlines(), question)
+            address.go("label", task=name)
 
 
 def edit(context: Context, task: TaskDefinition) -> None:
     left, right = st.columns([3, 2], gap="medium")
+    with left:
+        _form(context, task)
     with right:
         _earlier_names(context, task)
         _delete(context, task)
-    with left:
-        _form(context, task)
 
 
 def _form(context: Context, task: TaskDefinition) -> None:
     """Each class has a box of its own, so that a corrected name can't be mistaken for a new class."""
     fixed = task.name in FIXED_CLASSES
-    with st.form(f"edit {task}"):
+    with st.form(f"edit {task}"), explained(context.graph.project):
         question = st.text_area("Question", task.question or "")
         names = {
             name: st.text_input(f"Class {number}", name, disabled=fixed) for number, name in enumerate(task.classes, 1)
@@ -49,10 +49,9 @@ def _form(context: Context, task: TaskDefinition) -> None:
             markup.remark("Labels and predictions follow a class to its new name. Empty a box to drop an unused class.")
             merge = st.checkbox("Merge classes that have the same name")
             added = st.text_area("Further classes, one a line", height=68)
-        saved = st.form_submit_button("Save the task", type="primary")
-    if saved:
-        editing.edit(context.graph, task.name, names, added.splitlines(), question, merge)
-        address.go("label", task=task.name)
+        if st.form_submit_button("Save the task", type="primary"):
+            editing.edit(context.graph, task.name, names, added.splitlines(), question, merge)
+            address.go("label", task=task.name)
 
 
 def _earlier_names(context: Context, task: TaskDefinition) -> None:

@@ -11,6 +11,7 @@ from cypher.project.state import Rule
 from cypher.query import analyst
 from dashboard import markup
 from dashboard.context import Context
+from dashboard.views.data.shared import explained
 from dashboard.views.label import evidence
 
 SHOWN = 50
@@ -28,7 +29,7 @@ def show(context: Context, task: TaskDefinition) -> None:
 
 
 def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
-    with st.form(f"rule {task.name} {rule}", border=False):
+    with st.form(f"rule {task.name} {rule}", border=False), explained(context.graph.project):
         votes = st.number_input("People who judge each account", 1, value=rule.votes)
         agree = st.number_input("Votes that a label needs, besides a majority", 1, value=rule.agree)
         percent = st.number_input(
@@ -48,7 +49,7 @@ def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
 
 
 def _add_question(context: Context, task: TaskDefinition) -> None:
-    with st.form(f"test question {task}", border=False, clear_on_submit=True):
+    with st.form(f"test question {task}", border=False, clear_on_submit=True), explained(context.graph.project):
         account = st.text_input("Account", placeholder="@handle or id").strip()
         answer = st.selectbox("Right answer", task.classes, index=None)
         if st.form_submit_button("Add the question"):
