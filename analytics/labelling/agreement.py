@@ -41,7 +41,7 @@ class Agreement:
         kappa = "There is no kappa: it needs accounts with several votes, and two classes among those."
         if self.kappa is not None:
             kappa = f"Fleiss' kappa is {self.kappa:.3f}, on the {self.compared:,} accounts with several votes."
-        rule += f" or a settlement ({self.settled:,} were settled)" * bool(self.settled)
+        rule += f" or a settlement ({self.settled:,} settled)" * bool(self.settled)
         return f"{self.agreed:,} accounts have a label by {rule}, and {self.undecided:,} are undecided. {kappa}"
 
 

@@ -64,6 +64,10 @@ class Sitting:
         """Follow the others' labels. Queue afresh when the queue has run out, or `made_for` is new."""
         project, task = graph.project, self.task
         others = voting.others_work(project, task, self.annotator)
+        standing = {click.number for click in voting.clicks(project, task, self.annotator, not self.audit)}
+        kept = [answer for answer in self.done if not answer.number or answer.number in standing]
+        if kept != self.done:  # some were taken back elsewhere, or went with a deleted task of this name
+            self.done, self._made_for = kept, object()
         if self.audit:
             self._put_behind(labelling.audit_queue(project, self.audit, self.annotator))
             return

@@ -50,7 +50,7 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
     project = team.project
     tasks.define(project, "age", ["yuong", "old"], "How old?")
     alice = new_tab().open("label?task=age&view=Rule", "Test questions").sign("Alice").shows("Test questions")
-    fill(alice, **{"People who judge": "2"}).press("Save the rule")
+    fill(alice, **{"People who judge": "2"}).press("Save the rule").shows("asks for 2 votes")
     bob = new_tab().open("label?task=age", "Label: age").sign("Bob").shows("You are Bob").choose("How old?")
     assert labels.read(project, "age").rule.votes == 2
 
@@ -79,6 +79,12 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
         "Bob": "old",
         "settled by Alice": "young",
     }
+
+    fill(view(alice, "Rule", "0 test questions"), Account=shared)
+    alice.main.get_by_role("combobox", name="Right answer").click()
+    alice.page.get_by_role("option", name="old").click()
+    alice.press("Add the question").shows("1 test question").choose("Show their answers")
+    alice.press("Remove").shows("0 test questions")
 
     view(alice, "Edit task", "Earlier names").press("Delete").shows("Nothing was deleted")
     fill(alice, **{"Type the task's name": "age"}).press("Delete").shows("Label: bot")

@@ -41,8 +41,10 @@ def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
             placeholder="No change",
             help="Their votes are kept, and 0 takes everyone back in.",
         )
-        if rule.left_out:
-            markup.remark(f"Left out: {', '.join(rule.left_out)}.")
+        markup.remark(
+            f"Now the queue asks for {markup.counted(rule.votes, 'vote')}, and a label needs {rule.agree}.",
+            f"Left out: {', '.join(rule.left_out)}." if rule.left_out else None,
+        )
         if st.form_submit_button("Save the rule", type="primary"):
             agreement.set_rule(context.graph, task.name, agree, votes, None if percent is None else percent / 100)
             st.rerun()

@@ -1,5 +1,6 @@
 """The accounts on which annotators differ, to settle one by one. No score is shown, so that an audit stays blind."""
 
+from dataclasses import astuple
 from typing import Any
 
 import streamlit as st
@@ -15,7 +16,8 @@ from dashboard import address, connection, markup, parts
 from dashboard.context import Context
 from dashboard.views.label import evidence
 
-SHOWN = 8
+SHOWN = 5
+COLUMNS = ("account", "votes", "label", "settled_by")
 
 
 def show(context: Context, task: TaskDefinition, audit: Audit | None) -> None:
@@ -42,10 +44,12 @@ def _votes(context: Context, disagreement: Disagreement) -> Any:
 
 def _list(context: Context, found: list[Disagreement], audit: Audit | None) -> None:
     place = st.container()
-    skip = address.paged(len(found), SHOWN)
+    skip = parts.paged_table(
+        len(found), SHOWN, f"disagreements-{context.task_name}", lambda: (COLUMNS, map(astuple, found))
+    )
     shown = found[skip : skip + SHOWN]
     names = evidence.names(context.graph, [each.account for each in shown])
-    here = {"view": "Disagreements", "audit": audit and audit.id, "page": address.number("page")}
+    here = {"view": "Disagreements", "audit": audit and audit.id}
     rows = [
         {
             "Account": markup.link(names[each.account], "label", account=each.account, **here),

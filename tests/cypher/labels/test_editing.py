@@ -117,6 +117,11 @@ def test_a_team_follows_each_other_and_settles_what_it_differs_on(graph, project
     with pytest.raises(FlocklensError, match="A name can't"):
         voting.cast(graph, "age", last, "settled by Carol", "old")
 
+    voting.withdraw(graph, bob.done[-1].number)
+    bob.fill(graph)
+    assert bob.done == bob.skipped
+    voting.cast(graph, "age", last, "Bob", "yuong")
+
     drawn = audit.draw(graph, "age", 8)
     for name, label in (("Alice", "old"), ("Bob", "yuong")):
         voting.cast(graph, "age", first, name, label, saw_scores=False)
