@@ -1,6 +1,6 @@
 """Downloads. A page calls `table`, or `file` for anything else:
 
-    downloads.table("Download labels", f"labels-{task}", lambda: (COLUMNS, rows_of(graph, task)))
+    downloads.table("Download labels", f"labels-{task}", lambda: voting.table(graph, task))
 
 The function runs at the click, outside the page, so it may not use Streamlit. `st.download_button` would make the file
 and then leave it to be fetched, and throws it away if any two runs of any tab end in between. Here it is one request.

@@ -38,20 +38,6 @@ def heading(title: str) -> Any:
     return row
 
 
-go, number_in_address = address.go, address.number
-
-
-def keep_in_address(annotator: str, **values: Any) -> None:
-    """Until the Label page uses `address.choice`."""
-    address.put(**{"audit": None, "list": None} | values)
-    address.write()
-
-
-def paged(total: int, size: int, key: str) -> int:
-    """How many items to skip. A new `key` starts at the first page."""
-    return (st.pagination(-(-total // size), key=f"page of {key}", width=360) - 1) * size if total > size else 0
-
-
 def paged_table(total: int, size: int, name: str, read: Callable[[], downloads.Table]) -> int:
     """The foot of a list: its pager, and downloads of all its rows. Returns how many rows to skip."""
     with st.container(horizontal=True, vertical_alignment="center"):

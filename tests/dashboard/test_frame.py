@@ -11,17 +11,17 @@ from playwright.sync_api import expect
 from analytics.clusters import find_clusters
 from analytics.stories import find_stories
 from cypher import labels
-from cypher.labels import tasks, voting
+from cypher.labels import tasks
 from dashboard import jobs, workbook
 from ingest import loader
 from tests.conftest import emptied
 
 LONG_ID = "1315683421234567891"
-# Of zebra's three posts, only one was collected.
+# Of quagga's three posts, only one was collected.
 POSTS = f"""id,user_id,screen_name,created_at,text,reply_id,reply_user_id
-1,{LONG_ID},zebra,2024-03-01 10:00,one,,
-2,7,zebra_fan,2024-03-01 11:00,two,8,{LONG_ID}
-3,7,zebra_fan,2024-03-01 12:00,three,9,{LONG_ID}
+1,{LONG_ID},quagga,2024-03-01 10:00,one,,
+2,7,quagga_fan,2024-03-01 11:00,two,8,{LONG_ID}
+3,7,quagga_fan,2024-03-01 12:00,three,9,{LONG_ID}
 """
 
 
@@ -88,8 +88,7 @@ def test_a_tab_keeps_its_name_and_a_new_one_takes_nobody_elses(graph, new_tab):
     # A click that fails left only its error on the screen.
     alice.follow("Label", "You are Alice").press("high").shows("Saved")
     with graph.project.database() as db:
-        (latest,) = db.execute("SELECT max(id) FROM label_imports").fetchone()
-    voting.withdraw(graph, latest)
+        db.execute("UPDATE label_imports SET source = 'a file'")  # whose labels can't be undone
     alice.press("Undo").shows("That was not done").shows("You are Alice")
 
     # A key press after a click on the page drew a frame across it.
@@ -99,11 +98,11 @@ def test_a_tab_keeps_its_name_and_a_new_one_takes_nobody_elses(graph, new_tab):
 
 
 def test_a_search_lists_all_matches_downloads_arrive_and_jobs_take_what_was_typed(graph, new_tab):
-    tab = new_tab().open("account?search=ZEBRA", "2 accounts found")
+    tab = new_tab().open("account?search=QUAGGA", "2 accounts found")
     link = tab.main.get_by_role("button", name="Download").get_attribute("href")
     with tab.download("For Excel").open("rb") as file:
         assert [row[0] for row in openpyxl.load_workbook(file).active.values] == ["id", LONG_ID, "7"]
-    tab.follow("@zebra", "Posting rhythm").shows(re.compile(r"Tweets here\s*1\s*Known through others\s*2 tweets"))
+    tab.follow("@quagga", "Posting rhythm").shows(re.compile(r"Tweets here\s*1\s*Known through others\s*2 tweets"))
     tab.follow("Rings", "Nothing has been tested")
     # Two runs have ended, after which Streamlit's own downloads are gone.
     assert LONG_ID in next(csv.DictReader(io.StringIO(tab.page.request.get(tab.address + link).text()))).values()

@@ -72,7 +72,7 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     tab.page.on("download", lambda download: offered.append(download.url))
     # The policy would block a request before it is made, and so hide a page that is wrong.
     tab.page.context.new_cdp_session(tab.page).send("Page.setBypassCSP", {"enabled": True})
-    tab.open("", HOSTILE)
+    tab.open("", HOSTILE).sign(TAG)
 
     def visit(path, *texts, **parameters):
         tab.page.evaluate(
@@ -102,7 +102,6 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
     visit("signs", "of automation")
     visit("rings", "Most involved", HOSTILE)
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
-    tab.sign(TAG)
     visit("label", "Newest tweets", HOSTILE, CLASS, f"You are {TAG}")
     downloads = [tab.download("Download labels")]
     assert tab.page.request.get(offered[0]).body() == downloads[0].read_bytes()
