@@ -58,7 +58,7 @@ def visits() -> dict[str, tuple[str, str]]:
         "Overview": ("", "Next step"),
         "Clusters": ("clusters", "largest first"),
         "A cluster": ("clusters?cluster=1", "Most tied members"),
-        "Account search": ("account", "posted most"),
+        "Account search": ("account", "most known tweets"),
         "The largest hub": (f"account?id={hub}", "Evidence"),
         "The heaviest poster": (f"account?id={poster}", "Evidence"),
         "What links those two": (f"account?id={hub}&with={poster}", "What links"),

@@ -85,9 +85,11 @@ def _search(context: Context, text: str) -> None:
         return
     context.warn_if_stale(context.clusters, context.predictions)
     if len(rows) == most:
-        markup.remark(f"The {most:,} {'matches' if text else 'accounts'} that posted most. Search to find others.")
+        markup.remark(
+            f"The {most:,} {'matches' if text else 'accounts'} with the most known tweets. Search for others."
+        )
     elif text:
-        markup.remark(f"{markup.counted(len(rows), 'account')} found: an exact match first, then who posted most.")
+        markup.remark(f"{markup.counted(len(rows), 'account')} found. An exact match comes first.")
     place = st.container()
     skip = parts.paged_table(len(rows), LISTED, "accounts", lambda: downloads.of_records(rows, COLUMNS))
     listed = [
