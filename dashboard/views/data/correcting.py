@@ -46,8 +46,8 @@ def options(key: str) -> Options:
             )
         )
         reverse = st.checkbox("Reverse friend edges, of a set converted to TwiBot-22's layout", key=f"reverse {key}")
-    platform = platform.strip().lower() or None
-    return Options(encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, platform, author)
+    named = platform.strip().lower() or None
+    return Options(encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, named, author)
 
 
 def columns(file: FilePreview) -> None:
