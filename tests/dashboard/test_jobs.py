@@ -69,7 +69,8 @@ def test_stopping_ends_the_workers_too(tmp_path):
 
 def test_a_stopped_database_gives_a_message_and_stays_stopped(local_project, monkeypatch):
     monkeypatch.setenv("FLOCKLENS_PROJECT", str(local_project.path))
-    page = AppTest.from_string("from dashboard import app\napp.main()", default_timeout=60).run()
-    assert not page.exception
+    page = AppTest.from_string("from dashboard import app\napp.main()", default_timeout=60)
+    page.session_state["annotator"] = ""  # which a browser tells first
+    assert not page.run().exception
     assert [button.label for button in page.main.button] == ["Start the database"]
     assert not LocalServer(local_project).running()
