@@ -47,7 +47,7 @@ def ask(graph: Graph, text: str, parameters: Row | None = None, limit: int = 100
         return answer.result(seconds)
     except TimeoutError:
         raise FlocklensError(
-            f"The query was given up after {seconds:g} seconds. Narrow it, allow it longer, or use `cypher run`."
+            f"The query was given up after {seconds:g} seconds. Narrow it, or allow it longer."
         ) from None
 
 

@@ -38,8 +38,9 @@ _CHANGED = re.compile(f"[{_OPTIONAL}{''.join(_SAME)}](?<!\u0438\u0306|\u0456\u03
 # These scripts put no space between words, or in Korean none before an ending.
 _UNSPACED = r"[[\p{L}\p{M}]&&[\p{Han}\p{Hiragana}\p{WB=Katakana}\p{Hangul}\p{LB=SA}\u3099\u309a]]"
 _SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--{_UNSPACED}]"
-_EMOJI = r"\p{Regional_Indicator}{2}|\p{Extended_Pictographic}"
-_BETWEEN = r"[^\p{L}\p{N}\p{M}_\p{Regional_Indicator}\p{Extended_Pictographic}]*?"
+_EMOJI = r"\p{RI}{2}|\p{Extended_Pictographic}"
+_HALF_A_FLAG = r"\p{RI}(?:\p{RI}{2})*+(?!\p{RI})"  # a flag is two letters, so an odd number follow the first
+_BETWEEN = r"[^\p{L}\p{N}\p{M}_\p{RI}\p{Extended_Pictographic}]*?"
 _NOT_NEGATED = r"(?!(?<=n)['\u2019]t\b)"  # "won" is not in "won't"
 _WORD = regex.compile(rf"(?V1)(?:(?<!{_SPACED})[#@$])?(?:(?P<spaced>{_SPACED}+)|{_UNSPACED}+)|{_EMOJI}")
 _QUOTES = '"“”„‟«»「」『』\uff02'
@@ -94,10 +95,10 @@ class Words:
 
 
 def _whole(word: regex.Match[str]) -> str:
-    """The pattern of a word that is no part of a longer word or syllable."""
+    """The pattern of a word that is no part of a longer word, syllable or flag."""
     if word["spaced"]:
         return rf"(?<!{_SPACED}){regex.escape(word[0])}(?!{_SPACED})"
-    return rf"{regex.escape(word[0])}(?![\p{{M}}\p{{Hangul_Syllable_Type=T}}])"
+    return rf"{regex.escape(word[0])}(?![\p{{M}}\p{{Hangul_Syllable_Type=T}}]|{_HALF_A_FLAG})"
 
 
 def _spellings(term: str) -> str:

@@ -20,6 +20,7 @@ from cypher.schema import NODE_KEYS
 from dashboard import address, charts, connection, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
+from dashboard.wording import without_commands
 
 EXAMPLE = "MATCH tie = (:User)-[:RETWEETED]->(:User)\nRETURN tie LIMIT 50"
 SOURCES, VIEWS = ["Library", "Console"], ["Table", "Graph"]
@@ -152,14 +153,14 @@ def _from_fields(name: str, given: Row) -> Row:
 
 
 def _answer(context: Context, text: str, answer: Answer) -> None:
-    for sentence in analyst.warnings(context.graph, text, answer.rows):
-        markup.notice(sentence, "warning")
+    if stale := analyst.warnings(context.graph, text, answer.rows):
+        _offer(context, " ".join(map(without_commands, stale)), "Update", running.updating())
     for lack in answer.missing:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            markup.notice(lack.sentence if answer.rows else f"No rows. {lack.sentence}", "warning")
-            if lack.command:
-                job = Job("Making what the query needs", list(lack.command))
-                running.button(context.graph.project, "Do it now", job, key=lack.sentence)
+        sentence = lack.sentence if answer.rows else f"No rows. {lack.sentence}"
+        if lack.command:
+            _offer(context, sentence, "Do it now", Job("Making what the query needs", list(lack.command)))
+        else:
+            markup.notice(sentence, "warning")
     if not answer.rows:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -167,7 +168,7 @@ def _answer(context: Context, text: str, answer: Answer) -> None:
         markup.show(markup.strong(f"The first {rows}; there are more." if answer.cut else rows))
         held = address.choice("view", VIEWS, VIEWS[0])
         view = st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **held)
-        downloads.table("Download", "result", lambda: (answer.columns, (list(row.values()) for row in answer.rows)))
+        downloads.table("Download", "result", lambda: downloads.of_records(answer.rows, answer.columns))
     if view == "Graph":
         _graph(answer)
     else:
@@ -176,6 +177,12 @@ def _answer(context: Context, text: str, answer: Answer) -> None:
         )
         mixed = [name for name in table if len({type(value) for value in table[name].dropna()}) > 1]
         st.dataframe(table.astype(dict.fromkeys(mixed, "string")), hide_index=True, placeholder="")
+
+
+def _offer(context: Context, warning: str, label: str, job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        markup.notice(warning, "warning")
+        running.button(context.graph.project, label, job, key=warning)
 
 
 def _readable(value: Any) -> Any:

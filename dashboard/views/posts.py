@@ -84,11 +84,10 @@ def _form() -> Search:
 def _list(context: Context, found: Matches) -> None:
     graph = context.graph
 
-    def table() -> downloads.Table:
-        return search.COLUMNS, ([row[name] for name in search.COLUMNS] for row in search.rows(graph, found.tweets))
-
     with st.card(f"{markup.counted(len(found.tweets), 'post')} by {markup.counted(len(found.accounts), 'account')}"):
-        downloads.table("Download", "posts", table)
+        downloads.table(
+            "Download", "posts", lambda: downloads.of_records(search.rows(graph, found.tweets), search.COLUMNS)
+        )
         place = st.container()
         skip = address.paged(len(found.tweets), SHOWN)
         rows = search.rows(graph, found.tweets[skip : skip + SHOWN])

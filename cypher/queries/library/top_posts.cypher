@@ -1,4 +1,4 @@
-// The posts that most accounts in the collection retweeted, and then those with most retweets and likes on the platform.
+// The most retweeted posts: in the collection, and then by the platform's counts.
 // $limit = 20
 CALL () {
   MATCH (post:Tweet)<-[:RETWEETS]-()<-[:POSTED]-(u:User)

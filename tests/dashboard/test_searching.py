@@ -1,0 +1,75 @@
+"""The Posts and Cypher pages: what is on screen is what ran, and the address holds it."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from ingest import loader
+from tests.conftest import emptied
+from tests.samples import tweet, write_lines
+
+FIRST = 1316070520056549001
+WORDS = ("Judge Barrett's vote", "Judge Barrett’s vote")
+
+
+@pytest.fixture(scope="module")
+def address(browser, server, serve, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("searching")
+    # Two slices of a few minutes, a week apart.
+    posts = [
+        tweet(FIRST + n, 1 + n % 3, WORDS[n % 2] if n < 30 else "#dam", favorite_count=n)
+        | {"created_at": f"2024-03-0{1 + n % 2 * 7}T10:{n // 10:02}:{n % 10:02}Z"}
+        for n in range(60)
+    ]
+    with emptied(server, folder / "project") as graph:
+        loader.load(graph.project, [write_lines(folder / "posts.jsonl", posts)])
+        with serve() as (address, _):
+            yield address
+
+
+def enter(tab, label, text):
+    box = tab.main.get_by_role("textbox", name=label)
+    box.fill(text)
+    box.blur()
+    return tab
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_search_is_counted_sorted_downloaded_and_gone_back_to(new_tab):
+    tab = new_tab().open("posts?order=likes", "60 posts by 3 accounts").shows("Posts per minute")
+    enter(tab, "Words", "“judge barrett's”").shows("30 posts by 3 accounts")
+    expect(tab.main.locator(".post").first).to_contain_text("29 likes")
+    assert [row["tweet"] for row in rows_of(tab.download("Download"))] == [str(FIRST + n) for n in range(29, -1, -1)]
+    enter(tab, "Hashtag", "#Dam").shows("No post matches. Some do without the words.")
+    tab.page.go_back()
+    tab.shows("30 posts")
+    expect(tab.main.get_by_role("textbox", name="Hashtag")).to_have_value("")
+
+    tab.open("posts?words=vote&from=2024-03-09&to=2024-03-01", "From comes after")
+    expect(tab.main).not_to_contain_text("--since")
+    expect(tab.main.get_by_role("textbox", name="Words")).to_have_value("vote")
+
+
+def test_rows_and_errors_show_only_under_their_own_query(new_tab):
+    tab = new_tab().open("cypher?question=neighbours", "Its Cypher")
+    enter(tab, "Account", "@nobody").press("Run").shows("No loaded account has the id or handle @nobody")
+    enter(tab, "Account", "@USER1")
+    expect(tab.main).not_to_contain_text("No loaded account")
+    tab.press("Run").shows("have not been worked out yet").shows("Do it now")
+
+    tab.open("cypher", "Its Cypher").press("Run").shows("1 row")
+    assert rows_of(tab.download("Download")) == [{"hashtag": "dam", "accounts": "3", "tweets": "30"}]
+    tab.choose("Console").shows("Parameters, as JSON")
+    expect(tab.main).not_to_contain_text("1 row")
+    tab.main.get_by_label("Query, which may only read").fill("RETURN nothing")
+    tab.press("Run").shows("(line 1, column 8)")
+    expect(tab.main).not_to_contain_text("EXPLAIN")
+    tab.main.get_by_label("Query, which may only read").fill("UNWIND [1, 2] AS n RETURN n")
+    tab.press("Run").shows("2 rows")
+    tab.page.reload()
+    tab.shows("2 rows")
