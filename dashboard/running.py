@@ -10,7 +10,7 @@ from cypher.period import Period
 from cypher.project import Project, state
 from cypher.results.models import Predictions
 from cypher.results.records import Result
-from dashboard import jobs, markup
+from dashboard import address, jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
@@ -95,14 +95,29 @@ def watch(project: Project, seen: str) -> None:
         # A job writes many times, and its end is soon enough to show them.
         if ended_or_begun or (not running and state.fingerprint(project) != seen):
             st.rerun()
-        if now and (running or time.time() - now.started < REMEMBERED):
+        if now and (running or _is_recent(now)):
             _show(project, now)
 
-    look()
     if job and running and job.needs_the_database:
         with st._main:  # the caller is in the sidebar
-            markup.notice(f"{job.title}... This page is back by itself when that is done. You may close it meanwhile.")
+            look()
+            markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
+        address.visit().number += 1  # the browser forgets the page's widgets, so they must come back as new ones
         st.stop()
+    look()
+
+
+def tell(project: Project) -> None:
+    """Of the latest job, on a page as well: a small screen does not show the foot of the sidebar."""
+    job = jobs.latest(project)
+    if job and job.state == "running":
+        markup.notice(f"{job.title}... The foot of the sidebar shows how far it is, and can stop it.")
+    elif job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
+        _show(project, job)
+
+
+def _is_recent(job: Job) -> bool:
+    return time.time() - job.started < REMEMBERED
 
 
 def _show(project: Project, job: Job) -> None:

@@ -90,12 +90,22 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch):
     tab.main.get_by_role("textbox", name="Ids or handles").fill("@zebra3")
     tab.press("Show what would be erased").shows("This erases 1 accounts (@zebra3), 4 posts").press("Yes, erase")
     expect(tab.sidebar).to_contain_text("Erasing: done")
+    expect(tab.main.get_by_role("radio", name="Forget accounts")).to_be_checked()
     assert not [path for path in project.path.rglob("*") if path.is_file() and b"zebra3" in path.read_bytes()]
 
     tab.shows("Ids or handles").press("Run everything")
     expect(tab.sidebar).to_contain_text("nothing to cluster")
     with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
         assert b"20 posts" in report.read("report.html")
+
+    tab.follow("Rings", "Find rings again").press("Find rings again")
+    with project.lock():
+        tab.page.get_by_role("spinbutton").fill("300")
+        tab.press("Find with this")  # with no Enter between
+        expect(tab.sidebar).to_contain_text("Finding rings")
+        assert "--window=300" in jobs.latest(project).command
+        tab.sidebar.get_by_role("button", name="Stop").click()
+        expect(tab.sidebar.locator(".notice.warning")).to_contain_text("stopped")
     assert not tab.dialogs
     assert all(url.startswith((tab.address, "blob:", "data:")) for url in tab.requests)
 
