@@ -80,7 +80,7 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
         "settled by Alice": "young",
     }
 
-    fill(view(alice, "Rule", "0 test questions"), Account=shared)
+    view(alice, "Rule", "0 test questions").main.get_by_role("textbox", name="Account").fill(shared)
     alice.main.get_by_role("combobox", name="Right answer").click()
     alice.page.get_by_role("option", name="old").click()
     alice.press("Add the question").shows("1 test question").choose("Show their answers")

@@ -30,7 +30,10 @@ def show(context: Context, task: TaskDefinition, audit: Audit | None) -> None:
     if not found:
         return
     _list(context, found, audit)
-    chosen = next((each for each in found if each.account == address.get("account")), waiting[0] if waiting else None)
+    # The account in front stays, or a click could land on the next one when somebody else settles this one.
+    asked = address.get("account") or st.session_state.get("settling")
+    chosen = next((each for each in found if each.account == asked), waiting[0] if waiting else None)
+    st.session_state["settling"] = chosen and chosen.account
     with st.container(border=True):
         _settle(context, task, chosen, audit)
         _undo(context, task, found, audit)
@@ -71,9 +74,11 @@ def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None,
     def settle(label: str) -> None:
         voting.settle(connection.graph(), task.name, chosen.account, context.annotator, label, saw_scores=not audit)
         address.put(account=None)
+        st.session_state["settling"] = None
 
     name = evidence.names(context.graph, [chosen.account])[chosen.account]
-    markup.show(markup.block("lead text", f"Settle {name}.", task.question), _votes(context, chosen))
+    settled = chosen.settled_by and markup.strong(f"{chosen.settled_by} has settled it as {chosen.label or 'unsure'}.")
+    markup.show(markup.block("lead text", f"Settle {name}.", task.question), _votes(context, chosen), settled)
     with st.container(horizontal=True, vertical_alignment="center"):
         parts.label_buttons(task, chosen.account, settle)
         markup.remark(f"It is kept as settled by {context.annotator}. Unsure leaves it without a label.")
