@@ -2,24 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 
 from cypher import labels
 from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
-from cypher.labels import tasks, voting
+from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
 from cypher.project.state import fingerprint
 from cypher.server import LocalServer
-from dashboard import connection, markup, parts, running
+from dashboard import address, browser, connection, markup, running
 from dashboard.context import Context
 from dashboard.views import (
     account,
     clusters,
     console,
+    data,
     label,
     overview,
     posts,
@@ -30,9 +33,11 @@ from dashboard.views import (
     stories,
     studies,
 )
+from dashboard.wording import without_commands
 
 PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
     "Overview": ("home", overview.show),
+    "Data": ("database", data.show),
     "Stories": ("trending_up", stories.show),
     "Clusters": ("bubble_chart", clusters.show),
     "Account": ("person", account.show),
@@ -54,67 +59,84 @@ def main() -> None:
     st.html(HERE / "style.css")
     project = Project()
     seen = fingerprint(project)
-    # Widgets that are made before the page runs keep their values from page to page.
-    with st.sidebar:
-        task, annotator = _settings(project)
-        running.watch(project, seen)
-        st.html(f"<script>{(HERE / 'links.js').read_text()}</script>", unsafe_allow_javascript=True)
-    pages = st.session_state["pages"] = {
-        title.lower(): st.Page(
-            partial(_draw, show, project, task, annotator),
-            title=title,
-            icon=f":material/{icon}:",
-            url_path=title.lower(),
-        )
+    pages = [
+        st.Page(partial(_draw, show, project), title=title, icon=f":material/{icon}:", url_path=title.lower())
         for title, (icon, show) in PAGES.items()
-    }
-    st.navigation(list(pages.values())).run()
+    ]
+    page = st.navigation(pages, position="hidden")
+    address.read(page.title)
+    menu = st.sidebar.container(gap=12)
+    _choose_task(project)
+    for each in pages:
+        menu.page_link(each, width="stretch", query_params={"task": task} if (task := address.get("task")) else None)
+    ready = browser.connect()
+    with st.sidebar:
+        running.watch(project, seen)
+    if ready:
+        page.run()
 
 
-def _draw(show: Callable[[Context], None], project: Project, task: str | None, annotator: str) -> None:
+def _draw(show: Callable[[Context], None], project: Project) -> None:
+    task = address.get("task")
     notices = st.container()
+    if trouble := st.session_state.pop("trouble", None):
+        with notices:
+            markup.notice(trouble, "error")
     try:
         graph = connection.graph()
         labels.catch_up(graph)
         if project.has_unfinished_load():
             with notices:
-                running.offer(project, UNFINISHED, running.updating())
+                running.offer(project, without_commands(UNFINISHED), running.updating())
         with connection.recording() as queries:
-            show(Context(graph, tasks.read(project, task) if task else None, annotator))
+            show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
         console.behind_the_page(queries)
     except Stopped:
         _stopped(project)
+    except MENDABLE as error:
+        markup.error(error)
 
 
-def _settings(project: Project) -> tuple[str | None, str]:
-    """The task and the annotator, which hold for all pages. An address can name them."""
-    names, state = tasks.names(project), st.session_state
-    state.update({key: value for key, value in parts.news_in_address().items() if key in ("task", "annotator")})
-    if state.get("task") not in names:
-        state["task"] = next(iter(names), None)
-    if "annotator" not in state:
-        state["annotator"] = voting.last_annotator(project) or labels.default_annotator()
-    task = st.selectbox("Task", names, key="task", persist_state="session", disabled=not names, placeholder="None yet")
-    return task, st.text_input(
-        "Your name", key="annotator", persist_state="session", help="It is kept with each label that you give."
-    ).strip()
+def _choose_task(project: Project) -> None:
+    """The task holds for all pages, and every address names it. Where one doesn't, the tab's last task stays."""
+    names, state, asked = tasks.names(project), st.session_state, address.get("task")
+    task = state["last task"] = next((name for name in (asked, state.get("last task"), *names) if name in names), None)
+    if asked and asked != task:
+        state["trouble"] = f"There is no task {asked} now."
+    address.put(task=task)
+    st.sidebar.selectbox("Task", names, disabled=not names, placeholder="None yet", **address.choice("task", names))
 
 
 def _stopped(project: Project) -> None:
     if external_uri():
-        markup.notice("The database that NEO4J_URI names does not answer. Start it, then try again.", "error")
-        st.button("Try again")
-        return
-    markup.notice("The project's database is stopped. Nothing is lost.", "error")
-    if st.button("Start the database", type="primary"):
-        with st.spinner("Starting Neo4j..."):
-            LocalServer(project).start()
-        st.rerun()
+        markup.notice("The database that NEO4J_URI names does not answer. Start it, and this page is back.", "error")
+    else:
+        markup.notice("The project's database is stopped. Nothing is lost.", "error")
+        if st.button("Start the database", type="primary"):
+            with st.spinner("Starting Neo4j..."):
+                LocalServer(project).start()
+            st.rerun()
+    runs = count()
+
+    @st.fragment(run_every=2)
+    def look() -> None:
+        if next(runs) and connection.answers():  # its first run is part of the page's
+            st.rerun()
+
+    look()
 
 
 def explain(error: Exception) -> bool:
-    """Show an error that the user can mend. Streamlit logs any other, and shows no traceback."""
-    mendable = isinstance(error, MENDABLE)
-    if mendable:
-        markup.notice(str(error), "error")
-    return mendable
+    """Show an error from outside a page, if the user can mend it. Streamlit logs any other, and shows no traceback."""
+    if not isinstance(error, MENDABLE):
+        return False
+    run = get_script_run_ctx()
+    if not run or not run.script_requests or run.has_script_started:
+        markup.error(error)
+        return True
+    # A click's callback failed. Streamlit would leave the message alone on the screen, and allows no `st.rerun` here.
+    cause = "The database did not answer." if isinstance(error, Stopped) else without_commands(str(error))
+    st.session_state["trouble"] = f"That was not done. {cause}"
+    address.visit().drawn.clear()
+    run.script_requests.request_rerun(RerunData(query_string=run.query_string, page_script_hash=run.page_script_hash))
+    return True

@@ -25,14 +25,6 @@ from ingest.label_files import import_labels
 from tests.conftest import emptied
 from tests.samples import Checkpoint, nodes
 
-# The middle of the first patch of a colour on the map.
-FIND = """(canvas, [red, green, blue]) => {
-    const {data, width} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    for (let at = 0; at < data.length; at += 4)
-        if (data[at] == red && data[at + 1] == green && data[at + 2] == blue && data[at + 3] > 200)
-            return {x: at / 4 % width + 1, y: Math.floor(at / 4 / width) + 2};
-}"""
-
 
 @pytest.fixture(scope="module")
 def blank(server, tmp_path_factory):
@@ -65,15 +57,6 @@ def load_with_labels(graph, collection, tmp_path, lines):
     import_labels(graph.project, tmp_path / "some.csv", "bot", "analyst")
 
 
-def click_on_the_map(tab, colour):
-    canvas = tab.page.locator(".st-key-map canvas").first
-    expect(canvas).to_be_visible()
-    tab.page.wait_for_function(
-        f"([c, rgb]) => ({FIND})(c, rgb)", arg=[canvas.element_handle(), list(bytes.fromhex(colour[1:]))]
-    )
-    canvas.click(position=canvas.evaluate(FIND, list(bytes.fromhex(colour[1:]))))
-
-
 def account_in_front(tab):
     return re.search(r"Id\s+(\d+)", tab.page.locator(".st-key-account").inner_text())[1]
 
@@ -94,7 +77,7 @@ def rows_of(path):
 
 
 def test_an_empty_project_says_how_to_begin_and_shows_a_load_by_itself(graph, new_tab, collection):
-    tab = new_tab().open("", "ingest load PATH")
+    tab = new_tab().open("", "Add your files")
     for page, text in (
         ("Clusters", "no clusters yet"),
         ("Account", "No accounts"),
@@ -119,11 +102,11 @@ def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
 
 def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collection):
     loader.load(graph.project, [small_collection])
-    first = new_tab().open("label?annotator=one", "Begin with a task")
+    first = new_tab().open("label", "Begin with a task").sign("one")
     for field, text in (("Name", "Tone"), ("Question", "Is it polite?"), ("Classes, one a line", "Polite\n=rude")):
         first.main.get_by_label(field, exact=True).fill(text)
     first.press("Save the task").shows("Is it polite?")
-    second = new_tab().open("label?annotator=two", "You are two")
+    second = new_tab().open("label", "You are one").sign("two").shows("You are two")
 
     expected = {}
     for tab, key, who, label in (
@@ -150,14 +133,14 @@ def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collec
 def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
     load_with_labels(graph, collection, tmp_path, 150)
     old = train_on_graph(graph, "bot").id
-    tab = new_tab().open("?annotator=analyst", "Find the camps").press("Find clusters").shows("act together")
+    tab = new_tab().open("", "Find the camps").sign("analyst").press("Find clusters").shows("act together")
 
     tab.follow("Clusters", "largest first")
-    click_on_the_map(tab, "#1c2830")
+    tab.click_on_the_map("#1c2830")
     tab.shows("Most tied members")
-    assert re.search(r"clusters\?cluster=\d+$", tab.page.url)
+    assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)
     tab.follow("All clusters", "largest first").choose("Label").shows("None")
-    click_on_the_map(tab, palette.of_classes("bot", ["human", "bot"])["human"])
+    tab.click_on_the_map(palette.of_classes("bot", ["human", "bot"])["human"])
     tab.shows(f"These explain model {old}")
     (account,) = parse_qs(urlsplit(tab.page.url).query)["id"]
     assert nodes(graph, "User")[account]["label_bot"] == "human"
@@ -182,7 +165,7 @@ def test_an_audits_queue_hides_scores_and_trains_nothing(graph, new_tab, small_c
     load_with_labels(graph, small_collection, tmp_path, 30)
     train_on_graph(graph, "bot")
     find_clusters(graph)
-    tab = new_tab().open("label?task=bot", "The model says")
+    tab = new_tab().open("label?task=bot", "your name").sign("analyst").shows("The model says")
     skipped, in_front = answer(tab, "s"), account_in_front(tab)
     others = sorted(set(nodes(graph, "User")) - {skipped, in_front})
     details = audits.Draw(population=len(others) + 2, cluster=None, seed=0, model=None)
