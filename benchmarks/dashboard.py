@@ -38,8 +38,8 @@ def build(folder: Path, users: int, tweets: int) -> None:
             (folder / "some.csv").write_text("".join(islice(lines, LABELS + 1)))
         command("ingest", "labels", folder / "some.csv", "--task", task, "--annotator", "generator")
         command("analytics", "train", "--task", task)
-    command("analytics", "clusters")
-    command("analytics", "coordination")
+    for finding in ("clusters", "coordination", "stories", "signs"):
+        command("analytics", finding)
 
 
 def ask(query: str) -> dict:
@@ -56,6 +56,9 @@ def visits() -> dict[str, tuple[str, str]]:
     )["word"]
     return {
         "Overview": ("", "Next step"),
+        "Data": ("data", "From the data to a briefing"),
+        "Stories": ("stories", "Stories"),
+        "Signs": ("signs", "Signs"),
         "Clusters": ("clusters", "largest first"),
         "A cluster": ("clusters?cluster=1", "Most tied members"),
         "Account search": ("account", "most known tweets"),
@@ -64,6 +67,9 @@ def visits() -> dict[str, tuple[str, str]]:
         "What links those two": (f"account?id={hub}&with={poster}", "What links"),
         "Posts, commonest hashtag": (f"posts?hashtag={ask('top_hashtags')['hashtag']}", "Who posted most"),
         "Posts, commonest word": (f"posts?words={word}", "Who posted most"),
+        "The same, newest first": (f"posts?words={word}&order=newest", "Who posted most"),
+        "Posts, most retweeted": ("posts?order=retweets", "Who posted most"),
+        "Posts, commonest site": (f"posts?link={ask('top_domains')['domain']}", "Who posted most"),
         "Posts, all dates": ("posts?from=2006-01-01", "Who posted most"),
         "Predictions": ("predictions", "Download"),
         "Predictions by group": ("predictions?view=By+group", "By cluster"),

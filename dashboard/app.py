@@ -70,9 +70,7 @@ def main() -> None:
     for each in pages:
         menu.page_link(each, width="stretch", query_params={"task": task} if (task := address.get("task")) else None)
     ready = browser.connect()
-    with st.sidebar:
-        running.watch(project, seen)
-    if ready:
+    if running.watch(project, seen) and ready:
         page.run()
 
 

@@ -80,10 +80,10 @@ def offer(project: Project, warning: str, job: Job) -> None:
         button(project, "Update", job, key=f"update {job.title}")
 
 
-def watch(project: Project, seen: str) -> None:
+def watch(project: Project, seen: str) -> bool:
     """Show the latest job, and draw the page again when the project is no longer as `seen`.
 
-    While a job needs the database for itself, no page is drawn.
+    Returns whether to draw the page: not while a job needs the database for itself.
     """
     job = jobs.latest(project)
     running = job is not None and job.state == "running"
@@ -99,20 +99,19 @@ def watch(project: Project, seen: str) -> None:
             _show(project, now)
 
     if job and running and job.needs_the_database:
-        with st._main:  # the caller is in the sidebar
-            look()
-            markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
+        look()
+        markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
         address.visit().number += 1  # the browser forgets the page's widgets, so they must come back as new ones
-        st.stop()
-    look()
+        return False
+    with st.sidebar.container(key="running-job" if running else "job"):
+        look()
+    return True
 
 
-def tell(project: Project) -> None:
-    """Of the latest job, on a page as well: a small screen does not show the foot of the sidebar."""
+def tell_of_trouble(project: Project) -> None:
+    """On a page as well, since the sidebar is narrow, and a small screen does not show its foot."""
     job = jobs.latest(project)
-    if job and job.state == "running":
-        markup.notice(f"{job.title}... The foot of the sidebar shows how far it is, and can stop it.")
-    elif job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
+    if job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
         _show(project, job)
 
 

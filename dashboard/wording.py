@@ -44,7 +44,7 @@ _OPTION = r"(?<![^\s'(])--([a-z][a-z-]*)(?: [A-Z]{2,}\b)?"
 
 
 def without_commands(message: str) -> str:
-    """Options become the names of fields. Advice to run a command goes, unless the cause would go with it."""
+    """Options become fields. The server's address goes, as does advice to run a command, unless it is the cause."""
     return "\n".join(map(_line, message.split("\n")))
 
 
@@ -62,6 +62,7 @@ def _line(line: str) -> str:
     line = " ".join([cause, *(each for each in advice if not re.search(_COMMAND, each))])
     line = re.sub(_COMMAND, lambda found: _PLACES.get(found[1]) or _PLACES.get(found[2], found[0]), line)
     line = re.sub(r"(--map (?:'[^']*'|\S+)) (?=--map)", r"\1, ", line)
+    line = re.sub(r" at (?:bolt|neo4j)[+\w]*://[\w.-]+(?::\d+)?", "", line)
     line = re.sub(_MAPPING, _mapping, line.replace("--map field=column", "--map"))
     line = re.sub(_OPTION, lambda found: f"“{_OPTIONS.get(found[1], found[1].replace('-', ' ').capitalize())}”", line)
     return line[:1].upper() + line[1:] if cause.startswith("`") else line

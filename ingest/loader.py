@@ -162,7 +162,7 @@ def _read(
             status = "loaded" if digest in fresh and fresh[digest].file == file else "already loaded"
             reports.append((FileReport(str(file), status, **vars(stored[digest])), digest))
         else:
-            reports.append((_unusable(file, sources.get(digest)), digest))
+            reports.append((unusable(file, sources.get(digest)), digest))
     if reports and not any(report.formats for report, _ in reports):
         worst_first = sorted((report for report, _ in reports), key=lambda report: report.status != "failed")
         raise FlocklensError("\n".join(f"Nothing to load in {r.path}: {r.reason}." for r in worst_first[:20]))
@@ -189,7 +189,7 @@ def _holdings(folder: Path) -> dict[str, int]:
     }
 
 
-def _unusable(file: Input, source: Source | None) -> FileReport:
+def unusable(file: Input, source: Source | None) -> FileReport:
     if not source:
         return FileReport(
             str(file), *(("failed", file.detail) if file.detail else ("passed over", "it is no data file"))

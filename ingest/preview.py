@@ -14,12 +14,12 @@ from ingest.columns import samples
 from ingest.files import inputs
 from ingest.files.inputs import Input
 from ingest.files.tables import Table
-from ingest.loader import FileReport, _unusable
+from ingest.loader import FileReport, unusable
 from ingest.options import Options
 from ingest.parse import chunks, recognising
 from ingest.parse.chunks import Chunk
 from ingest.parse.rejects import Reject
-from ingest.parse.sources import Source, _chunks
+from ingest.parse.sources import Source, chunks_of
 from ingest.readers import MAPPABLE
 from ingest.readers.layouts import Format
 from ingest.records import MALFORMED, Damaged
@@ -80,7 +80,7 @@ def preview(project: Project, paths: Iterable[Path], options: Options) -> Previe
             if sum(read) >= OF_ALL:
                 break
             if file.kind in ("stray", "damaged"):
-                found.append(FilePreview(_unusable(file, None)))
+                found.append(FilePreview(unusable(file, None)))
                 continue
             source = Source(file, scratch / str(number))
             first, to_its_end = _read(source, options, read)
@@ -94,7 +94,7 @@ def preview(project: Project, paths: Iterable[Path], options: Options) -> Previe
 def _read(source: Source, options: Options, read: list[float]) -> tuple[Chunk | None, bool]:
     """The first chunk, and whether the file ended. Each count of bytes is added to `read`."""
     first, before, damage = None, sum(read), dict[Path, Reject]()
-    for chunk in _chunks(source, options, read.append, damage):
+    for chunk in chunks_of(source, options, read.append, damage):
         if sum(read) - before >= OF_A_FILE:
             return first, False
         first = first or chunk
@@ -105,7 +105,7 @@ def _read(source: Source, options: Options, read: list[float]) -> tuple[Chunk | 
 
 def _described(source: Source, first: Chunk | None, options: Options, scratch: Path) -> FilePreview:
     if not source.outcome.formats:
-        return FilePreview(_unusable(source.file, source), _columns(source.file, first, options))
+        return FilePreview(unusable(source.file, source), _columns(source.file, first, options))
     report = FileReport(str(source.file), "would load", **vars(source.summary()))
     with store.engine_in(scratch) as db:
         store.show(db, "new", [source.folder])
@@ -132,9 +132,9 @@ def table_columns(file: Input, encoding: str | None) -> dict[str, str]:
     """Each with a value of it. There are none if the file is no table."""
     with suppress(Damaged):
         table = Table(file, encoding)
-        delimiter, header = recognising._header(table)
+        delimiter, header = recognising.find_header(table)
         is_json = file.kind == "text" and table.start.lstrip().startswith(("{", "["))
-        if not is_json and not recognising._no_table(table, header):
+        if not is_json and not recognising.why_no_table(table, header):
             rows = islice(table.rows(delimiter, header.line), _EXAMPLE_ROWS)
             return _with_examples(header.cells, [row.cells for row in rows])
     return {}

@@ -130,7 +130,7 @@ def _run(graph: Graph, request: Request, seen: str) -> Outcome:
     except Stopped:
         raise
     except FlocklensError as error:
-        return Outcome(request, seen, error=str(error).replace(f" at {graph.uri}", ""))
+        return Outcome(request, seen, error=str(error))
 
 
 def _from_json(given: str) -> Row:
@@ -176,7 +176,11 @@ def _answer(context: Context, text: str, answer: Answer) -> None:
             [[_readable(value) for value in row.values()] for row in answer.rows], columns=answer.columns, dtype=object
         )
         mixed = [name for name in table if len({type(value) for value in table[name].dropna()}) > 1]
-        st.dataframe(table.astype(dict.fromkeys(mixed, "string")), hide_index=True, placeholder="")
+        tiny = [name for name in table if any(type(value) is float and 0 < abs(value) < 1e-4 for value in table[name])]
+        formats = {name: st.column_config.NumberColumn(format="%.3g") for name in tiny if name not in mixed}
+        st.dataframe(
+            table.astype(dict.fromkeys(mixed, "string")), hide_index=True, placeholder="", column_config=formats
+        )
 
 
 def _offer(context: Context, warning: str, label: str, job: Job) -> None:

@@ -196,10 +196,10 @@ def _reports(graph: Graph) -> None:
     markup.show("One HTML file to hand over, with CSV tables and a network for Gephi.")
     for kind, meaning in REPORTS.items():
         markup.remark(meaning)
-        _report(graph, kind)
+        offer_report(graph, kind)
 
 
-def _report(graph: Graph, kind: str) -> None:
+def offer_report(graph: Graph, kind: str) -> None:
     page = graph.project.path / "reports" / kind / "report.html"
     command = ["analytics", "report", str(page.parent), *["--pseudonymise"] * (kind == "pseudonymised")]
     running.button(graph.project, f"Write the {kind} report", Job(f"Writing the {kind} report", command))

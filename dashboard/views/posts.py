@@ -7,9 +7,7 @@ from markupsafe import Markup
 
 from analytics.explore import coverage, search
 from analytics.explore.search import Matches
-from cypher.errors import FlocklensError
 from cypher.graph import Row, accounts
-from cypher.period import Period
 from cypher.query.posts import Search
 from cypher.results.coverage import DAY
 from dashboard import address, charts, connection, downloads, markup, parts
@@ -64,7 +62,7 @@ def _form() -> Search:
         hashtag = st.text_input("Hashtag", width=200, **address.text("hashtag"))
         link = st.text_input("Link", width=240, placeholder="A site or an address", **address.text("link"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        since, until = (st.date_input(name.title(), width=150, **address.day(name)) for name in ("from", "to"))
+        since, until = st.container(width=150), st.container(width=150)
         choice = address.choice("order", ORDERS)
         order = st.selectbox(
             "Order", ORDERS, None, lambda name: ORDERS[name][0], placeholder="Any", width=190, **choice
@@ -75,9 +73,7 @@ def _form() -> Search:
             help="Also the posts that were not collected themselves, and are known only from a retweet or a quote.",
             **address.flag("originals"),
         )
-    if since and until and since > until:
-        raise FlocklensError("The day under From comes after the day under To.")
-    period = Period.of(*(day.isoformat() if day else None for day in (since, until)))
+    period = parts.period(since, until)
     return Search(words, hashtag, link, period, retweets, embedded, ORDERS[order][1] if order else None)
 
 

@@ -56,13 +56,13 @@ def check_mapping(mapping: dict[str, str]) -> None:
 
 
 def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
-    delimiter, header = _header(table)
+    delimiter, header = find_header(table)
     is_meant = bool(options.columns) and not _absent(header.cells, options.columns)
     known = [each for each in TABLE_FORMATS if each not in MAPPABLE]
     exact = layouts.find(table, known, origin, {}) or _headless(table, options)
     if exact and not is_meant:
         return Recognised(layouts.checked(exact, table, options))
-    if refusal := _no_table(table, header):
+    if refusal := why_no_table(table, header):
         return Recognised(refusal=refusal)
     good = layouts.wide_sample_of(Layout(any_table.POSTS, header, delimiter, {}).rows(table))
     rows = [row.cells for row in good]
@@ -102,7 +102,7 @@ def _is_data(row: Row) -> bool:
     )
 
 
-def _header(table: Table) -> tuple[str, Row]:
+def find_header(table: Table) -> tuple[str, Row]:
     """The first line that names most fields; or else the first of the usual width. Its line is 0 if that is data."""
 
     def fields_named(row: Row) -> int:
@@ -124,7 +124,7 @@ def _header(table: Table) -> tuple[str, Row]:
     return delimiter, first
 
 
-def _no_table(table: Table, header: Row) -> str | None:
+def why_no_table(table: Table, header: Row) -> str | None:
     cells = [cell.strip() for cell in header.cells]
     if not cells:
         return "it is empty"

@@ -96,7 +96,7 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
     outcomes = {source.folder: source.outcome for source in sources}
     damage: dict[Path, Reject] = {}
     with step("Reading", size) as advance:
-        chunks = (chunk for source in sources for chunk in _chunks(source, options, advance, damage))
+        chunks = (chunk for source in sources for chunk in chunks_of(source, options, advance, damage))
         first = list(islice(chunks, CHUNKS_WORTH_WORKERS))
         many = size > WORTH_WORKERS and len(first) == CHUNKS_WORTH_WORKERS
         wanted = (chunk for chunk in chain(first, chunks) if not outcomes[chunk.folder].given_up)
@@ -119,7 +119,7 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
             )
 
 
-def _chunks(source: Source, options: Options, advance: Advance, damage: dict[Path, Reject]) -> Iterator[Chunk]:
+def chunks_of(source: Source, options: Options, advance: Advance, damage: dict[Path, Reject]) -> Iterator[Chunk]:
     source.folder.mkdir(parents=True)
     done, origin = 0, origin_of(source.file, options)
     try:

@@ -22,7 +22,7 @@ def show(context: Context) -> None:
     project = context.graph.project
     parts.heading("Data")
     with st.container():  # so that the sections keep their place when these come and go
-        running.tell(project)
+        running.tell_of_trouble(project)
         if sample.entries(project):
             markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
         if project.loads():
@@ -44,4 +44,4 @@ def _briefing(context: Context) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             job = running.everything(project, context.results)
             running.button(project, "Run everything that needs no labels", job, primary=not context.rings)
-            overview._report(context.graph, "named")
+            overview.offer_report(context.graph, "named")

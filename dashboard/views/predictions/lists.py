@@ -63,7 +63,7 @@ def _table(context: Context, choice: Choice, record: Predictions) -> None:
         downloads.table(f"Download {markup.counted(total, 'account')}", name, lambda: _whole(graph, choice))
     with place:
         listed = [
-            {"Account": markup.account(row), "Tweets": row["tweets"], "Followers": row["followers"]}
+            {"Account": markup.account(row), "Tweets known": row["tweets"], "Followers": row["followers"]}
             | context.standing(row)
             for row in rows
         ]
