@@ -19,7 +19,10 @@ function onClick(event) {
 // A tab holds a lock with its name while it is open, which tells a new tab whether several people share the browser.
 let release;
 function keep(name) {
-  if (name !== (sessionStorage.getItem(NAME) ?? "")) localStorage.setItem(NAME, name);
+  if (name !== (sessionStorage.getItem(NAME) ?? "")) {
+    localStorage.setItem(NAME, name);
+    document.querySelector('input[aria-label="Your name"]')?.blur(); // or a label's key would be typed into the name
+  }
   sessionStorage.setItem(NAME, name);
   release?.();
   const open = new Promise((resolve) => (release = resolve));

@@ -1,6 +1,7 @@
 """Parts that several pages show: an account, a group's profile, joint actions, and paging."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
@@ -10,16 +11,19 @@ from analytics.evidence import Comparison, JointAction
 from analytics.explore import volume
 from analytics.explore.coverage import make_coverage
 from analytics.explore.palette import GREY
-from cypher.errors import FlocklensError
+from cypher.commands import MENDABLE
+from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
 from cypher.period import Period, duration
+from cypher.project import Project
 from cypher.results.groups import Group
 from cypher.results.rings import wording
 from dashboard import address, charts, downloads, markup
 from dashboard.context import Context
+from dashboard.wording import plainly
 
 POSTS_A_ROW = 12
 _COUNTS = {
@@ -46,6 +50,17 @@ def paged_table(total: int, size: int, name: str, read: Callable[[], downloads.T
             st.space("stretch")
             downloads.table("Download", name, read)
     return skip
+
+
+@contextmanager
+def explained(project: Project) -> Iterator[None]:
+    """Show an error that the user can mend in the place of the block, and go on with the page."""
+    try:
+        yield
+    except Stopped:
+        raise
+    except MENDABLE as error:
+        markup.notice(plainly(project, str(error)), "error")
 
 
 def period(since: Any, until: Any) -> Period:

@@ -1,6 +1,5 @@
 """One account: its profile, tweets, ties and predictions, and the posts behind each tie."""
 
-from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -11,12 +10,13 @@ from analytics.training.explanation import CONTACTS
 from cypher import labels
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
-from cypher.labels import tasks, voting
+from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY
 from cypher.period import duration
-from dashboard import address, browser, connection, downloads, explainers, markup, parts
+from dashboard import address, connection, downloads, explainers, markup, parts
 from dashboard.context import Context
 from dashboard.views import signs, stories
+from dashboard.views.label import own
 from dashboard.wording import without_commands
 
 LISTED = 30
@@ -171,12 +171,10 @@ def _task(context: Context, account: Row, name: str) -> Any:
             else "none",
         }
         markup.show(markup.facts(facts))
-        if name == context.task_name and not context.annotator:
-            markup.remark("To label it, write your name in the sidebar.")
-        elif name == context.task_name:
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                markup.remark(f"Label it, as {context.annotator}")
-                parts.label_buttons(task, id, partial(_give, name, id))
+        if prediction and record and record.weakness:
+            markup.notice(record.weakness, "warning")
+        if name == context.task_name:
+            own.buttons(context, task, id)
         context.warn_if_stale(context.predictions_for(name))
         if not record or not prediction or not record.can_be_explained:
             return None
@@ -184,10 +182,6 @@ def _task(context: Context, account: Row, name: str) -> Any:
             "Why the model says so", expanded=name == context.task_name, key=f"reasons {name}", on_change="rerun"
         )
         return reasons if reasons.open else None
-
-
-def _give(task: str, account: str, label: str) -> None:
-    voting.cast(connection.graph(), task, account, browser.annotator(), label)
 
 
 def _reasons(context: Context, id: str, task: str) -> None:

@@ -80,6 +80,10 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
         "settled by Alice": "young",
     }
 
+    bob.open(f"account?task=age&id={shared}", "Bob: old").main.get_by_role("button", name="young").click()
+    bob.shows("Bob: young").page.reload()
+    bob.shows("Label it, as Bob").press("Undo").shows("Bob: old")
+
     view(alice, "Rule", "0 test questions").main.get_by_role("textbox", name="Account").fill(shared)
     alice.main.get_by_role("combobox", name="Right answer").click()
     alice.page.get_by_role("option", name="old").click()

@@ -4,9 +4,9 @@ import streamlit as st
 
 from dashboard import address, markup, parts, running
 from dashboard.context import Context
+from dashboard.parts import explained
 from dashboard.views import overview
 from dashboard.views.data import adding, backup, forgetting, label_import, loaded
-from dashboard.views.data.shared import explained
 from ingest import sample
 
 SECTIONS = {

@@ -1,7 +1,5 @@
 """What several sections of the Data page show."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +7,6 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cypher.commands import MENDABLE
-from cypher.errors import Stopped
 from cypher.project import Project
 from dashboard import markup
 from dashboard.wording import plainly
@@ -20,16 +16,6 @@ from ingest.parse.summary import FileSummary
 UPLOAD_MB = 200  # which the widget states. An upload is held in memory
 REJECTS_SHOWN = 10
 ENCODINGS = ("cp1252", "latin-1", "cp1250", "cp1251", "cp1256", "shift_jis", "gb18030", "mac_roman")
-
-
-@contextmanager
-def explained(project: Project) -> Iterator[None]:
-    try:
-        yield
-    except Stopped:
-        raise
-    except MENDABLE as error:
-        markup.notice(plainly(project, str(error)), "error")
 
 
 @dataclass(frozen=True)

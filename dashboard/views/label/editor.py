@@ -9,7 +9,7 @@ from cypher.labels.tasks import TaskDefinition
 from cypher.schema import FIXED_CLASSES
 from dashboard import address, markup, running
 from dashboard.context import Context
-from dashboard.views.data.shared import explained
+from dashboard.parts import explained
 
 
 def new(context: Context) -> None:

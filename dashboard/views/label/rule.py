@@ -11,7 +11,7 @@ from cypher.project.state import Rule
 from cypher.query import analyst
 from dashboard import markup
 from dashboard.context import Context
-from dashboard.views.data.shared import explained
+from dashboard.parts import explained
 from dashboard.views.label import evidence
 
 SHOWN = 50
