@@ -62,10 +62,7 @@ def show_status(found: "Status") -> None:
     show(f"Entities  {found.hashtags:,} hashtags, {found.urls:,} links")
     show("Features  " + ", ".join(f"{name}: {'yes' if has else 'no'}" for name, has in found.features.items()))
     for task, counts in found.labels.items():
-        show(
-            f"Labels    {task}: "
-            + (", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none on loaded accounts")
-        )
+        show(f"Labels    {task}: " + (", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none here"))
     show("")
     rows = [(name, "yes" if it.supported else "no", it.edges) for name, it in found.relations.items()]
     show_table(["Relation", "Has data", "Edges"], rows)
