@@ -66,7 +66,7 @@ def size(folder: Path, model: str, epochs: int) -> None:
 
 def accuracy(export: Path, model: str, seeds: int) -> None:
     data = read_export(export).with_relations()
-    found = signals.Inputs(signals.survey(data), data)
+    found = signals.Inputs.of(signals.survey(data), data)
     own = found.rows(np.arange(len(data))).own
     ties = found.table[:, [at for at, name in enumerate(found.columns) if name.startswith("ties_")]]
     data = replace(data, x=np.hstack([data.x[:, :20], (ties - ties.mean(0)) / ties.std(0), 3 * own]))
@@ -74,7 +74,8 @@ def accuracy(export: Path, model: str, seeds: int) -> None:
     for task in ("bot", "stance"):
         for batches in ("full", "sampled"):
             (result,) = benchmark(data, task, [model], Protocol(seeds=seeds, batches=batches))
-            print(f"{task}, {batches}: {result.accuracy:.4f} ± {result.accuracy_std:.4f}", flush=True)
+            spread = "" if result.accuracy_std is None else f" ± {result.accuracy_std:.4f}"
+            print(f"{task}, {batches}: {result.accuracy:.4f}{spread}", flush=True)
 
 
 if __name__ == "__main__":

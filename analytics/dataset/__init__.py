@@ -4,7 +4,6 @@ Features and weights are memory-mapped. Edges are held in narrower integers than
 """
 
 import json
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +13,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import torch
+import pyarrow.parquet as pq
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
+from analytics.dataset.tensors import read_tensor
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from analytics.features.style import style_features
 from cypher.errors import FlocklensError, unknown_task
@@ -26,6 +26,7 @@ from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
 from cypher.serialise import from_json
 
 if TYPE_CHECKING:
+    from torch import Tensor
     from torch_geometric.data import Data, HeteroData
 
 ENCODER = "text_encoder.parquet"
@@ -124,7 +125,7 @@ def read_export(folder: str | Path) -> Dataset:
     if not posts.exists():  # MGTAB's download
         return data
     try:
-        style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
+        style = _table(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
         extra = np.hstack([data.extra, np.asarray_chkfinite(style, np.float32)])
     except (ValueError, KeyError, IndexError) as error:
         raise _broken(data.folder, f"{STYLE_FILE} or {posts.name} can't be read ({error!r:.100})") from error
@@ -151,7 +152,7 @@ def _read_without_style(folder: Path) -> Dataset:
         data = Dataset(
             folder,
             manifest or _mgtab_manifest(folder, x.shape[1]),
-            pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
+            _table(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
             x,
             _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
             relations,
@@ -183,9 +184,15 @@ def _mgtab_manifest(folder: Path, width: int) -> Manifest:
     )
 
 
+def _table(path: Path, categories: list[str] | None = None) -> pd.DataFrame:
+    """In one thread, since each of Arrow's would keep the memory that it has used."""
+    with pq.ParquetFile(path, read_dictionary=categories) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False)
+
+
 def _read_targets(path: Path) -> pd.DataFrame:
     """Each id and name is held once, as a category."""
-    targets = pd.read_parquet(path, read_dictionary=["kind", "target", "screen_name"])
+    targets = _table(path, ["kind", "target", "screen_name"])
     in_order = targets["target"].cat.categories.sort_values()
     targets["target"] = targets["target"].cat.reorder_categories(in_order)
     return targets.astype({"row": np.int32, "count": np.int32})
@@ -228,13 +235,8 @@ def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
     if not (folder / name).exists():
         raise _broken(folder, f"{name} is missing")
     try:
-        return (
-            torch.load(folder / name, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(folder / name))
-            .detach()
-            .numpy()
-            .astype(dtype, copy=False)
-        )
-    except Exception as error:  # torch reports a damaged file in many ways
+        return read_tensor(folder / name).astype(dtype, copy=False)
+    except Exception as error:  # a damaged file fails in many ways
         raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error
 
 
@@ -244,7 +246,9 @@ def _broken(folder: Path, fault: str) -> FlocklensError:
     )
 
 
-def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]:
+def _node_attributes(data: Dataset, task: str | None) -> dict[str, "Tensor"]:
+    import torch
+
     arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest.tasks}
     if task:
         arrays["y"] = data.task(task).y
@@ -253,6 +257,7 @@ def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]
 
 def load_data(folder: str | Path, task: str | None = None) -> "Data":
     """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
+    import torch
     from torch_geometric.data import Data
 
     data = _read_without_style(Path(folder))
@@ -262,6 +267,7 @@ def load_data(folder: str | Path, task: str | None = None) -> "Data":
 
 def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
     """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
+    import torch
     from torch_geometric.data import HeteroData
 
     data = _read_without_style(Path(folder))

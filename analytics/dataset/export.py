@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 
 from analytics import lists
 from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
+from analytics.dataset.tensors import read_tensor, write_tensor
 from analytics.features import profile
 from analytics.features.extra import extra_features
 from analytics.features.style import style_features
@@ -108,7 +108,7 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
         text = options.text if needs_text or cache.has("features", (key, options.text)) else "none"
         encode = partial(_write_features, folder, text, project.path / "cache")
         link(cache.provide(scratch / "features", "features", (key, text), encode), folder)
-        manifest, width = read_manifest(folder), torch.load(folder / "features.pt", mmap=True).shape[1]
+        manifest, width = read_manifest(folder), read_tensor(folder / "features.pt").shape[1]
         texts = [f"text_{number}" for number in range(width - len(manifest.features))]
         manifest = replace(manifest, features=manifest.features + texts, text=TextEncoding(text, len(texts)))
         _write_labels(project, folder, manifest)
@@ -132,7 +132,7 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
     users.to_parquet(folder / "users.parquet", index=False)
     unscaled = profile.properties(users)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
-    _save(folder / "extra.pt", extra.to_numpy(), np.float32)
+    write_tensor(folder / "extra.pt", extra.to_numpy(), np.float32)
     style_features(folder / "posts.parquet", len(users)).to_parquet(folder / STYLE_FILE, index=False)
     manifest = Manifest(
         projection=projection,
@@ -155,7 +155,7 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
     vectors = encoder.fit(export / "posts.parquet", len(users))
     encoder.save(folder / ENCODER)
     properties = profile.scale(profile.properties(users), read_manifest(export).scaler)
-    _save(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
+    write_tensor(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
 
 
 def _among(snapshot: Snapshot, listed: pd.Index, path: str) -> np.ndarray:
@@ -172,9 +172,9 @@ def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relat
     _write_targets(snapshot, rows, folder)
     indices, weights = zip(*(_edges(snapshot.edges(each.stored_as, rows), each) for each in relations), strict=True)
     counts = [len(weight) for weight in weights]
-    _save(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
-    _save(folder / "edge_weight.pt", np.concatenate(weights), np.float32)
-    _save(folder / "edge_type.pt", np.repeat(np.arange(len(relations)), counts), np.int64)
+    write_tensor(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
+    write_tensor(folder / "edge_weight.pt", np.concatenate(weights), np.float32)
+    write_tensor(folder / "edge_type.pt", np.repeat(np.arange(len(relations)), counts), np.int64)
     return {relation.name: count for relation, count in zip(relations, counts, strict=True)}
 
 
@@ -204,7 +204,7 @@ def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
         agreed = users["id"].map(standing.agreed())
         classes = labels.classes(task, agreed.dropna())
         numbers = pd.Index(classes).get_indexer(agreed)
-        _save(folder / f"labels_{task}.pt", numbers, np.int64)
+        write_tensor(folder / f"labels_{task}.pt", numbers, np.int64)
         users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
         users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
         users[f"queued_{task}"] = users["id"].isin(origins.queued(project, task)) & (numbers >= 0)
@@ -213,8 +213,3 @@ def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
         users.to_parquet(staged, index=False)
     files = sorted(path.name for path in folder.iterdir())
     write_private(folder / MANIFEST, json.dumps(to_json(replace(manifest, tasks=tasks, files=files)), indent=1))
-
-
-def _save(path: Path, array: np.ndarray, dtype: type) -> None:
-    with path.open("wb") as file:  # through Python, so that a full disk is an OSError
-        torch.save(torch.from_numpy(np.require(array, dtype, ["C", "W"])), file)

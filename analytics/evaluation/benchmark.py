@@ -86,7 +86,7 @@ def benchmark(
     )
 
     baselines = score_baselines(data, task, parts, lambda trials: summarise(task, trials, f1_class))
-    ranks.join(choose_device(device))
+    ranks.join(device)
     results: list[Evaluation | Unscored] = []
     stated = f"{protocol.name}: {stated}" if protocol.name else stated
     outside = {name: Outside(path, data, task) for name, path in lists.by_name(scores, taken=models).items()}
@@ -106,5 +106,5 @@ def benchmark(
 
 
 def as_json(result: Evaluation | Unscored) -> dict[str, Any]:
-    """A model without scores has the same keys as the others."""
-    return dict.fromkeys([*to_json(result.baselines.majority), "matched_by"]) | to_json(result)
+    """Every model has the same keys, also if it has no scores, or only one seed and so no spread."""
+    return dict.fromkeys([*vars(result.baselines.majority), "matched_by"]) | to_json(result)

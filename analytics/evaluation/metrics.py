@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import norm
-from sklearn import metrics
+from scipy.special import ndtri
 
 from analytics.dataset import Task
 from cypher.results.models import CalibrationBin, ClassScores, Scores
@@ -21,7 +20,7 @@ class Trial(NamedTuple):
 
 def wilson_interval(share: float, count: float) -> list[float]:
     """Wilson's 95% interval, which stays honest when the share is near 0 or 1."""
-    z2 = norm.ppf(0.975) ** 2
+    z2 = ndtri(0.975) ** 2
     middle = (share + z2 / (2 * count)) / (1 + z2 / count)
     half = np.sqrt(z2 * (share * (1 - share) / count + z2 / (4 * count**2))) / (1 + z2 / count)
     return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]
@@ -43,10 +42,14 @@ def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
 
 
 def macro_f1(y: np.ndarray, probabilities: np.ndarray) -> float:
+    from sklearn import metrics
+
     return float(metrics.f1_score(y, probabilities.argmax(axis=1), average="macro"))
 
 
 def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> dict[str, float]:
+    from sklearn import metrics
+
     predicted, present = probabilities.argmax(axis=1), np.unique(y)
     areas = [metrics.roc_auc_score(y == number, probabilities[:, number]) for number in present if len(present) > 1]
     macro = macro_f1(y, probabilities)
@@ -61,10 +64,11 @@ def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> d
 
 
 def summarise(task: Task, trials: list[Trial], f1_class: str | None = None, pooled: bool = False) -> Scores:
-    """Each score's mean over `trials` and its standard deviation, an interval, and the scores of each class.
+    """Each score's mean over `trials` and the sample's standard deviation, an interval, and the scores of each class.
 
     `f1` is the F1 of `f1_class`, else macro-F1. The interval counts each tested group once, however many accounts it
-    has and however often it was tested. `pooled` trials are the folds of one run, and are scored as one.
+    has and however often it was tested. `pooled` trials are the folds of one run, and are scored as one. One run has
+    no spread.
     """
     number = task.classes.index(f1_class) if f1_class else None
     trials = [Trial(*map(np.concatenate, zip(*trials, strict=True)))] if pooled else trials
@@ -72,7 +76,8 @@ def summarise(task: Task, trials: list[Trial], f1_class: str | None = None, pool
     summary: dict[str, Any] = {}
     for name in runs[0]:
         values = [run[name] for run in runs]
-        summary |= {name: float(np.mean(values)), f"{name}_std": None if pooled else float(np.std(values))}
+        spread = float(np.std(values, ddof=1)) if len(values) > 1 else None
+        summary |= {name: float(np.mean(values)), f"{name}_std": spread}
     rows = np.concatenate([trial.rows for trial in trials])
     predicted = np.concatenate([trial.probabilities.argmax(axis=1) for trial in trials])
     size = len(task.classes)

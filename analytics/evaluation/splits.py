@@ -52,8 +52,9 @@ def deal(task: Task, rows: np.ndarray, shares: list[float], seed: int) -> list[n
     wanted = np.array(shares) / sum(shares)
     part_of_group = np.zeros(len(groups), np.int64)
     random = np.random.default_rng(seed)
-    for number in np.unique(tally.argmax(axis=1)):
-        members = random.permutation(np.flatnonzero(tally.argmax(axis=1) == number))
+    class_of_group = tally.argmax(axis=1)
+    for number in np.unique(class_of_group):
+        members = random.permutation(np.flatnonzero(class_of_group == number))
         sizes = tally[members].sum(axis=1)
         # Each group goes where its middle falls on the line from 0 to 1.
         parts = np.searchsorted(np.cumsum(wanted)[:-1], (np.cumsum(sizes) - sizes / 2) / sizes.sum())

@@ -89,10 +89,6 @@ _NAMES = {
     "capitals_spread": "variety in the use of capitals",
     "word_length_spread": "variety in the length of words, from tweet to tweet",
     "own_likeness": "likeness of its tweets to each other",
-    "friends_to_followers": "follows given for each received, in the collection",
-    "mutuals_to_friends": "share of its follows that are returned",
-    "mutuals_to_followers": "share of its followers that it follows back",
-    "addressed_to_audience": "accounts addressed for each that addresses it",
     "mention_out": "mentions made",
     "mention_in": "mentions received",
     "reply_out": "replies made",
@@ -106,24 +102,9 @@ _NAMES = {
     **dict.fromkeys(("friend_out", "follower_in"), "accounts followed in the collection"),
     **dict.fromkeys(("friend_in", "follower_out"), "followers in the collection"),
 }
-_NEIGHBOURS = {
-    "friends": "the accounts that it follows",
-    "followers": "its followers",
-    "mutuals": "its mutual followers",
-    "addressed": "the accounts that it mentions or retweets",
-    "audience": "the accounts that mention or retweet it",
-    "sharers": "the accounts that share its hashtags and links",
-    "everyone": "its neighbours",
-    "two_hops": "its neighbours' neighbours",
-}
 
 
-def feature_name(column: str) -> str:
-    way, _, name = column.rpartition(":")
-    if way:
-        return f"{feature_name(name)}, among {_NEIGHBOURS[way]}"
+def feature_name(name: str) -> str:
     if name.startswith("missing_"):
         return f"no data on {feature_name(name.removeprefix('missing_'))}"
-    if name.startswith("ties_"):
-        return f"number of {_NEIGHBOURS[name.removeprefix('ties_')]} in the collection"
     return "the words used" if name.startswith("text_") else _NAMES[name]

@@ -11,6 +11,7 @@ from cypher.output.progress import Advance
 
 # What a model has learnt: named arrays of numbers or text, which can be saved and loaded without running any code.
 State = dict[str, np.ndarray]
+FEW_CLASSES = 10  # with more, the default model keeps to members whose work grows no faster than the classes
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,24 @@ class Learner(Protocol):
     def survey(self, data: Dataset) -> State:
         """Learn what can be learnt without labels."""
 
-    def inputs(self, survey: State, data: Dataset) -> Any: ...
+    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Any:
+        """What it needs to fit or score these `rows`, or else all."""
 
     def fit(self, inputs: Any, task: Task, train: np.ndarray) -> State: ...
 
     def scores(
-        self, states: list[State], inputs: Any, rows: np.ndarray, shares: np.ndarray, advance: Advance
+        self,
+        states: list[State],
+        inputs: Any,
+        rows: np.ndarray,
+        shares: np.ndarray,
+        advance: Advance,
+        used: np.ndarray | None = None,
     ) -> np.ndarray:
         """Members x rows x classes. A greater score speaks for its class.
 
         It is the mean over `states`, weighted by `shares`, which is states x rows. It advances by the number of rows.
+        A member that is not `used` may score 0.
         """
 
 
@@ -58,8 +67,17 @@ def part(name: object, state: State) -> State:
     return {key.removeprefix(f"{name}/"): value for key, value in state.items() if key.startswith(f"{name}/")}
 
 
+def device_for(model: str, device: str) -> str:
+    """The default model runs on the CPU. So for it, torch is imported only to check a device that was named."""
+    if model == "default" and device in ("auto", "cpu"):
+        return "cpu"
+    from analytics.models.device import choose_device
+
+    return str(choose_device(device))
+
+
 def make_learner(name: str, setup: Setup) -> Learner:
-    """The imports wait, since the default model needs no torch-geometric."""
+    """The imports wait, since the default model needs no torch."""
     if name == "default":
         from analytics.models.default import DefaultLearner
 

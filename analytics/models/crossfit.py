@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
-from analytics.models import Setup, State, make_learner, nest, part
+from analytics.models import FEW_CLASSES, Setup, State, make_learner, nest, part
 from cypher.output.progress import Advance, no_progress
 
 FOLDS = 5
@@ -28,6 +27,7 @@ class CrossFitted:
     def __init__(self, name: str, setup: Setup, state: State | None = None) -> None:
         self.learner = make_learner(name, setup)
         self.state = state or {}
+        self.lacking = ""  # what it is adapted to doing without
         self._seed = setup.seed
 
     def fit(
@@ -37,8 +37,11 @@ class CrossFitted:
         train: np.ndarray,
         val: np.ndarray,
         advance: Advance = no_progress,
-    ) -> None:
-        """`val` goes unused: the folds do its work. It advances by 1 for each fold, and by 1 before and after them."""
+    ) -> Any:
+        """Returns the inputs that it made of `data`.
+
+        `val` goes unused: the folds do its work. It advances by 1 for each fold, and by 1 before and after them.
+        """
         splits.check_labels(replace(task, y=np.where(np.isin(np.arange(len(data)), train), task.y, -1)))
         present = np.unique(task.y[train])
         classes = len(task.classes)
@@ -63,6 +66,7 @@ class CrossFitted:
             self._scores(inputs, train, fold_of_row[train]), task.y[train], fold_of_row[train]
         )
         advance(1)
+        return inputs
 
     def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> State:
         """A pool for each fold, fitted on the others, and the held-out logits that they give.
@@ -76,25 +80,27 @@ class CrossFitted:
     def _fold_count(self) -> int:
         return int(self.state["folds"].max()) + 1
 
-    def adapt(self, name: str, poorer: Dataset, rows: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    def adapt(self, name: str, inputs: Any, rows: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Fit further pools for data that lacks something, and return the out-of-fold probabilities that they give.
 
-        `poorer` is the training data without it. A member that is lost without it gets no weight in these pools.
+        `inputs` are of the training data without it. A member that is lost without it gets no weight in these pools.
         """
-        scores = self._scores(self.inputs(poorer), rows, folds)
+        scores = self._scores(inputs, rows, folds)
         fitted = self._fit_pools(scores, _renumbered(y, self.state["present"]), folds)
         self.state |= {f"{key} without {name}": value for key, value in fitted.items()}
         return self.probabilities(fitted["held out"])
 
     def adapted(self, name: str) -> "CrossFitted":
-        """This model with the pools that `adapt` fitted under `name`."""
+        """This model with the pools that `adapt` fitted under `name`. If that is empty, nothing is lacking."""
+        if not name:
+            return self
         model, suffix = copy(self), f" without {name}"
         fitted = {key.removesuffix(suffix): value for key, value in self.state.items() if key.endswith(suffix)}
-        model.state = self.state | fitted
+        model.state, model.lacking = self.state | fitted, name
         return model
 
-    def inputs(self, data: Dataset) -> Any:
-        return self.learner.inputs(part("survey", self.state), data)
+    def inputs(self, data: Dataset, rows: np.ndarray | None = None) -> Any:
+        return self.learner.inputs(part("survey", self.state), data, rows)
 
     def folds(self, data: Dataset) -> np.ndarray:
         """Each row's fold, or -1."""
@@ -108,15 +114,24 @@ class CrossFitted:
         """Over the classes that had labels, which are `state["present"]`."""
         return _pool(self.state["pools"][fold], scores)
 
-    def _scores(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
+    def _scores(
+        self,
+        inputs: Any,
+        rows: np.ndarray,
+        folds: np.ndarray,
+        advance: Advance = no_progress,
+        used: np.ndarray | None = None,
+    ) -> np.ndarray:
         """Each model scores its own fold, and all share the rows of none."""
         models = self.models_for(-1)
         shares = np.where(folds < 0, 1 / len(models), folds == np.c_[: len(models)])
-        return self.learner.scores(models, inputs, rows, shares, advance)
+        return self.learner.scores(models, inputs, rows, shares, advance, used)
 
     def logits_of(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
         """Each row's logits, as if it were in its entry of `folds`."""
-        return _pool_by_fold(self.state["pools"], self._scores(inputs, rows, folds, advance), folds)
+        pools = self.state["pools"]
+        used = pools[np.unique(folds), : -len(self.state["present"])].any(axis=0)  # the members with a weight
+        return _pool_by_fold(pools, self._scores(inputs, rows, folds, advance, used), folds)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         """Over all the task's classes."""
@@ -148,12 +163,16 @@ def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A weight of at least 0 for each member and a bias for each class, by log loss: blend and calibration in one.
 
     As in Platt scaling, n labels of a class count as (n + 1) / (n + classes) sure, so that few labels, all of them
-    right, never give certainty.
+    right, never give certainty. With many classes that doubt would drown the labels, so it is only what two classes
+    would have with as many labels in all.
     """
+    from scipy.optimize import minimize
+
     members, _, classes = scores.shape
     spread = (scores - scores.mean(axis=2, keepdims=True)).std(axis=(1, 2)) + 1e-6
     scores = scores / spread[:, None, None]
-    wanted = (np.eye(classes)[y] * np.bincount(y)[y, None] + 1) / (np.bincount(y)[y, None] + classes)
+    labels, doubt = np.bincount(y)[y, None], 1 if classes <= FEW_CLASSES else (2 / classes) ** 2
+    wanted = (np.eye(classes)[y] * labels + doubt) / (labels + classes * doubt)
 
     start = np.concatenate([np.zeros(members), np.log(wanted.mean(axis=0))])
     l1 = np.repeat([0, L1_PENALTY, 0], [1, members - 1, classes])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analytics import lists
 from analytics.dataset import Dataset, Task
-from analytics.models.classic import Majority
+from analytics.models.simple import Majority
 from cypher.errors import FlocklensError
 
 

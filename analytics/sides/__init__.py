@@ -1,7 +1,7 @@
 """Sides from a few seed terms: those who use them are examples, from which the default model places the rest."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
 from analytics.seeds import read_seeds
 from analytics.sides import examples, terms
-from analytics.sides.examples import Examples, SeededDataset
+from analytics.sides.examples import Examples
 from analytics.snapshot import Snapshot, taken
-from analytics.training import fitting, mix, predictions, saved, scoring
+from analytics.training import fitting, predictions, saved
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
@@ -74,11 +74,13 @@ def _make(graph: Graph, task: str, seeds: dict[str, list[Seed]], features: Expor
         raise FlocklensError(f"{' '.join(warnings)} Check the spelling, or choose another term.")
     people = labels.read(project, task, "training")
     chosen = examples.choose(task, uses, people)
+    kept = predictions.KeptGrounds(graph, features)
     with exported(graph, features) as folder:
         data = read_export(folder)
         if not np.array_equal(data.users["id"], uses.index):
             raise FlocklensError("The collection changed while the sides were being found. Run this again.")
         card, table = _train(graph, data, chosen, out, sources)
+        kept.add(card, folder / predictions.GROUNDS)
     table = predictions.with_labels(table, people.agreed(), uses.index)
     placed = table.join(accounts, on="id").assign(judged=table["id"].isin(people.agreed().keys()))
     names = dict.fromkeys([*seeds, *sorted(table["prediction"].unique())])
@@ -132,18 +134,16 @@ def _train(
     graph: Graph, data: Dataset, chosen: Examples, out: Path, sources: Sources
 ) -> tuple[ModelCard, pd.DataFrame]:
     """Training scores a model against its examples, which here are mostly seeds. So it is saved without scores."""
-    seeded = SeededDataset(**{each.name: getattr(data, each.name) for each in fields(data)}, examples=chosen.task)
-    with graph.project.scratch() as scratch:
-        fitting.train(seeded, chosen.task.name, scratch / "model")
-        draft = saved.load(scratch / "model")
     # Those who use slogans are no sample of their side, so no mix of classes may be estimated from their held-out
     # scores: where most accounts post once, that puts nearly all on one side.
-    mix.never_correct(draft.model)
-    data = data.with_relations(draft.card.relations)
-    table = scoring.table(draft.card.classes, draft.card.reliance, data, draft.model.predict(data))
+    keep = data.folder / predictions.GROUNDS
+    fitted = fitting.fit(data, chosen.task, fitting.TrainingOptions(), keep, correct_mix=False)
+    assert fitted
     with ledger.unless_erased(graph, sources):
         graph.project.note_copy("model", out)
-        return saved.save(out, draft.card.as_seeded(), draft.model, data.folder, table), table
+        return saved.save(
+            out, fitted.card.as_seeded(), fitted.model, data.folder, fitted.predictions
+        ), fitted.predictions
 
 
 def _describe(name: str, seeds: list[Seed], chosen: Examples, members: pd.DataFrame) -> Side:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.dataset import Dataset, Task
+from analytics.dataset import Task
 from analytics.evaluation.splits import FEWEST_GROUPS
 from cypher import labels
 from cypher.errors import TooLittleData
@@ -22,16 +22,6 @@ class Examples:
     seeded: dict[str, int]  # by side
     labelled: dict[str, int]
     mixed: int
-
-
-@dataclass(frozen=True)
-class SeededDataset(Dataset):
-    """An export whose only task is that of the examples."""
-
-    examples: Task
-
-    def task(self, name: str) -> Task:
-        return self.examples
 
 
 def choose(task: str, uses: pd.DataFrame, people: Labels) -> Examples:

@@ -18,9 +18,9 @@ from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.splits import Split
 from analytics.evaluation.trials import without_test_labels
 from analytics.models import Setup, twibot
-from analytics.models.classic import Majority
 from analytics.models.device import choose_device
 from analytics.models.registry import MODELS, expand
+from analytics.models.simple import Majority
 from cypher.output.progress import step
 from cypher.project.files import write_private
 
@@ -74,7 +74,7 @@ class Inquiry:
                     rows += [{"setting": setting.name, "model": model} | each for each in done[key]]
                     advance(1)
         runs = pd.DataFrame(rows).groupby(["setting", "tested_on", "model"], sort=False)[list(SCORES)]
-        table = runs.mean().join(runs.std(ddof=0).add_suffix("_std")).reset_index()
+        table = runs.mean().join(runs.std().add_suffix("_std")).reset_index()
         return table if table["tested_on"].any() else table.drop(columns="tested_on")
 
     def _run(self, setting: Setting, name: str, seed: int) -> list[dict[str, Any]]:

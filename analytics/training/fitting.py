@@ -9,16 +9,17 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from analytics.dataset import Dataset
+from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.evaluation.metrics import Trial, calibration, summarise
 from analytics.evaluation.splits import Split
 from analytics.evaluation.trials import describe, score_baselines, with_baselines, without_test_labels
-from analytics.models import Setup, ranks
+from analytics.models import Setup, device_for, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
-from analytics.models.device import choose_device
 from analytics.training import mix, reliance, saved, scoring
+from analytics.training.grounds import Grounds
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.results.models import ModelCard
@@ -33,23 +34,39 @@ class TrainingOptions:
     batches: str = "auto"
 
 
+@dataclass(frozen=True)
+class Fitted:
+    card: ModelCard
+    model: CrossFitted
+    predictions: pd.DataFrame
+
+
 def train(
     data: Dataset,
     task_name: str,
     out: str | Path,
     options: TrainingOptions | None = None,
     saving: AbstractContextManager[None] | None = None,
+    keep: Path | None = None,
 ) -> ModelCard | None:
-    """Save the model and its predictions in the folder `out`, and return its card, which holds its scores.
+    """`fit`, and save the model and its predictions in the folder `out`. `saving` is held while that is written."""
+    saved.check_destination(Path(out))
+    if not (fitted := fit(data, data.task(task_name), options or TrainingOptions(), keep)):
+        return None
+    with saving or nullcontext():
+        return saved.save(Path(out), fitted.card, fitted.model, data.folder, fitted.predictions)
 
-    Under torchrun all ranks fit a GNN together. The first alone goes on to score and save; the others return None.
-    `saving` is held while the folder is written.
+
+def fit(
+    data: Dataset, task: Task, options: TrainingOptions, keep: Path | None = None, correct_mix: bool = True
+) -> Fitted | None:
+    """A model, its card, which holds its scores, and its predictions. Their grounds are written to the folder `keep`.
+
+    Under torchrun all ranks fit a GNN together. The first alone goes on to score; the others return None.
     """
-    options, out = options or TrainingOptions(), Path(out)
-    saved.check_destination(out)
-    task, data = data.task(task_name), data.with_relations(options.relations)
-    device = choose_device(options.device)
-    model = CrossFitted(options.model, Setup(options.seed, str(device), batches=options.batches))
+    data = data.with_relations(options.relations)
+    device = device_for(options.model, options.device)
+    model = CrossFitted(options.model, Setup(options.seed, device, batches=options.batches))
     together = options.model != "default"  # and so a GNN
     if ranks.rank() and not together:
         return None
@@ -57,7 +74,8 @@ def train(
     nothing = np.zeros(0, np.int64)
     given = splits.has_given_split(task)
     split = splits.given_split(task) if given else Split(np.flatnonzero(task.y >= 0), nothing, nothing)
-    if not any(rows[split.train].any() for rows in reliance.sources_of_rows(data).values()):
+    coverage = reliance.coverage_of(data, split.train)
+    if not any(coverage.values()):
         raise FlocklensError(
             "The labelled accounts have no profiles, tweets or follows to learn from. Load some of those."
         )
@@ -65,12 +83,18 @@ def train(
     if together:
         ranks.join(device)
     with step("Training", FOLDS + 2) as advance:
-        model.fit(data, without_test_labels(task, split), split.train, split.val, advance)
+        inputs = model.fit(data, without_test_labels(task, split), split.train, split.val, advance)
     if ranks.rank():
         return None
     mix.note_labels(model, data, task, split.train)
+    if not correct_mix:
+        mix.never_correct(model)
+    known = reliance.known_rows(data, coverage)
+    grounds = Grounds.find(model, task.classes, data, inputs, known)
+    probabilities, remarks = scoring.predict(grounds, task.classes, data)
+    grounds.write(keep)
+    del grounds, inputs  # before the next step makes others
     relied_on = reliance.measure(model, data, task, split.train)
-    probabilities, remarks = scoring.predict(model, task.classes, relied_on, data)
     folds = model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
@@ -82,7 +106,7 @@ def train(
     )
     protocol = ". ".join([describe(data, task, how), *remarks]).removesuffix(".")
     scores, baselines = score([Trial(tested, probabilities[tested])]), score_baselines(data, task, parts, score)
-    predictions = scoring.table(task.classes, relied_on, data, probabilities)
+    predictions = scoring.table(task.classes, known, data, probabilities)
     card = ModelCard(
         **vars(with_baselines(options.model, protocol, scores, baselines)),
         format_version=saved.FORMAT_VERSION,
@@ -102,5 +126,4 @@ def train(
         unknown=len(data) - len(predictions),
         checksums={},
     )
-    with saving or nullcontext():
-        return saved.save(out, card, model, data.folder, predictions)
+    return Fitted(card, model, predictions)

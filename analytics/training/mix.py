@@ -16,9 +16,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import entr, log_softmax, logsumexp, softmax
-from scipy.stats import chi2
+from scipy.special import chdtrc, entr, log_softmax, logsumexp, softmax
 
 from analytics.dataset import Dataset, Task
 from analytics.models.crossfit import CrossFitted
@@ -56,7 +54,7 @@ def unlabelled(model: CrossFitted, data: Dataset) -> np.ndarray:
 
 def never_correct(model: CrossFitted) -> None:
     """For a model whose examples are no sample of their classes."""
-    model.state.pop("held out", None)
+    model.state["never corrected"] = np.array(True)
 
 
 def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, rows: np.ndarray) -> Shift | None:
@@ -65,7 +63,8 @@ def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: An
     The queue picks accounts by what is seen of them and not by their class, so its labels teach the right odds whatever
     their mix. A model of an earlier release kept no held-out logits, and is left as it was.
     """
-    if "held out" not in model.state or model.state.get("mostly queued") or not len(rows):
+    exempt = model.state.get("mostly queued") or model.state.get("never corrected")
+    if exempt or "held out" not in model.state or not len(rows):
         return None
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_COMPARED])
     # One fold's model scores each, as it does a labelled account. The mean of five would differ for that reason alone.
@@ -80,6 +79,8 @@ def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: An
 
 def estimate(held_out: np.ndarray, y: np.ndarray, others: np.ndarray) -> Shift | None:
     """From the logits of labelled and of other accounts. None unless the mixes differ beyond chance."""
+    from scipy.optimize import minimize
+
     if _separation(softmax(held_out, axis=1), y) < LEAST_SEPARATION:
         return None
     logits, classes = log_softmax(np.vstack([held_out, others]), axis=1), held_out.shape[1]
@@ -106,7 +107,7 @@ def estimate(held_out: np.ndarray, y: np.ndarray, others: np.ndarray) -> Shift |
         minimize(loss, start, jac=True, method="L-BFGS-B", bounds=free + [limits] * classes, options={"ftol": 1e-12})
         for limits in ((0, 0), (None, None))
     )
-    if chi2.sf(2 * (same.fun - shifted.fun), classes - 1) > SIGNIFICANCE:
+    if chdtrc(classes - 1, max(2 * (same.fun - shifted.fun), 0)) > SIGNIFICANCE:
         return None
     return Shift(float(np.exp(shifted.x[0])), shifted.x[3:].reshape(2, classes).sum(axis=0))
 

@@ -1,26 +1,47 @@
 """Trains and scores on a project's graph, and writes predictions back to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
-from analytics.training import fitting, saved, scoring
+from analytics.snapshot.cache import Cache, link
+from analytics.training import fitting, saved, scoring, wording
 from analytics.training.explanation import Explanation
-from analytics.training.reasons import NEIGHBOURS_LABELS, Explainer
+from analytics.training.grounds import Grounds
+from analytics.training.reasons import Explainer, require_reasons
 from analytics.training.saved import SavedModel
 from analytics.training.scoring import ScoringReport
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.output.progress import step
 from cypher.project import Project
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.models import ModelCard, Predictions
+
+GROUNDS = "grounds"  # a folder in the working copy of an export
+
+
+class KeptGrounds:
+    """The grounds of models' predictions, in the project's cache. Make one before reading the graph."""
+
+    def __init__(self, graph: Graph, options: ExportOptions) -> None:
+        self._cache, self._sources = Cache(graph), ledger.sources(graph, *options.sources)
+
+    def provide(self, card: ModelCard, target: Path, make: Callable[[Path], Any]) -> Path:
+        return self._cache.provide(target, GROUNDS, (card.id, card.checksums, self._sources), make)
+
+    def add(self, card: ModelCard, written: Path) -> None:
+        if written.exists():
+            self.provide(card, written.with_suffix(".kept"), partial(link, written))
 
 
 def train_on_graph(
@@ -41,8 +62,11 @@ def train_on_graph(
     labels.require_task(project, task)
     out = Path(out or project.path / "models" / task).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
+    kept = KeptGrounds(graph, features)
     with exported(graph, features) as folder:
-        card = fitting.train(read_export(folder), task, out, options, ledger.unless_erased(graph, sources))
+        saving = ledger.unless_erased(graph, sources)
+        if card := fitting.train(read_export(folder), task, out, options, saving, folder / GROUNDS):
+            kept.add(card, folder / GROUNDS)
     if card:
         project.note_copy("model", out)
         result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
@@ -62,10 +86,13 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
         result = replace(result, sources=earlier.sources | ledger.sources(graph, "data"), accounts=earlier.accounts)
         if earlier.sides:  # whose description holds for the data that it was made from
             result = replace(result, sources=earlier.sources, sides=earlier.sides)
-    with _data_for(graph, result) as data:
-        table, report = scoring.score(model, data, project.path / "cache")
+    with _data_for(graph, result) as (data, kept):
+        table, report = scoring.score(model, data, project.path / "cache", data.folder / GROUNDS)
+        kept.add(model.card, data.folder / GROUNDS)
         if result.sides:
-            table = with_labels(table, labels.read(project, result.task, "training").agreed(), pd.Index(data.ids))
+            table = with_labels(
+                table, labels.read(project, result.task, "training").agreed(), pd.Index(data.users["id"])
+            )
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
     publish(graph, result, table)
     return report
@@ -87,7 +114,7 @@ def explain_on_graph(graph: Graph, task: str, account: str) -> Explanation:
 
 @contextmanager
 def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
-    """An explainer of the predictions in the graph. Making one takes far longer than asking it."""
+    """An explainer of the predictions in the graph."""
     result = ledger.read(graph, Predictions, task)
     if not result:
         raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
@@ -96,27 +123,33 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     model = saved.load(model_folder(graph.project, result), "cpu")
     if model.card.id != result.id:
         raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")
-    with _data_for(graph, result) as data:
-        data = scoring.as_trained(model, data, graph.project.path / "cache")
+    require_reasons(model)
+    with _data_for(graph, result) as (data, kept):
+
+        def make(folder: Path) -> None:
+            with step(f"Reading the model for {task}"):
+                scoring.find_grounds(model, data, graph.project.path / "cache")[0].write(folder)
+
+        grounds = Grounds.read(kept.provide(model.card, data.folder / GROUNDS, make), model.model, data)
         if result.seeded:
             agreed = labels.read(graph.project, task, "training").agreed() if result.sides else {}
-            yield _SeededExplainer(model, data, agreed)
+            yield _SeededExplainer(model, data, grounds, agreed)
         else:
-            yield Explainer(model, data)
+            yield Explainer(model, data, grounds)
 
 
 class _SeededExplainer(Explainer):
     """Never passes off an account that only used a seed term as labelled."""
 
-    def __init__(self, model: SavedModel, data: Dataset, agreed: Mapping[str, str]) -> None:
-        super().__init__(model, data)
+    def __init__(self, model: SavedModel, data: Dataset, grounds: Grounds, agreed: Mapping[str, str]) -> None:
+        super().__init__(model, data, grounds)
         self._agreed = agreed
 
     def explain(self, account: str) -> Explanation:
         if account in self._agreed:
             raise FlocklensError(f"People labelled this account {self._agreed[account]}, which outranks the model.")
         found = super().explain(account)
-        reworded = {NEIGHBOURS_LABELS: "the seed terms that its neighbours use, and any labels that they have"}
+        reworded = {wording.NEIGHBOURS_LABELS: wording.NEIGHBOURS_SEEDS}
         return replace(
             found,
             features=[replace(each, reason=reworded.get(each.reason, each.reason)) for each in found.features],
@@ -126,11 +159,12 @@ class _SeededExplainer(Explainer):
 
 
 @contextmanager
-def _data_for(graph: Graph, result: Predictions) -> Iterator[Dataset]:
+def _data_for(graph: Graph, result: Predictions) -> Iterator[tuple[Dataset, KeptGrounds]]:
     """A model encodes text itself, unless the project has kept the very features that it learnt from."""
     options = ExportOptions(result.text.encoder or "none", accounts=result.accounts)
+    kept = KeptGrounds(graph, options)
     with exported(graph, options, needs_text=False) as folder:
-        yield read_export(folder)
+        yield read_export(folder), kept
 
 
 def with_labels(table: pd.DataFrame, agreed: Mapping[str, str], among: pd.Index) -> pd.DataFrame:

@@ -54,9 +54,14 @@ def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
     }
 
 
-def known_rows(data: Dataset, reliance: Reliance) -> np.ndarray:
+def coverage_of(data: Dataset, train: np.ndarray) -> dict[str, float]:
+    """The share of the rows `train` that has each source, but for acquaintances."""
+    return {name: float(rows[train].mean()) for name, rows in sources_of_rows(data).items()}
+
+
+def known_rows(data: Dataset, coverage: dict[str, float]) -> np.ndarray:
     """The rows that have anything of a kind that the model has learnt from."""
-    has = [rows for name, rows in sources_of_rows(data).items() if reliance.coverage[name] > 0]
+    has = [rows for name, rows in sources_of_rows(data).items() if coverage[name] > 0]
     return np.any([np.zeros(len(data), bool), *has], axis=0)
 
 
@@ -100,16 +105,19 @@ def _familiar_ids(data: Dataset) -> np.ndarray:
 def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> Reliance:
     """Adapt `model` to doing without each set of its sources. Returns its scores then, and what its data was like."""
     familiar = _familiar_ids(data) if model.learner.knows_accounts else np.zeros(0, str)
-    has = sources_of_rows(data) | {"acquaintances": _acquainted(data, familiar)}
-    coverage = {name: float(rows[train].mean()) for name, rows in has.items()}
+    coverage = coverage_of(data, train) | {"acquaintances": float(_acquainted(data, familiar)[train].mean())}
     present = [name for name in SOURCES if coverage[name] > 0]
-    tested = np.random.default_rng(0).permutation(train)[:MOST_TESTED]
+    order = np.random.default_rng(0).permutation(len(train))[:MOST_TESTED]
+    tested = train[order]
     y, folds, scores = task.y[tested], model.folds(data)[tested], {}
-    subsets = [subset for size in range(len(present) + 1) for subset in combinations(present, size)]
+    scores[""] = macro_f1(y, model.probabilities(model.state["held out"][order]))
+    subsets = [subset for size in range(1, len(present) + 1) for subset in combinations(present, size)]
     with step("Finding what the model relies on", len(subsets)) as advance:
         for lacking in subsets:
             name = "+".join(lacking)
-            scores[name] = macro_f1(y, model.adapt(name, without(data, lacking) if lacking else data, tested, y, folds))
+            scores[name] = macro_f1(
+                y, model.adapt(name, model.inputs(without(data, lacking), tested), tested, y, folds)
+            )
             advance(1)
     model.state["familiar"] = familiar
     shares = np.bincount(task.y[tested], minlength=len(task.classes))
@@ -139,7 +147,7 @@ def check(reliance: Reliance, model: CrossFitted, data: Dataset) -> tuple[CrossF
 
     Refuses data that lacks what the model relies on.
     """
-    known = known_rows(data, reliance)
+    known = known_rows(data, reliance.coverage)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, model.state["familiar"])}
     share = {name: rows[known].mean() if known.any() else 0 for name, rows in has.items()}
     lacking = [name for name in SOURCES if share[name] < RARE * reliance.coverage[name]]

@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import ENCODER
-from analytics.models import Setup
+from analytics.models import Setup, device_for
 from analytics.models.crossfit import CrossFitted
-from analytics.models.device import choose_device
 from cypher.errors import FlocklensError
 from cypher.project import check_version
 from cypher.project.files import visible, writing
@@ -35,7 +34,10 @@ class SavedModel:
 
 
 def checksum(path: Path) -> str | None:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else None
+    if not path.exists():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_destination(out: Path) -> None:
@@ -59,7 +61,7 @@ def save(out: Path, card: ModelCard, model: CrossFitted, export: Path, predictio
     check_destination(out)
     with writing(out) as folder:
         folder.mkdir()
-        np.savez_compressed(folder / WEIGHTS, allow_pickle=False, **model.state)
+        np.savez(folder / WEIGHTS, allow_pickle=False, **model.state)
         if (export / ENCODER).exists():
             shutil.copyfile(export / ENCODER, folder / ENCODER)
         predictions.to_parquet(folder / PREDICTIONS, index=False)
@@ -94,4 +96,4 @@ def load(folder: str | Path, device: str = "auto") -> SavedModel:
         raise FlocklensError(
             f"The model {folder} is damaged ({error}). Copy it again, or delete it and train it again."
         ) from error
-    return SavedModel(folder, card, CrossFitted(card.model, Setup(device=str(choose_device(device))), state))
+    return SavedModel(folder, card, CrossFitted(card.model, Setup(device=device_for(card.model, device)), state))

@@ -10,12 +10,12 @@ from analytics.dataset import ENCODER, Dataset
 from analytics.dataset.manifest import Manifest
 from analytics.features import profile
 from analytics.features.text import make_encoder
-from analytics.models.crossfit import CrossFitted
 from analytics.training import mix, reliance
+from analytics.training.grounds import Grounds
 from analytics.training.saved import SavedModel, checksum
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.results.models import ModelCard, Reliance
+from cypher.results.models import ModelCard
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,15 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
     return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
 
 
-def predict(model: CrossFitted, classes: list[str], relied_on: Reliance, data: Dataset) -> tuple[np.ndarray, list[str]]:
+def predict(grounds: Grounds, classes: list[str], data: Dataset) -> tuple[np.ndarray, list[str]]:
     """Probabilities for this collection's mix of classes, and a remark if that is not the labels' mix."""
-    inputs, others = model.inputs(data), mix.unlabelled(model, data) & reliance.known_rows(data, relied_on)
+    model = grounds.model
     with step("Scoring the accounts", len(data)) as advance:
-        logits = model.logits_of(inputs, np.arange(len(data)), model.folds(data), advance)
-        shift = mix.find_shift(model, classes, data, inputs, np.flatnonzero(others))
-    if not shift:
+        logits = model.logits_of(grounds.inputs, np.arange(len(data)), model.folds(data), advance)
+    if not grounds.shift:
         return model.probabilities(logits), []
-    logits[others] = shift.logits(logits[others])
+    others = mix.unlabelled(model, data) & grounds.known
+    logits[others] = grounds.shift.logits(logits[others])
     probabilities = model.probabilities(logits)
     labels = model.state["present"][model.state["held out labels"]]
     before, after = np.bincount(labels, minlength=len(classes)) / len(labels), probabilities[others].mean(axis=0)
@@ -76,7 +76,7 @@ def predict(model: CrossFitted, classes: list[str], relied_on: Reliance, data: D
     ]
 
 
-def table(classes: list[str], relied_on: Reliance, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
+def table(classes: list[str], known: np.ndarray, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
     """`id`, `prediction` and `confidence`, for the accounts that the model knows anything about."""
     found = pd.DataFrame(
         {
@@ -85,15 +85,25 @@ def table(classes: list[str], relied_on: Reliance, data: Dataset, probabilities:
             "confidence": probabilities.max(axis=1),
         }
     )
-    return found[reliance.known_rows(data, relied_on)]
+    return found[known]
 
 
-def score(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[pd.DataFrame, ScoringReport]:
-    """The predictions, and a report on them."""
-    data = as_trained(saved, data, cache)
-    model, remarks = reliance.check(saved.card.reliance, saved.model, data)
-    probabilities, of_mix = predict(model, saved.card.classes, saved.card.reliance, data)
-    predictions = table(saved.card.classes, saved.card.reliance, data, probabilities)
+def find_grounds(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[Grounds, list[str]]:
+    """And remarks on how `data` differs from the training data."""
+    data, card = as_trained(saved, data, cache), saved.card
+    model, remarks = reliance.check(card.reliance, saved.model, data)
+    known = reliance.known_rows(data, card.reliance.coverage)
+    return Grounds.find(model, card.classes, data, model.inputs(data), known), remarks
+
+
+def score(
+    saved: SavedModel, data: Dataset, cache: Path | None = None, keep: Path | None = None
+) -> tuple[pd.DataFrame, ScoringReport]:
+    """The predictions, and a report on them. Their grounds are written to the folder `keep`."""
+    grounds, remarks = find_grounds(saved, data, cache)
+    probabilities, of_mix = predict(grounds, saved.card.classes, data)
+    grounds.write(keep)
+    predictions = table(saved.card.classes, grounds.known, data, probabilities)
     return predictions, ScoringReport(
         saved.card.id, saved.card.task, remarks + of_mix, len(predictions), len(data) - len(predictions)
     )

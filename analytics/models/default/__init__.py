@@ -1,14 +1,23 @@
 """The default model: five members over what an account is, says and is tied to. `CrossFitted` blends them."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
-import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from analytics.dataset import Dataset, Task
-from analytics.models import Setup, State, nest, part
+from analytics.models import FEW_CLASSES, Setup, State, nest, part
 from analytics.models.default import signals, votes
-from analytics.models.default.members import MEMBERS
+from analytics.models.default.members import MEMBERS, MEMBERS_FOR_MANY, Member
 from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
 from cypher.output.progress import Advance
+
+THREADS = min(os.cpu_count() or 1, 8)  # that score at once
+
+
+def _members(state: State) -> dict[str, Member]:
+    return MEMBERS_FOR_MANY if "many" in state else MEMBERS
 
 
 class DefaultLearner:
@@ -20,42 +29,60 @@ class DefaultLearner:
     def survey(self, data: Dataset) -> State:
         return signals.survey(data)
 
-    def inputs(self, survey: State, data: Dataset) -> Inputs:
-        return Inputs(survey, data)
+    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
+        return Inputs.of(survey, data, rows)
 
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
-        rows = inputs.rows(train).with_columns(votes.out_of_fold(inputs.adjacencies, task, train, self._seed))
-        state = {"ids": inputs.ids[train], "y": task.y[train], "classes": np.array(len(task.classes))}
-        if len(set(task.y[train])) > 1:
-            for name, member in MEMBERS.items():
-                state |= nest(name, member.fit(rows, task.y[train], len(task.classes), self._seed))
+        y, classes = task.y[train], len(task.classes)
+        state = {"ids": np.array(inputs.ids[train].tolist(), str), "y": y, "classes": np.array(classes)}
+        if classes > FEW_CLASSES:  # marked, since earlier releases had the same members for any number
+            state["many"] = np.array(True)
+        tally = votes.out_of_fold(inputs.adjacencies, task, train, self._seed, by_kind="many" not in state)
+        rows = inputs.rows(train).with_columns(tally)
+        if len(set(y)) > 1:
+            for name, member in _members(state).items():
+                state |= nest(name, member.fit(rows, y, classes, self._seed))
         return state
 
     def labels(self, state: State, inputs: Inputs) -> np.ndarray:
         """The label that this fold's model knows for each row, or -1."""
-        return np.append(state["y"], -1)[pd.Index(state["ids"]).get_indexer(inputs.ids)]
+        rows, labels = inputs.ids.get_indexer(state["ids"]), np.full(len(inputs.ids), -1)
+        labels[rows[rows >= 0]] = state["y"][rows >= 0]
+        return labels
 
     def votes(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
-        return votes.tally(inputs.adjacencies, self.labels(state, inputs), prior, rows)
+        return votes.tally(inputs.adjacencies, self.labels(state, inputs), prior, rows, by_kind="many" not in state)
 
-    def score_rows(self, state: State, rows: Rows) -> np.ndarray:
-        scores = np.zeros((len(MEMBERS), len(rows.table), int(state["classes"])))
-        for at, (name, member) in enumerate(MEMBERS.items()):
-            if fitted := part(name, state):
+    def score_rows(self, state: State, rows: Rows, used: np.ndarray | None = None) -> np.ndarray:
+        scores = np.zeros((len(_members(state)), len(rows.table), int(state["classes"])))
+        for at, (name, member) in enumerate(_members(state).items()):
+            if (used is None or used[at]) and (fitted := part(name, state)):
                 scores[at] = member.score(fitted, rows)
         return scores
 
     def scores(
-        self, states: list[State], inputs: Inputs, rows: np.ndarray, shares: np.ndarray, advance: Advance
+        self,
+        states: list[State],
+        inputs: Inputs,
+        rows: np.ndarray,
+        shares: np.ndarray,
+        advance: Advance,
+        used: np.ndarray | None = None,
     ) -> np.ndarray:
         tallies = [self.votes(state, inputs, rows) for state in states]
-        scores = np.zeros((len(MEMBERS), len(rows), int(states[0]["classes"])))
-        for start in range(0, len(rows), ROWS_AT_ONCE):
+        scores = np.zeros((len(_members(states[0])), len(rows), int(states[0]["classes"])))
+
+        def score_from(start: int) -> int:
             found = inputs.rows(rows[start : start + ROWS_AT_ONCE])
             for state, tally, share in zip(states, tallies, shares, strict=True):
                 if len(at := start + np.flatnonzero(share[start : start + ROWS_AT_ONCE])):
                     some = found.take(at - start).with_columns(tally[at])
-                    scores[:, at] += self.score_rows(state, some) * share[at, None]
-            advance(len(found.table))
+                    scores[:, at] += self.score_rows(state, some, used) * share[at, None]
+            return len(found.table)
+
+        # NumPy lets go of the interpreter while it walks the trees, so these threads gain more than BLAS's own.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+            for done in pool.map(score_from, range(0, len(rows), ROWS_AT_ONCE)):
+                advance(done)
         return scores

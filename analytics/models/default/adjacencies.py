@@ -21,12 +21,22 @@ class Adjacencies:
     ties: dict[str, sparse.csr_array]
     means: dict[str, sparse.csr_array]  # the kinds that have a direction, with rows that sum to 1
     everyone: sparse.csr_array  # the mean over relations of the mean over neighbours
-    strengths: dict[str, tuple[np.ndarray, np.ndarray]]  # for each relation but follows, its weights' sums out and in
+    strengths: dict[str, np.ndarray]  # the sums of the weights, as `<relation>_out` and `_in`, for all but follows
 
 
 def row_means(matrix: sparse.csr_array) -> sparse.csr_array:
     sums = matrix.sum(axis=1)
     return sparse.diags_array(1 / np.where(sums > 0, sums, 1)).tocsr() @ matrix
+
+
+def are_few(rows: np.ndarray, matrix: sparse.csr_array) -> bool:
+    """Whether it pays to copy these rows out of the matrix."""
+    return 4 * len(rows) < matrix.shape[0]
+
+
+def at_rows(matrix: sparse.csr_array, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows of the product."""
+    return matrix[rows] @ values if are_few(rows, matrix) else (matrix @ values)[rows]
 
 
 def _matrix(data: Dataset, name: str) -> sparse.csr_array:
@@ -46,7 +56,8 @@ def follows(data: Dataset) -> sparse.csr_array | None:
 def find_adjacencies(data: Dataset) -> Adjacencies:
     everyone = nothing = sparse.csr_array((len(data),) * 2, dtype=np.float32)
     matrices = {name: _matrix(data, name) for name in data.relations if name not in FOLLOWS}
-    strengths = {name: (matrix.sum(axis=1), matrix.sum(axis=0)) for name, matrix in matrices.items()}
+    ways = {"out": 1, "in": 0}
+    strengths = {f"{name}_{way}": matrices[name].sum(axis=axis) for name in matrices for way, axis in ways.items()}
     ties: dict[str, sparse.csr_array] = {}
     if (friends := follows(data)) is not None:
         ties |= {"friends": friends, "mutuals": friends.multiply(friends.T).tocsr()}

@@ -1,16 +1,20 @@
-"""The default model's members. Each fits to plain arrays, and scores from them with NumPy alone."""
+"""The default model's members. Each fits to plain arrays, and scores from them with NumPy alone.
 
-from typing import Protocol
+Only fitting imports scikit-learn, which takes longer to import than a small collection takes to score.
+"""
+
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import rbf_kernel
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from analytics.models import State
 from analytics.models.default.signals import Rows
 from analytics.models.default.trees import Tree, pack, total
+
+if TYPE_CHECKING:
+    from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 
 class Member(Protocol):
@@ -47,6 +51,8 @@ class Contacts:
     """Logistic regression on single contacts, which keeps what their vectors blur."""
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        from sklearn.linear_model import LogisticRegression
+
         if not rows.contacts.nnz:
             return {}
         weights = np.zeros((rows.contacts.shape[1], classes), np.float32)
@@ -72,6 +78,8 @@ class Kernel:
         return np.hstack([table, 0.7 * rows.own, 0.7 * rows.smooth], dtype=np.float32)
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        from sklearn.metrics.pairwise import rbf_kernel
+
         spread = rows.table.std(axis=0)
         state = {"mean": rows.table.mean(axis=0), "scale": (spread > 1e-4) / np.maximum(spread, 1e-4)}
         points, targets = self._points(state, rows), _targets(y, classes)
@@ -87,10 +95,10 @@ class Kernel:
     def score(self, state: State, rows: Rows) -> np.ndarray:
         # scikit-learn's kernel works in float64, which takes three times as long.
         points, landmarks, gamma = self._points(state, rows), state["landmarks"], float(state["gamma"])
-        near = points @ (2 * gamma * landmarks.T)
-        near -= gamma * np.square(points).sum(axis=1, keepdims=True)
-        near -= gamma * np.square(landmarks).sum(axis=1)
-        return np.exp(near, out=near) @ state["weights"]
+        near = (2 * gamma * points) @ landmarks.T
+        near -= gamma * np.einsum("ij,ij->i", points, points)[:, None]
+        near -= gamma * np.einsum("ij,ij->i", landmarks, landmarks)
+        return np.exp(near, out=near) @ state["weights"].astype(np.float32)
 
 
 def dense(rows: Rows) -> np.ndarray:
@@ -100,7 +108,9 @@ def dense(rows: Rows) -> np.ndarray:
 class Boosted:
     """Gradient-boosted trees on everything dense: an account's own numbers, its neighbours' means and their labels."""
 
-    def estimator(self, labels: int, seed: int) -> HistGradientBoostingClassifier:
+    def estimator(self, labels: int, seed: int) -> "HistGradientBoostingClassifier":
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
         return HistGradientBoostingClassifier(
             max_iter=120,
             learning_rate=0.05,
@@ -133,7 +143,9 @@ class Boosted:
 class Forest:
     """Extremely randomised trees on the named numbers. With a few hundred profiles they are steadier than boosting."""
 
-    def estimator(self, labels: int, seed: int) -> ExtraTreesClassifier:
+    def estimator(self, labels: int, seed: int) -> "ExtraTreesClassifier":
+        from sklearn.ensemble import ExtraTreesClassifier
+
         leaf = max(2, labels // 300)
         return ExtraTreesClassifier(
             100, max_depth=12, min_samples_leaf=leaf, max_features=0.3, n_jobs=-1, random_state=seed
@@ -151,6 +163,38 @@ class Forest:
         return np.log((total(state, rows.table) + 0.02) / (state["prior"] + 0.02))
 
 
+class Centroids:
+    """How like each class's mean contacts an account's are. It is no larger than the labelled accounts' contacts."""
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        sums = (
+            sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))), (classes, len(y))) @ rows.contacts
+        )
+        lengths = np.sqrt(sums.power(2).sum(axis=1))
+        weights = (sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ sums).T.tocsr()
+        return {
+            "data": weights.data,
+            "indices": weights.indices,
+            "starts": weights.indptr,
+            "classes": np.array(classes),
+        }
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        shape = (rows.contacts.shape[1], int(state["classes"]))
+        return (rows.contacts @ sparse.csr_array((state["data"], state["indices"], state["starts"]), shape)).toarray()
+
+
+class Votes:
+    """How much more common each class is among the neighbours than among all labels. Those are the last columns."""
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        return {"prior": np.bincount(y, minlength=classes) / len(y)}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        prior = state["prior"]
+        return np.log1p(rows.table[:, -len(prior) :] / (prior + 0.1 / len(prior)))
+
+
 # The first is the one that the blend leans on when labels are few.
 MEMBERS: dict[str, Member] = {
     "linear": Linear(),
@@ -158,4 +202,11 @@ MEMBERS: dict[str, Member] = {
     "kernel": Kernel(),
     "boosted": Boosted(),
     "forest": Forest(),
+}
+# Trees and logistic regression take time and space by the square of the classes, or by classes times contacts.
+MEMBERS_FOR_MANY: dict[str, Member] = {
+    "linear": Linear(),
+    "centroids": Centroids(),
+    "kernel": Kernel(),
+    "votes": Votes(),
 }

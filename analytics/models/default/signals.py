@@ -1,13 +1,14 @@
 """What the default model knows of an account before any label: named numbers, and vectors of its words and contacts."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from analytics.dataset import Dataset
 from analytics.features.profile import PROPERTIES
@@ -15,7 +16,7 @@ from analytics.features.style import STYLE
 from analytics.features.text.counting import Vocabulary, inverse_frequency, term_matrix, users_of
 from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
-from analytics.models.default.adjacencies import Adjacencies, find_adjacencies, follows, row_means
+from analytics.models.default.adjacencies import Adjacencies, at_rows, find_adjacencies, follows, row_means
 
 # Some data sets call every verified account human, and since 2022 the mark can be bought.
 UNUSED = ("verified", "missing_verified")
@@ -23,7 +24,8 @@ UNUSED = ("verified", "missing_verified")
 CONTACTS = {"mentions": 16, "retweets": 16, "friends": 96, "followers": 96, "bio": 16}
 MOST_CONTACTS = 50_000
 TEXT_WIDTH = 128  # a wider text vector is reduced to this
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 1024
+COLUMNS_AT_ONCE = 32
 
 
 class Rows(NamedTuple):
@@ -39,44 +41,86 @@ class Rows(NamedTuple):
         return self._replace(table=np.hstack([self.table, columns]))
 
 
+@dataclass(frozen=True)
 class Inputs:
-    """The signals of `data` by a `survey`. The vectors are most of their memory, so `rows` makes those when asked."""
+    """The signals of a data set by a survey. `table` and `near` are most of their memory, and cover `chosen` only."""
 
-    def __init__(self, survey: State, data: Dataset) -> None:
-        self.ids, self.adjacencies, self._text = data.ids, find_adjacencies(data), data.x[:, len(PROPERTIES) :]
-        self._fitted = {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
-        self.contacts = _weighted_contacts(self._fitted, data, self.adjacencies.ties.get("friends"))
-        self.columns, self.table = _table(survey, data, self.adjacencies)
-        self.vector_spans = _spans({name: self._own(name, slice(0)) for name in self._fitted})  # of `own` and `smooth`
-        self.contact_spans = _spans(self.contacts)
-        present = {name: contacts.nnz for name, contacts in self.contacts.items()} | {"words": self._text.any()}
-        self._onward = {name: self._passed_on(name) for name in self._fitted if present[name]}
+    fitted: dict[str, State]  # the survey's, for each vector
+    ids: pd.Index
+    adjacencies: Adjacencies
+    text: np.ndarray
+    contacts: dict[str, sparse.csr_array]
+    chosen: np.ndarray  # rows, in order
+    columns: list[str]
+    table: np.ndarray
+    near: dict[str, np.ndarray]  # what two hops of neighbours add to each vector
+
+    @classmethod
+    def of(cls, survey: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
+        """For these `rows`, or else for all."""
+        fitted, adjacencies, text = _fitted(survey), find_adjacencies(data), data.x[:, len(PROPERTIES) :]
+        chosen = np.arange(len(data)) if rows is None else np.unique(rows)
+        contacts = _weighted_contacts(fitted, data, adjacencies.ties.get("friends"))
+        columns, table = _table(survey, data, adjacencies, chosen)
+        inputs = cls(fitted, pd.Index(data.users["id"]), adjacencies, text, contacts, chosen, columns, table, {})
+        present = {name: each.nnz for name, each in contacts.items()} | {"words": text.any()}
+        inputs.near.update({name: inputs._passed_on(name) for name in fitted if present[name]})
+        return inputs
+
+    def arrays(self) -> dict[str, Any]:
+        """All that is not in the survey or the list of accounts."""
+        own = {name: value for name, value in vars(self).items() if name in ("text", "contacts", "chosen", "table")}
+        return own | {"near": self.near, "columns": np.array(self.columns, str), "adjacencies": vars(self.adjacencies)}
+
+    @classmethod
+    def from_arrays(cls, survey: State, data: Dataset, arrays: dict[str, Any]) -> "Inputs":
+        rebuilt = {"columns": arrays["columns"].tolist(), "adjacencies": Adjacencies(**arrays["adjacencies"])}
+        return cls(_fitted(survey), pd.Index(data.users["id"]), **arrays | rebuilt)
+
+    @cached_property
+    def vector_spans(self) -> dict[str, slice]:
+        """Of `own` and `smooth`."""
+        return _spans({name: self._own(name, slice(0)) for name in self.fitted})
+
+    @property
+    def contact_spans(self) -> dict[str, slice]:
+        return _spans(self.contacts)
 
     def _passed_on(self, name: str) -> np.ndarray:
-        """What a neighbour passes on: its own vector, plus the mean of its neighbours'."""
-        span = self.vector_spans[name]
+        """The mean of what the neighbours pass on: each its own vector, plus the mean of its neighbours'."""
+        span, everyone = self.vector_spans[name], self.adjacencies.everyone
         own = np.empty((len(self.ids), span.stop - span.start), np.float32)
-        for start in range(0, len(own), ROWS_AT_ONCE):
-            own[start : start + ROWS_AT_ONCE] = self._own(name, slice(start, start + ROWS_AT_ONCE))
-        own += self.adjacencies.everyone @ own
-        return own
+        for start in range(0, len(own), 4 * ROWS_AT_ONCE):
+            own[start : start + 4 * ROWS_AT_ONCE] = self._own(name, slice(start, start + 4 * ROWS_AT_ONCE))
+        near = own if len(self.chosen) == len(own) else np.empty((len(self.chosen), own.shape[1]), np.float32)
+        for start in range(0, own.shape[1], COLUMNS_AT_ONCE):  # so that there is no second copy of the whole
+            some = own[:, start : start + COLUMNS_AT_ONCE]
+            near[:, start : start + COLUMNS_AT_ONCE] = at_rows(everyone, some + everyone @ some, self.chosen)
+        return near
 
     def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
-        fitted = self._fitted[name]
-        vectors = self._text[rows] if name == "words" else self.contacts[name][rows] @ fitted["vectors"]
-        return _vector(fitted, vectors) / np.float32(len(self._fitted) ** 0.5)
+        fitted = self.fitted[name]
+        vectors = self.text[rows] if name == "words" else self.contacts[name][rows] @ fitted["vectors"]
+        return _vector(fitted, vectors) / np.float32(len(self.fitted) ** 0.5)
 
     def rows(self, rows: np.ndarray) -> Rows:
-        own = np.hstack([np.zeros((len(rows), 0), np.float32), *(self._own(name, rows) for name in self._fitted)])
-        smooth, neighbours = own.copy(), self.adjacencies.everyone[rows]
-        for name, onward in self._onward.items():
-            smooth[:, self.vector_spans[name]] += neighbours @ onward
+        """Some of the chosen rows."""
+        own = np.hstack([np.zeros((len(rows), 0), np.float32), *(self._own(name, rows) for name in self.fitted)])
+        smooth, places = own.copy(), np.searchsorted(self.chosen, rows)
+        for name, near in self.near.items():
+            smooth[:, self.vector_spans[name]] += near[places]
         listed = [sparse.csr_array((len(rows), 0), dtype=np.float32), *(each[rows] for each in self.contacts.values())]
-        return Rows(self.table[rows], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
+        return Rows(self.table[places], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
+
+
+def _fitted(survey: State) -> dict[str, State]:
+    return {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
 
 
 def survey(data: Dataset) -> State:
     """Choose the columns that vary, and fit the vectors. All is keyed by name or id, so it applies to any export."""
+    from sklearn.utils.extmath import randomized_svd
+
     own = data.named_features()
     state = {"columns": np.array([name for name in own if name not in UNUSED and np.ptp(own[name]) > 0], str)}
     text = data.x[:, len(PROPERTIES) :]
@@ -107,39 +151,44 @@ def _weighted_contacts(
     return found
 
 
-def _table(state: State, data: Dataset, adjacencies: Adjacencies) -> tuple[list[str], np.ndarray]:
+def _table(state: State, data: Dataset, adjacencies: Adjacencies, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
     found = data.named_features()
-    table = {name: found[name] for name in state["columns"].tolist()}
-    if data.relations:
-        values = {name: column for name, column in table.items() if "missing" not in name and name not in STYLE}
-        means = adjacencies.everyone @ _side_by_side(values, len(data))  # several times quicker than a product for each
-        table |= {f"everyone:{name}": column for name, column in zip(values, means.T, strict=True)}
-        table |= _degree_columns(adjacencies)
-    return list(table), _side_by_side(table, len(data))
+    own = {name: found[name] for name in state["columns"].tolist()}
+    averaged = [name for name in own if "missing" not in name and name not in STYLE] if data.relations else []
+    degrees = _degree_columns(adjacencies, rows) if data.relations else {}
+    columns = [*own, *(f"everyone:{name}" for name in averaged), *degrees]
+    table = np.empty((len(rows), len(columns)), np.float32, order="F")
+    for at, column in enumerate(own.values()):
+        table[:, at] = column[rows]
+    for start in range(0, len(averaged), COLUMNS_AT_ONCE):  # several times quicker than a product for each
+        some = _side_by_side([own[name] for name in averaged[start : start + COLUMNS_AT_ONCE]], len(data))
+        table[:, len(own) + start :][:, : some.shape[1]] = at_rows(adjacencies.everyone, some, rows)
+    for at, column in enumerate(degrees.values(), len(own) + len(averaged)):
+        table[:, at] = column
+    return columns, table
 
 
-def _side_by_side(columns: dict[str, np.ndarray], height: int) -> np.ndarray:
-    return np.array(list(columns.values()), np.float32).reshape(-1, height).T
+def _side_by_side(columns: list[np.ndarray], height: int) -> np.ndarray:
+    return np.array(columns, np.float32).reshape(-1, height).T
 
 
-def _degree_columns(adjacencies: Adjacencies) -> dict[str, np.ndarray]:
-    """How many ties an account has, how they balance, and the same for its neighbours."""
+def _degree_columns(adjacencies: Adjacencies, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """How many ties each of `rows` has, how they balance, and the same for its neighbours."""
     degrees = {
         f"ties_{kind}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for kind, ties in adjacencies.ties.items()
     }
     for a, b in (("friends", "followers"), ("mutuals", "friends"), ("mutuals", "followers"), ("addressed", "audience")):
         if a in adjacencies.ties:
             degrees[f"{a}_to_{b}"] = degrees[f"ties_{a}"] - degrees[f"ties_{b}"]
-    own = _side_by_side(degrees, adjacencies.everyone.shape[0])
+    own = _side_by_side(list(degrees.values()), adjacencies.everyone.shape[0])
     means = {
-        kind: (adjacencies.means[kind] if kind in adjacencies.means else row_means(ties)) @ own
+        kind: at_rows(adjacencies.means[kind] if kind in adjacencies.means else row_means(ties), own, rows)
         for kind, ties in adjacencies.ties.items()
     }
-    means["two_hops"] = adjacencies.everyone @ (adjacencies.everyone @ own)
-    columns = degrees | {f"{kind}:{name}": means[kind][:, at] for at, name in enumerate(degrees) for kind in means}
-    for name, (sent, received) in adjacencies.strengths.items():
-        columns |= {f"{name}_out": np.log1p(sent), f"{name}_in": np.log1p(received)}
-    return columns
+    means["two_hops"] = at_rows(adjacencies.everyone, adjacencies.everyone @ own, rows)
+    columns = {name: column[rows] for name, column in degrees.items()}
+    columns |= {f"{kind}:{name}": means[kind][:, at] for at, name in enumerate(degrees) for kind in means}
+    return columns | {name: np.log1p(weights[rows]) for name, weights in adjacencies.strengths.items()}
 
 
 def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:

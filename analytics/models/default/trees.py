@@ -36,7 +36,7 @@ def pack(trees: list[Tree]) -> State:
 def total(state: State, x: np.ndarray) -> np.ndarray:
     """For each row of `x`, the sum of the values of its leaves. All trees go down a level at once."""
     sums = []
-    for chunk in np.split(x, range(ROWS_AT_ONCE, len(x), ROWS_AT_ONCE)):
+    for chunk in np.split(np.ascontiguousarray(x), range(ROWS_AT_ONCE, len(x), ROWS_AT_ONCE)):
         starts = np.c_[: len(chunk)] * x.shape[1]
         at = np.tile(state["roots"], (len(chunk), 1))
         for _ in state["feature"]:  # no tree is deeper than it has nodes

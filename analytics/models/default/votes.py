@@ -1,25 +1,27 @@
 """The labels of an account's neighbours, as features."""
 
+from itertools import chain
+
 import numpy as np
 from scipy import sparse
 
 from analytics.dataset import Task
 from analytics.evaluation import splits
-from analytics.models.default.adjacencies import OPPOSITES, Adjacencies
+from analytics.models.default.adjacencies import OPPOSITES, Adjacencies, are_few, at_rows
 
 FOLDS = 10
 DOUBT = 2  # votes that go to the classes' overall shares, so that one neighbour is no landslide
 TWO_HOPS = 30  # how many votes a two-hop neighbourhood has if all of it is labelled
 
 
-def tally(adjacencies: Adjacencies, labels: np.ndarray, prior: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """For `rows`, each class's share among the labelled neighbours of each kind, and two hops away. -1 is no label."""
+def tally(
+    adjacencies: Adjacencies, labels: np.ndarray, prior: np.ndarray, rows: np.ndarray, by_kind: bool = True
+) -> np.ndarray:
+    """For `rows`, each class's share among the labelled neighbours of each kind, and two hops away. -1 is no label.
 
-    def at_rows(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-        return matrix[rows] @ values if 4 * len(rows) < len(labels) else (matrix @ values)[rows]
-
+    Unless it is `by_kind`, it gives the mean of those shares.
+    """
     known = np.eye(len(prior) + 1, dtype=np.float32)[labels, :-1]
-    counts = [at_rows(ties, known) for ties in adjacencies.ties.values()]
     paths = [(adjacencies.everyone, adjacencies.everyone)]
     for kind, back in OPPOSITES.items():
         if kind in adjacencies.means:
@@ -27,13 +29,27 @@ def tally(adjacencies: Adjacencies, labels: np.ndarray, prior: np.ndarray, rows:
                 (adjacencies.means[kind], adjacencies.means[back]),
                 (adjacencies.means[back], adjacencies.means[kind]),
             ]
-    counts += [TWO_HOPS * at_rows(first, second @ known) for first, second in paths]
+    counts = chain(
+        (at_rows(ties, known, rows) for ties in adjacencies.ties.values()),
+        (TWO_HOPS * _in_two_hops(first, second, known, rows) for first, second in paths),
+    )
     shares = ((count + DOUBT * prior) / (count.sum(axis=1, keepdims=True) + DOUBT) for count in counts)
+    blocks = shares if by_kind else [sum(shares) / (len(adjacencies.ties) + len(paths))]
+    first = 1 if len(prior) == 2 else 0  # of two classes' shares, one tells the other
     # As differences from the prior, so that having no labelled neighbour looks the same in every fold.
-    return np.hstack([(share - prior)[:, len(prior) == 2 :].round(6).astype(np.float32) for share in shares])
+    return np.hstack([(block - prior)[:, first:].round(6).astype(np.float32) for block in blocks])
 
 
-def out_of_fold(adjacencies: Adjacencies, task: Task, train: np.ndarray, seed: int) -> np.ndarray:
+def _in_two_hops(first: sparse.csr_array, second: sparse.csr_array, known: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    if not are_few(rows, first):
+        return at_rows(first, second @ known, rows)
+    near, onward = first[rows], np.zeros(known.shape, known.dtype)
+    between = np.flatnonzero(np.bincount(near.indices))
+    onward[between] = at_rows(second, known, between)
+    return near @ onward
+
+
+def out_of_fold(adjacencies: Adjacencies, task: Task, train: np.ndarray, seed: int, by_kind: bool = True) -> np.ndarray:
     """The tally of each row of `train`, from the labels of other groups in `train` only."""
     prior = np.bincount(task.y[train], minlength=len(task.classes)) / len(train)
     folds, found = splits.deal(task, train, [1] * FOLDS, seed), []
@@ -41,6 +57,6 @@ def out_of_fold(adjacencies: Adjacencies, task: Task, train: np.ndarray, seed: i
         labels = np.full(len(task.y), -1)
         labels[train] = task.y[train]
         labels[fold] = -1
-        found.append(tally(adjacencies, labels, prior, fold))
+        found.append(tally(adjacencies, labels, prior, fold, by_kind))
     by_row = np.concatenate(found)[np.argsort(np.concatenate(folds))]
     return by_row[np.argsort(np.argsort(train))]

@@ -44,7 +44,7 @@ class GnnLearner:
         return {}
 
     @explaining_full_gpu()
-    def inputs(self, survey: State, data: Dataset) -> Inputs:
+    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
         relations = max(len(data.relations), 1)  # layers need one, even if it is empty
         source, target = data.edge_index
         edges = Edges(source, target, data.edge_type, data.edge_weight, len(data), len(data), relations, self._device)
@@ -101,7 +101,13 @@ class GnnLearner:
         return inputs.graph.logits(network.eval(), rows).log_softmax(dim=1).cpu().numpy()
 
     def scores(
-        self, states: list[State], inputs: Inputs, rows: np.ndarray, shares: np.ndarray, advance: Advance
+        self,
+        states: list[State],
+        inputs: Inputs,
+        rows: np.ndarray,
+        shares: np.ndarray,
+        advance: Advance,
+        used: np.ndarray | None = None,
     ) -> np.ndarray:
         scores = np.zeros((len(rows), len(states[0]["head.2.bias"])))
         for state, share in zip(states, shares, strict=True):

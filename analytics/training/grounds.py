@@ -1,0 +1,40 @@
+"""What scoring works out for a whole collection, and the reasons for any one account need again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analytics.dataset import Dataset
+from analytics.models import part
+from analytics.models.arrays import read_arrays, write_arrays
+from analytics.models.crossfit import CrossFitted
+from analytics.models.default.signals import Inputs
+from analytics.training import mix
+
+
+@dataclass(frozen=True)
+class Grounds:
+    model: CrossFitted  # as adapted to what the collection lacks
+    inputs: Any
+    known: np.ndarray  # whether the model knows anything of each row
+    shift: mix.Shift | None
+
+    @classmethod
+    def find(cls, model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, known: np.ndarray) -> "Grounds":
+        others = np.flatnonzero(mix.unlabelled(model, data) & known)
+        return cls(model, inputs, known, mix.find_shift(model, classes, data, inputs, others))
+
+    def write(self, folder: Path | None) -> None:
+        """Only the default model gives reasons, so a GNN's are not kept."""
+        if folder and isinstance(self.inputs, Inputs):
+            arrays = {"inputs": self.inputs.arrays(), "known": self.known, "lacking": self.model.lacking}
+            write_arrays(folder, arrays | {"shift": vars(self.shift) if self.shift else {}})
+
+    @classmethod
+    def read(cls, folder: Path, model: CrossFitted, data: Dataset) -> "Grounds":
+        found = read_arrays(folder)
+        inputs = Inputs.from_arrays(part("survey", model.state), data, found["inputs"])
+        shift = mix.Shift(float(kept["sharpness"]), kept["offsets"]) if (kept := found["shift"]) else None
+        return cls(model.adapted(str(found["lacking"])), inputs, found["known"], shift)
