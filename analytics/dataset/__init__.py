@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
 from analytics.dataset.tensors import read_tensor
@@ -125,7 +124,7 @@ def read_export(folder: str | Path) -> Dataset:
     if not posts.exists():  # MGTAB's download
         return data
     try:
-        style = _table(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
+        style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
         extra = np.hstack([data.extra, np.asarray_chkfinite(style, np.float32)])
     except (ValueError, KeyError, IndexError) as error:
         raise _broken(data.folder, f"{STYLE_FILE} or {posts.name} can't be read ({error!r:.100})") from error
@@ -152,7 +151,7 @@ def _read_without_style(folder: Path) -> Dataset:
         data = Dataset(
             folder,
             manifest or _mgtab_manifest(folder, x.shape[1]),
-            _table(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
+            pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
             x,
             _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
             relations,
@@ -184,15 +183,9 @@ def _mgtab_manifest(folder: Path, width: int) -> Manifest:
     )
 
 
-def _table(path: Path, categories: list[str] | None = None) -> pd.DataFrame:
-    """In one thread, since each of Arrow's would keep the memory that it has used."""
-    with pq.ParquetFile(path, read_dictionary=categories) as file:
-        return file.read(use_threads=False).to_pandas(use_threads=False)
-
-
 def _read_targets(path: Path) -> pd.DataFrame:
     """Each id and name is held once, as a category."""
-    targets = _table(path, ["kind", "target", "screen_name"])
+    targets = pd.read_parquet(path, read_dictionary=["kind", "target", "screen_name"])
     in_order = targets["target"].cat.categories.sort_values()
     targets["target"] = targets["target"].cat.reorder_categories(in_order)
     return targets.astype({"row": np.int32, "count": np.int32})

@@ -1,9 +1,9 @@
 """Scores of predictions against held-out labels. All are fractions."""
 
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from analytics.dataset import Task
 from cypher.results.models import CalibrationBin, ClassScores, Scores
@@ -20,7 +20,7 @@ class Trial(NamedTuple):
 
 def wilson_interval(share: float, count: float) -> list[float]:
     """Wilson's 95% interval, which stays honest when the share is near 0 or 1."""
-    z2 = ndtri(0.975) ** 2
+    z2 = NormalDist().inv_cdf(0.975) ** 2
     middle = (share + z2 / (2 * count)) / (1 + z2 / count)
     half = np.sqrt(z2 * (share * (1 - share) / count + z2 / (4 * count**2))) / (1 + z2 / count)
     return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]

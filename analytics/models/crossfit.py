@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax, softmax
 
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
@@ -136,7 +135,7 @@ class CrossFitted:
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         """Over all the task's classes."""
         probabilities = np.zeros((len(logits), int(self.state["classes"])))
-        probabilities[:, self.state["present"]] = softmax(logits, axis=1)
+        probabilities[:, self.state["present"]] = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
         return probabilities
 
     def predict(self, data: Dataset, advance: Advance = no_progress) -> np.ndarray:
@@ -167,6 +166,7 @@ def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     would have with as many labels in all.
     """
     from scipy.optimize import minimize
+    from scipy.special import log_softmax
 
     members, _, classes = scores.shape
     spread = (scores - scores.mean(axis=2, keepdims=True)).std(axis=(1, 2)) + 1e-6

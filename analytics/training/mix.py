@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc, entr, log_softmax, logsumexp, softmax
 
 from analytics.dataset import Dataset, Task
 from analytics.models.crossfit import CrossFitted
@@ -80,6 +79,7 @@ def find_shift(model: CrossFitted, classes: list[str], data: Dataset, inputs: An
 def estimate(held_out: np.ndarray, y: np.ndarray, others: np.ndarray) -> Shift | None:
     """From the logits of labelled and of other accounts. None unless the mixes differ beyond chance."""
     from scipy.optimize import minimize
+    from scipy.special import chdtrc, entr, log_softmax, logsumexp, softmax
 
     if _separation(softmax(held_out, axis=1), y) < LEAST_SEPARATION:
         return None

@@ -3,7 +3,6 @@
 import numpy as np
 import pyarrow.parquet as pq
 from scipy import sparse
-from scipy.special import logsumexp, softmax
 
 from analytics.dataset import ENCODER, Dataset
 from analytics.features.extra import ACTIVITY
@@ -66,7 +65,7 @@ class Explainer:
             logits = shift.logits(logits)
             logits, changed = np.vstack([logits, logits[0] - shift.offsets]), [*changed, wording.MIX]
         best = int(logits[0].argmax())
-        odds = logits[:, best] - logsumexp(np.delete(logits, best, axis=1), axis=1)
+        odds = logits[:, best] - np.logaddexp.reduce(np.delete(logits, best, axis=1), axis=1)
         effects = dict(zip(changed, (odds[0] - odds[1:]).tolist(), strict=True))
         strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= LEAST_EFFECT]
         weights = np.mean(
@@ -80,7 +79,7 @@ class Explainer:
             screen_name=handles.get(account),
             model=self._saved.card.id,
             prediction=self._saved.card.classes[model.state["present"][best]],
-            confidence=float(softmax(logits[0])[best]),
+            confidence=float(model.probabilities(logits[:1]).max()),
             features=self._reasons(row, {name: effects[name] for name in strongest}),
             terms=self._terms(row, weights) if "words" in strongest else [],
             contacts=[Contact(id, handles.get(id), name) for id, name in contacts],

@@ -32,8 +32,8 @@ _SCALES = {
     "often": (("often", "more often"), ("rarely", "less often")),
     "much": (("a lot", "more"), ("little", "less")),
     "old": (("old", "older"), ("new", "newer")),
-    "late": (("late", "later"), ("early", "earlier")),
 }
+_SCALES |= {"few": _SCALES["many"][::-1], "new": _SCALES["old"][::-1]}
 # Both tables complete "They ...".
 _FLAGS = {
     "profile_use_background_image": "show a background image",
@@ -54,7 +54,7 @@ _AMOUNTS = {
     "listed_count": "are on {many} lists",
     "statuses_count": "have posted {many} tweets in all",
     "favourites_count": "have given {many} likes",
-    "created_at": "were created {late}",
+    "created_at": "are {new}",
     "account_age": "are {old}",
     "screen_name_length": "have a {long} handle",
     "screen_name_digits": "have {many} digits in their handle",
@@ -131,8 +131,8 @@ _AMOUNTS = {
     "ties_audience": "are mentioned or retweeted by {many} accounts",
     "ties_sharers": "have {many} ties by hashtags or links",
     "friends_to_followers": "follow {many} collected accounts per follower",
-    "mutuals_to_friends": "are followed back {often}",
-    "mutuals_to_followers": "follow back {often}",
+    "mutuals_to_friends": "have {few} one-way follows",
+    "mutuals_to_followers": "have {few} one-way followers",
     "addressed_to_audience": "give {many} mentions or retweets per one received",
     "mention_out": "mention collected accounts {much}",
     "mention_in": "are mentioned {much}",
@@ -180,5 +180,5 @@ def _missing(name: str, missing: bool) -> str:
 
 def _of_one(phrase: str) -> str:
     verb, rest = phrase.split(" ", 1)
-    verb = {"have": "has", "are": "is", "were": "was"}.get(verb, f"{verb}s")
+    verb = {"have": "has", "are": "is"}.get(verb, f"{verb}s")
     return f"It {verb} {rest.replace('their', 'its')}"

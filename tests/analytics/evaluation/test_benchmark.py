@@ -14,10 +14,10 @@ from analytics.evaluation import benchmark as comparing
 from analytics.evaluation import metrics
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial
-from analytics.models.classic import Majority
 from analytics.models.gnn import networks, trainer
 from analytics.models.gnn.networks import NETWORKS
 from analytics.models.registry import MODELS, SETS
+from analytics.models.simple import Majority
 from cypher.errors import FlocklensError
 from cypher.results.models import ClassScores
 from tests.samples import command
@@ -123,6 +123,7 @@ def test_the_command_runs_mgtabs_download_under_its_protocol(mgtab):
     results = json.loads(command("analytics", *line, "--json").stdout)
     assert [result["model"] for result in results] == ["forest", "default"]
     assert {"accuracy", "accuracy_std", "macro_f1", "macro_f1_std", "mcc", "auc"} < results[0].keys()
+    assert results[0]["accuracy_std"] is None  # of one seed
     assert "250 labelled accounts; random 70:20:10" in results[0]["protocol"]
     assert "relations: follower, friend; F1 is macro-F1" in results[0]["protocol"]
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ def data(exports):
 
 @pytest.fixture(scope="module")
 def inputs(data):
-    return signals.Inputs(signals.survey(data), data)
+    return signals.Inputs.of(signals.survey(data), data)
 
 
 @pytest.mark.slow
@@ -52,7 +53,7 @@ def test_an_account_is_scored_by_a_model_that_saw_none_of_its_group(data):
 def test_neighbours_labels_come_from_other_groups_in_the_training_set_only(data, inputs, monkeypatch):
     task, train, shown = replace(data.task("stance"), groups=np.arange(len(data)) // 4), np.arange(200)[::-1], []
 
-    def spy(adjacencies, labels, prior, rows):
+    def spy(adjacencies, labels, prior, rows, by_kind):
         shown.append(labels >= 0)
         return np.column_stack([rows, np.full(len(rows), len(shown) - 1)])
 
@@ -97,6 +98,26 @@ def test_scores_are_the_same_in_parts_of_any_size(data, monkeypatch):
     assert done == [70, 70, 70, 70, 20]
 
 
+def test_inputs_for_a_few_rows_are_those_of_all(data, inputs):
+    few, labels, prior = np.array([200, 3, 77]), data.task("stance").y, np.full(3, 1 / 3)
+    ours, theirs = signals.Inputs.of(signals.survey(data), data, few).rows(few), inputs.rows(few)
+    assert np.array_equal(dense(ours), dense(theirs))
+    tally = partial(votes.tally, inputs.adjacencies, labels, prior)
+    assert np.array_equal(tally(few), tally(np.arange(len(data)))[few])
+
+
+def test_many_classes_are_learnt_by_a_model_that_is_no_larger(data):
+    stance, sizes = data.task("stance"), []
+    for parts in (4, 16):  # of each stance, at random
+        y = stance.y * parts + np.arange(len(data)) % parts
+        y = np.where(np.bincount(y)[y] >= 3, y, -1)
+        task, model = replace(stance, classes=list(map(str, range(3 * parts))), y=y), CrossFitted("default", Setup())
+        model.fit(data, task, np.flatnonzero(y >= 0), NONE)
+        assert (model.predict(data).argmax(axis=1) // parts == stance.y).mean() > 0.6
+        sizes.append(sum(array.nbytes for array in model.state.values()))
+    assert sizes[1] < 1.5 * sizes[0]
+
+
 def test_a_class_without_labels_is_never_predicted(data):
     task = data.task("stance")
     model = CrossFitted("default", Setup())
@@ -106,5 +127,5 @@ def test_a_class_without_labels_is_never_predicted(data):
     assert np.allclose(probabilities.sum(axis=1), 1)
 
 
-def test_every_feature_has_a_name_in_words(data, inputs):
-    assert not any("_" in feature_name(name) for name in [*inputs.columns, *data.named_features()])
+def test_every_feature_has_a_name_in_words(data):
+    assert not any("_" in feature_name(name) for name in [*data.degrees, *data.named_features()])

@@ -49,6 +49,7 @@ def test_information_gain_ranks_a_feature_that_gives_the_label_away_first(inquir
 
 def test_relations_are_tried_singly_and_combined(inquiry):
     found = accuracies("relations", replace(inquiry, models=["gcn"], device="cpu"))  # a tree would read no edge
+    assert {row["accuracy_std"] for row in studies.read(inquiry.out).rows} == {None}  # of one seed
     assert {"follower", "hashtag", "follower + friend", "mention + reply + quote"} < set(found.index)
     assert found.hashtag > found.reply + 0.2  # each side has its hashtags, while replies cross the sides
     assert found["follower + friend"] > found.reply + 0.1

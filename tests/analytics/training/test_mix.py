@@ -9,7 +9,9 @@ from scipy.special import softmax
 from analytics.dataset import read_export
 from analytics.evaluation.metrics import calibration_error
 from analytics.training import fitting, mix, saved, scoring
-from analytics.training.reasons import MIX, Explainer
+from analytics.training.grounds import Grounds
+from analytics.training.reasons import Explainer
+from analytics.training.wording import MIX
 
 
 def draw(counts, apart, seed=0):
@@ -64,7 +66,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
 
     card = fitting.train(data, "bot", tmp_path / "model")
     model = saved.load(tmp_path / "model")
-    table, report = scoring.score(model, data)
+    table, report = scoring.score(model, data, keep=tmp_path / "grounds")
     pd.testing.assert_frame_equal(table, pd.read_parquet(model.folder / saved.PREDICTIONS), atol=1e-5)
     assert "bot has 50% of the model's labels" in report.warnings[-1]
     assert "bot has 50% of the model's labels" in card.protocol
@@ -76,7 +78,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
     assert chance.mean() < 0.07 < before[:, 1].mean()
 
     id, prediction, confidence = table[~labelled & ~says_bot].nsmallest(1, "confidence").to_numpy()[0]
-    found = Explainer(model, scoring.as_trained(model, data)).explain(id)
+    found = Explainer(model, data, Grounds.read(tmp_path / "grounds", model.model, data)).explain(id)
     assert (found.prediction, found.confidence) == (prediction, pytest.approx(confidence, abs=1e-4))
     assert MIX in [reason.reason for reason in found.features]
 

@@ -1,5 +1,9 @@
 import json
+import re
 import shutil
+import subprocess
+import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -7,7 +11,8 @@ import pytest
 
 from analytics.dataset import read_export
 from analytics.models.gnn import trainer
-from analytics.training import fitting, saved, scoring
+from analytics.training import fitting, saved, scoring, wording
+from analytics.training.grounds import Grounds
 from analytics.training.predictions import explain_on_graph, predict_on_graph, train_on_graph
 from analytics.training.reasons import Explainer
 from cypher.errors import FlocklensError
@@ -68,7 +73,7 @@ def test_unlike_data_is_said_to_be_so(exports, models):
 def test_reasons_name_the_planted_words_and_real_neighbours(exports, models):
     model, data = saved.load(models / "full"), read_export(exports / "full")
     predictions, y = scoring.score(model, data)[0], data.task("stance").y
-    explainer = Explainer(model, scoring.as_trained(model, data))
+    explainer = Explainer(model, data, scoring.find_grounds(model, data)[0])
     for id, prediction, confidence in predictions.nlargest(5, "confidence").to_numpy():
         found = explainer.explain(id)
         assert (found.id, found.prediction, found.confidence) == (
@@ -104,7 +109,44 @@ def test_other_files_are_never_replaced_by_a_model(exports, tmp_path):
         fitting.train(read_export(exports / "profiles"), "bot", tmp_path)
 
 
-def test_predictions_in_the_graph_name_their_model(exports, models, graph, collection):
+def test_kept_grounds_give_the_same_reasons_for_a_model_that_was_adapted(exports, models, tmp_path):
+    model, data = saved.load(models / "full"), read_export(exports / "other")
+    grounds = scoring.find_grounds(model, data)[0]
+    grounds.write(tmp_path / "grounds")
+    kept = Grounds.read(tmp_path / "grounds", model.model, data)
+    assert kept.model.lacking == "acquaintances"
+    for id in data.users["id"][:3]:
+        assert Explainer(model, data, kept).explain(id) == Explainer(model, data, grounds).explain(id)
+
+
+def test_every_reason_is_a_short_sentence(exports, models):
+    columns = scoring.find_grounds(saved.load(models / "full"), read_export(exports / "full"))[0].inputs.columns
+    own = [name for name in read_export(exports / "full").named_features() if "verified" not in name]
+    for name, high in product([*columns, *own, *(f"everyone:{name}" for name in own)], (True, False)):
+        assert re.fullmatch(r"[A-Z][^_:{]{15,150}", wording.sentence(name, high, 0.5))
+    assert wording.sentence("followers_count", True, 0.829) == "It has more followers than 82% of accounts"
+    assert wording.sentence("geo_enabled", False, 0.6) == "It does not share its location"
+    assert wording.sentence("friends:ties_sharers", False, 0.72) == (
+        "Accounts that it follows have few ties by hashtags or links (fewer than for 72% of accounts)"
+    )
+
+
+def test_the_default_model_never_imports_torch(exports, tmp_path):
+    script = """
+import sys
+from analytics import refresh, sides
+from analytics.dataset import read_export
+from analytics.training import fitting, predictions, saved, scoring
+data = read_export(sys.argv[1])
+fitting.train(data, "bot", sys.argv[2])
+model = saved.load(sys.argv[2])
+predictions.Explainer(model, data, scoring.find_grounds(model, data)[0]).explain(data.users["id"][0])
+assert "torch" not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", script, exports / "profiles", tmp_path / "model"]).returncode == 0
+
+
+def test_predictions_in_the_graph_name_their_model(exports, models, graph, collection, monkeypatch):
     loader.load(graph.project, [exports / "users.jsonl"])
     (graph.project.path / "follows.csv").write_text("follower,followee\nunknown,10000000001\n")
     loader.load(graph.project, [graph.project.path / "follows.csv"])
@@ -122,5 +164,10 @@ def test_predictions_in_the_graph_name_their_model(exports, models, graph, colle
     import_labels(graph.project, collection / "bot.csv", "bot")
     first, second = (train_on_graph(graph, "bot", fitting.TrainingOptions(seed=seed)).id for seed in (0, 1))
     assert nodes(graph, "User")["10000000001"]["model_bot"] == second
+    with monkeypatch.context() as patch:
+        patch.delattr(scoring, "find_grounds")  # training has left them
+        found = explain_on_graph(graph, "bot", "10000000001")
+    shutil.rmtree(graph.project.path / "cache")
+    assert explain_on_graph(graph, "bot", "10000000001") == found
     assert predict_on_graph(graph, graph.project.path / "models" / f"bot.{first}").model == first
     assert explain_on_graph(graph, "bot", "10000000001").model == first
