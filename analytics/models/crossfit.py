@@ -127,9 +127,9 @@ class CrossFitted:
         return self.learner.scores(models, inputs, rows, shares, advance, used)
 
     def logits_of(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
-        """Each row's logits, as if it were in its entry of `folds`."""
+        """Each row's logits, as if it were in its entry of `folds`. Members without a weight are not asked."""
         pools = self.state["pools"]
-        used = pools[np.unique(folds), : -len(self.state["present"])].any(axis=0)  # the members with a weight
+        used = np.count_nonzero(pools[np.unique(folds), : -len(self.state["present"])], axis=0) > 0
         return _pool_by_fold(pools, self._scores(inputs, rows, folds, advance, used), folds)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ class Explainer:
         return row
 
     def _handles(self, ids: list[str]) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for table, key in ((self._data.targets, "target"), (self._data.users, "id")):
             if "screen_name" in table:
                 named = table.loc[table[key].isin(ids), [key, "screen_name"]].drop_duplicates(key).dropna()

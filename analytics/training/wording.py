@@ -127,7 +127,7 @@ _AMOUNTS = {
     "ties_friends": "follow {many} collected accounts",
     "ties_followers": "have {many} followers in the collection",
     "ties_mutuals": "have {many} mutual followers in the collection",
-    "ties_addressed": "mention or retweet {many} collected accounts",
+    "ties_addressed": "have mentioned or retweeted {many} collected accounts",
     "ties_audience": "are mentioned or retweeted by {many} accounts",
     "ties_sharers": "have {many} ties by hashtags or links",
     "friends_to_followers": "follow {many} collected accounts per follower",

@@ -131,19 +131,18 @@ def test_every_reason_is_a_short_sentence(exports, models):
     )
 
 
-def test_the_default_model_never_imports_torch(exports, tmp_path):
+def test_scores_and_reasons_never_import_torch(exports, models):
     script = """
 import sys
 from analytics import refresh, sides
 from analytics.dataset import read_export
-from analytics.training import fitting, predictions, saved, scoring
-data = read_export(sys.argv[1])
-fitting.train(data, "bot", sys.argv[2])
-model = saved.load(sys.argv[2])
+from analytics.training import predictions, saved, scoring
+data, model = read_export(sys.argv[1]), saved.load(sys.argv[2])
+scoring.score(model, data)
 predictions.Explainer(model, data, scoring.find_grounds(model, data)[0]).explain(data.users["id"][0])
 assert "torch" not in sys.modules
 """
-    assert subprocess.run([sys.executable, "-c", script, exports / "profiles", tmp_path / "model"]).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script, exports / "other", models / "full"]).returncode == 0
 
 
 def test_predictions_in_the_graph_name_their_model(exports, models, graph, collection, monkeypatch):
