@@ -1,7 +1,6 @@
 """Real signals, at chosen steps of real commands. The same command must then end in an unbroken run's graph."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -18,11 +17,15 @@ from ingest import loader, synthetic
 from tests.conftest import emptied
 from tests.samples import command, dump, user, write_lines
 
+resource = pytest.importorskip("resource", reason="Windows has neither these limits nor these signals")
+
 # Runs a command, and sends a signal to a process when a step has advanced for the n-th time.
 DOOMED = """
 import importlib, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits deafness to Ctrl-C
 from cypher.output import progress
+from ingest.store import sync
+sync.WORTH_IMPORTER = 0
 step, count, victim, how, script = sys.argv[1:6]
 seen = []
 def listen(name, share):
