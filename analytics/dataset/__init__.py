@@ -4,7 +4,6 @@ Features and weights are memory-mapped. Edges are held in narrower integers than
 """
 
 import json
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +13,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import torch
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
+from analytics.dataset.tensors import read_tensor
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from analytics.features.style import style_features
 from cypher.errors import FlocklensError, unknown_task
@@ -26,6 +25,7 @@ from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
 from cypher.serialise import from_json
 
 if TYPE_CHECKING:
+    from torch import Tensor
     from torch_geometric.data import Data, HeteroData
 
 ENCODER = "text_encoder.parquet"
@@ -228,13 +228,8 @@ def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
     if not (folder / name).exists():
         raise _broken(folder, f"{name} is missing")
     try:
-        return (
-            torch.load(folder / name, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(folder / name))
-            .detach()
-            .numpy()
-            .astype(dtype, copy=False)
-        )
-    except Exception as error:  # torch reports a damaged file in many ways
+        return read_tensor(folder / name).astype(dtype, copy=False)
+    except Exception as error:  # a damaged file fails in many ways
         raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error
 
 
@@ -244,7 +239,9 @@ def _broken(folder: Path, fault: str) -> FlocklensError:
     )
 
 
-def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]:
+def _node_attributes(data: Dataset, task: str | None) -> dict[str, "Tensor"]:
+    import torch
+
     arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest.tasks}
     if task:
         arrays["y"] = data.task(task).y
@@ -253,6 +250,7 @@ def _node_attributes(data: Dataset, task: str | None) -> dict[str, torch.Tensor]
 
 def load_data(folder: str | Path, task: str | None = None) -> "Data":
     """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
+    import torch
     from torch_geometric.data import Data
 
     data = _read_without_style(Path(folder))
@@ -262,6 +260,7 @@ def load_data(folder: str | Path, task: str | None = None) -> "Data":
 
 def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
     """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
+    import torch
     from torch_geometric.data import HeteroData
 
     data = _read_without_style(Path(folder))
