@@ -1,5 +1,6 @@
 """Latent semantic analysis: TF-IDF of all an account's posts, then a truncated SVD."""
 
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
@@ -7,8 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from analytics.features.text.counting import Vocabulary, count_terms, inverse_frequency, terms_of, users_of
 from cypher.output.progress import step
@@ -16,6 +15,7 @@ from cypher.output.progress import step
 WIDTH = 64
 MAX_TERMS = 50_000
 MOST_ENTRIES = 10_000_000  # 200 uses of a term, on average
+ROWS_AT_ONCE = 1024
 
 
 def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
@@ -23,6 +23,8 @@ def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
 
     Of a large matrix, they are those of a random sample of its rows.
     """
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and a fitted encoder does without it
+
     if matrix.nnz > MOST_ENTRIES:
         matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MOST_ENTRIES / matrix.nnz]
     found = np.zeros((matrix.shape[1], width), np.float32)
@@ -39,7 +41,12 @@ def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     np.log(weighted.data, out=weighted.data)
     weighted.data += 1
     weighted.data *= idf[weighted.indices]
-    return normalize(weighted, copy=False) if weighted.nnz else weighted
+    # Each row is summed in order and in float64, as scikit-learn's `normalize` does: saved trees depend on the digits.
+    for start in range(0, weighted.shape[0], ROWS_AT_ONCE):
+        ends = weighted.indptr[start : start + ROWS_AT_ONCE + 1]
+        values, rows = weighted.data[ends[0] : ends[-1]], np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+        values /= np.sqrt(np.bincount(rows, values * values))[rows]
+    return weighted
 
 
 class Lsa:
@@ -71,7 +78,9 @@ class Lsa:
 
     def weigh_one(self, texts: list[str]) -> sparse.csr_array:
         """The TF-IDF of one account's posts, as one row."""
-        used = [number for terms in self._split(" ".join(texts).split()) for number in terms]
+        chunks = Counter(" ".join(texts).split())
+        split = zip(self._split(list(chunks)), chunks.values(), strict=True)
+        used = [number for terms, count in split for number in list(terms) * count]
         return tf_idf(sparse.csr_array(np.bincount(used, minlength=len(self.terms))[None]), self.idf)
 
     def encode(self, posts: Path, rows: int) -> np.ndarray:

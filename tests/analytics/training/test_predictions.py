@@ -131,7 +131,7 @@ def test_every_reason_is_a_short_sentence(exports, models):
     )
 
 
-def test_scores_and_reasons_never_import_torch(exports, models):
+def test_scores_and_reasons_import_neither_torch_nor_scikit_learn(exports, models):
     script = """
 import sys
 from analytics import refresh, sides
@@ -140,7 +140,7 @@ from analytics.training import predictions, saved, scoring
 data, model = read_export(sys.argv[1]), saved.load(sys.argv[2])
 scoring.score(model, data)
 predictions.Explainer(model, data, scoring.find_grounds(model, data)[0]).explain(data.users["id"][0])
-assert "torch" not in sys.modules
+assert not {"torch", "sklearn"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script, exports / "other", models / "full"]).returncode == 0
 
