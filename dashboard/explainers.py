@@ -1,4 +1,4 @@
-"""Keeps the latest models ready to give reasons, since reading one takes seconds."""
+"""Keeps the latest models ready to give reasons, since opening one takes a second or more."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from analytics.training.reasons import Explainer
 
 KEPT = 2
-LARGE = 200_000  # accounts. Only one model of this size is kept, since each takes gigabytes.
+LARGE = 200_000  # accounts. Only one model of this size is kept, since each takes over a gigabyte.
 _latest: list[str] = []
 
 

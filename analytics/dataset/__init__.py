@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
-from analytics.dataset.tensors import read_tensor
+from analytics.dataset.tensors import has_file, read_tensor
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from analytics.features.style import style_features
 from cypher.errors import FlocklensError, unknown_task
@@ -138,7 +138,7 @@ def _read_without_style(folder: Path) -> Dataset:
     try:
         manifest = read_manifest(folder) if (folder / MANIFEST).exists() else None
         if manifest:
-            if lost := [name for name in manifest.files if not (folder / name).exists()]:
+            if lost := [name for name in manifest.files if not has_file(folder / name)]:
                 raise _broken(folder, f"{lost[0]} is missing")
         elif (folder / "users.parquet").exists():
             raise _broken(folder, f"{MANIFEST} is missing")
@@ -225,7 +225,7 @@ def _numbers(folder: Path, name: str, dtype: type, bound: int, beyond: str) -> n
 
 
 def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
-    if not (folder / name).exists():
+    if not has_file(folder / name):
         raise _broken(folder, f"{name} is missing")
     try:
         return read_tensor(folder / name).astype(dtype, copy=False)

@@ -17,7 +17,7 @@ import pandas as pd
 from analytics import lists
 from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
-from analytics.dataset.tensors import read_tensor, write_tensor
+from analytics.dataset.tensors import name_in_export, read_tensor, save_for_torch, write_tensor
 from analytics.features import profile
 from analytics.features.extra import extra_features
 from analytics.features.style import style_features
@@ -77,7 +77,8 @@ def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) 
     ):
         graph.project.note_copy("export", out)
         for path in folder.iterdir():
-            shutil.copyfile(path, staging / path.name)
+            target = staging / name_in_export(path.name)
+            (shutil.copyfile if target.name == path.name else save_for_torch)(path, target)
     return read_manifest(out)
 
 
@@ -211,5 +212,5 @@ def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
         tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
     with writing(folder / "users.parquet") as staged:
         users.to_parquet(staged, index=False)
-    files = sorted(path.name for path in folder.iterdir())
+    files = sorted(name_in_export(path.name) for path in folder.iterdir())
     write_private(folder / MANIFEST, json.dumps(to_json(replace(manifest, tasks=tasks, files=files)), indent=1))

@@ -19,6 +19,7 @@ from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.graph import Graph
 from cypher.graph.statements import statement
+from cypher.labels import renames
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.groups import Account
@@ -48,7 +49,9 @@ def make_sides(graph: Graph, task: str, seeds: Mapping[str, Iterable[str]], text
     def seed(term: str) -> Seed:
         return Seed(term, id_hash=terms.id_hash(analyst.identify(graph, term)) if term.startswith("@") else None)
 
-    checked = {name: list(map(seed, listed)) for name, listed in read_seeds(task, seeds).items()}
+    today, checked = renames.read(graph.project, task), dict[str, list[Seed]]()
+    for name, listed in read_seeds(task, seeds).items():
+        checked.setdefault(today.get(name, name), []).extend(map(seed, listed))
     return _make(graph, task, checked, ExportOptions.of(text), again=False)
 
 

@@ -21,6 +21,7 @@ from analytics.training.scoring import ScoringReport
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
+from cypher.labels import renames
 from cypher.output.progress import step
 from cypher.project import Project
 from cypher.query import analyst
@@ -131,6 +132,8 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
                 scoring.find_grounds(model, data, graph.project.path / "cache")[0].write(folder)
 
         grounds = Grounds.read(kept.provide(model.card, data.folder / GROUNDS, make), model.model, data)
+        today = renames.read(graph.project, task)
+        model = replace(model, card=replace(model.card, classes=[today.get(name, name) for name in model.card.classes]))
         if result.seeded:
             agreed = labels.read(graph.project, task, "training").agreed() if result.sides else {}
             yield _SeededExplainer(model, data, grounds, agreed)

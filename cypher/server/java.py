@@ -90,7 +90,7 @@ def command(*parts: str) -> list[str]:
 
     folders = {part: jars.fetch(part) for part in parts}
     java = [str(JAVA), *FLAGS, f"-Xmx{min(memory_share(), MOST_HEAP)}m", "-cp"]
-    shared = archive.flags([*java, str(folders["server"] / "*")], JAVA_VERSION, folders["server"])
+    shared = archive.flags([*java, str(folders["server"] / "*")], str(JAVA_VERSION), folders["server"])
     return [*java, os.pathsep.join(str(folder / "*") for folder in folders.values()), *shared]
 
 

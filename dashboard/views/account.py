@@ -189,7 +189,7 @@ def _reasons(context: Context, id: str, task: str) -> None:
     assert record
     try:
         with (
-            st.spinner("Reading the model. After a training, that takes a while once."),
+            st.spinner("Reading the model..."),
             connection.recording(),
         ):
             found = explainers.get(context.graph, record).explain(id)
