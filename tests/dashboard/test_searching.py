@@ -50,7 +50,7 @@ def test_a_search_is_counted_sorted_downloaded_and_gone_back_to(new_tab):
     tab.shows("30 posts")
     expect(tab.main.get_by_role("textbox", name="Hashtag")).to_have_value("")
 
-    tab.open("posts?words=vote&from=2024-03-09&to=2024-03-01", "From comes after")
+    tab.open("posts?words=vote&from=2024-03-09&to=2024-03-01", "must not come after")
     expect(tab.main).not_to_contain_text("--since")
     expect(tab.main.get_by_role("textbox", name="Words")).to_have_value("vote")
 
