@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +27,7 @@ _TERM = regex.compile(
     rf"([{_UNSPACED}]+)|([#@]?[[\p{{L}}\p{{M}}\p{{N}}_]--[{_UNSPACED}\ufe0f]]{{1,60}}|\p{{Extended_Pictographic}})",
     regex.V1,
 )
+_ASCII_TERM = re.compile(r"[#@]?[a-z0-9_]{1,60}")  # _TERM, for text that needs none of its tables
 _LINK = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*)[!-~]*")
 
 
@@ -32,8 +36,13 @@ def terms_of(chunk: str) -> list[str]:
 
     Scripts that put no spaces between words give each pair of neighbouring characters.
     """
-    if chunk.isascii() and chunk.isalpha():
-        return [chunk.lower()]
+    if chunk.isascii():
+        if chunk.isalpha():
+            return [chunk.lower()]
+        if "://" not in chunk:
+            return _ASCII_TERM.findall(chunk.lower())
+        if (link := _LINK.fullmatch(chunk.lower())) and link[1]:
+            return [link[1]]
     chunk = _normalised(chunk).casefold()
     terms = [site for site in _LINK.findall(chunk) if site]
     for unspaced, word in _TERM.findall(_LINK.sub(" ", chunk) if terms else chunk):
@@ -80,8 +89,9 @@ def _chunks(part: tuple[pa.Array, np.ndarray, int]) -> tuple[sparse.csr_array, l
     texts, owners, rows = part
     lists = pc.utf8_split_whitespace(texts)
     chunks = lists.flatten().dictionary_encode()
-    places = (owners.astype(np.int32)[pc.list_parent_indices(lists).to_numpy()], chunks.indices.to_numpy())
-    uses = sparse.csr_array((np.ones(len(chunks), np.float32), places), (rows, len(chunks.dictionary)))
+    places = (np.repeat(owners.astype(np.int32), np.diff(lists.offsets)), chunks.indices.to_numpy())
+    # By column, owners that are in order need no sorting.
+    uses = sparse.csc_array((np.ones(len(chunks), np.float32), places), (rows, len(chunks.dictionary))).tocsr()
     return uses, chunks.dictionary.to_pylist()
 
 
@@ -103,8 +113,11 @@ def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int
         sums[-1].resize(last.shape)
         sums[-1] = sums[-1] + last
 
-    with step("Counting terms", file.metadata.num_rows) as advance:
-        for uses, chunks in workers.run(_chunks, ((each["text"], each["row"].to_numpy(), rows) for each in batches)):
+    parts = workers.run(_chunks, ((each["text"], each["row"].to_numpy(), rows) for each in batches))
+    # A second thread reads and cuts the next part, which needs little of Python, while this one finds the terms.
+    with step("Counting terms", file.metadata.num_rows) as advance, ThreadPoolExecutor(1) as reader:
+        coming: Iterable[Future[Any]] = (reader.submit(next, parts, None) for _ in count())
+        for uses, chunks in takewhile(bool, workers.results_in_order(coming, 1)):
             sums.append(_terms(uses, chunks, split, width))
             while len(sums) > 1 and sums[-1].nnz * 1.5 >= sums[-2].nnz:  # one running sum would take quadratic time
                 join_last_two()
