@@ -48,7 +48,6 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         acts = actions.actions_of(snapshot, posts)
         with step("Testing against chance", 1) as advance:
             found = search.search(acts, posts, windows, ERROR_RATE, advance)
-        del acts
         ids, pairs = snapshot.ids.to_numpy(object), found.outcome.pairs
         rank_of = _ranks(pairs, len(ids))
         pairs = pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]], rank=rank_of[pairs["a"]])
@@ -59,11 +58,12 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         described = profiles.describe(graph, snapshot, strengths, posts["account"].unique())
         ways = habits.of_rings(graph, snapshot, posts, rank_of)
     meetings = joint.meetings_table(found.outcome.together, posts, ids)
+    ranks = meetings["a"].map(dict(zip(pairs["a"], pairs["rank"], strict=True)))
+    counts = joint.count_actions(meetings.assign(ring=ranks)).tolist()
     with graph.project.lock():
         numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
         ring_of = {id: number for number, strength in zip(numbers, strengths, strict=True) for id in strength.index}
         meetings["ring"] = meetings["a"].map(ring_of).astype("Int64")
-        counts = joint.joint_posts(meetings).groupby("ring")["action"].nunique()[numbers].tolist()
         rings = list(map(_ring, numbers, count(1), by_ring, described, ways, counts))
         result = Rings(
             RingSettings(windows[-1], ERROR_RATE, snapshot.settings.since, snapshot.settings.until, windows),

@@ -8,6 +8,8 @@ import pandas as pd
 from analytics.coordination.chance import OCCASION
 from cypher.project import Project
 
+_THING = ["ring", "kind", "item"]
+
 
 def evidence_file(project: Project) -> Path:
     return project.path / "results" / "coordination.parquet"
@@ -30,13 +32,29 @@ def joint_posts(meetings: pd.DataFrame) -> pd.DataFrame:
 
     A joint action is a ring's posts on one item, up to a long pause. They are numbered from 1, by ring and time.
     """
-    thing = ["ring", "kind", "item"]
-    meetings = meetings.assign(window=meetings.groupby(thing)["window"].transform("max"))
-    ends = [meetings.rename(columns={end: "account", f"tweet_{end}": "tweet", f"time_{end}": "time"}) for end in "ab"]
-    posts = pd.concat(ends)[[*thing, "account", "tweet", "time", "window"]].drop_duplicates()
+    posts = _both_ends(meetings, account="{}", tweet="tweet_{}", time="time_{}")
     posts = posts.sort_values(["ring", "time", "tweet", "kind", "item"], ignore_index=True)
-    paused = posts.groupby(thing)["time"].diff() > OCCASION * posts.pop("window")
-    actions = posts.groupby([*thing, paused.groupby([posts[key] for key in thing]).cumsum()], sort=False)
+    begun = _begins_action(posts).groupby([posts[key] for key in _THING]).cumsum()
+    posts = posts.drop(columns="window")
+    actions = posts.groupby([*_THING, begun], sort=False)
     posts = posts.assign(action=actions.ngroup() + 1, gap_seconds=posts["time"] - actions["time"].transform("min"))
     posts["time"] = np.datetime_as_string(posts["time"].to_numpy("datetime64[s]"), timezone="UTC")
     return posts.sort_values("action", kind="stable")
+
+
+def count_actions(meetings: pd.DataFrame) -> pd.Series:
+    """By ring, how many joint actions `joint_posts` has."""
+    moments = _both_ends(meetings, time="time_{}").sort_values("time", ignore_index=True)
+    return _begins_action(moments).groupby(moments["ring"]).sum()
+
+
+def _both_ends(meetings: pd.DataFrame, **columns: str) -> pd.DataFrame:
+    """The distinct ends of the meetings, with their thing's widest window. In `columns`, {} stands for a or b."""
+    things = meetings[_THING].assign(window=meetings.groupby(_THING)["window"].transform("max"))
+    ends = (things.assign(**{name: meetings[each.format(end)] for name, each in columns.items()}) for end in "ab")
+    return pd.concat(ends).drop_duplicates()
+
+
+def _begins_action(ends: pd.DataFrame) -> pd.Series:
+    """`ends` are in order of time."""
+    return ~(ends.groupby(_THING)["time"].diff() <= OCCASION * ends["window"])

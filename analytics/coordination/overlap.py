@@ -24,12 +24,15 @@ def rare(acts: pd.DataFrame) -> pd.DataFrame:
 
 
 def testable_pairs(acts: pd.DataFrame) -> int:
-    return pairs_among(rare(acts)["account"].to_numpy(), FEWEST_THINGS)
+    return pairs_among(rare(acts[["item", "account"]])["account"].to_numpy(), FEWEST_THINGS)
 
 
-def compare(acts: pd.DataFrame, population: Population, error_rate: float) -> Iterator[Outcome]:
-    """`acts` include those that nobody else shared. They may have a `source`, and how much that has `offered`."""
-    everything, testable, acts = np.bincount(acts["account"]), testable_pairs(acts), rare(acts)
+def compare(acts: pd.DataFrame, population: Population, most: float) -> Iterator[Outcome]:
+    """`most` is the p-value that a pair must reach.
+
+    `acts` include those that nobody else shared. They may have a `source`, and how much that has `offered`.
+    """
+    everything, acts = np.bincount(acts["account"]), rare(acts)
     account, item, time = (acts[name].to_numpy() for name in ("account", "item", "time"))
     index, sizes = ByAccount(account, item), np.bincount(item)[item]
     clocked = on_the_clock(time)
@@ -52,7 +55,7 @@ def compare(acts: pd.DataFrame, population: Population, error_rate: float) -> It
         np.maximum.at(longest, pair[both], np.abs(time[one[both]] - time[other[both]]))
         p_value = chance.tail(observed, trials, expected)
         compared = {"a": a, "b": b, "window": longest, "observed": observed, "expected": expected, "shared": trials}
-        compared |= {"p_value": p_value, "risk": p_value * testable / error_rate}
+        compared |= {"p_value": p_value, "risk": p_value / most}
         least = np.maximum(LEAST_RATIO * expected, LEAST_SHARE * np.minimum(everything[a], everything[b]))
         compared["enough"] = observed >= least
         yield Outcome.of(

@@ -34,12 +34,13 @@ def testable_pairs(starts: pd.DataFrame) -> int:
     return pairs_among(starts["account"].to_numpy(), FEWEST_MEETINGS) if enough else 0
 
 
-def compare(
-    starts: pd.DataFrame, causes: sparse.csr_array, population: Population, error_rate: float
-) -> Iterator[Outcome]:
-    """`causes` has a row for each post, with the things that it shares or answers. Those have tests of their own."""
+def compare(starts: pd.DataFrame, causes: sparse.csr_array, population: Population, most: float) -> Iterator[Outcome]:
+    """`most` is the p-value that a pair must reach.
+
+    `causes` has a row for each post, with the things that it shares or answers. Those have tests of their own.
+    """
     account, time, post = (starts[name].to_numpy() for name in ("account", "time", "post"))
-    index, testable = ByAccount(account, time), testable_pairs(starts)
+    index = ByAccount(account, time)
     company = np.bincount(account, count_between(time, -WINDOW, WINDOW) - 1)
     sittings = Population(index.counts, population.scheduled, population.crowd)
     for a, b in pairing.candidates(starts, WINDOW, FEWEST_MEETINGS, 5, sittings):
@@ -62,6 +63,6 @@ def compare(
         expected = np.max(means, axis=0)
         p_value = poisson.sf(observed - 1, expected)
         compared = {"a": a, "b": b, "window": WINDOW, "observed": observed, "expected": expected, "p_value": p_value}
-        compared |= {"shared": np.bincount(pair), "risk": p_value * testable / error_rate}
+        compared |= {"shared": np.bincount(pair), "risk": p_value / most}
         compared["enough"] = observed >= FEWEST_MEETINGS
         yield Outcome.of(pd.DataFrame(compared), pairing.meetings(starts, a, pair[met], one[met], other[met]), "rhythm")

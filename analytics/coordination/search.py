@@ -1,11 +1,13 @@
 """Runs every test of coordination, and shares the error rate among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.stats import binom
 
@@ -13,6 +15,7 @@ from analytics.coordination import bursts, chance, crowds, overlap, rhythm
 from analytics.coordination.outcome import Outcome, groups_of
 from analytics.coordination.pairing import Population
 from analytics.coordination.rates import on_the_clock, with_rates
+from analytics.snapshot.memory import release_memory
 from cypher.output.progress import Advance, no_progress
 
 FOR_PAIRS = 0.8  # of the error rate. Crowds, rhythm and each kind of overlap, whose signs are stronger, split the rest
@@ -33,11 +36,11 @@ def search(
     error_rate: float,
     advance: Advance = no_progress,
 ) -> Found:
-    """The chance of any false ring is at most `error_rate`. It advances by 1."""
+    """The chance of any false ring is at most `error_rate`. It advances by 1, and empties `actions` to save memory."""
     times = posts["time"].to_numpy()
     span = int(np.ptp(times)) if len(posts) else 0
     share = error_rate * (1 - FOR_PAIRS) / (2 + len(overlap.KINDS))
-    shared = {kind: acts[acts["item"].duplicated(keep=False)] for kind, acts in actions.items()}
+    shared, pools = _divided(actions, posts["collected"].to_numpy())
     # In a collection of a few minutes, everything happens at once.
     usable = [window for window in windows if span >= 10 * chance.FEWEST_OCCASIONS * window]
     rated = {(kind, window): with_rates(acts, window, times) for window in usable for kind, acts in shared.items()}
@@ -57,20 +60,46 @@ def search(
     tested = [kind for kind, pairs in testable.items() if pairs]
     sudden = [burst for (kind, window), acts in rated.items() for burst in bursts.largest(kind, acts, window)]
     del rated, timed
+    release_memory()
 
-    starts = rhythm.sitting_starts(posts)
-    if rhythm.testable_pairs(starts):
-        outcomes += rhythm.compare(starts, _causes(posts, shared), population, share)
-        tested.append("rhythm")
+    causes = _causes(posts, shared)
+    del shared
+    overlaps = list(_overlaps(pools, population, share))
+    release_memory()
     advance(0.2)
-    # Posts that are known only because others shared them are no fair sample of what their authors share.
-    collected = posts["collected"].to_numpy()
-    pools = [acts[collected[acts["post"]]] for kind, acts in actions.items() if kind in overlap.KINDS]
-    if pools := [acts for acts in pools if overlap.testable_pairs(acts)]:
-        outcomes += chain(*(overlap.compare(acts, population, share) for acts in pools))
+    starts = rhythm.sitting_starts(posts)
+    if pairs := rhythm.testable_pairs(starts):
+        outcomes += rhythm.compare(starts, causes, population, share / pairs)
+        tested.append("rhythm")
+    if overlaps:
+        outcomes += chain(*overlaps)
         tested.append("overlap")
     advance(0.2)
-    return Found(_counted_once(Outcome.merged(outcomes).settled(len(population.crowd))), sudden, tested, usable)
+    outcome = _counted_once(Outcome.merged(outcomes).settled(len(population.crowd)))
+    return Found(outcome, sudden, tested, usable)
+
+
+def _divided(
+    actions: dict[str, pd.DataFrame], collected: np.ndarray
+) -> tuple[dict[str, pd.DataFrame], list[pd.DataFrame]]:
+    """What the tests of timing need, by kind, and what those of overlap need."""
+    shared, pools = {}, []
+    for kind in list(actions):
+        acts = actions.pop(kind)
+        shared[kind] = acts.drop(columns=["source", "offered"], errors="ignore")[acts["item"].duplicated(keep=False)]
+        if kind in overlap.KINDS:
+            # Posts that are known only because others shared them are no fair sample of what their authors share.
+            pools.append(acts.drop(columns=["author", "origin"], errors="ignore")[collected[acts["post"]]])
+    return shared, pools
+
+
+def _overlaps(pools: list[pd.DataFrame], population: Population, error_rate: float) -> Iterator[list[Outcome]]:
+    """For each pool that can be tested. It empties `pools`."""
+    while pools:
+        acts = pools.pop(0)
+        release_memory()
+        if pairs := overlap.testable_pairs(acts):
+            yield list(overlap.compare(acts, population, error_rate / pairs))
 
 
 def _counted_once(outcome: Outcome) -> Outcome:
@@ -97,7 +126,7 @@ def _causes(posts: pd.DataFrame, shared: dict[str, pd.DataFrame]) -> sparse.csr_
     """Which things each post shares. It also shares the post that it answers, with that post itself."""
     answers = np.flatnonzero(posts["target"] != "")
     targets, names = pd.factorize(posts["target"].array[answers])
-    own = pd.Index(names).get_indexer(posts["id"])
+    own = pc.index_in(*(pa.array(ids, pa.large_string()) for ids in (posts["id"], names))).fill_null(-1).to_numpy()
     marks = [(np.concatenate([answers, np.flatnonzero(own >= 0)]), np.concatenate([targets, own[own >= 0]]))]
     marks += [(acts["post"].to_numpy(), acts["item"].to_numpy()) for acts in shared.values()]
     blocks = [

@@ -1,7 +1,7 @@
 """What clusters and rings have in common: ids that last, a profile, and a mix of labels and predictions."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -9,9 +9,11 @@ from cypher import labels
 from cypher.graph import Graph, accounts
 from cypher.labels import tasks
 from cypher.project import Project, state
-from cypher.results.groups import Group, Mix
+from cypher.results import ledger
+from cypher.results.groups import Clusters, Group, Mix
 
 G = TypeVar("G", bound=Group)
+T = TypeVar("T")
 
 
 def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]], reserved: int | None = None) -> list[int]:
@@ -36,6 +38,12 @@ def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]], reserved
 def use_up(project: Project, key: str, numbers: Sequence[int]) -> None:
     """Once these ids are in the graph, `renumber` never deals them again."""
     state.LAST_ID.put(project, max([state.LAST_ID.get(project, key), *numbers]), key)
+
+
+def without_gathered(project: Project, items: Iterable[T], cluster_of: Callable[[T], int]) -> list[T]:
+    """The id under which tiny clusters are gathered is no community, so nothing is said of it."""
+    stored = ledger.stored(project, Clusters)
+    return [item for item in items if not stored or cluster_of(item) != stored.gathered]
 
 
 def with_mix(graph: Graph, groups: list[G], key: str) -> list[G]:

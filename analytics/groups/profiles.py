@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from scipy import sparse
 
 from analytics.groups import words
 from analytics.snapshot import Snapshot
+from analytics.snapshot.memory import release_memory
+from analytics.snapshot.parts import by_accounts, counts_by_account, runs_of_accounts
 from cypher.graph import Graph, accounts
 from cypher.output.progress import step
 from cypher.results.groups import Account, Group, Post, SharedPost
@@ -40,6 +41,7 @@ def describe(graph: Graph, snapshot: Snapshot, groups: Sequence[pd.Series], ever
         (np.ones(len(numbers), np.float32), (group_of, numbers)), (len(sizes), len(snapshot.ids))
     )
     among, kind = pc.field("account").isin(numbers), pc.field("kind")
+    release_memory()
     with step("Describing the groups"):
         uses = {
             "hashtags": _count(snapshot, members, "uses", pc.field("item"), among & (kind == "hashtag")),
@@ -102,8 +104,8 @@ def _in_words(
     graph: Graph, snapshot: Snapshot, numbers: np.ndarray, group_of: np.ndarray, groups: int
 ) -> dict[str, Any]:
     """Each group's terms, phrases, bio words and typical posts, from these accounts, which are in order."""
-    posts = _posts(graph, snapshot, numbers)
-    author = posts["row"].to_numpy()
+    posts = _posts(snapshot, numbers)
+    author = np.searchsorted(numbers, posts["account"].to_numpy())
     bios = pa.array(snapshot.profiles(numbers, ["description"])["description"].fillna("").tolist(), pa.large_string())
 
     def by_group(usage: words.Usage, owner: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
@@ -128,18 +130,18 @@ def _members(owner: np.ndarray, owners: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(owner), np.float32), (owner, np.arange(len(owner)))), (owners, len(owner)))
 
 
-def _posts(graph: Graph, snapshot: Snapshot, numbers: np.ndarray) -> pa.Table:
+def _posts(snapshot: Snapshot, numbers: np.ndarray) -> pa.Table:
     """All of these accounts' posts; or, past MOST_POSTS, a random part of those of the busiest."""
-    with graph.project.scratch() as scratch:
-        snapshot.write_posts(numbers, scratch / "posts")
-        with pq.ParquetFile(scratch / "posts") as file:
-            rows = file.read(["row"])["row"].to_numpy()
-            kept, start, parts = np.zeros(len(rows), bool), 0, []
-            kept[_sample(np.bincount(rows), MOST_POSTS, 1)] = True
-            for batch in file.iter_batches():
-                parts.append(batch.filter(kept[start : start + len(batch)]))
-                start += len(batch)
-            return pa.Table.from_batches(parts, file.schema_arrow)
+    columns, known = ["account", "id", "kind", "text"], pc.field("known")
+    counts = counts_by_account(snapshot, "posts", known & by_accounts(numbers))
+    kept, start = np.zeros(counts.sum(), bool), 0
+    kept[_sample(counts, MOST_POSTS, 1)] = True
+    parts = []
+    for some in runs_of_accounts(counts):
+        part = snapshot.read("posts", columns, known & by_accounts(some))
+        parts.append(part.filter(kept[start : start + len(part)]))
+        start += len(part)
+    return pa.concat_tables(parts)
 
 
 def _lead(counts: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:

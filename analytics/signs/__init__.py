@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analytics.groups import without_gathered
 from analytics.signs import profile
 from analytics.signs.finding import FEWEST_POSTS
 from analytics.signs.ranking import marked_accounts, ranked_clusters
@@ -17,7 +18,6 @@ from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.period import Period
 from cypher.results import ledger
-from cypher.results.groups import Clusters
 from cypher.results.signs import SIGNS, Sign, Signs, SignTotal
 from cypher.serialise import to_json
 
@@ -73,8 +73,8 @@ def read_signs(graph: Graph) -> Signs | None:
 def with_accounts(graph: Graph, result: Signs) -> Signs:
     """Clusters change without the signs, so they are ranked when they are read."""
     marked = marked_accounts(graph)
-    found, ranked = ledger.stored(graph.project, Clusters), ranked_clusters(marked, accounts.tally(graph, "cluster"))
-    return replace(result, accounts=marked, clusters=[c for c in ranked if not found or c.cluster != found.gathered])
+    ranked = ranked_clusters(marked, accounts.tally(graph, "cluster"))
+    return replace(result, accounts=marked, clusters=without_gathered(graph.project, ranked, lambda each: each.cluster))
 
 
 def _clients(graph: Graph, snapshot: Snapshot, numbers: np.ndarray) -> pd.DataFrame:

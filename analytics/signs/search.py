@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from analytics.signs import profile, text, timing
 from analytics.signs.finding import FEWEST_POSTS, Finding
 from analytics.snapshot import Snapshot
+from analytics.snapshot.parts import by_accounts, runs_of_accounts
 from cypher.output.progress import step
 
 POSTS_AT_ONCE = 300_000
@@ -26,12 +27,11 @@ def search(snapshot: Snapshot) -> tuple[np.ndarray, list[Finding]]:
     del found
     profiles = snapshot.profiles(snapshot.rows, profile.COLUMNS).set_axis(snapshot.rows)
     findings = [profile.lifetime_rate(profiles), profile.batch(profiles)]
-    active = np.flatnonzero(posted >= FEWEST_POSTS)
-    with step("Looking for signs", len(active)) as advance:
-        for some in np.split(active, np.flatnonzero(np.diff(np.cumsum(posted[active]) // POSTS_AT_ONCE)) + 1):
-            if len(some):
-                findings += in_posts(_posts_of(snapshot, some), clock)
-                advance(len(some))
+    active = posted * (posted >= FEWEST_POSTS)
+    with step("Looking for signs", int(np.count_nonzero(active))) as advance:
+        for some in filter(len, runs_of_accounts(active, POSTS_AT_ONCE)):
+            findings += in_posts(_posts_of(snapshot, some), clock)
+            advance(len(some))
     return posted, findings
 
 
@@ -52,7 +52,6 @@ def _posts_of(snapshot: Snapshot, accounts: np.ndarray) -> pd.DataFrame:
     field = pc.field
     wanted = {name: field(name) for name in ("account", "id", "kind")} | {"time": pc.divide(field("time"), 1000)}
     wanted["text"] = pc.if_else(field("kind") == "retweet", pa.scalar("", pa.large_string()), field("text"))
-    among = (field("account") >= accounts[0]) & (field("account") <= accounts[-1])  # the range skips row groups
-    posts = snapshot.read("posts", wanted, among & field("account").isin(accounts) & _COUNTED)
+    posts = snapshot.read("posts", wanted, by_accounts(accounts) & _COUNTED)
     posts = posts.append_column("words", text.words(posts["text"])).drop_columns("text")
     return posts.sort_by([(name, "ascending") for name in ("account", "time", "id")]).to_pandas()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analytics.coordination.actions import dated_posts
 from analytics.snapshot import Snapshot, taken
+from analytics.snapshot.memory import release_memory
 from analytics.stories import describing, joining, things
 from analytics.stories.reading import Choice, Reader, members_file
 from cypher.graph import Graph, batches
@@ -52,6 +53,7 @@ def stories_in(snapshot: Snapshot) -> tuple[Stories, pd.DataFrame, list[list[str
     posts = things.Posts(dated_posts(snapshot))
     with step("Finding stories", 1) as advance:
         bundles = joining.bundles(posts, things.things_in(snapshot, posts, advance)) if len(posts) else []
+        release_memory()
         found = describing.describe(snapshot, posts, bundles) if bundles else []
     counted = [_counted(posts, story, rows) for story, rows in found]
     return Stories(len(posts), [story for story, _ in found]), describing.members_table(snapshot, posts, found), counted

@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics.groups import stop_words
 from analytics.snapshot import Snapshot
 from analytics.stories.joining import Bundle
-from analytics.stories.phrases import phrase_in, stop_words_for
+from analytics.stories.phrases import phrase_in
 from analytics.stories.things import Posts, Thing
 from cypher.results.groups import Account
 from cypher.results.stories import Amplifier, First, Part, Story
@@ -78,8 +79,8 @@ class _Describer:
         others = sorted(bundle.things[1:], key=lambda thing: -thing.accounts)
         if lead.surprise:
             said = " ".join([self._texts[self._ids[rows[0]]], *(thing.name for thing in bundle.things)])
-            stop_words = stop_words_for(set(said.casefold().split()))
-            others = [thing for thing in others if stop_words.isdisjoint(thing.name.split())]
+            common = stop_words.for_words(set(said.casefold().split()))
+            others = [thing for thing in others if common.isdisjoint(thing.name.split())]
         return Story(
             id=hashlib.sha256(f"{lead.kind} {lead.name}".encode()).hexdigest()[:10],
             rank=rank,

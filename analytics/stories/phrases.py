@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-import stopwordsiso
-
 from analytics.coordination.texts import words_of
+from analytics.groups import stop_words
 
 SHARED_BY = 0.35  # a phrase grows by a word that this share of its posts have there
 LEAST_LEFT = 0.2  # while this share of the pair's posts have all of it
@@ -38,8 +37,8 @@ def phrase_in(texts: Sequence[str], pair: str) -> str | None:
             if start + offset >= 0 and words[at][start + offset : start + offset + 1] == [word]
         }
         phrase = [word, *phrase] if offset < 0 else [*phrase, word]
-    stop_words = stop_words_for({word for each in words for word in each})
-    telling = sum(word not in stop_words for word in phrase)
+    common = stop_words.for_words({word for each in words for word in each})
+    telling = sum(word not in common for word in phrase)
     if not found or telling < (2 if len(phrase) == 2 else 1):
         return None
     spellings = Counter(
@@ -49,15 +48,5 @@ def phrase_in(texts: Sequence[str], pair: str) -> str | None:
     return spellings.most_common(1)[0][0]
 
 
-def stop_words_for(words: set[str]) -> set[str]:
-    """Those of the language with most of them among `words`. All lists at once would take "war" from English."""
-    return max(_stop_words(), key=lambda some: len(some & words))
-
-
 def _find(words: list[str], pair: list[str]) -> int | None:
     return next((at for at in range(len(words)) if words[at : at + 2] == pair), None)
-
-
-@cache
-def _stop_words() -> list[set[str]]:
-    return [stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs())]

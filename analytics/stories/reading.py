@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analytics.groups import without_gathered
 from analytics.stories.describing import iso
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
@@ -15,7 +16,6 @@ from cypher.labels import tasks
 from cypher.period import Period
 from cypher.project import Project
 from cypher.results import ledger
-from cypher.results.groups import Clusters
 from cypher.results.rings import Rings
 from cypher.results.signs import Signs
 from cypher.results.stories import STORY_KINDS, Post, Reached, Spread, Stories, Story
@@ -73,8 +73,8 @@ class Reader:
 
     def with_spread(self, stories: list[Story]) -> list[Story]:
         members = self._members([story.rank for story in stories])
-        camps, cluster_of = ledger.stored(self._graph.project, Clusters), self._graph.user_property("cluster")
-        clusters = _reached(members, {id: n for id, n in cluster_of.items() if not camps or n != camps.gathered})
+        placed = self._graph.user_property("cluster").items()
+        clusters = _reached(members, dict(without_gathered(self._graph.project, placed, lambda pair: pair[1])))
         sides = {task: _reached(members, self._sides(task)) for task in self._classes}
         rings, signs = self._share(members, Rings, "ring"), self._share(members, Signs, "signs")
         times = {rank: some.to_numpy() for rank, some in members.groupby("rank")["time"]}

@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from analytics.coordination.actions import texts_of, with_rows
 from analytics.coordination.texts import Words, same_words, word_runs, words_of
 from analytics.features.text.counting import Vocabulary
 from analytics.snapshot import Snapshot
+from analytics.snapshot.memory import release_memory
 from analytics.stories.bursts import Burst, bursts, distinct
 from cypher.output.progress import Advance, share_of
 
@@ -31,21 +33,19 @@ class Thing:
 
 
 class Posts:
-    """The rows of `dated_posts`, without their texts, and which of them answers which."""
+    """The rows of `dated_posts`, and which of them answers which."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
         self.accounts, self.times = table["account"].to_numpy(), table["time"].to_numpy()
         self.is_retweet = (table["kind"] == "retweet").to_numpy(bool)
-        self.target_rows = self.rows_of(pa.array(table["target"], pa.large_string()))
+        # Only the posts that are answered are looked up, since a hash table of all ids would be far larger.
+        ids, targets = (pa.array(table[name], pa.large_string()) for name in ("id", "target"))
+        answered = np.flatnonzero(pc.is_in(ids, targets))
+        self.target_rows = np.append(answered, -1)[pc.index_in(targets, ids.take(answered)).fill_null(-1)]
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def rows_of(self, ids: pa.Array | pa.ChunkedArray) -> np.ndarray:
-        """-1 for a post that is not here."""
-        known = pa.array(self.table["id"], pa.large_string())
-        return pc.index_in(ids, known).fill_null(-1).to_numpy().astype(np.int64)
 
     def count_accounts(self, rows: np.ndarray) -> int:
         return len(distinct(self.accounts[rows]))
@@ -60,10 +60,10 @@ class Posts:
 
 
 def things_in(snapshot: Snapshot, posts: Posts, advance: Advance) -> list[Thing]:
-    """It takes the texts out of `posts`, which are most of its memory, and advances by 1."""
+    """It advances by 1."""
     vocabulary = Vocabulary(words_of)
-    runs = list(word_runs(posts.table.pop("text"), vocabulary, share_of(advance, 0.4, len(posts))))
-    pa.default_memory_pool().release_unused()
+    runs = list(word_runs(texts_of(snapshot, posts.table, share_of(advance, 0.4, len(posts))), vocabulary))
+    release_memory()
     phrases = _phrases(posts, runs, vocabulary.terms())
     handed_over = (runs.pop(0) for _ in range(len(runs)))  # so that the words are never held twice
     found = _wordings(posts, same_words(handed_over, advance)) + phrases
@@ -108,12 +108,14 @@ def _wordings(posts: Posts, first_copy: np.ndarray) -> list[Thing]:
 
 
 def _used(snapshot: Snapshot, posts: Posts) -> list[Thing]:
-    uses = snapshot.read("uses", ["id", "kind", "item"], pc.scalar(True))
-    uses = uses.add_column(0, "row", [posts.rows_of(uses["id"])]).drop_columns("id").to_pandas()
-    uses = uses[uses["row"] >= 0].sort_values("row", kind="stable")
     found = []
-    for kind, some in uses.groupby("kind"):
-        rows, (numbers, names) = some["row"].to_numpy(), pd.factorize(some["item"], sort=True)
+    for kind in ("hashtag", "item", "link"):
+        uses = pa.concat_tables(with_rows(snapshot, posts.table, "uses", ["item"], pc.field("kind") == kind))
+        if not len(uses):
+            continue
+        rows, (numbers, names) = uses["row"].to_numpy(), pd.factorize(uses["item"].to_pandas(), sort=True)
+        order = np.argsort(rows, kind="stable")
+        rows, numbers = rows[order], numbers[order]
         if kind == "hashtag":
             found += _hashtags(posts, rows[~posts.is_retweet[rows]], numbers[~posts.is_retweet[rows]], names)
         else:

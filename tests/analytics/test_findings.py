@@ -17,7 +17,7 @@ from analytics.coordination import find_rings
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
 from analytics.report import pseudonyms, write_report
-from analytics.snapshot import Snapshot, taken
+from analytics.snapshot import taken
 from analytics.training.predictions import train_on_graph
 from cypher.errors import FlocklensError
 from cypher.graph.accounts import collected
@@ -98,10 +98,8 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
 def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, monkeypatch):
     ids, read = collected(graph), []
     some = [pd.Series(1.0, ids[:250]), pd.Series(1.0, ids[250:260])]
-    write_posts = Snapshot.write_posts
-    monkeypatch.setattr(
-        Snapshot, "write_posts", lambda own, rows, path: (read.extend(own.ids[rows]), write_posts(own, rows, path))
-    )
+    posts = profiles._posts
+    monkeypatch.setattr(profiles, "_posts", lambda own, rows: read.extend(own.ids[rows]) or posts(own, rows))
     monkeypatch.setattr(profiles, "MOST_READ", 120)
     monkeypatch.setattr(profiles, "FEWEST_READ", 20)
     with taken(graph, *profiles.TABLES) as snapshot:

@@ -33,10 +33,11 @@ def found_in(folder, posts):
     rows = [(f"p{at}", *post, "post", "")[:6] for at, post in enumerate(posts)]
     table = pd.DataFrame(rows, columns=["id", "account", "time", "text", "kind", "target"])
     table.assign(time=table["time"] * 1000, collected=True, promoted=False).to_parquet(folder / "posts")
-    words = table.assign(item=table["text"].str.split()).explode("item")[["id", "item"]].astype("string")
+    words = table.assign(item=table["text"].str.split()).explode("item")[["account", "id", "item"]]
+    words = words.astype({"item": "string"})
     tags, links = (words[words["item"].str.startswith(start, na=False)] for start in ("#", "http"))
     uses = pd.concat([tags.assign(kind="hashtag", item=tags["item"].str[1:]), links.assign(kind="link")])
-    uses.astype("string").to_parquet(folder / "uses", index=False)
+    uses.astype({"kind": "string"}).to_parquet(folder / "uses", index=False)
     names = [f"a{number}" for number in range(table["account"].max() + 1)]
     pd.DataFrame({"id": names, "screen_name": names, "followers_count": range(len(names))}).to_parquet(
         folder / "accounts"

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -250,4 +251,4 @@ def test_nearly_the_same_text_is_one_item_in_any_script():
         "ダムの建設は今すぐ中止するべきだと思いますよ",
         "good morning",
     ]
-    assert same_texts(pd.Series(texts)).tolist() == [0, -1, 0, 3, 4, 4, -1]
+    assert same_texts([pa.array(texts)]).tolist() == [0, -1, 0, 3, 4, 4, -1]

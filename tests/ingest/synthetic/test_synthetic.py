@@ -1,6 +1,7 @@
 import json
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
@@ -46,7 +47,7 @@ def test_only_rings_and_headlines_are_copies_and_the_stories_stand_out(collectio
     )
     planted = pd.read_csv(collection / "rings.csv", dtype=str).query("kind == 'text'")["user_id"]
     copied = posts["text"].str.startswith(tuple(headline for _, headline in words.HEADLINES))
-    groups = pd.Series(same_texts(posts["text"]))
+    groups = pd.Series(same_texts([pa.array(posts["text"].tolist())]))
     assert groups[~copied & ~posts["account"].isin(planted)].is_unique
     assert groups[copied].nunique() == len(words.HEADLINES)
     for _, headline in words.HEADLINES:
