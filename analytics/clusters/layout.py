@@ -81,6 +81,7 @@ def _embedded(ties: sparse.csr_array, random: np.random.Generator) -> np.ndarray
             exaggeration=EXAGGERATION,
             n_iter=200 if large else 75,
             negative_gradient_method="fft" if large else "bh",  # whichever is quicker
+            min_num_intervals=10,  # the grid still grows with the map. The usual 50 give the same map, later
         )
         found = np.array(tsne.fit(affinities=affinities, initialization=found / found.std() * 1e-4))
     # t-SNE lets go of an account whose only ties are to hubs. This draws each node towards its larger neighbours.

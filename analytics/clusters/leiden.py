@@ -6,6 +6,7 @@ import igraph
 import numpy as np
 from scipy import sparse
 
+from analytics.snapshot.memory import release_memory
 from cypher.output.progress import Advance, no_progress
 
 ITERATIONS = 2  # two more added less than 0.0002 to the modularity of real and synthetic graphs
@@ -18,6 +19,7 @@ def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advanc
     # Given an array, igraph would turn all of it into Python's lists at once.
     network, weights = igraph.Graph(ties.shape[0], zip(upper.row.data, upper.col.data, strict=True)), upper.data
     del upper
+    release_memory()
     membership = None
     for _ in range(ITERATIONS):
         membership = network.community_leiden(

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.snapshot import Snapshot
+from analytics.snapshot.memory import release_memory
 from cypher.schema import stored_names
 
 # People answer their opponents too, so these say less of being on one side. Most replies are mentions as well.
@@ -39,11 +40,13 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     names, rows = stored_names(relations), snapshot.rows
     answers = _strengths(snapshot, [name for name in names if name in ANSWERS])
     retweets, follows = (_strengths(snapshot, [name] if name in names else []) for name in ENDORSEMENTS)
-    shares = _strengths(snapshot, [name for name in names if name not in (*ANSWERS, *ENDORSEMENTS)])
     posts = [
         _unowned_posts(snapshot, kind) * ANSWERS.get(name, 1) for kind, name in _POST_KINDS.items() if name in names
     ]
-    network = network_of(rows, answers, retweets + FOLLOWING * follows, _thinned(shares, rows), posts)
+    shares = _thinned(_strengths(snapshot, [name for name in names if name not in (*ANSWERS, *ENDORSEMENTS)]), rows)
+    network = network_of(rows, answers, retweets + FOLLOWING * follows, shares, posts)
+    del shares
+    release_memory()
     return Ties(network, answers, retweets)
 
 
@@ -67,8 +70,12 @@ def network_of(
     outside = np.setdiff1d(np.arange(answers.shape[1]), rows)
     targets = sparse.hstack([one_way, endorsements[:, outside], *posts], "csr")
     targets = targets[:, _audience(targets) > 1]
-    network = sparse.block_array([[direct + direct.T, targets], [targets.T, None]], format="csr")
+    direct = direct + direct.T
+    # Blocks that are all by row are joined as they are. Any others would first be copied into a list of entries.
+    nothing = sparse.csr_array((targets.shape[1],) * 2)
+    network = sparse.block_array([[direct, targets], [targets.T.tocsr(), nothing]], format="csr")
     network.eliminate_zeros()
+    network.sort_indices()
     return network
 
 
@@ -80,7 +87,8 @@ def _thinned(shares: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
 
 
 def _columns_at(rows: np.ndarray, width: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows)), (np.arange(len(rows)), rows)), (len(rows), width))
+    places = np.array([np.arange(len(rows)), rows], np.int32)  # wider ones would spread to every product
+    return sparse.csr_array((np.ones(len(rows)), tuple(places)), (len(rows), width))
 
 
 def _audience(matrix: sparse.csr_array) -> np.ndarray:

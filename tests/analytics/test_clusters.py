@@ -1,5 +1,7 @@
 """Ties, the map, the comparison with shuffled ties, and words, on small networks without Neo4j."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -66,6 +68,17 @@ def test_two_camps_show_in_map_and_words_and_shuffled_ties_show_none():
         found[name] = strength(each, 300, community, 1, 0).words, silhouette_score(layout.places(each, 0), community)
     assert "do fall into groups" in found["camps"][0] and found["camps"][1] > 0.5
     assert "no camps" in found["shuffled"][0] and found["shuffled"][1] < 0.1
+
+
+def test_a_shuffle_of_part_of_a_large_network_scores_like_one_of_all(monkeypatch):
+    random = np.random.default_rng(0)
+    ends = random.integers(3000, size=20_000), (4000 * random.random(20_000) ** 2).astype(int)  # with hubs and targets
+    ties = sparse.csr_array((np.ones(20_000), ends), (4000, 4000))
+    ties = ties + ties.T
+    whole = strength(ties, 3000, np.zeros(4000, int), 1, 0).shuffled
+    monkeypatch.setattr(sys.modules[shuffled.__module__], "MOST_DEALT", 5000)
+    assert shuffled(ties, 3000, random).nnz == pytest.approx(10_000, rel=0.1)
+    assert strength(ties, 3000, np.zeros(4000, int), 1, 0).shuffled == pytest.approx(whole, abs=0.02)
 
 
 def test_past_its_bound_the_map_still_puts_accounts_with_their_ties(monkeypatch):
