@@ -1,6 +1,8 @@
 """A report to hand over: one HTML file that needs nothing else, with CSV tables and a GEXF file beside it."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from cypher.results.rings import own_period, wording
 
 MARK = '<meta name="generator" content="Flocklens">'
 TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
+ROWS_AT_ONCE = 50_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -74,7 +77,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "pseudonymised": pseudonymise,
         "columns": list(nodes.columns),
         "nodes": _rows(nodes),
-        "edges": _rows(tables["edges"]),
+        "edges": _edge_lines(tables["edges"]),
     }
     with (
         ledger.unless_erased(graph, record.sources),
@@ -92,8 +95,25 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     return [page, *others]
 
 
-def _rows(table: pd.DataFrame) -> Any:
-    return table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
+def _rows(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    for start in range(0, len(table), ROWS_AT_ONCE):
+        some = table.iloc[start : start + ROWS_AT_ONCE]
+        yield from some.astype(object).where(some.notna(), None).itertuples(index=False, name=None)
+
+
+def _edge_lines(edges: pd.DataFrame) -> Iterator[Markup]:
+    """In blocks. They are most of the file, and the template would escape an account's id anew for each edge."""
+    text = cache(lambda value: str(_as_text(value)))
+    for start in range(0, len(edges), ROWS_AT_ONCE):
+        some = edges.iloc[start : start + ROWS_AT_ONCE]
+        rows = zip(*(some[name].tolist() for name in ("a", "b", "weight", "kind")), strict=True)
+        yield Markup(
+            "".join(
+                f'<edge id="{number}" source="{text(a)}" target="{text(b)}" weight="{weight}" '
+                f'label="{kind}" kind="{kind}"/>\n'
+                for number, (a, b, weight, kind) in enumerate(rows, start + 1)
+            )
+        )
 
 
 def _as_text(value: Any) -> Any:

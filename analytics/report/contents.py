@@ -79,12 +79,10 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
     camps = ledger.read(graph, Clusters)
     relations = camps.settings.relations if camps else RELATION_NAMES
     with taken(graph, *stored_names(relations), period=own_period(camps)) as snapshot:
-        rows, ties = snapshot.ids[snapshot.rows].tolist(), clusters.tie_strengths(snapshot, relations)
+        rows, ties = snapshot.ids[snapshot.rows].tolist(), sparse.triu(clusters.tie_strengths(snapshot, relations))
     ids = accounts.collected(graph, settings.period) if own_period(camps) else rows
     if not ids:
         raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
-    upper, names = sparse.triu(ties).tocoo(), np.array(rows, object)
-    edges = pd.DataFrame({"a": names[upper.row], "b": names[upper.col], "weight": upper.data.round(4), "kind": "ties"})
     with suppress(TooLittleData):
         camps = camps or clusters.make_clusters(graph)
     rings, overview = ledger.read(graph, Rings) or make_rings(graph), summary.read(graph)
@@ -112,16 +110,17 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         models=models,
         audits=[assess(project, each) for each in audits.listed(project)],
     )
-    return found, _tables(graph, [*ids, *rows], tasks.names(project), edges, found)
+    return found, _tables(graph, ids, rows, ties, found)
 
 
 def _tables(
-    graph: Graph, ids: list[str], tasks: list[str], edges: pd.DataFrame, found: Contents
+    graph: Graph, ids: list[str], tied: list[str], ties: sparse.coo_array, found: Contents
 ) -> dict[str, pd.DataFrame]:
+    """`tied` are the ids of the rows and columns of `ties`."""
     rings = found.coordination
-    listed = sorted({*ids, *(member for ring in rings.rings for member in ring.members)})
+    listed = sorted({*ids, *tied, *(member for ring in rings.rings for member in ring.members)})
     keys = ["id", "screen_name", "name", "description", "cluster", "ring", "map_x", "map_y"]
-    keys += [f"{prefix}_{task}" for task in tasks for prefix in ("label", "pred", "conf")]
+    keys += [f"{prefix}_{task}" for task in tasks.names(graph.project) for prefix in ("label", "pred", "conf")]
     rows = [
         row
         for _, run in fetch.by_account(graph, statement("accounts/properties"), listed, keys=keys)
@@ -147,8 +146,21 @@ def _tables(
         ),
         "pairs": pairs,
         "evidence": posts.assign(text=[tweets.get(tweet, {}).get("text") for tweet in posts["tweet"]]),
-        "edges": pd.concat([edges, joint.assign(kind="coordinated")]),
+        "edges": _edges(pd.Index(listed), tied, ties, joint),
     }
+
+
+def _edges(ids: pd.Index, tied: list[str], ties: sparse.coo_array, joint: pd.DataFrame) -> pd.DataFrame:
+    """With categories for text, since there are about two edges for each post."""
+    places = ids.get_indexer(tied).astype(np.int32)
+    ends = {
+        end: pd.Categorical.from_codes(np.concatenate([places[at], ids.get_indexer(joint[end])]), ids)
+        for end, at in zip("ab", ties.coords, strict=True)
+    }
+    is_joint = np.repeat([False, True], [ties.nnz, len(joint)])
+    kinds = pd.Categorical.from_codes(is_joint.astype(np.int8), ["ties", "coordinated"])
+    weights = np.concatenate([ties.data.round(4), joint["weight"].to_numpy(float)])
+    return pd.DataFrame(ends | {"weight": weights, "kind": kinds}, copy=False)
 
 
 def plots(found: Contents, tables: dict[str, pd.DataFrame]) -> dict[str, Any]:

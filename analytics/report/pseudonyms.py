@@ -158,7 +158,8 @@ def _in_crowds(table: pd.DataFrame) -> pd.DataFrame:
 
 def _between(edges: pd.DataFrame, cluster: pd.Series) -> pd.DataFrame:
     """The summed ties between clusters, and within each."""
-    ties = edges.assign(a=edges["a"].map(cluster), b=edges["b"].map(cluster)).dropna().query("kind == 'ties'")
+    ties = edges[edges["kind"] == "ties"]
+    ties = ties.assign(**{end: ties[end].map(cluster).astype(cluster.dtype) for end in "ab"}).dropna()
     turned = ties["a"] > ties["b"]
     ties = ties.assign(a=ties["a"].mask(turned, ties["b"]), b=ties["b"].mask(turned, ties["a"]))
     return ties.groupby(["a", "b"])["weight"].sum().map(_roughly).reset_index().assign(kind="ties")
