@@ -63,11 +63,15 @@ def main() -> None:
         st.Page(partial(_draw, show, project), title=title, icon=f":material/{icon}:", url_path=title.lower())
         for title, (icon, show) in PAGES.items()
     ]
-    page = st.navigation(pages, position="hidden")
+    # A link to Streamlit's default page has no path, and so stays where it is. So the menu has another of the Overview.
+    home = st.Page(
+        partial(_draw, overview.show, project), title="Overview", icon=pages[0].icon, default=True, url_path="home"
+    )
+    page = st.navigation([home, *pages], position="hidden")
     address.read(page.title)
     menu = st.sidebar.container(gap=12)
     _choose_task(project)
-    for each in pages:
+    for each in (page if each.title == page.title else each for each in pages):
         menu.page_link(each, width="stretch", query_params={"task": task} if (task := address.get("task")) else None)
     ready = browser.connect()
     if running.watch(project, seen) and ready:

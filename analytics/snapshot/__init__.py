@@ -57,7 +57,9 @@ class Snapshot:
             given = self.settings.period.parameters()
             since, until = (int(given[end].timestamp()) * 1000 for end in ("since", "until"))
             where &= (pc.field("time") >= since) & (pc.field("time") < until)
-        return ds.dataset(self.folder / table).to_table(columns, where, batch_readahead=2)
+        # With `pre_buffer`, Arrow would hold all that it has read until the end.
+        dataset = ds.dataset(self.folder / table, format=ds.ParquetFileFormat(pre_buffer=False))
+        return dataset.to_table(columns, where, batch_readahead=2)
 
     def at_all_times(self) -> "Snapshot":
         """For what posts in the period refer to."""
