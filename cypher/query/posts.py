@@ -50,7 +50,7 @@ def find(graph: Graph, search: Search, most: int) -> list[Hit]:
     parameters |= {"retweets": search.retweets, "embedded": search.embedded}
     query = statement("posts/search")
     if not search.order:  # a sort reads all matches, even by null
-        query = re.sub(r" ORDER BY .*? DESC", "", query, flags=re.DOTALL)
+        query = re.sub(r" ORDER BY .*?(?=\nSKIP)", "", query, flags=re.DOTALL)
     found: dict[str, Hit] = {}
     skip, size = 0, most + most // 10 + 100
     while len(found) < most:

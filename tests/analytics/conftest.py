@@ -1,9 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from analytics.dataset import read_export
-from analytics.dataset.export import export
+from analytics.dataset.export import ExportOptions, export, exported
 from analytics.training import fitting
 from cypher.schema import FIXED_CLASSES
 from ingest import label_files, loader, synthetic
@@ -43,3 +44,5 @@ def _export_all(server, collection, root):
             for task in FIXED_CLASSES:
                 label_files.import_labels(graph.project, labels / f"{task}.csv", task)
             export(graph, root / name)
+            with exported(graph, ExportOptions()) as own:
+                shutil.copytree(own, root / f"{name} as the project has it")

@@ -48,7 +48,9 @@ def upload(tab, name, text):
 
 
 def pick(tab, label, option):
-    tab.main.get_by_role("combobox", name=re.compile(f"{label}$")).click()
+    box = tab.main.get_by_role("combobox", name=re.compile(f"{label}$"))
+    box.click()
+    box.fill(option)  # which opens the list again, if the click's scrolling has closed it
     tab.page.get_by_role("option", name=option).click()
 
 

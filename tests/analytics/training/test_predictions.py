@@ -142,7 +142,8 @@ scoring.score(model, data)
 predictions.Explainer(model, data, scoring.find_grounds(model, data)[0]).explain(data.users["id"][0])
 assert not {"torch", "sklearn"} & set(sys.modules)
 """
-    assert subprocess.run([sys.executable, "-c", script, exports / "other", models / "full"]).returncode == 0
+    own = exports / "other as the project has it"
+    assert subprocess.run([sys.executable, "-c", script, own, models / "full"]).returncode == 0
 
 
 def test_predictions_in_the_graph_name_their_model(exports, models, graph, collection, monkeypatch):
