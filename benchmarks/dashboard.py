@@ -81,7 +81,7 @@ def visits() -> dict[str, tuple[str, str]]:
 
 
 def wait(page: Page, text: str, started: float) -> float:
-    page.wait_for_function(DRAWN, arg=text, timeout=600_000, polling=20)
+    page.wait_for_function(DRAWN, arg=text, timeout=60_000, polling=20)
     page.evaluate(PAINTED)
     return time.perf_counter() - started
 
