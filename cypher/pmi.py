@@ -7,16 +7,16 @@ transaction before it.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from cypher.graph import Graph, Row, batches, in_parallel
+from cypher.graph.runs import runs_by_share
 from cypher.graph.statements import statement
 from cypher.results.records import LeftOut, Settings
 from cypher.schema import NODE_KEYS, RELATIONSHIPS, Relation
 
-ACCOUNTS_A_READ = 2000
+ACCOUNTS_A_READ = 1000
 CANDIDATES_A_READ = 4_000_000  # each is an account that shares an entity with one that is being ranked
 PAIRS_A_READ = 100_000
 PAIRS_A_WRITE = 20_000
@@ -45,7 +45,7 @@ class MeanPmi:
         uses = self._uses()
         top_k = self._settings.top_k or len(self._ids)
         candidates = uses.candidates()
-        runs = _runs(candidates / CANDIDATES_A_READ + np.minimum(candidates, top_k) / PAIRS_A_READ)
+        runs = runs_by_share(candidates / CANDIDATES_A_READ + np.minimum(candidates, top_k) / PAIRS_A_READ)
 
         def rank(run: range) -> Row:
             return self._graph.read(self._query("pmi_rank"), top_k=top_k, **uses.parameters(run))[0]
@@ -58,7 +58,7 @@ class MeanPmi:
                 waiting[part.accounts.start].append(part.pairs)
             pairs = _in_order(np.concatenate(waiting.pop(run.start)))
             sizes = 1 + np.bincount(pairs["later"] - run.start, minlength=len(run))
-            yield from _divided(pairs, _runs(sizes / PAIRS_A_WRITE, run.start))
+            yield from _divided(pairs, runs_by_share(sizes / PAIRS_A_WRITE, run.start))
 
     def write(self, part: Pairs) -> None:
         wanted: dict[int, Row] = {position: {} for position in part.accounts}
@@ -122,12 +122,6 @@ class _Uses:
             "accounts": [[number, entities.tolist()] for number, entities in theirs if len(entities)],
             "users": [self._users[end - size : end].tolist() for end, size in spans],
         }
-
-
-def _runs(shares: np.ndarray, first: int = 0) -> list[range]:
-    """Cut positions, which begin at `first`, into runs whose shares add up to about 1."""
-    starts = np.flatnonzero(np.diff(np.floor(np.cumsum(shares) - shares), prepend=-1))
-    return [range(first + start, first + stop) for start, stop in pairwise([*starts.tolist(), len(shares)])]
 
 
 def _in_order(pairs: np.ndarray) -> np.ndarray:

@@ -54,11 +54,13 @@ def _project(graph: Graph, settings: Settings) -> ProjectionReport:
     ledger.keep(project, Relations(ProjectionReport(settings, {}, {}), sources=sources, unfinished=True))
     ensure_schema(graph)
     # Other settings may have made far more relationships than a transaction can delete along with its other work.
-    if not last or last.unfinished or last.report.settings != settings:
+    is_fresh = not last or last.unfinished or last.report.settings != settings
+    if is_fresh:
         _clear(graph)
+    readers = max(1, SESSIONS - is_fresh)  # where all must be written, the writer needs a core of its own
     ids = sorted(graph.read(statement("relations/accounts"))[0]["ids"])
     with step("Projecting", len(ids) * (1 + len(SHARED))) as advance:
-        left_out = _build(graph, ids, settings, advance)
+        left_out = _build(graph, ids, settings, readers, advance)
     counts = graph.relationship_counts()
     report = ProjectionReport(settings, {relation.name: counts[relation.stored_as] for relation in RELATIONS}, left_out)
     ledger.keep(project, Relations(report, sources=sources))
@@ -76,7 +78,7 @@ def _clear(graph: Graph) -> None:
             advance(old[name])
 
 
-def _build(graph: Graph, ids: list[str], settings: Settings, advance: Advance) -> dict[str, LeftOut]:
+def _build(graph: Graph, ids: list[str], settings: Settings, readers: int, advance: Advance) -> dict[str, LeftOut]:
     from cypher.pmi import MeanPmi  # with NumPy, which most who import this module never need
 
     # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
@@ -89,7 +91,7 @@ def _build(graph: Graph, ids: list[str], settings: Settings, advance: Advance) -
 
     stored_as = {relation.made_from: relation.stored_as for relation in COUNTED}
     count = partial(graph.write, statement("relations/counted"), stored_as=stored_as, **settings.period.parameters())
-    shared = {relation.name: MeanPmi(graph, ids, relation, settings, max(1, SESSIONS - 1)) for relation in SHARED}
+    shared = {relation.name: MeanPmi(graph, ids, relation, settings, readers) for relation in SHARED}
     try:
         for batch in batches(ids, ACCOUNTS_A_WRITE):
             submit(partial(count, ids=batch), len(batch))

@@ -16,11 +16,11 @@ def of_rings(graph: Graph, snapshot: Snapshot, posts: pd.DataFrame, ring_of: np.
     members, count = np.flatnonzero(ring_of), int(ring_of.max(initial=0)) + 1
     made = pd.to_datetime(snapshot.profiles(members, ["created_at"])["created_at"]).dt.strftime("%Y-%m-%d")
     days = made.groupby([ring_of[members], made]).size()
-    query, period = statement("accounts/clients"), snapshot.settings.period.parameters()
+    query, period = statement("accounts/client_counts"), snapshot.settings.period.parameters()
     uses = [
-        (ring_of[members[first + offset]], client)
-        for first, run in fetch.by_account(graph, query, snapshot.ids[members].tolist(), **period)
-        for offset, client in run["uses"]
+        (ring_of[members[run[offset]]], client)
+        for run, found in fetch.by_account(graph, query, snapshot.ids[members].tolist(), **period)
+        for offset, client in zip(found["offset"], found["client"], strict=True)
     ]
     clients = pd.DataFrame(uses, columns=["ring", "client"]).groupby(["ring", "client"]).size()
     clients = clients.sort_values(ascending=False, kind="stable").groupby("ring").head(CLIENTS)

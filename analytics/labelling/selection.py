@@ -73,7 +73,6 @@ def select(
             graph,
             statement("accounts/on_topic"),
             ids,
-            2000,
             keywords=[word.lower() for word in keywords],
             **period.parameters(),
         )

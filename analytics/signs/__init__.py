@@ -81,6 +81,6 @@ def _clients(graph: Graph, snapshot: Snapshot, numbers: np.ndarray) -> pd.DataFr
     query, period = statement("accounts/client_counts"), snapshot.settings.period.parameters()
     runs = fetch.by_account(graph, query, snapshot.ids[numbers].tolist(), **period)
     return pd.concat(
-        (pd.DataFrame(run).assign(account=numbers[first + np.array(run["offset"], int)]) for first, run in runs),
+        (pd.DataFrame(found).assign(account=numbers[run][np.array(found["offset"], int)]) for run, found in runs),
         ignore_index=True,
     )

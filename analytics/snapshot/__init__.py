@@ -75,10 +75,10 @@ class Snapshot:
 
     def write_posts(self, numbers: np.ndarray, path: Path) -> int:
         """Write an export's posts.parquet for these accounts, which are in order. Returns how many posts it has."""
-        count, size = 0, fetch.run_size(self.profiles(numbers, ["posts"])["posts"].to_numpy())
+        count, runs = 0, fetch.runs_of(self.profiles(numbers, ["posts"])["posts"].to_numpy(np.int64))
         account = pc.field("account")
         with pq.ParquetWriter(path, _POSTS, compression="zstd") as writer:
-            for some in np.split(numbers, range(size, len(numbers), size)):
+            for some in (numbers[run] for run in runs):
                 among = (account >= some[0]) & (account <= some[-1]) & account.isin(some)  # the range skips row groups
                 found = self.read("posts", ["account", *_POSTS.names[1:]], among & pc.field("known")).combine_chunks()
                 rows = np.searchsorted(numbers, found["account"].to_numpy())

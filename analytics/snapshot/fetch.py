@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from analytics.features.profile import COLUMNS
 from cypher.graph import Graph, Row, in_parallel
+from cypher.graph.runs import runs_by_share
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 
@@ -22,22 +23,19 @@ _KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link", "SHARES": "item"}
 
 
 def by_account(
-    graph: Graph, query: str, ids: list[str], size: int = ACCOUNTS_A_QUERY, **parameters: Any
-) -> Iterator[tuple[int, Row]]:
-    """Run `query` on runs of `ids`, and yield where each run starts with its one row."""
+    graph: Graph, query: str, ids: list[str], post_counts: np.ndarray | None = None, **parameters: Any
+) -> Iterator[tuple[range, Row]]:
+    """Run `query` on runs of `ids`, and yield each run with its one row."""
 
-    def run(first: int) -> tuple[int, Row]:
-        return first, graph.read(query, ids=ids[first : first + size], **parameters)[0]
+    def read(run: range) -> tuple[range, Row]:
+        return run, graph.read(query, ids=ids[run.start : run.stop], **parameters)[0]
 
-    return in_parallel(run, range(0, max(len(ids), 1), size))
+    return in_parallel(read, runs_of(np.zeros(len(ids)) if post_counts is None else post_counts))
 
 
-def run_size(post_counts: np.ndarray) -> int:
-    """How many of these accounts to take at once, so that no run of them has many more posts than POSTS_A_QUERY."""
-    ends, size = np.cumsum([0, *post_counts]), ACCOUNTS_A_QUERY
-    while size > 1 and np.diff(ends[::size], append=ends[-1]).max() > POSTS_A_QUERY:
-        size //= 2
-    return size
+def runs_of(post_counts: np.ndarray) -> list[range]:
+    """Accounts to take at once, by their numbers of posts. Without accounts there is one empty run."""
+    return runs_by_share(1 / ACCOUNTS_A_QUERY + post_counts / POSTS_A_QUERY) or [range(0)]
 
 
 def accounts(graph: Graph, path: Path, only: list[str] | None = None) -> None:
@@ -45,9 +43,9 @@ def accounts(graph: Graph, path: Path, only: list[str] | None = None) -> None:
     ids = sorted(only or graph.read(statement("accounts/ids"))[0]["ids"])
     schema = pa.schema(COLUMNS | {"posts": pa.int64()})
     with pq.ParquetWriter(path, schema, compression="zstd") as writer, step("Fetching accounts", len(ids)) as advance:
-        for _, run in by_account(graph, statement("accounts/profiles"), ids):
-            writer.write_table(pa.Table.from_pylist(run["users"], schema))
-            advance(ACCOUNTS_A_QUERY)
+        for run, found in by_account(graph, statement("accounts/profiles"), ids):
+            writer.write_table(pa.Table.from_pylist(found["users"], schema))
+            advance(len(run))
 
 
 def posts(graph: Graph, accounts: pa.Table, path: Path) -> None:
@@ -91,12 +89,12 @@ def _write(
     graph: Graph, accounts: pa.Table, path: Path, what: str, query: str, columns: Callable[[Row], Row], order: str
 ) -> None:
     """A row group for each run of accounts, so that a reader can skip to those that it wants."""
-    ids, size = accounts["id"].to_pylist(), run_size(accounts["posts"].to_numpy())
+    ids = accounts["id"].to_pylist()
     with ExitStack() as stack, step(f"Fetching {what}", len(ids)) as advance:
-        for first, run in by_account(graph, query, ids, size):
-            table = pa.table({"account": np.array(run["offset"], np.int32) + first} | columns(run))
-            if not first:
+        for run, found in by_account(graph, query, ids, accounts["posts"].to_numpy()):
+            table = pa.table({"account": np.array(found["offset"], np.int32) + run.start} | columns(found))
+            if not run.start:
                 writer = stack.enter_context(pq.ParquetWriter(path, table.schema, compression="zstd"))
             writer.write_table(table.sort_by([("account", "ascending"), (order, "ascending")]))
-            advance(size)
+            advance(len(run))
     pa.default_memory_pool().release_unused()

@@ -34,9 +34,9 @@ def fetch(part: str) -> Path:
     """The folder that holds the jars of the `server` or the `browser`, all checked against their pinned hashes."""
     folder = cache_folder() / f"neo4j-{VERSION}" / part
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        missing = [jar for jar in pinned(part) if not _intact(folder / jar.filename, jar)]
-        if missing:
+    with FileLock(folder.with_suffix(".lock")), ThreadPoolExecutor() as pool:
+        checked = pool.map(lambda jar: (jar, _intact(folder / jar.filename, jar)), pinned(part))
+        if missing := [jar for jar, is_intact in checked if not is_intact]:
             _download_all(missing, folder)
     return folder
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from analytics.explore import coverage, search
 from analytics.explore.search import Matches
 from cypher.graph import Row, accounts
+from cypher.project.state import fingerprint
 from cypher.query.posts import Search
 from cypher.results.coverage import DAY
 from dashboard import address, charts, connection, downloads, markup, parts
@@ -35,8 +36,7 @@ def show(context: Context) -> None:
             "Search by words, a hashtag, a link or dates. The page's address keeps the search, so you can share it."
         )
         return
-    with st.spinner("Searching..."):
-        found = search.find(context.graph, wanted)
+    found = _find(context, wanted)
     if not found.tweets:
         markup.notice(" ".join(["No post matches.", *search.advice(context.graph, wanted)]))
         return
@@ -54,6 +54,18 @@ def show(context: Context) -> None:
         _list(context, found)
     with right:
         _summary(context, found)
+
+
+def _find(context: Context, wanted: Search) -> Matches:
+    """The tab keeps its last search, so that turning a page does not run it again."""
+    key = wanted, fingerprint(context.graph.project)
+    if st.session_state.get("search", (None,))[0] != key:
+        with st.spinner("Searching..."), connection.recording() as queries:
+            st.session_state["search"] = key, search.find(context.graph, wanted), queries
+    _, found, queries = st.session_state["search"]
+    for query, parameters in queries.items():
+        connection.note(query, parameters)
+    return found
 
 
 def _form() -> Search:

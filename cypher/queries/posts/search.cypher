@@ -33,7 +33,7 @@ WHERE ($always OR $since <= t.created_at < $until)
 WITH t, worded ORDER BY coalesce(CASE WHEN $order = 'oldest' THEN -t.created_at.epochSeconds
                                       WHEN $order = 'newest' THEN t.created_at.epochSeconds
                                       WHEN NOT EXISTS { (t)-[:RETWEETS]->() } THEN t[$order] END, -1e18) DESC,
-                        t.id DESC // or ties would fall differently for each $skip, and some be missed
+                        id(t) DESC // or ties would fall differently for each $skip, and some be missed
 SKIP $skip LIMIT $limit
 OPTIONAL MATCH (u)-[:POSTED]->(t)
 RETURN collect(t.id) AS tweet, collect(coalesce(t.created_at.epochSeconds, -1)) AS time,
