@@ -29,8 +29,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # Files are dealt to the workers in this order, and then the rest, so that none is left alone with a long one.
-LONGEST = """test_analysts_path test_refresh test_benchmark test_loader test_kills test_findings test_forget
-             test_sampling test_predictions test_elsewhere test_hostile_text test_server test_default""".split()
+LONGEST = """test_analysts_path test_refresh test_benchmark test_team test_loader test_data_page test_kills
+             test_findings test_forget test_frame test_projection test_predictions test_hostile_text test_searching
+             test_sampling test_elsewhere test_server test_default""".split()
 
 
 def pytest_configure(config):

@@ -32,8 +32,8 @@ WHERE ($always OR $since <= t.created_at < $until)
 // A retweet's counts are its original's, so it comes last, like a post without a time or a count.
 WITH t, worded ORDER BY coalesce(CASE WHEN $order = 'oldest' THEN -t.created_at.epochSeconds
                                       WHEN $order = 'newest' THEN t.created_at.epochSeconds
-                                      WHEN NOT EXISTS { (t)-[:RETWEETS]->() } THEN t[$order] END, -1e18) DESC,
-                        id(t) DESC // or ties would fall differently for each $skip, and some be missed
+                                      WHEN t[$order] IS NOT NULL AND NOT EXISTS { (t)-[:RETWEETS]->() } THEN t[$order] END, -1e18) DESC,
+                        id(t) // or ties would fall differently for each $skip, and some be missed
 SKIP $skip LIMIT $limit
 OPTIONAL MATCH (u)-[:POSTED]->(t)
 RETURN collect(t.id) AS tweet, collect(coalesce(t.created_at.epochSeconds, -1)) AS time,
