@@ -9,14 +9,13 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from analytics.training.saved import CARD, PREDICTIONS, WEIGHTS
 from cypher import labels
 from cypher.labels import renames
 from cypher.project import Project
 from cypher.results.models import ModelCard
 from cypher.serialise import from_json
 
-# As in `training.saved`, which would bring in torch.
-CARD, WEIGHTS, PREDICTIONS = "model.json", "weights.npz", "predictions.parquet"
 LITTLE = 0.02  # of accuracy
 MORE = 1.2  # times the labels: a smaller step says nothing of the next
 
@@ -90,7 +89,7 @@ def _models(project: Project, task: str) -> list[_Model]:
             card = from_json(ModelCard, json.loads((folder / CARD).read_bytes()))
             if not card.seeded and (folder / PREDICTIONS).exists():
                 found.append(_Model(folder, card, state["ids"]))
-    return sorted(found, key=lambda each: (each.folder.name == task, each.card.id))
+    return sorted(found, key=lambda each: (each.folder == project.model_folder(task), each.card.id))
 
 
 def _options(card: ModelCard) -> tuple[object, ...]:

@@ -61,7 +61,8 @@ def require_task(project: Project, task: str) -> None:
 
 def model_folders(project: Project, task: str) -> list[Path]:
     """The task's latest model in the project, and those that later trainings moved aside."""
-    return [*project.path.glob(f"models/{task}"), *project.path.glob(f"models/{task}.*")]
+    latest = project.model_folder(task)
+    return [*latest.parent.glob(latest.name), *latest.parent.glob(f"{latest.name}.*")]
 
 
 def sources(project: Project, task: str | None = None) -> set[str]:
