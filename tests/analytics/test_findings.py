@@ -56,6 +56,7 @@ def graph(loaded, collection, tmp_path_factory):
     find_rings(loaded)
     audit.draw(loaded, "bot", 50, seed=0)
     import_labels(loaded.project, collection / "bot.csv", "bot")
+    loaded.write_in_batches("CALL db.prepareForReplanning()")  # or the server keeps its plans for others' tiny graphs
     return loaded
 
 

@@ -128,7 +128,7 @@ def test_a_result_that_fails_does_not_stop_the_others(graph, tmp_path):
         (("analytics", "clusters", "--resolution", 2), "SET u += row[1]", "The clusters"),
         (("analytics", "coordination", "--window", 90), "COORDINATED", "The rings"),
         (("analytics", "train", "--task", "side", "--seed", 1), "SET u += row[1]", "The predictions for side"),
-        (("cypher", "project"), "CREATE (a)-[:MENTIONED", "The relations"),
+        (("cypher", "project"), "CREATE (a)-[:CO_HASHTAG", "The relations"),
     ],
     ids=["clusters", "rings", "predictions", "relations"],
 )
