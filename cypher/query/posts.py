@@ -52,7 +52,8 @@ def find(graph: Graph, search: Search, most: int) -> list[Hit]:
     if not search.order:  # a sort reads all matches, even by null
         query = re.sub(r" ORDER BY .*?(?=\nSKIP)", "", query, flags=re.DOTALL)
     found: dict[str, Hit] = {}
-    skip, size = 0, most + most // 10 + 100
+    spare = most // (2 if search.order else 10)  # to read on in an order is to rank all matches again
+    skip, size = 0, most + spare + 100
     while len(found) < most:
         (row,) = graph.read(query, **parameters, skip=skip, limit=size)
         hits = map(Hit, *(row[name] for name in Hit._fields))
