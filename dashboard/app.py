@@ -71,8 +71,9 @@ def main() -> None:
     address.read(page.title)
     menu = st.sidebar.container(gap=12)
     _choose_task(project)
-    for each in (page if each.title == page.title else each for each in pages):
-        menu.page_link(each, width="stretch", query_params={"task": task} if (task := address.get("task")) else None)
+    query = {"task": task} if (task := address.get("task")) else None
+    for each in pages:
+        menu.page_link(page if each.title == page.title else each, width="stretch", query_params=query)
     ready = browser.connect()
     if running.watch(project, seen) and ready:
         page.run()

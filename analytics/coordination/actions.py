@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.coordination import texts
-from analytics.snapshot import Snapshot
+from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.memory import release_memory
-from analytics.snapshot.parts import by_accounts, runs_of_accounts
+from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import Advance, share_of, step
 from cypher.results.rings import ACTION_KINDS, UntestedPosts
 from ingest.fields.ids import time_of

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.groups import words
-from analytics.snapshot import Snapshot
+from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.memory import release_memory
-from analytics.snapshot.parts import by_accounts, counts_by_account, runs_of_accounts
+from analytics.snapshot.parts import counts_by_account, runs_of_accounts
 from cypher.graph import Graph, accounts
 from cypher.output.progress import step
 from cypher.results.groups import Account, Group, Post, SharedPost

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from analytics.signs import profile, text, timing
 from analytics.signs.finding import FEWEST_POSTS, Finding
-from analytics.snapshot import Snapshot
-from analytics.snapshot.parts import by_accounts, runs_of_accounts
+from analytics.snapshot import Snapshot, by_accounts
+from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import step
 
 POSTS_AT_ONCE = 300_000

@@ -30,6 +30,14 @@ _POSTS = pa.schema(
 )
 
 
+def by_accounts(accounts: np.ndarray) -> pc.Expression:
+    """The rows of these accounts, which are in order. Their range lets the reader skip row groups."""
+    account = pc.field("account")
+    if not len(accounts):
+        return pc.scalar(False)
+    return (account >= int(accounts[0])) & (account <= int(accounts[-1])) & account.isin(accounts)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """`fetch` has the tables' columns. Of `posts` and `uses`, only what lies in the settings' period can be read."""
@@ -76,11 +84,10 @@ class Snapshot:
     def write_posts(self, numbers: np.ndarray, path: Path) -> int:
         """Write an export's posts.parquet for these accounts, which are in order. Returns how many posts it has."""
         count, runs = 0, fetch.runs_of(self.profiles(numbers, ["posts"])["posts"].to_numpy(np.int64))
-        account = pc.field("account")
         with pq.ParquetWriter(path, _POSTS, compression="zstd") as writer:
             for some in (numbers[run] for run in runs):
-                among = (account >= some[0]) & (account <= some[-1]) & account.isin(some)  # the range skips row groups
-                found = self.read("posts", ["account", *_POSTS.names[1:]], among & pc.field("known")).combine_chunks()
+                where = by_accounts(some) & pc.field("known")
+                found = self.read("posts", ["account", *_POSTS.names[1:]], where).combine_chunks()
                 rows = np.searchsorted(numbers, found["account"].to_numpy())
                 writer.write_table(pa.table([rows, *found.columns[1:]], _POSTS.names).cast(_POSTS))
                 count += len(found)

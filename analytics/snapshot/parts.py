@@ -18,13 +18,5 @@ def runs_of_accounts(counts: np.ndarray, size: int = ROWS_AT_ONCE) -> list[np.nd
     return np.split(accounts, cuts)
 
 
-def by_accounts(accounts: np.ndarray) -> pc.Expression:
-    """The rows of these accounts, which are in order. Their range lets the reader skip row groups."""
-    account = pc.field("account")
-    if not len(accounts):
-        return pc.scalar(False)
-    return (account >= int(accounts[0])) & (account <= int(accounts[-1])) & account.isin(accounts)
-
-
 def counts_by_account(snapshot: Snapshot, table: str, where: pc.Expression) -> np.ndarray:
     return np.bincount(snapshot.read(table, ["account"], where)["account"].to_numpy(), minlength=len(snapshot.ids))
