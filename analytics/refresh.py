@@ -66,6 +66,17 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
     return changes
 
 
+def require_current(graph: Graph) -> None:
+    """Make again every stored result that is out of date, and fail if one of them can't be made."""
+    if any(result.out_of_date for result in ledger.in_graph(graph)):
+        require_success(refresh(graph))
+
+
+def require_success(changes: list[Change]) -> None:
+    if failed := [f"Could not make {each.result.title} again. {each.failed}" for each in changes if each.failed]:
+        raise FlocklensError("\n".join(failed))
+
+
 def remake(graph: Graph, result: Result) -> Change:
     """A result that has lost what it was made from, such as all its labels, is removed."""
     if isinstance(result, Relations):

@@ -214,8 +214,7 @@ def refresh(
     with connected(project, scheduler) as graph:
         changes = refreshing.refresh(graph, only)
     show_json(refreshing.as_json(changes)) if as_json else printing.show_changes(changes, only)
-    if failed := [f"Could not make {each.result.title} again. {each.failed}" for each in changes if each.failed]:
-        raise FlocklensError("\n".join(failed))
+    refreshing.require_success(changes)
 
 
 app.add_typer(coverage.app)

@@ -68,13 +68,11 @@ class Contents:
 
 
 def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """The findings, and the tables. It finishes what is unfinished, and finds all that needs no labels."""
+    """The findings, and the tables. Results that are out of date are made again, and missing ones are made."""
     project = graph.project
     project.require_finished_loads()
     labels.catch_up(graph)
-    for result in ledger.in_graph(graph):
-        if result.unfinished:
-            refresh.remake(graph, result)
+    refresh.require_current(graph)
     settings = state.CHOSEN_SETTINGS.get(project)
     camps = ledger.read(graph, Clusters)
     relations = camps.settings.relations if camps else RELATION_NAMES

@@ -189,7 +189,9 @@ class Project:
 
     def require_no_erasure_since(self, erasure: str) -> None:
         if state.ERASURE.get(self) != erasure:
-            raise FlocklensError("Something was forgotten while this command ran, so its work is void. Run it again.")
+            raise FlocklensError(
+                "Posts or accounts were removed while this command ran, so its result was discarded. Run it again."
+            )
 
     def snapshots(self) -> list[Path]:
         """The cached copies of the graph. `export` is that of release 0.1."""

@@ -105,6 +105,7 @@ class ClusterSettings(Settings):
 class Clusters(Result):
     KIND = "clusters"
     READ_BY = r"\bcluster\b|map_[xy]"
+    QUOTES_POSTS = True
 
     settings: ClusterSettings
     accounts: int

@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import renames
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
+from cypher.project.files import remove
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import Result, Settings, Sources, Summary
@@ -102,14 +103,15 @@ def in_graph(graph: Graph) -> list[Result]:
 
 def as_json(result: Result) -> dict[str, Any]:
     """As `--json` and the documented functions give it."""
-    found = {key: value for key, value in to_json(result).items() if key not in ("sources", "unfinished", "changed")}
+    bookkeeping = {each.name for each in fields(Result)}
+    found = {key: value for key, value in to_json(result).items() if key not in bookkeeping}
     tokens = {name.partition(":")[0]: token for name, token in result.sources.items()}
     return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | found
 
 
 def keep(project: Project | Connection, result: Result, name: str | None = None) -> None:
     """Put `result` in the place of the earlier one, in one step."""
-    record = as_json(result) | {"of": result.sources, "unfinished": result.unfinished}
+    record = as_json(result) | {"of": result.sources, "unfinished": result.unfinished, "cleared": result.cleared}
     state.RESULTS[type(result)].put(project, record, name or result.name)
 
 
@@ -156,7 +158,32 @@ def void(db: Connection, model_goes: Callable[[str], bool]) -> None:
             if isinstance(result, Predictions) and result.trained_elsewhere and model_goes(result.folder):
                 state.RESULTS[kind].put(db, None, name)
             elif result:
-                keep(db, replace(result.emptied(), unfinished=True))
+                _clear(db, result)
+
+
+def clear_quotes(project: Project) -> None:
+    """Before posts are unloaded: clear the results and caches that may quote them, and stop any that are being made."""
+    with project.database() as db:
+        state.revise(state.ERASURE, db)
+        state.RESULTS[Summary].put(db, None)
+        for kind in (kind for kind in state.RESULTS if kind.QUOTES_POSTS):
+            for name in state.RESULTS[kind].names(db):
+                if result := stored(db, kind, name):
+                    _clear(db, result)
+    for path in (*project.snapshots(), *project.path.glob("results/*.parquet")):
+        with suppress(PermissionError):  # on Windows, while a page has it open. Nothing reads it again.
+            remove(path)
+
+
+def clear_quotes_in_graph(graph: Graph) -> None:
+    """The graph's part of `clear_quotes` and `void`. Clusters' and rings' ids stay, so that they can be kept."""
+    for result in in_graph(graph):
+        if result.cleared and result.QUOTING_PROPERTIES:
+            graph.replace_on_users(result.QUOTING_PROPERTIES, {})
+
+
+def _clear(db: Connection, result: Result) -> None:
+    keep(db, replace(result.emptied(), unfinished=True, cleared=True))
 
 
 def warnings(graph: Graph, query: str | None = None) -> list[str]:

@@ -15,9 +15,12 @@ Sources = dict[str, str]
 class Result:
     KIND: ClassVar[str]  # as `analytics refresh --only` takes it
     READ_BY: ClassVar[str] = ""  # of a result that is written to the graph: a pattern of the queries that read it
+    QUOTES_POSTS: ClassVar[bool] = False  # if so, it is cleared when posts are unloaded
+    QUOTING_PROPERTIES: ClassVar[tuple[str, ...]] = ()  # of accounts in the graph, which are cleared with it
 
     sources: Sources = field(default_factory=dict)
     unfinished: bool = False  # the graph may hold only part of it
+    cleared: bool = False  # it is unfinished because posts or accounts were removed from the project
     changed: tuple[str, ...] = ()  # the kinds of its sources that differ now, which `ledger.read` fills in
 
     @property
@@ -48,9 +51,10 @@ class Result:
 
     @property
     def warning(self) -> str:
+        if self.cleared:
+            return f"{self.title.capitalize()} are out of date, since posts or accounts were removed."
         if self.unfinished:
-            why = "a command is writing them, was stopped, or has erased part of them"
-            return f"{self.title.capitalize()} are unfinished: {why}."
+            return f"{self.title.capitalize()} are unfinished: a command is writing them, or was stopped."
         return f"{self.title.capitalize()} are out of date, since the {self.causes} changed."
 
     def emptied(self) -> Self:
@@ -59,7 +63,7 @@ class Result:
 
     def require_finished(self) -> None:
         if self.unfinished:
-            raise FlocklensError(f"{self.warning} `analytics refresh` finishes them.")
+            raise FlocklensError(f"{self.warning} Run `analytics refresh`.")
 
 
 @dataclass(frozen=True)

@@ -144,6 +144,7 @@ class UntestedPosts:
 class Rings(Result):
     KIND = "rings"
     READ_BY = r"\bring\b|COORDINATED"
+    QUOTES_POSTS = True
 
     settings: RingSettings
     posts: int

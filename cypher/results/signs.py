@@ -116,6 +116,8 @@ class Signs(Result):
 
     KIND = "signs"
     READ_BY = r"\bsigns\b|sign_evidence"
+    QUOTES_POSTS = True
+    QUOTING_PROPERTIES = ("signs", "sign_evidence")
 
     since: str | None = None
     until: str | None = None

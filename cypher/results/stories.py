@@ -105,6 +105,7 @@ class Story:
 class Stories(Result):
     KIND = "stories"
     READ_BY = "(?!)"  # they are kept beside the graph, so no query reads them
+    QUOTES_POSTS = True
 
     posts: int  # that were searched
     stories: list[Story]  # most accounts first

@@ -29,6 +29,8 @@ def synchronise(project: Project, quiet: bool = False) -> None:
         integrity.require_whole(project)
         if (removal := state.REMOVAL.get(project)) and removal.erases:
             purge.purge(project)
+        if removal and removal.unloaded:
+            ledger.clear_quotes(project)
         if removal and removal.rebuilds:
             _discard_graph(project)
         if _claim_graph(project) and not external_uri() and _is_worth_importer(project):
@@ -69,6 +71,7 @@ def _write(graph: Graph) -> None:
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)
+    ledger.clear_quotes_in_graph(graph)
     graph.set_on_users(state.CARRIED.get(project))
     with project.database() as db:
         state.CARRIED.put(db, {})

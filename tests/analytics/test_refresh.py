@@ -115,11 +115,43 @@ def test_predictions_go_with_their_last_labels_and_the_rest_is_refreshed(graph, 
     assert (out_of_date(), "1" in graph.user_property("cluster")) == ([], True)
 
 
+def test_a_report_after_a_load_is_made_wholly_from_the_new_data(graph, tmp_path):
+    command("analytics", "signs")
+    later = [tweet(n, 1 + n % 2, f"buy the same old thing now @user{2 - n % 2}", day=n) for n in range(1, 21)]
+    command("ingest", "load", write_lines(tmp_path / "more", later))
+    command("analytics", "report", tmp_path / "report")
+    row = pd.read_csv(tmp_path / "report" / "accounts.csv", dtype=str).set_index("id").loc["1"]
+    assert (out_of_date(), "repeats" in row["signs"], row[["cluster", "pred_side"]].notna().all()) == ([], True, True)
+
+
+def test_no_result_quotes_an_unloaded_post(graph, tmp_path):
+    words = "zebras crossing the quiet harbour at dawn"
+    more = [tweet(n * 10 + who, who, words, day=n) for n in range(1, 13) for who in range(1, 5)]
+    command("ingest", "load", write_lines(tmp_path / "more", more))
+    command("analytics", "report", tmp_path / "before")
+    rings = graph.user_property("ring")
+
+    def places():
+        with graph.project.database() as db:
+            found = {"state": db.execute("SELECT * FROM state").fetchall(), "graph": dump(graph)}
+        found |= {path: pd.read_parquet(path).to_csv() for path in graph.project.path.glob("results/*.parquet")}
+        return {name for name, content in found.items() if "zebras" in str(content)}
+
+    assert places() >= {"state", "graph"}
+    command("ingest", "unload", tmp_path / "more", "--yes")
+    assert (places(), graph.project.snapshots()) == (set(), [])
+    command("analytics", "report", tmp_path / "after")
+    assert not [path.name for path in (tmp_path / "after").iterdir() if "zebras" in path.read_text()]
+    assert graph.user_property("ring").items() <= rings.items()
+
+
 def test_a_result_that_fails_does_not_stop_the_others(graph, tmp_path):
     (graph.project.path / "models" / "side" / "weights.npz").write_text("damaged")
     command("ingest", "load", write_lines(tmp_path / "more", [tweet(1, 1)]))
     assert "Could not make the predictions for side again" in command("analytics", "refresh", check=False).stderr
     assert out_of_date() == ["The predictions for side"]
+    command("analytics", "report", tmp_path / "report", check=False)
+    assert not (tmp_path / "report").exists()
 
 
 @pytest.mark.parametrize(
