@@ -1,10 +1,15 @@
-"""A span of time that limits an analysis."""
+"""Spans of time: the period that limits an analysis, and durations in words."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from cypher.errors import FlocklensError
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+UNITS = {DAY: "day", HOUR: "hour", MINUTE: "minute", 1: "second"}
+FEWEST_UNITS = 5  # a duration is rounded to the largest unit of which it has so many
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,29 @@ def _moment(text: str | None, option: str, days_after_a_date: int) -> str | None
         ) from None
 
 
-def duration(seconds: int) -> str:
-    """In words. It is rounded up, so that "within" stays true."""
-    unit, size = next(each for each in _UNITS if seconds >= 5 * each[1] or not max(seconds, 1) % each[1])
-    count = -(-seconds // size)
-    return f"{count:,} {unit}{'' if count == 1 else 's'}"
+def duration(seconds: float, precision: int = 1) -> str:
+    """In words, rounded to the nearest unit. No unit is finer than `precision`, which is one of UNITS."""
+    unit = _unit_for(seconds, precision)
+    return _in_words(math.floor(seconds / unit + 0.5) * unit, unit)
 
 
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+def at_most(seconds: float, precision: int = 1) -> str:
+    """For "within": the longest that can have passed between two times that are `seconds` apart, rounded up.
+
+    Times of that `precision` hide the rest, so two posts with the same date are within 1 day.
+    """
+    longest = max(seconds + precision - 1, 1)
+    unit = _unit_for(longest, precision)
+    return _in_words(math.ceil(longest / unit) * unit, unit)
+
+
+def _unit_for(seconds: float, precision: int) -> int:
+    return next(unit for unit in UNITS if seconds >= FEWEST_UNITS * unit or unit <= precision)
+
+
+def _in_words(seconds: int, unit: int) -> str:
+    """`seconds` is a whole number of `unit`."""
+    unit = next(each for each in UNITS if seconds % each == 0) if seconds else unit
+    if unit == MINUTE and seconds > HOUR:
+        return f"{_in_words(seconds - seconds % HOUR, HOUR)} {_in_words(seconds % HOUR, MINUTE)}"
+    return f"{seconds // unit:,} {UNITS[unit]}{'' if seconds == unit else 's'}"

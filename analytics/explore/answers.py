@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from cypher.results.coverage import DAY, HOUR, Answer, Slice, counted, length, share
+from cypher.period import DAY, HOUR, at_most, duration
+from cypher.results.coverage import Answer, Slice, counted, share
 
 FEWEST_ACCOUNTS = 3  # for a story, or for sides
 POSTS_FOR_A_RING = 3  # the fewest joint actions that are tested
@@ -55,8 +56,8 @@ def _stories(found: Material) -> tuple[str, str]:
         return "partly", "You can see what was shared, but not who was first: no post has a time."
     longest = found.longest
     if longest < LASTING:
-        return "partly", f"You can see what spread, but seldom who began it: no slice lasts over {length(longest)}."
-    return "yes", f"Stories can be followed for up to {length(longest)}, from their first post in the collection."
+        return "partly", f"You can see what spread, but seldom who began it: no slice lasts over {at_most(longest)}."
+    return "yes", f"Stories can be followed for up to {duration(longest)}, from their first post in the collection."
 
 
 def _amplifiers(found: Material) -> tuple[str, str]:
@@ -84,12 +85,12 @@ def _rings(found: Material) -> tuple[str, str]:
     if not seconds:
         return "no", "The test compares times, and no post has one."
     if seconds < SECONDS_FOR_A_RING and len(found.slices) == 1:
-        return "no", f"In {length(seconds)}, everything happens at about the same time."
+        return "no", f"In {duration(seconds)}, everything happens at about the same time."
     if judged < 2:
         return "no", f"Two accounts must act together {POSTS_FOR_A_RING} times, and no two have that many posts."
     why = f"The {found.some(judged)} with {POSTS_FOR_A_RING} or more posts can be tested."
     if seconds < LASTING:
-        return "partly", f"{why} Finding no ring in {length(seconds)} says little."
+        return "partly", f"{why} Finding no ring in {duration(seconds)} says little."
     return "yes" if judged >= ENOUGH * found.accounts else "partly", why
 
 

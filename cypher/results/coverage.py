@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from cypher.period import Period
+from cypher.period import DAY, HOUR, MINUTE, Period, duration
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400
 # The lengths that a bar may have, in seconds.
 STEPS = {MINUTE: "minute", 10 * MINUTE: "10 minutes", HOUR: "hour", DAY: "day", 7 * DAY: "week", 365 * DAY: "year"}
 
@@ -18,15 +17,6 @@ def share(part: int, whole: int) -> str:
     """Never 100% or 0% for what is neither."""
     found = part / max(whole, 1)
     return "over 99%" if 0.995 <= found < 1 else "under 1%" if 0 < found <= 0.005 else f"{found:.0%}"
-
-
-def length(seconds: int) -> str:
-    if seconds >= 3 * DAY:
-        return counted(round(seconds / DAY), "day")
-    if seconds >= 10 * HOUR:
-        return counted(round(seconds / HOUR), "hour")
-    hours, minutes = divmod(seconds // MINUTE, 60)
-    return " ".join(counted(number, unit) for number, unit in ((hours, "hour"), (minutes, "minute")) if number)
 
 
 def _day(time: str) -> str:
@@ -48,7 +38,7 @@ class Slice:
 
     @property
     def length(self) -> str:
-        return length(self.seconds)
+        return duration(self.seconds)
 
     @property
     def when(self) -> str:
@@ -114,10 +104,10 @@ class Coverage:
         if not self.slices:
             return "no known time"
         if len(self.slices) == 1:
-            return f"{length(self.seconds)} without a break ({self.slices[0].when}, UTC)"
+            return f"{duration(self.seconds)} without a break ({self.slices[0].when}, UTC)"
         first, last = _day(self.slices[0].first), _day(self.slices[-1].last)
         days = f"on {first}" if first == last else f"between {first} and {last}"
-        return f"{length(self.seconds)} in all, in {len(self.slices):,} separate slices {days}"
+        return f"{duration(self.seconds)} in all, in {len(self.slices):,} separate slices {days}"
 
     @property
     def headline(self) -> str:
