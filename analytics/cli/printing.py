@@ -105,10 +105,7 @@ def show_rings(found: Rings) -> None:
     show(found.verdict)
     if found.settings.period:
         show(f"Only tweets from {found.settings.period} count.")
-    left_out = found.left_out
-    show(
-        f"Used {found.posts:,} posts. Left out: {left_out.without_time:,} without a time, {left_out.adverts:,} adverts."
-    )
+    show(found.posts_used)
     if found.rings:
         show("")
         rows = [

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cypher.period import Period
+from cypher.results.coverage import counted
 from cypher.results.groups import Account, Clusters, Group
 from cypher.results.records import Result
 
@@ -154,6 +155,7 @@ class Rings(Result):
     verdict: str
     rings: list[Ring]  # by rank
     leads: list[Lead] = field(default_factory=list)
+    originals: int | None = None  # how many of `posts` were not collected, but came with a post that refers to them
 
     @property
     def properties(self) -> list[str]:
@@ -166,6 +168,18 @@ class Rings(Result):
         sizes = [ring.size for ring in self.rings]
         rings = "one ring" if len(sizes) == 1 else f"{len(sizes):,} rings, of which the largest has {max(sizes):,}"
         return f"{sum(sizes):,} accounts acted together more often than chance explains, in {rings}."
+
+    @property
+    def posts_used(self) -> str:
+        """Says how `posts` relates to the number of collected posts, which it can exceed."""
+        used, originals = counted(self.posts, "post"), "known only from a retweet, quote or reply"
+        if self.originals is None:
+            used += f", including any {originals}"
+        elif self.originals:
+            used = f"{counted(self.posts - self.originals, 'collected post')}, and {self.originals:,} more {originals}"
+        counts = {"without a time": self.left_out.without_time, "marked as adverts": self.left_out.adverts}
+        left_out = " and ".join(f"{counted(count, 'post')} {why}" for why, count in counts.items() if count)
+        return f"The test used {used}." + (f" It left out {left_out}." if left_out else "")
 
     @property
     def limit(self) -> str:

@@ -160,7 +160,8 @@ def _task(context: Context, account: Row, name: str) -> Any:
         facts = {
             "Label": markup.joined(
                 [
-                    context.chip(account.get(f"label_{name}"), name) or ("undecided" if votes else "none"),
+                    context.chip(account.get(f"label_{name}"), name)
+                    or markup.quiet("No label agreed" if votes else "No label"),
                     markup.quiet(who) if votes else None,
                 ]
             ),
@@ -168,7 +169,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
                 [context.chip(prediction, name), f"with confidence {markup.percent(account[f'conf_{name}'])}"]
             )
             if prediction
-            else "none",
+            else markup.quiet("No prediction"),
         }
         markup.show(markup.facts(facts))
         if prediction and record and record.weakness:

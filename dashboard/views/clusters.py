@@ -209,11 +209,12 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
     found = atlas.points(context.graph, key)
     # ECharts rounds the ends of lines to whole units.
     points = found.points.assign(map_x=found.points["map_x"] * 1e5, map_y=found.points["map_y"] * 1e5)
+    missing, others = f"No {by.lower()}", "All others"  # `none` and `others` are common names of classes
     categories = [
-        named[value][0] if value in named else "None" if value is None else "Others" for value in points["value"]
+        named[value][0] if value in named else missing if value is None else others for value in points["value"]
     ]
     colours = {
-        name: colour for name, colour in [*named.values(), ("Others", GREY), ("None", NONE)] if name in categories
+        name: colour for name, colour in [*named.values(), (others, GREY), (missing, NONE)] if name in categories
     }
     faded = {"itemStyle": {"opacity": 0.15}}
     nodes = [

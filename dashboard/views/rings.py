@@ -71,14 +71,12 @@ def _ranking(record: Rings) -> None:
     ]
     with place:
         markup.show(markup.table(rows))
-    left_out = record.left_out
     markup.remark(
         "Meetings are counted pair by pair, and once for joint actions in quick succession. Rings are ranked by how "
         "far they exceed chance."
         if rings
         else None,
-        f"The test used {record.posts:,} posts, and left out {left_out.without_time:,} without a time and "
-        f"{left_out.adverts:,} adverts.",
+        record.posts_used,
     )
 
 

@@ -52,7 +52,7 @@ def show_status(found: "Status") -> None:
         show(sentence)
     if not found.users:
         return show("The graph is empty. Begin with `ingest load PATH`.")
-    show(f"Accounts  {found.users:,} ({found.profiles:,} with a profile)")
+    show(f"Accounts  {found.users:,} seen, counting those that posts only name ({found.profiles:,} with a profile)")
     show(
         f"Tweets    {found.collected_tweets:,} collected, {found.tweets - found.collected_tweets:,} embedded, "
         f"{found.stub_tweets:,} only referred to"

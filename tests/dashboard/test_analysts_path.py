@@ -139,7 +139,7 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
     tab.click_on_the_map("#1c2830")
     tab.shows("Most tied members")
     assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)
-    tab.follow("All clusters", "largest first").choose("Label").shows("None")
+    tab.follow("All clusters", "largest first").choose("Label").shows("No label")
     tab.click_on_the_map(palette.of_classes("bot", ["human", "bot"])["human"])
     tab.shows(f"These explain model {old}")
     (account,) = parse_qs(urlsplit(tab.page.url).query)["id"]

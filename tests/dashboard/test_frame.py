@@ -54,7 +54,7 @@ def test_reload_back_and_forward_give_what_the_address_says(new_tab):
     expect(tab.main).not_to_contain_text("must not")
     box(tab, "Words").fill("nosuchword")
     box(tab, "Words").press("Enter")
-    tab.shows("No story matches").follow("Clusters", "largest first").choose("Label").shows("None")
+    tab.shows("No story matches").follow("Clusters", "largest first").choose("Label").shows("No label")
     tab.click_on_the_map("#1c2830")
     tab.shows("Most tied members")
     assert re.search(r"/clusters\?cluster=\d+&colour=Label&task=tone$", tab.page.url)
@@ -62,7 +62,7 @@ def test_reload_back_and_forward_give_what_the_address_says(new_tab):
         assert "task=tone" in link
 
     tab.page.go_back()
-    tab.shows("largest first").shows("None")
+    tab.shows("largest first").shows("No label")
     tab.page.go_back()
     expect(tab.main.get_by_role("radio", name="Cluster")).to_be_checked()
     for step, words, text in (

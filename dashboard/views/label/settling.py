@@ -57,7 +57,7 @@ def _list(context: Context, found: list[Disagreement], audit: Audit | None) -> N
         {
             "Account": markup.link(names[each.account], "label", account=each.account, **here),
             "Votes": _votes(context, each),
-            "Label": context.chip(each.label) or markup.quiet("none"),
+            "Label": context.chip(each.label) or markup.quiet("No label"),
             "Settled by": each.settled_by,
         }
         for each in shown
