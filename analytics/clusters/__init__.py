@@ -20,7 +20,7 @@ from cypher.graph import Graph, accounts
 from cypher.output.progress import say, step
 from cypher.period import Period
 from cypher.project import state
-from cypher.results import cluster_names, ledger
+from cypher.results import cluster_names, ledger, numbering
 from cypher.results.groups import Cluster, Clusters, ClusterSettings, Group, Target
 from cypher.schema import RELATION_NAMES, relation_names, stored_names
 
@@ -76,8 +76,9 @@ def make_clusters(
         described = profiles.describe(graph, snapshot, found, snapshot.rows)
     settings = ClusterSettings(**vars(snapshot.settings), relations=relations, resolution=resolution, seed=seed)
     with graph.project.lock():
-        earlier = ledger.stored(graph.project, Clusters)
-        numbers = _numbers(graph, found, bool(tiny), earlier)
+        stored = ledger.stored(graph.project, Clusters)
+        earlier = numbering.begin(graph, "cluster", stored.gathered if stored else None)
+        numbers = _numbers(earlier, found, bool(tiny))
         values = {
             id: [numbers[at], *place]
             for id, at, place in zip(ids.tolist(), community.tolist(), places[: len(ids)].tolist(), strict=True)
@@ -93,8 +94,8 @@ def make_clusters(
         result = Clusters(settings, len(values), len(ids) - len(values), clusters, compared, gathered, sources=sources)
         with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
-            groups.use_up(graph.project, "cluster", numbers)
-    ended = {each.cluster for each in earlier.clusters} - {*numbers} if earlier else set()
+            numbering.finish(graph.project, "cluster", numbers)
+    ended = {*earlier.numbers.values()} - {*numbers}
     for number, name in cluster_names.read(graph.project).items():
         if number in ended:
             say(f'Cluster {number}, "{name}", has split or merged, so no cluster has that name now.')
@@ -129,13 +130,11 @@ def _gathered(number: int, tiny: int, profile: Group) -> Cluster:
     return Cluster(number, gathers=tiny, **vars(profile) | nothing)
 
 
-def _numbers(graph: Graph, found: list[pd.Series], gathers: bool, earlier: Clusters | None) -> list[int]:
+def _numbers(earlier: state.Memberships, found: list[pd.Series], gathers: bool) -> list[int]:
     """The gathered clusters have an id of their own, so that no name passes between them and a real cluster."""
-    last = state.LAST_ID.get(graph.project, "cluster")
-    reserved = earlier.gathered if earlier and earlier.gathered and earlier.gathered <= last else None
     real = found[:-1] if gathers else found
-    numbers = groups.renumber(graph, "cluster", [members.index for members in real], reserved)
-    return [*numbers, reserved or max([last, *numbers]) + 1] if gathers else numbers
+    numbers = numbering.assign(earlier, [members.index for members in real])
+    return [*numbers, earlier.reserved or max([earlier.last, *numbers]) + 1] if gathers else numbers
 
 
 def _targets(graph: Graph, snapshot: Snapshot, community: np.ndarray, ties: sparse.csr_array) -> list[list[Target]]:

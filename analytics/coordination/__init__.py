@@ -19,7 +19,7 @@ from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.period import Period, duration
 from cypher.project.files import writing
-from cypher.results import ledger
+from cypher.results import ledger, numbering
 from cypher.results.groups import Account, Group
 from cypher.results.rings import ACTION_KINDS, Habits, KindTotals, Ring, Rings, RingSettings
 
@@ -61,7 +61,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
     ranks = meetings["a"].map(dict(zip(pairs["a"], pairs["rank"], strict=True)))
     counts = joint.count_actions(meetings.assign(ring=ranks)).tolist()
     with graph.project.lock():
-        numbers = groups.renumber(graph, "ring", [strength.index for strength in strengths])
+        numbers = numbering.assign(numbering.begin(graph, "ring"), [strength.index for strength in strengths])
         ring_of = {id: number for number, strength in zip(numbers, strengths, strict=True) for id in strength.index}
         meetings["ring"] = meetings["a"].map(ring_of).astype("Int64")
         rings = list(map(_ring, numbers, count(1), by_ring, described, ways, counts))
@@ -127,7 +127,7 @@ def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, meetings: pd.Data
         for rows in batches(pairs.drop(columns=["risk", "enough", "rank"]).to_dict("records"), 20_000):
             graph.write(statement("relations/write_coordinated"), rows=rows)
         graph.replace_on_users(result.properties, {account: [number] for account, number in ring_of.items()})
-        groups.use_up(graph.project, "ring", [ring.ring for ring in result.rings])
+        numbering.finish(graph.project, "ring", [ring.ring for ring in result.rings])
 
 
 def _verdict(found: search.Found, rings: int, windows: list[int]) -> str:

@@ -1,43 +1,18 @@
-"""What clusters and rings have in common: ids that last, a profile, and a mix of labels and predictions."""
+"""What clusters and rings have in common: a profile, and a mix of labels and predictions."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
 from cypher import labels
 from cypher.graph import Graph, accounts
 from cypher.labels import tasks
-from cypher.project import Project, state
+from cypher.project import Project
 from cypher.results import ledger
 from cypher.results.groups import Clusters, Group, Mix
 
 G = TypeVar("G", bound=Group)
 T = TypeVar("T")
-
-
-def renumber(graph: Graph, key: str, groups: Sequence[Collection[str]], reserved: int | None = None) -> list[int]:
-    """An id for each group: that of the earlier `key` most of whose members it holds, else one never used before."""
-    last = state.LAST_ID.get(graph.project, key)
-    # Ids above the last are those of a run that was stopped. They are dealt again, as if it had not been.
-    earlier = {account: number for account, number in graph.user_property(key).items() if number <= last}
-    earlier = {account: number for account, number in earlier.items() if number != reserved}
-    sizes = Counter(earlier.values())
-    overlaps = Counter(
-        (at, earlier[account]) for at, group in enumerate(groups) for account in group if account in earlier
-    )
-    numbers: dict[int, int] = {}
-    for (at, number), overlap in overlaps.most_common():
-        if 2 * overlap > sizes[number]:
-            numbers.setdefault(at, number)
-    fresh = [at for at in range(len(groups)) if at not in numbers]
-    numbers |= {at: number for number, at in enumerate(fresh, last + 1)}
-    return [numbers[at] for at in range(len(groups))]
-
-
-def use_up(project: Project, key: str, numbers: Sequence[int]) -> None:
-    """Once these ids are in the graph, `renumber` never deals them again."""
-    state.LAST_ID.put(project, max([state.LAST_ID.get(project, key), *numbers]), key)
 
 
 def without_gathered(project: Project, items: Iterable[T], cluster_of: Callable[[T], int]) -> list[T]:

@@ -88,6 +88,15 @@ class Question:
     question: str | None = None
 
 
+@dataclass(frozen=True)
+class Memberships:
+    """The id of each account's cluster, or of its ring."""
+
+    numbers: dict[str, int]
+    last: int  # the highest id that has ever been used
+    reserved: int | None = None  # an id that passes to no other group, such as that of the gathered clusters
+
+
 DATA_REVISION = Entry("revision:data", "")
 GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
 CLAIMED = Entry("claimed:", False)  # by the id of a database on the user's own server
@@ -110,6 +119,7 @@ REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which 
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
 CLUSTER_NAME = Entry[str | None]("name_of_cluster:", None, str)  # by id
 LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
+SAVED_MEMBERSHIPS = Entry[Memberships | None]("memberships:", None, Memberships)  # likewise, while they are rewritten
 
 # As JSON, which the ledger reads. `refresh` makes them in this order.
 RESULTS: dict[type[Result], Entry[Any]] = {

@@ -12,7 +12,7 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, external_uri
 from cypher.project import Copy, Project, integrity, others_in, state
 from cypher.project.files import remove
-from cypher.results import cluster_names, ledger
+from cypher.results import cluster_names, ledger, numbering
 from ingest import store
 from ingest.store import matching, upgrade
 from ingest.store.sync import synchronise
@@ -128,6 +128,7 @@ def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
         if group in gone.accounts or f"@{group.lower()}" in gone.accounts:  # the others stay one group
             db.execute('UPDATE annotations SET "group" = ? WHERE "group" = ?', (hashed(group)[:16], group))
     cluster_names.erase(db, gone.is_named_in)
+    numbering.erase(db, gone.accounts)
     db.create_function("redacted", 1, gone.redacted)
     db.execute("UPDATE label_imports SET source = redacted(source)")
     for digest, summary in store.summaries(db).items():

@@ -11,6 +11,7 @@ import pytest
 from analytics.dataset import read_export
 from benchmarks import kills
 from cypher.graph import Graph
+from cypher.project import state
 from ingest import synthetic
 from tests.conftest import emptied
 from tests.samples import Checkpoint, command, dump, tweet, write_lines
@@ -184,6 +185,30 @@ def test_a_stopped_write_is_announced_and_a_refresh_ends_as_an_unbroken_run(anal
         assert "unfinished" in command("analytics", "audit", "--task", "side", check=False).stderr
     command("analytics", "refresh")
     assert (outcome(), out_of_date()) == (unbroken, [])
+
+
+@pytest.mark.parametrize(("line", "key"), [("clusters", "cluster"), ("coordination", "ring")])
+def test_ids_outlast_a_write_that_was_stopped_with_none_of_them_left_in_the_graph(graph, line, key):
+    def erased_and_killed(graph, keys, _):
+        graph.set_on_users({id: {keys[0]: None} for id in before})
+        raise Killed
+
+    before = graph.user_property(key)
+    for _ in range(2):
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+            patch.setattr(Graph, "replace_on_users", erased_and_killed)
+            command("analytics", line)
+    command("analytics", "refresh")
+    assert (graph.user_property(key), state.SAVED_MEMBERSHIPS.names(graph.project)) == (before, [])
+
+
+def test_a_forgotten_account_leaves_the_ids_that_a_stopped_write_saved(graph):
+    before = graph.user_property("cluster")
+    with killed_in("SET u += row[1]"):
+        command("analytics", "clusters", "--resolution", 2)
+    command("ingest", "forget", account := min(before), "--yes")
+    del before[account]
+    assert state.SAVED_MEMBERSHIPS.get(graph.project, "cluster").numbers == before
 
 
 @pytest.mark.parametrize("reader", ["refresh", "report"])
