@@ -18,7 +18,7 @@ from cypher.graph import Graph
 from cypher.labels.votes import Annotation
 from cypher.output.progress import say
 from cypher.project import Project, integrity, state
-from ingest import store
+from ingest import store, uploads
 from ingest.files import inputs
 from ingest.files.inputs import Input
 from ingest.options import Options
@@ -66,6 +66,9 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
         with project.lock():
             _keep_out_the_forgotten(project, fresh, reports)
             _keep(project, fresh, damaged, options)
+            # The records are enough to finish a load that is stopped from here on.
+            failed = [report.path for report, _ in reports if report.status == "failed"]
+            uploads.release(project, (report.path for report, _ in reports), but=failed)
             waiting = [digest for batch in store.waiting(project) for digest in batch]
             for digest in waiting:
                 _keep_labels(project, digest)

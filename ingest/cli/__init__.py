@@ -52,7 +52,7 @@ def load(
     project: ProjectOption = None,
 ) -> None:
     """Load posts, accounts and follows. Formats are told apart by content."""
-    from ingest import loader, sample, uploads
+    from ingest import loader, sample
     from ingest.options import Options, pairs
 
     options = Options(
@@ -73,7 +73,6 @@ def load(
             if paths:
                 sample.require_none(opened)
             reports = loader.load(opened, paths or [], options)
-            uploads.release(opened, (r.path for r in reports), but=(r.path for r in reports if r.status == "failed"))
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
         show_json({"files": reports, "rejected": rejected, "understood": reports.understood})

@@ -8,7 +8,7 @@ import pytest
 from cypher.errors import FlocklensError
 from cypher.project import Project
 from cypher.project.backup import backup
-from ingest import preview, sample, uploads
+from ingest import loader, preview, sample, uploads
 from ingest.options import Options
 from tests.samples import command, tweet, write_lines
 
@@ -63,6 +63,17 @@ def test_a_correction_is_for_the_tables_that_have_the_same_columns(project):
     paths = [uploads.keep(project, name, f"{header}\nann,hello,en\n".encode()) for name, header in tables.items()]
     found = preview.preview(project, paths, Options())
     assert found.like(found.files[0], paths) == [paths[0], paths[2]]
+
+
+def test_a_load_that_is_stopped_after_storing_its_records_leaves_no_upload(project, monkeypatch):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(loader, "synchronise", stop)
+    with pytest.raises(KeyboardInterrupt):
+        loader.load(project, [uploads.keep(project, "posts.jsonl", json.dumps(tweet(1, 1)).encode())])
+    assert project.has_unfinished_load()
+    assert ([load.name for load in project.loads()], uploads.waiting(project)) == (["posts.jsonl"], [])
 
 
 def test_an_upload_is_kept_only_while_a_part_of_it_is_not_loaded(graph, tmp_path):
