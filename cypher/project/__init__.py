@@ -16,7 +16,7 @@ from cypher.output.progress import say
 from cypher.project import database, state
 from cypher.project.files import LITTER, SCRATCH, scratch_in, write_private
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 UNFINISHED = (
     "A load, unload or forget is running or was interrupted, so the graph is incomplete. "
     "`analytics refresh` finishes it."
@@ -87,6 +87,7 @@ class Project:
         self.format_version: int = version  # an earlier one is upgraded by the next load or refresh
         with self.database() as db:
             state.DATA_REVISION.get(db)  # so that damage shows before any work
+            db.executescript(database.TABLES)
             if not (self.path / database.SAFE_COPY).exists():
                 database.keep_safe_copy(db, self.path)
 

@@ -13,40 +13,41 @@ from cypher.errors import FlocklensError
 from cypher.project.files import writing
 
 FILE, SAFE_COPY, DAMAGED = "project.sqlite", "project.safe-copy.sqlite", "project.damaged-"
+# A project gets those that it lacks when it is opened.
 TABLES = """
-CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 -- A file whose records are in records/<digest>. Files that went to the graph together share a batch.
-CREATE TABLE loads (
+CREATE TABLE IF NOT EXISTS loads (
     digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
     path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL,
     stamp TEXT NOT NULL -- of the file's place, size and times, by which it is known again without being read
 );
 -- A file of labels, or one label from the dashboard. One that is withdrawn stays here, and no longer counts.
-CREATE TABLE label_imports (
+CREATE TABLE IF NOT EXISTS label_imports (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL,
     saw_scores INTEGER NOT NULL DEFAULT 0, withdrawn_at TEXT
 );
-CREATE TABLE annotations (
+CREATE TABLE IF NOT EXISTS annotations (
     import INTEGER NOT NULL REFERENCES label_imports, account TEXT NOT NULL, annotator TEXT NOT NULL,
     label TEXT, "group" TEXT, split TEXT
 );
-CREATE INDEX annotations_by_import ON annotations (import);
+CREATE INDEX IF NOT EXISTS annotations_by_import ON annotations (import);
 -- The id behind each @handle that an annotation names, while exactly one id has held it.
-CREATE TABLE aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
 -- Annotations of an audit's sample that come after `last_import`, and were made without seeing scores, are that
 -- audit's, and never train a model.
-CREATE TABLE audits (
+CREATE TABLE IF NOT EXISTS audits (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL, at TEXT NOT NULL, size INTEGER NOT NULL, details TEXT NOT NULL,
     last_import INTEGER NOT NULL
 );
-CREATE TABLE audited (
+CREATE TABLE IF NOT EXISTS audited (
     audit INTEGER NOT NULL REFERENCES audits, position INTEGER NOT NULL, account TEXT NOT NULL, prediction TEXT,
     PRIMARY KEY (audit, account)
 );
 -- SHA-256 of the accounts and posts that were erased on request, to keep them out of later loads.
-CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;
 -- What was written elsewhere and names accounts: exports, models, reports and backups.
-CREATE TABLE copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
 """
 
 

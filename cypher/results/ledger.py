@@ -199,7 +199,7 @@ def warnings(graph: Graph, query: str | None = None) -> list[str]:
     ]
     if graph.project.format_version < FORMAT_VERSION:
         sentences.append(
-            "The project is of an earlier format: nodes have no `platform`, and one page may be several links."
+            "The project is of an earlier format, whose graph may differ from what this release makes of its files."
         )
     sentences = [f"{sentence} Run `analytics refresh`." for sentence in sentences]
     return [UNFINISHED, *sentences] if graph.project.has_unfinished_load() else sentences

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ingest.parse.rejects import RejectedLine
 
-READER = 2  # raise it when the readers make other records of the same file: those are then read again
+READER = 3  # raise it when the readers make other records of the same file: those are then read again
 
 
 @dataclass(kw_only=True)

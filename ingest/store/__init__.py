@@ -183,14 +183,21 @@ def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: 
 
 
 def show(db: duckdb.DuckDBPyConnection, name: str, folders: Sequence[Path]) -> None:
-    """Show the records in some folders as the views `<name>_posts`, `<name>_profiles` and so on."""
+    """Show the records in some folders as the views `<name>_posts`, `<name>_profiles` and so on.
+
+    A field that is newer than a record is null in it.
+    """
     files = [path for each in folders for path in sorted(each.glob("*.parquet"))]
     for table, record in TABLES.items():
         parts = [path for path in files if path.name.startswith(f"{table}-")]
-        if not parts:
-            relation = db.from_arrow(schema(record).empty_table())
-        else:
-            relation = db.read_parquet(list(map(str, parts)), hive_partitioning=False)
+        relation = db.from_arrow(schema(record).empty_table())
+        if parts:
+            stored = db.read_parquet(list(map(str, parts)), hive_partitioning=False, union_by_name=True)
+            columns = (
+                f'"{column}"' if column in stored.columns else f'NULL::{kind} AS "{column}"'
+                for column, kind in zip(relation.columns, relation.types, strict=True)
+            )
+            relation = stored.project(", ".join(columns))
             if sum(path.stat().st_size for path in parts) < SMALL_PART * len(parts):
                 relation = db.from_arrow(relation.to_arrow_table().combine_chunks())
         relation.create_view(f"{name}_{table}")

@@ -125,5 +125,5 @@ def _import(project: Project) -> None:
         LocalServer(project).bulk_import(folder, arguments)
     # No id is known until the server has started. Should that fail, the next load writes everything over Bolt.
     state.GRAPH.put(project, "")
-    state.UPGRADING.put(project, False)
+    upgrade.skip_graph(project)
     store.mark_in_graph(project, digests)

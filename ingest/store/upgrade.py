@@ -1,5 +1,10 @@
-"""Takes a project of format 1 to format 2: first its records, then its graph. Each step can be repeated."""
+"""Takes a project of an earlier format to today's: first its records, then its graph.
 
+Labels, audits and models need no step. Nor does a new table of the database, or a new field of a record.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,51 +24,84 @@ from ingest.store import bolt, merge
 from ingest.undo import own_writes
 
 
+@dataclass(frozen=True)
+class Step:
+    """One change that a format brought. Both of its parts must be safe to repeat, since a command may be killed."""
+
+    version: int  # projects of an earlier format take this step
+    name: str  # under which the project notes that it has yet to take it
+    records: Callable[[Path], None] | None = None  # changes one file's folder of records
+    # Changes the graph in place, given the files that it holds. Results and the user's own properties stay.
+    graph: Callable[[Graph, list[str]], None] | None = None
+
+
 def records(project: Project) -> None:
-    """Posts get their new fields, and their links are read by today's rules. Labels, audits and models need nothing."""
+    """Note which steps the project lacks, and take their first part."""
     with project.lock():
-        if project.format_version == FORMAT_VERSION and not state.UPGRADING.get(project):
+        if project.format_version == FORMAT_VERSION and not _pending(project):
             return
         damaged = integrity.damaged(project)  # these are mended by loading their files again
         with project.database() as db:
-            state.UPGRADING.put(db, True)
+            for each in STEPS:
+                if each.version > project.format_version:
+                    state.UPGRADING.put(db, True, each.name)
             state.LOAD_ENDING.put(db, True)
-            for digest in store.summaries(db).keys() - damaged.keys():
-                state.CHECKSUMS.put(db, {}, digest)  # the next check takes them afresh
         project.mark(FORMAT_VERSION)
-        parts = [part for part in project.path.glob("records/*/posts-*") if part.parent.stem not in damaged]
-        with step("Upgrading the records", len(parts)) as advance:
-            for part in parts:
-                _upgrade_posts(part)
-                advance(1)
-
-
-def _upgrade_posts(path: Path) -> None:
-    if "pages" in pq.read_schema(path).names:
-        return
-    table = pq.read_table(path)
-    urls = [old and [url for url, _ in map(entities.link, old) if url] for old in table["urls"].to_pylist()]
-    columns = {name: table[name] if name in table.schema.names else pa.nulls(len(table)) for name in Post._fields}
-    columns |= {"urls": urls, "pages": [some and list(map(entities.page, some)) for some in urls]}
-    with writing(path) as staged:
-        pq.write_table(pa.table(columns, schema(Post)), staged, compression="zstd", write_statistics=False)
+        for change in [each.records for each in _pending(project) if each.records]:
+            with project.database() as db:
+                for digest in store.summaries(db).keys() - damaged.keys():
+                    state.CHECKSUMS.put(db, {}, digest)  # the next check takes them afresh
+            folders = [folder for folder in project.path.glob("records/*") if folder.stem not in damaged]
+            with step("Upgrading the records", len(folders)) as advance:
+                for folder in folders:
+                    change(folder)
+                    advance(1)
 
 
 def graph(graph: Graph) -> None:
-    """In place, so that results, the ids of clusters, and what users wrote on accounts and tweets all stay."""
-    project = graph.project
-    if not state.UPGRADING.get(project):
-        return
-    if digests := store.in_graph(project):
-        if saved := own_writes.save(graph):
-            say(f"Links are made anew. A copy of all that you had added to the graph is in {saved}")
-        state.revise(state.DATA_REVISION, project)
-        graph.write_in_batches(statement("load/upgrade_platforms"))
-        graph.write_in_batches(statement("load/upgrade_links"))
-        with store.engine(project) as (db, _):
-            with step("Merging", 1) as advance:
-                merge.merge_all(db, project, digests, advance)
-            for table in (*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)):
-                db.execute(f"CREATE VIEW old_{table} AS FROM new_{table} WHERE {table not in ('Url', 'rel_LINKS_TO')}")
-            bolt.write_changes(db, graph)
-    state.UPGRADING.put(project, False)
+    """Take the second part of each step that the project lacks."""
+    for each in _pending(graph.project):
+        if each.graph and (digests := store.in_graph(graph.project)):
+            each.graph(graph, digests)
+        state.UPGRADING.put(graph.project, False, each.name)
+
+
+def skip_graph(project: Project) -> None:
+    """A graph that was built anew needs no step."""
+    for each in _pending(project):
+        state.UPGRADING.put(project, False, each.name)
+
+
+def _pending(project: Project) -> list[Step]:
+    names = state.UPGRADING.names(project)
+    return [each for each in STEPS if each.name in names]
+
+
+def _read_links_again(folder: Path) -> None:
+    for path in folder.glob("posts-*"):
+        if "pages" in pq.read_schema(path).names:
+            continue
+        table = pq.read_table(path)
+        urls = [old and [url for url, _ in map(entities.link, old) if url] for old in table["urls"].to_pylist()]
+        columns = {name: table[name] if name in table.schema.names else pa.nulls(len(table)) for name in Post._fields}
+        columns |= {"urls": urls, "pages": [some and list(map(entities.page, some)) for some in urls]}
+        with writing(path) as staged:
+            pq.write_table(pa.table(columns, schema(Post)), staged, compression="zstd", write_statistics=False)
+
+
+def _write_platforms_and_links(graph: Graph, digests: list[str]) -> None:
+    if saved := own_writes.save(graph):
+        say(f"Links are made anew. A copy of all that you had added to the graph is in {saved}")
+    state.revise(state.DATA_REVISION, graph.project)
+    graph.write_in_batches(statement("load/upgrade_platforms"))
+    graph.write_in_batches(statement("load/upgrade_links"))
+    with store.engine(graph.project) as (db, _):
+        with step("Merging", 1) as advance:
+            merge.merge_all(db, graph.project, digests, advance)
+        for table in (*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)):
+            db.execute(f"CREATE VIEW old_{table} AS FROM new_{table} WHERE {table not in ('Url', 'rel_LINKS_TO')}")
+        bolt.write_changes(db, graph)
+
+
+# In the order in which they are taken. Format 2 noted its one step without a name.
+STEPS = (Step(2, "", _read_links_again, _write_platforms_and_links),)

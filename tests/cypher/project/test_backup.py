@@ -70,12 +70,12 @@ def test_a_backup_never_holds_a_store_that_needs_recovery(local_project, tmp_pat
 def test_a_damaged_or_newer_backup_is_refused_and_leaves_nothing(tmp_path):
     whole = (STORED / "format-1.backup").read_bytes()
     with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
-        archive.writestr(backup.MANIFEST, json.dumps({"format_version": 3}))
+        archive.writestr(backup.MANIFEST, json.dumps({"format_version": 99}))
     flipped = whole[:20_000] + bytes([whole[20_000] ^ 1]) + whole[20_001:]
     for content, message in (
         (whole[:-100], "damaged"),
         (flipped, "damaged"),
-        ((tmp_path / "newer").read_bytes(), "version 3"),
+        ((tmp_path / "newer").read_bytes(), "version 99"),
     ):
         (tmp_path / "newer").write_bytes(content)
         with pytest.raises(FlocklensError, match=message):

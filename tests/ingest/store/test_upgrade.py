@@ -6,9 +6,9 @@ import shutil
 from cypher import labels
 from cypher.graph import Graph
 from cypher.labels import audits
-from cypher.project import Project, backup, state
+from cypher.project import FORMAT_VERSION, Project, backup, state
 from cypher.schema import RELATIONSHIPS
-from ingest import loader
+from ingest import loader, store
 from tests.samples import ROOT, command, dump, wipe
 
 STORED, MISREAD = ROOT / "tests" / "stored", ROOT / "tests" / "ingest" / "misread"
@@ -42,7 +42,7 @@ def test_a_graph_of_format_1_is_upgraded_in_place_to_what_a_rebuild_gives(graph,
     assert {link["url"] for link in upgraded["Url"].values() if "youtu" in link["url"]} == {"https://youtu.be/X"}
     assert not [link for link in upgraded["Url"].values() if "twitter_link" in link["url"]]
     assert {node["platform"] for label in ("User", "Tweet") for node in upgraded[label].values()} == {"x", "bluesky"}
-    assert (Project(project.path).format_version, labels.read(project, "bot")) == (2, before)
+    assert (Project(project.path).format_version, labels.read(project, "bot")) == (FORMAT_VERSION, before)
     wipe(graph)
     command("ingest", "load", *where)
     assert dump(graph) == upgraded
@@ -65,3 +65,14 @@ def test_a_file_given_again_replaces_its_old_reading_and_labels_follow_the_accou
     wipe(graph)
     loader.load(project, [])
     assert dump(graph) == found
+
+
+def test_a_missing_table_is_made_and_a_missing_column_is_null(tmp_path):
+    backup.restore(STORED / "format-1.backup", tmp_path / "old")
+    with Project(tmp_path / "old").database() as db:
+        db.execute("DROP TABLE copies")
+    project = Project(tmp_path / "old")
+    assert [copy.kind for copy in project.copies()] == ["model"]
+    with store.engine(project) as (db, _):
+        store.attach(db, project, "old", list(store.summaries(project)))
+        assert db.execute("SELECT count(*) FILTER (collected), count(pages) FROM old_posts").fetchall() == [(300, 0)]
