@@ -10,6 +10,8 @@ its first value from here, and so is given neither:
 
 A value that is the default stays out of the address, and one that the widget can't take counts as the default.
 
+Any other widget of a page with an `on_change` takes it through `watched`.
+
 Pages use none of `st.query_params`, `st.switch_page` and `bind=`. Streamlit drops a bound value on Back from another
 page, and `switch_page` leaves an entry in the history that has the old path with the new query.
 """
@@ -22,7 +24,8 @@ from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard import internals
 
 FIRST_DAY, LAST_DAY = date(2006, 1, 1), date(2099, 12, 31)
 Arguments = dict[str, Any]  # for a widget
@@ -39,6 +42,7 @@ class Visit:
     leaving_for: str | None = None
     drawn: set[str] = field(default_factory=set)  # the keys of this run's widgets
     on_screen: set[str] = field(default_factory=set)  # those of the run before
+    live: set[str] = field(default_factory=set)  # those of the last complete run, and of any run since
 
 
 def visit() -> Visit:
@@ -47,16 +51,24 @@ def visit() -> Visit:
 
 def read(page: str) -> None:
     """Begin a run. A click that follows a change at once still comes with an earlier address, which is no news."""
-    given, last, run = st.query_params.to_dict(), st.session_state.get("visit"), get_script_run_ctx()
-    if not last or last.page != page or given not in last.earlier or (run and run.is_history_navigation):
+    given, last = st.query_params.to_dict(), st.session_state.get("visit")
+    if not last or last.page != page or given not in last.earlier or internals.is_history_navigation():
         st.session_state["visit"] = Visit(last.number + 1 if last else 0, page, given, [dict(given)])
     visit().on_screen, visit().drawn = visit().drawn, set()
 
 
+def finish() -> None:
+    """End a run that was not cut short."""
+    visit().live = set(visit().drawn)
+
+
 def write() -> None:
-    """Bring the browser up to date. Streamlit adds an entry to its history, unless this run came from there."""
+    """Bring the browser up to date. Streamlit adds an entry to its history, unless this run came from there.
+
+    After a link, Back or Forward it is always sent, since a late address of the visit before may have replaced it.
+    """
     now = visit()
-    if now.values != st.query_params.to_dict():
+    if now.values != st.query_params.to_dict() or internals.is_history_navigation():
         now.earlier.append(dict(now.values))
         st.query_params.from_dict(now.values)
 
@@ -73,6 +85,22 @@ def put(**values: Any) -> None:
     """Change the address from a widget's callback. An empty value takes its name out."""
     merged = visit().values | {name: "" if value is None else str(value) for name, value in values.items()}
     visit().values = {name: value for name, value in merged.items() if value}
+
+
+def watched(key: str, on_change: Callable[[], None]) -> Arguments:
+    """The key and the callback for a widget that may leave the page. The callback is ignored once it has left.
+
+    The browser sends the values of widgets that have left until it has drawn the whole of the next page, also with each
+    tick of `running.watch`. Streamlit has forgotten those values, and so takes them for changes.
+    """
+    visit().drawn.add(key)
+    visit().live.add(key)
+
+    def changed() -> None:
+        if key in visit().live:
+            on_change()
+
+    return {"key": key, "on_change": changed}
 
 
 def of(page: str, **values: Any) -> str:
@@ -94,7 +122,6 @@ def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[
         with suppress(KeyError, ValueError):
             value = parse(get(name))
     key = f"{name} in visit {visit().number}"  # a new widget, so that the browser's old value can't come back
-    visit().drawn.add(key)
     # A run that stopped early takes a widget from the browser, and leaves its value in the session.
     if key not in visit().on_screen or key not in state or state[key] != value:
         state[key] = value
@@ -102,7 +129,7 @@ def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[
     def changed() -> None:
         put(**{"page": None} | {name: None if state[key] in (default, None) else spell(state[key])})
 
-    return {"key": key, "on_change": changed}
+    return watched(key, changed)
 
 
 def text(name: str, default: str = "") -> Arguments:

@@ -6,7 +6,6 @@ from itertools import count
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 
 from cypher import labels
 from cypher.commands import MENDABLE
@@ -16,7 +15,7 @@ from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
 from cypher.project.state import fingerprint
 from cypher.server import LocalServer
-from dashboard import address, browser, connection, markup, running
+from dashboard import address, browser, connection, internals, markup, running
 from dashboard.context import Context
 from dashboard.views import (
     account,
@@ -77,6 +76,7 @@ def main() -> None:
     ready = browser.connect()
     if running.watch(project, seen) and ready:
         page.run()
+    address.finish()
 
 
 def _draw(show: Callable[[Context], None], project: Project) -> None:
@@ -133,13 +133,12 @@ def explain(error: Exception) -> bool:
     """Show an error from outside a page, if the user can mend it. Streamlit logs any other, and shows no traceback."""
     if not isinstance(error, MENDABLE):
         return False
-    run = get_script_run_ctx()
-    if not run or not run.script_requests or run.has_script_started:
+    if not internals.is_in_callback():
         markup.error(error)
         return True
-    # A click's callback failed. Streamlit would leave the message alone on the screen, and allows no `st.rerun` here.
+    # A click's callback failed. Streamlit would leave the message alone on the screen.
     cause = "The database did not answer." if isinstance(error, Stopped) else without_commands(str(error))
     st.session_state["trouble"] = f"That was not done. {cause}"
     address.visit().drawn.clear()
-    run.script_requests.request_rerun(RerunData(query_string=run.query_string, page_script_hash=run.page_script_hash))
+    internals.request_rerun()
     return True

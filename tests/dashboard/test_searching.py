@@ -1,9 +1,12 @@
 """The Posts and Cypher pages: what is on screen is what ran, and the address holds it."""
 
 import csv
+import re
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from ingest import loader
 from tests.conftest import emptied
@@ -73,3 +76,54 @@ def test_rows_and_errors_show_only_under_their_own_query(new_tab):
     tab.press("Run").shows("2 rows")
     tab.page.reload()
     tab.shows("2 rows")
+
+
+class SlowConnection:
+    """Holds back the server's messages from the first one of a kind, until they are released."""
+
+    def __init__(self, page):
+        self.page, self.kind, self.held = page, None, []
+        page.route_web_socket(re.compile("_stcore/stream"), self.connect)
+
+    def connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(self.receive)
+
+    def receive(self, message):
+        parsed = ForwardMsg.FromString(message)
+        # The ends of fragments' runs have another status.
+        if self.held or (parsed.WhichOneof("type") == self.kind and not parsed.script_finished):
+            self.held.append(message)
+        else:
+            self.socket.send(message)
+
+    @contextmanager
+    def holding(self, kind, cause):
+        self.kind = kind
+        cause()
+        while not self.held:
+            self.page.wait_for_timeout(20)
+        yield
+        self.kind, held, self.held = None, self.held, []
+        for message in held:
+            self.socket.send(message)
+
+
+@pytest.mark.parametrize("late", ["script_finished", "page_info_changed"])
+def test_a_search_does_not_come_back_after_a_link(new_tab, late):
+    tab = new_tab()
+    connection = SlowConnection(tab.page)
+    link = tab.open("account", "@user1").main.get_by_role("link", name="@user1")
+    if late == "script_finished":  # the user acts before the account's page is complete
+        enter(tab, "Search", "user1").shows("1 account found")
+        with connection.holding(late, link.click):
+            tab.sidebar.get_by_role("textbox", name="Your name").fill("Ann")
+            tab.page.keyboard.press("Enter")
+        tab.page.wait_for_function("sessionStorage.getItem('flocklens-name') == 'Ann'")
+    else:  # the search's address arrives after the link's
+        with connection.holding(late, lambda: enter(tab, "Search", "user1")):
+            link.click()
+        tab.shows("Posting rhythm").sign("Ann")
+    tab.shows("Account")
+    assert tab.page.url.endswith("/account?id=1")
+    assert "Posting rhythm" in tab.main.inner_text()

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from cypher.project import Project
-from dashboard import markup, running
+from dashboard import address, markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import correcting, shared
@@ -32,7 +32,7 @@ def show(context: Context) -> None:
         _offer_sample(project)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        markup.show(markup.strong("Not loaded yet:"), " ", markup.tags(_name(project, path) for path in paths))
+        markup.show(markup.strong("To add:"), " ", markup.tags(_name(project, path) for path in paths))
         st.button("Discard", on_click=_discard, args=(project,))
     stamp = repr([UPLOADER.key, *((path, path.exists() and path.stat().st_mtime_ns) for path in paths)])
     if state.get("files to add") != stamp:
@@ -123,7 +123,8 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
             markup.remark("These counts are of the beginning only. The load reads everything.")
         known = {_name(project, entry.path) for entry in history.entries(project)}
         if again := [name for report in reports if (name := _name(project, report.path)) in known]:
-            markup.notice(f"{again[0]} is loaded already. To correct how it was read, unload it first.", "warning")
+            advice = "If this is the same file, and you want it read in another way, unload that one first."
+            markup.notice(f"The project already has a file named {again[0]}. {advice}", "warning")
         if options.columns and not any(each.is_corrected for each in found.files):
             markup.notice("No file can be read with the columns that you chose. Change or undo them below.", "error")
         else:
@@ -146,7 +147,7 @@ def _choose_file(project: Project, found: Preview, key: str) -> FilePreview:
     files = {_name(project, each.report.path): each for each in sorted(found.files, key=_need_of_a_look, reverse=True)}
     if len(files) == 1:
         return found.files[0]
-    return files[st.selectbox("File", files, key=f"file of {key}", on_change=correcting.reset)]
+    return files[st.selectbox("File", files, **address.watched(f"file of {key}", correcting.reset))]
 
 
 def _show_file(project: Project, file: FilePreview) -> None:

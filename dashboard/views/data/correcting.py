@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import markup
+from dashboard import address, markup
 from dashboard.views.data import shared
 from dashboard.wording import FIELDS
 from ingest.options import DATE_ORDERS, Options
@@ -55,28 +55,32 @@ def columns(file: FilePreview) -> None:
         return
     scope = "A correction is for the files that have these columns. Other uploads wait until those are loaded."
     markup.show(markup.block("part", "Columns"), markup.quiet(scope))
-    format = file.format or FORMATS[st.selectbox("This file is a", FORMATS, on_change=reset, width=WIDTH)]
+    # The browser knows a choice by its label, which quotes the file. So other labels need other widgets.
+    key = str(hash((file.report.path, *file.columns.items())))
+    if not (format := file.format):
+        format = FORMATS[st.selectbox("This file is a", FORMATS, width=WIDTH, **address.watched(f"kind {key}", reset))]
     chosen = {field: column for field, column in file.report.columns.items() if " " not in field} | _corrections()
     fields = list(dict.fromkeys([*MAIN_FIELDS[format.name], *chosen]))
     lists = st.container(horizontal=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         others = [field for field in format.columns if field not in fields]
-        if extra := st.selectbox("Another field", others, None, format_func=_label, placeholder="Choose", width=WIDTH):
+        name = f"another field {key} {others}"
+        if extra := st.selectbox("Another field", others, None, _label, name, placeholder="Choose", width=WIDTH):
             fields.append(extra)
         if _corrections():
             st.button("Undo my choices", on_click=reset)
     with lists:
         for field in fields:
-            _list(field, chosen.get(field), file.columns)
+            _list(field, chosen.get(field), file.columns, key)
 
 
 def _label(field: str) -> str:
     return FIELDS.get(field, field.replace("_", " ").capitalize())
 
 
-def _list(field: str, column: str | None, columns: dict[str, str]) -> None:
+def _list(field: str, column: str | None, columns: dict[str, str], file_key: str) -> None:
     """The key names the column, since a correction of one field can change which is found for another."""
-    key, shown = f"column {field} {column}", NO_COLUMN if column == "" else column
+    key, shown = f"column {file_key} {field} {column}", NO_COLUMN if column == "" else column
     names = list(dict.fromkeys([NO_COLUMN, *columns, shown or NO_COLUMN]))
 
     def correct() -> None:
@@ -88,9 +92,8 @@ def _list(field: str, column: str | None, columns: dict[str, str]) -> None:
         names,
         names.index(shown) if shown else None,
         format_func=lambda name: shared.with_example(name, columns),
-        key=key,
-        on_change=correct,
         placeholder="Not chosen",
         accept_new_options=not columns,
         width=WIDTH,
+        **address.watched(key, correct),
     )

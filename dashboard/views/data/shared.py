@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cypher.project import Project
-from dashboard import markup
+from dashboard import internals, markup
 from dashboard.wording import plainly
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
@@ -29,12 +27,11 @@ class Uploader:
     def show(self, label: str, **options: Any) -> Any:
         return st.file_uploader(label, key=self.key, max_upload_size=UPLOAD_MB, **options)
 
-    def empty(self, *files: UploadedFile) -> None:
-        """A new key gives an empty widget. Streamlit would still hold the files in memory until the tab is closed."""
+    def empty(self, *files: Any) -> None:
+        """A new key gives an empty widget. `files` are those that `show` returned."""
         st.session_state[f"{self.name} round"] = st.session_state.get(f"{self.name} round", 0) + 1
-        session: Any = get_script_run_ctx()
         for file in files:
-            session.uploaded_file_mgr.remove_file(session.session_id, file.file_id)
+            internals.drop_upload(file.file_id)
 
 
 def encoding_list(key: str) -> str | None:
