@@ -90,7 +90,7 @@ def _draw(show: Callable[[Context], None], project: Project) -> None:
         labels.catch_up(graph)
         if project.has_unfinished_load():
             with notices:
-                running.offer(project, without_commands(UNFINISHED), running.updating())
+                running.offer(project, without_commands(UNFINISHED), running.updating(), "Finish it")
         with connection.recording() as queries:
             show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
         console.behind_the_page(queries)

@@ -99,8 +99,7 @@ class Context:
             markup.remark(warning)
 
     def warn_if_stale(self, *results: Result | None) -> None:
-        """Say which of these are out of date, once a page, each with the button that makes it again."""
-        for result in results:
-            if result and result.out_of_date and result.key not in self._warned:
-                self._warned.add(result.key)
-                running.offer(self.graph.project, result.warning, running.updating(result))
+        """Say which of these are out of date, once a page, with one button that makes them again."""
+        if stale := [each for each in results if each and each.out_of_date and each.key not in self._warned]:
+            self._warned.update(each.key for each in stale)
+            running.offer(self.graph.project, " ".join(each.warning for each in stale), running.updating(*stale))

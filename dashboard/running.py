@@ -1,7 +1,6 @@
 """Starting jobs from a page, and watching them and the project for changes."""
 
 import time
-from collections.abc import Mapping
 from typing import NoReturn
 
 import streamlit as st
@@ -14,7 +13,6 @@ from dashboard import address, jobs, markup
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
-_WITHOUT_LABELS = {"stories": "stories", "signs": "signs", "clusters": "clusters", "rings": "coordination"}  # by result
 
 
 def training(task: str, earlier: Predictions | None = None) -> Job:
@@ -39,18 +37,10 @@ def coordination(period: Period | None = None, **options: object) -> Job:
     return Job("Finding rings", ["analytics", "coordination", *_options(**options, **vars(period or Period()))])
 
 
-def updating(result: Result | None = None) -> Job:
-    only = result and result.key
-    return Job(f"Updating {result.title if result else 'the project'}", ["analytics", "refresh", *_options(only=only)])
-
-
-def everything(project: Project, results: Mapping[str, Result]) -> Job:
-    """All that needs no labels, and then the named report. A result that is there keeps its settings."""
-    first, *rest = (
-        updating(results[kind]).command if kind in results else ["analytics", command]
-        for kind, command in _WITHOUT_LABELS.items()
-    )
-    return Job("Running everything", first, [*rest, ["analytics", "report", str(project.path / "reports" / "named")]])
+def updating(*results: Result) -> Job:
+    """These results, or without any, all that is out of date."""
+    first, *rest = [["analytics", "refresh", f"--only={each.key}"] for each in results] or [["analytics", "refresh"]]
+    return Job(f"Updating {' and '.join(each.title for each in results) or 'the project'}", first, rest)
 
 
 def _options(**given: object) -> list[str]:
@@ -74,10 +64,10 @@ def button(project: Project, label: str, job: Job, key: str | None = None, prima
         start(project, job)
 
 
-def offer(project: Project, warning: str, job: Job) -> None:
+def offer(project: Project, warning: str, job: Job, label: str = "Update") -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         markup.notice(warning, "warning")
-        button(project, "Update", job, key=f"update {job.title}")
+        button(project, label, job, key=f"update {job.title}")
 
 
 def watch(project: Project, seen: str) -> bool:

@@ -10,12 +10,12 @@ from analytics.explore import coverage
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
-from cypher.project import LoadedFile
+from cypher.project import LoadedFile, Project
 from cypher.results import ledger, summary
 from cypher.results.coverage import Coverage
-from cypher.results.records import Counts, Report, Summary
+from cypher.results.records import Report, Summary
 from cypher.schema import RELATIONS
-from dashboard import charts, connection, downloads, markup, parts, running
+from dashboard import charts, connection, downloads, markup, outstanding, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -65,7 +65,7 @@ def show(context: Context) -> None:
     with left.card("What this collection can answer"):
         _answers(covered)
     with right.card("Next step"):
-        _next_step(context, covered, counts, relationships)
+        _next_step(context, covered)
     left, right = st.columns([2, 1])
     with left.card(f"Posts per {covered.bars[0].unit}" if covered.bars else "Time covered"):
         _time(covered)
@@ -118,22 +118,16 @@ def _first_pages(covered: Coverage) -> None:
     )
 
 
-def _next_step(context: Context, covered: Coverage, counts: Counts, relationships: dict[str, int]) -> None:
+def _next_step(context: Context, covered: Coverage) -> None:
     project, task = context.graph.project, context.task
     given = accounts.tally(context.graph, f"label_{task.name}") if task else {}
-    if stale := [each for each in context.results.values() if each.out_of_date and each is not context.relations]:
-        context.warn_if_stale(*stale)
-    elif not task or not given:
+    is_behind = outstanding.offer(context)
+    if not task or not given:
         markup.show("Begin with these pages, which need no labels.")
         _first_pages(covered)
-        running.button(project, "Run all that needs no labels", running.everything(project, context.results))
         markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
-    elif not context.clusters and any(relationships[relation.made_from] for relation in RELATIONS):
-        markup.show("Find the camps: groups of accounts that talk to each other and share the same things.")
-        running.button(project, "Find clusters", running.clustering(), primary=True)
-    elif not context.rings and counts.first_tweet:
-        markup.show("Look for accounts that act together more often than chance explains.")
-        running.button(project, "Find rings", running.coordination(), primary=True)
+    elif is_behind:
+        return
     elif not context.predictions and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS:
         markup.show(
             f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
@@ -182,7 +176,8 @@ def _relations(context: Context, relationships: dict[str, int]) -> None:
             {"Relation": relation.name, "Edges": markup.quiet(remark) if remark else relationships[relation.stored_as]}
         )
     markup.show(markup.table(rows))
-    context.warn_if_stale(context.relations)
+    if context.relations and context.relations.out_of_date:  # "Next step" has the button
+        markup.remark(context.relations.warning)
 
 
 def _files(loads: list[LoadedFile], shown: int = 8) -> None:
@@ -199,8 +194,12 @@ def _reports(graph: Graph) -> None:
         offer_report(graph, kind)
 
 
+def report_folder(project: Project, kind: str) -> Path:
+    return project.path / "reports" / kind
+
+
 def offer_report(graph: Graph, kind: str) -> None:
-    page = graph.project.path / "reports" / kind / "report.html"
+    page = report_folder(graph.project, kind) / "report.html"
     command = ["analytics", "report", str(page.parent), *["--pseudonymise"] * (kind == "pseudonymised")]
     running.button(graph.project, f"Write the {kind} report", Job(f"Writing the {kind} report", command))
     record = ledger.read(graph, Report, str(page))

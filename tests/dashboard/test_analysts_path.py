@@ -133,9 +133,9 @@ def test_two_tabs_label_a_new_task_before_any_model(graph, new_tab, small_collec
 def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection, tmp_path):
     load_with_labels(graph, collection, tmp_path, 150)
     old = train_on_graph(graph, "bot").id
-    tab = new_tab().open("", "Find the camps").sign("analyst").press("Find clusters").shows("act together")
+    tab = new_tab().open("", "Not made yet").sign("analyst")
 
-    tab.follow("Clusters", "largest first")
+    tab.follow("Clusters", "no clusters yet").press("Find clusters").shows("largest first")
     tab.click_on_the_map("#1c2830")
     tab.shows("Most tied members")
     assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)

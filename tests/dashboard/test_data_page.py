@@ -11,10 +11,11 @@ import pytest
 from playwright.sync_api import expect
 
 from cypher.project import Project
+from cypher.results import ledger
 from dashboard import jobs, opening
 from ingest import sample, uploads
 from tests.conftest import emptied
-from tests.samples import command, nodes
+from tests.samples import command, nodes, tweet, write_lines
 
 HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)>"
 # No name tells what a column is, and nobody is tied to anybody, so there are no clusters.
@@ -54,13 +55,22 @@ def pick(tab, label, option):
     tab.page.get_by_role("option", name=option).click()
 
 
-def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch):
+def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_path):
     project = graph.project
     tab = new_tab().open("data", "Load the synthetic sample")
     monkeypatch.setattr(sample, "USERS", 5)
     monkeypatch.setattr(sample, "TWEETS", 10)
     command("ingest", "sample")
     tab.shows("holds the synthetic sample")
+
+    # Two files have columns of the same names, whose examples differ.
+    for name in "ab":
+        rows = (f"{name}{n % 6},town{n % 2},Post {n} of file {name},2024-03-{n + 1:02} 10:00\n" for n in range(24))
+        uploads.keep(project, f"{name}.csv", (f"user,place_{name},text,date\n" + "".join(rows)).encode())
+    pick(tab.open("data", "of file a"), "File", "b.csv")
+    pick(tab.shows("of file b"), "Handle", "place_b")
+    expect(tab.shows("24 posts by 2 authors").main.get_by_role("button", name="and load")).to_be_visible()
+    tab.press("Discard").shows("told apart by content")
 
     upload(tab, "<b>`posts`.csv", MESSY)
     tab.shows("How it is read")
@@ -96,9 +106,18 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch):
     assert not [path for path in project.path.rglob("*") if path.is_file() and b"zebra3" in path.read_bytes()]
 
     tab.shows("Ids or handles").press("Run everything")
-    expect(tab.sidebar).to_contain_text("nothing to cluster")
+    expect(tab.sidebar).to_contain_text("Running everything: done")
     with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
         assert b"20 posts" in report.read("report.html")
+    tab.follow("Overview", re.compile(r"Too little data\s*clusters"))
+    expect(tab.main.get_by_role("button", name="Write the named report")).to_be_visible()
+    expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(0)
+    command("ingest", "load", write_lines(tmp_path / "more.jsonl", [tweet(1, 1)]))
+    tab.shows(re.compile(r"Out of date\s*relations, rings, signs, stories"))
+    expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(1)
+    tab.press("Bring everything up to date")
+    expect(tab.sidebar).to_contain_text("up to date: done")
+    assert not ledger.warnings(graph)
 
     tab.follow("Rings", "Find rings again").press("Find rings again")
     with project.lock():

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import address, markup, parts, running
+from dashboard import address, markup, outstanding, parts, running
 from dashboard.context import Context
 from dashboard.parts import explained
 from dashboard.views import overview
@@ -36,12 +36,8 @@ def show(context: Context) -> None:
 def _briefing(context: Context) -> None:
     project = context.graph.project
     with st.card("From the data to a briefing", height="content"):
-        markup.show(
-            f"{markup.counted(len(project.loads()), 'file')} loaded. "
-            "One press finds the stories, signs of automation, clusters and rings, and writes the report."
-        )
+        markup.show(f"{markup.counted(len(project.loads()), 'file')} in the project.")
         context.warn_of_rejects()
-        with st.container(horizontal=True, vertical_alignment="center"):
-            job = running.everything(project, context.results)
-            running.button(project, "Run everything that needs no labels", job, primary=not context.rings)
-            overview.offer_report(context.graph, "named")
+        if not outstanding.offer(context, overview.report_folder(project, "named")):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                overview.offer_report(context.graph, "named")
