@@ -11,6 +11,8 @@ ITEMS_SHOWN = 5
 
 def show_clusters(found: Clusters) -> None:
     show(f"{found.headline}\n{found.rest}\n{found.limit}")
+    if found.strength and found.strength.evidence:
+        show(found.strength.evidence)
     if period := found.settings.period:
         show(f"Only tweets from {period} count.")
     for cluster in found.clusters[:SHOWN]:

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from analytics import groups
 from analytics.clusters import layout
+from analytics.clusters.acts import acts_of
 from analytics.clusters.leiden import ITERATIONS, leiden
-from analytics.clusters.strength import strength
+from analytics.clusters.strength import modularity, strength
 from analytics.clusters.ties import tie_strengths, ties_of
 from analytics.groups import profiles
 from analytics.snapshot import Snapshot, taken
@@ -63,8 +64,9 @@ def make_clusters(
             )
         with step("Finding clusters", ITERATIONS) as advance:
             community = leiden(network, resolution, seed, advance)
-        with step("Comparing with shuffled ties"):
-            compared = strength(network, len(ids), community, resolution, seed)
+        with step("Testing whether the groups are real"):
+            fit = modularity(network, community, resolution)
+            tested = strength(acts_of(snapshot, relations, ties.unowned_posts), fit, seed)
         with step("Drawing the map"):
             places = layout.places(network, seed)
         network.data *= np.repeat(community, np.diff(network.indptr)) == community[network.indices]
@@ -91,7 +93,7 @@ def make_clusters(
         if tiny:
             clusters[-1] = _gathered(numbers[-1], tiny, described[-1])
         gathered = numbers[-1] if tiny else None
-        result = Clusters(settings, len(values), len(ids) - len(values), clusters, compared, gathered, sources=sources)
+        result = Clusters(settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources)
         with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
             numbering.finish(graph.project, "cluster", numbers)

@@ -1,6 +1,7 @@
 """Communities by the Leiden method (Traag et al., 2019)."""
 
 import random
+from collections.abc import Sequence
 
 import igraph
 import numpy as np
@@ -32,3 +33,18 @@ def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advanc
     community = np.full(len(found), -1)
     community[tied] = np.unique(rank[found[tied]], return_inverse=True)[1]
     return community
+
+
+def merged(ties: sparse.csr_array, community: np.ndarray, resolutions: Sequence[float]) -> list[np.ndarray]:
+    """For each of these lower resolutions, the result of `leiden` with whole communities joined."""
+    tied = np.flatnonzero(community >= 0)
+    members = sparse.csr_array((np.ones(len(tied)), (community[tied], tied)), (community.max() + 1, len(community)))
+    between = members @ ties @ members.T
+    upper, strengths = sparse.triu(between, 1), between.sum(axis=1)
+    network = igraph.Graph(len(strengths), zip(upper.row.tolist(), upper.col.tolist(), strict=True))
+    # Modularity is the constant Potts model with the nodes' strengths as their weights.
+    joined = (
+        network.community_leiden("CPM", upper.data.tolist(), each / strengths.sum(), node_weights=strengths.tolist())
+        for each in resolutions
+    )
+    return [np.append(each.membership, -1)[community] for each in joined]

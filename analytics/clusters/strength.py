@@ -1,61 +1,52 @@
-"""Whether the clusters are stronger than those that the same method finds in ties dealt at random."""
+"""Whether the groups are real: do groups that are found in some of the ties predict the other ties?
+
+Leiden finds clusters in any network, and in a sparse one they have a high modularity even if the ties are random. But
+a tie that was held out falls inside such a cluster no more often than chance gives. docs/findings.md has the method.
+"""
 
 import numpy as np
 from scipy import sparse
 
-from analytics.clusters.leiden import leiden
-from cypher.results.groups import Strength
+from analytics.clusters.acts import Acts
+from analytics.clusters.leiden import leiden, merged
+from cypher.results.groups import HeldOut, Strength, Verdict
 
-MOST_SHUFFLES = 5
-TIES_SHUFFLED = 200_000  # in all shuffles together: those of a large network hardly differ, so one will do
-MOST_DEALT = 300_000  # ties in one shuffle
-HUB = 200  # ties
-
-
-def strength(network: sparse.csr_array, accounts: int, community: np.ndarray, resolution: float, seed: int) -> Strength:
-    """The first `accounts` nodes are accounts, and the rest targets."""
-    random, by_chance = np.random.default_rng(seed), []
-    for _ in range(np.clip(2 * TIES_SHUFFLED // network.nnz, 1, MOST_SHUFFLES)):
-        dealt = shuffled(network, accounts, random)
-        by_chance.append(modularity(dealt, leiden(dealt, resolution, seed), resolution))
-    return Strength.judged(modularity(network, community, resolution), max(by_chance), len(by_chance))
+FOLDS = 5
+TIES_IN_ALL_FOLDS = 200_000  # a large network needs only one fold
+MAX_TIES = 300_000
+COARSER = (0.6, 0.35, 0.15)  # resolutions. At 1, Leiden cuts a sparse group into pieces that predict nothing
+MIN_TIES = 50  # that were held out and could be checked
+MIN_Z = 4
+WEAK_LEAD, CLEAR_LEAD = 0.03, 0.1  # the share of held-out ties inside a group, less the share that chance gives
 
 
-def shuffled(network: sparse.csr_array, accounts: int, random: np.random.Generator) -> sparse.csr_array:
-    """Each node keeps its number of ties, and an account's ties to targets still go to targets."""
-    upper = sparse.triu(network)
-    direct = upper.col < accounts
-    if upper.nnz > MOST_DEALT:
-        return _in_miniature(upper, direct, np.diff(network.indptr), random)
-    ends = np.array(upper.coords)
-    ends[:, direct] = random.permutation(ends[:, direct].ravel()).reshape(2, -1)
-    ends[1, ~direct] = random.permutation(ends[1, ~direct])
-    # A tie that lands on one node stays: in a few ties there might be no other.
-    dealt = sparse.csr_array((upper.data, tuple(ends)), network.shape)
-    return dealt + dealt.T
-
-
-def _in_miniature(
-    upper: sparse.coo_array, direct: np.ndarray, degree: np.ndarray, random: np.random.Generator
-) -> sparse.csr_array:
-    """A shuffle of a random part of the nodes. What chance gives depends on their ties, and not on how many they are.
-
-    The luck of drawing a hub or not would matter, so more of those are drawn, each with fewer of its ties.
-    """
-    part = MOST_DEALT / upper.nnz
-    chance = (part * degree / HUB).clip(part, 1)
-    order, keeps = np.argsort(degree, kind="stable"), part / chance
-    # At even steps through the nodes by their degree, so that each degree gets its share.
-    keeps[order] *= np.diff(np.floor(np.cumsum(chance[order]) + random.random()), prepend=0)
-    one, other = (random.random(upper.nnz) < keeps[ends] for ends in upper.coords)
-    loose = random.permutation(np.concatenate([upper.row[one & direct], upper.col[other & direct]]))
-    half = len(loose) // 2
-    sources, targets = (random.permutation(np.flatnonzero(kept & ~direct)) for kept in (one, other))
-    sources, targets = sources[: len(targets)], targets[: len(sources)]
-    weights = np.concatenate([random.choice(upper.data[direct], half), upper.data[sources]])
-    ends = np.hstack([loose[: 2 * half].reshape(2, -1), [upper.row[sources], upper.col[targets]]])
-    dealt = sparse.csr_array((weights, tuple(ends)), upper.shape)
-    return dealt + dealt.T
+def strength(acts: Acts, fit: float, seed: int) -> Strength:
+    """`fit` is the modularity of the clusters, which is reported and decides nothing."""
+    random = np.random.default_rng(seed)
+    shared = _shared(acts)
+    sample = _distinct(_most_tied(shared, random), random)
+    fold = np.arange(len(sample)) % FOLDS
+    folds = int(np.clip(TIES_IN_ALL_FOLDS // max(len(sample), 1), 1, FOLDS))
+    totals, checked = np.zeros((1 + len(COARSER), 3)), np.zeros(len(sample), bool)
+    for hidden in (fold == number for number in range(folds if len(sample) >= MIN_TIES else 0)):
+        partitions = _partitions(sample[~hidden], sample.nodes, seed)
+        hidden &= (partitions[0][sample.source] >= 0) & (partitions[0][sample.target] >= 0)
+        totals += [_inside(sample[hidden], community) for community in partitions]
+        checked |= hidden
+    ties = int(checked.sum())
+    # Each tie is held out in one fold and shapes the groups of the others, which at most doubles the variance.
+    excess, spread = totals[:, 0] - totals[:, 1], np.sqrt(totals[:, 2] * min(folds, 2) + 1)
+    best = int(np.argmax(excess - MIN_Z * spread))
+    inside, expected = (round(float(count) / max(ties, 1), 3) for count in totals[best, :2])
+    accounts = len(np.unique(sample.source[np.bincount(sample.source)[sample.source] > 1])) if ties else 0
+    test = HeldOut(accounts, ties, inside, expected, round(float(excess[best] / spread[best]), 1))
+    if ties >= MIN_TIES and test.z >= MIN_Z and test.lead >= WEAK_LEAD:
+        verdict = Verdict.CLEAR if test.lead >= CLEAR_LEAD else Verdict.WEAK
+    else:
+        # To find nothing means something only if clear groups would have shown.
+        is_precise = (excess + MIN_Z * spread).max() < CLEAR_LEAD * ties
+        verdict = Verdict.NONE if is_precise and 2 * ties * FOLDS >= len(sample) * folds else Verdict.UNKNOWN
+    return Strength(round(fit, 3), verdict, test)
 
 
 def modularity(network: sparse.csr_array, community: np.ndarray, resolution: float) -> float:
@@ -63,3 +54,44 @@ def modularity(network: sparse.csr_array, community: np.ndarray, resolution: flo
     inside = np.repeat(community, np.diff(network.indptr)) == community[network.indices]
     shares = np.bincount(community + 1, network.sum(axis=1)) / network.sum()
     return float(network.data[inside].sum() / network.sum() - resolution * (shares**2).sum())
+
+
+def _shared(acts: Acts) -> Acts:
+    """Without ties to a target that has no other tie, which says nothing of groups."""
+    return acts[(acts.degrees()[acts.target] > 1) & (acts.source != acts.target)]
+
+
+def _most_tied(acts: Acts, random: np.random.Generator) -> Acts:
+    """At most MAX_TIES ties: all those among the nodes with the most. A random sample would be too sparse to test."""
+    if len(acts) <= MAX_TIES:
+        return acts
+    rank = (acts.degrees() + random.random(acts.nodes)).astype(np.float32)
+    return acts[np.argpartition(-np.minimum(rank[acts.source], rank[acts.target]), MAX_TIES)[:MAX_TIES]]
+
+
+def _distinct(acts: Acts, random: np.random.Generator) -> Acts:
+    """One tie for each pair, in random order, since a repeated or returned tie would predict itself."""
+    acts = acts[random.permutation(len(acts))]
+    nodes, ends = np.unique([acts.source, acts.target], return_inverse=True)
+    ends = ends.reshape(2, -1)
+    first = np.unique(ends.min(axis=0) * len(nodes) + ends.max(axis=0), return_index=True)[1]
+    return Acts(ends[0], ends[1], acts.kind, len(nodes))[random.permutation(first)]
+
+
+def _partitions(acts: Acts, nodes: int, seed: int) -> list[np.ndarray]:
+    network = sparse.csr_array((np.ones(len(acts)), (acts.source, acts.target)), (nodes, nodes))
+    network = network + network.T
+    community = leiden(network, 1, seed)
+    return [community, *merged(network, community, COARSER)]
+
+
+def _inside(acts: Acts, community: np.ndarray) -> np.ndarray:
+    """How many ties lie inside a community; and the mean and variance of that, if each kind's targets were shuffled."""
+    totals = np.zeros(3)
+    for kind in np.unique(acts.kind):
+        sources, targets = (community[ends[acts.kind == kind]] for ends in (acts.source, acts.target))
+        a, b = (np.bincount(ends, minlength=community.max() + 1) / len(ends) for ends in (sources, targets))
+        chance = a @ b
+        variance = max(chance + chance**2 - (a * b) @ (a + b), 0)  # as for Cohen's kappa
+        totals += np.count_nonzero(sources == targets), len(sources) * chance, len(sources) * variance
+    return totals

@@ -28,6 +28,7 @@ class Ties:
     network: sparse.csr_array  # symmetric
     answers: sparse.csr_array  # from each collected account to any account, by its number
     retweets: sparse.csr_array  # likewise
+    unowned_posts: list[sparse.csr_array]  # to the posts of unknown authors, for each kind of reference
 
 
 def tie_strengths(snapshot: Snapshot, relations: Sequence[str]) -> sparse.csr_array:
@@ -47,7 +48,7 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     network = network_of(rows, answers, retweets + FOLLOWING * follows, shares, posts)
     del shares
     release_memory()
-    return Ties(network, answers, retweets)
+    return Ties(network, answers, retweets, posts)
 
 
 def network_of(

@@ -1,6 +1,7 @@
 """The records of groups of accounts, and of clusters."""
 
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Self
 
 from cypher.results.records import Result, Settings
@@ -67,31 +68,60 @@ class Cluster(Group):
         return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
 
 
+class Verdict(StrEnum):
+    """Whether the accounts fall into groups. No verdict says that the groups oppose each other."""
+
+    CLEAR = "clear"
+    WEAK = "weak"
+    NONE = "none"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How well groups that were found in some of the ties predicted the other ties."""
+
+    accounts: int  # that had two ties or more in the test
+    ties: int  # that were held out, and whose ends both had a group
+    inside: float  # the share of those that lay inside a group
+    expected: float  # the share that chance would give
+    z: float
+
+    @property
+    def lead(self) -> float:
+        return self.inside - self.expected
+
+
 @dataclass(frozen=True)
 class Strength:
-    """The clusters' modularity, beside the highest that the same method reached on shuffled ties."""
+    modularity: float  # of the clusters
+    verdict: Verdict = Verdict.UNKNOWN
+    held_out: HeldOut | None = None
 
-    modularity: float
-    shuffled: float
-    shuffles: int
-    verdict: str = ""  # none, weak or clear
-
-    @classmethod
-    def judged(cls, modularity: float, shuffled: float, shuffles: int) -> Self:
-        """Sparse ties score high even when shuffled, so the lead is measured against the room that is left above."""
-        lead, room = modularity - shuffled, 1 - shuffled
-        verdict = "none" if lead < max(0.02, 0.07 * room) else "weak" if lead < 0.15 * room else "clear"
-        return cls(round(modularity, 3), round(shuffled, 3), shuffles, verdict)
+    def __post_init__(self) -> None:
+        if not self.held_out:  # stored by a release whose verdict came from another test, which was unreliable
+            object.__setattr__(self, "verdict", Verdict.UNKNOWN)
 
     @property
     def words(self) -> str:
-        how, meaning = {
-            "none": ("hardly stronger, if at all, than", "the ties show no camps"),
-            "weak": ("only a little stronger than", "read them as loose audiences, and not as camps"),
-            "clear": ("clearly stronger than", "the accounts do fall into groups"),
+        if not self.held_out:
+            return "Whether the groups are real is unknown. Find the clusters again to test that."
+        return {
+            Verdict.CLEAR: "The accounts fall into clear groups.",
+            Verdict.WEAK: "The accounts fall into loose groups, with many ties between them.",
+            Verdict.NONE: "The ties show no more grouping than chance would give, so the clusters may be arbitrary.",
+            Verdict.UNKNOWN: "There are too few ties to tell whether the groups are real.",
         }[self.verdict]
-        scores = f"modularity {self.modularity:.2f} against {self.shuffled:.2f}"
-        return f"The clusters are {how} those found in shuffled ties ({scores}): {meaning}."
+
+    @property
+    def evidence(self) -> str:
+        if not (test := self.held_out) or self.verdict == Verdict.UNKNOWN:
+            return ""
+        return (
+            f"As a test, some ties were hidden and the accounts were grouped by the rest. Of {test.ties:,} hidden "
+            f"ties, {test.inside:.0%} lay inside a group, where chance would give {test.expected:.0%}. "
+            "One real group may be split over several clusters."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,11 +149,24 @@ class Clusters(Result):
         sizes = [each.size for each in self.clusters if not each.gathers]
         found = f"{sum(sizes):,} of {self.accounts + self.isolated:,} accounts fall into {len(sizes):,} cluster"
         found += f"s, of which the largest has {max(sizes):,}." if len(sizes) > 1 else "." if sizes else "s."
-        return f"{found} {self.strength.words}" if self.strength else found
+        return f"{found} {self.finding}".rstrip()
+
+    @property
+    def finding(self) -> str:
+        """Whether the groups are real, and of how many accounts that is known."""
+        if not self.strength:
+            return ""
+        test = self.strength.held_out
+        if test and self.strength.verdict != Verdict.UNKNOWN and 2 * test.accounts < self.accounts:
+            return f"{self.strength.words} That was tested only on those with the most ties, who are under half."
+        return self.strength.words
 
     @property
     def limit(self) -> str:
-        return "A cluster's accounts deal with the same people and things, which does not show that they agree."
+        return (
+            "A cluster's accounts deal with the same people and things, which does not show that they agree, "
+            "or that clusters oppose each other."
+        )
 
     @property
     def map_key(self) -> str:

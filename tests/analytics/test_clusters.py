@@ -1,4 +1,4 @@
-"""Ties, the map, the comparison with shuffled ties, and words, on small networks without Neo4j."""
+"""Ties, the map, the test of the groups, and words, on small networks without Neo4j."""
 
 import sys
 
@@ -10,12 +10,15 @@ from scipy import sparse
 from sklearn.metrics import silhouette_score
 
 from analytics.clusters import gather, layout
+from analytics.clusters.acts import Acts, acts_of
 from analytics.clusters.leiden import leiden
-from analytics.clusters.strength import shuffled, strength
+from analytics.clusters.strength import strength
 from analytics.clusters.ties import ties_of
 from analytics.groups import words
 from analytics.snapshot import Snapshot
+from cypher.results.groups import Strength, Verdict
 from cypher.results.records import Settings
+from cypher.serialise import from_json
 
 
 def network(folder, accounts, collected, posts=(), **edges):
@@ -59,33 +62,77 @@ def test_a_conversation_is_a_tie_and_a_weaker_one_than_retweets(tmp_path):
     assert 0 < found[0, 1] == found[2, 1] < found[3, 4]
 
 
-def test_two_camps_show_in_map_and_words_and_shuffled_ties_show_none():
-    random, camp = np.random.default_rng(0), np.arange(300) % 2
-    ties = sparse.csr_array(np.triu(random.random((300, 300)) < np.where(camp == camp[:, None], 0.07, 0.004), 1) * 1.0)
-    found = {}
-    for name, each in (("camps", ties + ties.T), ("shuffled", shuffled(ties + ties.T, 300, random))):
-        community = leiden(each, 1, 0)
-        found[name] = strength(each, 300, community, 1, 0).words, silhouette_score(layout.places(each, 0), community)
-    assert "do fall into groups" in found["camps"][0] and found["camps"][1] > 0.5
-    assert "no camps" in found["shuffled"][0] and found["shuffled"][1] < 0.1
+def verdict(source, target, seed=0):
+    acts = Acts(source, target, np.zeros(len(source), int), int(max(source.max(), target.max())) + 1)
+    return strength(acts, 0, seed).verdict
 
 
-def test_a_shuffle_of_part_of_a_large_network_scores_like_one_of_all(monkeypatch):
+def audiences(random, accounts=1200, each=3, stars=30, groups=2, crossing=0.0):
+    """Each account retweets stars of its own group, or with the chance `crossing` any star."""
+    source = np.repeat(np.arange(accounts), each)
+    group = np.where(random.random(len(source)) < crossing, random.integers(groups, size=len(source)), source % groups)
+    return source, accounts + group * stars + random.integers(stars, size=len(source))
+
+
+@pytest.mark.parametrize("shape", [{}, {"crossing": 0.1}, {"groups": 3, "each": 10, "crossing": 0.4}, {"groups": 40}])
+def test_planted_groups_are_real_and_their_shuffled_ties_are_not(shape):
     random = np.random.default_rng(0)
-    ends = random.integers(3000, size=20_000), (4000 * random.random(20_000) ** 2).astype(int)  # with hubs and targets
-    ties = sparse.csr_array((np.ones(20_000), ends), (4000, 4000))
-    ties = ties + ties.T
-    whole = strength(ties, 3000, np.zeros(4000, int), 1, 0).shuffled
-    monkeypatch.setattr(sys.modules[shuffled.__module__], "MOST_DEALT", 5000)
-    assert shuffled(ties, 3000, random).nnz == pytest.approx(10_000, rel=0.1)
-    assert strength(ties, 3000, np.zeros(4000, int), 1, 0).shuffled == pytest.approx(whole, abs=0.02)
+    source, target = audiences(random, **shape)
+    assert verdict(source, target) == Verdict.CLEAR
+    assert verdict(source, random.permutation(target)) == Verdict.NONE
+
+
+@pytest.mark.parametrize("skew", [1, 3], ids=["even", "heavy-tailed"])
+@pytest.mark.parametrize(("accounts", "ties"), [(30, 60), (3000, 3000), (1000, 3000), (200, 8000)])
+def test_random_ties_are_no_groups_even_if_repeated_and_returned(accounts, ties, skew):
+    source, target = (accounts * np.random.default_rng(0).random((2, ties)) ** skew).astype(int)
+    assert verdict(np.r_[source, source, target], np.r_[target, target, source]) in (Verdict.NONE, Verdict.UNKNOWN)
+
+
+@pytest.mark.parametrize("shape", [{"each": 1}, {"accounts": 12, "stars": 3}, {"accounts": 1, "each": 1}])
+def test_too_few_ties_leave_it_unknown(shape):
+    assert verdict(*audiences(np.random.default_rng(0), **shape)) == Verdict.UNKNOWN
+
+
+def test_a_large_network_is_tested_on_its_most_tied_part(monkeypatch):
+    monkeypatch.setattr(sys.modules[strength.__module__], "MAX_TIES", 3000)
+    source, target = audiences(random := np.random.default_rng(0), accounts=20_000, each=4)
+    assert [verdict(source, each) for each in (target, random.permutation(target))] == [Verdict.CLEAR, Verdict.NONE]
+
+
+@pytest.mark.parametrize(("groups", "expected"), [(1, Verdict.NONE), (2, Verdict.CLEAR)])
+def test_what_one_post_names_together_is_no_group(tmp_path, groups, expected):
+    """Each account copies four of 60 texts, and each text has three hashtags and two mentions of its own."""
+    source, text = audiences(np.random.default_rng(0), 600, 4, 60 // groups, groups)
+    ids = pd.DataFrame({"id": np.arange(800).astype(str), "posts": 4})
+    ids.assign(screen_name="User" + ids["id"]).to_parquet(tmp_path / "accounts")
+    ids[:600].to_parquet(tmp_path / "rows")
+    posts = pd.DataFrame({"account": source, "id": np.arange(len(source)).astype(str), "kind": "post"})
+    posts.assign(text=[f"@user{n} @user{n + 60}" for n in text]).to_parquet(tmp_path / "posts")
+    uses = (posts.assign(kind="hashtag", item=[f"{tag}{n}" for n in text]) for tag in "abc")
+    pd.concat(uses, ignore_index=True).to_parquet(tmp_path / "uses")
+    for relations in (["hashtag", "mention", "url"], ["mention"]):
+        assert strength(acts_of(Snapshot(tmp_path, Settings()), relations, []), 0, 0).verdict == expected
+
+
+def test_a_verdict_that_was_stored_without_the_test_is_unknown():
+    stored = {"modularity": 0.6, "shuffled": 0.55, "shuffles": 5, "verdict": "weak"}
+    assert from_json(Strength, stored) == Strength(0.6, Verdict.UNKNOWN)
+
+
+def test_two_groups_lie_apart_on_the_map_and_the_clusters_of_random_ties_mingle():
+    random, group, scores = np.random.default_rng(0), np.arange(300) % 2, []
+    for chance in (np.where(group == group[:, None], 0.07, 0.004), 0.037):
+        ties = sparse.csr_array(np.triu(random.random((300, 300)) < chance, 1) * 1.0)
+        scores.append(silhouette_score(layout.places(ties + ties.T, 0), leiden(ties + ties.T, 1, 0)))
+    assert scores[0] > 0.5 and scores[1] < 0.1
 
 
 def test_past_its_bound_the_map_still_puts_accounts_with_their_ties(monkeypatch):
     monkeypatch.setattr(layout, "MOST_PLACED", 60)
-    camp = np.arange(400) % 2
-    ties = np.triu(np.random.default_rng(0).random((400, 400)) < np.where(camp == camp[:, None], 0.08, 0.001), 1)
-    assert silhouette_score(layout.places(sparse.csr_array((ties + ties.T) * 1.0), 0), camp) > 0.4
+    group = np.arange(400) % 2
+    ties = np.triu(np.random.default_rng(0).random((400, 400)) < np.where(group == group[:, None], 0.08, 0.001), 1)
+    assert silhouette_score(layout.places(sparse.csr_array((ties + ties.T) * 1.0), 0), group) > 0.4
 
 
 def test_tiny_clusters_are_gathered_last():
