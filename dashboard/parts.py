@@ -125,7 +125,7 @@ def label_buttons(task: TaskDefinition, account: str, give: Callable[[str], None
 def group_facts(group: Group) -> Markup:
     return markup.facts(
         {
-            "Phrases": markup.tags(markup.link(phrase, "posts", words=phrase) for phrase in group.phrases),
+            "Phrases": markup.tags(markup.link(phrase, "posts", words=f'"{phrase}"') for phrase in group.phrases),
             "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group.terms),
             "In bios": markup.tags(group.bio_words),
             "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group.hashtags),

@@ -49,7 +49,7 @@ def show(context: Context) -> None:
             "There is no such cluster now. It may have split or merged when clusters were last found.", "warning"
         )
     left, right = st.columns([3, 2], gap="medium")
-    with right:
+    with right, st.container(key="profile" if chosen else None):
         _profile(context, chosen) if chosen else _list(context, record)
     with left:
         drawable = [
@@ -90,7 +90,7 @@ def _list(context: Context, record: Clusters) -> None:
         )
         rows = [
             {
-                "Cluster": context.cluster(each.cluster, **_map_view()),
+                "Cluster": _link(context, each.cluster),
                 "Accounts": each.size,
                 "What it is": _in_short(each),
             }
@@ -100,8 +100,15 @@ def _list(context: Context, record: Clusters) -> None:
             markup.show(markup.table(rows))
         markup.remark(
             record.rest,
+            record.strength.evidence if record.strength else None,
             f"Found from {', '.join(settings.relations)}, over {settings.period}.",
         )
+
+
+def _link(context: Context, number: int) -> Markup:
+    """Without the cluster's name, which stands beside it in a column that can wrap."""
+    chip = markup.square(markup.chip(f"Cluster {number}", context.cluster_colours.get(number)))
+    return markup.link(chip, "clusters", cluster=number, **_map_view())
 
 
 def _in_short(cluster: Cluster) -> Markup:
