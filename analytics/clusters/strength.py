@@ -36,7 +36,7 @@ def strength(acts: Acts, fit: float, seed: int) -> Strength:
     ties = int(checked.sum())
     # Each tie is held out in one fold and shapes the groups of the others, which at most doubles the variance.
     excess, spread = totals[:, 0] - totals[:, 1], np.sqrt(totals[:, 2] * min(folds, 2) + 1)
-    best = int(np.argmax(excess - MIN_Z * spread))
+    best = int(np.argmax(np.where(excess >= MIN_Z * spread, excess, 0)))  # the finest, if none is beyond chance
     inside, expected = (round(float(count) / max(ties, 1), 3) for count in totals[best, :2])
     accounts = len(np.unique(sample.source[np.bincount(sample.source)[sample.source] > 1])) if ties else 0
     test = HeldOut(accounts, ties, inside, expected, round(float(excess[best] / spread[best]), 1))
@@ -44,7 +44,7 @@ def strength(acts: Acts, fit: float, seed: int) -> Strength:
         verdict = Verdict.CLEAR if test.lead >= CLEAR_LEAD else Verdict.WEAK
     else:
         # To find nothing means something only if clear groups would have shown.
-        is_precise = (excess + MIN_Z * spread).max() < CLEAR_LEAD * ties
+        is_precise = (excess.clip(0) + MIN_Z * spread).max() < CLEAR_LEAD * ties
         verdict = Verdict.NONE if is_precise and 2 * ties * FOLDS >= len(sample) * folds else Verdict.UNKNOWN
     return Strength(round(fit, 3), verdict, test)
 
