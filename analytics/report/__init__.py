@@ -52,7 +52,8 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"count": "{:,}".format, "percent": lambda share: "–" if share is None else f"{share:.1%}"}
+    templates.filters["count"] = pseudonyms.about if pseudonymise else "{:,}".format
+    templates.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
     values = vars(found) | {
         "version": version("flocklens"),
         "groups_shown": contents.GROUPS_SHOWN,
@@ -64,6 +65,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "pseudonymised": pseudonymise,
         "crowd": pseudonyms.CROWD,
         "pooled": pseudonyms.POOLED,
+        "clusters_headline": pseudonyms.clusters_headline,
         "summaries": {name: tables[name].to_dict("records") for name in ("clusters", "rings") if pseudonymise},
         "colours": COLOURS,
         "class_colours": {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analytics.report.contents import Contents
-from analytics.report.pseudonyms import CROWD
+from analytics.report.pseudonyms import about, clusters_headline
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,12 @@ class Point:
 
 
 def points(found: Contents, pseudonymised: bool) -> list[Point]:
-    """A pseudonymised briefing quotes nothing, and counts no group of fewer than CROWD."""
+    """A pseudonymised briefing quotes nothing, and rounds its counts."""
     coverage, listed = found.coverage, []
-    if coverage.accounts >= CROWD or not pseudonymised:
-        listed.append(Point("What was collected?", coverage.headline, coverage.limit, "coverage"))
+    subject = f"From {coverage.period}, the collection" if coverage.period else "The collection"
+    rounded = f"{subject} has {about(coverage.posts)} posts by {about(coverage.accounts)} accounts."
+    collected = rounded if pseudonymised else coverage.headline
+    listed.append(Point("What was collected?", collected, coverage.limit, "coverage"))
     if stories := found.stories:
         listed.append(Point("What is spreading?", stories.headline, stories.limit, "stories"))
         for story in stories.stories[:1]:
@@ -32,9 +34,9 @@ def points(found: Contents, pseudonymised: bool) -> list[Point]:
         Point(f"Who takes which side ({sides.task})?", sides.headline, sides.limit, f"sides-{sides.task}")
         for sides in found.sides
     ]
-    if (clusters := found.clusters) and (clusters.strength or not pseudonymised):
-        answer = clusters.strength.words if pseudonymised and clusters.strength else clusters.headline
-        listed.append(Point("Are there camps?", answer, clusters.limit, "clusters"))
+    if clusters := found.clusters:
+        answer = clusters_headline(clusters) if pseudonymised else clusters.headline
+        listed.append(Point("Do the accounts fall into groups?", answer, clusters.limit, "clusters"))
     if signs := found.signs:
         listed.append(Point("Who looks automated?", signs.headline, signs.limit, "signs"))
     rings = found.coordination

@@ -10,23 +10,28 @@ from itertools import count, islice, product
 from string import ascii_uppercase
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analytics.audit import Assessment, Share, interval
 from analytics.report import spread
 from analytics.report.contents import Contents
 from cypher.graph import Graph
-from cypher.results.groups import Group, Mix
+from cypher.graph.statements import statement
+from cypher.results.coverage import counted
+from cypher.results.groups import Clusters, Group, Mix
 
 CROWD = 10
 LARGE_GROUP = 50  # a search for what is distinctive of a smaller one would find its members
-POOLED = "small"  # the name of all groups under CROWD together
+POOLED = "small"  # the name of all groups that are too small to describe, together
 WITHHELD = "withheld"
 
 
 def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """The findings without their groups, which the page then takes from the tables."""
+    """The page takes the groups from the tables, and words every count with `about`."""
     accounts = tables["accounts"].set_index("id")
-    clusters, rings = _new_names(accounts["cluster"]), _new_names(accounts["ring"])
+    clusters = _new_names(accounts["cluster"], found.clusters.gathered if found.clusters else None)
+    rings = _new_names(accounts["ring"])
     renamed = accounts.assign(cluster=_named(accounts["cluster"], clusters), ring=_named(accounts["ring"], rings))
     profiles: dict[str, dict[int, Group]] = {
         "cluster": {each.cluster: each for each in (found.clusters.clusters if found.clusters else [])},
@@ -37,7 +42,9 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         key: _groups(renamed, key, {names[number]: topics[key, number] for number in names if (key, number) in topics})
         for key, names in (("cluster", clusters), ("ring", rings))
     }
+    described["cluster"] = described["cluster"][described["cluster"]["cluster"] != POOLED]
     pairs, posts = (tables[name].assign(ring=_named(tables[name]["ring"], rings)) for name in ("pairs", "evidence"))
+    pairs, posts = _without_rare_kinds(pairs, ["a", "b"]), _without_rare_kinds(posts, ["account"])
     sums: dict[str, Any] = {"pairs": ("a", "size"), "observed": ("observed", "sum"), "expected": ("expected", "sum")}
     by_ring = pairs.groupby("ring").agg(**sums).map(_roughly)
     by_ring.insert(0, "kinds", pairs.groupby("ring")["kind"].unique().map(sorted))
@@ -49,37 +56,65 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         "pairs": pairs.groupby(["ring", "kind"]).agg(**sums).map(_roughly).reset_index(),
         "evidence": joint.map(_roughly).reset_index(),
         "nodes": described["cluster"][["cluster", "size"]].rename(columns={"cluster": "id"}),
-        "edges": _between(tables["edges"], renamed["cluster"]),
+        "edges": _between(tables["edges"], renamed["cluster"].mask(renamed["cluster"] == POOLED)),
     }
+    common = {row["value"] for row in graph.read(statement("accounts/by_day_and_language")) if row["accounts"] >= CROWD}
     audited: dict[int | None, Any] = {None: None} | {old: new for old, new in clusters.items() if new != POOLED}
     found = replace(
         found,
-        days=found.days if found.collected_accounts >= CROWD else {},
+        days={day: _tens(tweets) for day, tweets in found.days.items() if day in common},
+        languages=[row for row in found.languages if row["language"] in common],
         loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
-        clusters=found.clusters and replace(found.clusters, clusters=[]),
         coordination=found.coordination.emptied(),
         evidence={},
         stories=None,
         signs=None,
         sides=[],
         quoted={},
-        models=[
-            replace(model, id=str(number), sides=None, warnings=[] if model.seeded else model.warnings)
-            for number, model in enumerate(found.models, 1)
-        ],
+        models=[replace(model, id=str(number), sides=None) for number, model in enumerate(found.models, 1)],
         audits=[
-            replace(audit, cluster=audited[audit.cluster])
+            replace(in_bands(audit), cluster=audited[audit.cluster])
             for audit in found.audits
-            if audit.cluster in audited and audit.population >= CROWD
+            if audit.cluster in audited and audit.size >= CROWD
         ],
     )
     return found, hidden
 
 
-def _new_names(membership: pd.Series) -> dict[int, str]:
+def about(count: int) -> str:
+    """Exact counts could be subtracted from each other, which would count a few accounts."""
+    return "0" if not count else f"fewer than {CROWD}" if count < CROWD else f"about {_tens(count):,}"
+
+
+def clusters_headline(found: Clusters) -> str:
+    """The totals of the named report's headline, rounded."""
+    sizes = [each.size for each in found.clusters if not each.gathers]
+    totals = f"{about(sum(sizes))} of {about(found.accounts + found.isolated)} accounts".capitalize()
+    return f"{totals} fall into {counted(len(sizes), 'cluster')}. {found.finding}".rstrip()
+
+
+def in_bands(audit: Assessment) -> Assessment:
+    """With intervals alone, each wide enough for any count in the same band of CROWD, such as 0 to 9."""
+
+    def band(count: int) -> tuple[int, int]:
+        return count - count % CROWD, count - count % CROWD + CROWD - 1
+
+    def widened(found: Share) -> Share:
+        count = round((found.share or 0) * found.of)
+        (fewest, most), misses = band(count), band(found.of - count)
+        unknown = band(audit.skipped)[1] if audit.skipped else 0
+        ends = interval(fewest, fewest + misses[1], unknown)[0], interval(most, most + misses[0], unknown)[1]
+        return Share(None, 0, list(ends))
+
+    classes = {name: {key: widened(each) for key, each in row.items()} for name, row in audit.classes.items()}
+    return replace(audit, classes=classes, accuracy=None)
+
+
+def _new_names(membership: pd.Series, gathered: int | None = None) -> dict[int, str]:
     """Letters, dealt at random. Small groups share one name, or have none if even together they are no crowd."""
     sizes = membership.value_counts()
-    large, small = sizes.index[sizes >= CROWD].tolist(), sizes[sizes < CROWD]
+    is_small = (sizes < CROWD).to_numpy(bool) | sizes.index.isin([gathered])
+    large, small = sizes.index[~is_small].tolist(), sizes[is_small]
     secrets.SystemRandom().shuffle(large)
     letters = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
     names = dict(zip(large, islice(letters, len(large)), strict=True))
@@ -87,7 +122,20 @@ def _new_names(membership: pd.Series) -> dict[int, str]:
 
 
 def _named(numbers: pd.Series, names: dict[int, str]) -> pd.Series:
-    return numbers.map(names).astype("str")  # also where none has a name
+    """A group without a name is missing, so that no grouping counts it."""
+    return numbers.map(names).astype(object)
+
+
+def _without_rare_kinds(table: pd.DataFrame, ends: list[str]) -> pd.DataFrame:
+    """A kind of action by fewer than CROWD of a ring's accounts is counted with the ring's commonest kind."""
+    table = table.dropna(subset="ring").astype({"kind": object})
+    accounts = table.melt(["ring", "kind"], ends).groupby(["ring", "kind"])["value"].nunique()
+    for ring, by_kind in accounts.groupby("ring"):
+        counts = by_kind.droplevel("ring")
+        if rare := counts.index[counts < CROWD].tolist():
+            name = f"{counts.idxmax()} and others" if counts.max() >= CROWD else "several kinds"
+            table.loc[(table["ring"] == ring) & table["kind"].isin([*rare, counts.idxmax()]), "kind"] = name
+    return table
 
 
 def _topics(
@@ -100,7 +148,7 @@ def _topics(
         for number, members in accounts.groupby(key).groups.items()
         if (group := groups.get(number)) and len(members) >= LARGE_GROUP
     }
-    handles = {name.lower() for name in accounts["screen_name"].dropna()}
+    names = spread.account_names(graph) if large else set()
     found: dict[tuple[str, int], dict[str, list[str]]] = {which: {} for which in large}
     for field in ("hashtags", "domains"):
         uses = spread.own_posts(graph, field, {name for group, _ in large.values() for name in getattr(group, field)})
@@ -109,7 +157,7 @@ def _topics(
                 name
                 for name in getattr(group, field)
                 if name in uses
-                and handles.isdisjoint(name.split("."))
+                and not spread.spells_a_name(name, names)
                 and all(spread.is_wide(posts, CROWD) for posts in (uses[name], uses[name].filter(members)))
             ]
     return found
@@ -157,12 +205,18 @@ def _in_crowds(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _between(edges: pd.DataFrame, cluster: pd.Series) -> pd.DataFrame:
-    """The summed ties between clusters, and within each."""
+    """The summed ties between clusters, and within each, where they join CROWD accounts or more."""
     ties = edges[edges["kind"] == "ties"]
-    ties = ties.assign(**{end: ties[end].map(cluster).astype(cluster.dtype) for end in "ab"}).dropna()
-    turned = ties["a"] > ties["b"]
-    ties = ties.assign(a=ties["a"].mask(turned, ties["b"]), b=ties["b"].mask(turned, ties["a"]))
-    return ties.groupby(["a", "b"])["weight"].sum().map(_roughly).reset_index().assign(kind="ties")
+    codes, names = pd.factorize(cluster.reindex(ties["a"].cat.categories), sort=True)
+    one, other = (ties[end].cat.codes.to_numpy() for end in "ab")
+    low, high = np.minimum(codes[one], codes[other]), np.maximum(codes[one], codes[other])
+    ties = pd.DataFrame({"a": low, "b": high, "one": one, "other": other, "weight": ties["weight"].to_numpy()})
+    rows = [
+        (names[a], names[b], _roughly(float(some["weight"].sum())), "ties")
+        for (a, b), some in ties[low >= 0].groupby(["a", "b"])
+        if len(np.union1d(some["one"], some["other"])) >= CROWD
+    ]
+    return pd.DataFrame(rows, columns=["a", "b", "weight", "kind"])
 
 
 def _tens(number: int) -> int:

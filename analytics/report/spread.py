@@ -1,15 +1,17 @@
 """Whether a hashtag or a site belongs to many accounts, or mostly to a few."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 import pyarrow.compute as pc
 
 from analytics.snapshot import taken
 from cypher.graph import Graph
+from cypher.query.words import fold
 
 KEENEST = 3  # accounts, which together may have written this share of its posts:
 MOST_SHARE = 1 / 3
+MIN_LETTERS_WITHIN = 8  # a shorter name is found inside too many ordinary words
 
 
 def own_posts(graph: Graph, field: str, names: Collection[str]) -> dict[str, pd.Series]:
@@ -32,3 +34,33 @@ def own_posts(graph: Graph, field: str, names: Collection[str]) -> dict[str, pd.
 def is_wide(posts: pd.Series, fewest: int) -> bool:
     """`posts` has a count for each account that used the thing."""
     return bool(len(posts) >= fewest and posts.nlargest(KEENEST).sum() <= MOST_SHARE * posts.sum())
+
+
+def account_names(graph: Graph) -> set[str]:
+    """The `spellings` of every account that the project knows."""
+    with taken(graph) as snapshot:
+        profiles = snapshot.profiles(columns=["screen_name", "name"])
+    return spellings(profiles["screen_name"].dropna(), profiles["name"].dropna())
+
+
+def spellings(handles: Iterable[str], names: Iterable[str]) -> set[str]:
+    """As a hashtag or site would spell them. A handle also counts without its server, and without final digits."""
+    found = set(map(_letters, names))
+    for handle in handles:
+        local = _letters(handle.partition("@")[0].partition(".")[0])
+        found |= {_letters(handle), local, local.rstrip("0123456789")}
+    return found - {""}
+
+
+def spells_a_name(topic: str, names: set[str]) -> bool:
+    """Whether a hashtag or a part of a site's address is one of these `spellings`, or holds a long one."""
+    first, *others = map(_letters, topic.split("."))
+    whole = _letters(topic)
+    within = (whole[a:b] for a in range(len(whole)) for b in range(a + MIN_LETTERS_WITHIN, len(whole) + 1))
+    # Endings such as `co` and `org` name nobody.
+    parts = (whole, first, first.rstrip("0123456789"), *(part for part in others if len(part) > 3))
+    return not (names.isdisjoint(parts) and names.isdisjoint(within))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
