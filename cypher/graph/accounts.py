@@ -6,7 +6,8 @@ from typing import NamedTuple
 from cypher.graph import Graph, Row, batches
 from cypher.graph.statements import statement
 from cypher.period import Period
-from cypher.query.analyst import plain
+from cypher.query.analyst import linked_ids, plain
+from cypher.query.words import name_pattern
 
 
 class Tie(NamedTuple):
@@ -47,9 +48,10 @@ class Choice:
 
 
 def search(graph: Graph, text: str = "", task: str | None = None, limit: int = 50) -> list[Row]:
-    """Accounts by part of their handle or name, or by id, with their label and prediction for `task`."""
+    """Accounts by parts of their handle or name, by id or by link, with their label and prediction for `task`."""
     text = text.strip().removeprefix("@")
-    return graph.read(statement("accounts/search"), search=text, task=task or "", limit=limit)
+    wanted = {"ids": [text, *linked_ids(graph, text)], "text": text, "pattern": name_pattern(text)}
+    return graph.read(statement("accounts/search"), **wanted, task=task or "", limit=limit)
 
 
 def profile(graph: Graph, account: str) -> Row | None:

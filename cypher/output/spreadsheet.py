@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+from cypher.output.progress import inert
+
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null")  # how R, pandas, SQL and Excel write an empty cell
 
 
@@ -16,9 +18,11 @@ def flat(value: Any) -> Any:
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A file or pipe gets every character. A terminal gets none that would command it."""
+    cell = _for_terminal if file.isatty() else _harmless
     writer = csv.writer(file)
-    writer.writerow(map(_harmless, header))
-    writer.writerows(map(_harmless, row) for row in rows)
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -36,6 +40,11 @@ def kept_whole(id: str) -> str:
 def unmarked(cell: str) -> str:
     """The text that `write_csv` was given for this cell."""
     return re.sub(r"^'(?=\s*[=+@-])", "", cell)
+
+
+def _for_terminal(cell: Any) -> Any:
+    cell = _harmless(cell)
+    return inert(cell) if isinstance(cell, str) else cell
 
 
 def _harmless(cell: Any) -> Any:

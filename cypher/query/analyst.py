@@ -13,10 +13,12 @@ from neo4j import Session
 from neo4j import graph as neo4j_graph
 
 from cypher import links
+from cypher.account_links import linked_account
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import library, statement
+from cypher.period import Period
 from cypher.project import state
 from cypher.query import missing, posts
 from cypher.query.missing import Lack
@@ -75,10 +77,18 @@ def parse_parameters(pairs: Iterable[str], query: str) -> Row:
     return parameters
 
 
+def linked_ids(graph: Graph, text: str) -> list[str]:
+    """If `text` is a link to a profile or a post, the loaded accounts that it names."""
+    if not (link := linked_account(text)):
+        return []
+    query = statement("accounts/linked")
+    return graph.read(query, ids=link.names, handle=link.handle, platform=link.platform)[0]["ids"]
+
+
 def identify(graph: Graph, account: str) -> str:
-    """The id of an account that is given by id, or by handle in any case. Two accounts are never taken for one."""
+    """The id of an account that is given by id, handle or link. Two accounts are never taken for one."""
     account = account.strip()
-    ids = graph.read(statement("accounts/identify"), account=account)[0]["ids"]
+    ids = graph.read(statement("accounts/identify"), account=account)[0]["ids"] or linked_ids(graph, account)
     if len(ids) == 1 or (account in ids and not account.startswith("@")):
         return ids[0] if len(ids) == 1 else account
     if ids:
@@ -89,7 +99,7 @@ def identify(graph: Graph, account: str) -> str:
 
 
 def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[str, Row]:
-    """The Cypher that `query` stands for, and its parameters with defaults, and with names as the graph has them."""
+    """The Cypher that `query` stands for, and its parameters with defaults, and with values as the graph has them."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
     if lacking := next((name for name in defaults if parameters[name] is None), None):
@@ -100,6 +110,9 @@ def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[s
             parameters[name] = identify(graph, str(parameters[name]))
         elif name in _AS_STORED:
             parameters[name] = _AS_STORED[name](str(parameters[name]))
+    ends = {end: str(parameters[end]) for end in ("since", "until") if end in defaults and parameters[end] != "any"}
+    period = Period.of(**ends)
+    parameters |= {end: getattr(period, end) for end in ends}
     return text, parameters | looked_up
 
 

@@ -9,7 +9,7 @@ from cypher.graph import Graph
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import statement
 from cypher.period import Period
-from cypher.query.words import Words
+from cypher.query.expression import Words
 from cypher.schema import fold_hashtag
 
 MOST_AT_ONCE = 100_000  # candidates, with their texts
@@ -17,7 +17,7 @@ MOST_AT_ONCE = 100_000  # candidates, with their texts
 
 @dataclass(frozen=True)
 class Search:
-    words: str = ""  # all must occur; "in quotes" they must stand together
+    words: str = ""  # in the syntax of `expression`
     hashtag: str = ""
     link: str = ""  # a site with its subdomains, or an address with those below it
     period: Period = field(default_factory=Period)
@@ -47,7 +47,7 @@ def find(graph: Graph, search: Search, most: int) -> list[Hit]:
     }
     by = next((name for name, value in conditions.items() if value is not None), "dates" if search.period else "all")
     parameters = conditions | search.period.parameters() | {"by": by, "order": search.order}
-    parameters |= {"retweets": search.retweets, "embedded": search.embedded}
+    parameters |= {"retweets": search.retweets, "embedded": search.embedded, "with_text": words is not None}
     query = statement("posts/search")
     if not search.order:  # a sort reads all matches, even by null
         query = re.sub(r" ORDER BY .*?(?=\nSKIP)", "", query, flags=re.DOTALL)

@@ -2,7 +2,7 @@
 
 Neo4j's index only lowers the case, and keeps `Barrett's` or a line of Thai as one term. None of its analysers does
 better for all scripts, and a folded copy of every text would double the store. So the index is asked for each spelling
-of a word, by a pattern that may find too much, and `Words.are_in` decides.
+of a word, by a pattern that may find too much, and `Phrase.is_in` decides.
 """
 
 import re
@@ -43,8 +43,7 @@ _HALF_A_FLAG = r"\p{RI}(?:\p{RI}{2})*+(?!\p{RI})"  # a flag is two letters, so a
 _BETWEEN = r"[^\p{L}\p{N}\p{M}_\p{RI}\p{Extended_Pictographic}]*?"
 _NOT_NEGATED = r"(?!(?<=n)['\u2019]t\b)"  # "won" is not in "won't"
 _WORD = regex.compile(rf"(?V1)(?:(?<!{_SPACED})[#@$])?(?:(?P<spaced>{_SPACED}+)|{_UNSPACED}+)|{_EMOJI}")
-_QUOTES = '"“”„‟«»「」『』\uff02'
-_PHRASE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|['\u2018](.+?)['\u2019](?!\w)|(\S+)")
+_APOSTROPHES = "'`\u00b4\u02bb\u02bc\u2018\u2019"
 # The index cuts unspaced text where the script changes, and after each Chinese character or hiragana.
 _TERM = regex.compile(r"[\p{Han}\p{Hiragana}]\p{M}?|(?:\p{WB=Katakana}\p{M}?)+|\p{Hangul}+|\p{LB=SA}+|" + _EMOJI)
 # Within a term, a word may end at anything but the plain letters of the commonest scripts.
@@ -59,39 +58,52 @@ def fold(text: str) -> str:
     return _CHANGED.sub(lambda found: _SAME.get(found[0], ""), decomposed)
 
 
-class Words:
-    """All must occur. Those in quotes, or joined by punctuation, must stand together."""
+def require_short(typed: str) -> None:
+    if len(typed) > LONGEST:
+        raise FlocklensError(f"A search can have {LONGEST:,} characters at most.")
+
+
+class Phrase:
+    """One word, or several that must stand together. Punctuation between them does not count."""
 
     def __init__(self, typed: str) -> None:
-        if len(typed) > LONGEST:
-            raise FlocklensError(f"A search can have {LONGEST:,} characters at most.")
-        phrases = (list(_WORD.finditer(fold("".join(parts)))) for parts in _PHRASE.findall(typed))
-        self._phrases = [words for words in phrases if words]
-        self._patterns = [
-            regex.compile(_BETWEEN.join(map(_whole, words)) + _NOT_NEGATED, regex.V1) for words in self._phrases
-        ]
+        self.words = list(_WORD.finditer(fold(typed)))
+        self._pattern = regex.compile(_BETWEEN.join(map(_whole, self.words)) + _NOT_NEGATED, regex.V1)
 
-    def are_in(self, text: str) -> bool:
-        folded = fold(text)
-        return all(pattern.search(folded) for pattern in self._patterns)
+    def is_in(self, folded: str) -> bool:
+        return self._pattern.search(folded) is not None
 
-    def index_query(self) -> str:
-        """In Lucene's syntax. It finds every post that holds the words, and some others."""
-        patterns = {}
-        for word in (word for words in self._phrases for word in words):
-            if term := word["spaced"]:
-                end = f"({_EDGE}.*)?" if len(term) <= MOST_LETTERS else ".*"
-                patterns[term] = f"(.*{_EDGE})?{_spellings(term)}{end}"
-            else:
-                patterns |= {term: f".*{_spellings(term)}.*" for term in _TERM.findall(word[0])}
-        longest = sorted(patterns, key=len, reverse=True)[:MOST_PATTERNS]  # which tend to be the rarest
-        clauses = [f"+/{patterns[term]}/" for term in longest]
-        # Common words occur apart in a great many posts. The index can tell, where each is a term in plain letters.
-        pairs = ([a["spaced"], b["spaced"]] for words in self._phrases for a, b in pairwise(words))
-        if pair := max(filter(all, pairs), key=lambda pair: len("".join(pair)), default=None):
-            otherwise = f"(({patterns[pair[0]]})|({patterns[pair[1]]}))&(.*[^a-z0-9].*)"
-            clauses.append(f'+("{" ".join(pair)}" /{otherwise}/ ™ ‼ ⁉)')  # those three are terms only to the index
-        return " ".join(clauses) or '""'
+
+def index_query(phrases: list[Phrase]) -> str:
+    """In Lucene's syntax. It finds every post that holds all the phrases, and some others."""
+    patterns = {}
+    for word in (word for phrase in phrases for word in phrase.words):
+        if term := word["spaced"]:
+            end = f"({_EDGE}.*)?" if len(term) <= MOST_LETTERS else ".*"
+            patterns[term] = f"(.*{_EDGE})?{_in_index(term)}{end}"
+        else:
+            patterns |= {term: f".*{_in_index(term)}.*" for term in _TERM.findall(word[0])}
+    longest = sorted(patterns, key=len, reverse=True)[:MOST_PATTERNS]  # which tend to be the rarest
+    clauses = [f"+/{patterns[term]}/" for term in longest]
+    # Common words occur apart in a great many posts. The index can tell, where each is a term in plain letters.
+    pairs = ([a["spaced"], b["spaced"]] for phrase in phrases for a, b in pairwise(phrase.words))
+    if pair := max(filter(all, pairs), key=lambda pair: len("".join(pair)), default=None):
+        otherwise = f"(({patterns[pair[0]]})|({patterns[pair[1]]}))&(.*[^a-z0-9].*)"
+        clauses.append(f'+("{" ".join(pair)}" /{otherwise}/ ™ ‼ ⁉)')  # those three are terms only to the index
+    return " ".join(clauses)
+
+
+def name_pattern(typed: str) -> str | None:
+    """A Java pattern for a name that contains each typed word, in any order. None if no word was typed.
+
+    The name must be in NFKD and lower case. Apostrophes do not count, and nor do initials beside longer words.
+    """
+    require_short(typed)
+    folded = fold(re.sub(f"[{_APOSTROPHES}]", "", typed))
+    words = [word["spaced"] or word[0].lstrip("#@$") for word in _WORD.finditer(folded)]
+    words = [word for word in words if len(word) > 1 or not word.isascii()] or words
+    spellings = (_spellings(word, _decomposed_variants(), _OPTIONAL + _APOSTROPHES) for word in words)
+    return "(?s)" + "".join(f"(?=.*{each})" for each in spellings) + ".*" if words else None
 
 
 def _whole(word: regex.Match[str]) -> str:
@@ -101,14 +113,19 @@ def _whole(word: regex.Match[str]) -> str:
     return rf"{regex.escape(word[0])}(?![\p{{M}}\p{{Hangul_Syllable_Type=T}}]|{_HALF_A_FLAG})"
 
 
-def _spellings(term: str) -> str:
+def _in_index(term: str) -> str:
     """A Lucene pattern for all that folds to the start of `term`."""
+    return _spellings(term, _variants(), _OPTIONAL, MOST_LETTERS)
+
+
+def _spellings(term: str, variants: dict[str, str], optional: str, letters: int | None = None) -> str:
+    """A pattern, for Lucene or Java, of the first `letters` of `term`. Each may have `optional` characters after it."""
     places = []
     covered = 0  # by a character such as ß, which stands for several
-    for at, letter in enumerate(term[:MOST_LETTERS]):
-        starts = [term[at:end] for end in range(at + 1, min(at + 4, len(term)) + 1) if term[at:end] in _variants()]
-        letters = letter + "".join(_variants()[start] for start in starts)
-        places.append(f"([{letters}][{_OPTIONAL}]*){'?' if at < covered else ''}")
+    for at, letter in enumerate(term[:letters]):
+        starts = [term[at:end] for end in range(at + 1, min(at + 4, len(term)) + 1) if term[at:end] in variants]
+        characters = letter + "".join(variants[start] for start in starts)
+        places.append(f"([{characters}][{optional}]*){'?' if at < covered else ''}")
         covered = max([covered, *(at + len(start) for start in starts)])
     return "".join(places)
 
@@ -123,3 +140,13 @@ def _variants() -> dict[str, str]:
             if character == character.lower() and (len(folded) == 1 or character.isalpha()):
                 found[folded] += character
     return dict(found)
+
+
+@cache
+def _decomposed_variants() -> dict[str, str]:
+    """Those of `_variants` that text in NFKD can hold."""
+    found = {
+        folded: "".join(each for each in characters if unicodedata.is_normalized("NFKD", each))
+        for folded, characters in _variants().items()
+    }
+    return {folded: characters for folded, characters in found.items() if characters}

@@ -107,7 +107,7 @@ def _field(context: Context, key: str, default: Any) -> Any:
         return st.number_input(label, width=160, **address.whole(name, 0, 10**9, default))
     if key == "task" and default not in context.colours:
         default = context.task_name
-    hint = "Handle or id" if key in ("account", "other") else None
+    hint = "Handle, id or link" if key in ("account", "other") else None
     return st.text_input(label, placeholder=hint, width=280, **address.text(name, str(default or ""))).strip()
 
 

@@ -70,7 +70,7 @@ def _find(context: Context, wanted: Search) -> Matches:
 
 def _form() -> Search:
     with st.container(horizontal=True):
-        words = st.text_input("Words", placeholder='All of these, or "a phrase"', **address.text("words"))
+        words = st.text_input("Words", placeholder='words, "a phrase", this OR that, -without', **address.text("words"))
         hashtag = st.text_input("Hashtag", width=200, **address.text("hashtag"))
         link = st.text_input("Link", width=240, placeholder="A site or an address", **address.text("link"))
     with st.container(horizontal=True, vertical_alignment="bottom"):

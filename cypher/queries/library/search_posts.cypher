@@ -1,4 +1,4 @@
-// The posts that hold all of some words or "a phrase", newest first. Retweets are left out, unless you ask for them.
+// The posts that match words, "a phrase", this OR that, and -not, newest first. Retweets are left out, unless you ask for them.
 // $words
 // $retweets = false
 // $limit = 20

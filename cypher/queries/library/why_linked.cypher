@@ -4,6 +4,7 @@
 // $since = "any"
 // $until = "any"
 // $limit = 50
+// Flocklens turns dates into times as for --since and --until, so that the last day is included.
 MATCH (a:User {id: $account}), (b:User {id: $other}) WHERE a <> b
 WITH a, b, $since = 'any' AND $until = 'any' AS always,
      datetime(replace($since, 'any', '0001-01-01')) AS since, datetime(replace($until, 'any', '9999-01-01')) AS until

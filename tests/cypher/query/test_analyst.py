@@ -6,6 +6,7 @@ import re
 import pytest
 
 from cypher.errors import FlocklensError
+from cypher.output import spreadsheet
 from cypher.projection import ensure_projected
 from cypher.query import analyst
 from tests.samples import ROOT, command
@@ -66,6 +67,13 @@ def test_the_three_formats_keep_hostile_text_inert(loaded, tmp_path):
     ]
     assert list(csv.reader(io.StringIO(command("cypher", *run, "csv").stdout)))[1][:2] == [f"'{hostile}", "-1"]
     assert "=cmd() [red]\ufffd[2J" in command("cypher", *run, "table").stdout
+
+
+def test_csv_on_a_terminal_has_no_control_characters():
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    spreadsheet.write_csv(terminal, ["\x1b[2J"], [["a\rb\x07"], [["\x9b2J"]], [-1]])
+    assert terminal.getvalue().split("\r\n") == ["\ufffd[2J", "a\ufffdb\ufffd", '"[""\ufffd2J""]"', "-1", ""]
 
 
 @pytest.mark.parametrize(

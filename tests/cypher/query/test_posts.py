@@ -8,13 +8,17 @@ import unicodedata
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from cypher.graph import accounts
 from cypher.period import Period
 from cypher.query import analyst, console, posts
+from cypher.query.expression import Words
 from cypher.query.posts import Search
-from cypher.query.words import Words, fold
+from cypher.query.words import fold
 from ingest import loader
-from tests.samples import SHARED, command, needs_real_data, tweet, write_lines
+from tests.samples import SHARED, command, needs_real_data, tweet, user, write_lines
 
 
 def decomposed(text):
@@ -60,6 +64,11 @@ CASES = [
     (["🇺🇸"], ["🇫🇷🇺🇸", "go🇺🇸"], ["🇦🇺🇸🇪"]),
     (["#Vote", "＃vote"], ["#VOTE!", "(#vote)"], ["vote", "#voted", "#vote_now"]),
     (["@gop"], [".@GOP's"], ["gop", "@GOPLeader", "me@gop.example"]),
+    (["judge -amy", "-Ámy judge", "judge AND -(amy OR acb)"], ["Judge", "judge amyl"], ["Judge Amy's", "Barrett"]),
+    (['judge -"amy coney"', "judge -amy-coney"], ["Judge Amy", "coney amy judge"], ["Judge Amy Coney"]),
+    (["vote amy OR acb", "(acb OR amy) vote", "(vote amy) OR (acb vote"], ["vote Amy", "ACB: vote"], ["vote", "acb"]),
+    (["-amy", "-amy OR -acb -amy"], ["Barrett"], ["Amy"]),
+    (["portland OR", "OR portland", "portland - or", 'portland "OR" )'], ["Portland, OR"], ["Portland", "or"]),
     (["counterrevolutionary"], ["counterrevolutionary's"], ["counterrevolutionaries"]),
 ]  # fmt: skip
 
@@ -117,6 +126,10 @@ def test_links_orders_and_named_queries_agree(graph, tmp_path):
         Search(link="WWW.Give.example"): ["1", "2", "3", "5", "6"],
         Search(link="give.example/a/"): ["1", "2"],
         Search(link="bit.ly"): ["4"],
+        Search("far -dam"): [],  # the retweet's own text is cut before that word
+        Search("-far", link="give.example"): ["1", "2", "3", "6"],
+        Search("-dam"): ["6"],
+        Search("about OR far"): ["5", "6"],
     }
     assert {search: [hit.tweet for hit in posts.find(graph, search, 9)] for search in expected} == expected
     assert found(graph, "dam", order="favorite_count", most=2) == found(graph, order="retweet_count", most=2)
@@ -140,6 +153,42 @@ def test_links_orders_and_named_queries_agree(graph, tmp_path):
     assert drawn("MATCH ()-[r:TAGGED]->() RETURN r") == {
         ("Dam’s https://secure.give.example/a/b?x=1 #Dam", "dam", True)
     }
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["a", "b", "-", "(", ")", " ", " OR ", " AND ", '"', "!"]), max_size=10))
+def test_any_search_is_read_and_skips_the_index_if_it_matches_no_words(pieces):
+    words = Words("".join(pieces))
+    assert not (words.are_in("") and words.index_query())
+
+
+def test_until_includes_its_day_in_a_named_query(graph, tmp_path):
+    load(graph, tmp_path, [tweet(9, 2), *(tweet(day, 1, "RT", day, retweeted_status=tweet(9, 2)) for day in (1, 2, 3))])
+
+    def days(**period):
+        rows = analyst.run(graph, "why_linked", {"account": "x.com/User1", "other": "2"} | period).rows
+        return [row["tweet"] for row in rows if row["relation"] == "retweet"]
+
+    assert days(since="2024-01-02", until="2024-01-02") == ["2"]
+    assert days(until="2024-01-02T12:00Z") == ["1"]
+    assert days() == ["1", "2", "3"]
+
+
+def test_accounts_are_found_however_their_names_are_typed(graph, tmp_path):
+    typed = {
+        "Nydia M. Velázquez": ["nydia velazquez", "Velázquez, Nydia", "NYDIA M VELAZQUEZ"],
+        "Beto O’Rourke": ["beto o'rourke", "orourke", "O´Rourke", "Beto F. O’Rourke"],
+        "Łukasz Strauß": ["lukasz strauss", "https://twitter.com/User3?s=20", "x.com/i/user/3", "@user3", "3"],
+        "𝐉𝐨𝐬𝐞 🌹": ["José", "🌹", "https://x.com/user4/status/77"],
+        "김서울 (.*)": ["서울", "(.*)"],
+    }
+    load(graph, tmp_path, [user(id, name=name) for id, name in enumerate(typed, 1)] + [user(60, "user30a", name="x")])
+    for name, texts in typed.items():
+        for text in texts:
+            names = [row["name"] for row in accounts.search(graph, text)]
+            assert names == ([name, "x"] if text in ("@user3", "3") else [name]), text
+    assert len(accounts.search(graph)) == 6
+    assert not accounts.search(graph, "x.com/user") and not accounts.search(graph, "nydia orourke")
 
 
 def test_a_search_reads_on_until_it_has_enough(graph, tmp_path):
