@@ -19,7 +19,7 @@ from cypher.results import ledger, summary
 from cypher.results.coverage import Band, Coverage
 from cypher.serialise import to_json
 
-QUERIES = ("posts/per_minute", "accounts/by_posts")
+QUERIES = ("posts/per_minute", "accounts/by_posts", "accounts/count_collected")
 BANDS = (1, 2, 3, 5, 10, 20, 100)  # the fewest posts of each
 
 
@@ -37,7 +37,7 @@ def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
     if period:
         return _measure(graph, period)
     kept, period = summary.read(graph), settings_for(graph.project).period
-    if kept.coverage and kept.coverage.period == period:
+    if kept.coverage and kept.coverage.period == period and kept.coverage.all_accounts is not None:
         return kept.coverage
     found = _measure(graph, period)
     if not ledger.changed(graph, kept.sources):  # or this would bring back a summary that a forgetting has erased
@@ -47,12 +47,14 @@ def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
 
 def _measure(graph: Graph, period: Period) -> Coverage:
     with step("Measuring the coverage"):
-        (times,), accounts = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), QUERIES)
-    return assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
+        rows = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), QUERIES)
+        (times,), accounts, (totals,) = rows
+    found = assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
+    return replace(found, **totals)
 
 
 def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period) -> Coverage:
-    """From what the two QUERIES return."""
+    """From what the first two QUERIES return."""
     runs = slices.split(minutes, posts)
     material = answers.Material(
         slices=[slices.describe(minutes[run], posts[run]) for run in runs],

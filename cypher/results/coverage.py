@@ -8,6 +8,8 @@ from cypher.period import DAY, HOUR, MINUTE, Period, duration
 # The lengths that a bar may have, in seconds.
 STEPS = {MINUTE: "minute", 10 * MINUTE: "10 minutes", HOUR: "hour", DAY: "day", 7 * DAY: "week", 365 * DAY: "year"}
 
+WITHOUT_POSTS = "known only from a profile, follows or adverts"
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -98,6 +100,8 @@ class Coverage:
     bars: list[Bars]  # one for each slice, or one for all where there are many
     posts_per_account: list[Band]
     answers: list[Answer]
+    all_accounts: int | None = None  # with those that have no such post: what signs and clusters count
+    adverts: int = 0
 
     @property
     def time_covered(self) -> str:
@@ -115,10 +119,15 @@ class Coverage:
         if not self.posts:
             return f"{subject} has no posts."
         once = share(self.posts_per_account[0].accounts, self.accounts)
-        return (
+        sentences = [
             f"{subject} has {counted(self.posts, 'post')} by {counted(self.accounts, 'account')}, and covers "
             f"{self.time_covered}. Of the accounts, {once} posted only once."
-        )
+        ]
+        if self.adverts:
+            sentences.append(f"That leaves out {counted(self.adverts, 'advert')}.")
+        if self.all_accounts and (others := self.all_accounts - self.accounts):
+            sentences.append(f"With {others:,} more {WITHOUT_POSTS}, there are {self.all_accounts:,} accounts in all.")
+        return " ".join(sentences)
 
     @property
     def limit(self) -> str:

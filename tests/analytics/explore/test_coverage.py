@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from analytics.cli.coverage import app
 from analytics.explore.coverage import assess, make_coverage
+from cypher.graph import accounts
 from cypher.period import Period
 from cypher.project import state
 from cypher.results import ledger
@@ -93,6 +94,7 @@ def test_it_counts_collected_posts_and_is_kept_until_they_or_the_period_change(g
     found = make_coverage(graph)
     assert (found.posts, found.accounts, found.undated, found.slices[-1].last[:10]) == (4, 3, 1, "2024-01-02")
     assert [(band.name, band.accounts) for band in found.posts_per_account[:3]] == [("1", 2), ("2", 1), ("3 to 4", 0)]
+    assert (found.all_accounts, found.adverts) == (len(accounts.collected(graph)), 0) == (4, 0)
     assert found.answers[1].why == "Retweets and quotes are 25% of the posts."
     printed = json.loads(CliRunner().invoke(app, ["--json", "--since", "2024-01-02"]).stdout)
     assert (printed["posts"], printed["accounts"]) == (2, 2)
