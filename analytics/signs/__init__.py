@@ -47,6 +47,7 @@ def make_signs(graph: Graph, period: Period | None = None) -> Signs:
         since=snapshot.settings.since,
         until=snapshot.settings.until,
         collected=collected,
+        posting=int(np.count_nonzero(posted)),
         active=int((posted >= FEWEST_POSTS).sum()),
         marked=len(shown),
         totals=totals,

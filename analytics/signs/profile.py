@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from analytics.signs.finding import FEWEST_POSTS, Finding, finding
-from analytics.signs.timing import DAY, HOUR
+from cypher.period import DAY, HOUR
 
 COLUMNS = ["created_at", "observed_at", "statuses_count"]
 CROWD = 200  # accounts: among fewer, nothing can be called rare
@@ -13,13 +13,14 @@ _EARLIEST = pd.Timestamp("2005", tz="UTC")  # a date before it stands for "unkno
 
 
 def lifetime_rate(profiles: pd.DataFrame) -> Finding:
-    """A profile may have been fetched long after the post that dates it, so all count up to the collection's end."""
-    days = (profiles["observed_at"].max() - profiles["created_at"].where(profiles["observed_at"].notna())).dt.days
-    found = pd.DataFrame({"days": days, "posts": profiles["statuses_count"]}).dropna().astype(np.int64)
-    found = found[found["days"] >= 180]
+    """The rate from an account's creation to the last time that its own profile was seen."""
+    found = profiles[profiles["created_at"] > _EARLIEST].dropna(subset=COLUMNS)
+    days = (found["observed_at"] - found["created_at"]) / pd.Timedelta(days=1)
+    found = found.assign(rate=found["statuses_count"] // days)[days >= 180]
     facts = {
-        account: f"Its profile counts {posts:,} posts: {posts // days:,} a day up to the collection's end."
-        for account, days, posts in found[found["posts"] >= 400 * found["days"]].itertuples()
+        row.Index: f"Its profile counts {row.statuses_count:,} posts: {row.rate:,.0f} a day from its creation to "
+        f"{row.observed_at:%Y-%m-%d}, when it was last seen here."
+        for row in found[found["rate"] >= 400].itertuples()
     }
     return finding("rate", found.index, facts)
 

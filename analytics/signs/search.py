@@ -1,6 +1,7 @@
 """Runs the tests of all signs on a snapshot."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ import pyarrow.compute as pc
 
 from analytics.signs import profile, text, timing
 from analytics.signs.finding import FEWEST_POSTS, Finding
+from analytics.signs.precision import with_precision
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import step
+from cypher.period import MINUTE
+from cypher.results.coverage import counted
 
 POSTS_AT_ONCE = 300_000
 # Of an account that was only retweeted or quoted, the collection holds a few chosen posts, which tell no habits.
@@ -20,32 +24,43 @@ _COUNTED = pc.field("collected") & ~pc.field("promoted")
 
 def search(snapshot: Snapshot) -> tuple[np.ndarray, list[Finding]]:
     """Each account's number of posts, and the findings: of one sign, there may be several."""
-    found = snapshot.read("posts", ["account", "time"], _COUNTED)
-    posted = np.bincount(found["account"].to_numpy(), minlength=len(snapshot.ids))
-    found = found.drop_null()
-    clock = timing.Clock.of(found["account"].to_numpy(), found["time"].to_numpy() // 1000)
-    del found
+    posted = np.bincount(snapshot.read("posts", ["account"], _COUNTED)["account"], minlength=len(snapshot.ids))
     profiles = snapshot.profiles(snapshot.rows, profile.COLUMNS).set_axis(snapshot.rows)
     findings = [profile.lifetime_rate(profiles), profile.batch(profiles)]
     active = posted * (posted >= FEWEST_POSTS)
     with step("Looking for signs", int(np.count_nonzero(active))) as advance:
         for some in filter(len, runs_of_accounts(active, POSTS_AT_ONCE)):
-            findings += in_posts(_posts_of(snapshot, some), clock)
+            findings += in_posts(_posts_of(snapshot, some))
             advance(len(some))
     return posted, findings
 
 
-def in_posts(posts: pd.DataFrame, clock: timing.Clock) -> Iterator[Finding]:
-    own = text.in_own_words(posts)
-    yield text.repeats(own)
+def in_posts(posts: pd.DataFrame) -> Iterator[Finding]:
+    """What each account shows depends on its own posts alone."""
+    own, dated = text.in_own_words(posts), with_precision(posts.drop(columns="words"))
+    yield text.repeats(own, dated["precision"])
     yield text.template(own)
-    timed = timing.with_steps(posts.drop(columns="words"), clock)
-    yield timing.no_rest(timed, clock)
-    yield timing.even_gaps(timed)
-    yield timing.on_the_minute(timed)
+    timed = dated[dated["precision"] <= MINUTE]
     distinct = own.drop_duplicates(["account", "time", "words"])  # two files may hold one post under different ids
-    yield timing.same_second(timed[timed.index.isin(distinct.index)])
-    yield timing.rate(timed)
+    left_out = posts["account"].drop(timed.index).value_counts()
+    for found in (
+        timing.no_rest(timed),
+        timing.even_gaps(timed),
+        timing.on_the_minute(timed),
+        timing.same_second(timed[timed.index.isin(distinct.index)]),
+        timing.rate(timed),
+    ):
+        yield _noting(found, left_out)
+
+
+def _noting(found: Finding, left_out: pd.Series) -> Finding:
+    """Each fact says how many of the account's posts its counts leave out."""
+    noted = {
+        account: replace(sign, fact=f"{sign.fact} Not counted: {counted(count, 'post')} whose time may not be exact.")
+        for account, sign in found.shown.items()
+        if (count := left_out.get(account))
+    }
+    return replace(found, shown=found.shown | noted)
 
 
 def _posts_of(snapshot: Snapshot, accounts: np.ndarray) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.signs.finding import FEWEST_POSTS, Finding, counts, finding
-from cypher.period import duration
+from cypher.period import at_most
 
 SHORTEST = 15  # characters: "thank you" and "good morning" are everyone's
 # The length of an opening or ending, and the share of texts that must have it. It is in characters, since some
@@ -26,16 +26,18 @@ def in_own_words(posts: pd.DataFrame) -> pd.DataFrame:
     return posts[posts["words"].str.len() >= SHORTEST]
 
 
-def repeats(posts: pd.DataFrame) -> Finding:
+def repeats(posts: pd.DataFrame, precision: pd.Series) -> Finding:
+    """`precision` is that of each dated post's time."""
     text = posts.groupby(["account", "words"], sort=False).ngroup()
     copies = text.groupby(text).transform("size")
     found = counts(posts, repeated=copies >= 3).query(f"total >= {FEWEST_POSTS}")
     shown = found.query(f"repeated >= {FEWEST_POSTS} and repeated >= 0.3 * total")
     commonest = posts[text.isin(text[copies.groupby(posts["account"]).idxmax()[shown.index]])]
     times = commonest.groupby("account")["time"].agg(["size", "min", "max", "count"]).join(shown)
+    coarsest = precision.reindex(commonest.index).groupby(commonest["account"]).max()
     facts = {}
     for account, size, first, last, dated, total, repeated in times.itertuples():
-        within = f" within {duration(int(last - first))}" if dated == size else ""
+        within = f" within {at_most(last - first, int(coarsest[account]))}" if dated == size else ""
         facts[account] = f"Posted one text {size:,} times{within} (ignoring links, handles, tags and numbers)."
         if repeated > size:
             facts[account] += f" {repeated:,} of its {total:,} own posts have a text that it used three times or more."

@@ -1,63 +1,41 @@
-"""Signs in when an account posts. `posts` are in order of account and `time`, which is in seconds."""
+"""Signs in when an account posts. No other account's posts count.
 
-from dataclasses import dataclass
+`posts` are in order of account and `time`, which is in seconds, and have a `precision` of a minute or better.
+"""
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
 from analytics.signs.finding import EXAMPLES, FEWEST_POSTS, Finding, counts, finding
-from cypher.period import duration
+from cypher.period import DAY, HOUR, MINUTE, at_most, duration
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400
 NIGHT = 8  # hours
+SHORT_NIGHT = 5  # hours
 BY_CHANCE = 1e-6  # small, since a collection may have a million accounts
 
 
-@dataclass(frozen=True)
-class Clock:
-    """What a collection's times can tell."""
+def no_rest(posts: pd.DataFrame) -> Finding:
+    """It counts the half hours that have a post, so that one sleepless night's argument is not many.
 
-    step: int  # the seconds to which they were rounded: 1, MINUTE or HOUR (which stands for anything coarser)
-    whole_day: bool  # they cover all hours of the day
-
-    @classmethod
-    def of(cls, accounts: np.ndarray, times: np.ndarray) -> "Clock":
-        """Each account weighs the same, so that one busy scheduler does not pass for a rounded file."""
-        weights = 1 / np.bincount(accounts)[accounts]
-        rounded = [step for step in (MINUTE, HOUR) if weights[times % step == 0].sum() > 0.15 * weights.sum()]
-        return cls(max(rounded, default=1), bool(np.bincount(times // HOUR % 24, minlength=24).all()))
-
-
-def with_steps(posts: pd.DataFrame, clock: Clock) -> pd.DataFrame:
-    """The posts whose times are fine enough, each with its account's `step`.
-
-    Files differ in precision. So an account that has only whole minutes counts as rounded, and likewise one that has
-    only one time of day, which is how bare dates look.
+    A sample taken a few times a day finds people active each time, so no short night may fit between the posts either.
     """
-    posts = posts.dropna(subset="time").astype({"time": np.int64})
-    account, of_day = posts["account"], posts["time"] % DAY
-    has_seconds = (of_day % MINUTE > 0).groupby(account).transform("any")
-    bare_dates = ~has_seconds & (of_day.groupby(account).transform("nunique") == 1)
-    posts = posts.assign(step=np.maximum(np.where(has_seconds, 1, MINUTE), clock.step))
-    return posts[~bare_dates & (posts["step"] <= MINUTE)]
-
-
-def no_rest(posts: pd.DataFrame, clock: Clock) -> Finding:
-    """It counts the half hours that have a post, so that one sleepless night's argument is not many."""
     active = posts[["account"]].assign(slot=posts["time"] // (HOUR // 2)).drop_duplicates()
     row, accounts = pd.factorize(active["account"])
     by_time = np.bincount(row * 48 + active["slot"] % 48, minlength=48 * len(accounts)).reshape(-1, 48)
-    nights = sum(np.roll(by_time, -shift, axis=1) for shift in range(2 * NIGHT))
+    nights, short_nights = (
+        sum(np.roll(by_time, -shift, axis=1) for shift in range(2 * hours)) for hours in (NIGHT, SHORT_NIGHT)
+    )
     total, quietest, start = by_time.sum(axis=1), np.min(nights, axis=1), np.argmin(nights, axis=1)
     even = total * NIGHT / 24
     # Over months a person's nights drift and blur. So the more posts there are, the nearer to even they must be.
     least = np.maximum(0.6 * even, 0.85 * even - 1.5 * np.sqrt(even)).clip(min=4)
-    judged = (total >= 12) & clock.whole_day
+    times = posts.groupby("account", sort=False)["time"]
+    judged = (total >= 12) & (times.max() - times.min() >= DAY).to_numpy()
     facts = {
         accounts[at]: f"Posts round the clock. Even its quietest {NIGHT} hours, from {start[at] // 2:02}:"
         f"{start[at] % 2 * 30:02} UTC, hold {quietest[at]:,} of the {total[at]:,} half hours in which it posted."
-        for at in np.flatnonzero(judged & (quietest >= least))
+        for at in np.flatnonzero(judged & (quietest >= least) & np.all(short_nights, axis=1))
     }
     return finding("no_rest", accounts[judged], facts)
 
@@ -67,25 +45,21 @@ def even_gaps(posts: pd.DataFrame) -> Finding:
     posts = posts.assign(gap=posts.groupby("account")["time"].diff()).dropna(subset="gap")
     usual = posts.groupby("account")["gap"].transform("median")
     slack = (0.05 * usual).clip(1, MINUTE)
-    # Gaps of a few steps are alike through rounding alone.
-    even = ((posts["gap"] - usual).abs() <= slack) & (usual >= 10 * posts["step"])
+    # Gaps of a few units of the precision are alike through rounding alone.
+    even = ((posts["gap"] - usual).abs() <= slack) & (usual >= 10 * posts["precision"])
     found = counts(posts, even=even).query("total >= 11")
-    first = usual.groupby(posts["account"]).first()
+    first = posts.assign(usual=usual).groupby("account")[["usual", "precision"]].first()
     facts = {
-        account: f"{alike:,} of the {total:,} gaps between its posts last about {_about(first[account])}."
+        account: f"{alike:,} of the {total:,} gaps between its posts last about {duration(*first.loc[account])}."
         for account, total, alike in found.query("even >= 10 and even >= 0.6 * total").itertuples()
     }
     return finding("even_gaps", found.index, facts, posts[even])
 
 
-def _about(seconds: float) -> str:
-    return duration(round(seconds if seconds < 5 * MINUTE else round(seconds / MINUTE) * MINUTE))
-
-
 def on_the_minute(posts: pd.DataFrame) -> Finding:
     """Where times are whole minutes, quarter hours take their place."""
     posts = posts.drop_duplicates(["account", "time"])
-    exact = posts["step"] == 1
+    exact = posts["precision"] == 1
     sharp = np.where(exact, posts["time"] % MINUTE < 2, posts["time"] % (15 * MINUTE) == 0)
     found = counts(posts, sharp=sharp, exact=exact).query("total >= 10")
     chance = bdtrc(found["sharp"].to_numpy() - 1, found["total"].to_numpy(), np.where(found["exact"], 2 / 60, 1 / 15))
@@ -101,7 +75,7 @@ def on_the_minute(posts: pd.DataFrame) -> Finding:
 
 def same_second(posts: pd.DataFrame) -> Finding:
     """`posts` are in its own words. Threads look like this too, but few people write little else."""
-    posts = posts[(posts["step"] == 1) & (posts["kind"] != "reply")]
+    posts = posts[(posts["precision"] == 1) & (posts["kind"] != "reply")]
     together = posts.duplicated(["account", "time"], keep=False)
     found = counts(posts, together=together, seconds=together & ~posts.duplicated(["account", "time"]))
     found = found.query("total >= 10")
@@ -117,7 +91,7 @@ def rate(posts: pd.DataFrame) -> Finding:
     """A retweet takes one tap, and a thread goes out at once. So the short limit counts moments of writing."""
     total = counts(posts)["total"]
     written = posts[posts["kind"] != "retweet"]
-    written = written[~(written.groupby("account")["time"].diff() < 3) | (written["step"] > 1)]
+    written = written[~(written.groupby("account")["time"].diff() < 3) | (written["precision"] > 1)]
     facts, examples = dict[int, str](), []
     for some, seconds, least, what in ((written, HOUR // 2, 40, "Wrote"), (posts, DAY, 400, "Sent")):
         some = some[~some["account"].isin(facts)].reset_index(drop=True)
@@ -125,7 +99,7 @@ def rate(posts: pd.DataFrame) -> Finding:
         ahead = pd.Series(np.searchsorted(moment, moment + seconds) - np.arange(len(some)))
         for account, first in ahead[ahead >= least].groupby(some["account"]).idxmax().items():
             count, start = ahead[first], some["time"][first]
-            within = duration(int(some["time"][first + count - 1] - start + some["step"][first] - 1))
+            within = at_most(some["time"][first + count - 1] - start, some["precision"][first])
             since = f"{pd.Timestamp(start, unit='s'):%Y-%m-%d %H:%M}"
             facts[account] = f"{what} at least {count:,} posts within {within}, from {since} UTC."
             examples.append(some.iloc[first : first + EXAMPLES])

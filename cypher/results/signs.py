@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from cypher.period import Period
+from cypher.results.coverage import WITHOUT_POSTS, counted
 from cypher.results.groups import Account
 from cypher.results.records import Result
 
@@ -29,7 +30,7 @@ SIGNS = {
     "no_rest": Wording(
         "No hours of rest",
         "Shared accounts, scheduled posts, shift work and travel fill the clock too.",
-        "posts in 12 different half hours, in a collection that covers all hours of the day",
+        "posts in 12 different half hours, the first and last at least a day apart",
     ),
     "even_gaps": Wording(
         "Even gaps",
@@ -122,6 +123,7 @@ class Signs(Result):
     since: str | None = None
     until: str | None = None
     collected: int = 0  # accounts
+    posting: int | None = None  # of those, the authors that the coverage counts
     active: int = 0  # of those, with enough posts to judge any sign by them
     marked: int = 0
     totals: list[SignTotal] = field(default_factory=list)
@@ -151,9 +153,11 @@ class Signs(Result):
 
     @property
     def limit(self) -> str:
+        others = 0 if self.posting is None else self.collected - self.posting
         return (
-            "A sign is no proof, since people show each of them too, and having none clears nobody: "
-            f"{self.active:,} of the accounts posted enough here for their posts to be judged."
+            "A sign is no proof, since people show each of them too, and having none clears nobody. "
+            + (f"The accounts are {self.posting:,} that posted and {others:,} {WITHOUT_POSTS}. " if others else "")
+            + f"{counted(self.active, 'account')} posted enough for signs in posts to be checked."
         )
 
     def emptied(self) -> Self:

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from analytics import labelling, report
 from analytics.signs import find_signs, profile, read_signs, text
 from analytics.signs.ranking import ranked_clusters
 from analytics.signs.search import in_posts
-from analytics.signs.timing import DAY, HOUR, MINUTE, Clock
 from cypher.graph import accounts
-from cypher.period import Period
+from cypher.period import DAY, HOUR, MINUTE, Period
 from cypher.results.signs import MarkedAccount, Sign
 from ingest import loader
 from ingest.undo import own_writes
@@ -46,15 +47,21 @@ PLANTED = {
 CROWD = [(waking(40), prose(40)) for _ in range(PEOPLE)]
 
 
-def signs_of(timelines, kind="post"):
-    """The accounts that show each sign, by their places in `timelines`."""
+def findings(timelines, kind="post"):
+    """Accounts are numbered by their places in `timelines`."""
     parts = [pd.DataFrame({"account": at, "time": times, "text": texts}) for at, (times, texts) in enumerate(timelines)]
     posts = pd.concat(parts).sort_values(["account", "time"], ignore_index=True)
     words = text.words(pa.chunked_array([posts.pop("text").tolist()])).to_pandas()
     posts = posts.assign(id=posts.index.astype(str), kind=kind, words=words)
-    dated = posts.dropna(subset="time")
-    clock = Clock.of(dated["account"].to_numpy(), dated["time"].to_numpy(np.int64))
-    return {each.sign: list(each.shown) for each in in_posts(posts, clock) if each.shown}
+    return list(in_posts(posts))
+
+
+def signs_of(timelines, kind="post"):
+    return {each.sign: list(each.shown) for each in findings(timelines, kind) if each.shown}
+
+
+def rounded(timeline, step):
+    return timeline[0] // step * step, timeline[1]
 
 
 def test_each_planted_account_shows_its_sign_and_no_other():
@@ -63,18 +70,67 @@ def test_each_planted_account_shows_its_sign_and_no_other():
 
 @pytest.mark.parametrize(("step", "files"), [(MINUTE, PEOPLE), (MINUTE, 2), (HOUR, PEOPLE), (DAY, PEOPLE), (DAY, 2)])
 def test_rounded_times_give_no_signs_even_if_only_some_files_have_them(step, files):
-    assert signs_of([(times // step * step, texts) for times, texts in CROWD[:files]] + CROWD[files:]) == {}
+    assert signs_of([rounded(each, step) for each in CROWD[:files]] + CROWD[files:]) == {}
+
+
+TIMELINES = st.builds(rounded, st.sampled_from([*PLANTED.values(), *CROWD[:3]]), st.sampled_from([1, 1, MINUTE, DAY]))
+
+
+@settings(derandomize=True, deadline=None, max_examples=15)
+@given(TIMELINES, st.lists(TIMELINES, min_size=1, max_size=4), st.integers(0, 1500))
+def test_other_accounts_posts_change_nothing_about_an_account(own, others, days_later):
+    def of_the_first(timelines):
+        return [(each.sign, 0 in each.judged, each.shown.get(0)) for each in findings(timelines)]
+
+    assert of_the_first([own, *((times + days_later * DAY, texts) for times, texts in others)]) == of_the_first([own])
+
+
+@pytest.mark.parametrize(("step", "zone"), [(MINUTE, 0), (HOUR, 0), (DAY, 0), (DAY, 5 * HOUR + 30 * MINUTE)])
+@pytest.mark.parametrize("other_step", [1, MINUTE])
+def test_an_account_in_files_of_different_precision_shows_no_sign(step, zone, other_step):
+    mixed = [
+        (np.append(times[:30] // step * step - zone, times[30:] // other_step * other_step), texts)
+        for times, texts in CROWD
+    ]
+    assert signs_of(mixed) == {}
+
+
+def test_an_accounts_own_bare_dates_are_left_out_and_its_other_posts_still_count():
+    times, texts = PLANTED["rate"]
+    (found,) = (each for each in findings([(np.append(times, [START] * 12), texts + prose(12))]) if each.shown)
+    assert "at least 50 posts" in found.shown[0].fact and "Not counted: 12 posts" in found.shown[0].fact
+
+
+def test_facts_state_times_as_finely_as_the_data_has_them():
+    def fact(sign, times, texts):
+        return next(each for each in findings([(times, texts)]) if each.sign == sign).shown[0].fact
+
+    assert "about 1 day." in fact("even_gaps", START + 777 + (DAY + 31) * np.arange(12), prose(12))
+    assert "within 1 day" in fact("repeats", [START] * 6, ["The same few words again"] * 6)
+
+
+def test_a_profiles_rate_is_not_changed_by_a_later_post_of_another():
+    seen = pd.to_datetime(["2021-01-01", "2024-01-01"], utc=True)
+    profiles = pd.DataFrame({"created_at": seen[0] - pd.Timedelta(days=200), "observed_at": seen})
+    profiles["statuses_count"] = pd.array([100_000, 5], "Int64")
+    alone, together = (profile.lifetime_rate(some).shown for some in (profiles[:1], profiles))
+    assert alone == together and "500 a day" in alone[0].fact
 
 
 def test_whole_minutes_still_show_a_schedule():
     timelines = [PLANTED["on_the_minute"], PLANTED["even_gaps"], *CROWD]
-    found = signs_of([(times // MINUTE * MINUTE, texts) for times, texts in timelines])
+    found = signs_of([rounded(each, MINUTE) for each in timelines])
     assert found == {"on_the_minute": [0], "even_gaps": [1]}
 
 
 def test_short_slices_round_the_clock_do_not_show_a_lack_of_rest():
     slices = START + np.arange(5) * (DAY + 5 * HOUR) + 20 * MINUTE
     assert signs_of([(slices.repeat(12) + random.integers(45 * MINUTE, size=60), prose(60))]) == {}
+
+
+def test_a_sample_taken_three_times_a_day_does_not_show_a_lack_of_rest():
+    slices = START + np.arange(30) * 8 * HOUR
+    assert signs_of([(slices.repeat(2) + random.integers(HOUR, size=60), prose(60))]) == {}
 
 
 def test_posts_without_times_or_words_are_judged_by_what_they_have():
