@@ -9,7 +9,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import FORMAT_VERSION, Project, state
 from cypher.projection import ensure_projected
-from cypher.results import ledger
+from cypher.results import ledger, numbering
 from cypher.results.groups import Clusters
 from cypher.results.models import Predictions
 from cypher.results.records import ProjectionReport, Relations, Result, Settings
@@ -84,13 +84,14 @@ def remake(graph: Graph, result: Result) -> Change:
         return Change(result, edges={name: n - old.get(name, 0) for name, n in ensure_projected(graph).edges.items()})
     if isinstance(result, Stories):
         return _stories(graph, result)
-    before = graph.user_property(result.properties[0])
+    key, is_numbered = result.properties[0], isinstance(result, Clusters | Rings)
+    before = numbering.completed(graph, key).numbers if is_numbered else graph.user_property(key)
     try:
         change = _make(graph, result)
     except TooLittleData as error:
         ledger.withdraw(graph, result)
         return Change(result, removed=str(error))
-    after = graph.user_property(result.properties[0])
+    after = graph.user_property(key)
     moved = sum(id in before and before[id] != value for id, value in after.items())
     change = replace(change, new_accounts=len(after.keys() - before.keys()), changed_accounts=moved)
     if isinstance(result, Predictions | Signs):

@@ -74,15 +74,15 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
     labels.catch_up(graph)
     refresh.require_current(graph)
     settings = state.CHOSEN_SETTINGS.get(project)
-    camps = ledger.read(graph, Clusters)
-    relations = camps.settings.relations if camps else RELATION_NAMES
-    with taken(graph, *stored_names(relations), period=own_period(camps)) as snapshot:
+    clustered = ledger.read(graph, Clusters)
+    relations = clustered.settings.relations if clustered else RELATION_NAMES
+    with taken(graph, *stored_names(relations), period=own_period(clustered)) as snapshot:
         rows, ties = snapshot.ids[snapshot.rows].tolist(), sparse.triu(clusters.tie_strengths(snapshot, relations))
-    ids = accounts.collected(graph, settings.period) if own_period(camps) else rows
+    ids = accounts.collected(graph, settings.period) if own_period(clustered) else rows
     if not ids:
         raise FlocklensError("There is nothing to report on. Begin with `ingest load PATH`.")
     with suppress(TooLittleData):
-        camps = camps or clusters.make_clusters(graph)
+        clustered = clustered or clusters.make_clusters(graph)
     rings, overview = ledger.read(graph, Rings) or make_rings(graph), summary.read(graph)
     signs = read_signs(graph) or with_accounts(graph, make_signs(graph))
     models = [result for result in ledger.in_graph(graph) if isinstance(result, Predictions)]
@@ -99,7 +99,7 @@ def gather(graph: Graph) -> tuple[Contents, dict[str, pd.DataFrame]]:
         days={row["day"]: row["tweets"] for row in overview.days},
         languages=overview.languages[:6],
         loads=project.loads(),
-        clusters=camps and clusters.current(graph, camps),
+        clusters=clustered and clusters.current(graph, clustered),
         coordination=replace(rings, rings=groups.with_mix(graph, rings.rings, "ring")),
         evidence={
             each.ring: ring_evidence(graph, each.ring, ACTIONS_SHOWN, 0, POSTS_SHOWN)

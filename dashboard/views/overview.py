@@ -29,7 +29,7 @@ VERDICTS = {"yes": COLOURS[2], "partly": COLOURS[1], "no": GREY}
 FIRST_PAGES = {
     "stories": "See what is spreading",
     "signs": "Check who looks automated",
-    "clusters": "Find the camps",
+    "clusters": "Find the groups",
     "rings": "Look for accounts that act together",
     "sides": "Tell the sides apart by a few terms",
 }

@@ -87,7 +87,7 @@ def test_an_empty_project_says_how_to_begin_and_shows_a_load_by_itself(graph, ne
     ):
         tab.follow(page, text)
     loader.load(graph.project, [collection])
-    tab.shows("4,000").shows("Find the camps")
+    tab.shows("4,000").shows("Find the groups")
 
 
 def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
