@@ -10,10 +10,10 @@ from scipy.stats import beta
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
-from cypher.labels import audits
+from cypher.labels import audits, tasks
 from cypher.labels.audits import Audit
 from cypher.output.spreadsheet import kept_whole, write_csv
-from cypher.project import Project
+from cypher.project import Project, state
 from cypher.project.files import writing
 from cypher.results import ledger
 from cypher.results.groups import Clusters
@@ -46,7 +46,7 @@ class Estimate:
         name, found = next((name, row["prevalence"]) for name, row in self.classes.items())
         narrow = interval(round((found.share or 0) * found.of), found.of)
         return (
-            f"Skipped accounts widened the intervals: {self.skipped:,} that came before the last labelled one "
+            f"Skipped accounts widened the intervals: {self.skipped:,} of those that were reached "
             f"{'has' if self.skipped == 1 else 'have'} no label (skipped, unsure or undecided), and could be of any "
             f"class. The interval for {name} is {100 * np.ptp(found.interval):.0f} points wide, and would be "
             f"{100 * np.ptp(narrow):.0f} without that doubt."
@@ -63,36 +63,43 @@ class Assessment(Estimate):
     cluster: int | None
     seed: int
     model: str | None
+    period: str | None = None
 
     @property
     def sample_in_words(self) -> str:
         among = "the collection" if self.cluster is None else f"cluster {self.cluster}"
-        return f"{self.size:,} of the {self.population:,} accounts in {among} on {self.drawn_at[:10]}"
+        period = f" (period: {self.period})" if self.period else ""
+        return f"{self.size:,} of the {self.population:,} accounts in {among} on {self.drawn_at[:10]}{period}"
 
 
 def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
-    """Draw and keep a simple random sample of the collected accounts, or of one cluster."""
+    """Draw and keep a simple random sample of the collected accounts in the project's period, or of one cluster."""
     labels.check_task(task)
     with graph.project.lock():
         graph.project.require_finished_loads()
         model = ledger.read(graph, Predictions, task)
         for result in filter(None, (model, None if cluster is None else ledger.read(graph, Clusters))):
             result.require_finished()
+        period = state.CHOSEN_SETTINGS.get(graph.project).period
         if cluster is None:
-            population = accounts.collected(graph)
+            population = accounts.collected(graph, period)
         else:
             population = sorted(
                 account for account, number in graph.user_property("cluster").items() if number == cluster
             )
         if not population:
             raise FlocklensError(
-                "There are no accounts to sample. Begin with `ingest load PATH`."
-                if cluster is None
-                else f"There is no cluster {cluster}. `analytics clusters` lists them."
+                f"There is no cluster {cluster}. `analytics clusters` lists them."
+                if cluster is not None
+                else f"There are no accounts to sample in the project's period, {period}."
+                if period
+                else "There are no accounts to sample. Begin with `ingest load PATH`."
             )
         seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
         predicted = graph.user_property(f"pred_{task}")
         details = audits.Draw(population=len(population), cluster=cluster, seed=seed, model=model.id if model else None)
+        if period and cluster is None:
+            details["period"] = str(period)
         drawn = [population[at] for at in np.random.default_rng(seed).permutation(len(population))]
         frozen = ((account, predicted.get(account)) for account in drawn)
         return audits.add(graph.project, task, min(size, len(drawn)), details, frozen)
@@ -118,13 +125,13 @@ def _share(hits: int, trials: int, unknown: int = 0) -> Share:
     return Share(hits / trials if trials else None, trials, interval(hits, trials, unknown))
 
 
-def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str]) -> Estimate:
-    """From a sample in the order drawn, None being unlabelled.
+def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str], reached: int = 0) -> Estimate:
+    """From a sample in the order drawn, None being unlabelled. Annotators `reached` at least this many accounts.
 
     Stopping early in a random order does no harm. An account that was skipped may have been skipped for a reason, so
     it widens the intervals both ways.
     """
-    reached = max((at + 1 for at, label in enumerate(truth) if label), default=0)
+    reached = max([reached, *(at for at, label in enumerate(truth, 1) if label)])
     pairs = [(label, guess) for label, guess in zip(truth, predicted, strict=True) if label]
     skipped = [guess for label, guess in zip(truth[:reached], predicted, strict=False) if not label]
     found = {}
@@ -150,9 +157,10 @@ def report(project: Project, audit: Audit) -> dict[str, Any]:
 
 def assess(project: Project, audit: Audit) -> Assessment:
     """Each class's prevalence in the frozen population, and the frozen predictions' precision and recall."""
-    sample, agreed = audits.sample(project, audit), labels.read(project, audit.task, audit.id).agreed()
-    classes = labels.classes(audit.task, [*agreed.values(), *filter(None, sample.values())])
-    found = estimate([agreed.get(account) for account in sample], list(sample.values()), classes)
+    sample, answers = audits.sample(project, audit), labels.read(project, audit.task, audit.id)
+    classes = labels.classes(audit.task, [*tasks.read(project, audit.task).classes, *filter(None, sample.values())])
+    reached = max((at for at, account in enumerate(sample, 1) if answers.votes.get(account)), default=0)
+    found = estimate([answers.label(account) for account in sample], list(sample.values()), classes, reached)
     return Assessment(
         **vars(found), audit=audit.id, task=audit.task, drawn_at=audit.at, size=audit.size, **audit.details
     )

@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
-from cypher.labels import voting
-from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation
+from cypher.labels import audits, voting
+from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation, Labels
 from cypher.output.spreadsheet import unmarked
 from cypher.project import Project
 from cypher.schema import FIXED_CLASSES
@@ -31,7 +31,10 @@ from ingest.undo import forgotten
 
 @dataclass(frozen=True)
 class LabelReport:
-    """Counts are of the accounts in the file. `added`, `changed` and `removed` speak of the agreed label."""
+    """Counts are of the accounts in the file. `added`, `changed` and `removed` speak of the agreed label.
+
+    An account's label is the one for training, or that of an audit if the file changed only that.
+    """
 
     task: str
     added: int
@@ -42,7 +45,15 @@ class LabelReport:
     unmatched: list[str]  # kept, and applied once the account is loaded
     blank: int  # rows without a label
     rejects: list[RejectedLine]
-    classes: dict[str, int]  # the whole task, afterwards
+    classes: dict[str, int]  # the whole task's labels for training, afterwards
+    audited: int  # accounts that are counted above by their label in an audit
+
+
+class _LabelRow(NamedTuple):
+    annotation: Annotation
+    purpose: str  # what downloaded labels say that it counts for
+    file: str
+    line: int
 
 
 def import_labels(
@@ -70,42 +81,76 @@ def import_labels(
         raise FlocklensError(f"Nothing was imported: {error}.") from error
     if others and all_listed in (None, others):
         raise FlocklensError("--others goes with --all, and names another class.")
-    annotations, rejects, saw_scores = _read(path, task, annotator, options or Options(), rename or {}, all_listed)
+    rows, rejects, saw_scores = _read(path, task, annotator, options or Options(), rename or {}, all_listed)
     with project.lock(), Graph(project) as graph:
         hashes = forgotten.remembered(project)
-        annotations = [row for row in annotations if not hashes or forgotten.hashed(row.account) not in hashes]
-        handles = [row.account for row in annotations if row.account[0] == "u" or "@" in row.account]
-        aliases = labels.resolve_handles(project, partial(matching.handle_holders, project), handles)
+        rows = [row for row in rows if not hashes or forgotten.hashed(row.annotation.account) not in hashes]
+        handles = {name for row in rows if (name := row.annotation.account)[0] == "u" or "@" in name}
+        holders: dict[str, str] = {}
+
+        def find_holders(names: list[str]) -> dict[str, str]:
+            holders.update(matching.handle_holders(project, names))
+            return dict(holders)
+
+        aliases = labels.resolve_handles(project, find_holders, handles)
+        # Earlier labels stay with the account that such a handle found. A new one may be meant for another holder.
+        shared = {name for name in handles & aliases.keys() if holders.get(name) != aliases[name]}
+        reason = "several accounts have held {}, so give the account's id"
+        rejects += [
+            {"file": row.file, "line": row.line, "reason": reason.format(row.annotation.account)}
+            for row in rows
+            if row.annotation.account in shared
+        ]
+        rows = [row for row in rows if row.annotation.account not in shared]
+        annotations = [row.annotation for row in rows]
         if others:
             annotations += [Annotation(id, annotator, others) for id in _unlisted(graph, annotations, aliases, rejects)]
-        before = labels.read(project, task).agreed()
-        labels.annotate(project, task, annotations, str(path.resolve()), saw_scores)
+        before = labels.by_purpose(project, task)
+        if any(row.purpose for row in rows) and not all_listed:
+            marked = defaultdict(list)
+            for row in rows:
+                marked[row.purpose or labels.TRAINING].append(row.annotation)
+            labels.restore(project, task, marked, str(path.resolve()))
+        else:
+            labels.annotate(project, task, annotations, str(path.resolve()), saw_scores)
         labels.publish(graph, task)
-        after = labels.read(project, task).agreed()
+        after = labels.by_purpose(project, task)
         labelled = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
         unmatched = graph.read(statement("accounts/absent"), ids=labelled)[0]["ids"]
-    moves = [(before.get(account), after.get(account)) for account in labelled]
+    views = {account: _touched_view(before, after, account) for account in labelled}
+    moves = [(before.get(view, Labels()).label(account), after[view].label(account)) for account, view in views.items()]
+    undecided = {view: found.undecided() for view, found in after.items()}
     return LabelReport(
         task,
         added=sum(not old and bool(new) for old, new in moves),
         changed=sum(bool(old and new) and old != new for old, new in moves),
         removed=sum(bool(old) and not new for old, new in moves),
         unchanged=sum(bool(old) and old == new for old, new in moves),
-        undecided=[account for account in labelled if account not in after and annotator != ANSWER_KEY],
+        undecided=[account for account, view in views.items() if account in undecided[view]],
         unmatched=unmatched,
         blank=sum(not row.label for row in annotations),
         rejects=rejects,
-        classes=dict(sorted(Counter(after.values()).items())),
+        classes=dict(sorted(Counter(after[labels.TRAINING].agreed().values()).items())),
+        audited=sum(view != labels.TRAINING for view in views.values()),
     )
+
+
+def _touched_view(before: dict[str, Labels], after: dict[str, Labels], account: str) -> str:
+    """The first purpose whose votes on an account changed, or else the first that has any."""
+    having = [view for view, found in after.items() if found.votes.get(account)]
+    changed = [
+        view for view in having if view not in before or before[view].votes.get(account) != after[view].votes[account]
+    ]
+    return (changed or having or [labels.TRAINING])[0]
 
 
 def _read(
     path: Path, task: str, annotator: str, options: Options, rename: dict[str, str], all_listed: str | None
-) -> tuple[list[Annotation], list[RejectedLine], bool]:
+) -> tuple[list[_LabelRow], list[RejectedLine], bool]:
     """The rows, the lines that could not be read, and whether the file shows scores or earlier labels."""
     rejects: list[RejectedLine] = []
     saw_scores = False
-    annotations, found = [], []
+    rows, found = [], []
     rename = {labels.class_name(old): new for old, new in rename.items()}
     for file in inputs.expand([path]):
         try:
@@ -119,21 +164,22 @@ def _read(
             for row in layouts.checked(layout, table, options).rows(table):
                 try:
                     fields = layout.fields(row) | ({"label": all_listed} if all_listed else {})
-                    annotations.append(_annotation(fields, task, annotator, rename))
+                    annotation = _annotation(fields, task, annotator, rename)
+                    rows.append(_LabelRow(annotation, _purpose(fields), str(file), row.line))
                 except BadRecord as error:
                     rejects.append({"file": str(file), "line": row.line, "reason": str(error)})
         except Damaged as damage:
             rejects.append({"file": str(file), "line": damage.line, "reason": str(damage)})
-    if not annotations and not rejects and (found or not path.stat().st_size):
+    if not rows and not rejects and (found or not path.stat().st_size):
         raise FlocklensError(
             f"{path} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
             f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in --map label=COLUMN. "
             "For a list of accounts, give --all CLASS."
         )
-    if not any(row.label or row.group or row.split for row in annotations):
+    if not any(said.label or said.group or said.split for said, *_ in rows):
         why = f" Line {rejects[0]['line']}: {rejects[0]['reason']}." if rejects else ""
         raise FlocklensError(f"{path} holds no usable labels.{why}")
-    return annotations, rejects, saw_scores
+    return rows, rejects, saw_scores
 
 
 def _shows_answers(layout: Layout, task: str) -> bool:
@@ -178,6 +224,7 @@ def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout 
         group="",
         split="",
         annotator="",
+        counts_for="",
     )
     format = Format("labels", names, _names_accounts if is_list else _fits, _nothing, ids=("user_id",))
     delimiter, first = layouts.widest(table)
@@ -210,6 +257,13 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
         group,
         values.SPLITS[split.lower()] if split else None,
     )
+
+
+def _purpose(row: dict[str, str]) -> str:
+    purpose = labels.class_name(_present(row.get(voting.PURPOSE, "")) or "")
+    if purpose not in ("", labels.TRAINING, labels.TEST_QUESTION) and not purpose.startswith(audits.NAME_PREFIX):
+        raise BadRecord(f"{voting.PURPOSE} is {purpose!r:.60}, not training, test question or an audit's name")
+    return purpose
 
 
 def _present(cell: str) -> str | None:

@@ -12,7 +12,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import audits
 from cypher.labels.audits import Audit
-from cypher.project import Project
+from cypher.project import Project, state
 
 UNCERTAIN, VARIED, BEGUN, SAMPLED, SIGNS = "uncertain", "varied", "begun", "sampled", "signs"
 SIGNS_FIRST = 10
@@ -38,7 +38,8 @@ def queue(
     left_out = {id for id in standing.votes if not standing.wants(id, annotator)}
     left_out.update(skipped, audits.sampled(graph.project, task))
     begun = [id for id in standing.awaiting(annotator) if id not in left_out]
-    found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun)[0])
+    period = state.CHOSEN_SETTINGS.get(graph.project).period
+    found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun, **period.parameters())[0])
     found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]
     found = found.sort_values("id").sample(frac=1, random_state=seed)
     fresh = found[~found["id"].isin(begun)]
@@ -79,4 +80,4 @@ def audit_queue(project: Project, audit: Audit, annotator: str) -> dict[str, str
 
 def is_settled(project: Project, task: str, account: str, annotator: str, audit: Audit | None = None) -> bool:
     """Whether an account has lost its place in this annotator's queue since that was made."""
-    return not labels.read(project, task, audit.id if audit else "all", account).wants(account, annotator)
+    return not labels.read(project, task, audit.id if audit else labels.TRAINING, account).wants(account, annotator)

@@ -56,13 +56,14 @@ def fleiss_kappa(items: Iterable[Mapping[Any, int]]) -> float | None:
     return (observed - by_chance) / (1 - by_chance)
 
 
-def _annotators(found: Labels) -> dict[str, Annotator]:
+def _annotators(training: Labels, audited: Labels) -> dict[str, Annotator]:
     counts: dict[str, Counter[str]] = {}
-    for account, said in found.votes.items():
+    for found, account in ((each, account) for each in (training, audited) for account in each.votes):
+        said = found.votes[account]
         cast, answer = found.cast(account), said.get(ANSWER_KEY)
         tally = Counter(cast.values())
         for annotator, label in said.items():
-            own = counts.setdefault(annotator, Counter())
+            own = counts.setdefault(training.spelling(annotator), Counter())
             own.update(labels=1, unsure=label == UNSURE, questions=bool(answer), right=bool(answer) and label == answer)
             if label and label != UNSURE:
                 own.update(pairs=len(cast) - (annotator in cast), alike=tally[label] - (annotator in cast))
@@ -73,7 +74,7 @@ def _annotators(found: Labels) -> dict[str, Annotator]:
             agreement=own["alike"] / own["pairs"] if own["pairs"] else None,
             questions=int(own["questions"]),
             accuracy=own["right"] / own["questions"] if own["questions"] else None,
-            left_out=name in found.rule.left_out,
+            left_out=training.is_left_out(name),
         )
         for name, own in sorted(counts.items())
         if is_voter(name)
@@ -81,17 +82,17 @@ def _annotators(found: Labels) -> dict[str, Annotator]:
 
 
 def report(project: Project, task: str) -> Agreement:
-    found = labels.read(project, task)
-    tallies = [Counter(found.cast(account).values()) for account in found.votes]
-    agreed = len(found.agreed())
+    """The counts of accounts are of the labels for training. Kappa and the annotators' figures include the audits."""
+    found, audited = labels.read(project, task), labels.read(project, task, "audits")
+    tallies = [Counter(each.cast(account).values()) for each in (found, audited) for account in each.votes]
     return Agreement(
         task=task,
         rule=found.rule,
-        agreed=agreed,
-        undecided=sum(bool(said.keys() - {ANSWER_KEY}) for said in found.votes.values()) - agreed,
+        agreed=len(found.agreed()),
+        undecided=len(found.undecided()),
         compared=sum(tally.total() > 1 for tally in tallies),
         kappa=fleiss_kappa(tallies),
-        annotators=_annotators(found),
+        annotators=_annotators(found, audited),
         settled=sum(bool(found.settled_by(account)) for account in found.votes),
     )
 
@@ -106,7 +107,8 @@ def set_rule(
         found = labels.read(project, task)
         left_out = found.rule.left_out
         if threshold is not None:
-            scores = {name: each.accuracy for name, each in _annotators(found).items() if each.accuracy is not None}
+            annotators = _annotators(found, Labels())
+            scores = {name: each.accuracy for name, each in annotators.items() if each.accuracy is not None}
             if threshold and not scores:
                 raise FlocklensError(
                     "Nobody has answered a test question. Add some on the Label page, or import them as labels."

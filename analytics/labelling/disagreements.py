@@ -28,7 +28,7 @@ def find(project: Project, task: str, annotator: str, audit: Audit | None = None
     found = []
     for id, said in standing.votes.items():
         votes, settled_by = standing.cast(id), standing.settled_by(id)
-        is_test = ANSWER_KEY in said and annotator not in said
+        is_test = ANSWER_KEY in said and not standing.has_judged(id, annotator)
         if (settled_by or len(set(votes.values())) > 1) and id not in blind and not is_test:
             found.append(Disagreement(id, votes, standing.label(id), settled_by))
     return sorted(found, key=lambda each: (bool(each.settled_by), bool(each.label)))

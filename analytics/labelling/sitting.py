@@ -1,6 +1,7 @@
 """One annotator's way through a queue, while others label too."""
 
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import NamedTuple
 
 from analytics import labelling, lists
@@ -9,6 +10,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import audits, tasks, voting
 from cypher.labels.audits import Audit
+from cypher.labels.tasks import TaskDefinition
 
 
 class Answer(NamedTuple):
@@ -20,7 +22,10 @@ class Answer(NamedTuple):
 
 @dataclass
 class Sitting:
-    """The account in front stays until the annotator acts or an audit draws it."""
+    """The account in front stays until the annotator acts or an audit draws it.
+
+    Each key runs on a thread of its own, which may begin before the last has ended. So every method holds one lock.
+    """
 
     task: str
     annotator: str
@@ -28,6 +33,8 @@ class Sitting:
     accounts: str | None = None  # the path of a list to keep to
     waiting: list[tuple[str, str]] = field(default_factory=list)  # each account, and why it was chosen
     done: list[Answer] = field(default_factory=list)
+    _lock: Lock = field(default_factory=Lock, compare=False)
+    _definition: TaskDefinition | None = None  # of the task that the queue was made for
     _made_for: object = None
     _others: object = None
     _begun: set[str] = field(default_factory=set)
@@ -38,35 +45,44 @@ class Sitting:
 
     def answer(self, graph: Graph, account: str, label: str | None) -> None:
         """Store the label, and only then move on. None skips."""
-        if not self.waiting or self.waiting[0][0] != account:
-            return
-        tasks.require(graph.project, self.task)  # or a late click would bring a deleted task back
-        number = voting.cast(graph, self.task, account, self.annotator, label, not self.audit) if label else None
-        self.done.append(Answer(*self.waiting.pop(0), label, number))
-        while self.waiting and labelling.is_settled(
-            graph.project, self.task, self.waiting[0][0], self.annotator, self.audit
-        ):
-            self.waiting.pop(0)  # another tab got there first
+        with self._lock:
+            if not self._definition or not self.waiting or self.waiting[0][0] != account:
+                return
+            number = None
+            if label:
+                number = voting.answer(graph, self._definition, account, self.annotator, label, self.audit)
+            self.done.append(Answer(*self.waiting.pop(0), label, number))
+            while self.waiting and labelling.is_settled(
+                graph.project, self.task, self.waiting[0][0], self.annotator, self.audit
+            ):
+                self.waiting.pop(0)  # another tab got there first
 
     def undo(self, graph: Graph, count: int) -> None:
         """`count` is how many answers there were, so that a second press takes back no further one."""
-        if len(self.done) == count:
-            if number := self.done[-1].number:
-                voting.withdraw(graph, number)
-            answer = self.done.pop()
-            self.waiting.insert(0, (answer.account, answer.why))
+        with self._lock:
+            if len(self.done) == count:
+                if number := self.done[-1].number:
+                    voting.withdraw(graph, number)
+                answer = self.done.pop()
+                self.waiting.insert(0, (answer.account, answer.why))
 
     def return_to_skipped(self) -> None:
-        self.waiting[:0] = [(answer.account, answer.why) for answer in self.skipped]
-        self.done = [answer for answer in self.done if answer.label]
+        with self._lock:
+            self.waiting[:0] = [(answer.account, answer.why) for answer in self.skipped]
+            self.done = [answer for answer in self.done if answer.label]
 
     def fill(self, graph: Graph, made_for: object = None) -> None:
         """Follow the others' labels. Queue afresh when the queue has run out, or `made_for` is new."""
+        with self._lock:
+            self._definition = self._definition or tasks.read(graph.project, self.task)
+            self._fill(graph, made_for)
+
+    def _fill(self, graph: Graph, made_for: object) -> None:
         project, task = graph.project, self.task
         others = voting.others_work(project, task, self.annotator)
         standing = {click.number for click in voting.clicks(project, task, self.annotator, not self.audit)}
         kept = [answer for answer in self.done if not answer.number or answer.number in standing]
-        if kept != self.done:  # some were taken back elsewhere, or went with a deleted task of this name
+        if kept != self.done:  # some were taken back elsewhere
             self.done, self._made_for = kept, object()
         if self.audit:
             self._put_behind(labelling.audit_queue(project, self.audit, self.annotator))

@@ -4,7 +4,7 @@ import getpass
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import groupby
@@ -12,12 +12,16 @@ from pathlib import Path
 
 from cypher.errors import FlocklensError, TooLittleData, unknown_task
 from cypher.graph import Graph
+from cypher.graph.statements import statement
 from cypher.labels import audits, blindness, renames
-from cypher.labels.votes import Annotation, Labels
+from cypher.labels.votes import ANSWER_KEY, Annotation, Labels, folded
 from cypher.project import Project, state
 from cypher.project.state import Rule
 from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
+
+# What a label counts for, unless that is an audit.
+TRAINING, TEST_QUESTION = "training", "test question"
 
 
 def check_task(task: str) -> None:
@@ -71,36 +75,54 @@ def sources(project: Project, task: str | None = None) -> set[str]:
         return {source for (source,) in db.execute(query, (task,))}
 
 
-# The audits that an annotation belongs to.
+# The audits that an annotation belongs to by when and how it was given. One that came back in a download is `marked`.
 _AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
-             WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores"""
-_VIEWS = {"all": "true", "training": f"NOT EXISTS ({_AUDITS})", "audit": f":audit IN ({_AUDITS})"}
-# A task's annotations, by the accounts' ids and the classes' names of today.
+             WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores AND annotator != :key"""
+_IS_AUDITS = f"(marked(import) IS NOT NULL OR EXISTS ({_AUDITS}))"
+_VIEWS = {TRAINING: f"NOT {_IS_AUDITS}", "audits": _IS_AUDITS}
+_ONE_AUDIT = f"(marked(import) = :name OR :audit IN ({_AUDITS}))"
+# A task's annotations, by the accounts' ids of today.
 _NAMED = """WITH named AS (
                 SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator,
-                       today(label) AS label, "group", split, saw_scores, annotations.rowid AS number
+                       label, "group", split, saw_scores, annotations.rowid AS number
                 FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
                 WHERE task = :task AND withdrawn_at IS NULL
             )"""
 
 
 def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
-    today = renames.read(db, task)
+    today, marks = renames.read(db, task), audits.IMPORTS.get(db, task)
     db.create_function("today", 1, lambda label: today.get(label, label))
-    return db.execute(f"{_NAMED} {query}", {"task": task, **parameters})
+    db.create_function("marked", 1, {number: name for name, numbers in marks.items() for number in numbers}.get)
+    return db.execute(f"{_NAMED} {query}", {"task": task, "key": ANSWER_KEY, **parameters})
 
 
-def read(project: Project, task: str, view: str | int = "all", account: str | None = None) -> Labels:
-    """A task's labels: `all`, those for `training` (which are no audit's), or those of the audit with this number."""
-    labels = Labels(rule=state.RULE.get(project, task))
-    query = f"""SELECT import, account, annotator, label, "group", split FROM named
-                WHERE (:account IS NULL OR account = :account) AND {_VIEWS["audit" if isinstance(view, int) else view]}
+def _imports(
+    project: Project, task: str, view: str | int, account: str | None = None, as_given: bool = False
+) -> Iterator[list[Annotation]]:
+    """A view's annotations by import, oldest first. Classes have today's names, unless they are wanted `as_given`."""
+    drawn = next((each for each in audits.listed(project, task) if view in (each.id, each.name)), None)
+    query = f"""SELECT import, account, annotator, {"label" if as_given else "today(label)"}, "group", split FROM named
+                WHERE (:account IS NULL OR account = :account) AND {_VIEWS.get(str(view), _ONE_AUDIT)}
                 ORDER BY number"""
     with project.database() as db:
-        rows = _named(db, task, query, audit=view, account=account)
+        rows = _named(db, task, query, audit=drawn and drawn.id, name=drawn.name if drawn else view, account=account)
         for _, one_import in groupby(rows, key=lambda row: row[0]):
-            labels.add(row[1:] for row in one_import)
+            yield [Annotation(*row[1:]) for row in one_import]
+
+
+def read(project: Project, task: str, view: str | int = TRAINING, account: str | None = None) -> Labels:
+    """The labels for `training`, which the graph shows; those of all `audits`; or one audit's, by number or name."""
+    labels = Labels(rule=state.RULE.get(project, task))
+    for one_import in _imports(project, task, view, account):
+        labels.add(one_import)
     return labels
+
+
+def by_purpose(project: Project, task: str, account: str | None = None) -> dict[str, Labels]:
+    """The labels for training, and then each audit's under its name. A download may have brought another task's."""
+    names = [TRAINING, *(each.name for each in audits.listed(project, task)), *audits.IMPORTS.get(project, task)]
+    return {name: read(project, task, name, account) for name in dict.fromkeys(names)}
 
 
 def annotate(project: Project, task: str, annotations: list[Annotation], source: str, saw_scores: bool = False) -> None:
@@ -110,30 +132,90 @@ def annotate(project: Project, task: str, annotations: list[Annotation], source:
     """
     check_task(task)
     with project.lock(), project.label_lock():
-        with project.database() as db:
-            aliases, today = dict(db.execute("SELECT handle, account FROM aliases")), renames.read(db, task)
-        annotations = [row._replace(label=today[row.label]) if row.label in today else row for row in annotations]
-
-        def named(rows: list[Annotation]) -> list[Annotation]:
-            return [row._replace(account=aliases.get(row.account, row.account)) for row in rows]
-
-        drawn = _drawn(project, task, source)
+        current, drawn = _current(project, task), _drawn(project, task, source)
         earlier = _history(project, task) if drawn else []
-        training, blind = blindness.sort_rows(annotations, drawn, earlier, saw_scores, aliases)
-        trains = _adds_to(read(project, task, "training"), named(training))
+        training, blind = blindness.sort_rows(annotations, drawn, earlier, saw_scores, current)
+        training, renamed = _under_given_names(project, task, TRAINING, training)
+        blind, blind_renamed = _under_given_names(project, task, "audits", blind)
+        trains = _adds_to(read(project, task), map(current, training))
         # Another file's labels are kept even if they add nothing, since the first file may be unloaded.
         if (
             trains
+            or renamed
+            or blind_renamed
             or source not in sources(project, task)
-            or any(_adds_to(each.labels, [r for r in named(blind) if r.account in each.sample]) for each in drawn)
+            or any(
+                _adds_to(each.labels, (r for r in map(current, blind) if r.account in each.sample)) for each in drawn
+            )
         ):
             # Only a whole import can be kept out of the audits, so a file that needs that may become two.
-            apart = any(row.account in each.sample for row in named(training) for each in drawn)
+            apart = any(current(row).account in each.sample for each in drawn for row in training)
             with project.database() as db:
                 for rows, seen in ((training, True), (blind, False)) if apart else ((training + blind, False),):
                     if rows:
                         store(db, task, rows, source, seen)
                 note_change(db, task, trains)
+
+
+def restore(project: Project, task: str, annotations: Mapping[str, list[Annotation]], source: str) -> None:
+    """Like `annotate`, for downloaded labels, which say what each counts for: training, a test question or an audit."""
+    check_task(task)
+    with project.lock(), project.label_lock():
+        current, is_new = _current(project, task), source not in sources(project, task)
+        kept, trains = {}, False
+        # An answer to a test question is known by coming after the question.
+        for purpose in sorted(annotations, key=lambda purpose: purpose != TRAINING):
+            view, rows = TRAINING if purpose == TEST_QUESTION else purpose, annotations[purpose]
+            standing = read(project, task, view)
+            if view != TRAINING:  # an older download must not take an audit back to an answer that was corrected
+                earlier = (row for each in _imports(project, task, view) for row in each)
+                corrected = {_said(row) for row in earlier if row.label != standing.word(row.account, row.annotator)}
+                rows = [row for row in rows if _said(current(row)) not in corrected]
+            rows, renamed = _under_given_names(project, task, view, rows)
+            adds = _adds_to(standing, map(current, rows))
+            trains |= adds and view == TRAINING
+            if rows and (adds or renamed or is_new):
+                kept[purpose] = rows
+        with project.database() as db:
+            marks = deepcopy(audits.IMPORTS.get(db, task))
+            for purpose, rows in kept.items():
+                number = store(db, task, rows, source, saw_scores=True)
+                if purpose not in (TRAINING, TEST_QUESTION):
+                    marks.setdefault(purpose, []).append(number)
+                    audits.IMPORTS.put(db, marks, task)
+                note_change(db, task, trains)
+
+
+def _said(row: Annotation) -> tuple[str, str, str | None]:
+    return row.account, folded(row.annotator), row.label
+
+
+def _current(project: Project, task: str) -> Callable[[Annotation], Annotation]:
+    """A function that gives a row the account's id and the class's name of today."""
+    with project.database() as db:
+        aliases, today = dict(db.execute("SELECT handle, account FROM aliases")), renames.read(db, task)
+    return lambda row: row._replace(
+        account=aliases.get(row.account, row.account), label=row.label and today.get(row.label, row.label)
+    )
+
+
+def _under_given_names(project: Project, task: str, view: str, rows: list[Annotation]) -> tuple[list[Annotation], bool]:
+    """The rows to store so that merged classes can be separated, and whether any differs from the stored one by name.
+
+    A row that only repeats a label under a later name of its class takes the name under which the label was given.
+    """
+    if not (steps := state.RENAMED.get(project, task)):
+        return rows, False
+    current, given, kept, differs = _current(project, task), Labels(), [], False
+    for one_import in _imports(project, task, view, as_given=True):
+        given.add(one_import)
+    for row in rows:
+        name = given.word(current(row).account, row.annotator)
+        if name and row.label in renames.later_names(steps, name):
+            row = row._replace(label=name)
+        differs |= bool(name and row.label) and row.label != name
+        kept.append(row)
+    return kept, differs
 
 
 def _drawn(project: Project, task: str, source: str) -> list[blindness.Drawn]:
@@ -149,7 +231,7 @@ def _drawn(project: Project, task: str, source: str) -> list[blindness.Drawn]:
 
 def _history(project: Project, task: str) -> list[tuple[Annotation, bool]]:
     """Every annotation in order, with whether it is an audit's."""
-    query = f'SELECT account, annotator, label, "group", split, EXISTS ({_AUDITS}) FROM named ORDER BY number'
+    query = f'SELECT account, annotator, today(label), "group", split, {_IS_AUDITS} FROM named ORDER BY number'
     with project.database() as db:
         return [(Annotation(*row), bool(blind)) for *row, blind in _named(db, task, query)]
 
@@ -186,7 +268,7 @@ def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
         state.revise(state.LABELS_REVISION, db, task)
 
 
-def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
+def _adds_to(labels: Labels, annotations: Iterable[Annotation]) -> bool:
     before = deepcopy(labels)
     labels.add(annotations)
     return labels != before
@@ -195,15 +277,24 @@ def _adds_to(labels: Labels, annotations: list[Annotation]) -> bool:
 def resolve_handles(
     project: Project, holders: Callable[[list[str]], dict[str, str]], also: Iterable[str] = ()
 ) -> dict[str, str]:
-    """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives."""
+    """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives.
+
+    A name that has found its account keeps it while that account is loaded, whoever else comes to hold the name.
+    """
     with project.database() as db:
         query = (
             "SELECT account FROM annotations WHERE account GLOB '@*' OR account GLOB '*:@*' OR account GLOB 'u[0-9]*'"
         )
         named = {handle for (handle,) in db.execute(query)}
         old = dict(db.execute("SELECT handle, account FROM aliases"))
+    meant = {name: old.get(name, name) for name in named}
     named.update(also)
     new = holders(sorted(named)) if named else {}
+    if moved := {name: account for name, account in meant.items() if new.get(name, name) != account}:
+        with Graph(project) as graph:
+            absent = set(graph.read(statement("accounts/absent"), ids=list(moved.values()))[0]["ids"])
+        new |= {name: account for name, account in moved.items() if account not in absent}
+        new = {name: account for name, account in new.items() if name != account}
     if new != old:
         with project.database() as db:
             db.execute("DELETE FROM aliases")
@@ -212,7 +303,7 @@ def resolve_handles(
 
 
 def publish(graph: Graph, task: str, account: str | None = None) -> None:
-    """Make `label_<task>` in the graph equal to the agreed labels. Name `account` if only its label can differ."""
+    """Make `label_<task>` in the graph equal to the labels for training. Name `account` if only it can differ."""
     key = f"label_{task}"
     with graph.project.label_lock():
         agreed = read(graph.project, task, account=account).agreed()

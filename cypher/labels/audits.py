@@ -4,12 +4,15 @@ import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from sqlite3 import Connection
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from cypher.labels import renames
-from cypher.project import Project
+from cypher.project import Project, state
 
+NAME_PREFIX = "audit "
 _DELETED = "(deleted)"  # in place of a task
+# By task and audit's name: the imports that brought the audit's answers back from downloaded labels.
+IMPORTS = state.Entry[dict[str, list[int]]]("audit_imports:", {}, dict[str, list[int]])
 
 
 class Draw(TypedDict):
@@ -17,6 +20,7 @@ class Draw(TypedDict):
     cluster: int | None
     seed: int
     model: str | None  # whose predictions were frozen
+    period: NotRequired[str]  # in words, if the project's period limited the population
 
 
 class Audit(NamedTuple):
@@ -25,6 +29,11 @@ class Audit(NamedTuple):
     at: str
     size: int  # the sample is this many from the start of the population
     details: Draw
+
+    @property
+    def name(self) -> str:
+        """Marks the audit's answers in the downloaded labels. The time tells it from another project's audit."""
+        return f"{NAME_PREFIX}{self.id} of {self.at[:10]} {self.at[11:19]}"
 
 
 def add(project: Project, task: str, size: int, details: Draw, population: Iterable[tuple[str, str | None]]) -> Audit:

@@ -1,5 +1,6 @@
 """Classes' earlier names. Annotations, audits and saved models keep their own, and are read by these."""
 
+from collections.abc import Mapping
 from sqlite3 import Connection
 
 from cypher.project import Project, state
@@ -8,8 +9,9 @@ from cypher.project import Project, state
 def read(where: Project | Connection, task: str) -> dict[str, str]:
     """Today's name for each earlier one."""
     steps = state.RENAMED.get(where, task)
+    return {name: later_names(steps, name)[-1] for name in steps}
 
-    def today(name: str) -> str:
-        return today(steps[name]) if name in steps else name
 
-    return {name: today(name) for name in steps}
+def later_names(steps: Mapping[str, str], name: str) -> list[str]:
+    """The names that a class has had since this one, in order."""
+    return [steps[name], *later_names(steps, steps[name])] if name in steps else []

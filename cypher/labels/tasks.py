@@ -14,6 +14,7 @@ from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 MOST_CLASSES = 9  # a digit key each
+DELETIONS = state.Entry("task_deletions:", 0)  # by name
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class TaskDefinition:
     name: str
     classes: list[str]
     question: str | None
+    generation: int = 0  # how many tasks of this name were deleted before it
 
 
 def names(project: Project) -> list[str]:
@@ -37,11 +39,16 @@ def require(project: Project, name: str) -> TaskDefinition:
     return read(project, name)
 
 
+def is_deleted(project: Project, task: TaskDefinition) -> bool:
+    """Whether the task has gone since it was read, even if another has taken its name."""
+    return DELETIONS.get(project, task.name) != task.generation or task.name not in names(project)
+
+
 def read(project: Project, name: str) -> TaskDefinition:
     """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
     defined = state.QUESTION.get(project, name)
     classes = dict.fromkeys([*defined.classes, *labels.classes(name, in_use(project, name))])
-    return TaskDefinition(name, list(classes), defined.question)
+    return TaskDefinition(name, list(classes), defined.question, DELETIONS.get(project, name))
 
 
 def in_use(project: Project, name: str) -> set[str]:

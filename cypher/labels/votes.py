@@ -1,8 +1,10 @@
 """How annotators' votes become labels."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from cypher.project.state import Rule
@@ -12,8 +14,14 @@ ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
 SETTLED_BY = "settled by "  # before an annotator's name: their word is no vote, and outranks the votes
 
 
+@lru_cache(maxsize=4096)
+def folded(annotator: str) -> str:
+    """Names that differ only in letter case or spacing are one annotator's."""
+    return " ".join(unicodedata.normalize("NFKC", annotator).casefold().split())
+
+
 def is_voter(annotator: str) -> bool:
-    return annotator != ANSWER_KEY and not annotator.startswith(SETTLED_BY)
+    return folded(annotator) != ANSWER_KEY and not folded(annotator).startswith(SETTLED_BY)
 
 
 class Annotation(NamedTuple):
@@ -35,17 +43,43 @@ class Labels:
     groups: dict[str, str] = field(default_factory=dict)
     splits: dict[str, str] = field(default_factory=dict)
     rule: Rule = field(default_factory=Rule)
+    # Each account and annotator whose word was given while the account was a test question. Such a word is no vote.
+    test_answers: set[tuple[str, str]] = field(default_factory=set)
+    _spellings: dict[str, str] = field(default_factory=lambda: {ANSWER_KEY: ANSWER_KEY}, compare=False)
+
+    def spelling(self, annotator: str) -> str:
+        """The name by which `votes` knows an annotator: the first spelling of it that was met."""
+        key = folded(annotator)
+        if key.startswith(SETTLED_BY):
+            return SETTLED_BY + self.spelling(annotator.split(maxsplit=len(SETTLED_BY.split()))[-1])
+        return self._spellings.setdefault(key, annotator)
+
+    def word(self, account: str, annotator: str) -> str | None:
+        """What an annotator last said of an account."""
+        return self.votes.get(account, {}).get(self.spelling(annotator))
+
+    def has_judged(self, account: str, annotator: str) -> bool:
+        return self.spelling(annotator) in self.votes.get(account, ())
+
+    def is_left_out(self, annotator: str) -> bool:
+        return folded(annotator) in map(folded, self.rule.left_out)
 
     def add(self, annotations: Iterable[Annotation]) -> None:
         """Apply one import, which is later than all before it."""
         said: dict[tuple[str, str], str | None] = {}
         for account, annotator, label, group, split in annotations:
             if label:
-                said[account, annotator] = label if said.get((account, annotator), label) == label else None
+                key = account, self.spelling(annotator)
+                said[key] = label if said.get(key, label) == label else None
             if group:
                 self.groups[account] = group
             if split:
                 self.splits[account] = split
+        self.test_answers.update(
+            (account, annotator)
+            for (account, annotator), label in said.items()
+            if ANSWER_KEY in self.votes[account] and is_voter(annotator) and label != self.word(account, annotator)
+        )
         for (account, annotator), label in said.items():
             if annotator.startswith(SETTLED_BY) and (earlier := self.settled_by(account)):
                 del self.votes[account][SETTLED_BY + earlier]
@@ -57,9 +91,11 @@ class Labels:
 
     def cast(self, account: str) -> dict[str, str]:
         """The votes on an account that count, by annotator."""
-        said, left_out = self.votes.get(account, {}).items(), self.rule.left_out
         return {
-            who: label for who, label in said if label and label != UNSURE and is_voter(who) and who not in left_out
+            who: label
+            for who, label in self.votes.get(account, {}).items()
+            if label and label != UNSURE and is_voter(who)
+            if not self.is_left_out(who) and (account, who) not in self.test_answers
         }
 
     def label(self, account: str) -> str | None:
@@ -68,16 +104,28 @@ class Labels:
             return None if word == UNSURE else word
         cast = list(self.cast(account).values())
         best = max(set(cast), key=cast.count, default=None)
+        if self.word(account, ANSWER_KEY) not in (None, best):  # votes from before the account became a test question
+            return None
         return best if best and 2 * cast.count(best) > len(cast) and cast.count(best) >= self.rule.agree else None
 
     def agreed(self) -> dict[str, str]:
         return {account: label for account in self.votes if (label := self.label(account))}
 
+    def undecided(self) -> set[str]:
+        """The accounts that have no label, although someone has judged them other than as a test question."""
+        return {
+            account
+            for account, said in self.votes.items()
+            if any(who != ANSWER_KEY and (account, who) not in self.test_answers for who in said)
+            if not self.label(account)
+        }
+
     def wants(self, account: str, annotator: str) -> bool:
         """Whether this annotator should still judge an account. All get the test questions."""
-        said = self.votes.get(account, {})
+        if self.has_judged(account, annotator):
+            return False
         is_open = not self.label(account) or len(self.cast(account)) < self.rule.votes
-        return annotator not in said and (ANSWER_KEY in said or (is_open and not self.settled_by(account)))
+        return self.has_judged(account, ANSWER_KEY) or (is_open and not self.settled_by(account))
 
     def awaiting(self, annotator: str) -> list[str]:
         """The accounts that others have begun, and that this annotator should judge."""

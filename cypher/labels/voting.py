@@ -1,6 +1,6 @@
 """Labels that are given one at a time. Each is safe in the project before the graph hears of it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from sqlite3 import Connection
 from typing import NamedTuple, TypeVar
@@ -8,13 +8,16 @@ from typing import NamedTuple, TypeVar
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
-from cypher.labels import audits
-from cypher.labels.votes import ANSWER_KEY, SETTLED_BY, Annotation, is_voter
+from cypher.labels import audits, tasks
+from cypher.labels.audits import Audit
+from cypher.labels.tasks import TaskDefinition
+from cypher.labels.votes import ANSWER_KEY, SETTLED_BY, Annotation, folded, is_voter
 from cypher.output.spreadsheet import kept_whole
 from cypher.project import Project, state
 
 SOURCE = "dashboard"
 COLUMNS = ("user_id", "screen_name", "label", "annotator", "group", "split")  # by which an import knows the `table`
+PURPOSE = "counts_for"  # the column after those
 T = TypeVar("T")
 
 
@@ -35,6 +38,29 @@ def cast(graph: Graph, task: str, account: str, annotator: str, label: str, saw_
 def settle(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool = True) -> int:
     """Like `cast`, but this outranks all votes, which stay, and any earlier settlement. `UNSURE` leaves no label."""
     return _store(graph, task, account, SETTLED_BY + _name(annotator), label, saw_scores)
+
+
+def answer(
+    graph: Graph,
+    task: TaskDefinition,
+    account: str,
+    annotator: str,
+    label: str,
+    audit: Audit | None = None,
+    settles: bool = False,
+) -> int | None:
+    """`cast` or `settle` for a key or a click, which may come twice, or after the `task` on the screen was deleted.
+
+    Returns None, and stores nothing, if the annotator's word is this one already.
+    """
+    project = graph.project
+    with project.label_lock():
+        if tasks.is_deleted(project, task):
+            raise FlocklensError(f"The task {task.name} was deleted, so this answer was not stored.")
+        standing = labels.read(project, task.name, audit.id if audit else labels.TRAINING, account)
+        if standing.word(account, SETTLED_BY + annotator if settles else annotator) == label:
+            return None
+        return (settle if settles else cast)(graph, task.name, account, annotator, label, saw_scores=not audit)
 
 
 def set_answer(graph: Graph, task: str, account: str, label: str) -> int:
@@ -84,29 +110,43 @@ def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Cal
 def clicks(project: Project, task: str, annotator: str, saw_scores: bool = True) -> list[Click]:
     """An annotator's single labels that were not taken back, oldest first: those with scores in sight, or without."""
     query = """SELECT id, account, at FROM label_imports JOIN annotations ON import = id
-               WHERE task = ? AND source = ? AND annotator = ? AND saw_scores = ? AND withdrawn_at IS NULL
+               WHERE task = ? AND source = ? AND folded(annotator) = ? AND saw_scores = ? AND withdrawn_at IS NULL
                ORDER BY id"""
     with project.database() as db:
-        return [Click(*row) for row in db.execute(query, (task, SOURCE, annotator, saw_scores))]
+        db.create_function("folded", 1, folded)
+        return [Click(*row) for row in db.execute(query, (task, SOURCE, folded(annotator), saw_scores))]
 
 
 def others_work(project: Project, task: str, annotator: str) -> tuple[object, ...]:
     """A token that changes with the task's rule, and with all of its labels but this annotator's single ones."""
     query = """SELECT count(*), count(withdrawn_at) FROM label_imports WHERE task = ?
-               AND NOT (source = ? AND EXISTS (SELECT 1 FROM annotations WHERE import = id AND annotator = ?))"""
+               AND NOT (source = ? AND ? IN (SELECT folded(annotator) FROM annotations WHERE import = id))"""
     with project.database() as db:
-        counts = db.execute(query, (task, SOURCE, annotator)).fetchone()
+        db.create_function("folded", 1, folded)
+        counts = db.execute(query, (task, SOURCE, folded(annotator))).fetchone()
         return *counts, state.RULE.get(db, task), state.RENAMED.get(db, task)
 
 
 def table(graph: Graph, task: str) -> tuple[Sequence[str], Iterable[Sequence[str | None]]]:
-    """Each annotator's latest word on each account, as a header and rows that `ingest labels` reads."""
-    found = labels.read(graph.project, task)
-    ids = sorted({*found.votes, *found.groups, *found.splits})
+    """Each annotator's latest word on each account, for training and in each audit, as `ingest labels` reads it."""
+    views = labels.by_purpose(graph.project, task)
+    ids = sorted({id for found in views.values() for id in (*found.votes, *found.groups, *found.splits)})
     names = accounts.screen_names(graph, ids)
-    rows = (
-        (kept_whole(id), names.get(id), label, annotator, found.groups.get(id), found.splits.get(id))
-        for id in ids
-        for annotator, label in (found.votes[id].items() or [(None, None)])
-    )
-    return COLUMNS, rows
+
+    def rows(id: str) -> Iterator[Sequence[str | None]]:
+        for view, found in views.items():
+            details = found.groups.get(id), found.splits.get(id)
+            if not found.votes.get(id) and any(details):
+                yield kept_whole(id), names.get(id), None, None, *details, view
+            for annotator, label in found.votes.get(id, {}).items():
+                purpose = labels.TEST_QUESTION if (id, annotator) in found.test_answers else view
+                yield (
+                    kept_whole(id),
+                    names.get(id),
+                    label,
+                    views[labels.TRAINING].spelling(annotator),
+                    *details,
+                    purpose,
+                )
+
+    return (*COLUMNS, PURPOSE), (row for id in ids for row in rows(id))

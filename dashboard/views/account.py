@@ -11,7 +11,7 @@ from cypher import labels
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
-from cypher.labels.votes import ANSWER_KEY
+from cypher.labels.votes import ANSWER_KEY, Labels
 from cypher.period import duration
 from dashboard import address, connection, downloads, explainers, markup, parts
 from dashboard.context import Context
@@ -142,29 +142,33 @@ def _ties(context: Context, id: str) -> None:
         markup.remark(f"The {'strongest' if unit else 'first'} {len(rows)} of {degrees[kind]:,}.")
 
 
+def _votes(found: Labels, id: str) -> str:
+    """Who said what of the account. A test question's right answer stays hidden."""
+    said = found.votes.get(id, {}).items()
+    return "; ".join(f"{who}: {label or 'contradictory'}" for who, label in said if who != ANSWER_KEY)
+
+
 def _task(context: Context, account: Row, name: str) -> Any:
     """Show the account's label and prediction. Returns the place for the reasons, if there can be any."""
     graph, id = context.graph, account["id"]
     task, record = tasks.read(graph.project, name), context.predictions_for(name)
     with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
         prediction = account.get(f"pred_{name}") if record else None
-        votes = labels.read(graph.project, name, account=id).votes[id]
-        who = markup.joined(
-            (
-                f"{annotator}: {label or 'contradictory'}"
-                for annotator, label in votes.items()
-                if annotator != ANSWER_KEY
-            ),
-            "; ",
-        )
+        views = labels.by_purpose(graph.project, name, id)
+        training = views.pop(labels.TRAINING)
         facts = {
             "Label": markup.joined(
                 [
                     context.chip(account.get(f"label_{name}"), name)
-                    or markup.quiet("No label agreed" if votes else "No label"),
-                    markup.quiet(who) if votes else None,
+                    or markup.quiet("No label agreed" if training.undecided() else "No label"),
+                    markup.quiet(_votes(training, id)),
                 ]
             ),
+            **{
+                f"In {view.partition(' of ')[0]}": markup.quiet(_votes(found, id))
+                for view, found in views.items()
+                if found.votes
+            },
             "Prediction": markup.joined(
                 [context.chip(prediction, name), f"with confidence {markup.percent(account[f'conf_{name}'])}"]
             )

@@ -37,6 +37,8 @@ def describe_labels(report: "LabelReport") -> Iterator[str]:
         f"{report.unchanged:,} unchanged"
     )
     yield "  Now " + (", ".join(f"{count:,} {name}" for name, count in report.classes.items()) or "none")
+    if report.audited:
+        yield f"Answers for an audit: {report.audited:,}. They are kept apart from these labels, and train no model."
     for accounts, remark in (
         (report.undecided, "have no label, because their annotations tie, contradict each other or are too few"),
         (report.unmatched, "matched no account; their labels are kept, and apply once they are loaded"),

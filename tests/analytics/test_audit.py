@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analytics import audit
+from analytics import audit, labelling
 from analytics.dataset import read_export
 from analytics.dataset.export import ExportOptions, export
-from cypher.labels import audits
+from cypher.labels import audits, tasks, voting
 from cypher.project import state
+from cypher.results.records import Settings
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, user, write_lines
@@ -34,6 +35,29 @@ def test_the_95_percent_intervals_cover_the_truth(prevalence, size, skipping):
 
 def test_a_textbook_interval():
     assert audit.interval(5, 20) == pytest.approx([0.0866, 0.4910], abs=1e-4)
+
+
+def test_a_class_without_hits_has_its_row_and_a_last_unsure_counts(graph, tmp_path):
+    loader.load(graph.project, [write_lines(tmp_path / "users", [user(id) for id in IDS])])
+    tasks.define(graph.project, "kind", ["common", "rare"], "Which kind?")
+    drawn = audit.draw(graph, "kind", 10)
+    for id, label in zip(audits.sample(graph.project, drawn), ["common"] * 4 + ["unsure"], strict=False):
+        voting.cast(graph, "kind", id, "a", label, saw_scores=False)
+    found = audit.assess(graph.project, drawn)
+    assert (found.labelled, found.skipped) == (4, 1)
+    assert found.classes["rare"]["prevalence"] == audit.Share(0, 4, audit.interval(0, 4, 1))
+
+
+def test_an_audit_and_the_queue_keep_to_the_projects_period(graph, tmp_path):
+    posts = [
+        {"id": str(n), "author_id": str(n), "text": "hello", "created_at": f"2020-0{n}-01T00:00:00Z"} for n in (1, 2, 3)
+    ]
+    loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
+    state.CHOSEN_SETTINGS.put(graph.project, Settings(since="2020-01-15T00:00:00Z"))
+    assert set(labelling.queue(graph, "bot", "a")) == {"2", "3"}
+    drawn = audit.draw(graph, "bot")
+    assert set(audits.sample(graph.project, drawn)) == {"2", "3"}
+    assert "2020-01-15" in audit.assess(graph.project, *audits.listed(graph.project)).sample_in_words
 
 
 def test_an_audit_is_frozen_and_blind_and_its_labels_never_train(graph, tmp_path):

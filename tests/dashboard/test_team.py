@@ -90,9 +90,13 @@ def test_two_people_set_a_rule_follow_each_other_settle_rename_and_delete(team, 
     alice.press("Add the question").shows("1 test question").choose("Show their answers")
     alice.press("Remove").shows("0 test questions")
 
+    bob.open("label?task=age", "You are Bob")
     view(alice, "Edit task", "Earlier names").press("Delete").shows("Nothing was deleted")
     fill(alice, **{"Type the task's name": "age"}).press("Delete").shows("Label: bot")
     assert tasks.names(project) == ["bot", "tone"]
+    bob.shows("which you were labelling, was deleted").page.keyboard.press("1")
+    bob.press("Go on to the task bot").shows("You are Bob")
+    assert labels.read(project, "bot").votes == {}
 
 
 def test_an_audit_needs_no_model_and_a_weak_model_says_so(team, new_tab):

@@ -76,6 +76,14 @@ def test_a_label_applies_once_its_account_is_loaded(graph, label, tmp_path):
     assert shown(graph) == {"8": "bot", "9": "human"}
 
 
+def test_a_label_by_handle_stays_with_its_account_when_another_takes_the_handle(graph, label, tmp_path):
+    label("user_id,label\n@ann,bot\n")
+    loader.load(graph.project, [write_lines(tmp_path / "more", [user(9, "Ann")])])
+    assert shown(graph) == {"1": "bot"}
+    report = label("user_id,label\n@ann,human\n2,human\n")
+    assert ([reject["line"] for reject in report.rejects], shown(graph)) == ([2], {"1": "bot", "2": "human"})
+
+
 @pytest.mark.parametrize(
     ("text", "task", "message"),
     [

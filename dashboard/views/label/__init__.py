@@ -4,7 +4,7 @@ import streamlit as st
 
 from analytics.labelling import selection
 from analytics.labelling.sitting import Sitting
-from cypher.labels import audits, voting
+from cypher.labels import audits, tasks, voting
 from cypher.labels.tasks import TaskDefinition
 from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
@@ -22,6 +22,14 @@ def show(context: Context) -> None:
         signs.label_button(context, "Label bots, starting from the signs of automation")
         editor.new(context)
         return
+    last = st.session_state.get(editor.LAST_TASK)
+    if last and tasks.is_deleted(graph.project, last):
+        # Another task has taken its place, and a key that was meant for the deleted one must not label that.
+        parts.heading("Label")
+        markup.notice(f"The task {last.name}, which you were labelling, was deleted.", "warning")
+        st.button(f"Go on to the task {markup.as_label(task.name)}", on_click=_leave_deleted_task)
+        return
+    st.session_state[editor.LAST_TASK] = task
     with parts.heading(f"Label: {task.name}"):
         sitting = _chosen_queue(context, task)
         downloads.table("Download labels", f"labels-{task.name}", lambda: voting.table(graph, task.name))
@@ -41,6 +49,10 @@ def show(context: Context) -> None:
             queue.show(context, task, sitting)
         else:
             settling.show(context, task, sitting.audit)
+
+
+def _leave_deleted_task() -> None:
+    st.session_state.pop(editor.LAST_TASK, None)
 
 
 def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
@@ -63,4 +75,4 @@ def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
         )
     chosen = queues[name]
     new = Sitting(task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", "")))
-    return st.session_state.setdefault(f"sitting {task.name} {context.annotator} {name}", new)
+    return st.session_state.setdefault(f"sitting {task.name} {task.generation} {context.annotator} {name}", new)

@@ -11,6 +11,8 @@ from dashboard import address, markup, running
 from dashboard.context import Context
 from dashboard.parts import explained
 
+LAST_TASK = "task being labelled"  # in the session
+
 
 def new(context: Context) -> None:
     project = context.graph.project
@@ -22,6 +24,7 @@ def new(context: Context) -> None:
             if name in tasks.names(project):
                 raise FlocklensError(f"There is a task {name} already. Choose it in the sidebar.")
             tasks.define(project, name, classes.splitlines(), question)
+            st.session_state.pop(LAST_TASK, None)
             address.go("label", task=name)
 
 
@@ -69,7 +72,8 @@ def _earlier_names(context: Context, task: TaskDefinition) -> None:
 def _delete(context: Context, task: TaskDefinition) -> None:
     project = context.graph.project
     with st.card("Delete the task", height="content"), st.form(f"delete {task.name}", border=False):
-        judged, drawn = len(labels.read(project, task.name).votes), len(audits.listed(project, task.name))
+        judged = len({id for each in labels.by_purpose(project, task.name).values() for id in each.votes})
+        drawn = len(audits.listed(project, task.name))
         markup.remark(
             f"This takes away everyone's labels of {markup.counted(judged, 'account')}, the predictions and "
             f"{markup.counted(drawn, 'audit')}. It can't be undone, so download the labels first."
@@ -78,5 +82,6 @@ def _delete(context: Context, task: TaskDefinition) -> None:
         if st.form_submit_button("Delete", disabled=running.is_busy(project)):
             if typed.strip() == task.name:
                 editing.delete(context.graph, task.name)
+                st.session_state.pop(LAST_TASK, None)
                 address.go("label", task=None)
             markup.notice(f"Nothing was deleted: the task's name is {task.name}.", "error")

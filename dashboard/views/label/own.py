@@ -16,7 +16,7 @@ def buttons(context: Context, task: TaskDefinition, account: str) -> None:
         return
 
     def give(label: str) -> None:
-        voting.cast(connection.graph(), task.name, account, name, label)
+        voting.answer(connection.graph(), task, account, name, label)
 
     given = [click for click in voting.clicks(context.graph.project, task.name, name) if click.account == account]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -11,7 +11,7 @@ from cypher.graph import accounts
 from cypher.labels import voting
 from cypher.labels.audits import Audit
 from cypher.labels.tasks import TaskDefinition
-from cypher.labels.votes import SETTLED_BY
+from cypher.labels.votes import SETTLED_BY, folded
 from dashboard import address, connection, markup, parts
 from dashboard.context import Context
 from dashboard.views.label import evidence
@@ -72,7 +72,7 @@ def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None,
         return
 
     def settle(label: str) -> None:
-        voting.settle(connection.graph(), task.name, chosen.account, context.annotator, label, saw_scores=not audit)
+        voting.answer(connection.graph(), task, chosen.account, context.annotator, label, audit, settles=True)
         address.put(account=None)
         st.session_state["settling"] = None
 
@@ -85,7 +85,7 @@ def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None,
 
 
 def _undo(context: Context, task: TaskDefinition, found: list[Disagreement], audit: Audit | None) -> None:
-    own = {each.account for each in found if each.settled_by == context.annotator}
+    own = {each.account for each in found if folded(each.settled_by or "") == folded(context.annotator)}
     clicks = voting.clicks(context.graph.project, task.name, SETTLED_BY + context.annotator, saw_scores=not audit)
     if last := next((click for click in reversed(clicks) if click.account in own), None):
         with st.container(horizontal=True, vertical_alignment="center"):

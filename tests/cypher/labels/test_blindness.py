@@ -42,7 +42,7 @@ def agreed(graph, view):
 
 def test_labels_that_come_round_again_change_nothing(graph, bring):
     def standing():
-        views = [labels.read(graph.project, "bot", view) for view in ("all", "training", 1, 2)]
+        views = [labels.read(graph.project, "bot", view) for view in ("audits", "training", 1, 2)]
         return views, state.LABELS_REVISION.get(graph.project, "bot")
 
     stale = as_csv(*voting.table(graph, "bot")).decode()
@@ -67,7 +67,7 @@ def test_an_edit_of_the_download_changes_the_label_where_it_is(graph, bring):
         .replace("user2,bot", "user2,human")
         .replace("user4,bot", "user4,human")
     )
-    bring("edited.csv", text + "5,user5,bot,a,,\n")
+    bring("edited.csv", text + "5,user5,bot,a,,,\n")
     assert (agreed(graph, 1), agreed(graph, "training")) == ({"4": "human"}, TRAINING | {"2": "human", "5": "bot"})
 
 

@@ -64,10 +64,10 @@ def test_all_follows_a_renamed_class_and_a_deleted_task_leaves_nothing(graph, pr
         record = ledger.read(graph, Predictions, "age")
         assert tasks.read(project, "age").classes == ["young", "old"]
         assert (graph.user_property("pred_age"), record.unfinished) == (expected, False)
-        assert graph.user_property("label_age") == expected | {"4": "young"}
+        assert graph.user_property("label_age") == expected
         assert [(side.name, len(side.seeds)) for side in record.sides.sides] == [("young", 1), ("old", 2)]
         found = audit.assess(project, drawn)
-        assert (found.labelled, list(found.classes)) == (1, ["old", "young"])
+        assert {name: row["prevalence"].share for name, row in found.classes.items()} == {"old": 0, "young": 1}
         # The old names come back with the old file and the old model.
         assert import_labels(project, file, "age", "a").unchanged == 3
         predict(graph)
@@ -75,7 +75,7 @@ def test_all_follows_a_renamed_class_and_a_deleted_task_leaves_nothing(graph, pr
         editing.edit(graph, "age", added=["yuong"])
     editing.separate(graph, "age", "ancient")
     assert editing.edit(graph, "age", {"young": "yuong"}).classes == CLASSES
-    assert graph.user_property("label_age") == dict(zip("1234", [*CLASSES, "yuong"], strict=True))
+    assert graph.user_property("label_age") == dict(zip("123", CLASSES, strict=True))
 
     (project.path / "models" / "age").mkdir(parents=True)
     assert "--yes" in command("analytics", "task", "--task", "age", "--delete", check=False).stderr
@@ -85,6 +85,22 @@ def test_all_follows_a_renamed_class_and_a_deleted_task_leaves_nothing(graph, pr
     command("analytics", "task", "--task", "age", "--question", "Again?", "--class", "young", "--class", "b")
     assert (tasks.read(project, "age").classes, labels.read(project, "age").votes) == (["young", "b"], {})
     assert audit.draw(graph, "age").id > drawn.id
+
+
+@pytest.mark.parametrize("again", ["the grown file", "the download"])
+def test_classes_separate_although_their_labels_were_imported_again(graph, project, tmp_path, again):
+    given = dict(zip("123456", ["old", "ancient"] * 3, strict=True))
+    text = "user_id,label\n" + "".join(f"{id},{label}\n" for id, label in given.items())
+    (file := tmp_path / "age.csv").write_text(text)
+    import_labels(project, file, "age", "a")
+    editing.edit(graph, "age", {"ancient": "old"}, merge=True)
+    if again == "the download":
+        file.write_bytes(as_csv(*voting.table(graph, "age")) + b"7,,ancient,a,,,\r\n")
+    else:
+        file.write_text(text + "7,ancient\n")
+    assert import_labels(project, file, "age", "a").classes == {"old": 7}
+    editing.separate(graph, "age", "ancient")
+    assert graph.user_property("label_age") == given | {"7": "ancient"}
 
 
 def test_a_team_follows_each_other_and_settles_what_it_differs_on(graph, project, tmp_path):
