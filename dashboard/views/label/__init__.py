@@ -71,7 +71,7 @@ def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
             address.put(**{"audit": None, "list": None, "page": None} | queues[st.session_state[key]])
 
         st.selectbox(
-            "Queue", names, names.index(name), label_visibility="collapsed", width=150, key=key, on_change=changed
+            "Queue", names, names.index(name), label_visibility="collapsed", width=150, **address.watched(key, changed)
         )
     chosen = queues[name]
     new = Sitting(task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", "")))
