@@ -9,17 +9,18 @@ from cypher.period import DAY, HOUR
 
 COLUMNS = ["created_at", "observed_at", "statuses_count"]
 CROWD = 200  # accounts: among fewer, nothing can be called rare
+FETCH_DELAY = 90  # days: most profiles are dated by a post, and a scraper may fetch them weeks after it
 _EARLIEST = pd.Timestamp("2005", tz="UTC")  # a date before it stands for "unknown"
 
 
 def lifetime_rate(profiles: pd.DataFrame) -> Finding:
-    """The rate from an account's creation to the last time that its own profile was seen."""
+    """The rate from an account's creation to FETCH_DELAY after its own profile's date."""
     found = profiles[profiles["created_at"] > _EARLIEST].dropna(subset=COLUMNS)
     days = (found["observed_at"] - found["created_at"]) / pd.Timedelta(days=1)
-    found = found.assign(rate=found["statuses_count"] // days)[days >= 180]
+    found = found.assign(rate=found["statuses_count"] // (days + FETCH_DELAY))[days >= 180]
     facts = {
-        row.Index: f"Its profile counts {row.statuses_count:,} posts: {row.rate:,.0f} a day from its creation to "
-        f"{row.observed_at:%Y-%m-%d}, when it was last seen here."
+        row.Index: f"Its profile counts {row.statuses_count:,} posts. That is at least {row.rate:,.0f} a day, even if "
+        f"the profile was fetched {FETCH_DELAY} days after the account was last seen here ({row.observed_at:%Y-%m-%d})."
         for row in found[found["rate"] >= 400].itertuples()
     }
     return finding("rate", found.index, facts)

@@ -112,9 +112,11 @@ def test_facts_state_times_as_finely_as_the_data_has_them():
 def test_a_profiles_rate_is_not_changed_by_a_later_post_of_another():
     seen = pd.to_datetime(["2021-01-01", "2024-01-01"], utc=True)
     profiles = pd.DataFrame({"created_at": seen[0] - pd.Timedelta(days=200), "observed_at": seen})
-    profiles["statuses_count"] = pd.array([100_000, 5], "Int64")
+    profiles["statuses_count"] = pd.array([145_000, 5], "Int64")
     alone, together = (profile.lifetime_rate(some).shown for some in (profiles[:1], profiles))
     assert alone == together and "500 a day" in alone[0].fact
+    # 420 a day up to its post, but a scraper may have fetched the profile weeks later.
+    assert not profile.lifetime_rate(profiles.assign(statuses_count=84_000)).shown
 
 
 def test_whole_minutes_still_show_a_schedule():
