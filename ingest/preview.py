@@ -16,7 +16,7 @@ from ingest.files.inputs import Input
 from ingest.files.tables import Table
 from ingest.loader import FileReport, unusable
 from ingest.options import Options
-from ingest.parse import chunks, recognising
+from ingest.parse import chunks, recognising, screening
 from ingest.parse.chunks import Chunk
 from ingest.parse.rejects import Reject
 from ingest.parse.sources import Source, chunks_of
@@ -84,6 +84,7 @@ def preview(project: Project, paths: Iterable[Path], options: Options) -> Previe
                 continue
             source = Source(file, scratch / str(number))
             first, to_its_end = _read(source, options, read)
+            source.join_albums()
             is_whole &= to_its_end
             usable += [source.folder] if source.outcome.formats else []
             found.append(_described(source, first, options, scratch))
@@ -121,7 +122,7 @@ def _columns(file: Input, first: Chunk | None, options: Options) -> dict[str, st
     if not first or first.layout:
         return table_columns(file, options.encoding)
     records = []
-    for _, raw in islice(chunks.numbered_json(first.content), _EXAMPLE_ROWS):
+    for _, raw in islice(chunks.public_json(first.content), _EXAMPLE_ROWS):
         with suppress(*MALFORMED):
             records.append(dict(chunks.decode(raw)))
     keys = list(dict.fromkeys(key for record in records for key in record))
@@ -135,7 +136,7 @@ def table_columns(file: Input, encoding: str | None) -> dict[str, str]:
         delimiter, header = recognising.find_header(table)
         is_json = file.kind == "text" and table.start.lstrip().startswith(("{", "["))
         if not is_json and not recognising.why_no_table(table, header):
-            rows = islice(table.rows(delimiter, header.line), _EXAMPLE_ROWS)
+            rows = screening.rows(header.cells, islice(table.rows(delimiter, header.line), _EXAMPLE_ROWS))
             return _with_examples(header.cells, [row.cells for row in rows])
     return {}
 

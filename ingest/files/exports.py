@@ -18,7 +18,9 @@ X_READ = ("account", "profile", "tweets", "tweet", "follower", "following")
 X_ONLY = "of an X archive only the account, its profile, posts and follows are read, and no messages or media"
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _PLAIN_FIELDS = rf'(?:[^{{}}"]|{_STRING}){{0,200}}?'
-_CHAT_TYPE = "(?:public|private|personal|bot)_(?:channel|supergroup|group|chat)|saved_messages|replies"
+_CHAT_TYPE = (
+    "(?:public|private|personal|bot)_(?:channel|supergroup|group|chat)|saved_messages|replies|verification_codes"
+)
 TELEGRAM_CHAT = re.compile(
     rf'[\s\[]*+\{{(?={_PLAIN_FIELDS}"type"\s*:\s*"(?:{_CHAT_TYPE})"){_PLAIN_FIELDS}"messages"\s*:\s*\['
 )

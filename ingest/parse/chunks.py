@@ -15,9 +15,9 @@ import pyarrow.parquet as pq
 
 from ingest import files
 from ingest.fields import values
-from ingest.parse import rejects
+from ingest.parse import rejects, screening
 from ingest.parse.rejects import Reject
-from ingest.readers import READERS
+from ingest.readers import READERS, private
 from ingest.readers.layouts import Layout
 from ingest.readers.platforms import scoped
 from ingest.records import (
@@ -147,19 +147,28 @@ def keep_rejects(folder: Path, number: int, rejected: list[Reject]) -> Outcome:
 
 def _numbered(chunk: Chunk) -> Iterable[tuple[int, Any]]:
     if chunk.layout:
-        return ((row.line, row) for row in chunk.content)
+        return ((row.line, row) for row in screening.rows(chunk.layout.header.cells, chunk.content))
     return numbered_json(chunk.content)
 
 
 def numbered_json(content: Any) -> Iterable[tuple[int, str]]:
-    if isinstance(content, list):
-        return content
-    first, text = content
-    return ((number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace())
+    """The records of a chunk with their lines, and a placeholder for each private one."""
+    if not isinstance(content, list):
+        first, text = content
+        content = [(number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace()]
+    return screening.records(content, decode)
+
+
+def public_json(content: Any) -> Iterable[tuple[int, str]]:
+    return (
+        each for each in numbered_json(content) if each[1] not in (private.PLACEHOLDER, private.DAMAGED_PLACEHOLDER)
+    )
 
 
 def _read(raw: Any, chunk: Chunk) -> tuple[str, list[Record]]:
     if layout := chunk.layout:
+        if raw.fault == private.NAME:
+            return private.NAME, [PassedOver(private.NAME)]
         return layout.format.name, list(layout.format.read(layout.fields(raw), chunk.origin))
     record = decode(raw)
     if isinstance(record, dict):

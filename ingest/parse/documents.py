@@ -1,10 +1,11 @@
 """Files whose records can't be read one by one as they stand. Each kind is cut into JSON records for its reader."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from ingest import files
-from ingest.files import exports
+from ingest.files import exports, wrapped
 from ingest.files.inputs import Input
 from ingest.options import Options
 from ingest.parse import mastodon_replies, telegram_export, x_archive_files
@@ -12,6 +13,7 @@ from ingest.readers import pan19
 from ingest.records import Origin
 
 Pieces = Iterable[tuple[Any, int]]  # a chunk's content, and how far the file has been read
+_OUTBOX = re.compile(r'\s*\{\s*"@context".{0,10000}?"orderedItems"\s*:', re.DOTALL)
 
 
 def read(file: Input, start: str, origin: Origin, options: Options, remarks: list[str]) -> Pieces | None:
@@ -22,6 +24,16 @@ def read(file: Input, start: str, origin: Origin, options: Options, remarks: lis
         return x_archive_files.pieces(file, found[1], origin.author, options.encoding, remarks)
     if (is_account := bool(exports.TELEGRAM_ACCOUNT.match(start))) or exports.TELEGRAM_CHAT.match(start):
         return telegram_export.pieces(file, is_account, options.encoding, remarks)
+    if _OUTBOX.match(start):
+        return _activities(file, options.encoding)
     if mastodon_replies.begins(start):
         return mastodon_replies.pieces(file, options.encoding)
     return None
+
+
+def _activities(file: Input, encoding: str | None) -> Pieces:
+    """The items of an ActivityPub collection, such as the outbox of Mastodon's archive, without its `@context`."""
+    with files.open_text(file, encoding) as (text, position):
+        for path, batch in wrapped.records(files.blocks(text)):
+            if path.endswith("orderedItems"):
+                yield batch, position()

@@ -1,7 +1,7 @@
 """Cuts a JSON file into records, and finds a mapping for those that no reader claims."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -13,7 +13,7 @@ from ingest.files.inputs import Input
 from ingest.files.tables import Row
 from ingest.options import Options
 from ingest.parse import recognising
-from ingest.parse.chunks import decode, numbered_json
+from ingest.parse.chunks import decode, numbered_json, public_json
 from ingest.parse.recognising import Recognised
 from ingest.readers import READERS
 from ingest.readers.layouts import SAMPLE, SEARCHED
@@ -36,7 +36,7 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
                 raise
             yield from _under_keys(file, origin, options)
             return
-        strangers, found = _unclaimed(numbered_json(first)), Recognised()
+        strangers, found = _unclaimed(first), Recognised()
         if strangers and _has_native(first):
             with suppress(Damaged):  # a few odd records must not cost the others
                 found = _mapping(strangers, origin, options)
@@ -123,11 +123,11 @@ def _is_claimed(record: Json) -> bool:
     return True
 
 
-def _unclaimed(numbered: Iterable[tuple[int, str]]) -> list[Json]:
+def _unclaimed(content: Any) -> list[Json]:
     """The first of them, and later ones that fill a field for the first time."""
     found: list[Json] = []
     filled: set[str] = set()
-    for number, (_, raw) in enumerate(islice(numbered, SEARCHED)):
+    for number, (_, raw) in enumerate(islice(public_json(content), SEARCHED)):
         if number == _NATIVE and not found:
             break
         with suppress(*MALFORMED):
@@ -148,7 +148,7 @@ def _mapping(records: list[Json], origin: Origin, options: Options) -> Recognise
 
 
 def _has_native(content: Any) -> bool:
-    for _, raw in islice(numbered_json(content), SAMPLE):
+    for _, raw in islice(public_json(content), SAMPLE):
         with suppress(*MALFORMED):
             if isinstance(record := decode(raw), dict) and _is_claimed(record):
                 return True
@@ -166,7 +166,11 @@ def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Optio
             return False
         for _, batch in islice(wrapped.records(files.blocks(text)), wrapped.MAX_KEYS):
             found = _mapping(_unclaimed(batch), origin, options)
-            if _are_posts(found) or (not only_posts and (_is_usable(batch, found) or found.has_words)):
+            if (
+                _are_posts(found)
+                or (not only_posts and not any(public_json(batch)))
+                or (not only_posts and (_is_usable(batch, found) or found.has_words))
+            ):
                 return True
     return False
 
@@ -180,6 +184,9 @@ def _under_keys(file: Input, origin: Origin, options: Options) -> Iterator[tuple
     known: dict[str, tuple[Recognised, bool]] = {}
     with files.open_text(file, options.encoding) as (text, position):
         for path, batch in wrapped.records(files.blocks(text)):
+            if path not in known and not any(public_json(batch)):  # only private ones, which are counted
+                yield batch, position(), Recognised()
+                continue
             if path not in known:
                 found = _mapping(_unclaimed(batch), origin, options)
                 known[path] = found, _is_usable(batch, found)

@@ -23,7 +23,7 @@ _listed: WeakKeyDictionary[Batch, Targets] = WeakKeyDictionary()
 
 
 def begins(start: str) -> bool:
-    if '"in_reply_to_account_id"' in start:
+    if "in_reply_to_account_id" in start:
         with suppress(ValueError, RecursionError):
             first = json.JSONDecoder().raw_decode(start.lstrip("[ \t\n"))[0]
             return isinstance(first, dict) and mastodon.matches(first)
@@ -54,7 +54,7 @@ def _targets(given: list[Input], encoding: str | None) -> Targets:
             if file.kind == "text" and begins(Table(file, encoding).start):
                 for raw in (raw for records, _ in _records(file, encoding) for _, raw in records):
                     with suppress(*MALFORMED):
-                        for status in mastodon.statuses_in(decode(raw)):
+                        for status in mastodon.statuses_in(mastodon.opened(decode(raw))):
                             key, target = f"{status['account']['id']}/{status['id']}", mastodon.as_target(status)
                             if found.setdefault(key, target) != target:
                                 found[key] = None
@@ -64,7 +64,7 @@ def _targets(given: list[Input], encoding: str | None) -> Targets:
 def _with_targets(raw: str, targets: Targets) -> str:
     told = False
     with suppress(*MALFORMED):
-        record = decode(raw)
+        record = mastodon.opened(decode(raw))
         for status in mastodon.statuses_in(record):
             if target := targets.get(f"{status.get('in_reply_to_account_id')}/{status.get('in_reply_to_id')}"):
                 status[mastodon.TARGET], told = target, True

@@ -16,9 +16,10 @@ from ingest.fields import dates
 from ingest.fields.permalinks import permalink
 from ingest.files.tables import DELIMITERS, Row, Table
 from ingest.options import Options
-from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts
+from ingest.parse import screening
+from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts, private
 from ingest.readers.layouts import Format, Layout, plain_name
-from ingest.records import MALFORMED, Damaged, Origin, Post
+from ingest.records import MALFORMED, BadRecord, Damaged, Origin, Post
 
 _NAMES_WEIGHED = 200  # of a line that may be the header
 _CHOOSERS = {
@@ -26,6 +27,9 @@ _CHOOSERS = {
     any_table.ACCOUNTS.name: choosing.accounts,
     follows.PAIRS.name: choosing.follows,
 }
+# For a table that shows nothing but private rows, so that those are counted.
+_NO_SAMPLE = BadRecord("the rows before it are private, so the columns could not be told; load the public rows alone")
+_PRIVATE = Format(private.NAME, {}, lambda fields, origin: False, lambda fields, origin: [_NO_SAMPLE])
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,12 @@ def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
         return Recognised(layouts.checked(exact, table, options))
     if refusal := why_no_table(table, header):
         return Recognised(refusal=refusal)
-    good = layouts.wide_sample_of(Layout(any_table.POSTS, header, delimiter, {}).rows(table))
+    unmapped = Layout(_PRIVATE, header, delimiter, {})
+    good = layouts.wide_sample_of(screening.rows(header.cells, unmapped.rows(table)))
+    if not good and any(
+        row.fault == private.NAME for row in screening.rows(header.cells, layouts.sample_of(unmapped.rows(table)))
+    ):
+        return Recognised(unmapped)
     rows = [row.cells for row in good]
     found = _from_sample(Sample(header, delimiter, rows, samples.columns(header.cells, rows), origin), options)
     if not found.layout:

@@ -14,7 +14,7 @@ from ingest.files import tables
 from ingest.files.inputs import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
-from ingest.parse import documents, json_records, recognising, rejects
+from ingest.parse import albums, documents, json_records, recognising, rejects, screening
 from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
@@ -48,6 +48,14 @@ class Source:
         self.notable_columns |= {_shown(name): why for name, why in found.notable_columns.items()}
         self.remarks += [_shown(remark) for remark in found.remarks if remark not in self.remarks]
         self.unrecognised = self.unrecognised or found.refusal
+
+    def join_albums(self) -> None:
+        formats = self.outcome.formats
+        if formats.keys() & albums.FORMATS and (count := albums.join(self.folder)):
+            name = max(albums.FORMATS, key=formats.__getitem__)
+            if formats[name] > count:  # or else its records are pages of many messages
+                formats[name] -= count
+            self.outcome.passed_over["further parts of albums, each joined to its first part"] = count
 
     def summary(self) -> FileSummary:
         outcome, columns, unused = self.outcome, dict[str, str](), list[str]()
@@ -107,6 +115,7 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
         if source.outcome.given_up:  # what loads must not depend on how far ahead the workers were
             last, damage[source.folder] = source.outcome.given_up
             drop_after(source.folder, last)
+        source.join_albums()
         if source.folder in damage:
             end = keep_rejects(source.folder, 999_999, [damage[source.folder]])
             del source.outcome.rejects[REJECTS_SHOWN - 1 :]  # that the rest was not read is always shown
@@ -130,7 +139,8 @@ def chunks_of(source: Source, options: Options, advance: Advance, damage: dict[P
             if source.outcome.given_up:
                 break
     except Damaged as error:
-        damage[source.folder] = Reject(error.line, str(error), error.rest)
+        may_be_private = screening.suspect([error.rest or ""])[0]
+        damage[source.folder] = Reject(error.line, str(error), None if may_be_private else error.rest)
     advance(source.file.size - done)
 
 

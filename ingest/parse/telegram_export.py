@@ -12,6 +12,7 @@ from typing import Any
 from ingest import files
 from ingest.files.inputs import Input
 from ingest.parse.chunks import decode
+from ingest.readers import private
 from ingest.records import MALFORMED, Damaged
 
 _PUBLIC = ("public_channel", "public_supergroup")
@@ -19,6 +20,7 @@ _NO_ZONE = (
     "the times have no zone, and were taken as UTC though they are those of the computer that exported them; "
     "export again with today's Telegram Desktop before comparing them with other files"
 )
+_BY_INVITATION = "this channel or group has no public address, so only its members can see these posts on Telegram"
 _TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
 
 
@@ -36,9 +38,10 @@ def pieces(
             for line, is_head, raw in parts:
                 if is_head:
                     chat, topics = _chat(raw), set()
-                    if chat and is_account and chat["type"] not in _PUBLIC:
-                        chat = None
-                        records.append((line, '{"telegram_chat": null}'))
+                    if chat and chat["type"] not in _PUBLIC and not _is_private(chat, is_account):
+                        remarks += [] if _BY_INVITATION in remarks else [_BY_INVITATION]
+                elif chat and _is_private(chat, is_account):
+                    records.append((line, private.PLACEHOLDER))
                 elif chat:
                     in_topic = False
                     try:
@@ -55,6 +58,11 @@ def pieces(
                     known = json.dumps({"telegram_chat": chat, "begins_in_topic": in_topic})
                     records.append((line, f'{known[:-1]}, "message": {raw}}}'))
             yield records, position()
+
+
+def _is_private(chat: dict[str, Any], is_account: bool) -> bool:
+    """A channel or supergroup without a public address is read only if the user exported it on its own."""
+    return chat["type"] not in _PUBLIC if is_account else private.is_personal_chat(chat["type"])
 
 
 def _chat(head: str) -> dict[str, Any] | None:

@@ -20,6 +20,7 @@ from ingest.readers import (
     operations,
     other_platforms,
     pan19,
+    private,
     scrapers,
     semeval,
     twarc_csv,
@@ -42,6 +43,7 @@ class Reader(Protocol):
 
 # The first that matches reads the record, or the table.
 READERS: tuple[Reader, ...] = (
+    private,
     *other_platforms.READERS,
     graphql,
     scrapers,

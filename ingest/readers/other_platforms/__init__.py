@@ -1,6 +1,6 @@
 """Readers of the X personal archive, and of other platforms than X and Bluesky."""
 
-from ingest.readers.other_platforms import mastodon, reddit, telegram_desktop, telethon, x_archive
+from ingest.readers.other_platforms import mastodon, mastodon_archive, reddit, telegram_desktop, telethon, x_archive
 
-READERS = (x_archive, mastodon, telegram_desktop, telethon, reddit)
+READERS = (x_archive, mastodon, mastodon_archive, telegram_desktop, telethon, reddit)
 TABLE_FORMATS = (reddit.TABLE,)

@@ -1,4 +1,4 @@
-"""Mastodon's statuses and accounts, as its API gives them.
+"""Mastodon's statuses and accounts, as its API, its streams and Mastodon.py give them.
 
 Each `id` holds only on the server that was asked. So an account is `server/name` and a status `server/name/number`,
 both from their addresses at home.
@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser
 
-from ingest.fields import values
+from ingest.fields import literals, values
 from ingest.fields.entities import Entities
 from ingest.readers import platforms, posts
 from ingest.readers.other_platforms.times import moment
@@ -29,7 +29,25 @@ _STATUS = re.compile(
 )
 
 
+def opened(record: Any) -> Any:
+    """What a streaming frame or Mastodon.py's JSON holds. Any other record is returned as it is."""
+    if isinstance(record, dict) and "_mastopy_data" in record:
+        record = record["_mastopy_data"]
+        return {"statuses": record} if isinstance(record, list) else record
+    if _is_frame(record) and record["event"] in ("update", "status.update") and "payload" in record:
+        return literals.parsed(record["payload"]) if isinstance(record["payload"], str) else record["payload"]
+    return record
+
+
+def _is_frame(record: Any) -> bool:
+    return isinstance(record, dict) and "event" in record and record.keys() <= {"stream", "event", "payload"}
+
+
 def matches(record: dict[str, Any]) -> bool:
+    if "_mastopy_data" in record or ("stream" in record and _is_frame(record)):
+        return True
+    if not isinstance(record := opened(record), dict):
+        return False
     if "account" in record:
         return _is_status(record)
     if "acct" in record:
@@ -62,11 +80,13 @@ def statuses_in(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     optional, found = Lenient(), list[Record]()
-    if "acct" in record:
+    if _is_frame(record := opened(record)):
+        found.append(PassedOver("stream notices"))
+    elif "acct" in record:
         account = _profile(record, None, optional)
         found += [account, Listed(account.id)]
     else:
-        for status in [record] if "account" in record else _listed(record):
+        for status in _listed(record) if record.keys() & _LISTS else [record]:
             try:
                 found += list(_status(status, optional, None))
             except MALFORMED as error:
@@ -84,7 +104,7 @@ def _key(field: str, *parts: str) -> str:
     return values.identifier(quote("/".join(parts), safe="/", errors="replace"), field)
 
 
-def _account_id(account: dict[str, Any], field: str = "account.url") -> str:
+def account_id(account: dict[str, Any], field: str = "account.url") -> str:
     server, path = _parts(account.get("url") or account.get("uri"), field)
     usual = _ACCOUNT.fullmatch(path)
     return _key(field, server, usual[1].lower() if usual else f"~/{path}")
@@ -93,14 +113,18 @@ def _account_id(account: dict[str, Any], field: str = "account.url") -> str:
 def _handle(account: dict[str, Any]) -> str | None:
     """A server leaves its own name out of its accounts' handles."""
     handle = values.handle(account.get("acct"), "acct")
-    return handle if not handle or "@" in handle else f"{handle}@{_account_id(account).partition('/')[0]}"
+    return handle if not handle or "@" in handle else f"{handle}@{account_id(account).partition('/')[0]}"
 
 
 def as_target(status: dict[str, Any]) -> Target:
-    author, uri = _account_id(status["account"]), status["uri"]
+    return at_address(status["uri"], status["account"]["acct"].partition("@")[0], account_id(status["account"]))
+
+
+def at_address(uri: str, name: str, author: str | None) -> Target:
+    """The status with this `uri`, whose author has this `name` on their own server."""
     if usual := _STATUS.fullmatch(uri):
         server, number = filter(None, usual.groups())
-        return Target(_key("uri", server.lower(), status["account"]["acct"].partition("@")[0].lower(), number), author)
+        return Target(_key("uri", server.lower(), name.lower(), number), author)
     server, path = _parts(uri, "uri") if uri.startswith("http") else ("~", uri)
     return Target(_key("uri", server, "~", path), author)
 
@@ -108,7 +132,7 @@ def as_target(status: dict[str, Any]) -> Target:
 def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Profile:
     get = account.get
     return Profile(
-        _account_id(account),
+        account_id(account),
         True,
         seen,
         screen_name=_handle(account),
@@ -136,9 +160,6 @@ def words(html: Any, field: str) -> tuple[str, list[str]]:
 
 def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | None) -> Iterator[Record]:
     get = status.get
-    if get("visibility") == "direct":
-        yield PassedOver("private messages")
-        return
     id, author = as_target(status)
     seen = optional(moment, (inside or status).get("created_at"), "created_at")
     yield _profile(status["account"], seen, optional)
@@ -149,7 +170,7 @@ def _status(status: dict[str, Any], optional: Lenient, inside: dict[str, Any] | 
     text, links = words(shown.get("content"), "content")
     links = links or [(shown.get("card") or {}).get("url") or ""]
     mentions: list[tuple[str | None, str | None]] = [
-        (known, _handle(each)) for each in get("mentions") or () if (known := optional(_account_id, each, "a mention"))
+        (known, _handle(each)) for each in get("mentions") or () if (known := optional(account_id, each, "a mention"))
     ]
     # Not all servers mark the links that stand for a mention or a quote.
     named = {each.get(key) for each in (quoted or {}, *(shown.get("mentions") or ())) for key in ("url", "uri")}
@@ -182,7 +203,7 @@ def _replied_to(status: dict[str, Any], field: str) -> Target:
     number, local = str(status[field]), str(status.get("in_reply_to_account_id"))
     named = (each for each in (status["account"], *(status.get("mentions") or ())) if str(each.get("id")) == local)
     account = next(named, None)
-    author = _account_id(account) if account else None
+    author = account_id(account) if account else None
     if (found := status.get(TARGET)) and author in (None, found[1]):
         return Target(*(values.identifier(each, TARGET) for each in found))
     if account and "@" not in account["acct"] and number.isdigit():  # at home, where the number is the real one

@@ -14,7 +14,7 @@ from ingest.readers.posts import NOTHING, Target
 from ingest.records import Dropped, Lenient, Origin, PassedOver, Profile, Record
 
 NAME = "Telegram Desktop"
-_PEERS = {"channel": "channel", "supergroup": "channel", "group": "chat"}  # by the end of a chat's type
+_IN_ALBUMS = (None, "video_file", "audio_file")  # types of media; a plain file has none
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -22,8 +22,6 @@ def matches(record: dict[str, Any]) -> bool:
 
 
 def read(record: dict[str, Any], origin: Origin) -> Iterable[Record]:
-    if not record["telegram_chat"]:
-        return [PassedOver("private chats")]
     if record["message"].get("type") != "message":
         return [PassedOver("service messages")]
     return platforms.on_platform("telegram", _message(record["message"], record))
@@ -38,8 +36,7 @@ def named(name: Any, field: str) -> Profile | None:
 def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record]:
     get, chat, optional = message.get, record["telegram_chat"], Lenient()
     is_old = type(get("from_id")) is int  # until 2021, an id was a number with its kind in the upper half
-    kind = _PEERS.get(str(chat["type"]).rpartition("_")[2], "user")
-    place = kind + values.identifier(chat["id"] % 2**32 if is_old else chat["id"], "the chat's id")
+    place = "channel" + values.identifier(chat["id"] % 2**32 if is_old else chat["id"], "the chat's id")
     time = optional(moment, get("date_unixtime") or get("date"), "date")
 
     def account(field: str) -> Profile | None:
@@ -60,6 +57,9 @@ def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record
     given = get("text") or ""
     parts = [{"text": part} if isinstance(part, str) else part for part in ([given] if type(given) is str else given)]
 
+    # Desktop does not mark albums, so parse/albums.py finds them among these.
+    can_be_in_album = "photo" in message or ("file" in message and get("media_type") in _IN_ALBUMS)
+
     def of_type(kind: str, key: str = "text") -> list[Any]:
         return [part[key] for part in parts if part.get("type") == kind]
 
@@ -79,6 +79,7 @@ def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record
         reply=reply,
         retweet=Target(None, source and source.id),
         is_retweet="forwarded_from" in message,
+        items=[f"media:{place}/{author and author.id}/{source and source.id}"] if can_be_in_album else None,
         version=optional(moment, get("edited_unixtime"), "edited_unixtime"),
     )
     yield from optional.dropped

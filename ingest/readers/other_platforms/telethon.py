@@ -83,7 +83,7 @@ def _message(message: dict[str, Any], optional: Lenient) -> Iterator[Record]:
     replies = optional(values.count, (get("replies") or {}).get("replies"), "replies")
     yield from posts.post(
         f"{place}/{values.identifier(get('id'), 'id')}",
-        _peer(get("from_id")) or (None if get("out") and place.startswith("user") else place),
+        _peer(get("from_id")) or place,
         text,
         collected=True,
         listed=_entities(text, message),
@@ -93,6 +93,7 @@ def _message(message: dict[str, Any], optional: Lenient) -> Iterator[Record]:
         reply=reply,
         retweet=original,
         is_retweet=bool(forward),
+        items=[f"album:{place}/{get('grouped_id')}"] if get("grouped_id") else None,  # see parse/albums.py
         version=optional(moment, get("edit_date"), "edit_date"),
     )
 
