@@ -41,6 +41,10 @@ _TABS = re.compile(
     r"(?:/(?:with_replies|media|likes|highlights|followers|following|follows|about|posts|comments|submitted|overview"
     r"|videos|featured|photos?|reels))?"
 )
+# Matches every text that has such a link, and few others. Arrow and DuckDB can run it on a whole column.
+MAY_LINK = "(?i)(?:{})/|/(?:@|users/)".format(
+    "|".join(map(re.escape, [*_SITES, "twitter.com", "telegram.me", "fb.com"]))
+)
 
 
 class AccountLink(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -24,7 +25,7 @@ from cypher.commands import (
 )
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
-from cypher.project import Project, exists, locate
+from cypher.project import Project, exists, locate, state
 from cypher.results.records import Settings
 
 app = commands.new_app("Query the graph, build its relations, and look after the local Neo4j server.")
@@ -201,6 +202,15 @@ def restore(file: Path, yes: YesOption = False, as_json: JsonOption = False, pro
 
     folder = locate(project)
     aside = backups.restore(file, folder, lambda: commands.confirmed(f"Replace the project {folder}?", yes))
+    if state.ERASURE_DUE.get(Project(folder)):
+        say("Accounts or posts were forgotten after this backup was made. Erasing them from the restored project...")
+        # Erasing is the work of `ingest`, which this package does not import. A load of no files finishes it.
+        load = [sys.executable, "-P", "-m", "ingest", "load", "--project", str(folder)]
+        if subprocess.run(load, stdout=subprocess.DEVNULL, check=False).returncode:
+            raise FlocklensError(
+                f"{folder} is restored, but still holds them. `analytics refresh` finishes erasing them."
+            )
+        say("They are erased. `analytics refresh` makes the relations and all other results again.")
     if as_json:
         return show_json({"project": str(folder), "replaced": aside and str(aside)})
     show(f"Restored {folder}" + (f". The project that was there is now {aside}" if aside else ""))

@@ -15,7 +15,7 @@ from cypher.graph.statements import statement
 from cypher.labels import audits, voting
 from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation, Labels
 from cypher.output.spreadsheet import unmarked
-from cypher.project import Project
+from cypher.project import Project, hashes
 from cypher.schema import FIXED_CLASSES
 from ingest.fields import values
 from ingest.files import inputs
@@ -26,7 +26,6 @@ from ingest.readers import layouts
 from ingest.readers.layouts import Format, Layout
 from ingest.records import BadRecord, Damaged, Origin, Record
 from ingest.store import matching
-from ingest.undo import forgotten
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,8 @@ def import_labels(
         raise FlocklensError("--others goes with --all, and names another class.")
     rows, rejects, saw_scores = _read(path, task, annotator, options or Options(), rename or {}, all_listed)
     with project.lock(), Graph(project) as graph:
-        hashes = forgotten.remembered(project)
-        rows = [row for row in rows if not hashes or forgotten.hashed(row.annotation.account) not in hashes]
+        forgotten = hashes.read(project)
+        rows = [row for row in rows if row.annotation.account not in forgotten]
         handles = {name for row in rows if (name := row.annotation.account)[0] == "u" or "@" in name}
         holders: dict[str, str] = {}
 

@@ -163,7 +163,7 @@ class Project:
     def has_unfinished_load(self) -> bool:
         with self.database() as db:
             waiting = db.execute("SELECT 1 FROM loads WHERE NOT in_graph").fetchone()
-            return bool(waiting or state.REMOVAL.get(db) or state.LOAD_ENDING.get(db))
+            return bool(waiting or state.REMOVAL.get(db) or state.LOAD_ENDING.get(db) or state.ERASURE_DUE.get(db))
 
     def place_of(self, path: Path) -> str:
         """How to store a resolved path: relative if it is in the project, which may move. `self.path /` undoes it."""

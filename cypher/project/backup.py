@@ -1,24 +1,38 @@
 """A whole project as one zip file."""
 
+import glob
 import json
 import lzma
 import os
 import re
 import shutil
+import sqlite3
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cypher.errors import FlocklensError
 from cypher.output.progress import say, step
-from cypher.project import FORMAT_VERSION, Project, check_version, database, exists, integrity, locate, others_in, state
+from cypher.project import (
+    FORMAT_VERSION,
+    Project,
+    check_version,
+    database,
+    exists,
+    hashes,
+    integrity,
+    locate,
+    others_in,
+    state,
+)
 from cypher.project.files import LITTER, SCRATCH, remove, rename, scratch_in, writing
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
+REPLACED, REPLACED_KIND = ".replaced-", "project that a restore replaced"
 # Of Neo4j, its data alone: a backup must not be able to bring settings or plug-ins.
 _LEFT_OUT = ("tmp", "cache", "jobs", "neo4j", "dashboard-token")
 
@@ -75,7 +89,8 @@ def backup(project: Project, out: str | Path) -> list[str]:
             f"{out} {'is there already' if out.exists() else 'is inside the project'}. Name a new file."
         )
     with project.lock(), project.scratch() as scratch, writing(out) as unfinished:
-        if state.REMOVAL.get(project):  # records are on their way out, perhaps those of a forgotten account
+        # Records are on their way out, perhaps those of a forgotten account.
+        if state.REMOVAL.get(project) or state.ERASURE_DUE.get(project):
             project.require_finished_loads()
         integrity.require_whole(project)
         files = _whole_files(project)
@@ -99,7 +114,11 @@ def backup(project: Project, out: str | Path) -> list[str]:
 def restore(
     file: str | Path, folder: str | Path | None = None, may_replace: Callable[[], bool] | None = None
 ) -> Path | None:
-    """A project that is in the way is moved aside, if `may_replace` agrees. Returns where it went."""
+    """A project that is in the way is moved aside, if `may_replace` agrees. Returns where it went.
+
+    What was forgotten in that project stays forgotten. If the backup may hold any of it, the restored project has
+    `state.ERASURE_DUE`, and counts as unfinished until a load or a refresh has erased it again.
+    """
     target, aside = locate(folder), None
     is_project = (target / database.FILE).exists() or exists(target)
     others = others_in(target) if is_project else [path for path in target.glob("*") if path.name not in LITTER]
@@ -109,18 +128,42 @@ def restore(
     with (_writing_into_mount if is_mounted else writing)(target) as unpacked:
         unpacked.mkdir(0o700)
         _unpack(Path(file), unpacked)
-        Project(unpacked)
+        restored = Project(unpacked)
         if is_project:
             if not (may_replace and may_replace()):
                 raise FlocklensError(
                     f"{target} is a project already. Give --project a new folder, or --yes to replace it."
                 )
-            aside = unpacked.parents[1] / f"{target.name}.replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+            aside = unpacked.parents[1] / f"{target.name}{REPLACED}{datetime.now(UTC):%Y%m%d-%H%M%S}"
             LocalServer(Project(target, checked=False)).stop()  # which waits for any command that is writing
+            _inherit(restored, target, aside)
             # Not under the lock: Windows renames no folder in which a file is open.
             (_move_out_of_mount if is_mounted else rename)(target, aside)
     target.chmod(0o700)  # it may be the empty folder that was there
     return aside
+
+
+def _inherit(restored: Project, replaced: Path, aside: Path) -> None:
+    """Take over what the replaced project had forgotten, and its list of the copies that a later forget must name."""
+    file = next(filter(database.is_whole, (replaced / database.FILE, replaced / database.SAFE_COPY)), None)
+    with restored.database() as db:
+        if file:
+            with closing(sqlite3.connect(file, timeout=60)) as old:
+                forgotten, copies = hashes.read(old), old.execute("SELECT path, kind FROM copies").fetchall()
+            db.executemany("REPLACE INTO copies VALUES (?, ?)", [row for row in copies if Path(row[0]).is_absolute()])
+            if not forgotten.rows <= hashes.read(db).rows:
+                hashes.add(db, forgotten)
+                state.ERASURE_DUE.put(db, True)
+        else:
+            say(
+                f"The database of {replaced} can't be read. If you forgot accounts since the backup, forget them again."
+            )
+    restored.note_copy(REPLACED_KIND, aside)
+
+
+def replaced_folders(project: Project) -> list[Path]:
+    """Those beside the project. Releases before format 3 did not note them as copies."""
+    return sorted(project.path.parent.glob(f"{glob.escape(project.path.name)}{REPLACED}*"))
 
 
 @contextmanager

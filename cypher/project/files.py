@@ -25,11 +25,31 @@ def scratch_in(parent: Path) -> Iterator[Path]:
     """
     parent.mkdir(parents=True, exist_ok=True)
     for left in parent.glob(f"{SCRATCH}*.lock"):
-        with suppress(OSError), _owning(left.with_suffix(""), wait=False):  # it is in use, or another user's
-            pass
+        _clear_if_abandoned(left.with_suffix(""))
     with _owning(parent / f"{SCRATCH}{secrets.token_hex(8)}", wait=True) as folder:
+        with suppress(OSError):  # the home folder may be read-only
+            _note_of(folder).parent.mkdir(0o700, parents=True, exist_ok=True)
+            _note_of(folder).write_bytes(os.fsencode(parent.resolve()))
         folder.mkdir(0o700)
         yield folder
+
+
+def _note_of(folder: Path) -> Path:
+    """The file that says where a scratch folder is, for as long as that exists."""
+    return cache_folder() / "scratch" / folder.name
+
+
+def _clear_if_abandoned(folder: Path) -> None:
+    with suppress(OSError), _owning(folder, wait=False):  # it is in use, or another user's
+        pass
+
+
+def clear_abandoned() -> None:
+    """Delete the scratch folders of this user's killed commands, even those beside an export or a backup."""
+    for note in (cache_folder() / "scratch").glob(f"{SCRATCH}*"):
+        with suppress(OSError):  # its command has just ended
+            if (folder := Path(os.fsdecode(note.read_bytes()), note.name)).exists():
+                _clear_if_abandoned(folder)
 
 
 @contextmanager
@@ -44,6 +64,9 @@ def _owning(folder: Path, wait: bool) -> Iterator[Path]:
         with suppress(OSError):
             # Windows deletes no file that is still mapped into memory. By its lock file, the folder is found later.
             Path(lock.lock_file).touch() if folder.exists() else Path(lock.lock_file).unlink()
+        with suppress(OSError):
+            if not folder.exists():
+                _note_of(folder).unlink()
 
 
 @contextmanager

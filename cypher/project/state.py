@@ -105,6 +105,7 @@ LOAD_ENDING = Entry("load_ending", False)  # records have reached the graph, and
 UPGRADING = Entry("upgrading", False)  # the graph has yet to follow the records to a new format
 CHECKSUMS = Entry[dict[str, int]]("records:", {}, dict[str, int])  # by digest: the CRC-32 of each file of records
 ERASURE = Entry("revision:erasure", "")  # changes with each `ingest forget`
+ERASURE_DUE = Entry("erasure_due", False)  # a restored backup may hold what was forgotten after it was made
 CARRIED = Entry[dict[str, Any]]("carried", {})  # accounts' clusters and rings, while the graph is rebuilt
 
 # By task.

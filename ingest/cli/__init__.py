@@ -163,23 +163,31 @@ def unload(
 
 @app.command("forget")
 def forget_command(
-    accounts: Annotated[list[str], typer.Argument(help="Ids, handles, or files of those or of deletion events.")],
+    accounts: Annotated[
+        list[str], typer.Argument(help="Ids, handles, profile links, or files of those or of deletion events.")
+    ],
     yes: YesOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Erase accounts with their posts and labels, and keep them out of later loads."""
+    from ingest.cli.forgetting import show_forgotten, what_will_go
     from ingest.undo.forget import forget, plan
 
     opened = Project(project)
     chosen = plan(opened, accounts)
-    say(printing.what_will_go(chosen))
-    _ask("Erase these? It can't be undone.", yes)
+    say(what_will_go(chosen))
+    _ask(f"{'Keep these out of later loads' if chosen.finds_nothing else 'Erase these'}? It can't be undone.", yes)
     erased = forget(opened, chosen)
     if not as_json:
-        return printing.show_forgotten(erased)
-    found = {"accounts": chosen.named, "not_loaded": chosen.not_loaded, "posts": len(chosen.gone.posts)}
-    return show_json(found | {"labels": chosen.labels, "removed": chosen.removed} | vars(erased))
+        return show_forgotten(chosen, erased)
+    found: dict[str, object] = {
+        "accounts": chosen.named,
+        "matched": chosen.matched,
+        "not_loaded": list(chosen.not_loaded),
+    }
+    found |= {"posts": chosen.posts, "labels": chosen.labels, "removed": chosen.removed}
+    return show_json(found | vars(erased))
 
 
 def _ask(question: str, yes: bool) -> None:

@@ -1,6 +1,5 @@
 """Results as text for a terminal."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
     from cypher.results.status import Status
     from ingest.label_files import LabelReport
     from ingest.parse.rejects import RejectedLine
-    from ingest.undo.forget import Erased, Plan
 
 SHOWN = 10
 
@@ -73,32 +71,6 @@ def show_status(found: "Status") -> None:
     return None
 
 
-def what_will_go(plan: "Plan") -> str:
-    from ingest.undo.own_writes import REBUILD
-
-    accounts = plan.named
-    some = f" ({', '.join(accounts[:SHOWN])}{', ...' * (len(accounts) > SHOWN)})" if accounts else ""
-    lines = [
-        f"This erases {len(accounts):,} accounts{some}, {len(plan.gone.posts):,} posts and retweets of those, and "
-        f"{plan.labels:,} labels. {len(plan.not_loaded):,} of the accounts are not loaded. All are kept out of later "
-        "loads.",
-        "It also removes the caches, uploads that wait to be loaded, the stories, the groups' profiles and evidence, "
-        "and their rows in audit sheets" + (", and these:" if plan.removed else "."),
-        *(f"  {path}" for path in plan.removed),
-    ]
-    return "\n".join([*lines, *[REBUILD] * plan.rebuilds])
-
-
 def say_own_writes(file: Path | None) -> None:
     if file:
         say(f"What you had added to the graph is now in {file}")
-
-
-def show_forgotten(erased: "Erased") -> None:
-    show("Erased from the project. `analytics refresh` makes the relations and all other results again.")
-    say_own_writes(erased.own_writes)
-    show("These may still hold them:\n  your own input files")
-    for copy in erased.may_still_hold_them:
-        show(f"  {copy.kind}: {copy.path}")
-    if os.environ.get("NEO4J_URI"):
-        show("  your Neo4j server's files and logs, until it reuses their space")

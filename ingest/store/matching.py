@@ -40,14 +40,6 @@ def handle_holders(project: Project, names: list[str]) -> dict[str, str]:
         return dict(db.execute(_HOLDERS).fetchall())
 
 
-def all_holders(project: Project, handles: list[str]) -> dict[str, list[str]]:
-    with store.engine(project) as (db, _):
-        store.attach(db, project, "new", list(store.summaries(project)))
-        query = """SELECT '@' || lower(screen_name) AS handle, list(DISTINCT id) FROM new_profiles
-                   WHERE handle IN (SELECT unnest(?::TEXT[])) AND id NOT LIKE '@%' GROUP BY 1"""
-        return dict(db.execute(query, [handles]).fetchall())
-
-
 def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, Unmatched]]:
     """For the `follows` and the `labels` of each file: the accounts that they name, and that nothing else does."""
     found: dict[str, dict[str, Unmatched]] = defaultdict(dict)

@@ -11,12 +11,12 @@ from cypher.graph import Graph, external_uri
 from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
 from cypher.output.progress import say, step
-from cypher.project import Project, integrity, state
+from cypher.project import Project, hashes, integrity, state
 from cypher.results import ledger
 from cypher.server import LocalServer
 from ingest import store
 from ingest.store import bolt, bulk, matching, merge, upgrade
-from ingest.undo import purge
+from ingest.undo import erasing, purge
 
 RESTARTS = 5  # of a user's own server, that one load outlasts
 WORTH_IMPORTER = 10_000  # rows of records. Fewer cross Bolt sooner than the importer starts.
@@ -26,6 +26,7 @@ def synchronise(project: Project, quiet: bool = False) -> None:
     """Write every change that has not wholly reached the graph. A file counts as loaded only after that."""
     with project.lock():
         upgrade.records(project)
+        hashes.salt(project)
         integrity.require_whole(project)
         if (removal := state.REMOVAL.get(project)) and removal.erases:
             purge.purge(project)
@@ -48,6 +49,10 @@ def synchronise(project: Project, quiet: bool = False) -> None:
                     graph.identity()  # which waits for the server
             for sentence in () if quiet else ledger.warnings(graph):
                 say(sentence)
+        if state.ERASURE_DUE.get(project):
+            if saved := erasing.commit(project, hashes.read(project)):
+                say(f"What you had added to the graph is now in {saved}")
+            synchronise(project, quiet=True)
 
 
 def _write(graph: Graph) -> None:

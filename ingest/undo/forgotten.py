@@ -1,95 +1,110 @@
 """Takes forgotten accounts and their posts out of records. The project knows them by hashes only."""
 
-import csv
-import hashlib
-import json
 import re
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import reduce
-from itertools import islice, tee
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
-from cypher.project import Project
+from cypher.account_links import MAY_LINK
+from cypher.project import Project, hashes
+from cypher.project.hashes import Hashes
 from ingest import store
-from ingest.fields import entities
-from ingest.parse import rejects
+from ingest.readers import platforms
 from ingest.store import merge
+from ingest.undo import tables
+from ingest.undo.gone import Gone
 
 _ACCOUNTS = ("account", "follower", "followee", "author", "reply_author", "quote_author", "retweet_author")
 _POSTS = ("reply_id", "quote_id", "retweet_id")
-_FIND = """
+_TEXTS = ("text", "description", "location", "url")  # the fields in which a link may stand
+_VIEWS = r"""
+    -- A reply or a quote may not say who wrote its target. On some platforms, the target's id does.
+    CREATE TABLE authors_by_id AS
+    SELECT id, regexp_extract(id, if(id LIKE 'at://%', '^at://([^/]+)', '^(?:made:)?(.+)/'), 1) AS author
+    FROM new_posts WHERE contains(id, '/') GROUP BY id HAVING count(new_posts.author) = 0;
+    CREATE VIEW referenced AS
+    SELECT unnest([author, reply_author, quote_author, retweet_author]) AS id FROM new_posts
+    UNION SELECT unnest(mentions) FROM new_posts UNION SELECT author FROM authors_by_id
+    UNION SELECT unnest([follower, followee]) FROM new_follows UNION SELECT account FROM new_labels;
+"""
+_ACCOUNTS_FOUND = """
     CREATE TABLE seen AS SELECT DISTINCT id, handle_of(id, screen_name) AS handle FROM new_profiles;
     CREATE TABLE accounts AS
-    SELECT id FROM (
-        SELECT unnest([id, handle]) AS id FROM seen
-        UNION SELECT unnest([author, reply_author, quote_author, retweet_author]) FROM new_posts
-        UNION SELECT unnest(mentions) FROM new_posts
-        UNION SELECT unnest([follower, followee]) FROM new_follows UNION SELECT account FROM new_labels
-    ) WHERE sha256(id) IN (FROM hashes)
-    UNION SELECT id FROM seen WHERE sha256('holder of ' || handle) IN (FROM hashes);
+    SELECT id FROM (SELECT unnest([id, handle]) AS id FROM seen UNION FROM referenced) WHERE is_hashed(id)
+    UNION SELECT id FROM seen WHERE is_hashed('holder of ' || handle);
     -- A handle that another account has also held is not this one's to take.
     INSERT INTO accounts SELECT handle FROM new_holders WHERE id IN (FROM accounts);
-
-    CREATE TABLE posts AS
-    SELECT DISTINCT id FROM new_posts WHERE author IN (FROM accounts) OR sha256('post ' || id) IN (FROM hashes);
-    INSERT INTO posts SELECT id FROM new_posts WHERE retweet_id IN (FROM posts) OR retweet_author IN (FROM accounts)
-    OR (retweet_id IS NOT NULL AND lower(regexp_extract(text, '^RT (@\\w+)', 1)) IN (FROM accounts));
 """
+_TELEGRAM_NAMES = """
+    SELECT name, bool_and(id IN (FROM accounts)) FROM (SELECT DISTINCT id, trim(name) AS name FROM new_profiles)
+    WHERE id LIKE 'telegram:%' AND name != '' GROUP BY name HAVING bool_or(id IN (FROM accounts))
+"""
+_COUNTED = r"([a-z]\w*:)?[A-Za-z_-]*\d{1,8}"  # an id that may be a row's number, and so also that of another's post
+_WITHOUT_OTHERS = f"""
+    DELETE FROM posts WHERE regexp_full_match(id, '{_COUNTED}') AND NOT is_hashed('post ' || id) AND id IN (
+        SELECT id FROM new_posts WHERE text IS NOT NULL AND author IS NOT NULL AND author NOT IN (FROM accounts)
+        AND NOT is_retweet(retweet_id, retweet_author, text));
+"""
+_POSTS_FOUND = rf"""
+    CREATE TABLE posts AS
+    SELECT id FROM new_posts WHERE author IN (FROM accounts) OR is_hashed('post ' || id) OR is_hashed('own ' || id)
+    UNION SELECT id FROM authors_by_id WHERE author IN (FROM accounts);
+    CREATE MACRO is_retweet(original, original_author, words) AS coalesce(
+        original IN (FROM posts) OR original_author IN (FROM accounts)
+        OR (original IS NOT NULL AND lower(regexp_extract(words, '^RT (@\w+)', 1)) IN (FROM accounts)), false);
+    {_WITHOUT_OTHERS}
+    INSERT INTO posts SELECT id FROM new_posts WHERE is_retweet(retweet_id, retweet_author, text);
+    {_WITHOUT_OTHERS}
+    -- The unknown original of a retweet without words is named after the retweet.
+    INSERT INTO posts SELECT id FROM new_posts WHERE id IN (SELECT 'stub:' || id || ':retweet' FROM posts);
+    CREATE TABLE shared_ids AS SELECT id FROM new_posts WHERE author IN (FROM accounts) EXCEPT FROM posts;
+"""
+unquoted = tables.unquoted
 
 
-def hashed(name: str) -> str:
-    """`name` is an account, `post <id>`, or `holder of <@handle>` where that is all that is known of an account."""
-    return hashlib.sha256(name.encode()).hexdigest()
-
-
-def remembered(project: Project) -> set[str]:
-    with project.database() as db:
-        return {each for (each,) in db.execute("SELECT hash FROM forgotten")}
-
-
-@dataclass(frozen=True)
-class Gone:
-    accounts: set[str]  # ids and handles
-    posts: set[str]  # theirs, and retweets of those
-    hashes: set[str]
-
-    def is_named_in(self, text: str) -> bool:
-        words = {
-            word.removeprefix("u") if word[1:].isdigit() else word
-            for word in re.findall(r"(?<![\w.:])[\w.:]*\w", text) + re.findall(r"\w+", text)
-        }
-        # Another platform's id stands without its prefix in a rejected record or a file's name.
-        return any(
-            hashed(form) in self.hashes
-            for word in words
-            for form in (word, f"@{word.lower()}", f"post {word}", f"bare {word.lower()}")
-        )
-
-    def redacted(self, path: str) -> str:
-        """People name a timeline's file after its account. Very short words are more likely to mean something else."""
-        start, name = re.findall(r"(.*[/\\]|)(.*)", path, re.DOTALL)[0]
-        for word in (r"\w{4,}", r"[^\W_]{4,}"):
-            name = re.sub(word, lambda found: "forgotten" if self.is_named_in(found[0]) else found[0], name)
-        return start + name
-
-
-def find(project: Project, hashes: set[str], folders: Sequence[Path]) -> Gone:
-    """What the records in `folders` hold of the accounts and posts with these hashes."""
+@contextmanager
+def records(project: Project, folders: Sequence[Path]) -> Iterator[DuckDBPyConnection]:
+    """The records in `folders`, and the view `referenced` of the accounts that their posts, follows and labels name."""
     with store.engine(project) as (db, _):
         store.attach(db, project, "new", folders)
-        db.register("hashes", pa.table({"hash": pa.array(hashes, pa.string())}))
-        merge.holders(db, "new")
-        db.execute(_FIND)
-        accounts, posts = ({id for (id,) in db.execute(f"FROM {name}").fetchall()} for name in ("accounts", "posts"))
-    bare = (f"bare {found[1].lower()}" for id in accounts if (found := re.fullmatch(r"[a-z0-9_]+:@?(\w{4,})", id)))
-    return Gone(accounts, posts, hashes | set(map(hashed, [*accounts, *bare, *(f"post {id}" for id in posts)])))
+        db.execute(_VIEWS)
+        yield db
+
+
+def find(db: DuckDBPyConnection, known: Hashes) -> Gone:
+    """What the `records` hold of the accounts and posts with these hashes."""
+    db.register("hashes", pa.table({"hash": pa.array(known.rows, pa.string())}))
+    db.execute(f"CREATE MACRO is_hashed(name) AS {known.as_sql('name', 'hashes')}")
+    merge.holders(db, "new")
+    db.execute(_ACCOUNTS_FOUND)
+    own_names = [id for id, is_own in ids_by_name(db).items() if is_own]
+    db.execute("INSERT INTO accounts SELECT unnest(?::TEXT[])", [own_names])
+    db.execute(_POSTS_FOUND)
+    found_in = ("accounts", "posts", "shared_ids")
+    accounts, posts, shared = ({id for (id,) in db.execute(f"FROM {name}").fetchall()} for name in found_in)
+    prefixed = (re.fullmatch(r"(?:name:)?[a-z0-9_]+:@?(.{4,})", id) for id in accounts)
+    bare = (f"bare {unquote(found[1]).lower()}" for found in prefixed if found)
+    own = (f"{'own' if re.fullmatch(_COUNTED, id) else 'post'} {id}" for id in posts)
+    return Gone(accounts, posts, known.adding([*accounts, *bare, *own]), frozenset(shared))
+
+
+def ids_by_name(db: DuckDBPyConnection) -> dict[str, bool]:
+    """Telegram's forwards may give their source by its display name alone, which makes an account of that name.
+
+    After `find`: such ids for the accounts that it found, and for each whether no other account has had that name.
+    """
+    rows = db.execute(_TELEGRAM_NAMES).fetchall()
+    return {platforms.scoped("telegram", platforms.by_name(name)): is_own for name, is_own in rows}
 
 
 def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool]:
@@ -97,6 +112,7 @@ def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool
 
     Returns their number, and whether the rejects named someone forgotten.
     """
+    gone = replace(gone, posts=gone.posts | _own_in(folder, gone)) if gone.shared_ids else gone
     sets = {name: pa.array(getattr(gone, name), pa.string()) for name in ("accounts", "posts")}
     count, suspect = 0, _is_in_rejects(folder, gone)
     for each in (out, changed):
@@ -104,15 +120,15 @@ def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool
         each.mkdir()
     for path in sorted(folder.iterdir()):
         if path.suffix != ".parquet":
-            copy_without(path, gone, out / gone.redacted(path.name), suspect)
+            tables.copy_without(path, gone, out / gone.redacted(path.name), suspect=suspect)
             continue
         table = pq.read_table(path)
-        touched = _touched(table, **sets)
+        touched = _touched(table, gone, **sets)
         if not pc.any(touched).as_py():
             shutil.copyfile(path, out / path.name)
             continue
         before = table.filter(touched)
-        after = [_without(row, gone) for row in before.to_pylist() if "mentions" in row and row["id"] not in gone.posts]
+        after = [_without(row, gone) for row in before.to_pylist() if _stays(row, gone)]
         rest = pa.concat_tables([table.filter(pc.invert(touched)), pa.Table.from_pylist(after, table.schema)])
         pq.write_table(rest, out / path.name, compression="zstd")
         pq.write_table(before, changed / path.name)
@@ -120,31 +136,61 @@ def clean(folder: Path, gone: Gone, out: Path, changed: Path) -> tuple[int, bool
     return count, suspect
 
 
-def _touched(table: pa.Table, accounts: pa.Array, posts: pa.Array) -> pa.Array:
-    is_posts = "mentions" in table.schema.names
+def _own_in(folder: Path, gone: Gone) -> set[str]:
+    """The `shared_ids` that in this file are those of forgotten accounts' posts alone."""
+    own, others = set[str](), set[str]()
+    for path in folder.glob("posts-*"):
+        table = pq.read_table(path, columns=["id", "author"])
+        for post in table.filter(pc.is_in(table["id"], pa.array(gone.shared_ids, pa.string()))).to_pylist():
+            if post["author"]:
+                (own if post["author"] in gone.accounts else others).add(post["id"])
+    return own - others
+
+
+def _stays(record: dict[str, Any], gone: Gone) -> bool:
+    """Of the records that name someone forgotten, only others' posts and profiles stay."""
+    if "mentions" not in record:
+        return "id" in record and record["id"] not in gone.accounts
+    return gone.posts.isdisjoint((record["id"], record["retweet_id"])) and gone.accounts.isdisjoint(
+        (record["author"], record["retweet_author"])
+    )
+
+
+def _touched(table: pa.Table, gone: Gone, accounts: pa.Array, posts: pa.Array) -> pa.Array:
+    fields = table.schema.names
+    is_posts = "mentions" in fields
     wanted = dict.fromkeys(_ACCOUNTS, accounts) | dict.fromkeys(_POSTS, posts) | {"id": posts if is_posts else accounts}
-    marks = [pc.is_in(table[name], among) for name, among in wanted.items() if name in table.schema.names]
-    for name, among in (("mentions", accounts), ("urls", posts)) if is_posts else ():
+    for name in (name for name in _TEXTS if name in fields):
+        wanted[name] = _linking(table[name], lambda text: gone.without_links(text) != text)
+    marks = [pc.is_in(table[name], among) for name, among in wanted.items() if name in fields]
+    for name in ("mentions", "urls") if is_posts else ():
         lists = table[name].combine_chunks()
         items = pc.list_flatten(lists)
-        items = pc.replace_substring_regex(items, r".*/status(?:es)?/(\d+).*", r"\1") if name == "urls" else items
+        among = _linking(items, gone.is_linked_by) if name == "urls" else accounts
         rows = pc.list_parent_indices(lists).filter(pc.is_in(items, among))
         marks.append(pc.is_in(pa.array(range(len(table)), pa.int64()), rows))
     return reduce(pc.or_, marks)
 
 
-def _without(post: dict[str, Any], gone: Gone) -> dict[str, Any]:
-    """Someone else's post keeps its words, and loses its references."""
-    post |= {
-        name: None
-        for name in post
-        if name in (*_ACCOUNTS, *_POSTS) and (post[name] in gone.accounts or post[name] in gone.posts)
-    }
-    post["mentions"] = post["mentions"] and [each for each in post["mentions"] if each not in gone.accounts]
-    kept = [at for at, url in enumerate(post["urls"] or ()) if entities.link(url)[1] not in gone.posts]
-    for name in ("urls", "pages"):
-        post[name] = post[name] and [post[name][at] for at in kept]
-    return post
+def _linking(texts: pa.Array, test: Callable[[str], bool]) -> pa.Array:
+    """The texts that pass `test`. Arrow first rules out the many that link to no account at all."""
+    likely = pc.unique(texts.filter(pc.match_substring_regex(texts, MAY_LINK)))
+    return pa.array(list(filter(test, likely.to_pylist())), pa.string())
+
+
+def _without(record: dict[str, Any], gone: Gone) -> dict[str, Any]:
+    """Someone else's post or profile keeps its words, and loses its references and links."""
+    for name, value in record.items():
+        if name in (*_ACCOUNTS, *_POSTS) and (value in gone.accounts or value in gone.posts):
+            record[name] = None
+        elif name in _TEXTS and value:
+            record[name] = gone.without_links(value)
+    if "mentions" in record:
+        record["mentions"] = record["mentions"] and [each for each in record["mentions"] if each not in gone.accounts]
+        kept = [at for at, url in enumerate(record["urls"] or ()) if not gone.is_linked_by(url)]
+        for name in ("urls", "pages"):
+            record[name] = record[name] and [record[name][at] for at in kept]
+    return record
 
 
 def _is_in_rejects(folder: Path, gone: Gone) -> bool:
@@ -155,36 +201,13 @@ def _is_in_rejects(folder: Path, gone: Gone) -> bool:
     return False
 
 
-def unquoted(reason: str) -> str:
-    """A reason may quote a record without naming its author, so a file with a forgotten one loses its quotations."""
-    return re.sub(r"""(?<!\w)['"].*['"]""", "a value", reason)
-
-
-def copy_without(path: Path, gone: Gone, out: Path, suspect: bool = False) -> None:
-    """Nobody knows what is what in a rejected record or a user's table, so a row goes if it has the id or handle."""
-    how: dict[str, Any] = {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
-    with path.open(**how) as old, out.open("w", **how) as new:
-        if path.suffix == ".csv":
-            lines, raw = tee(old)  # the rows that stay keep their bytes, whatever their delimiter
-            rows, done = csv.reader(lines), 0
-            for _ in rows:
-                row, done = "".join(islice(raw, rows.line_num - done)), rows.line_num
-                new.write(row if not new.tell() or not gone.is_named_in(row) else "")
-        elif path.name == rejects.REASONS and suspect:
-            for row in (row for row in map(json.loads, old) if not gone.is_named_in(row["reason"])):
-                new.write(
-                    json.dumps(row | {"file": gone.redacted(row["file"]), "reason": unquoted(row["reason"])}) + "\n"
-                )
-        else:
-            new.writelines(line for line in old if not gone.is_named_in(line))
-
-
 def keep_out(project: Project, folders: Iterable[Path]) -> dict[Path, tuple[int, bool]]:
     """Clean records that are about to be loaded, in place. Returns what `clean` does, for each folder."""
-    folders, hashes = list(folders), remembered(project)
-    if not hashes or not folders:
+    folders, known, found = list(folders), hashes.read(project), {}
+    if not known or not folders:
         return {}
-    gone, found = find(project, hashes, folders), {}
+    with records(project, folders) as db:
+        gone = find(db, known)
     for folder in folders:
         found[folder] = clean(folder, gone, out := folder.with_suffix(".new"), folder.with_suffix(".changed"))
         shutil.rmtree(folder)

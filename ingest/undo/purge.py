@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cypher.project import Project, database
-from cypher.project.files import SCRATCH, remove, writing
+from cypher.project import Project, database, hashes
+from cypher.project.files import SCRATCH, clear_abandoned, remove, writing
 from cypher.project.outputs import is_ours
 from ingest import uploads
-from ingest.undo import forgotten
-from ingest.undo.forgotten import Gone, hashed
+from ingest.undo import tables
+from ingest.undo.gone import Gone
 
 _MODEL = ("model.json", "weights.npz", "text_encoder.parquet", "predictions.parquet")
 _BESIDE_A_REPORT = ("accounts.csv", "clusters.csv", "rings.csv", "pairs.csv", "evidence.csv", "network.gexf")
@@ -45,7 +45,7 @@ def _files_of(kind: str, path: Path, gone: Gone) -> list[Path]:
 
 def _model_holds(folder: Path, gone: Gone) -> bool:
     def names(words: Iterable[str]) -> bool:
-        return any(hashed(word) in gone.hashes for word in set(words))
+        return any(word in gone.hashes for word in set(words) if word)
 
     try:
         with np.load(folder / "weights.npz", allow_pickle=False) as arrays:
@@ -59,20 +59,23 @@ def _model_holds(folder: Path, gone: Gone) -> bool:
 
 def purge(project: Project) -> None:
     """All but the records, the database's rows and the graph, which `forget` and the load that it plans see to."""
-    gone, root = Gone(set(), set(), forgotten.remembered(project)), project.path
+    gone, root = Gone(set(), set(), hashes.read(project)), project.path
     for place, files in holders(project, gone).items():
         for path in files:
             remove(path) if is_ours(path, listed=True) else _drop_rows(path, gone)
         if place.is_dir() and not any(place.iterdir()):
             place.rmdir()
     # People fill these in, so they keep their other rows.
-    tables = [Path(copy.path) for copy in project.copies() if copy.kind in ("audit sheet", "list")]
-    for path in {*tables, *root.glob("audits/audit-*.csv"), *root.glob("own-writes-*.jsonl")}:
+    sheets = [Path(copy.path) for copy in project.copies() if copy.kind in ("audit sheet", "list")]
+    for path in {*sheets, *root.glob("audits/audit-*.csv")}:
         if path.is_relative_to(root):
-            _drop_rows(path, gone)
+            _drop_rows(path, gone, by_id=True)
+    for path in root.glob("own-writes-*.jsonl"):
+        _drop_rows(path, gone)
     patterns = ("results/*.parquet", "cache/embeddings-*.sqlite*", f"{database.DAMAGED}*")
     for path in [*project.snapshots(), *_scratch_folders(root), *(p for each in patterns for p in root.glob(each))]:
         remove(path)
+    clear_abandoned()
     uploads.discard(project)
     _clear_job(root / "jobs")
     with project.database() as db:
@@ -96,7 +99,7 @@ def _scratch_folders(root: Path) -> list[Path]:
     return [path for path in (*ours, *root.rglob(f"{SCRATCH}*")) if path.is_dir()]
 
 
-def _drop_rows(path: Path, gone: Gone) -> None:
+def _drop_rows(path: Path, gone: Gone, by_id: bool = False) -> None:
     if path.is_file():
         with writing(path) as staged:
-            forgotten.copy_without(path, gone, staged)
+            tables.copy_without(path, gone, staged, by_id=by_id)

@@ -1,5 +1,6 @@
-"""Reads what is to be forgotten: ids and handles, files of those, and Twitter's compliance and stream events."""
+"""Reads what is to be forgotten: ids, handles and links, files of those, and Twitter's compliance and stream events."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ from ingest.files import inputs
 from ingest.parse import chunks
 from ingest.records import MALFORMED, BadRecord, Damaged, reason
 
-Request = tuple[str, str, str]  # account or post, its id or handle, and the event that asks for it
+Request = tuple[str, str, str]  # account or post, how it was named, and the event that asks for it
 
 # The events of the streams, each with what it is of. One such as `user_undelete` takes back an earlier one.
 _EVENTS = {"delete": "post", "drop": "post"} | dict.fromkeys(("user_delete", "user_suspend", "user_protect"), "account")
@@ -20,14 +21,10 @@ _TAKEN_BACK = {event.replace("user_", "user_un") if "_" in event else f"un{event
 
 
 def read(given: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Accounts, and posts. Each of `given` is an id, a handle, or a file."""
+    """Accounts as they were written, and posts' ids. Each of `given` is an id, a handle, a profile link or a file."""
     asked: dict[Request, None] = {}
     for name in given:
-        is_file = len(name) < 250 and Path(name).is_file()
-        if not is_file and (
-            "/" in name.replace("at://", "") or name.endswith((".json", ".jsonl", ".txt", ".csv", ".gz"))
-        ):
-            raise FlocklensError(f"{name} does not exist.")
+        is_file = len(name.encode(errors="replace")) < 250 and Path(name).is_file()
         try:
             for kind, id, event in _in_file(name) if is_file else _in_lines([name]):
                 if event in _TAKEN_BACK:
@@ -43,6 +40,17 @@ def read(given: Iterable[str]) -> tuple[list[str], list[str]]:
     return accounts, posts
 
 
+def split(typed: str) -> list[str]:
+    """The accounts in a text box. A display name is not split at spaces, or its words would pass for handles."""
+    found = []
+    for line in map(str.strip, typed.splitlines()):
+        for part in [line] if line.startswith("name:") else line.split(","):
+            words = part.split()
+            is_list = all(re.search(r"^\d+$|[@:/]", word) for word in words) and not line.startswith("name:")
+            found += words if is_list else [part.strip()]
+    return found
+
+
 def _in_file(path: str) -> Iterator[Request]:
     with files.open_text(inputs.expand([path])[0]) as (text, _):
         blocks = files.blocks(text)
@@ -55,9 +63,9 @@ def _in_file(path: str) -> Iterator[Request]:
 
 
 def _in_lines(lines: Iterable[str]) -> Iterator[Request]:
-    for line in map(str.strip, lines):
+    for line in (line.strip().lstrip("\ufeff") for line in lines):
         if line not in ("", "id", "user_id"):
-            yield "account", values.id_or_handle(line, "an account"), ""
+            yield "account", values.decoded(line), ""
 
 
 def _in_event(record: dict[str, Any]) -> Iterator[Request]:

@@ -99,8 +99,8 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
 
     uploads.keep(project, "waiting.csv", MESSY.encode())
     tab.choose("Forget accounts").shows("Ids or handles")
-    tab.main.get_by_role("textbox", name="Ids or handles").fill("@zebra3")
-    tab.press("Show what would be erased").shows("This erases 1 accounts (@zebra3), 4 posts").press("Yes, erase")
+    tab.main.get_by_role("textbox", name="Ids or handles").fill("https://x.com/zebra3")
+    tab.press("Show what would be erased").shows("This erases 1 account, 4 posts").press("Yes, erase")
     expect(tab.sidebar).to_contain_text("Erasing: done")
     expect(tab.main.get_by_role("radio", name="Forget accounts")).to_be_checked()
     assert not [path for path in project.path.rglob("*") if path.is_file() and b"zebra3" in path.read_bytes()]

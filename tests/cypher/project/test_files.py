@@ -6,6 +6,7 @@ import pytest
 
 from cypher.project import Project, backup
 from cypher.project.files import scratch_in, writing, writing_into
+from ingest.undo import purge
 from tests.samples import ROOT
 
 KILLED = """
@@ -64,3 +65,13 @@ def test_what_a_killed_backup_or_restore_left_goes_with_the_next(tmp_path):
         assert contents(folder) and all(name.startswith(".") for name in contents(folder))
         again()
         assert len(list(folder.iterdir())) == 1
+
+
+def test_a_forget_clears_what_a_killed_backup_left_outside_the_project(tmp_path):
+    project, out = tmp_path / "project", tmp_path / "out"
+    backup.restore(ROOT / "tests" / "stored" / "format-1.backup", project)
+    assert subprocess.run([sys.executable, "-c", KILLED, "backup", out / "kept", "--project", project]).returncode == 9
+    assert contents(out)
+    with scratch_in(tmp_path / "busy") as in_use:
+        purge.purge(Project(project))
+        assert (contents(out), in_use.is_dir()) == ({}, True)

@@ -29,11 +29,9 @@ def contents(path):
             yield from map(archive.read, archive.namelist())
 
 
-def holders(folder):
+def holders(folder, words=(ID, HANDLE, SECRET, "555000555")):
     """The files that have the account's id, handle, words or posts' ids, in any form in which we store text."""
-    forms = [
-        word.encode(how) for word in (ID, HANDLE, SECRET, "555000555") for how in ("utf-8", "utf-16-le", "utf-32-le")
-    ]
+    forms = [word.encode(how) for word in words for how in ("utf-8", "utf-16-le", "utf-32-le")]
     return {
         path.relative_to(folder).parts[0]
         for path in folder.rglob("*")
