@@ -11,6 +11,7 @@ from analytics.coordination import common, joint
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
+from cypher.precision import gap, precision_of, stated
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
@@ -35,6 +36,17 @@ class JointAction:
     posts: list[JointPost]
     size: int  # how many posts it has, listed or not
 
+    @property
+    def when(self) -> str:
+        return stated(self.posts[0].time, precision_of(post.time for post in self.posts))
+
+    @property
+    def gaps(self) -> list[str]:
+        """For each post, the time since the action began. None is called the first if another has the same time."""
+        precision = precision_of(post.time for post in self.posts)
+        found = [gap(post.gap_seconds, precision) for post in self.posts]
+        return found if len(found) > 1 and not self.posts[1].gap_seconds else ["first", *found[1:]]
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -46,6 +58,12 @@ class Evidence:
     in_common: list[JointAction] | None = optional()  # of a pair: some of all else that both did, the closest first
     total_in_common: int | None = optional()
     ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`
+
+
+def apart(tie: Row) -> str | None:
+    """The time between the two posts of a row of `Evidence.ties`, in words."""
+    seconds = tie["gap_seconds"]
+    return None if seconds is None else gap(seconds, precision_of([tie["time"], seconds]), "{} apart")
 
 
 def of_ring(graph: Graph, ring: int, limit: int | None = None, skip: int = 0) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.precision import stated
 from cypher.results.coverage import counted as counted
 from cypher.results.groups import Account
 from dashboard import address
@@ -89,7 +90,7 @@ def percent(share: float) -> str:
 
 
 def when(time: str | None) -> str:
-    return f"{time[:10]} {time[11:19]} UTC" if time else "Time unknown"
+    return f"{stated(time)} UTC" if time else "Time unknown"
 
 
 def link(text: Any, page: str, **parameters: Any) -> Markup:

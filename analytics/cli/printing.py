@@ -131,14 +131,16 @@ def _names(accounts: Sequence[Account]) -> str:
 
 def _show_actions(actions: Sequence["JointAction"]) -> None:
     for action in actions:
-        show(f"\n{action.posts[0].time}  {wording(action.kind).action}  {action.item}".rstrip())
-        for post in action.posts[:POSTS_SHOWN]:
-            show(f"  +{post.gap_seconds:>3,} s  {_post(**vars(post))}")
+        show(f"\n{action.when} UTC  {wording(action.kind).action}  {action.item}".rstrip())
+        for post, gap in zip(action.posts[:POSTS_SHOWN], action.gaps, strict=False):
+            show(f"  {gap:<12}  {_post(**vars(post))}")
         if action.size > POSTS_SHOWN:
             show(f"  and {action.size - POSTS_SHOWN:,} more, which --json lists")
 
 
 def show_evidence(found: "Evidence") -> None:
+    from analytics.evidence import apart
+
     show(f"{found.total:,} joint actions beyond chance" + (":" if found.actions else "."))
     _show_actions(found.actions)
     if found.in_common:
@@ -147,7 +149,7 @@ def show_evidence(found: "Evidence") -> None:
     for relation, ties in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         show("\n{}: {:,}".format(*relation))
         for tie in ties:
-            gap = "" if tie["gap_seconds"] is None else f"  [{tie['gap_seconds']:,} s from {tie['other_tweet']}]"
+            gap = f"  [and {tie['other_tweet']}, {apart(tie)}]" if apart(tie) else ""
             show(f"  {tie['item'] + '  ' if tie['item'] else ''}{_post(**tie)}{gap}")
 
 

@@ -57,10 +57,6 @@ def stories(
     return show_json(ledger.as_json(found)) if as_json else _show_list(found, choice != Choice())
 
 
-def _when(time: str | None) -> str:
-    return f"{time[:10]} {time[11:19]}" if time else ""
-
-
 def _show_list(found: Stories, chosen: bool) -> None:
     if not found.stories:
         return show("No story matches." if chosen else found.headline)
@@ -70,16 +66,17 @@ def _show_list(found: Stories, chosen: bool) -> None:
             "Kind": story.kind,
             **({"Matching": story.matching_accounts} if story.matching_accounts else {}),
             "Accounts": story.accounts,
+            "Wrote it": story.wrote,
             "Posts": story.posts,
-            "First (UTC)": _when(story.first.time)[:16] + "*" * bool(story.first.caveat),
-            "By": story.first.author,
+            "First (UTC)": story.first.when[:16] + "*" * bool(story.first.caveat),
+            "By": story.first.who,
             "Story": story.title[:TITLE_WIDTH] + "…" * (len(story.title) > TITLE_WIDTH),
         }
         for story in found.stories
     ]
     show_table(list(rows[0]), [list(row.values()) for row in rows])
     if any(story.first.caveat for story in found.stories):
-        show("\n* There is reason to think that it began earlier.")
+        show("\n* Who started it is in doubt. The story's own view says why.")
     return show(f"{found.limit}\n`analytics stories ID` shows one, with its posts.")
 
 
@@ -88,8 +85,9 @@ def _show_story(story: Story, posts: list[Post]) -> None:
     show(f"{story.kind.capitalize()}: {story.title}")
     facts = {
         "Size": f"{story.accounts:,} accounts and {story.posts:,} posts, of which {story.retweets:,} are retweets",
+        "Of the accounts": story.breakdown,
         "On the platform": story.platform_summary,
-        "First": f"{first.author}, {_when(first.time)} UTC. {first.caveat or ''}".strip(),
+        "First": f"{first.who_in_full}, {first.when} UTC. {first.caveat or ''}".strip(),
         "Links": " ".join(story.links),
         "Terms": ", ".join(story.terms),
         "Amplifiers": ", ".join(map(str, story.amplifiers)),
@@ -97,12 +95,15 @@ def _show_story(story: Story, posts: list[Post]) -> None:
     if spread:
         facts[f"Posts in each {duration(spread.step)}"] = " ".join(map(str, spread.timeline))
         for name, reached in (("Clusters", spread.clusters), *((f"Task {t}", r) for t, r in spread.sides.items())):
-            facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {_when(each.first)}" for each in reached)
+            facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {each.when}" for each in reached)
         for name, share in (("From rings", spread.from_rings), ("From accounts with signs", spread.from_signs)):
             facts[name] = "" if share is None else f"{share:.1%} of its posts"
     show("\n".join(f"  {name}: {value}" for name, value in facts.items() if value))
-    for post in posts:
-        show(f"\n{_when(post.time)}  {post.author}  {post.kind or 'post'} {post.post}")
-        show("  " + " ".join((post.text or "").split()))
+    for heading, some in (("The oldest of the earlier posts", first.earlier), ("The story's posts", posts)):
+        if some:
+            show(f"\n{heading}:")
+        for post in some:
+            show(f"\n{post.when}  {post.author}  {post.kind or 'post'} {post.post}")
+            show("  " + " ".join((post.text or "").split()))
     if len(posts) < story.posts:
         show(f"\nThese are the first {len(posts):,} of {story.posts:,} posts. --limit 0 shows all.")

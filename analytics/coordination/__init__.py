@@ -20,6 +20,7 @@ from cypher.output.progress import step
 from cypher.period import Period, duration
 from cypher.project.files import writing
 from cypher.results import ledger, numbering
+from cypher.results.coverage import counted
 from cypher.results.groups import Account, Group
 from cypher.results.rings import ACTION_KINDS, Habits, KindTotals, Ring, Rings, RingSettings
 
@@ -131,12 +132,18 @@ def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, meetings: pd.Data
 
 
 def _verdict(found: search.Found, rings: int, windows: list[int]) -> str:
-    if not found.tested_kinds:
-        return f"Coordination can't be tested on this data. {COLLECT}"
     caveats = ""
+    if found.too_coarse:
+        caveats = (
+            f" The timing of {counted(found.too_coarse, 'post')} was not tested: "
+            f"a bare date or a rounded time can't show what happened within {duration(windows[0])}."
+        )
+    if not found.tested_kinds:
+        return f"Coordination can't be tested on this data.{caveats} {COLLECT}"
     if untested := [kind for kind in ACTION_KINDS if kind not in found.tested_kinds]:
         caveats += f" For lack of data, these kinds can't be tested: {', '.join(untested)}."
-    if too_wide := [duration(window) for window in windows if window not in found.tested_windows]:
+    too_wide = [duration(window) for window in windows if window not in found.tested_windows]
+    if too_wide and (found.tested_windows or not found.too_coarse):
         caveats += f" The posts span too little time for a window of {' or '.join(too_wide)}."
     if not rings:
         return (

@@ -9,7 +9,9 @@ import pandas as pd
 
 from analytics.coordination import chance, overlap, rhythm
 from analytics.coordination.search import Found
-from cypher.period import duration
+from cypher.period import at_most, duration
+from cypher.precision import precision_of, stated
+from cypher.results.coverage import iso
 from cypher.results.groups import Account
 from cypher.results.rings import Lead, by_chance, wording
 
@@ -40,14 +42,14 @@ def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Namin
             continue
         listed[burst.posts] = True
         seen.add((burst.kind, burst.name))
-        start = pd.Timestamp(times[0], unit="s")
+        precision = precision_of(times.tolist())
         yield Lead(
             type="burst",
             kind=burst.kind,
             size=len(some),
             accounts=named(accounts[:ACCOUNTS_NAMED]),
             what=f"{len(some):,} accounts {wording(burst.kind).action.lower()} within "
-            f"{duration(max(int(np.ptp(times)), 1))}, from {start:%Y-%m-%d %H:%M} UTC.",
+            f"{at_most(int(np.ptp(times)), precision)}, from {stated(iso(int(times[0])), precision)} UTC.",
             why="One burst is no pattern: most of these accounts were not found to act together again.",
             item=burst.name,
             posts=some["id"].iloc[:ACCOUNTS_NAMED].tolist(),

@@ -17,6 +17,8 @@ from analytics.coordination.pairing import Population
 from analytics.coordination.rates import on_the_clock, with_rates
 from analytics.snapshot.memory import release_memory
 from cypher.output.progress import Advance, no_progress
+from cypher.period import DAY
+from cypher.precision import precision_of, precisions
 
 FOR_PAIRS = 0.8  # of the error rate. Crowds, rhythm and each kind of overlap, whose signs are stronger, split the rest
 
@@ -27,6 +29,7 @@ class Found:
     bursts: list[bursts.Burst]
     tested_kinds: list[str]
     tested_windows: list[int]
+    too_coarse: int = 0  # posts whose times can't show what happened within a window
 
 
 def search(
@@ -37,10 +40,11 @@ def search(
     advance: Advance = no_progress,
 ) -> Found:
     """The chance of any false ring is at most `error_rate`. It advances by 1, and empties `actions` to save memory."""
-    times = posts["time"].to_numpy()
-    span = int(np.ptp(times)) if len(posts) else 0
+    is_fine = _fine_enough(posts, min(windows))
+    times = posts["time"].to_numpy()[is_fine]
+    span = int(np.ptp(times)) if len(times) else 0
     share = error_rate * (1 - FOR_PAIRS) / (2 + len(overlap.KINDS))
-    shared, pools = _divided(actions, posts["collected"].to_numpy())
+    shared, pools = _divided(actions, posts["collected"].to_numpy(), is_fine)
     # In a collection of a few minutes, everything happens at once.
     usable = [window for window in windows if span >= 10 * chance.FEWEST_OCCASIONS * window]
     rated = {(kind, window): with_rates(acts, window, times) for window in usable for kind, acts in shared.items()}
@@ -67,7 +71,7 @@ def search(
     overlaps = list(_overlaps(pools, population, share))
     release_memory()
     advance(0.2)
-    starts = rhythm.sitting_starts(posts)
+    starts = rhythm.sitting_starts(posts[["account", "time"]].assign(collected=posts["collected"] & is_fine))
     if pairs := rhythm.testable_pairs(starts):
         outcomes += rhythm.compare(starts, causes, population, share / pairs)
         tested.append("rhythm")
@@ -76,17 +80,30 @@ def search(
         tested.append("overlap")
     advance(0.2)
     outcome = _counted_once(Outcome.merged(outcomes).settled(len(population.crowd)))
-    return Found(outcome, sudden, tested, usable)
+    return Found(outcome, sudden, tested, usable, len(posts) - len(times))
+
+
+def _fine_enough(posts: pd.DataFrame, window: int) -> np.ndarray:
+    """Which posts' times can show what happened within `window`. Posts with the same bare date would all meet.
+
+    An account that posts only on the hour is tested all the same, since a ring of schedulers looks just so.
+    """
+    times = posts["time"].to_numpy()
+    if precision_of(np.flatnonzero(np.bincount(times % DAY)).tolist()) > window:
+        return np.zeros(len(posts), bool)
+    return precisions(posts["account"].to_numpy(), times) < DAY
 
 
 def _divided(
-    actions: dict[str, pd.DataFrame], collected: np.ndarray
+    actions: dict[str, pd.DataFrame], collected: np.ndarray, is_fine: np.ndarray
 ) -> tuple[dict[str, pd.DataFrame], list[pd.DataFrame]]:
     """What the tests of timing need, by kind, and what those of overlap need."""
     shared, pools = {}, []
     for kind in list(actions):
         acts = actions.pop(kind)
-        shared[kind] = acts.drop(columns=["source", "offered"], errors="ignore")[acts["item"].duplicated(keep=False)]
+        timed = is_fine[acts["post"]]
+        in_common = timed & acts["item"].where(timed, -1).duplicated(keep=False)
+        shared[kind] = acts.drop(columns=["source", "offered"], errors="ignore")[in_common]
         if kind in overlap.KINDS:
             # Posts that are known only because others shared them are no fair sample of what their authors share.
             pools.append(acts.drop(columns=["author", "origin"], errors="ignore")[collected[acts["post"]]])

@@ -9,6 +9,7 @@ import pandas as pd
 from analytics.coordination.actions import dated_posts
 from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.memory import release_memory
+from analytics.snapshot.originals import originals
 from analytics.stories import describing, joining, things
 from analytics.stories.reading import Choice, Reader, members_file
 from cypher.graph import Graph, batches
@@ -50,7 +51,7 @@ def make_stories(graph: Graph) -> Stories:
 
 def stories_in(snapshot: Snapshot) -> tuple[Stories, pd.DataFrame, list[list[str]]]:
     """The stories, the table of their posts, and for each the posts whose counts on the platform are its own."""
-    posts = things.Posts(dated_posts(snapshot))
+    posts = things.Posts(dated_posts(snapshot), originals(snapshot))
     with step("Finding stories", 1) as advance:
         bundles = joining.bundles(posts, things.things_in(snapshot, posts, advance)) if len(posts) else []
         release_memory()

@@ -27,7 +27,7 @@ class Burst:
     term: int
     rows: np.ndarray  # its posts, in order
     surprise: float
-    used_before: bool
+    before: np.ndarray  # the earlier posts with the term
 
 
 def bursts(uses: Uses, accounts: np.ndarray, written: np.ndarray, most: int) -> list[Burst]:
@@ -55,7 +55,7 @@ def bursts(uses: Uses, accounts: np.ndarray, written: np.ndarray, most: int) -> 
     for at, (term, surprise, start, end) in enumerate(found.itertuples()):
         every = rows[starts[at] : starts[at + 1]]
         some = every[_exact_span(np.searchsorted(written, every) * PERIODS / len(written), start, end)]
-        result.append(Burst(term, some, surprise, used_before=bool(every[0] < some[0])))
+        result.append(Burst(term, some, surprise, before=every[every < some[0]]))
     return result
 
 

@@ -13,7 +13,7 @@ from analytics.stories.describing import iso
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
 from cypher.labels import tasks
-from cypher.period import Period
+from cypher.period import DAY, Period
 from cypher.project import Project
 from cypher.results import ledger
 from cypher.results.rings import Rings
@@ -81,8 +81,10 @@ class Reader:
         found = []
         for story in stories:
             rank, since_first = story.rank, times[story.rank] - times[story.rank][0]
-            step = next((each for each in _STEPS if since_first[-1] < each * BARS), int(since_first[-1]) // BARS + 1)
+            fitting = (each for each in _STEPS if each >= story.precision and since_first[-1] < each * BARS)
+            step = next(fitting, (int(since_first[-1]) // (BARS * DAY) + 1) * DAY)
             spread = Spread(
+                start=iso(times[rank][0]),
                 timeline=np.bincount(since_first // step).tolist(),
                 step=step,
                 clusters=clusters.get(rank, [])[:CLUSTERS],

@@ -1,6 +1,6 @@
 """Finds the things that several accounts passed on: posts, wordings, links, items, hashtags and phrases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from analytics.snapshot import Snapshot
 from analytics.snapshot.memory import release_memory
 from analytics.stories.bursts import Burst, bursts, distinct
 from cypher.output.progress import Advance, share_of
+from cypher.precision import precisions
 
 FEWEST_ACCOUNTS = 3
 FEWEST_IN_A_BURST = 5
@@ -29,13 +30,17 @@ class Thing:
     rows: np.ndarray  # its posts, oldest first
     accounts: int
     surprise: float = 0  # of a hashtag or phrase
-    used_before: bool = False
+    before: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the posts with it before its burst
 
 
 class Posts:
     """The rows of `dated_posts`, and which of them answers which."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
+    def __init__(self, table: pd.DataFrame, originals: dict[str, str]) -> None:
+        """`originals` has the post that each stub stands for, where retweets carry only its words."""
+        self.is_matched = table["target"].isin(list(originals)).to_numpy(bool)
+        if originals:
+            table.loc[self.is_matched, "target"] = table["target"][self.is_matched].map(originals)
         self.table = table
         self.accounts, self.times = table["account"].to_numpy(), table["time"].to_numpy()
         self.is_retweet = (table["kind"] == "retweet").to_numpy(bool)
@@ -52,6 +57,10 @@ class Posts:
 
     def with_retweets(self, rows: np.ndarray) -> np.ndarray:
         return distinct(np.concatenate([rows, self._retweets[rows].indices]))
+
+    @cached_property
+    def precisions(self) -> np.ndarray:
+        return precisions(self.accounts, self.times)
 
     @cached_property
     def _retweets(self) -> sparse.csr_array:
@@ -158,5 +167,5 @@ def _taken_up(posts: Posts, kind: str, names: list[str], found: list[Burst]) -> 
     for name, burst in zip(names, found, strict=True):
         if posts.count_accounts(burst.rows) >= FEWEST_IN_A_BURST:
             rows = posts.with_retweets(burst.rows)
-            things.append(Thing(kind, name, rows, posts.count_accounts(rows), burst.surprise, burst.used_before))
+            things.append(Thing(kind, name, rows, posts.count_accounts(rows), burst.surprise, burst.before))
     return things

@@ -3,11 +3,21 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from cypher.precision import stated
+from cypher.results.coverage import counted
 from cypher.results.groups import Account
 from cypher.results.records import Result
 
 # The more exact a kind, the earlier.
 STORY_KINDS = ("post", "wording", "link", "item", "hashtag", "phrase")
+# For each kind, the words for `Uptake.wrote` and `Uptake.retweeted`.
+_DID = {
+    "post": ("wrote it", "retweeted it"),
+    "wording": ("wrote it or a near copy", "retweeted their posts"),
+    **dict.fromkeys(("link", "item"), ("posted it", "retweeted a post with it")),
+    **dict.fromkeys(("hashtag", "phrase"), ("wrote it in this burst", "retweeted their posts")),
+}
+NAMED = 3  # of the accounts that tie for a story's first post, in a sentence
 
 
 @dataclass(frozen=True)
@@ -32,13 +42,48 @@ class Post:
     def author(self) -> str:
         return str(Account(self.account, self.screen_name)) if self.account else "an unknown account"
 
+    @property
+    def when(self) -> str:
+        return stated(self.time) if self.time else "an unknown date"
+
 
 @dataclass(frozen=True)
 class First(Post):
-    """A story's first post in the collection."""
+    """The first post in the collection with what a story's title quotes, or one of those that tie for it."""
 
     at_edge: bool = False  # collecting had only just begun, or begun again
     caveat: str | None = None  # why the story may have started elsewhere
+    precision: int | None = None  # of its time, in seconds
+    accounts: int = 1  # whose posts may be the first, since their times can't be told apart
+    tied: list[Post] = field(default_factory=list)  # some of the other accounts' posts
+    earlier: list[Post] = field(default_factory=list)  # the oldest of the earlier posts that `caveat` counts
+
+    @property
+    def when(self) -> str:
+        return stated(self.time, self.precision) if self.time else super().when
+
+    @property
+    def who(self) -> str:
+        """It names no single account where several tie."""
+        return self.author if self.accounts == 1 else f"one of {self.accounts:,} accounts"
+
+    @property
+    def who_in_full(self) -> str:
+        if self.accounts == 1:
+            return self.author
+        names = [post.author for post in (self, *self.tied)][:NAMED]
+        more = f" and {self.accounts - NAMED:,} more" if self.accounts > NAMED else ""
+        return f"{self.who} ({', '.join(names)}{more})"
+
+
+@dataclass(frozen=True)
+class Uptake:
+    """How a story's accounts took up what its title quotes. Each counts once, under the first of these that fits."""
+
+    wrote: int
+    retweeted: int
+    answered: int  # replied to the post, or quoted it
+    related: int  # have only another of the story's parts
 
 
 @dataclass(frozen=True)
@@ -56,12 +101,17 @@ class Reached:
     accounts: int
     first: str
 
+    @property
+    def when(self) -> str:
+        return stated(self.first)
+
 
 @dataclass(frozen=True)
 class Spread:
     """Where a story went. Other results change without it, so it is worked out whenever a story is read."""
 
-    timeline: list[int]  # posts in each `step`, from the first post on
+    start: str  # the time of its oldest post
+    timeline: list[int]  # posts in each `step`, from `start` on
     step: int  # seconds
     clusters: list[Reached]  # most accounts first
     sides: dict[str, list[Reached]]  # by task
@@ -83,9 +133,49 @@ class Story:
     parts: list[Part]  # the leading one first
     amplifiers: list[Amplifier]
     platform_counts: dict[str, int] = field(default_factory=dict)
+    uptake: Uptake | None = None  # a record of format 2 has none
+    precision: int = 1  # the coarsest of its posts' times, in seconds
     # These are not stored.
     matching_accounts: int | None = None  # those in the period, cluster or side that was asked for
     spread: Spread | None = None
+
+    @property
+    def span(self) -> str:
+        start = self.spread.start if self.spread else self.first.time or self.last
+        return f"{stated(start, self.precision)} to {stated(self.last, self.precision)}"
+
+    @property
+    def wrote(self) -> int | None:
+        return self.uptake.wrote if self.uptake else None
+
+    @property
+    def breakdown(self) -> str:
+        """What its accounts did, in counts that add up to `accounts`."""
+        if not self.uptake:
+            return ""
+        wrote, retweeted = _DID[self.kind]
+        counts = {
+            wrote: self.uptake.wrote,
+            retweeted: self.uptake.retweeted,
+            "replied to it or quoted it": self.uptake.answered,
+            "shared only related words or links": self.uptake.related,
+        }
+        return ", ".join(f"{count:,} {did}" for did, count in counts.items() if count)
+
+    @property
+    def who_started(self) -> str:
+        first = self.first
+        answer = f"The first post with “{self.title}” here is by"
+        if self.kind in ("hashtag", "phrase"):
+            answer = f"The burst of “{self.title}” begins with"
+        elif self.kind == "post" and first.post == self.parts[0].name:
+            return f"“{self.title}” was posted by {first.author}, on {first.when} UTC."
+        elif self.kind == "post":
+            answer = f"The first retweet, reply or quote of “{self.title}” here is by"
+        answer += f" {first.who_in_full}, on {first.when} UTC."
+        if first.earlier and (post := first.earlier[0]).time != first.time:
+            answer += f" Before it comes a {post.kind or 'post'} by {post.author}, on {post.when} UTC."
+        return f"This collection can't tell. {answer}" if first.caveat else answer
 
     @property
     def links(self) -> list[str]:
@@ -111,16 +201,27 @@ class Stories(Result):
     stories: list[Story]  # most accounts first
 
     @property
+    def out_of_date(self) -> bool:
+        """Stories that were stored without their uptake may name one of several accounts as the first."""
+        return super().out_of_date or not all(story.uptake for story in self.stories)
+
+    @property
+    def causes(self) -> str:
+        return super().causes or "method"
+
+    @property
     def headline(self) -> str:
         if not self.posts:
             return "No post has a time, so what spread can't be told."
         if not self.stories:
-            return f"Nothing spread among the {self.posts:,} dated posts: no post, link or wording reached 3 accounts."
+            return "Nothing spread among the dated posts: no post, link or wording reached 3 accounts."
         top = self.stories[0]
-        sentence = f"What spread furthest was the {top.kind} “{top.title}”, among {top.accounts:,} accounts."
-        copied = next((story for story in self.stories if story.kind == "wording"), top)
+        sentence = f"The largest story, with {counted(top.accounts, 'account')}, is the {top.kind} “{top.title}”"
+        sentence += f": {top.breakdown}." if top.uptake else "."
+        wordings = [story for story in self.stories if story.kind == "wording" and story.wrote]
+        copied = max(wordings, key=lambda story: story.wrote or 0, default=top)
         if copied is not top:
-            sentence += f" The leading copied text, among {copied.accounts:,}, was “{copied.title}”."
+            sentence += f" The most copied text is “{copied.title}”: {copied.wrote:,} accounts {_DID['wording'][0]}."
         return sentence
 
     @property

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from analytics.explore.palette import COLOURS
 from analytics.stories.reading import Choice, Reader
 from cypher.period import duration
-from cypher.results.stories import STORY_KINDS, Post, Reached, Spread, Story
+from cypher.results.stories import NAMED, STORY_KINDS, First, Post, Reached, Spread, Story
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 
@@ -46,7 +46,7 @@ def show(context: Context) -> None:
     skip = parts.paged_table(len(found), LISTED, "stories", lambda: _download(found))
     with place:
         markup.show(_table(found[skip : skip + LISTED], "Matching")) if found else markup.notice("No story matches.")
-    markup.remark(record.limit, "A * marks a story that there is reason to think began earlier.")
+    markup.remark(record.limit, "A * marks a story whose start is in doubt. Open it to see why.")
 
 
 def pushed_by(context: Context, key: str, value: str | int) -> None:
@@ -77,10 +77,13 @@ def _form(context: Context) -> Choice:
 
 
 def _download(stories: list[Story]) -> downloads.Table:
-    first = ("post", "account", "screen_name", "time", "caveat")
-    rows = (vars(story) | {f"first_{name}": getattr(story.first, name) for name in first} for story in stories)
+    first = ("post", "account", "screen_name", "time", "caveat", "accounts")
+    rows = (
+        vars(story) | {f"first_{name}": getattr(story.first, name) for name in first} | {"wrote": story.wrote}
+        for story in stories
+    )
     return downloads.of_records(
-        rows, ["id", "kind", "title", "accounts", "posts", *(f"first_{name}" for name in first)]
+        rows, ["id", "kind", "title", "accounts", "posts", *(f"first_{name}" for name in first), "wrote"]
     )
 
 
@@ -98,12 +101,13 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
             **({matching: story.matching_accounts} if matching else {}),
             "Accounts": story.accounts,
             "": markup.bar(story.accounts / most),
+            "Wrote it": story.wrote,
             "Posts": story.posts,
             "Likes": story.platform_counts.get("likes"),
             "First here (UTC)": markup.joined(
                 [
-                    markup.account(vars(story.first), "account"),
-                    markup.block("quiet", _minute(story.first.time or "") + "*" * bool(story.first.caveat)),
+                    markup.account(vars(story.first), "account") if story.first.accounts == 1 else story.first.who,
+                    markup.block("quiet", _unbroken(story.first.when[:16]) + "*" * bool(story.first.caveat)),
                 ]
             ),
         }
@@ -117,8 +121,8 @@ def _companions(story: Story) -> list[str]:
     return [name[:40] for name in (*sites, *story.terms) if name not in story.title.casefold()][:3]
 
 
-def _minute(time: str) -> str:
-    return f"{time[:10]}\u00a0{time[11:16]}".replace("-", "\u2011")  # so that it stays on one line
+def _unbroken(time: str) -> str:
+    return time.replace(" ", "\u00a0").replace("-", "\u2011")  # so that it stays on one line
 
 
 def _post(post: Post) -> dict[str, Any]:
@@ -136,6 +140,7 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         shares = {"From rings": spread.from_rings, "From accounts with signs": spread.from_signs}
         facts = {
             "In the collection": f"{story.accounts:,} accounts, {story.posts:,} posts ({story.retweets:,} retweets)",
+            "Of the accounts": story.breakdown,
             "On the platform": story.platform_summary,
             "Links": markup.tags(markup.link(link, "posts", link=link) for link in story.links),
             "Terms": markup.tags(story.terms),
@@ -144,9 +149,7 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         with left:
             markup.show(markup.facts(facts))
         with right:
-            markup.show(markup.quiet("First in the collection"), markup.post(_post(story.first)))
-            if story.first.caveat:
-                markup.notice(story.first.caveat, "warning")
+            _first(story.first)
     left, right = st.columns([3, 2], gap="medium")
     with left.card("The posts", caption="Oldest first"):
         place = st.container()
@@ -159,8 +162,17 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         _reach(context, spread)
 
 
+def _first(first: First) -> None:
+    heading = "First in the collection" if first.accounts == 1 else f"First in the collection: {first.who}"
+    markup.show(markup.quiet(heading), markup.posts(map(_post, [first, *first.tied][:NAMED])))
+    if first.caveat:
+        markup.notice(first.caveat, "warning")
+    if first.earlier:
+        markup.show(markup.quiet("The oldest of the earlier posts"), markup.posts(map(_post, first.earlier)))
+
+
 def _timeline(story: Story, spread: Spread) -> None:
-    start = datetime.fromisoformat(story.first.time or "").timestamp()
+    start = datetime.fromisoformat(spread.start).timestamp()
     bars = [[(start + (at + 0.5) * spread.step) * 1000, count] for at, count in enumerate(spread.timeline)]
     option = {
         "useUTC": True,
@@ -185,7 +197,7 @@ def _amplifiers(story: Story) -> None:
 
 def _reach(context: Context, spread: Spread) -> None:
     def row(name: Markup, reached: Reached) -> dict[str, Any]:
-        return {"": name, "Accounts": reached.accounts, "From (UTC)": _minute(reached.first)}
+        return {"": name, "Accounts": reached.accounts, "From (UTC)": _unbroken(reached.when[:16])}
 
     if spread.clusters:
         with st.card("Clusters that it reached", height="content"):

@@ -12,13 +12,14 @@ import analytics
 from analytics.refresh import refresh
 from analytics.snapshot import Snapshot
 from analytics.stories import find_stories, listed_stories, stories_in
-from analytics.stories.describing import AT_EDGE, NO_ORIGINAL, USED_BEFORE
+from analytics.stories.describing import AT_EDGE, MATCHED
 from analytics.stories.phrases import phrase_in
 from analytics.stories.reading import members_file
 from cypher.project import state
+from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Settings
-from cypher.results.stories import Stories
+from cypher.results.stories import Stories, Uptake
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, tweet, write_lines
@@ -65,6 +66,7 @@ def test_a_headline_with_its_link_and_retweets_is_one_story(tmp_path):
     (story,) = found_in(tmp_path, copies + retweets + comments + chatter())
     assert (story.kind, story.title, story.links) == ("wording", HEADLINE, [LINK])
     assert (story.accounts, story.posts, story.retweets) == (17, 17, 4)
+    assert story.uptake == Uptake(wrote=12, retweeted=4, answered=0, related=1)
     assert (story.first.post, story.first.account, story.first.caveat) == ("p0", "a0", None)
     assert (story.amplifiers[0].id, story.amplifiers[0].drew) == ("a3", 4)
 
@@ -81,7 +83,8 @@ def test_a_burst_begins_with_its_own_first_post_and_not_a_stray_use(tmp_path):
     ]
     (story,) = found_in(tmp_path, [*burst, (99, 5 * DAY, "a book on the great tarn flood"), *chatter()])
     assert (story.kind, story.title, story.accounts) == ("phrase", "the Great Tarn Flood", 30)
-    assert (story.first.post, story.first.caveat) == ("p0", USED_BEFORE)
+    assert (story.first.post, [post.post for post in story.first.earlier]) == ("p0", ["p30"])
+    assert story.who_started.startswith("This collection can't tell") and "@a99" in story.who_started
     assert "#tarn" in story.terms
 
 
@@ -97,8 +100,68 @@ def test_copied_replies_are_not_buried_in_the_missing_post_that_they_answer(tmp_
     draw = random.Random(2)
     replies = [(n, DAY + n, HEADLINE if n >= 37 else nonsense(draw), "reply", "gone") for n in range(40)]
     post, wording = found_in(tmp_path, replies + chatter())
-    assert (post.kind, post.accounts, post.first.caveat) == ("post", 40, NO_ORIGINAL)
+    assert (post.kind, post.uptake) == ("post", Uptake(0, 0, 40, 0))
+    assert post.first.caveat == "It is a reply to a post that was not collected."
     assert (wording.kind, wording.accounts) == ("wording", 3)
+
+
+@pytest.mark.parametrize(("unit", "when"), [(DAY, "1970-01-06"), (60, "1970-01-06 00:00"), (1, "1970-01-06 00:00:00")])
+def test_accounts_whose_times_tie_share_the_first_place(tmp_path, unit, when):
+    copies = [(n, 5 * DAY + (n >= 10) * (DAY + 61), HEADLINE) for n in range(14)]
+    others = [(account, time + 7 * account, text) for account, time, text in chatter()]
+    (story,) = found_in(tmp_path, [(account, time // unit * unit, text) for account, time, text in copies + others])
+    first = story.first
+    assert (first.accounts, first.who, first.when, first.precision) == (10, "one of 10 accounts", when, unit)
+    assert {post.account for post in (first, *first.tied)} == {f"a{n}" for n in range(10)}
+    assert story.who_started.startswith("This collection can't tell") and not first.at_edge
+
+
+def test_a_bare_date_ties_with_that_days_exact_times_but_a_post_precedes_its_retweets(tmp_path):
+    dated = [(500 + n, n * DAY, f"d{n}") for n in range(9)]
+    copies = [(1, 5 * DAY, HEADLINE), (2, 5 * DAY + 7777, HEADLINE), (3, 6 * DAY + 1, HEADLINE)]
+    retweets = [(n, 7 * DAY, "", "retweet", "p7") for n in range(10, 14)]
+    exact = [(account, time + 1, text) for account, time, text in chatter()]
+    post, wording = found_in(tmp_path, [*copies, *retweets, (20, 7 * DAY, "news"), *dated, *exact])
+    assert (wording.first.accounts, wording.first.when) == (2, "1970-01-06")
+    assert (post.first.post, post.first.accounts, post.first.caveat) == ("p7", 1, None)
+
+
+def test_a_phrase_counts_only_the_accounts_that_wrote_all_of_it(tmp_path):
+    draw = random.Random(1)
+    said = ["Great Tarn flood!" if n % 2 else "tarn flood" for n in range(16)]
+    burst = [(n, 6 * DAY + 1 + 61 * n, f"{nonsense(draw)} {words} {nonsense(draw)}") for n, words in enumerate(said)]
+    (story,) = found_in(tmp_path, burst + chatter())
+    assert (story.title, story.uptake, story.first.post) == ("Great Tarn flood", Uptake(8, 0, 0, 8), "p1")
+    assert [post.post for post in story.first.earlier] == ["p0"]
+
+
+def test_retweets_are_not_copies(tmp_path):
+    other = "Ferry fares will double from next spring, says the council"
+    retweeted = [(n, DAY + n, HEADLINE) for n in range(3)]
+    retweets = [(10 + n, DAY + 10 + n, "", "retweet", f"p{n % 3}") for n in range(30)]
+    copied = [(50 + n, 2 * DAY + n, other) for n in range(6)]
+    stories = found_in(tmp_path, retweeted + retweets + copied + chatter())
+    assert [(story.accounts, story.wrote) for story in stories] == [(33, 3), (6, 6)]
+    assert f"“{other}”: 6 accounts" in Stories(1, stories).headline
+
+
+def test_a_retweet_of_a_missing_post_shows_that_a_copied_text_is_older(tmp_path):
+    copies = [(n, 2 * DAY + n, HEADLINE) for n in range(3)]
+    (story,) = found_in(tmp_path, [*copies, (9, DAY, f"{HEADLINE} {LINK}", "retweet", "gone"), *chatter()])
+    assert [(post.post, post.kind) for post in story.first.earlier] == [("p3", "retweet")]
+
+
+@pytest.mark.parametrize(
+    ("written", "matched"),
+    [([(1, DAY)], True), ([(1, DAY), (2, 3 * DAY)], True), ([(1, 3 * DAY)], False), ([(1, DAY), (2, DAY + 9)], False)],
+)
+def test_retweets_that_carry_only_words_find_their_one_possible_original(tmp_path, written, matched):
+    text = f"{HEADLINE}  and {HEADLINE} {LINK}"
+    retweets = [(10 + n, 2 * DAY + n, text[:125] + "…", "retweet", "stub:text:1") for n in range(14)]
+    (story,) = found_in(tmp_path, [*((*post, text) for post in written), *retweets, *chatter()])
+    assert story.title.startswith(HEADLINE)
+    assert (story.first.post == "p0", story.first.caveat == MATCHED) == (matched, matched)
+    assert story.uptake == Uptake(int(matched), 14, 0, 0)
 
 
 def test_retweets_without_any_text_are_enough(tmp_path):
@@ -123,14 +186,21 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
         return json.loads(command("analytics", "stories", *options, "--json", "--project", graph.project.path).stdout)
 
     assert find_stories(graph)["stories"] == []
-    hostile = "<script>alert(1)</script> four more words here"
+    hostile = "<script>alert(1)</script> four more words here #alarm"
     copies = [tweet(n, n, f"{HEADLINE} {LINK}", day=10 - n, favorite_count=n) for n in range(1, 6)]
     others = [tweet(10 + n, n, hostile, day=20) for n in (4, 5, 6)]
     loader.load(graph.project, [write_lines(tmp_path / "posts", copies + others)])
     headline, other = stories()["stories"]
     assert (headline["kind"], headline["accounts"], headline["platform_counts"]) == ("wording", 5, {"likes": 15})
     assert [headline["first"][key] for key in ("account", "post", "time")] == ["5", "5", "2024-01-05T12:00:00Z"]
+    assert headline["uptake"] == {"wrote": 5, "retweeted": 0, "answered": 0, "related": 0}
+    assert "one of 3 accounts" in command("analytics", "stories", other["id"], "--project", graph.project.path).stdout
     assert [post["post"] for post in stories(headline["id"])["posts"]] == list("54321")
+
+    firsts = analyst.run(graph, "link_first", {"link": LINK}).rows
+    assert [(row["id"], row["tied"], row["known_to"]) for row in firsts] == [(id, 1, "hour") for id in "54321"]
+    firsts = analyst.run(graph, "hashtag_first", {"hashtag": "alarm", "limit": 1}).rows
+    assert [row["tied"] for row in firsts] == [3]
 
     graph.replace_on_users(["cluster"], {"4": [1], "5": [1], "6": [1], "1": [2]})
     chosen = stories("--cluster", 1)["stories"]

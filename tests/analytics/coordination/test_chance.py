@@ -35,6 +35,13 @@ def significant(*arguments, **options):
     return searched(*arguments, **options)[0].outcome
 
 
+def test_posts_with_the_same_bare_date_do_not_meet():
+    rows = ring(range(600, 606), range(8), np.random.default_rng(0))
+    assert len(significant(rows).pairs) == 15
+    found, _ = searched([(account, item, time // DAY * DAY, -1, -1) for account, item, time, *_ in rows])
+    assert (len(found.outcome.pairs), found.bursts, found.too_coarse) == (0, [], 48)
+
+
 def ring(members, items, random, seconds=30):
     starts = {item: random.integers(0, 29 * DAY) for item in items}
     delays = {item: random.integers(600, DAY) for item in items}
