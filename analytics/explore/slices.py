@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cypher.results.coverage import DAY, MINUTE, STEPS, Bars, Slice, iso
+from cypher.period import DAY, MINUTE
+from cypher.precision import precision_of
+from cypher.results.coverage import STEPS, Bars, Slice, iso
 
 NEARBY = 20  # posts, which set the pace on one side of a silence
 MISSED = 200  # a silence is a break if that pace would have filled it with so many posts
@@ -25,6 +27,9 @@ def split(minutes: np.ndarray, posts: np.ndarray) -> list[slice]:
     usual = np.quantile(np.maximum(before, after), 0.5, weights=posts, method="inverted_cdf")
     taken = np.where(silence * MINUTE >= DAY, np.minimum(taken, usual), taken)
     starts = np.flatnonzero(np.r_[True, silence * min(NEARBY, upto[-1]) >= MISSED * taken])
+    # A time that is only a date or an hour stands for all of it, so the step to the next one is no break.
+    known_to = [_precision(run) // MINUTE for run in np.split(minutes, starts[1:])[:-1]]
+    starts = starts[np.r_[True, silence[starts[1:] - 1] >= known_to]]
     sizes, ends = np.add.reduceat(posts, starts), np.r_[starts[1:], len(minutes)]
     stray = sizes < NEARBY
     kept = ~stray | (sizes[stray].sum() > MOST_STRAY * upto[-1])
@@ -33,7 +38,11 @@ def split(minutes: np.ndarray, posts: np.ndarray) -> list[slice]:
 
 def describe(minutes: np.ndarray, posts: np.ndarray) -> Slice:
     first, last = int(minutes[0]) * MINUTE, int(minutes[-1]) * MINUTE
-    return Slice(iso(first), iso(last), last - first + MINUTE, int(posts.sum()))
+    return Slice(iso(first), iso(last), last - first + _precision(minutes), int(posts.sum()))
+
+
+def _precision(minutes: np.ndarray) -> int:
+    return precision_of(np.unique(minutes * MINUTE % DAY).tolist())
 
 
 def bars(minutes: np.ndarray, posts: np.ndarray, runs: list[slice]) -> list[Bars]:
@@ -41,8 +50,11 @@ def bars(minutes: np.ndarray, posts: np.ndarray, runs: list[slice]) -> list[Bars
     parts = [(minutes[run] * MINUTE, posts[run]) for run in runs]
     if len(parts) > SIDE_BY_SIDE:
         parts = [(np.concatenate([times for times, _ in parts]), np.concatenate([counts for _, counts in parts]))]
+    coarsest = max((_precision(minutes[run]) for run in runs), default=MINUTE)
     fitting = (
-        step for step in STEPS if sum(times[-1] // step - times[0] // step + 1 for times, _ in parts) <= MOST_BARS
+        step
+        for step in STEPS
+        if step >= coarsest and sum(times[-1] // step - times[0] // step + 1 for times, _ in parts) <= MOST_BARS
     )
     step = next(fitting, max(STEPS))
     return [

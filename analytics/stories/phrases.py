@@ -1,5 +1,6 @@
 """Grows a pair of words into the phrase that people wrote."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +12,7 @@ SHARED_BY = 0.35  # a phrase grows by a word that this share of its posts have t
 LEAST_LEFT = 0.2  # while this share of the pair's posts have all of it
 MOST_WORDS = 8
 _PUNCTUATION = " .,:;!?\"'()[]“”‘’…-–—"
+_OPEN_BRACKETS = re.compile(r"^[^( ]*\)|\([^) ]*$")  # a word at either end whose other bracket was stripped
 
 
 def phrase_in(texts: Sequence[str], pair: str) -> str | None:
@@ -45,7 +47,7 @@ def phrase_in(texts: Sequence[str], pair: str) -> str | None:
         " ".join(chunks[at][placed[at][start][1] : placed[at][start + len(phrase) - 1][1] + 1]).strip(_PUNCTUATION)
         for at, start in found.items()
     )
-    return spellings.most_common(1)[0][0]
+    return _OPEN_BRACKETS.sub("", spellings.most_common(1)[0][0]).strip(_PUNCTUATION)
 
 
 def _find(words: list[str], pair: list[str]) -> int | None:

@@ -50,7 +50,7 @@ def chatter(count=2000):
     """Ten days of unrelated posts, many with the same hashtag and the same opening."""
     draw = random.Random(0)
     return [
-        (draw.randrange(400), at * 10 * DAY // count, f"{'good morning #town' * (at % 3 == 0)} {nonsense(draw)}")
+        (draw.randrange(400), at * 10 * DAY // count + 1, f"{'good morning #town' * (at % 3 == 0)} {nonsense(draw)}")
         for at in range(count)
     ]
 
@@ -60,7 +60,7 @@ def nonsense(draw):
 
 
 def test_a_headline_with_its_link_and_retweets_is_one_story(tmp_path):
-    copies = [(n, 5 * DAY + n, f"{HEADLINE} {LINK}" + " wow" * (n % 2)) for n in range(12)]
+    copies = [(n, 5 * DAY + 1 + n, f"{HEADLINE} {LINK}" + " wow" * (n % 2)) for n in range(12)]
     retweets = [(20 + n, 5 * DAY + 100 + n, "", "retweet", "p3") for n in range(4)]
     comments = [(30, 5 * DAY + 200, f"so that is why I was late {LINK}")]
     (story,) = found_in(tmp_path, copies + retweets + comments + chatter())
@@ -98,16 +98,16 @@ def test_a_story_under_way_when_collecting_began_or_resumed_says_so(tmp_path, st
 
 def test_copied_replies_are_not_buried_in_the_missing_post_that_they_answer(tmp_path):
     draw = random.Random(2)
-    replies = [(n, DAY + n, HEADLINE if n >= 37 else nonsense(draw), "reply", "gone") for n in range(40)]
+    replies = [(n, DAY + 1 + n, HEADLINE if n >= 37 else nonsense(draw), "reply", "gone") for n in range(40)]
     post, wording = found_in(tmp_path, replies + chatter())
     assert (post.kind, post.uptake) == ("post", Uptake(0, 0, 40, 0))
     assert post.first.caveat == "It is a reply to a post that was not collected."
     assert (wording.kind, wording.accounts) == ("wording", 3)
 
 
-@pytest.mark.parametrize(("unit", "when"), [(DAY, "1970-01-06"), (60, "1970-01-06 00:00"), (1, "1970-01-06 00:00:00")])
+@pytest.mark.parametrize(("unit", "when"), [(DAY, "1970-01-06"), (60, "1970-01-06 00:16"), (1, "1970-01-06 00:16:40")])
 def test_accounts_whose_times_tie_share_the_first_place(tmp_path, unit, when):
-    copies = [(n, 5 * DAY + (n >= 10) * (DAY + 61), HEADLINE) for n in range(14)]
+    copies = [(n, 5 * DAY + 1000 + (n >= 10) * (DAY + 61), HEADLINE) for n in range(14)]
     others = [(account, time + 7 * account, text) for account, time, text in chatter()]
     (story,) = found_in(tmp_path, [(account, time // unit * unit, text) for account, time, text in copies + others])
     first = story.first
@@ -120,8 +120,7 @@ def test_a_bare_date_ties_with_that_days_exact_times_but_a_post_precedes_its_ret
     dated = [(500 + n, n * DAY, f"d{n}") for n in range(9)]
     copies = [(1, 5 * DAY, HEADLINE), (2, 5 * DAY + 7777, HEADLINE), (3, 6 * DAY + 1, HEADLINE)]
     retweets = [(n, 7 * DAY, "", "retweet", "p7") for n in range(10, 14)]
-    exact = [(account, time + 1, text) for account, time, text in chatter()]
-    post, wording = found_in(tmp_path, [*copies, *retweets, (20, 7 * DAY, "news"), *dated, *exact])
+    post, wording = found_in(tmp_path, [*copies, *retweets, (20, 7 * DAY, "news"), *dated, *chatter()])
     assert (wording.first.accounts, wording.first.when) == (2, "1970-01-06")
     assert (post.first.post, post.first.accounts, post.first.caveat) == ("p7", 1, None)
 
@@ -173,6 +172,7 @@ def test_retweets_without_any_text_are_enough(tmp_path):
     ("text", "pair", "phrase"),
     [
         ("{0} Count every vote! {0}", "every vote", "Count every vote"),
+        ("{0} (-1) Greens gain {0}", "greens gain", "Greens gain"),
         ("{0} for Biden {0} of the and", "for biden", None),
         ("{0} el debate {0} de la que los", "el debate", None),
     ],
