@@ -17,7 +17,7 @@ from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
-from cypher.period import Period, duration
+from cypher.period import Period
 from cypher.project import Project
 from cypher.results.groups import Group
 from cypher.results.rings import wording
@@ -167,12 +167,12 @@ def joint_actions(actions: Sequence[JointAction]) -> None:
         shown = [
             markup.post(
                 {key: value for key, value in vars(post).items() if key != "time"},
-                markup.strong(f"+{duration(post.gap_seconds)}" if at else "first"),
+                markup.strong(gap),
             )
-            for at, post in enumerate(posts[:POSTS_A_ROW])
+            for post, gap in zip(posts[:POSTS_A_ROW], action.gaps, strict=False)
         ]
         details = [
-            markup.when(posts[0].time),
+            f"{action.when} UTC",
             markup.counted(action.size, "post"),
             None if action.kind in ("retweet", "reply", "text", "overlap") else action.item,
         ]

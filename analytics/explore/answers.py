@@ -30,6 +30,13 @@ class Material:
     def longest(self) -> int:
         return max((each.seconds for each in self.slices), default=0)
 
+    @property
+    def has_mostly_dates(self) -> bool:
+        """Whether most of the dated posts have no time of day."""
+        return 2 * sum(each.posts for each in self.slices if each.has_only_dates) > sum(
+            each.posts for each in self.slices
+        )
+
     def with_posts(self, fewest: int) -> int:
         return sum(accounts for posts, accounts in self.accounts_by_posts.items() if posts >= fewest)
 
@@ -54,6 +61,11 @@ def _stories(found: Material) -> tuple[str, str]:
         return "no", "The posts have no words, links or retweets."
     if not found.slices:
         return "partly", "You can see what was shared, but not who was first: no post has a time."
+    if found.has_mostly_dates:
+        return (
+            "partly",
+            "You can see on which day a story began, but not who was first that day: posts have only dates.",
+        )
     longest = found.longest
     if longest < LASTING:
         return "partly", f"You can see what spread, but seldom who began it: no slice lasts over {at_most(longest)}."
@@ -75,6 +87,8 @@ def _signs(found: Material) -> tuple[str, str]:
     if not judged:
         return "no", f"Habits show only in several posts, and no account has {POSTS_FOR_SIGNS}."
     why = f"Habits can be judged for the {found.some(judged)} with {POSTS_FOR_SIGNS} or more posts."
+    if found.has_mostly_dates:
+        return "partly", f"{why} Posts have only dates, so their timing can't be judged."
     if found.longest < LASTING:
         return "partly", f"{why} No whole day is covered, so hours of rest can't be seen."
     return "yes" if judged >= ENOUGH * found.accounts else "partly", why
@@ -88,6 +102,8 @@ def _rings(found: Material) -> tuple[str, str]:
         return "no", f"In {duration(seconds)}, everything happens at about the same time."
     if judged < 2:
         return "no", f"Two accounts must act together {POSTS_FOR_A_RING} times, and no two have that many posts."
+    if found.has_mostly_dates:
+        return "partly", "Posts have only dates. What accounts shared can be compared, but not when they shared it."
     why = f"The {found.some(judged)} with {POSTS_FOR_A_RING} or more posts can be tested."
     if seconds < LASTING:
         return "partly", f"{why} Finding no ring in {duration(seconds)} says little."

@@ -24,12 +24,8 @@ def points(found: Contents, pseudonymised: bool) -> list[Point]:
     if stories := found.stories:
         listed.append(Point("What is spreading?", stories.headline, stories.limit, "stories"))
         for story in stories.stories[:1]:
-            first = story.first
-            when = f"{first.time[:10]} at {first.time[11:16]} UTC" if first.time else "an unknown date"
-            answer = f"Of the {story.posts:,} posts of “{story.title}”, the first here is by {first.author}, on {when}."
-            answer = f"This collection can't tell. {answer}" if first.caveat else answer
-            limit = first.caveat or "It may have been posted earlier, somewhere that was not collected."
-            listed.append(Point("Who started it?", answer, limit, f"story-{story.id}"))
+            limit = story.first.caveat or "It may have been posted earlier, somewhere that was not collected."
+            listed.append(Point("Who started it?", story.who_started, limit, f"story-{story.id}"))
     listed += [
         Point(f"Who takes which side ({sides.task})?", sides.headline, sides.limit, f"sides-{sides.task}")
         for sides in found.sides

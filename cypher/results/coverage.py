@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from cypher.period import DAY, HOUR, MINUTE, Period, duration
+from cypher.precision import precision_of
 
 # The lengths that a bar may have, in seconds.
 STEPS = {MINUTE: "minute", 10 * MINUTE: "10 minutes", HOUR: "hour", DAY: "day", 7 * DAY: "week", 365 * DAY: "year"}
@@ -31,7 +32,7 @@ def iso(seconds: int) -> str:
 
 @dataclass(frozen=True)
 class Slice:
-    """Time without a break in the posts. `first` and `last` are the minutes of its first and last post."""
+    """Time without a break in the posts. `first` and `last` are the minutes, or dates, of its first and last post."""
 
     first: str
     last: str
@@ -43,7 +44,13 @@ class Slice:
         return duration(self.seconds)
 
     @property
+    def has_only_dates(self) -> bool:
+        return precision_of([self.first, self.last, self.seconds]) == DAY
+
+    @property
     def when(self) -> str:
+        if self.has_only_dates:
+            return " to ".join(dict.fromkeys([_day(self.first), _day(self.last)]))
         if self.first[:10] == self.last[:10]:
             return f"{_day(self.first)}, {self.first[11:16]} to {self.last[11:16]}"
         if self.seconds < 3 * DAY:

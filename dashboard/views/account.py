@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 
 from analytics import evidence
+from analytics.evidence import apart
 from analytics.training.explanation import CONTACTS
 from cypher import labels
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, Labels
-from cypher.period import duration
 from dashboard import address, connection, downloads, explainers, markup, parts
 from dashboard.context import Context
 from dashboard.views import signs, stories
@@ -259,9 +259,7 @@ def _tie(tie: Row, addressee: Row) -> Any:
             "account": addressee["id"],
             "screen_name": addressee.get("screen_name"),
         }
-        posts.append(
-            markup.post(second, None if tie["gap_seconds"] is None else f"{duration(tie['gap_seconds'])} apart")
-        )
+        posts.append(markup.post(second, apart(tie)))
     return markup.joined(
         [
             markup.block("part", f"#{tie['item']}" if tie["relation"] == "hashtag" else tie["item"]),

@@ -75,6 +75,16 @@ def test_an_outage_is_a_break_and_many_slices_share_one_axis():
     assert (len(daily.slices), daily.seconds, [bars.posts for bars in daily.bars]) == (20, 12_000, [[300] * 20])
 
 
+@pytest.mark.parametrize("a_day", [3, 300])
+def test_bare_dates_cover_whole_days(a_day):
+    found = covered([day * DAY for day in range(20)] * a_day, {20: a_day})
+    assert found.time_covered == "20 days without a break (1 March 2024 to 20 March 2024, UTC)"
+    assert [(bars.unit, bars.posts) for bars in found.bars] == [("day", [a_day] * 20)]
+    assert {verdicts(found)[topic] for topic in ("stories", "signs", "rings")} == {"partly"}
+    weekly = covered([0, 7 * DAY] * 300)
+    assert [(each.when, each.length) for each in weekly.slices] == [(f"{day} March 2024", "1 day") for day in (1, 8)]
+
+
 def test_next_to_nothing():
     assert covered([], {1: 0}).headline == "The collection has no posts."
     assert "covers 1 minute without a break" in covered([5]).headline
