@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from analytics import evidence
-from analytics.evidence import apart
 from analytics.training.explanation import CONTACTS
 from cypher import labels
 from cypher.errors import FlocklensError, Stopped
@@ -259,7 +258,7 @@ def _tie(tie: Row, addressee: Row) -> Any:
             "account": addressee["id"],
             "screen_name": addressee.get("screen_name"),
         }
-        posts.append(markup.post(second, apart(tie)))
+        posts.append(markup.post(second, evidence.apart(tie)))
     return markup.joined(
         [
             markup.block("part", f"#{tie['item']}" if tie["relation"] == "hashtag" else tie["item"]),

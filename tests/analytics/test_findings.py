@@ -167,7 +167,7 @@ def test_evidence_gives_the_posts_and_their_gaps(graph):
     assert Counter(tie["relation"] for tie in found["ties"]) == {"mention": 8, "hashtag": 1}
     ring = evidence.of_ring(graph, graph.user_property("ring")["1"], limit=2)
     assert (ring["total"], ring["actions"]) == (8, found["actions"][:2])
-    assert "+ 10 s  @hostile2 (11)" in command("analytics", "evidence", "1", "2").stdout
+    assert "+10 seconds   @hostile2 (11)" in command("analytics", "evidence", "1", "2").stdout
     with pytest.raises(FlocklensError, match="no ring 99"):
         evidence.of_ring(graph, 99)
 
