@@ -91,7 +91,7 @@ _NAMED = """WITH named AS (
 
 
 def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
-    today, marks = renames.read(db, task), audits.IMPORTS.get(db, task)
+    today, marks = renames.read(db, task), state.AUDIT_IMPORTS.get(db, task)
     db.create_function("today", 1, lambda label: today.get(label, label))
     db.create_function("marked", 1, {number: name for name, numbers in marks.items() for number in numbers}.get)
     return db.execute(f"{_NAMED} {query}", {"task": task, "key": ANSWER_KEY, **parameters})
@@ -121,7 +121,7 @@ def read(project: Project, task: str, view: str | int = TRAINING, account: str |
 
 def by_purpose(project: Project, task: str, account: str | None = None) -> dict[str, Labels]:
     """The labels for training, and then each audit's under its name. A download may have brought another task's."""
-    names = [TRAINING, *(each.name for each in audits.listed(project, task)), *audits.IMPORTS.get(project, task)]
+    names = [TRAINING, *(each.name for each in audits.listed(project, task)), *state.AUDIT_IMPORTS.get(project, task)]
     return {name: read(project, task, name, account) for name in dict.fromkeys(names)}
 
 
@@ -177,12 +177,12 @@ def restore(project: Project, task: str, annotations: Mapping[str, list[Annotati
             if rows and (adds or renamed or is_new):
                 kept[purpose] = rows
         with project.database() as db:
-            marks = deepcopy(audits.IMPORTS.get(db, task))
+            marks = deepcopy(state.AUDIT_IMPORTS.get(db, task))
             for purpose, rows in kept.items():
                 number = store(db, task, rows, source, saw_scores=True)
                 if purpose not in (TRAINING, TEST_QUESTION):
                     marks.setdefault(purpose, []).append(number)
-                    audits.IMPORTS.put(db, marks, task)
+                    state.AUDIT_IMPORTS.put(db, marks, task)
                 note_change(db, task, trains)
 
 

@@ -7,12 +7,10 @@ from sqlite3 import Connection
 from typing import NamedTuple, NotRequired, TypedDict
 
 from cypher.labels import renames
-from cypher.project import Project, state
+from cypher.project import Project
 
 NAME_PREFIX = "audit "
 _DELETED = "(deleted)"  # in place of a task
-# By task and audit's name: the imports that brought the audit's answers back from downloaded labels.
-IMPORTS = state.Entry[dict[str, list[int]]]("audit_imports:", {}, dict[str, list[int]])
 
 
 class Draw(TypedDict):

@@ -89,9 +89,9 @@ def delete(graph: Graph, task: str) -> None:
             for (number,) in db.execute("SELECT id FROM label_imports WHERE task = ?", (task,)).fetchall():
                 labels.withdraw(db, number)
             audits.withdraw(db, task)
-            for entry in (state.QUESTION, state.RULE, state.RENAMED, audits.IMPORTS):
+            for entry in (state.QUESTION, state.RULE, state.RENAMED, state.AUDIT_IMPORTS):
                 entry.clear(db, task)
-            tasks.DELETIONS.put(db, tasks.DELETIONS.get(db, task) + 1, task)
+            state.TASK_DELETIONS.put(db, state.TASK_DELETIONS.get(db, task) + 1, task)
             for name in state.RESULTS[Study].names(db):
                 if name.endswith(f":{task}"):
                     state.RESULTS[Study].clear(db, name)

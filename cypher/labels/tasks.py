@@ -14,7 +14,6 @@ from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 MOST_CLASSES = 9  # a digit key each
-DELETIONS = state.Entry("task_deletions:", 0)  # by name
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,14 @@ def require(project: Project, name: str) -> TaskDefinition:
 
 def is_deleted(project: Project, task: TaskDefinition) -> bool:
     """Whether the task has gone since it was read, even if another has taken its name."""
-    return DELETIONS.get(project, task.name) != task.generation or task.name not in names(project)
+    return state.TASK_DELETIONS.get(project, task.name) != task.generation or task.name not in names(project)
 
 
 def read(project: Project, name: str) -> TaskDefinition:
     """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
     defined = state.QUESTION.get(project, name)
     classes = dict.fromkeys([*defined.classes, *labels.classes(name, in_use(project, name))])
-    return TaskDefinition(name, list(classes), defined.question, DELETIONS.get(project, name))
+    return TaskDefinition(name, list(classes), defined.question, state.TASK_DELETIONS.get(project, name))
 
 
 def in_use(project: Project, name: str) -> set[str]:

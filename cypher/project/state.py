@@ -114,6 +114,9 @@ UNPUBLISHED = Entry("unpublished:", False)  # the graph's copy of the labels is 
 RULE = Entry("rule:", Rule())
 QUESTION = Entry("task:", Question())
 RENAMED = Entry[dict[str, str]]("renamed:", {}, dict[str, str])  # each earlier name of a class, and its next one
+# By an audit's name: the imports that brought its answers back from downloaded labels.
+AUDIT_IMPORTS = Entry[dict[str, list[int]]]("audit_imports:", {}, dict[str, list[int]])
+TASK_DELETIONS = Entry("task_deletions:", 0)
 
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients
