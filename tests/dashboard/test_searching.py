@@ -104,9 +104,10 @@ class SlowConnection:
         while not self.held:
             self.page.wait_for_timeout(20)
         yield
-        self.kind, held, self.held = None, self.held, []
-        for message in held:
-            self.socket.send(message)
+        self.kind = None
+        while self.held:  # more arrive meanwhile, and must keep their order
+            self.socket.send(self.held[0])
+            del self.held[0]
 
 
 @pytest.mark.parametrize("late", ["script_finished", "page_info_changed"])
@@ -119,7 +120,7 @@ def test_a_search_does_not_come_back_after_a_link(new_tab, late):
         with connection.holding(late, link.click):
             tab.sidebar.get_by_role("textbox", name="Your name").fill("Ann")
             tab.page.keyboard.press("Enter")
-        tab.page.wait_for_function("sessionStorage.getItem('flocklens-name') == 'Ann'")
+        tab.page.wait_for_function("() => sessionStorage.getItem('flocklens-name') == 'Ann'")
     else:  # the search's address arrives after the link's
         with connection.holding(late, lambda: enter(tab, "Search", "user1")):
             link.click()
