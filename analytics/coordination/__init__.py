@@ -50,6 +50,8 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         with step("Testing against chance", 1) as advance:
             found = search.search(acts, posts, windows, ERROR_RATE, advance)
         ids, pairs = snapshot.ids.to_numpy(object), found.outcome.pairs
+        meetings = joint.meetings_table(found.outcome.together, posts, ids)
+        pairs = pairs.assign(own=joint.own_shares(pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]]), meetings))
         rank_of = _ranks(pairs, len(ids))
         pairs = pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]], rank=rank_of[pairs["a"]])
         by_ring = [some for _, some in pairs.groupby("rank")]
@@ -58,7 +60,6 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         ]
         described = profiles.describe(graph, snapshot, strengths, posts["account"].unique())
         ways = habits.of_rings(graph, snapshot, posts, rank_of)
-    meetings = joint.meetings_table(found.outcome.together, posts, ids)
     ranks = meetings["a"].map(dict(zip(pairs["a"], pairs["rank"], strict=True)))
     counts = joint.count_actions(meetings.assign(ring=ranks)).tolist()
     with graph.project.lock():
@@ -84,7 +85,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
 def _ranks(pairs: pd.DataFrame, size: int) -> np.ndarray:
     """Each account's ring, or 0. The first is the one that acted together most often beyond chance."""
     component = groups_of(pairs, size)
-    excess = (pairs["observed"] - pairs["expected"]).groupby(component[pairs["a"]]).sum()
+    excess = ((pairs["observed"] - pairs["expected"]) * pairs["own"]).groupby(component[pairs["a"]]).sum()
     return excess.sort_values(ascending=False, kind="stable").index.get_indexer(component) + 1
 
 
@@ -112,8 +113,8 @@ def _ring(number: int, rank: int, pairs: pd.DataFrame, profile: Group, ways: Hab
         members=sorted({*pairs["a"], *pairs["b"]}),
         kinds=[totals.kind for totals in by_kind],
         pairs=len(pairs),
-        observed=int(pairs["observed"].sum()),
-        expected=float(pairs["expected"].sum()),
+        observed=round(float(pairs["observed"] @ pairs["own"])),
+        expected=float(pairs["expected"] @ pairs["own"]),
         actions=joint_actions,
         by_kind=by_kind,
         habits=ways,
@@ -125,7 +126,7 @@ def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, meetings: pd.Data
         with writing(joint.evidence_file(graph.project)) as staged:
             meetings.to_parquet(staged, index=False)
         graph.write_in_batches(statement("relations/clear", MENTIONED="COORDINATED"))
-        for rows in batches(pairs.drop(columns=["risk", "enough", "rank"]).to_dict("records"), 20_000):
+        for rows in batches(pairs.drop(columns=["risk", "enough", "rank", "own"]).to_dict("records"), 20_000):
             graph.write(statement("relations/write_coordinated"), rows=rows)
         graph.replace_on_users(result.properties, {account: [number] for account, number in ring_of.items()})
         numbering.finish(graph.project, "ring", [ring.ring for ring in result.rings])

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination.chance import OCCASION
+from analytics.coordination.outcome import PAIR
 from cypher.project import Project
+from cypher.results.rings import ACTION_KINDS
 
 _THING = ["ring", "kind", "item"]
+_POSTS = ["tweet_a", "tweet_b"]
 
 
 def evidence_file(project: Project) -> Path:
@@ -48,8 +51,24 @@ def count_actions(meetings: pd.DataFrame) -> pd.Series:
     return _begins_action(moments).groupby(moments["ring"]).sum()
 
 
+def own_shares(pairs: pd.DataFrame, meetings: pd.DataFrame) -> np.ndarray:
+    """For each significant pair and kind, the share of its meetings that no earlier kind has counted."""
+    distinct = meetings.drop_duplicates(["kind", *_POSTS])
+    shares = (~_repeats(distinct)).groupby([distinct[key] for key in PAIR]).mean()
+    return shares.reindex(pd.MultiIndex.from_frame(pairs[PAIR])).fillna(1).to_numpy(float)
+
+
+def _repeats(meetings: pd.DataFrame) -> pd.Series:
+    """Two posts meet once, however many links and kinds they share. True for all but the first of their meetings."""
+    several = meetings[meetings.duplicated(_POSTS, keep=False)]
+    order = several["kind"].map({kind: at for at, kind in enumerate(ACTION_KINDS)})
+    repeats = several.assign(order=order).sort_values(["order", "kind", "item"]).duplicated(_POSTS)
+    return repeats.reindex(meetings.index, fill_value=False)
+
+
 def _both_ends(meetings: pd.DataFrame, **columns: str) -> pd.DataFrame:
     """The distinct ends of the meetings, with their thing's widest window. In `columns`, {} stands for a or b."""
+    meetings = meetings[~_repeats(meetings)]
     things = meetings[_THING].assign(window=meetings.groupby(_THING)["window"].transform("max"))
     ends = (things.assign(**{name: meetings[each.format(end)] for name, each in columns.items()}) for end in "ab")
     return pd.concat(ends).drop_duplicates()

@@ -16,6 +16,7 @@ FEWEST_THINGS = 5
 LEAST_RATIO = 2  # to what fans would share
 LEAST_SHARE = 0.1  # of all that the less active account shared
 FEWEST_UNSEEN = 10
+ONE_GO = 180  # seconds: the longest pause between the parts of one act
 ANY_DELAY = 2**33
 
 
@@ -35,7 +36,7 @@ def compare(acts: pd.DataFrame, population: Population, most: float) -> Iterator
     everything, acts = np.bincount(acts["account"]), rare(acts)
     account, item, time = (acts[name].to_numpy() for name in ("account", "item", "time"))
     index, sizes = ByAccount(account, item), np.bincount(item)[item]
-    clocked = on_the_clock(time)
+    clocked, wholes = on_the_clock(time), _wholes(acts)
     nowhere = np.zeros(len(acts), np.int64)
     pools = [_Pool(account, sizes, nowhere, nowhere)]
     if "source" in acts:
@@ -46,21 +47,42 @@ def compare(acts: pd.DataFrame, population: Population, most: float) -> Iterator
         both = other >= 0
         both &= ~(clocked[one] & clocked[other])  # as two feeds of the same news would
         chances = np.max([pool.chance(one, partner, both) for pool in pools], axis=0)
-        observed, trials, expected = (
-            np.bincount(pair, both).astype(np.int64),
-            np.bincount(pair),
-            np.bincount(pair, chances),
-        )
+        things, trials, expected = np.bincount(pair, both), np.bincount(pair), np.bincount(pair, chances)
+        repeats = [
+            pd.Index((pair[both] << 32) + act[rows[both]]).duplicated() for act in wholes for rows in (one, other)
+        ]
+        observed = np.bincount(pair[both][~np.any(repeats, axis=0)], minlength=len(a))
         longest = np.zeros(len(a), np.int64)
         np.maximum.at(longest, pair[both], np.abs(time[one[both]] - time[other[both]]))
         p_value = chance.tail(observed, trials, expected)
         compared = {"a": a, "b": b, "window": longest, "observed": observed, "expected": expected, "shared": trials}
         compared |= {"p_value": p_value, "risk": p_value / most}
         least = np.maximum(LEAST_RATIO * expected, LEAST_SHARE * np.minimum(everything[a], everything[b]))
-        compared["enough"] = observed >= least
+        compared["enough"] = (things >= least) & (observed >= FEWEST_THINGS)
         yield Outcome.of(
             pd.DataFrame(compared), pairing.meetings(acts, a, pair[both], one[both], other[both]), "overlap"
         )
+
+
+def _wholes(acts: pd.DataFrame) -> list[np.ndarray]:
+    """Ways to number the actions so that the parts of one act, which count once, have one number.
+
+    These are the links of one post; what an account shares in one go from one author or site, such as a thread or an
+    album; and, since the author may be unknown, things that exactly the same accounts share, in one go.
+    """
+    account, item, time = (acts[name].to_numpy() for name in ("account", "item", "time"))
+    sharers = np.zeros(item.max(initial=0) + 1, np.uint64)
+    np.add.at(sharers, item, pd.util.hash_array(account))
+    origins = [sharers[item]]
+    if "source" in acts:
+        origins.append(np.where(acts["source"] < 0, -1 - item, acts["source"]))
+    found = [acts["post"].to_numpy()]
+    for origin in origins:
+        order = np.lexsort((time, origin, account))
+        begins = (np.diff(account[order]) != 0) | (np.diff(origin[order]) != 0) | (np.diff(time[order]) > ONE_GO)
+        found.append(np.zeros(len(acts), np.int64))
+        found[-1][order[1:]] = np.cumsum(begins)
+    return found
 
 
 class _Pool:
