@@ -70,6 +70,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         result = Rings(
             RingSettings(windows[-1], ERROR_RATE, snapshot.settings.since, snapshot.settings.until, windows),
             posts=len(posts),
+            originals=int((~posts["collected"]).sum()),
             left_out=left_out,
             tested_kinds=found.tested_kinds,
             pairs=len(pairs),
