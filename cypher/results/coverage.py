@@ -133,7 +133,9 @@ class Coverage:
         if self.adverts:
             sentences.append(f"That leaves out {counted(self.adverts, 'advert')}.")
         if self.all_accounts and (others := self.all_accounts - self.accounts):
-            sentences.append(f"With {others:,} more {WITHOUT_POSTS}, there are {self.all_accounts:,} accounts in all.")
+            sentences.append(
+                f"Signs and clusters count {self.all_accounts:,} accounts, with {others:,} {WITHOUT_POSTS}."
+            )
         return " ".join(sentences)
 
     @property

@@ -59,8 +59,9 @@ def show(context: Context) -> None:
         "Hashtags": counts.hashtags,
         "Links": counts.urls,
     }
+    notes = {"Accounts seen": "Also counts the accounts that posts only name, such as in a mention."}
     for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
-        column.metric(name, f"{count:,}", border=True)
+        column.metric(name, f"{count:,}", help=notes.get(name), border=True)
     left, right = st.columns([2, 1])
     with left.card("What this collection can answer"):
         _answers(covered)
