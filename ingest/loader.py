@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from ingest.parse import recognising, rejects
 from ingest.parse.chunks import UNKNOWN
 from ingest.parse.sources import Source, read_files
 from ingest.parse.summary import FileSummary
-from ingest.store import matching, rereading, upgrade
+from ingest.store import accounting, matching, rereading, upgrade
 from ingest.store.sync import synchronise
 from ingest.store.understood import Understood, understood
 from ingest.undo import forgotten, own_writes
@@ -48,6 +48,7 @@ class Reports(list[FileReport]):
     """A report on each file, and what the usable ones hold together."""
 
     understood = Understood()
+    rows = accounting.Rows()
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> Reports:
@@ -64,8 +65,8 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     with project.scratch() as scratch:
         reports, fresh = _read(project, paths, options, scratch, damaged)
         with project.lock():
-            _keep_out_the_forgotten(project, fresh, reports)
-            _keep(project, fresh, damaged, options)
+            _account_for_rows(project, reports, fresh, scratch, damaged)
+            _keep(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
             # The records are enough to finish a load that is stopped from here on.
             failed = [report.path for report, _ in reports if report.status == "failed"]
             uploads.release(project, (report.path for report, _ in reports), but=failed)
@@ -85,7 +86,13 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     return result
 
 
-def _keep(project: Project, fresh: dict[str, Source], damaged: Container[str], options: Options) -> None:
+def _keep(
+    project: Project,
+    fresh: dict[str, Source],
+    rows: dict[str, dict[str, int]],
+    damaged: Container[str],
+    options: Options,
+) -> None:
     """Store the new records as one batch, in the place of any that are damaged or that older readers made."""
     upgrade.records(project)
     with project.database() as db:
@@ -103,7 +110,8 @@ def _keep(project: Project, fresh: dict[str, Source], damaged: Container[str], o
         synchronise(project, quiet=True)
     moves = rereading.renamed(project, older, [source.folder for source in new]) if older and not rebuilds else {}
     with project.label_lock(), project.database() as db:
-        store.add(db, project, [(source.file, source.folder, source.summary()) for source in new], options)
+        files = [(each.file, each.folder, replace(each.summary(), rows=rows[each.folder.name])) for each in new]
+        store.add(db, project, files, options)
         if older:
             added = tuple(source.folder.name for source in new)
             rereading.retire(db, state.Removal(older, [], rebuilds, added, rebuilds), moves)
@@ -111,8 +119,32 @@ def _keep(project: Project, fresh: dict[str, Source], damaged: Container[str], o
         say(f"Read {len(older):,} files again, in place of an earlier release's reading. {len(moves):,} ids changed.")
 
 
+def _account_for_rows(
+    project: Project | None,
+    reports: list[tuple[FileReport, str]],
+    fresh: dict[str, Source],
+    scratch: Path,
+    damaged: Container[str],
+) -> None:
+    """Take the forgotten accounts out of the fresh records, and note in each report what became of the file's rows."""
+    read = {digest: accounting.post_rows(source.folder) for digest, source in fresh.items()}
+    earlier, new = [], {}
+    if project:
+        _keep_out_the_forgotten(project, fresh, reports)
+        earlier = [store.folder(project, digest) for digest in store.summaries(project) if digest not in damaged]
+    if any(read.values()):
+        new = accounting.new_posts(scratch, [source.folder for source in fresh.values()], earlier)
+    for report, digest in reports:
+        if source := fresh.get(digest):
+            posts = read[digest], accounting.post_rows(source.folder), *new.get(source.folder, ())
+            report.rows = asdict(accounting.of_file(source.summary(), *posts))
+        elif not report.formats:
+            report.rows = asdict(accounting.of_file(report))
+
+
 def _summed_up(reports: list[tuple[FileReport, str]], scratch: Path, folder: Callable[[str], Path]) -> Reports:
     result = Reports(report for report, _ in reports)
+    result.rows = accounting.total(report.rows for report in result if report.status != "already loaded")
     if usable := {digest for report, digest in reports if report.formats}:
         result.understood = understood(scratch, sorted(map(folder, usable)))
     return result
@@ -131,6 +163,7 @@ def dry_run(project: Project | None, paths: Iterable[str | Path], options: Optio
     """Read the files as `load` would, and keep nothing."""
     with project.scratch() if project else tempfile.TemporaryDirectory() as scratch:
         reports, fresh = _read(project, paths, options or Options(), Path(scratch))
+        _account_for_rows(project, reports, fresh, Path(scratch), integrity.damaged(project) if project else ())
         for report, digest in reports:
             report.rejects_file = None
             if report.status == "loaded":

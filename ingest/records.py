@@ -76,6 +76,7 @@ class Post(NamedTuple):
     pages: list[str] | None = None  # for each of `urls`, what all the addresses of its page have in common
     items: list[str] | None = None  # other shared things, as `kind:id`
     version: int | None = None  # of an edited post: the copy with the highest has the text
+    from_table: bool = False  # whose ids may be the numbers of its rows
 
 
 class Follow(NamedTuple):

@@ -10,6 +10,7 @@ from ingest.cli.printing import SHOWN, show_rejects
 if TYPE_CHECKING:
     from ingest.loader import FileReport, Reports
     from ingest.parse.summary import FileSummary
+    from ingest.store.accounting import Rows
     from ingest.store.understood import Understood
 
 _UNMATCHED = {
@@ -42,6 +43,8 @@ def show_load(reports: "Reports") -> None:
         count = sum(report.dropped.get(what, 0) for report in usable)
         show(f"In {files}, {what} in {count:,} records, which load without it.")
     _show_problems(usable)
+    for sentence in row_counts(reports.rows):
+        show(sentence)
     show("\n" + "\n  ".join(totals(reports.understood)))
     for files, columns in _alike(usable, _notable):
         show(f"Not used, though it may matter, in {files}: {columns}")
@@ -97,6 +100,21 @@ def _show_problems(reports: list["FileReport"]) -> None:
             show(f"  To mend them, edit and load {report.rejects_file}")
     if rest := troubled[SHOWN:]:
         show(f"{len(rest):,} more files have {sum(each.rejected for each in rest):,} rejects. --json lists them.")
+
+
+def row_counts(rows: "Rows") -> Iterator[str]:
+    if not rows.read:
+        return
+    other = f"; accounts, follows or labels: {rows.other:,}" if rows.other else ""
+    yield (
+        f"Rows read: {rows.read:,}. New posts: {rows.new_posts:,}; copies of a post: {rows.copies:,}{other}; "
+        f"passed over: {rows.passed_over:,}; rejected: {rows.rejected:,}."
+    )
+    if rows.told_apart:
+        yield (
+            f"New posts whose id is also that of a different post: {rows.told_apart:,}. "
+            "They are kept apart, each with a suffix on its id."
+        )
 
 
 def totals(found: "Understood") -> Iterator[str]:

@@ -17,6 +17,7 @@ class FileSummary:
     remarks: list[str] = field(default_factory=list)  # on what was inferred, repaired or found to be missing
     dropped: dict[str, int] = field(default_factory=dict)  # bad optional fields, which their records load without
     passed_over: dict[str, int] = field(default_factory=dict)
+    rows: dict[str, int] = field(default_factory=dict)  # the fields of `accounting.Rows`, as it was loaded
     rejected: int = 0
     rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
     rejects_file: str | None = None  # the records themselves

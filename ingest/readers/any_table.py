@@ -264,6 +264,7 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
         promoted=_flag(row, "promoted", optional) or kind_named(row.get("kind", "")) == "advert",
         indexed_at=row_accounts.time(row, "indexed_at", optional) if platform == "bluesky" else None,
         items=_shared(row, optional),
+        from_table=True,
     )
     for kind, target in (("reply", reply), ("quote", quote), ("retweet", retweet)):
         if target != NOTHING:

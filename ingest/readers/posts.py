@@ -94,6 +94,7 @@ def post(
     items: list[str] | None = None,
     version: int | None = None,
     first_ids: Mapping[str, str] | None = None,
+    from_table: bool = False,
 ) -> list[Record]:
     """A post, a stub for each of its targets, and a sighting of each handle that it ties to an id.
 
@@ -137,13 +138,13 @@ def post(
     targets: list[str | None] = []
     for target in (reply, quote, retweet):
         if target.id and target.id != id:
-            records.append(Post(target.id, target.author))
+            records.append(Post(target.id, target.author, from_table=from_table))
             targets += (target.id, None)
         else:
             targets += (None, target.author)
-    shared = (list(map(entities.page, urls)), items, version)
+    rest = (list(map(entities.page, urls)), items, version, from_table)
     head = (id, author, collected, observed_at, text, truncated, created_at, lang or None, client_name(source))
-    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at, *shared)))
+    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at, *rest)))
     return records
 
 

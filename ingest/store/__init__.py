@@ -185,16 +185,19 @@ def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: 
 def show(db: duckdb.DuckDBPyConnection, name: str, folders: Sequence[Path]) -> None:
     """Show the records in some folders as the views `<name>_posts`, `<name>_profiles` and so on.
 
-    A field that is newer than a record is null in it.
+    A field that is newer than a record is null in it. Posts also have `file`, the name of their folder.
     """
     files = [path for each in folders for path in sorted(each.glob("*.parquet"))]
     for table, record in TABLES.items():
         parts = [path for path in files if path.name.startswith(f"{table}-")]
         relation = db.from_arrow(schema(record).empty_table())
+        if table == "posts":
+            relation = relation.project("*, '' AS file")
         if parts:
-            stored = db.read_parquet(list(map(str, parts)), hive_partitioning=False, union_by_name=True)
+            stored = db.read_parquet(list(map(str, parts)), hive_partitioning=False, union_by_name=True, filename=True)
+            present = {column: f'"{column}"' for column in stored.columns} | {"file": "parse_path(filename)[-2]"}
             columns = (
-                f'"{column}"' if column in stored.columns else f'NULL::{kind} AS "{column}"'
+                present.get(column, f"NULL::{kind}") + f' AS "{column}"'
                 for column, kind in zip(relation.columns, relation.types, strict=True)
             )
             relation = stored.project(", ".join(columns))

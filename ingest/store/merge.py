@@ -12,6 +12,7 @@ from cypher.output.progress import Advance, no_progress, share_of
 from cypher.project import Project
 from ingest import store
 from ingest.records import Profile
+from ingest.store import identity
 
 PROFILE_FIELDS = Profile._fields[3:]
 POST_FIELDS = (
@@ -45,7 +46,7 @@ def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], 
         db,
         [
             _follows("new"),
-            _tweets("new", "true"),
+            _tweets("new", identity.told_apart(db, "new", "new_posts")),
             _users("new", "true"),
             _urls("new", "page_id IN (SELECT target FROM new_rel_LINKS_TO)"),
         ],
@@ -61,10 +62,12 @@ def merge_changes(
     new: Sequence[str],
     changed: Sequence[str],
     advance: Advance = no_progress,
+    old_is_told_apart: bool = True,
 ) -> None:
     """The part of the graph that can differ between two sets of files: as it is (`old`), and as it should be (`new`).
 
     `changed` holds the records that come, go or are rewritten. It advances by 1 in all.
+    A graph of format 2 is not `old_is_told_apart`: it has one post for each id.
     """
     kept = set(old) & set(new)
     sets = {"changed": set(changed), "kept": kept, "only_old": set(old) - kept, "only_new": set(new) - kept}
@@ -75,6 +78,13 @@ def merge_changes(
     _run(db, [_narrowed("profiles", "names", query="SELECT DISTINCT id, screen_name FROM {}")], advance, 0.1)
     for x in SIDES:
         holders(db, x, "names")
+    identity.find_contested(db, "(FROM new_posts UNION ALL FROM only_old_posts)")
+    for x in SIDES:
+        identity.tell_apart(db, x, f"(FROM {x}_posts WHERE {x == 'new' or old_is_told_apart})")
+    db.execute("""
+        CREATE TABLE moved_ids AS SELECT DISTINCT id FROM (
+            (FROM old_renamings EXCEPT FROM new_renamings) UNION ALL (FROM new_renamings EXCEPT FROM old_renamings))
+    """)
     db.execute("""
         CREATE TABLE moved_handles AS
         SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
@@ -94,6 +104,12 @@ def merge_changes(
         -- A retweet takes its original's tags and links.
         UNION SELECT id FROM old_posts WHERE retweet_id IN (SELECT id FROM changed_posts WHERE text IS NOT NULL)
     """)
+    if db.execute("FROM moved_ids LIMIT 1").fetchall():
+        scripts.append("""
+            INSERT INTO touched_tweets SELECT DISTINCT id
+            FROM (SELECT id, unnest([id, reply_id, quote_id, retweet_id]) AS named FROM old_posts)
+            WHERE named IN (FROM moved_ids)
+        """)
     if moved:
         scripts.append("""
             INSERT INTO touched_tweets SELECT DISTINCT id FROM (
@@ -109,7 +125,8 @@ def merge_changes(
     """)
     _run(db, scripts, advance, 0.2)
     _run(db, [_narrowed("posts", "posts", "id IN (FROM touched_tweets)")], advance, 0.2)
-    _run(db, [_tweets(x, "id IN (FROM touched_tweets)") for x in SIDES], advance, 0.05)
+    copies = {x: identity.renamed(db, x, f"(FROM {x}_posts WHERE id IN (FROM touched_tweets))") for x in SIDES}
+    _run(db, [_tweets(x, copies[x]) for x in SIDES], advance, 0.05)
     # Any post may hold a better address of a page than the touched ones do.
     touched = "page IN (SELECT page FROM old_addresses UNION SELECT page FROM new_addresses)"
     addresses = f"INSERT INTO new_addresses {_ADDRESSES.format('kept_posts', touched)}"
@@ -176,7 +193,7 @@ def _follows(x: str, scope: str = "true") -> str:
                SELECT DISTINCT follower AS source, followee AS target FROM {pairs} WHERE follower <> followee"""
 
 
-def _tweets(x: str, scope: str) -> str:
+def _tweets(x: str, copies: str) -> str:
     targets = ", ".join(  # a target's own id beats one that was made for it
         f"""coalesce(max({kind}_id) FILTER ({kind}_id NOT LIKE 'stub:%'), max({kind}_id)) AS {kind}_id,
             max({kind}_author) AS {kind}_author"""
@@ -187,7 +204,7 @@ def _tweets(x: str, scope: str) -> str:
         for kind, name in TARGETS.items()
     )
     return f"""
-        CREATE TABLE copies AS FROM {x}_posts WHERE {scope};
+        CREATE TABLE copies AS FROM {copies};
         CREATE TABLE facts AS
         SELECT id, bool_or(collected) AS collected, {targets}, count(text) AS texts,
                -- An id beats a handle or a name, and what a tweet says of its author beats what others say.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ingest import store
-from ingest.store import merge
+from ingest.store import identity, merge
 
 _POSTS = """
     WITH posts AS (
@@ -13,7 +13,7 @@ _POSTS = """
                bool_or(coalesce(retweet_id, retweet_author) IS NOT NULL) AS retweet,
                bool_or(coalesce(reply_id, reply_author) IS NOT NULL) AS reply,
                bool_or(coalesce(quote_id, quote_author) IS NOT NULL) AS quote, bool_or(len(urls) > 0) AS link
-        FROM new_posts p LEFT JOIN new_holders h ON handle = author WHERE collected GROUP BY p.id
+        FROM {} p LEFT JOIN new_holders h ON handle = author WHERE collected GROUP BY p.id
     )
     SELECT count(*), count(DISTINCT author), strftime(epoch_ms(min(time)), '%Y-%m-%dT%H:%M:%SZ'),
            strftime(epoch_ms(max(time)), '%Y-%m-%dT%H:%M:%SZ'), count(*) FILTER (retweet), count(*) FILTER (reply),
@@ -43,4 +43,4 @@ def understood(scratch: Path, folders: Sequence[Path]) -> Understood:
     with store.engine_in(scratch) as db:
         store.show(db, "new", folders)
         merge.holders(db, "new")
-        return Understood(*db.execute(_POSTS).fetchall()[0])
+        return Understood(*db.execute(_POSTS.format(identity.told_apart(db, "new", "new_posts"))).fetchall()[0])

@@ -103,5 +103,20 @@ def _write_platforms_and_links(graph: Graph, digests: list[str]) -> None:
         bolt.write_changes(db, graph)
 
 
+def _tell_posts_apart(graph: Graph, digests: list[str]) -> None:
+    """Format 2 merged all posts with the same id. Where no two have one, nothing changes and no result is outdated."""
+    with store.engine(graph.project) as (db, _):
+        with step("Merging", 1) as advance:
+            merge.merge_changes(db, graph.project, digests, digests, [], advance, old_is_told_apart=False)
+        if db.execute("FROM moved_ids LIMIT 1").fetchall():
+            if saved := own_writes.save(graph):
+                say(f"Posts that shared an id are told apart. A copy of all that you had added is in {saved}")
+            state.revise(state.DATA_REVISION, graph.project)
+            bolt.write_changes(db, graph)
+
+
 # In the order in which they are taken. Format 2 noted its one step without a name.
-STEPS = (Step(2, "", _read_links_again, _write_platforms_and_links),)
+STEPS = (
+    Step(2, "", _read_links_again, _write_platforms_and_links),
+    Step(3, ":identity", graph=_tell_posts_apart),
+)

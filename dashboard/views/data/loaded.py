@@ -8,7 +8,8 @@ from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
 from dashboard.wording import without_folders
-from ingest.cli.load_report import has_chosen_columns
+from ingest.cli.load_report import has_chosen_columns, row_counts
+from ingest.store.accounting import Rows
 from ingest.undo import history, own_writes
 from ingest.undo.history import Entry, Reading
 
@@ -52,6 +53,8 @@ def _reading(project: Project, reading: Reading) -> None:
         facts["Columns"] = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
         facts["Not used"] = ", ".join(summary.unused_columns)
     markup.show(markup.facts(facts))
+    for sentence in row_counts(Rows(**summary.rows)):
+        markup.remark(sentence)
     shared.reading(project, summary)
     if (file := reading.rejected_records) and file.exists():
         downloads.file("Download the rejected records", file.name, lambda: file)

@@ -1,14 +1,21 @@
 """tests/stored/format-1-misread.backup is release 0.1's project of three misread files and a few links."""
 
+import gzip
 import json
 import shutil
+import zipfile
+from datetime import datetime
 
+from analytics.dataset import read_export
+from analytics.training import saved, scoring
 from cypher import labels
 from cypher.graph import Graph
 from cypher.labels import audits
 from cypher.project import FORMAT_VERSION, Project, backup, state
+from cypher.results import ledger
 from cypher.schema import RELATIONSHIPS
 from ingest import loader, store
+from ingest.store.accounting import Rows
 from tests.samples import ROOT, command, dump, wipe
 
 STORED, MISREAD = ROOT / "tests" / "stored", ROOT / "tests" / "ingest" / "misread"
@@ -76,3 +83,51 @@ def test_a_missing_table_is_made_and_a_missing_column_is_null(tmp_path):
     with store.engine(project) as (db, _):
         store.attach(db, project, "old", list(store.summaries(project)))
         assert db.execute("SELECT count(*) FILTER (collected), count(pages) FROM old_posts").fetchall() == [(300, 0)]
+
+
+def as_format_2_left_it(graph, folder):
+    """A synthetic project with every kind of result, two tables that count from 1, and a Mastodon direct message."""
+    backup.restore(STORED / "format-2.backup", folder)
+    project, stored = Project(folder), json.loads(gzip.decompress((STORED / "format-2-graph.json.gz").read_bytes()))
+    nodes = [
+        [labels, {key: datetime.fromisoformat(value) if key.endswith("_at") else value for key, value in found.items()}]
+        for labels, found in stored["nodes"]
+    ]
+    graph.write(
+        """UNWIND $nodes AS node CREATE (n:$(node[0])) SET n = node[1] WITH collect(n) AS made
+           UNWIND $edges AS edge WITH edge, made[edge[1]] AS a, made[edge[2]] AS b
+           CREATE (a)-[r:$(edge[0])]->(b) SET r = edge[3]""",
+        nodes=nodes,
+        edges=stored["edges"],
+    )
+    state.GRAPH.put(project, graph.identity())
+    state.CLAIMED.put(project, True, graph.identity())
+    return project
+
+
+def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_apart(graph, tmp_path):
+    project = as_format_2_left_it(graph, tmp_path / "old")
+
+    def kept():
+        with Graph(project) as old:
+            properties = {key: old.user_property(key) for key in ("label_bot", "pred_bot", "pred_dam", "ring", "signs")}
+            results = sorted(result.key for result in ledger.in_graph(old))
+            found = old.user_property("cluster"), state.CLUSTER_NAME.get(project, "1")
+        return labels.read(project, "bot").votes, audits.listed(project), properties, results, found
+
+    before, posts = kept(), dump(graph)["Tweet"]
+    assert (project.format_version, len(before[0]), len(before[3]), before[4][1]) == (2, 103, 7, "Valley")
+    loader.load(project, [])
+    assert (Project(project.path).format_version, kept()) == (FORMAT_VERSION, before)
+    upgraded = dump(graph)
+    assert posts.keys() - upgraded["Tweet"].keys() == {"1", "2", "3"}
+    authors = {upgraded["Tweet"][b].get("text"): a for name, a, b in upgraded["edges"] if name == "POSTED" and "~" in b}
+    assert (len(authors), authors["Who left the gate to the marsh open"]) == (6, "@jan_2")
+
+    (tmp_path / "again.csv").write_text("user_id,text\n9000000119,By the forgotten account\n7,By another")
+    assert loader.load(project, [tmp_path / "again.csv"]).rows == Rows(2, new_posts=1, passed_over=1)
+    with zipfile.ZipFile(STORED / "format-2-export.zip") as archive:
+        archive.extractall(tmp_path / "export")
+    model = saved.load(project.model_folder("bot"))
+    scores = scoring.score(model, read_export(tmp_path / "export"))[0]
+    assert sorted(scores["prediction"]) == sorted(before[2]["pred_bot"].values())
