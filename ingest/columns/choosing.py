@@ -94,6 +94,15 @@ def _text(choice: Choice) -> None:
         choice.by_value("text", sorted(found, key=length, reverse=True))
 
 
+def _is_counted_by_author(choice: Choice, column: Column) -> bool:
+    """Whether each author numbers its own posts, as a channel does: numbers repeat, but not within an author."""
+    text = choice.chosen.get("text")
+    if not (text and column.matches(r"\d{1,7}") and authors.is_shared(choice, column)):
+        return False
+    pairs = (set(zip(column.cells, each.cells, strict=True)) for each in authors.named_as_authors(choice))
+    return bool(evidence.varies_within(text, column)) and any(len(each) >= MOST * len(column.cells) for each in pairs)
+
+
 def _id(choice: Choice) -> None:
     links, text = choice.chosen.get("permalink"), choice.chosen.get("text")
 
@@ -101,7 +110,8 @@ def _id(choice: Choice) -> None:
         if links and (share := evidence.same_ids(column, links)) is not None and share < 0.5:
             return None
         repeats = len(column.distinct) < MOST * len(column.filled)
-        if text and repeats and not column.is_rounded and evidence.varies_within(text, column):
+        may_differ = column.is_rounded or _is_counted_by_author(choice, column)
+        if text and repeats and not may_differ and evidence.varies_within(text, column):
             choice.refused[column] = "different posts have the same value in it, so it is not their id"
             return None
         return 0.5 * column.mostly(lambda cell: len(cell) > 14) - column.is_rounded
@@ -112,6 +122,7 @@ def _id(choice: Choice) -> None:
         and "id" not in choice.given
         and not id.is_rounded
         and authors.is_shared(choice, id)
+        and not _is_counted_by_author(choice, id)
     ):
         if text:
             raise Conflict(

@@ -73,7 +73,10 @@ def _constants(choice: Choice) -> dict[str, str]:
 
 def _is_numbered_by_channel(choice: Choice) -> bool:
     id, author = choice.chosen.get("id"), choice.chosen.get("screen_name") or choice.chosen.get("user_id")
-    return bool(id and author and id.matches(r"\d{1,7}") and "channel" in names.words(author.name))
+    if not (id and author and id.matches(r"\d{1,7}")):
+        return False
+    user_id = choice.chosen.get("user_id")
+    return "channel" in names.words(author.name) or bool(user_id and user_id.matches(any_table.TELEGRAM_CHANNEL))
 
 
 def _date_order(choice: Choice) -> str | None:

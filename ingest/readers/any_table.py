@@ -15,6 +15,7 @@ from ingest.readers.posts import NOTHING, Target
 from ingest.readers.row_accounts import COLOURS, Row
 from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record
 
+TELEGRAM_CHANNEL = r"-100\d{10}"  # the form of its id
 _COUNTS = ("retweet_count", "favorite_count", "reply_count", "quote_count")
 _KINDS = {
     "quote": r"q|(is)?quot(e|ed)(tweet|post|status)?",
@@ -81,6 +82,8 @@ def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Ta
     id = optional(_post_id, cell, f"{kind}_id")
     if id and own and (own.platform == "telegram" or (own.platform == "reddit" and id.startswith("t1_"))):
         id = f"{own.id.partition('/')[0]}/{id}"
+    elif id and kind == "reply" and "ids_by_author" in row:
+        id = _in_channel(row, id)
     return Target(id, author)
 
 
@@ -188,9 +191,14 @@ def _own_id(row: Row, link: Permalink | None) -> str | None:
         return link.id
     if ids.is_float(cell) or not cell:
         return None
-    if "ids_by_author" in row:  # each channel counts its own messages
-        return f"{(row.get('screen_name') or row.get('user_id', '')).lstrip('@').lower()}/{_post_id(cell, 'id')}"
-    return _post_id(cell, "id")
+    return _in_channel(row, _post_id(cell, "id")) if "ids_by_author" in row else _post_id(cell, "id")
+
+
+def _in_channel(row: Row, number: str) -> str:
+    """Each channel counts its own messages."""
+    id = row.get("user_id", "")
+    channel = id if re.fullmatch(TELEGRAM_CHANNEL, id) else row.get("screen_name") or id
+    return f"{channel.lstrip('@').lower()}/{number}"
 
 
 def _platform(row: Row, link: Permalink | None, origin: Origin) -> str | None:

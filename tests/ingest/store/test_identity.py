@@ -144,3 +144,11 @@ def test_loads_account_for_their_rows_and_an_unload_gives_the_ids_back(graph, tm
 
 def test_identical_rows_without_ids_are_counted_as_copies():
     assert loader.dry_run(None, [MISREAD / "repeats_without_ids.csv"]).rows == Rows(5, new_posts=2, copies=3)
+
+
+def test_a_channels_message_numbers_are_ids_within_that_channel(tmp_path):
+    found = merged(tmp_path, MISREAD / "telethon_channels.csv")
+    channels = ("tg_marsh", "tg_harbour")
+    assert found["POSTED"] == {(f"telegram:@{at}", f"telegram:{at}/{n}") for at in channels for n in (41, 42)}
+    found = merged(tmp_path, *tables(tmp_path, [f"2,-1001000000001,,{TEN},Low tide,1"]))
+    assert found["REPLIES_TO"] == {("telegram:-1001000000001/2", "telegram:-1001000000001/1")}
