@@ -75,7 +75,7 @@ def load(
             reports = loader.load(opened, paths or [], options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
-        show_json({"files": reports, "rejected": rejected, "understood": reports.understood})
+        show_json({"files": reports, "rejected": rejected, "rows": reports.rows, "understood": reports.understood})
     else:
         load_report.show_load(reports)
     if failed := [report for report in reports if report.status == "failed"]:
