@@ -26,10 +26,11 @@ from ingest.parse import recognising, rejects
 from ingest.parse.chunks import UNKNOWN
 from ingest.parse.sources import Source, read_files
 from ingest.parse.summary import FileSummary
+from ingest.readers import private
 from ingest.store import accounting, matching, rereading, upgrade
 from ingest.store.sync import synchronise
 from ingest.store.understood import Understood, understood
-from ingest.undo import forgotten, own_writes
+from ingest.undo import forgotten, history, own_writes
 
 
 @dataclass
@@ -63,7 +64,7 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     if state.REMOVAL.get(project) and not damaged:  # or the files that are on their way out would pass for loaded
         synchronise(project)
     with project.scratch() as scratch:
-        reports, fresh = _read(project, paths, options, scratch, damaged)
+        reports, fresh = _read(project, paths, options, scratch, damaged, partial(_unload_private, project, options))
         with project.lock():
             _account_for_rows(project, reports, fresh, scratch, damaged)
             _keep(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
@@ -84,6 +85,14 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
             folder = store.folder(project, digest)
             report.rejects_file, report.reasons_file = str(folder / report.rejects_file), str(folder / rejects.REASONS)
     return result
+
+
+def _unload_private(project: Project, options: Options, sources: list[Source]) -> None:
+    """A file of private messages alone has no new reading to take the place of one that an earlier release made."""
+    files = [each.file for each in sources if not each.outcome.formats and private.NAME in each.outcome.passed_over]
+    if files and (older := rereading.earlier_readings(project, files, options)):
+        history.unload(project, history.choose(project, (digest[:8] for digest in older)))
+        say(f"Unloaded {len(older):,} files that an earlier release had loaded, as they hold only private messages.")
 
 
 def _keep(
@@ -175,7 +184,12 @@ def dry_run(project: Project | None, paths: Iterable[str | Path], options: Optio
 
 
 def _read(
-    project: Project | None, paths: Iterable[str | Path], options: Options, scratch: Path, damaged: Container[str] = ()
+    project: Project | None,
+    paths: Iterable[str | Path],
+    options: Options,
+    scratch: Path,
+    damaged: Container[str] = (),
+    when_read: Callable[[list[Source]], None] = lambda _: None,
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
     """A report on each file, with its digest; and by digest, the usable files that are new or `damaged`."""
     recognising.check_mapping(options.columns)
@@ -189,6 +203,7 @@ def _read(
         if digest not in stored:
             sources.setdefault(digest, Source(file, scratch / digest))
     read_files(list(sources.values()), options)
+    when_read(list(sources.values()))
     fresh = {digest: source for digest, source in sources.items() if source.outcome.formats}
     stored |= {digest: source.summary() for digest, source in fresh.items()}
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import zipfile
 from datetime import datetime
@@ -124,6 +125,10 @@ def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_ap
     authors = {upgraded["Tweet"][b].get("text"): a for name, a, b in upgraded["edges"] if name == "POSTED" and "~" in b}
     assert (len(authors), authors["Who left the gate to the marsh open"]) == (6, "@jan_2")
 
+    assert any("PRIVATE" in post.get("text", "") for post in upgraded["Tweet"].values())
+    loader.load(project, [MISREAD / "mastodon_stream.jsonl"])
+    assert not any("PRIVATE" in post.get("text", "") for post in dump(graph)["Tweet"].values())
+
     (tmp_path / "again.csv").write_text("user_id,text\n9000000119,By the forgotten account\n7,By another")
     assert loader.load(project, [tmp_path / "again.csv"]).rows == Rows(2, new_posts=1, passed_over=1)
     with zipfile.ZipFile(STORED / "format-2-export.zip") as archive:
@@ -131,3 +136,14 @@ def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_ap
     model = saved.load(project.model_folder("bot"))
     scores = scoring.score(model, read_export(tmp_path / "export"))[0]
     assert sorted(scores["prediction"]) == sorted(before[2]["pred_bot"].values())
+
+
+def test_a_file_of_private_messages_alone_is_unloaded_when_it_is_given_again(graph, tmp_path):
+    (file := tmp_path / "messages.csv").write_text("id,username,text,visibility\n1,ana,Low tide at four,public")
+    loader.load(graph.project, [file])
+    with graph.project.database() as db:  # as if an earlier release had loaded a private row
+        db.execute("UPDATE loads SET summary = json_set(summary, '$.reader', 2)")
+    file.write_text(file.read_text().replace("public", "direct"))
+    os.utime(file, (0, 0))
+    assert "private messages" in command("ingest", "load", file, check=False).stderr
+    assert (graph.project.loads(), dump(graph)["Tweet"]) == ([], {})
