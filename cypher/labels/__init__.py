@@ -268,6 +268,19 @@ def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
         state.revise(state.LABELS_REVISION, db, task)
 
 
+def outdate_recounted(project: Project) -> None:
+    """Outdate the models of tasks whose votes formats 1 and 2 counted differently.
+
+    Those formats took answers to test questions for votes, and each spelling of a name for an annotator of its own.
+    """
+    for task in labelled_tasks(project):
+        with project.database() as db:
+            spellings = [name for (name,) in _named(db, task, "SELECT DISTINCT annotator FROM named")]
+            names = set(map(folded, spellings))
+            if ANSWER_KEY in names or len(names) < len(spellings):
+                note_change(db, task, trains=True)
+
+
 def _adds_to(labels: Labels, annotations: Iterable[Annotation]) -> bool:
     before = deepcopy(labels)
     labels.add(annotations)

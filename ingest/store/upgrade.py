@@ -1,6 +1,6 @@
 """Takes a project of an earlier format to today's: first its records, then its graph.
 
-Labels, audits and models need no step. Nor does a new table of the database, or a new field of a record.
+A new table of the database needs no step, nor does a new field of a record.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cypher import labels
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.output.progress import say, step
@@ -119,4 +120,5 @@ def _tell_posts_apart(graph: Graph, digests: list[str]) -> None:
 STEPS = (
     Step(2, "", _read_links_again, _write_platforms_and_links),
     Step(3, ":identity", graph=_tell_posts_apart),
+    Step(3, ":labels", graph=lambda graph, _: labels.outdate_recounted(graph.project)),
 )

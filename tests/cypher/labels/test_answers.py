@@ -10,6 +10,7 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import editing, tasks, voting
 from cypher.labels.votes import ANSWER_KEY, Annotation, Labels
+from cypher.project import Project, state
 from cypher.project.state import Rule
 from ingest import loader
 from tests.samples import user, write_lines
@@ -60,6 +61,15 @@ def test_names_that_differ_only_in_case_are_one_annotator(graph, project):
     assert labels.read(project, "age").agreed() == {}
     with pytest.raises(FlocklensError, match="A name can't"):
         voting.cast(graph, "age", "1", "Answer Key", "old")
+
+
+def test_an_upgrade_outdates_only_the_tasks_whose_votes_count_differently(tmp_path):
+    project = Project(tmp_path)
+    for task, other in (("same", "Bob"), ("spelt", "ann"), ("tested", ANSWER_KEY)):
+        with project.database() as db:
+            labels.store(db, task, [Annotation("1", "Ann", "x"), Annotation("1", other, "y")], "file")
+    labels.outdate_recounted(project)
+    assert state.LABELS_REVISION.names(project) == ["spelt", "tested"]
 
 
 @pytest.mark.parametrize(
