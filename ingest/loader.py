@@ -31,6 +31,7 @@ from ingest.store import accounting, matching, rereading, upgrade
 from ingest.store.sync import synchronise
 from ingest.store.understood import Understood, understood
 from ingest.undo import forgotten, history, own_writes
+from ingest.undo.tables import unquoted
 
 
 @dataclass
@@ -163,7 +164,7 @@ def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports:
     for folder, (count, suspect) in forgotten.keep_out(project, (source.folder for source in fresh.values())).items():
         source, outcome = fresh[folder.name], fresh[folder.name].outcome
         source.to_mend = source.to_mend and next(path.name for path in folder.glob("*.rejected.*"))
-        outcome.rejects = [(line, forgotten.unquoted(why) if suspect else why) for line, why in outcome.rejects]
+        outcome.rejects = [(line, unquoted(why) if suspect else why) for line, why in outcome.rejects]
         for report in (report for report, digest in reports if digest == folder.name and count):
             report.passed_over["records of forgotten accounts"] = count
 

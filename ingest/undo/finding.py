@@ -95,7 +95,7 @@ def match(db: DuckDBPyConnection, asked: dict[str, list[str]]) -> dict[str, str]
     for text, names in asked.items():
         # A link tells its platform. A bare handle may be on any.
         holders = on_platform if "/" in text else anywhere
-        candidates = [row for name in names for row in holders.get(name) or on_platform.get(name, ())]
+        candidates = [row for name in names for row in holders[name] or on_platform[name]]
         chosen = [name for name in (text, *names) if name in ids][:1] or _distinct(candidates)
         if len(chosen) > 1:
             listed = "".join(f"\n  {each}" for each in describe(db, chosen))

@@ -69,7 +69,6 @@ _POSTS_FOUND = rf"""
     INSERT INTO posts SELECT id FROM new_posts WHERE id IN (SELECT 'stub:' || id || ':retweet' FROM posts);
     CREATE TABLE shared_ids AS SELECT id FROM new_posts WHERE author IN (FROM accounts) EXCEPT FROM posts;
 """
-unquoted = tables.unquoted
 
 
 @contextmanager

@@ -89,9 +89,11 @@ def test_no_byte_stays_of_an_account_of_any_platform_and_a_restore_brings_none_b
     assert all(holders(root, [trace]) for trace in TRACES)
 
     def left():
+        with local_project.database() as db:
+            (labelled,) = db.execute("SELECT count(*) FROM annotations").fetchone()
         with Graph(local_project) as graph:
             posts = {id: post["text"] for id, post in nodes(graph, "Tweet").items() if post.get("collected")}
-            return posts, set(nodes(graph, "User")), len(graph.user_property("label_bot"))
+            return posts, set(nodes(graph, "User")), labelled
 
     done = json.loads(command("ingest", "forget", *NAMED, "--yes", "--json").stdout)
     assert (len(done["matched"]), done["not_loaded"]) == (7, []) and done["labels"] >= 6
