@@ -47,7 +47,8 @@ def phrase_in(texts: Sequence[str], pair: str) -> str | None:
         " ".join(chunks[at][placed[at][start][1] : placed[at][start + len(phrase) - 1][1] + 1]).strip(_PUNCTUATION)
         for at, start in found.items()
     )
-    return _OPEN_BRACKETS.sub("", spellings.most_common(1)[0][0]).strip(_PUNCTUATION)
+    spelled = re.sub(r" https?://\S+", " …", spellings.most_common(1)[0][0])
+    return _OPEN_BRACKETS.sub("", spelled).strip(_PUNCTUATION)
 
 
 def _find(words: list[str], pair: list[str]) -> int | None:

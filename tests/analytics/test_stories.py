@@ -173,6 +173,7 @@ def test_retweets_without_any_text_are_enough(tmp_path):
     [
         ("{0} Count every vote! {0}", "every vote", "Count every vote"),
         ("{0} (-1) Greens gain {0}", "greens gain", "Greens gain"),
+        ("{0} Skating rink https://t.me/a opens {0}", "skating rink", "Skating rink … opens"),
         ("{0} for Biden {0} of the and", "for biden", None),
         ("{0} el debate {0} de la que los", "el debate", None),
     ],
