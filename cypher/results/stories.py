@@ -163,10 +163,14 @@ class Story:
         return ", ".join(f"{count:,} {did}" for did, count in counts.items() if count)
 
     @property
+    def is_burst(self) -> bool:
+        return self.kind in ("hashtag", "phrase")
+
+    @property
     def who_started(self) -> str:
         first = self.first
         answer = f"The first post with “{self.title}” here is by"
-        if self.kind in ("hashtag", "phrase"):
+        if self.is_burst:
             answer = f"The burst of “{self.title}” begins with"
         elif self.kind == "post" and first.post == self.parts[0].name:
             return f"“{self.title}” was posted by {first.author}, on {first.when} UTC."

@@ -149,7 +149,7 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         with left:
             markup.show(markup.facts(facts))
         with right:
-            _first(story.first)
+            _first(story.first, "First in the burst" if story.is_burst else "First in the collection")
     left, right = st.columns([3, 2], gap="medium")
     with left.card("The posts", caption="Oldest first"):
         place = st.container()
@@ -162,8 +162,8 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         _reach(context, spread)
 
 
-def _first(first: First) -> None:
-    heading = "First in the collection" if first.accounts == 1 else f"First in the collection: {first.who}"
+def _first(first: First, heading: str) -> None:
+    heading = heading if first.accounts == 1 else f"{heading}: {first.who}"
     markup.show(markup.quiet(heading), markup.posts(map(_post, [first, *first.tied][:NAMED])))
     if first.caveat:
         markup.notice(first.caveat, "warning")
