@@ -158,7 +158,7 @@ class Clusters(Result):
             return ""
         test = self.strength.held_out
         if test and self.strength.verdict != Verdict.UNKNOWN and 2 * test.accounts < self.accounts:
-            return f"{self.strength.words} That was tested only on those with the most ties, who are under half."
+            return f"{self.strength.words} The test for that covered fewer than half of the accounts."
         return self.strength.words
 
     @property
