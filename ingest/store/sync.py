@@ -47,7 +47,7 @@ def synchronise(project: Project, quiet: bool = False) -> None:
                         raise
                     say(f"{error} Trying again...")
                     graph.identity()  # which waits for the server
-            for sentence in () if quiet else ledger.warnings(graph):
+            for sentence in () if quiet or state.ERASURE_DUE.get(project) else ledger.warnings(graph):
                 say(sentence)
         if state.ERASURE_DUE.get(project):
             if saved := erasing.commit(project, hashes.read(project)):

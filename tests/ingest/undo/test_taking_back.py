@@ -7,7 +7,6 @@ import pytest
 from analytics import audit
 from analytics.clusters import find_clusters
 from analytics.dataset.export import export
-from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import voting
 from cypher.project import Project
@@ -121,7 +120,8 @@ def test_a_forgotten_account_leaves_no_trace_and_stays_out(graph, tmp_path):
     (report,) = loader.load(graph.project, [write_lines(tmp_path / "later", later)])
     label(graph, tmp_path / "again.csv", f"{ID},bot\n2,human\n")
     assert (traces(graph.project), report.passed_over["records of forgotten accounts"]) == ([], 4)
-    assert labels.read(graph.project, "bot").agreed() == {"1": "human", "2": "human"}
+    with graph.project.database() as db:
+        assert set(db.execute("SELECT account, label FROM annotations")) == {("1", "human"), ("2", "human")}
     wipe(graph)
     loader.load(graph.project, [])
     assert set(nodes(graph, "Tweet")) == {"3", "4"}
