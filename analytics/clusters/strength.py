@@ -91,7 +91,7 @@ def _inside(acts: Acts, community: np.ndarray) -> np.ndarray:
     for kind in np.unique(acts.kind):
         sources, targets = (community[ends[acts.kind == kind]] for ends in (acts.source, acts.target))
         a, b = (np.bincount(ends, minlength=community.max() + 1) / len(ends) for ends in (sources, targets))
-        chance = a @ b
-        variance = max(chance + chance**2 - (a * b) @ (a + b), 0)  # as for Cohen's kappa
-        totals += np.count_nonzero(sources == targets), len(sources) * chance, len(sources) * variance
+        chance = float(a @ b)
+        variance = max(chance + chance**2 - float((a * b) @ (a + b)), 0)  # as for Cohen's kappa
+        totals += int(np.count_nonzero(sources == targets)), len(sources) * chance, len(sources) * variance
     return totals
