@@ -169,7 +169,7 @@ def test_signs_reach_the_graph_the_queue_and_the_report(graph, tmp_path):
     posts = [tweet(day, 1, hostile, day) for day in range(1, 7)] + [tweet(10 + n, user(2 + n)) for n in range(20)]
     loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
     (found,) = json.loads(json.dumps(find_signs(graph)))["accounts"]
-    assert found["signs"][0]["fact"].startswith("Posted one text 6 times within 5 days")
+    assert found["signs"][0]["fact"].startswith("Posted one text 6 times within 6 days")  # all at noon, like dates
     assert graph.user_property("signs") == {"1": ["repeats"]}
     assert next(iter(labelling.queue(graph, "bot", "a").items())) == ("1", labelling.SIGNS)
     assert labelling.SIGNS not in labelling.queue(graph, "stance", "a").values()
