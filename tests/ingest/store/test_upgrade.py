@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from datetime import datetime
 
+from analytics import audit
 from analytics.dataset import read_export
 from analytics.training import saved, scoring
 from cypher import labels
@@ -111,16 +112,18 @@ def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_ap
 
     def kept():
         with Graph(project) as old:
-            properties = {key: old.user_property(key) for key in ("label_bot", "pred_bot", "pred_dam", "ring", "signs")}
+            properties = {key: old.user_property(key) for key in ("pred_bot", "pred_dam", "ring", "signs")}
             results = sorted(result.key for result in ledger.in_graph(old))
             found = old.user_property("cluster"), state.CLUSTER_NAME.get(project, "1")
         return labels.read(project, "bot").votes, audits.listed(project), properties, results, found
 
     before, posts = kept(), dump(graph)["Tweet"]
-    assert (project.format_version, len(before[0]), len(before[3]), before[4][1]) == (2, 103, 7, "Valley")
+    assert (project.format_version, len(before[0]), len(before[3]), before[4][1]) == (2, 100, 7, "Valley")
     loader.load(project, [])
     assert (Project(project.path).format_version, kept()) == (FORMAT_VERSION, before)
     upgraded = dump(graph)
+    assert sum("label_bot" in user for user in upgraded["User"].values()) == 100
+    assert audit.report(project, *audits.listed(project))["labelled"] == 20
     assert posts.keys() - upgraded["Tweet"].keys() == {"1", "2", "3"}
     authors = {upgraded["Tweet"][b].get("text"): a for name, a, b in upgraded["edges"] if name == "POSTED" and "~" in b}
     assert (len(authors), authors["Who left the gate to the marsh open"]) == (6, "@jan_2")
