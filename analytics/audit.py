@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import beta
 
+from analytics.clusters.record import Clusters
+from analytics.training.record import Predictions
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
@@ -16,8 +18,6 @@ from cypher.output.spreadsheet import kept_whole, write_csv
 from cypher.project import Project, state
 from cypher.project.files import writing
 from cypher.results import ledger
-from cypher.results.groups import Clusters
-from cypher.results.models import Predictions
 from cypher.serialise import to_json
 
 

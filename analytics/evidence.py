@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination import common, joint
+from analytics.coordination.record import Rings
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
@@ -15,7 +16,6 @@ from cypher.precision import gap, precision_of, stated
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
-from cypher.results.rings import Rings, own_period
 from cypher.serialise import optional, to_json
 
 
@@ -109,7 +109,7 @@ def compare(graph: Graph, account: str, other: str, limit: int | None = None) ->
     """Two accounts, by id or handle: what they did together beyond chance, all else in common, and their relations."""
     a, b = sorted(analyst.identify(graph, name) for name in (account, other))
     result, period = ledger.read(graph, Rings), state.CHOSEN_SETTINGS.get(graph.project).period
-    both = common.of_pair(graph, a, b, own_period(result))
+    both = common.of_pair(graph, a, b, result.own_period if result else None)
     beyond = _meetings(graph, result, [("a", "=", a), ("b", "=", b)]) if result else both.meetings.head(0)
     # A wording has one name here and another there, so meetings are told by their posts.
     listed = set(zip(beyond["tweet_a"], beyond["tweet_b"], strict=True))

@@ -18,10 +18,10 @@ from analytics.dataset import Dataset, read_export
 from analytics.evaluation import splits
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import summarise
+from analytics.evaluation.scores import Scores
 from analytics.evaluation.trials import trial
 from analytics.models import Setup, twibot
 from analytics.models.registry import MODELS
-from cypher.results.models import Scores
 
 COMPARED = [name for name in MODELS if name not in twibot.BASELINES]
 # For each data set: its files, and its labels by task. The Bot Repository's sets bring their own.

@@ -24,7 +24,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from measure import command, machine, measured
 
-from analytics.coordination import make_rings
+from analytics.coordination.method import make_rings
 from analytics.snapshot import taken
 from cypher.graph import Graph
 from cypher.period import Period

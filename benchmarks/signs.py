@@ -13,10 +13,10 @@ from pathlib import Path
 import orjson
 import pandas as pd
 
-from analytics.signs import make_signs
+from analytics.signs.method import make_signs
+from analytics.signs.record import MarkedAccount
 from cypher.graph import Graph
 from cypher.project import Project
-from cypher.results.signs import MarkedAccount
 from cypher.server import LocalServer
 from ingest import loader
 

@@ -78,3 +78,7 @@ def _in_words(seconds: int, unit: int) -> str:
     if unit == MINUTE and seconds > HOUR:
         return f"{_in_words(seconds - seconds % HOUR, HOUR)} {_in_words(seconds % HOUR, MINUTE)}"
     return f"{seconds // unit:,} {UNITS[unit]}{'' if seconds == unit else 's'}"
+
+
+def iso(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

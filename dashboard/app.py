@@ -2,53 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
 import streamlit as st
 
+from analytics.findings import FINDINGS
 from cypher import labels
 from cypher.commands import MENDABLE
 from cypher.errors import Stopped
 from cypher.graph import external_uri
 from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
-from cypher.project.state import fingerprint
+from cypher.results.ledger import fingerprint
 from cypher.server import LocalServer
 from dashboard import address, browser, connection, internals, markup, running
 from dashboard.context import Context
-from dashboard.views import (
-    account,
-    clusters,
-    console,
-    data,
-    label,
-    overview,
-    posts,
-    predictions,
-    rings,
-    sides,
-    signs,
-    stories,
-    studies,
-)
+from dashboard.views import console, overview
 from dashboard.wording import without_commands
 
-PAGES: dict[str, tuple[str, Callable[[Context], None]]] = {
-    "Overview": ("home", overview.show),
-    "Data": ("database", data.show),
-    "Stories": ("trending_up", stories.show),
-    "Clusters": ("bubble_chart", clusters.show),
-    "Account": ("person", account.show),
-    "Posts": ("search", posts.show),
-    "Predictions": ("query_stats", predictions.show),
-    "Rings": ("hub", rings.show),
-    "Signs": ("smart_toy", signs.show),
-    "Sides": ("balance", sides.show),
-    "Label": ("sell", label.show),
-    "Studies": ("science", studies.show),
-    "Cypher": ("terminal", console.show),
-}
+# The modules of dashboard/views, in the order of the menu. Each has an ICON and `show`, and perhaps a TITLE.
+_VIEWS = ["overview", "data", *(kind.KIND for kind in FINDINGS), "account", "posts", "label", "studies", "console"]
+_MODULES = {name: import_module(path) for name in _VIEWS if find_spec(path := f"dashboard.views.{name}")}
+PAGES = {getattr(module, "TITLE", name.capitalize()): module for name, module in _MODULES.items()}
 HERE = Path(__file__).parent
 
 
@@ -59,8 +37,8 @@ def main() -> None:
     project = Project()
     seen = fingerprint(project)
     pages = [
-        st.Page(partial(_draw, show, project), title=title, icon=f":material/{icon}:", url_path=title.lower())
-        for title, (icon, show) in PAGES.items()
+        st.Page(partial(_draw, view.show, project), title=title, icon=f":material/{view.ICON}:", url_path=title.lower())
+        for title, view in PAGES.items()
     ]
     # A link to Streamlit's default page has no path, and so stays where it is. So the menu has another of the Overview.
     home = st.Page(

@@ -6,16 +6,17 @@ from typing import Any
 
 from markupsafe import Markup
 
+from analytics.clusters import names as cluster_names
+from analytics.clusters.record import Clusters
+from analytics.coordination.record import Rings
 from analytics.explore import palette
+from analytics.stories.record import Stories
+from analytics.training.record import Predictions
 from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
-from cypher.results import cluster_names, ledger
-from cypher.results.groups import Clusters
-from cypher.results.models import Predictions
+from cypher.results import ledger
 from cypher.results.records import Relations, Result
-from cypher.results.rings import Rings
-from cypher.results.stories import Stories
 from dashboard import markup, running
 
 

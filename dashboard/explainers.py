@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from analytics.training.record import Predictions
 from cypher.graph import Graph
-from cypher.results.models import Predictions
 
 if TYPE_CHECKING:
     from analytics.training.reasons import Explainer

@@ -12,10 +12,10 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS, GREY
+from analytics.groups.record import Account
 from cypher.graph import Row
 from cypher.precision import stated
-from cypher.results.coverage import counted as counted
-from cypher.results.groups import Account
+from cypher.wording import counted as counted
 from dashboard import address
 from dashboard.wording import without_commands
 

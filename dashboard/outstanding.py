@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from analytics import refresh
+from analytics.finding import StoredFinding
+from analytics.findings import FINDINGS
 from cypher.schema import RELATIONS, SHARED
 from dashboard import markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job
-
-WITHOUT_LABELS = {"stories": "stories", "signs": "signs", "clusters": "clusters", "rings": "coordination"}  # commands
 
 
 def offer(context: Context, report: Path | None = None) -> bool:
@@ -19,14 +20,14 @@ def offer(context: Context, report: Path | None = None) -> bool:
     if project.has_unfinished_load():  # the top of every page has the button for that
         markup.show("Finish the interrupted load first.")
         return True
-    absent = [kind for kind in WITHOUT_LABELS if kind not in context.results]
+    absent = {kind.KIND: kind for kind in refresh.missing(project)}
     lacking = _without_data(context)
     missing = [kind for kind in absent if kind not in lacking]
     stale = [result.title.removeprefix("the ") for result in context.results.values() if result.out_of_date]
     facts = {"Not made yet": missing, "Out of date": stale, "Too little data": [k for k in absent if k in lacking]}
     if any(facts.values()):
         markup.show(markup.facts({name: ", ".join(titles) for name, titles in facts.items()}))
-    commands = [["analytics", WITHOUT_LABELS[kind]] for kind in missing]
+    commands = [list(absent[kind].COMMAND) for kind in missing]
     if stale:
         commands.append(running.updating().command)
     if not commands:
@@ -34,7 +35,7 @@ def offer(context: Context, report: Path | None = None) -> bool:
     if report:
         markup.remark("The button also writes the named report.")
         commands.append(["analytics", "report", str(report)])
-    if len(absent) == len(WITHOUT_LABELS) and missing:
+    if len(absent) == sum(issubclass(kind, StoredFinding) for kind in FINDINGS) and missing:
         label, title = "Run everything that needs no labels", "Running everything"
     else:
         label, title = "Bring everything up to date", "Bringing everything up to date"

@@ -7,10 +7,12 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
+from analytics.coordination.record import wording
 from analytics.evidence import Comparison, JointAction
 from analytics.explore import volume
-from analytics.explore.coverage import make_coverage
+from analytics.explore.coverage.method import make_coverage
 from analytics.explore.palette import GREY
+from analytics.groups.record import Group
 from cypher.commands import MENDABLE
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
@@ -19,8 +21,6 @@ from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
 from cypher.period import Period
 from cypher.project import Project
-from cypher.results.groups import Group
-from cypher.results.rings import wording
 from dashboard import address, charts, downloads, markup
 from dashboard.context import Context
 from dashboard.wording import plainly

@@ -5,9 +5,10 @@ from typing import NoReturn
 
 import streamlit as st
 
+from analytics.training.record import Predictions
 from cypher.period import Period
-from cypher.project import Project, state
-from cypher.results.models import Predictions
+from cypher.project import Project
+from cypher.results import ledger
 from cypher.results.records import Result
 from dashboard import address, jobs, markup
 from dashboard.jobs import Job
@@ -83,7 +84,7 @@ def watch(project: Project, seen: str) -> bool:
         now = jobs.latest(project)
         ended_or_begun = (now and (now.started, now.state)) != (job and (job.started, job.state))
         # A job writes many times, and its end is soon enough to show them.
-        if ended_or_begun or (not running and state.fingerprint(project) != seen):
+        if ended_or_begun or (not running and ledger.fingerprint(project) != seen):
             st.rerun()
         if now and (running or _is_recent(now)):
             _show(project, now)

@@ -9,14 +9,14 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from analytics.explore.coverage import make_coverage
+from analytics.explore.coverage.method import make_coverage
 from analytics.explore.palette import COLOURS
+from analytics.training.record import Predictions
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, indexes
 from cypher.output.progress import say
 from cypher.project import Project
 from cypher.results import ledger, summary
-from cypher.results.models import Predictions
 from dashboard import app, downloads, explainers
 from dashboard.access import OwnerOnly
 

@@ -3,7 +3,7 @@
 import json
 from zipfile import ZipFile
 
-from cypher.results.models import ModelCard
+from analytics.training.card import ModelCard
 from cypher.serialise import from_json
 from tests.samples import ROOT
 

@@ -156,6 +156,14 @@ def dump(graph):
     return found | {"edges": sorted(row["edge"] for row in graph.read(query))}
 
 
+def report_section(graph, kind):
+    """The HTML of a finding's part of the report."""
+    from analytics.report import environment
+
+    (section,) = kind.sections(graph)
+    return environment().get_template(section.template).module.section(section.finding, **section.values)
+
+
 def command(script, *arguments, check=True):
     """Runs a console script's entry point in this process, which spares it seconds of imports.
 

@@ -1,12 +1,15 @@
 """The `analytics` command. Imports wait until a command needs them, so that --help is quick."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from analytics.cli import coverage, findings, printing, research, sides, signs, stories
-from analytics.cli.options import (
+from analytics.cli import printing, reporting, research
+from analytics.findings import FINDINGS
+from analytics.options import (
     AccountsOption,
     BatchesOption,
     DeviceOption,
@@ -217,11 +220,10 @@ def refresh(
     refreshing.require_success(changes)
 
 
-app.add_typer(coverage.app)
-app.add_typer(stories.app)
-app.add_typer(signs.app)
-app.add_typer(sides.app)
-app.add_typer(findings.app)
+for finding in FINDINGS:
+    if find_spec(name := f"{finding.package()}.command"):
+        app.add_typer(import_module(name).app)
+app.add_typer(reporting.app)
 app.add_typer(research.app)
 
 

@@ -1,32 +1,24 @@
 """Results as text for a terminal."""
 
 from collections.abc import Sequence
-from itertools import groupby, islice
 from pathlib import Path
-from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from analytics.evaluation.scores import ClassScores, Evaluation, Scores
 from analytics.features.names import feature_name
+from analytics.training.card import ModelCard
 from analytics.training.explanation import CONTACTS, Explanation
 from cypher.commands import show, show_table
-from cypher.results.groups import Account
-from cypher.results.models import ClassScores, Evaluation, ModelCard, Scores
-from cypher.results.rings import Rings, wording
 
 if TYPE_CHECKING:  # most of these bring in torch
     from analytics.audit import Assessment
     from analytics.evaluation.benchmark import Unscored
-    from analytics.evidence import Evidence, JointAction
     from analytics.labelling.agreement import Agreement
     from analytics.labelling.curve import Curve
-    from analytics.refresh import Change
     from analytics.studies import StudyResult
     from analytics.training.scoring import ScoringReport
     from cypher.labels.tasks import TaskDefinition
-
-GROUPS_SHOWN = 10
-LEADS_SHOWN = 3  # of each type
-POSTS_SHOWN = 30  # of a joint action
+    from cypher.results.records import Change
 
 
 def show_results(results: Sequence["Evaluation | Unscored"]) -> None:
@@ -99,63 +91,6 @@ def show_reasons(found: Explanation) -> None:
     if found.neighbours:
         neighbours = (f"{other} ({', '.join(other.relations)})" for other in found.neighbours)
         show(f"Neighbours labelled {found.prediction}: {', '.join(neighbours)}")
-
-
-def show_rings(found: Rings) -> None:
-    show(found.verdict)
-    if found.settings.period:
-        show(f"Only tweets from {found.settings.period} count.")
-    show(found.posts_used)
-    if found.rings:
-        show("")
-        rows = [
-            (r.ring, r.size, ", ".join(r.kinds), r.actions, r.observed, round(r.expected, 1), _names(r.central))
-            for r in found.rings[:GROUPS_SHOWN]
-        ]
-        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Meetings", "By chance", "Most involved"], rows)
-        show(
-            "\nMeetings are counted pair by pair, and once for joint actions in quick succession.\n"
-            "`analytics evidence --ring N` shows the posts; --json has every ring and member."
-        )
-    if found.leads:
-        show("\nLeads. These are NOT findings; `analytics evidence A B` shows what two accounts have in common.")
-    for _, some in groupby(found.leads, key=lambda lead: lead.type):
-        for lead in islice(some, LEADS_SHOWN):
-            show(f"\n  {_names(lead.accounts)}{' and others' if lead.size > 3 else ''}: {lead.what}")
-            show(f"  {lead.why}" + (f" ({lead.item})" if lead.item else ""))
-
-
-def _names(accounts: Sequence[Account]) -> str:
-    return " ".join(map(str, accounts[:3]))
-
-
-def _show_actions(actions: Sequence["JointAction"]) -> None:
-    for action in actions:
-        show(f"\n{action.when} UTC  {wording(action.kind).action}  {action.item}".rstrip())
-        for post, gap in zip(action.posts[:POSTS_SHOWN], action.gaps, strict=False):
-            show(f"  {gap:<12}  {_post(**vars(post))}")
-        if action.size > POSTS_SHOWN:
-            show(f"  and {action.size - POSTS_SHOWN:,} more, which --json lists")
-
-
-def show_evidence(found: "Evidence") -> None:
-    from analytics.evidence import apart
-
-    show(f"{found.total:,} joint actions beyond chance" + (":" if found.actions else "."))
-    _show_actions(found.actions)
-    if found.in_common:
-        show(f"\n{found.total_in_common:,} other things in common, the closest in time first. These are no finding:")
-        _show_actions(found.in_common)
-    for relation, ties in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
-        show("\n{}: {:,}".format(*relation))
-        for tie in ties:
-            gap = f"  [and {tie['other_tweet']}, {apart(tie)}]" if apart(tie) else ""
-            show(f"  {tie['item'] + '  ' if tie['item'] else ''}{_post(**tie)}{gap}")
-
-
-def _post(account: str, screen_name: str | None, tweet: str | None, text: str | None, **_: Any) -> str:
-    author = Account(account, screen_name)
-    return f"{author} ({tweet}): {shorten(text or '', 100)}" if tweet else f"by {author}"
 
 
 def show_audit(found: "Assessment", sheet: Path) -> None:

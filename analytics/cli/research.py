@@ -7,7 +7,7 @@ import typer
 
 from analytics import studies
 from analytics.cli import printing
-from analytics.cli.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, analysing, listed
+from analytics.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, analysing, listed
 from cypher.commands import JsonOption, ProjectOption, YesOption, confirmed, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.project import Project

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from analytics.clusters.acts import Acts
 from analytics.clusters.leiden import leiden, merged
-from cypher.results.groups import HeldOut, Strength, Verdict
+from analytics.clusters.record import HeldOut, Strength, Verdict
 
 FOLDS = 5
 TIES_IN_ALL_FOLDS = 200_000  # a large network needs only one fold

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.coordination import texts
+from analytics.coordination.record import ACTION_KINDS, UntestedPosts
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.memory import release_memory
 from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import Advance, share_of, step
-from cypher.results.rings import ACTION_KINDS, UntestedPosts
 from ingest.fields.ids import time_of
 
 FEWEST_HASHTAGS = 3

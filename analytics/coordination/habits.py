@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from analytics.coordination.record import Habits
 from analytics.snapshot import Snapshot, fetch
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.results.rings import Habits
 
 CLIENTS = 5
 

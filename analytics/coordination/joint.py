@@ -7,8 +7,8 @@ import pandas as pd
 
 from analytics.coordination.chance import OCCASION
 from analytics.coordination.outcome import PAIR
+from analytics.coordination.record import ACTION_KINDS
 from cypher.project import Project
-from cypher.results.rings import ACTION_KINDS
 
 _THING = ["ring", "kind", "item"]
 _POSTS = ["tweet_a", "tweet_b"]

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination import chance, overlap, rhythm
+from analytics.coordination.record import Lead, by_chance, wording
 from analytics.coordination.search import Found
-from cypher.period import at_most, duration
+from analytics.groups.record import Account
+from cypher.period import at_most, duration, iso
 from cypher.precision import precision_of, stated
-from cypher.results.coverage import iso
-from cypher.results.groups import Account
-from cypher.results.rings import Lead, by_chance, wording
 
 LISTED = 10  # of each type
 ACCOUNTS_NAMED = 10

@@ -16,11 +16,11 @@ import pyarrow as pa
 
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
 from analytics.dataset.tensors import has_file, read_tensor
+from analytics.features.encoding import TextEncoding
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from analytics.features.style import style_features
 from cypher.errors import FlocklensError, unknown_task
 from cypher.project import check_version
-from cypher.results.models import TextEncoding
 from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
 from cypher.serialise import from_json
 

@@ -19,6 +19,7 @@ from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.dataset.tensors import name_in_export, read_tensor, save_for_torch, write_tensor
 from analytics.features import profile
+from analytics.features.encoding import TextEncoding
 from analytics.features.extra import extra_features
 from analytics.features.style import style_features
 from analytics.features.text import make_encoder
@@ -34,7 +35,6 @@ from cypher.project.files import visible, write_private, writing
 from cypher.project.outputs import writing_output
 from cypher.projection import ensure_projected
 from cypher.results import ledger
-from cypher.results.models import TextEncoding
 from cypher.results.records import ProjectionReport
 from cypher.schema import COUNTED, RELATION_NAMES, RELATIONS, SHARED, Relation, stored_names
 from cypher.serialise import to_json

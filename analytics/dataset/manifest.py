@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cypher.results.models import Scaler, TextEncoding
+from analytics.features.encoding import Scaler, TextEncoding
 from cypher.results.records import ProjectionReport
 
 FORMAT_VERSION = 1

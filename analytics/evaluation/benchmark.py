@@ -9,6 +9,7 @@ from analytics import lists
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.evaluation.metrics import summarise
+from analytics.evaluation.scores import Baselines, Evaluation
 from analytics.evaluation.trials import describe, score_baselines, trial, with_baselines
 from analytics.models import Setup, ranks, twibot
 from analytics.models.device import choose_device
@@ -16,7 +17,6 @@ from analytics.models.outside import Outside
 from analytics.models.registry import MODELS
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.results.models import Baselines, Evaluation
 from cypher.serialise import to_json
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analytics.dataset import Task
-from cypher.results.models import CalibrationBin, ClassScores, Scores
+from analytics.evaluation.scores import CalibrationBin, ClassScores, Scores
 
 CALIBRATION_BINS = 10
 

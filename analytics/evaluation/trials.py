@@ -8,10 +8,10 @@ import numpy as np
 
 from analytics.dataset import Dataset, Task
 from analytics.evaluation.metrics import Trial
+from analytics.evaluation.scores import Baselines, Evaluation, Scores, StumpScores
 from analytics.evaluation.splits import Split
 from analytics.models import Model, Setup
 from analytics.models.simple import Majority, Stump
-from cypher.results.models import Baselines, Evaluation, Scores, StumpScores
 
 NEARLY = 0.02  # of accuracy
 

@@ -6,11 +6,11 @@ from datetime import datetime
 
 import numpy as np
 
+from analytics.explore.coverage.record import DAY, Bars
 from cypher.graph import Graph, Row, accounts
-from cypher.period import Period
+from cypher.period import Period, iso
 from cypher.query import posts
 from cypher.query.posts import Search
-from cypher.results.coverage import DAY, Bars, iso
 
 MOST = 20_000
 COLUMNS = ("tweet", "time", "account", "screen_name", "kind", "text", "retweets", "replies", "quotes", "likes")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cypher.results.models import Scaler
+from analytics.features.encoding import Scaler
 from cypher.schema import PROFILE_FLAGS
 
 COUNTS = ("followers_count", "friends_count", "statuses_count", "listed_count", "favourites_count")

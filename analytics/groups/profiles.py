@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.groups import words
+from analytics.groups.record import Account, Group, Post, SharedPost
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.memory import release_memory
 from analytics.snapshot.parts import counts_by_account, runs_of_accounts
 from cypher.graph import Graph, accounts
 from cypher.output.progress import step
-from cypher.results.groups import Account, Group, Post, SharedPost
 
 TABLES = ("posts", "uses")  # of the snapshot
 SHOWN = 10

@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from analytics.training.card import ModelCard
 from analytics.training.saved import CARD, PREDICTIONS, WEIGHTS
 from cypher import labels
 from cypher.labels import renames
 from cypher.project import Project
-from cypher.results.models import ModelCard
 from cypher.serialise import from_json
 
 LITTLE = 0.02  # of accuracy

@@ -11,19 +11,16 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from analytics.explore.palette import COLOURS, GROUP_COLOURS, of_classes
-from analytics.report import briefing, contents, pseudonyms
+from analytics.explore import volume
+from analytics.finding import GROUPS_SHOWN
+from analytics.report import contents, network, pseudonyms
 from cypher.graph import Graph
-from cypher.labels import tasks
 from cypher.output.spreadsheet import write_csv
-from cypher.period import duration
 from cypher.project.outputs import require_ours, writing_output
 from cypher.results import ledger
 from cypher.results.records import Report
-from cypher.results.rings import own_period, wording
 
 MARK = '<meta name="generator" content="Flocklens">'
-TABLES = ("accounts", "clusters", "rings", "pairs", "evidence")
 ROWS_AT_ONCE = 50_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -32,51 +29,30 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     """`out` is a folder, or the HTML file, whose name the other files then start with. Returns all the files."""
     out = Path(out)
     page, prefix = (out, f"{out.stem}-") if out.suffix.lower() in (".html", ".htm") else (out / "report.html", "")
-    others = [page.with_name(prefix + name) for name in (*(f"{table}.csv" for table in TABLES), "network.gexf")]
+    names = Report.files_beside(ledger.kinds())
+    others = [page.with_name(prefix + name) for name in names]
     is_report = page.is_file() and MARK.encode() in page.read_bytes()[:1000]
     earlier = [path.name for path in (page, *others) if is_report]
     require_ours([page, *others], "report", earlier)
 
     with graph.project.lock():
-        found, tables = contents.gather(graph)
+        found = contents.gather(graph)
+        tables = {name: table for section in found.sections for name, table in section.tables.items()}
+        tables |= network.tables(graph, found, tables["pairs"])
         record = Report(
             found.made, [path.name for path in (page, *others)], sources=ledger.sources(graph, "data", "project")
         )
         if pseudonymise:
             found, tables = pseudonyms.apply(graph, found, tables)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_as_text,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["count"] = pseudonyms.about if pseudonymise else "{:,}".format
-    templates.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
+    templates = environment(pseudonymise)
     values = vars(found) | {
         "version": version("flocklens"),
-        "groups_shown": contents.GROUPS_SHOWN,
-        "flagged_shown": contents.FLAGGED_SHOWN,
-        "briefing": briefing.points(found, pseudonymise),
-        "own_period": own_period,
-        "wording": wording,
-        "duration": duration,
-        "pseudonymised": pseudonymise,
-        "crowd": pseudonyms.CROWD,
-        "pooled": pseudonyms.POOLED,
-        "clusters_headline": pseudonyms.clusters_headline,
-        "summaries": {name: tables[name].to_dict("records") for name in ("clusters", "rings") if pseudonymise},
-        "colours": COLOURS,
-        "class_colours": {
-            each.task: of_classes(each.task, tasks.read(graph.project, each.task).classes) for each in found.sides
-        },
-        "group_colours": GROUP_COLOURS,
         "files": [path.name for path in others],
+        "all_days": list(volume.every_day(found.days)),
+        "gaps": volume.gaps(found.days),
     }
     nodes = tables.get("nodes", tables["accounts"])
-    network = {
-        "pseudonymised": pseudonymise,
+    gexf = {
         "columns": list(nodes.columns),
         "nodes": _rows(nodes),
         "edges": _edge_lines(tables["edges"]),
@@ -86,15 +62,34 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         writing_output(page.parent, page.name, "report", earlier) as folder,
     ):
         graph.project.note_copy("report", page)
-        html = templates.get_template("report.html").render(values | contents.plots(found, tables))
+        html = templates.get_template("report/report.html").render(values)
         (folder / page.name).write_text(html, encoding="utf-8")
-        for name, path in zip(TABLES, others, strict=False):
+        for name, path in zip(names[:-1], others, strict=False):
             # The byte order mark tells Excel that it is UTF-8.
             with (folder / path.name).open("w", newline="", encoding="utf-8-sig") as file:
-                write_csv(file, list(tables[name].columns), _rows(tables[name]))
-        templates.get_template("network.gexf").stream(network).dump(str(folder / others[-1].name), encoding="utf-8")
+                table = tables.get(name.removesuffix(".csv"), pd.DataFrame())
+                write_csv(file, list(table.columns), _rows(table))
+        templates.get_template("report/network.gexf").stream(gexf).dump(str(folder / others[-1].name), encoding="utf-8")
     ledger.keep(graph.project, record, str(page.resolve()))
     return [page, *others]
+
+
+def environment(pseudonymise: bool = False) -> jinja2.Environment:
+    """The templates of this package and of the findings, by their paths within `analytics`."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["count"] = pseudonyms.about if pseudonymise else "{:,}".format
+    templates.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
+    templates.globals.update(
+        pseudonymised=pseudonymise, crowd=pseudonyms.CROWD, pooled=pseudonyms.POOLED, groups_shown=GROUPS_SHOWN
+    )
+    return templates
 
 
 def _rows(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:

@@ -14,12 +14,17 @@ import numpy as np
 import pandas as pd
 
 from analytics.audit import Assessment, Share, interval
+from analytics.clusters.record import Clusters
+from analytics.coordination.record import Rings
+from analytics.explore.coverage.record import Coverage
+from analytics.finding import Finding, Point, Section
+from analytics.groups.record import Group, Mix
 from analytics.report import spread
-from analytics.report.contents import Contents
+from analytics.report.contents import Contents, commands_for
+from analytics.training.record import Predictions
 from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.results.coverage import counted
-from cypher.results.groups import Clusters, Group, Mix
+from cypher.wording import counted
 
 CROWD = 10
 LARGE_GROUP = 50  # a search for what is distinctive of a smaller one would find its members
@@ -28,14 +33,16 @@ WITHHELD = "withheld"
 
 
 def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """The page takes the groups from the tables, and words every count with `about`."""
+    """A finding that is not named here is left out. The page words every count with `about`."""
+    (coverage,), (coordination,) = found.findings(Coverage), found.findings(Rings)
+    clustered = next(iter(found.findings(Clusters)), None)
     accounts = tables["accounts"].set_index("id")
-    clusters = _new_names(accounts["cluster"], found.clusters.gathered if found.clusters else None)
+    clusters = _new_names(accounts["cluster"], clustered.gathered if clustered else None)
     rings = _new_names(accounts["ring"])
     renamed = accounts.assign(cluster=_named(accounts["cluster"], clusters), ring=_named(accounts["ring"], rings))
     profiles: dict[str, dict[int, Group]] = {
-        "cluster": {each.cluster: each for each in (found.clusters.clusters if found.clusters else [])},
-        "ring": {each.ring: each for each in found.coordination.rings},
+        "cluster": {each.cluster: each for each in (clustered.clusters if clustered else [])},
+        "ring": {each.ring: each for each in coordination.rings},
     }
     topics = _topics(graph, accounts, profiles)
     described = {
@@ -60,18 +67,23 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
     }
     common = {row["value"] for row in graph.read(statement("accounts/by_day_and_language")) if row["accounts"] >= CROWD}
     audited: dict[int | None, Any] = {None: None} | {old: new for old, new in clusters.items() if new != POOLED}
+    models = [replace(model, id=str(number), sides=None) for number, model in enumerate(found.findings(Predictions), 1)]
+    groups = {
+        "clusters": clustered,
+        "clusters_headline": clustered and clusters_headline(clustered),
+        "described": {name: hidden[name].to_dict("records") for name in ("clusters", "rings")},
+    }
     found = replace(
         found,
         days={day: _tens(tweets) for day, tweets in found.days.items() if day in common},
         languages=[row for row in found.languages if row["language"] in common],
         loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
-        coordination=found.coordination.emptied(),
-        evidence={},
-        stories=None,
-        signs=None,
-        sides=[],
-        quoted={},
-        models=[replace(model, id=str(number), sides=None) for number, model in enumerate(found.models, 1)],
+        briefing=_briefing(coverage, clustered, coordination),
+        sections=[
+            Section(Rings, coordination.emptied(), groups, other_template="report/pseudonymised.html"),
+            *(Section(Predictions, model) for model in models),
+        ],
+        commands=commands_for([*found.findings(Clusters), coordination, *models]),
         audits=[
             replace(in_bands(audit), cluster=audited[audit.cluster])
             for audit in found.audits
@@ -79,6 +91,16 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         ],
     )
     return found, hidden
+
+
+def _briefing(coverage: Coverage, clusters: Clusters | None, rings: Rings) -> list[Point]:
+    subject = f"From {coverage.period}, the collection" if coverage.period else "The collection"
+    answers: list[tuple[Finding, str]] = [
+        (coverage, f"{subject} has {about(coverage.posts)} posts by {about(coverage.accounts)} accounts."),
+        *([(clusters, clusters_headline(clusters))] if clusters else []),
+        (rings, rings.verdict),
+    ]
+    return [Point(finding.QUESTION, answer, finding.limit, finding.KIND) for finding, answer in answers]
 
 
 def about(count: int) -> str:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from analytics.seeds import BIO
+from analytics.sides.seeds import BIO
 from analytics.snapshot import Snapshot
 
 

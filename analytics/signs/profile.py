@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
-from analytics.signs.finding import FEWEST_POSTS, Finding, finding
+from analytics.signs.checks import FEWEST_POSTS, SignCheck, finding
 from cypher.period import DAY, HOUR
 
 COLUMNS = ["created_at", "observed_at", "statuses_count"]
@@ -13,7 +13,7 @@ FETCH_DELAY = 90  # days: most profiles are dated by a post, and a scraper may f
 _EARLIEST = pd.Timestamp("2005", tz="UTC")  # a date before it stands for "unknown"
 
 
-def lifetime_rate(profiles: pd.DataFrame) -> Finding:
+def lifetime_rate(profiles: pd.DataFrame) -> SignCheck:
     """The rate from an account's creation to FETCH_DELAY after its own profile's date."""
     found = profiles[profiles["created_at"] > _EARLIEST].dropna(subset=COLUMNS)
     days = (found["observed_at"] - found["created_at"]) / pd.Timedelta(days=1)
@@ -26,7 +26,7 @@ def lifetime_rate(profiles: pd.DataFrame) -> Finding:
     return finding("rate", found.index, facts)
 
 
-def batch(profiles: pd.DataFrame) -> Finding:
+def batch(profiles: pd.DataFrame) -> SignCheck:
     """More accounts were made in one hour than the day before and the day after explain.
 
     Bare dates are tested by the day instead. The allowance is for the busy time of day, or for a day of big news.
@@ -52,7 +52,7 @@ def batch(profiles: pd.DataFrame) -> Finding:
     return finding("batch", made.index, facts)
 
 
-def rare_client(uses: pd.DataFrame) -> Finding:
+def rare_client(uses: pd.DataFrame) -> SignCheck:
     """`uses` has the number of `posts` for each `account` and `client`."""
     crowd = uses["account"].nunique()
     if crowd < CROWD:

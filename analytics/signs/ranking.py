@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from analytics.signs.record import MarkedAccount, MarkedCluster
 from cypher.graph import Graph, Row
 from cypher.graph.statements import statement
-from cypher.results.signs import MarkedAccount, MarkedCluster
 from cypher.serialise import from_json
 
 

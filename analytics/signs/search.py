@@ -9,20 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.signs import profile, text, timing
-from analytics.signs.finding import FEWEST_POSTS, Finding
+from analytics.signs.checks import FEWEST_POSTS, SignCheck
 from analytics.signs.precision import with_precision
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import step
 from cypher.period import MINUTE
-from cypher.results.coverage import counted
+from cypher.wording import counted
 
 POSTS_AT_ONCE = 300_000
 # Of an account that was only retweeted or quoted, the collection holds a few chosen posts, which tell no habits.
 _COUNTED = pc.field("collected") & ~pc.field("promoted")
 
 
-def search(snapshot: Snapshot) -> tuple[np.ndarray, list[Finding]]:
+def search(snapshot: Snapshot) -> tuple[np.ndarray, list[SignCheck]]:
     """Each account's number of posts, and the findings: of one sign, there may be several."""
     posted = np.bincount(snapshot.read("posts", ["account"], _COUNTED)["account"], minlength=len(snapshot.ids))
     profiles = snapshot.profiles(snapshot.rows, profile.COLUMNS).set_axis(snapshot.rows)
@@ -35,7 +35,7 @@ def search(snapshot: Snapshot) -> tuple[np.ndarray, list[Finding]]:
     return posted, findings
 
 
-def in_posts(posts: pd.DataFrame) -> Iterator[Finding]:
+def in_posts(posts: pd.DataFrame) -> Iterator[SignCheck]:
     """What each account shows depends on its own posts alone."""
     own, dated = text.in_own_words(posts), with_precision(posts.drop(columns="words"))
     yield text.repeats(own, dated["precision"])
@@ -53,7 +53,7 @@ def in_posts(posts: pd.DataFrame) -> Iterator[Finding]:
         yield _noting(found, left_out)
 
 
-def _noting(found: Finding, left_out: pd.Series) -> Finding:
+def _noting(found: SignCheck, left_out: pd.Series) -> SignCheck:
     """Each fact says how many of the account's posts its counts leave out."""
     noted = {
         account: replace(sign, fact=f"{sign.fact} Not counted: {counted(count, 'post')} whose time may not be exact.")

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.signs.finding import FEWEST_POSTS, Finding, counts, finding
+from analytics.signs.checks import FEWEST_POSTS, SignCheck, counts, finding
 from cypher.period import at_most
 
 SHORTEST = 15  # characters: "thank you" and "good morning" are everyone's
@@ -26,7 +26,7 @@ def in_own_words(posts: pd.DataFrame) -> pd.DataFrame:
     return posts[posts["words"].str.len() >= SHORTEST]
 
 
-def repeats(posts: pd.DataFrame, precision: pd.Series) -> Finding:
+def repeats(posts: pd.DataFrame, precision: pd.Series) -> SignCheck:
     """`precision` is that of each dated post's time."""
     text = posts.groupby(["account", "words"], sort=False).ngroup()
     copies = text.groupby(text).transform("size")
@@ -44,7 +44,7 @@ def repeats(posts: pd.DataFrame, precision: pd.Series) -> Finding:
     return finding("repeats", found.index, facts, commonest)
 
 
-def template(posts: pd.DataFrame) -> Finding:
+def template(posts: pd.DataFrame) -> SignCheck:
     """Only texts that differ count, so that one habit does not make two signs."""
     judged = counts(posts).query("total >= 10").index
     posts = posts.drop_duplicates(["account", "words"])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from analytics.signs.finding import EXAMPLES, FEWEST_POSTS, Finding, counts, finding
+from analytics.signs.checks import EXAMPLES, FEWEST_POSTS, SignCheck, counts, finding
 from cypher.period import DAY, HOUR, MINUTE, at_most, duration
 
 NIGHT = 8  # hours
@@ -15,7 +15,7 @@ SHORT_NIGHT = 5  # hours
 BY_CHANCE = 1e-6  # small, since a collection may have a million accounts
 
 
-def no_rest(posts: pd.DataFrame) -> Finding:
+def no_rest(posts: pd.DataFrame) -> SignCheck:
     """It counts the half hours that have a post, so that one sleepless night's argument is not many.
 
     A sample taken a few times a day finds people active each time, so no short night may fit between the posts either.
@@ -40,7 +40,7 @@ def no_rest(posts: pd.DataFrame) -> Finding:
     return finding("no_rest", accounts[judged], facts)
 
 
-def even_gaps(posts: pd.DataFrame) -> Finding:
+def even_gaps(posts: pd.DataFrame) -> SignCheck:
     posts = posts.drop_duplicates(["account", "time"])
     posts = posts.assign(gap=posts.groupby("account")["time"].diff()).dropna(subset="gap")
     usual = posts.groupby("account")["gap"].transform("median")
@@ -56,7 +56,7 @@ def even_gaps(posts: pd.DataFrame) -> Finding:
     return finding("even_gaps", found.index, facts, posts[even])
 
 
-def on_the_minute(posts: pd.DataFrame) -> Finding:
+def on_the_minute(posts: pd.DataFrame) -> SignCheck:
     """Where times are whole minutes, quarter hours take their place."""
     posts = posts.drop_duplicates(["account", "time"])
     exact = posts["precision"] == 1
@@ -73,7 +73,7 @@ def on_the_minute(posts: pd.DataFrame) -> Finding:
     return finding("on_the_minute", found.index, facts, posts[sharp])
 
 
-def same_second(posts: pd.DataFrame) -> Finding:
+def same_second(posts: pd.DataFrame) -> SignCheck:
     """`posts` are in its own words. Threads look like this too, but few people write little else."""
     posts = posts[(posts["precision"] == 1) & (posts["kind"] != "reply")]
     together = posts.duplicated(["account", "time"], keep=False)
@@ -87,7 +87,7 @@ def same_second(posts: pd.DataFrame) -> Finding:
     return finding("same_second", found.index, facts, posts[together])
 
 
-def rate(posts: pd.DataFrame) -> Finding:
+def rate(posts: pd.DataFrame) -> SignCheck:
     """A retweet takes one tap, and a thread goes out at once. So the short limit counts moments of writing."""
     total = counts(posts)["total"]
     written = posts[posts["kind"] != "retweet"]

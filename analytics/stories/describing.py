@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from analytics.groups import stop_words
+from analytics.groups.record import Account
 from analytics.snapshot import Snapshot
 from analytics.snapshot.originals import BY_WORDS
 from analytics.stories import texts
 from analytics.stories.bursts import distinct
 from analytics.stories.joining import Bundle
 from analytics.stories.phrases import phrase_in
+from analytics.stories.record import Amplifier, First, Part, Post, Story, Uptake
 from analytics.stories.starts import Start, Starts
 from analytics.stories.things import Posts, Thing
-from cypher.results.coverage import counted
-from cypher.results.groups import Account
-from cypher.results.stories import Amplifier, First, Part, Post, Story, Uptake
+from cypher.wording import counted
 
 TITLE_LENGTH = 140
 PARTS = 8

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analytics.stories.bursts import distinct
+from analytics.stories.record import STORY_KINDS
 from analytics.stories.things import Posts, Thing
-from cypher.results.stories import STORY_KINDS
 
 TOGETHER = 0.5  # a thing joins a story that has this share of its posts
 SAME_EVENT = 0.3  # the same for terms, since people word one event in many ways

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analytics.groups import without_gathered
+from analytics.clusters.membership import cluster_of
+from analytics.coordination.record import Rings
+from analytics.signs.record import Signs
 from analytics.stories.describing import iso
+from analytics.stories.record import STORY_KINDS, Post, Reached, Spread, Stories, Story
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts
 from cypher.labels import tasks
 from cypher.period import DAY, Period
 from cypher.project import Project
 from cypher.results import ledger
-from cypher.results.rings import Rings
-from cypher.results.signs import Signs
-from cypher.results.stories import STORY_KINDS, Post, Reached, Spread, Stories, Story
 
 CLUSTERS = 8  # listed for a story
 BARS = 48  # in a timeline, at most
@@ -73,8 +73,7 @@ class Reader:
 
     def with_spread(self, stories: list[Story]) -> list[Story]:
         members = self._members([story.rank for story in stories])
-        placed = self._graph.user_property("cluster").items()
-        clusters = _reached(members, dict(without_gathered(self._graph.project, placed, lambda pair: pair[1])))
+        clusters = _reached(members, cluster_of(self._graph))
         sides = {task: _reached(members, self._sides(task)) for task in self._classes}
         rings, signs = self._share(members, Rings, "ring"), self._share(members, Signs, "signs")
         times = {rank: some.to_numpy() for rank, some in members.groupby("rank")["time"]}

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analytics.clusters.record import Clusters
 from analytics.dataset import export, read_export
 from analytics.studies import StudyResult, running
 from analytics.studies.inquiry import Inquiry
@@ -13,7 +14,6 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.results import ledger
-from cypher.results.groups import Clusters
 from cypher.results.records import Study
 
 

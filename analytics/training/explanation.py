@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cypher.results.groups import Account
+from analytics.groups.record import Account
 from cypher.serialise import optional
 
 CONTACTS = {

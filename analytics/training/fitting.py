@@ -19,10 +19,10 @@ from analytics.evaluation.trials import describe, score_baselines, with_baseline
 from analytics.models import Setup, device_for, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.training import mix, reliance, saved, scoring
+from analytics.training.card import ModelCard
 from analytics.training.grounds import Grounds
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.results.models import ModelCard
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,11 @@ from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
 from analytics.snapshot.cache import Cache, link
 from analytics.training import fitting, saved, scoring, wording
+from analytics.training.card import ModelCard
 from analytics.training.explanation import Explanation
 from analytics.training.grounds import Grounds
 from analytics.training.reasons import Explainer, require_reasons
+from analytics.training.record import Predictions
 from analytics.training.saved import SavedModel
 from analytics.training.scoring import ScoringReport
 from cypher import labels
@@ -26,7 +28,7 @@ from cypher.output.progress import step
 from cypher.project import Project
 from cypher.query import analyst
 from cypher.results import ledger
-from cypher.results.models import ModelCard, Predictions
+from cypher.results.records import Change
 
 GROUNDS = "grounds"  # a folder in the working copy of an export
 
@@ -97,6 +99,16 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
     publish(graph, result, table)
     return report
+
+
+def remake_predictions(graph: Graph, result: Predictions) -> Change:
+    """New data is scored by the same model, if that is still there. After any other change, a model is trained."""
+    folder = model_folder(graph.project, result)
+    if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists()):
+        return Change(result, retrained=False, warnings=predict_on_graph(graph, folder).warnings)
+    options = fitting.TrainingOptions(result.model, result.chosen_relations, result.seed)
+    train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, accounts=result.accounts))
+    return Change(result, retrained=True, warnings=[])
 
 
 def model_folder(project: Project, result: Predictions) -> Path:

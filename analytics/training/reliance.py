@@ -12,9 +12,9 @@ from analytics.features.names import feature_name
 from analytics.features.profile import PROPERTIES
 from analytics.models.crossfit import CrossFitted
 from analytics.models.default.adjacencies import FOLLOWS
+from analytics.training.card import Reliance
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.results.models import Reliance
 
 SOURCES = {
     "profiles": "profiles",

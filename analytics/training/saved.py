@@ -14,10 +14,10 @@ import pandas as pd
 from analytics.dataset import ENCODER
 from analytics.models import Setup, device_for
 from analytics.models.crossfit import CrossFitted
+from analytics.training.card import ModelCard
 from cypher.errors import FlocklensError
 from cypher.project import check_version
 from cypher.project.files import visible, writing
-from cypher.results.models import ModelCard
 from cypher.serialise import from_json, to_json
 
 FORMAT_VERSION = 1

@@ -11,11 +11,11 @@ from analytics.dataset.manifest import Manifest
 from analytics.features import profile
 from analytics.features.text import make_encoder
 from analytics.training import mix, reliance
+from analytics.training.card import ModelCard
 from analytics.training.grounds import Grounds
 from analytics.training.saved import SavedModel, checksum
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
-from cypher.results.models import ModelCard
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from cypher.labels import audits, blindness, renames
 from cypher.labels.votes import ANSWER_KEY, Annotation, Labels, folded
 from cypher.project import Project, state
 from cypher.project.state import Rule
-from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 # What a label counts for, unless that is an audit.
@@ -56,9 +55,11 @@ def labelled_tasks(project: Project) -> list[str]:
 
 def require_task(project: Project, task: str) -> None:
     """For what learns from labels. `tasks.require` is content with a task that has none."""
+    from cypher.results import ledger  # which imports this package
+
     if task in (known := labelled_tasks(project)):
         return
-    if task in state.QUESTION.names(project) or state.RESULTS[Predictions].get(project, task):
+    if task in state.QUESTION.names(project) or task in ledger.tasks(project):
         raise TooLittleData(f"Task {task} has no labels yet. Label at least 3 accounts of each class, and better 25.")
     raise unknown_task(task, known)
 

@@ -11,7 +11,6 @@ from cypher.labels import audits, renames, tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.project import state
 from cypher.results import ledger
-from cypher.results.models import Predictions
 from cypher.results.records import Study
 
 
@@ -61,18 +60,18 @@ def separate(graph: Graph, task: str, name: str) -> TaskDefinition:
 
 def _store(graph: Graph, task: str, question: state.Question, steps: dict[str, str]) -> None:
     project = graph.project
-    model = ledger.stored(project, Predictions, task)
+    results = ledger.of_task(project, task)
     with project.database() as db:
         state.QUESTION.put(db, question, task)
         if steps == state.RENAMED.get(db, task):
             return
         state.RENAMED.put(db, steps, task)
         labels.note_change(db, task, trains=True)
-        if model:  # so that a refresh finishes what a kill leaves undone
-            ledger.keep(db, replace(model, unfinished=True))
+        for result in results:  # so that a refresh finishes what a kill leaves undone
+            ledger.keep(db, replace(result, unfinished=True))
     labels.publish(graph, task)
-    if model:
-        ledger.keep(project, ledger.with_todays_names(graph, model))
+    for result in results:
+        ledger.keep(project, ledger.with_todays_names(graph, result))
 
 
 def delete(graph: Graph, task: str) -> None:
@@ -80,8 +79,8 @@ def delete(graph: Graph, task: str) -> None:
     project = graph.project
     with project.lock(), project.label_lock():
         tasks.require(project, task)
-        if model := ledger.stored(project, Predictions, task):
-            ledger.withdraw(graph, model)
+        for result in ledger.of_task(project, task):
+            ledger.withdraw(graph, result)
         aside = f"deleted-{uuid4().hex[:6]}-"
         for folder in labels.model_folders(project, task):
             folder.rename(folder.with_name(aside + folder.name))
@@ -92,8 +91,8 @@ def delete(graph: Graph, task: str) -> None:
             for entry in (state.QUESTION, state.RULE, state.RENAMED, state.AUDIT_IMPORTS):
                 entry.clear(db, task)
             state.TASK_DELETIONS.put(db, state.TASK_DELETIONS.get(db, task) + 1, task)
-            for name in state.RESULTS[Study].names(db):
+            for name in ledger.names(db, Study):
                 if name.endswith(f":{task}"):
-                    state.RESULTS[Study].clear(db, name)
+                    ledger.drop(db, Study, name)
             labels.note_change(db, task, trains=True)
         labels.publish(graph, task)

@@ -10,7 +10,6 @@ from cypher.labels.votes import UNSURE
 from cypher.output.spreadsheet import MISSING
 from cypher.project import Project, state
 from cypher.results import ledger
-from cypher.results.models import Predictions
 from cypher.schema import FIXED_CLASSES
 
 MOST_CLASSES = 9  # a digit key each
@@ -26,9 +25,7 @@ class TaskDefinition:
 
 def names(project: Project) -> list[str]:
     """The tasks that are defined, or have labels or predictions."""
-    return sorted(
-        {*labels.labelled_tasks(project), *state.QUESTION.names(project), *ledger.names(project, Predictions)}
-    )
+    return sorted({*labels.labelled_tasks(project), *state.QUESTION.names(project), *ledger.tasks(project)})
 
 
 def require(project: Project, name: str) -> TaskDefinition:
@@ -52,12 +49,12 @@ def read(project: Project, name: str) -> TaskDefinition:
 
 def in_use(project: Project, name: str) -> set[str]:
     """The classes that a label or the model names."""
-    model, today = ledger.stored(project, Predictions, name), renames.read(project, name)
+    results, today = ledger.of_task(project, name), renames.read(project, name)
     with project.database() as db:
         query = """SELECT DISTINCT label FROM label_imports JOIN annotations ON import = id
                    WHERE task = ? AND withdrawn_at IS NULL AND label != ?"""
         used = [label for (label,) in db.execute(query, (name, UNSURE))]
-    return {today.get(each, each) for each in used + (model.classes if model else [])}
+    return {today.get(each, each) for each in used + [each for result in results for each in result.classes]}
 
 
 def define(project: Project, name: str, classes: Iterable[str], question: str) -> TaskDefinition:

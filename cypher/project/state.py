@@ -1,19 +1,14 @@
-"""The project's small records, in the table `state`. This is the one module that knows their keys."""
+"""The project's small records, in the table `state`. Only the results' keys are elsewhere, with each result."""
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from cypher.results.groups import Clusters
-from cypher.results.models import Predictions
-from cypher.results.records import Relations, Report, Result, Settings, Study, Summary
-from cypher.results.rings import Rings
-from cypher.results.signs import Signs
-from cypher.results.stories import Stories
+from cypher.results.records import Settings
 from cypher.serialise import from_json, to_json
 
 if TYPE_CHECKING:
@@ -36,7 +31,7 @@ class Entry(Generic[T]):
         return from_json(self.kind or type(self.default), json.loads(row[0])) if row else self.default
 
     def put(self, where: "Project | Connection", value: T, name: str = "") -> None:
-        """A new value gets a new, larger rowid, which `fingerprint` relies on. The same value changes nothing."""
+        """A new value gets a new, larger rowid, which `last_change` relies on. The same value changes nothing."""
         query = (
             "REPLACE INTO state SELECT ?1, ?2 WHERE ?2 != coalesce((SELECT value FROM state WHERE key = ?1), 'null')"
         )
@@ -121,31 +116,16 @@ TASK_DELETIONS = Entry("task_deletions:", 0)
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
-CLUSTER_NAME = Entry[str | None]("name_of_cluster:", None, str)  # by id
 LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
 SAVED_MEMBERSHIPS = Entry[Memberships | None]("memberships:", None, Memberships)  # likewise, while they are rewritten
-
-# As JSON, which the ledger reads. `refresh` makes them in this order.
-RESULTS: dict[type[Result], Entry[Any]] = {
-    Relations: Entry("projection", None, dict),
-    Clusters: Entry("clusters", None, dict),
-    Rings: Entry("coordination", None, dict),
-    Signs: Entry("signs", None, dict),
-    Stories: Entry("stories", None, dict),
-    Predictions: Entry("predictions:", None, dict),
-    Study: Entry("study ", None, dict),
-    Summary: Entry("summary", None, dict),
-    Report: Entry("report:", None, dict),
-}
 
 
 def revise(entry: Entry[str], where: "Project | Connection", name: str = "") -> None:
     entry.put(where, uuid.uuid4().hex, name)
 
 
-def fingerprint(project: "Project") -> str:
-    """Changes with every load, label, audit and result, but for those that only describe the others."""
-    query = """SELECT (SELECT max(rowid) FROM state WHERE instr(key, ?) != 1 AND instr(key, ?) != 1),
-                      (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"""
+def last_change(project: "Project", ignored: Collection[str]) -> int:
+    """A number that grows with every change to a key that does not start with one of `ignored`."""
+    query = "SELECT coalesce(max(rowid), 0) FROM state WHERE true" + " AND instr(key, ?) != 1" * len(ignored)
     with project.database() as db:
-        return repr(db.execute(query, (RESULTS[Summary].key, RESULTS[Report].key)).fetchone())
+        return int(db.execute(query, tuple(ignored)).fetchone()[0])

@@ -21,10 +21,10 @@ from cypher.graph.statements import library, statement
 from cypher.period import Period
 from cypher.project import state
 from cypher.query import missing, posts
-from cypher.query.missing import Lack
 from cypher.query.posts import Search
 from cypher.query.readonly import require_read_only
 from cypher.results import ledger
+from cypher.results.records import MissingData
 from cypher.schema import fold_hashtag
 
 _AS_STORED: dict[str, Callable[[str], str]] = {"hashtag": fold_hashtag, "link": links.page_id, "domain": links.site}
@@ -35,7 +35,7 @@ class Result:
     columns: list[str]
     rows: list[Row]  # plain values that JSON can hold
     changes: dict[str, int]
-    missing: list[Lack]  # what explains a want of rows
+    missing: list[MissingData]  # what explains a want of rows
 
 
 def resolve(query: str) -> tuple[str, Row]:

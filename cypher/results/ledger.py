@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -14,14 +15,34 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import renames
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
-from cypher.project.files import remove
-from cypher.results.groups import Clusters
-from cypher.results.models import Predictions
-from cypher.results.records import Result, Settings, Sources, Summary
-from cypher.results.rings import Rings
-from cypher.serialise import from_json, to_json
+from cypher.results.records import Relations, Report, Result, Settings, Sources, Study, Summary, TaskResult
+from cypher.serialise import from_json
 
 R = TypeVar("R", bound=Result)
+
+
+@cache
+def _registry() -> list[type]:
+    """The findings are defined above this package, so an entry point in pyproject.toml leads to their list."""
+    (entry,) = distribution("flocklens").entry_points.select(group="flocklens.findings")
+    return entry.load()
+
+
+def kinds() -> list[type[Result]]:
+    """Every kind of result, in the order in which a refresh makes them."""
+    return [Relations, *(kind for kind in _registry() if issubclass(kind, Result)), Study, Summary, Report]
+
+
+def _entry(kind: type[Result]) -> state.Entry[Any]:
+    return state.Entry(kind.STORED_AS, None, dict)
+
+
+def fingerprint(project: Project) -> str:
+    """A token that changes with every load, label, audit and result, except the results that only describe those."""
+    query = "SELECT (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"
+    last = state.last_change(project, [kind.STORED_AS for kind in kinds() if kind.IS_DERIVED])
+    with project.database() as db:
+        return repr((last, *db.execute(query).fetchone()))
 
 
 def _digest(path: Path) -> str:
@@ -30,10 +51,6 @@ def _digest(path: Path) -> str:
 
 def _bounds(settings: Settings) -> str:
     return f"{settings.max_users} {settings.top_k}"
-
-
-def _clusters(project: Project) -> str:
-    return hashlib.sha256(json.dumps(state.RESULTS[Clusters].get(project)).encode()).hexdigest()
 
 
 # Each kind of source: what users call it, and its token today. A source is named `<kind>` or `<kind>:<which>`.
@@ -48,26 +65,33 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "bounds": ("settings of the relations", lambda graph, _: _bounds(state.CHOSEN_SETTINGS.get(graph.project))),
     "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),
     "list": ("list of accounts", lambda _, path: _digest(Path(path))),
-    "clusters": ("clusters", lambda graph, _: _clusters(graph.project)),
-    "project": ("project", lambda graph, _: state.fingerprint(graph.project)),
+    "project": ("project", lambda graph, _: fingerprint(graph.project)),
 }
+
+
+def _source(name: str) -> tuple[str, Callable[[Graph, str], str]]:
+    """The kind of a result is a source too, whose token is the digest of the stored result."""
+    if name in _SOURCES:
+        return _SOURCES[name]
+    (entry,) = (_entry(kind) for kind in kinds() if name == kind.KIND)
+    return name, lambda graph, which: hashlib.sha256(json.dumps(entry.get(graph.project, which)).encode()).hexdigest()
 
 
 def sources(graph: Graph, *names: str | None) -> Sources:
     """These sources as they are now; None is passed over. Ask before reading them, so that no change is missed."""
     parts = {name: name.partition(":") for name in (*names, "erasure" if "data" in names else None) if name}
-    return {name: _SOURCES[kind][1](graph, which) for name, (kind, _, which) in parts.items()}
+    return {name: _source(kind)[1](graph, which) for name, (kind, _, which) in parts.items()}
 
 
 def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
     """The one test for "out of date": what users call each of the sources that differ now."""
     now = sources(graph, *then)
-    return tuple(dict.fromkeys(_SOURCES[name.partition(":")[0]][0] for name in then if then[name] != now[name]))
+    return tuple(dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if then[name] != now[name]))
 
 
 def stored(project: Project | Connection, kind: type[R], name: str = "") -> R | None:
     """A result, without asking the graph whether it is out of date."""
-    record = state.RESULTS[kind].get(project, name)
+    record = _entry(kind).get(project, name)
     if not record:
         return None
     made_from = record["of"] if isinstance(record.get("of"), dict) else _implied_sources(kind, record, name)
@@ -83,7 +107,7 @@ def _implied_sources(kind: type[Result], record: Any, name: str) -> Sources:
         found[f"labels:{name.rpartition(':')[2]}"] = revisions["labels"]
     if not settings.period:  # or else the period counts as its own
         found["period"] = str(settings.period)
-    return found if kind is Rings else found | {"bounds": _bounds(settings)}
+    return found | {"bounds": _bounds(settings)} if "bounds" in kind.SOURCES else found
 
 
 def read(graph: Graph, kind: type[R], name: str = "") -> R | None:
@@ -91,28 +115,34 @@ def read(graph: Graph, kind: type[R], name: str = "") -> R | None:
     return result and replace(result, changed=changed(graph, result.sources))
 
 
-def names(project: Project, kind: type[Result]) -> list[str]:
-    return state.RESULTS[kind].names(project)
+def names(project: Project | Connection, kind: type[Result]) -> list[str]:
+    return _entry(kind).names(project)
 
 
 def in_graph(graph: Graph) -> list[Result]:
-    """The results that are written to the graph, in the order in which to make them."""
-    found = (read(graph, kind, name) for kind in state.RESULTS if kind.READ_BY for name in names(graph.project, kind))
+    """The results that a refresh keeps up to date, in the order in which it makes them."""
+    found = (read(graph, kind, name) for kind in kinds() if kind.COMMAND for name in names(graph.project, kind))
     return [result for result in found if result]
 
 
-def as_json(result: Result) -> dict[str, Any]:
-    """As `--json` and the documented functions give it."""
-    bookkeeping = {each.name for each in fields(Result)}
-    found = {key: value for key, value in to_json(result).items() if key not in bookkeeping}
-    tokens = {name.partition(":")[0]: token for name, token in result.sources.items()}
-    return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | found
+def of_task(project: Project, task: str) -> list[TaskResult]:
+    """The results that give accounts a class of this task."""
+    return [result for kind in kinds() if issubclass(kind, TaskResult) and (result := stored(project, kind, task))]
+
+
+def tasks(project: Project) -> set[str]:
+    """The tasks that have a result."""
+    return {name for kind in kinds() if issubclass(kind, TaskResult) for name in names(project, kind)}
+
+
+def drop(project: Project | Connection, kind: type[Result], name: str = "") -> None:
+    _entry(kind).clear(project, name)
 
 
 def keep(project: Project | Connection, result: Result, name: str | None = None) -> None:
     """Put `result` in the place of the earlier one, in one step."""
-    record = as_json(result) | {"of": result.sources, "unfinished": result.unfinished, "cleared": result.cleared}
-    state.RESULTS[type(result)].put(project, record, name or result.name)
+    record = Result.as_json(result) | {"of": result.sources, "unfinished": result.unfinished, "cleared": result.cleared}
+    _entry(type(result)).put(project, record, name or result.name)
 
 
 @contextmanager
@@ -129,10 +159,10 @@ def publishing(graph: Graph, result: Result) -> Iterator[None]:
     with unless_erased(graph, result.sources):
         keep(graph.project, replace(result, unfinished=True))
         yield
-        keep(graph.project, with_todays_names(graph, result) if isinstance(result, Predictions) else result)
+        keep(graph.project, with_todays_names(graph, result) if isinstance(result, TaskResult) else result)
 
 
-def with_todays_names(graph: Graph, result: Predictions) -> Predictions:
+def with_todays_names(graph: Graph, result: TaskResult) -> TaskResult:
     """Mend the graph's predictions, and return their record: a saved model has the class names of its day."""
     if not (today := renames.read(graph.project, result.task)):
         return result
@@ -146,44 +176,7 @@ def withdraw(graph: Graph, result: Result) -> None:
     with graph.project.lock():
         keep(graph.project, replace(result, unfinished=True))
         graph.replace_on_users(result.properties, {})
-        state.RESULTS[type(result)].put(graph.project, None, result.name)
-
-
-def void(db: Connection, model_goes: Callable[[str], bool]) -> None:
-    """Empty the results of all that they say of accounts. They keep their options, for a refresh to make them again."""
-    state.RESULTS[Summary].put(db, None)
-    for kind in (kind for kind in state.RESULTS if kind.READ_BY):
-        for name in state.RESULTS[kind].names(db):
-            result = stored(db, kind, name)
-            if isinstance(result, Predictions) and result.trained_elsewhere and model_goes(result.folder):
-                state.RESULTS[kind].put(db, None, name)
-            elif result:
-                _clear(db, result)
-
-
-def clear_quotes(project: Project) -> None:
-    """Before posts are unloaded: clear the results and caches that may quote them, and stop any that are being made."""
-    with project.database() as db:
-        state.revise(state.ERASURE, db)
-        state.RESULTS[Summary].put(db, None)
-        for kind in (kind for kind in state.RESULTS if kind.QUOTES_POSTS):
-            for name in state.RESULTS[kind].names(db):
-                if result := stored(db, kind, name):
-                    _clear(db, result)
-    for path in (*project.snapshots(), *project.path.glob("results/*.parquet")):
-        with suppress(PermissionError):  # on Windows, while a page has it open. Nothing reads it again.
-            remove(path)
-
-
-def clear_quotes_in_graph(graph: Graph) -> None:
-    """The graph's part of `clear_quotes` and `void`. Clusters' and rings' ids stay, so that they can be kept."""
-    for result in in_graph(graph):
-        if result.cleared and result.QUOTING_PROPERTIES:
-            graph.replace_on_users(result.QUOTING_PROPERTIES, {})
-
-
-def _clear(db: Connection, result: Result) -> None:
-    keep(db, replace(result.emptied(), unfinished=True, cleared=True))
+        drop(graph.project, type(result), result.name)
 
 
 def warnings(graph: Graph, query: str | None = None) -> list[str]:
@@ -195,7 +188,7 @@ def warnings(graph: Graph, query: str | None = None) -> list[str]:
     sentences += [
         result.warning
         for result in in_graph(graph)
-        if result.unfinished or (result.changed and (query is None or re.search(result.READ_BY, query)))
+        if result.unfinished or (result.changed and (query is None or result.is_read_by(query)))
     ]
     if graph.project.format_version < FORMAT_VERSION:
         sentences.append(

@@ -1,22 +1,45 @@
 """What every result has, and the records of the relations, summaries, studies and reports."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from cypher.errors import FlocklensError
 from cypher.period import Period
-from cypher.results.coverage import Coverage
+from cypher.serialise import to_json
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
 
 # What a result was made from: the name of each source (see `ledger.sources`), and a token of its state then.
 Sources = dict[str, str]
 
 
+@dataclass(frozen=True)
+class MissingData:
+    """A reason why a query has no rows."""
+
+    sentence: str
+    command: tuple[str, ...] = ()  # that would make the data
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """Something that was made from the data, and that the ledger stores."""
+
     KIND: ClassVar[str]  # as `analytics refresh --only` takes it
-    READ_BY: ClassVar[str] = ""  # of a result that is written to the graph: a pattern of the queries that read it
+    STORED_AS: ClassVar[str]  # its key in the state table, to which `name` is added
+    COMMAND: ClassVar[tuple[str, ...]] = ()  # that makes it. A refresh makes again only the results that have one.
+    NOT_MADE: ClassVar[str] = ""  # the sentence for a project that has none
+    SOURCES: ClassVar[tuple[str, ...]] = ("data", "period", "bounds")  # for a stored record that lists none
+    PROPERTIES: ClassVar[tuple[str, ...]] = ()  # that it gives to accounts in the graph. The first is its main value.
+    READ_BY: ClassVar[str | None] = None  # a pattern that matches the queries which read it
+    KEEPS_IDS: ClassVar[bool] = False  # its first property is the id of a group, which outlasts new data
     QUOTES_POSTS: ClassVar[bool] = False  # if so, it is cleared when posts are unloaded
-    QUOTING_PROPERTIES: ClassVar[tuple[str, ...]] = ()  # of accounts in the graph, which are cleared with it
+    TABLES: ClassVar[tuple[str, ...]] = ()  # the names of the CSV files that it adds to a report
+    IS_DERIVED: ClassVar[bool] = False  # it only describes the project, so storing it changes nothing else
 
     sources: Sources = field(default_factory=dict)
     unfinished: bool = False  # the graph may hold only part of it
@@ -30,8 +53,7 @@ class Result:
 
     @property
     def properties(self) -> list[str]:
-        """Those that it gives to accounts in the graph. The first is its main value."""
-        return []
+        return list(self.PROPERTIES)
 
     @property
     def key(self) -> str:
@@ -57,6 +79,41 @@ class Result:
             return f"{self.title.capitalize()} are unfinished: a command is writing them, or was stopped."
         return f"{self.title.capitalize()} are out of date, since the {self.causes} changed."
 
+    def is_called(self, name: str | None) -> bool:
+        """Whether `name` is its kind or its key. None stands for every result."""
+        return name in (None, self.KIND, self.key)
+
+    def as_json(self) -> dict[str, Any]:
+        """As `--json` and the documented functions give it."""
+        tokens = {name.partition(":")[0]: token for name, token in self.sources.items()}
+        return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | self.content()
+
+    def content(self) -> dict[str, Any]:
+        """Its own fields, without the ledger's."""
+        bookkeeping = {each.name for each in fields(Result)}
+        return {key: value for key, value in to_json(self).items() if key not in bookkeeping}
+
+    def remake(self, graph: "Graph") -> "Change":
+        """Make it again from today's data, with the options that made it."""
+        raise NotImplementedError
+
+    @classmethod
+    def is_read_by(cls, query: str) -> bool:
+        return bool(cls.READ_BY and re.search(cls.READ_BY, query))
+
+    @classmethod
+    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[MissingData]:
+        """What `query` reads of this kind of result, and the project lacks."""
+        return [MissingData(cls.NOT_MADE, cls.COMMAND)] if cls.is_read_by(query) and not stored_names else []
+
+    @classmethod
+    def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:
+        """When accounts are forgotten: erase any text that users wrote on this kind of result and that names one."""
+
+    def needs_folder(self) -> str | None:
+        """A folder without which it can't be made again."""
+        return None
+
     def emptied(self) -> Self:
         """Without what names or quotes accounts."""
         return self
@@ -64,6 +121,38 @@ class Result:
     def require_finished(self) -> None:
         if self.unfinished:
             raise FlocklensError(f"{self.warning} Run `analytics refresh`.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskResult(Result):
+    """A result that gives each account a class of a task, in its first property. Its `name` is the task."""
+
+    task: str
+    classes: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.task
+
+    def renamed(self, today: Mapping[str, str]) -> Self:
+        """With the names that its classes have today."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Change:
+    """What differs in a result that was made again."""
+
+    result: Result  # as it was
+    new_accounts: int = 0
+    changed_accounts: int = 0
+    edges: dict[str, int] | None = None  # of the relations: how many more each has
+    new: list[int] | list[str] | None = None  # ids of clusters, rings or stories
+    gone: list[int] | list[str] | None = None
+    retrained: bool | None = None
+    warnings: list[str] | None = None
+    removed: str | None = None  # why it can no longer be made
+    failed: str | None = None  # why it is still out of date
 
 
 @dataclass(frozen=True)
@@ -102,10 +191,19 @@ class ProjectionReport:
 
 @dataclass(frozen=True)
 class Relations(Result):
-    KIND = "relations"
+    KIND, STORED_AS = "relations", "projection"
+    COMMAND = ("cypher", "project")
+    NOT_MADE = "The relations between accounts have not been built yet."
     READ_BY = "MENTIONED|REPLIED|QUOTED|RETWEETED|CO_URL|CO_HASHTAG"
 
     report: ProjectionReport
+
+    def remake(self, graph: "Graph") -> Change:
+        from cypher.project import state
+        from cypher.projection import ensure_projected
+
+        old = state.CHOSEN_EDGES.get(graph.project)
+        return Change(self, edges={name: n - old.get(name, 0) for name, n in ensure_projected(graph).edges.items()})
 
     def emptied(self) -> Self:
         return replace(self, report=replace(self.report, left_out={}))
@@ -130,21 +228,21 @@ class Counts:
 class Summary(Result):
     """The rows of the queries in `summary.QUERIES`."""
 
-    KIND = "summary"
+    KIND = STORED_AS = "summary"
+    IS_DERIVED = QUOTES_POSTS = True
 
     counts: list[Counts]
     hashtags: list[dict[str, Any]]
     domains: list[dict[str, Any]]
     days: list[dict[str, Any]]
     languages: list[dict[str, Any]]
-    coverage: Coverage | None = None  # `analytics` adds it when it is first wanted
 
 
 @dataclass(frozen=True)
 class Study(Result):
     """The ledger has it as `<study>:<task>`."""
 
-    KIND = "study"
+    KIND, STORED_AS = "study", "study "
 
     folder: str
 
@@ -153,7 +251,13 @@ class Study(Result):
 class Report(Result):
     """The ledger has it by the place of its page."""
 
-    KIND = "report"
+    KIND, STORED_AS = "report", "report:"
+    IS_DERIVED = True
 
     made: str
     files: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def files_beside(kinds: list[type[Result]]) -> list[str]:
+        """The names of the files that go with a report's page."""
+        return ["accounts.csv", *(f"{table}.csv" for kind in kinds for table in kind.TABLES), "network.gexf"]

@@ -18,6 +18,7 @@ from dashboard.views import signs, stories
 from dashboard.views.label import own
 from dashboard.wording import without_commands
 
+ICON = "person"
 LISTED = 30
 FOUND = 1000
 TWEETS = 20

@@ -7,18 +7,19 @@ import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
+from analytics.clusters import names as cluster_names
+from analytics.clusters.record import Cluster, Clusters, ClusterSettings
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
+from analytics.groups.record import Target
 from cypher.errors import FlocklensError
 from cypher.graph import Row
-from cypher.results import cluster_names
-from cypher.results.groups import Cluster, Clusters, ClusterSettings, Target
-from cypher.results.rings import own_period
 from cypher.schema import RELATIONS
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
+ICON = "bubble_chart"
 NUMBERED = 12  # clusters on the map
 LISTED = 10
 NONE = "#d5dbdf"
@@ -76,7 +77,10 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
     )
     if relations:
         job = running.clustering(
-            own_period(record), relations=",".join(relations), resolution=resolution, seed=settings.seed
+            record.own_period if record else None,
+            relations=",".join(relations),
+            resolution=resolution,
+            seed=settings.seed,
         )
         running.button(context.graph.project, "Find with these", job, primary=True)
 

@@ -13,15 +13,17 @@ from analytics.explore import palette
 from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row
 from cypher.graph.statements import library, statement
-from cypher.project.state import fingerprint
 from cypher.query import analyst, console
 from cypher.query.console import Answer
+from cypher.results.ledger import fingerprint
 from cypher.schema import NODE_KEYS
 from dashboard import address, charts, connection, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.wording import without_commands
 
+ICON = "terminal"
+TITLE = "Cypher"
 EXAMPLE = "MATCH tie = (:User)-[:RETWEETED]->(:User)\nRETURN tie LIMIT 50"
 SOURCES, VIEWS = ["Library", "Console"], ["Table", "Graph"]
 MOST_NODES = 300

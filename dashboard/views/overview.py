@@ -6,19 +6,20 @@ from pathlib import Path
 
 import streamlit as st
 
-from analytics.explore import coverage
+from analytics.explore.coverage.method import COVERAGE_QUERIES, make_coverage
+from analytics.explore.coverage.record import Coverage
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.project import LoadedFile, Project
 from cypher.results import ledger, summary
-from cypher.results.coverage import Coverage
 from cypher.results.records import Report, Summary
 from cypher.schema import RELATIONS
 from dashboard import charts, connection, downloads, markup, outstanding, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
+ICON = "home"
 ENOUGH_LABELS = 25  # of each class
 REPORTS = {
     "named": "Names accounts, and quotes their posts.",
@@ -39,10 +40,10 @@ def show(context: Context) -> None:
     graph = context.graph
     parts.heading("Overview")
     with st.spinner("Summing up the collection..."):
-        found, covered = summary.read(graph), coverage.make_coverage(graph)
+        found, covered = summary.read(graph), make_coverage(graph)
     for name in summary.QUERIES.values():
         connection.note(statement(name), {"limit": summary.SHOWN})
-    for name in coverage.QUERIES:
+    for name in COVERAGE_QUERIES:
         connection.note(statement(name), covered.period.parameters())
     (counts,) = found.counts
     if not counts.users:

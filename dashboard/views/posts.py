@@ -5,15 +5,17 @@ from itertools import islice
 import streamlit as st
 from markupsafe import Markup
 
-from analytics.explore import coverage, search
+from analytics.explore import search
+from analytics.explore.coverage.method import make_coverage
+from analytics.explore.coverage.record import DAY
 from analytics.explore.search import Matches
 from cypher.graph import Row, accounts
-from cypher.project.state import fingerprint
 from cypher.query.posts import Search
-from cypher.results.coverage import DAY
+from cypher.results.ledger import fingerprint
 from dashboard import address, charts, connection, downloads, markup, parts
 from dashboard.context import Context
 
+ICON = "search"
 SHOWN = 20
 RANKED = 8
 # Each order's name in the address, its label, and the property that it sorts by.
@@ -113,7 +115,7 @@ def _post(row: Row) -> Markup:
 def _when(context: Context, found: Matches) -> None:
     """A bar for a whole day would hide that only some hours of it were collected."""
     with connection.recording():  # this is the Overview's Cypher
-        bars = [found.within(each) for each in coverage.make_coverage(context.graph).bars]
+        bars = [found.within(each) for each in make_coverage(context.graph).bars]
     drawn = sum(sum(each.posts) for each in bars)
     if not drawn or (len(bars) == 1 and bars[0].step >= DAY):
         with st.card("When", caption="Posts a day, in UTC"):

@@ -6,17 +6,18 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics import evidence
-from analytics.coordination import LONGEST_WINDOW
+from analytics.coordination.method import LONGEST_WINDOW
+from analytics.coordination.record import KindTotals, Lead, Ring, Rings, wording
 from analytics.explore import palette
+from analytics.groups.record import Account
 from cypher.graph import Row, accounts
 from cypher.graph.statements import statement
 from cypher.period import duration
-from cypher.results.groups import Account
-from cypher.results.rings import KindTotals, Lead, Ring, Rings, own_period, wording
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
+ICON = "hub"
 LISTED = 15
 ACTIONS = 5
 MEMBERS = 30
@@ -31,7 +32,12 @@ def show(context: Context) -> None:
         window = st.number_input(
             "Seconds between two actions, at most", 1, LONGEST_WINDOW, chosen, placeholder="60, 600 and 3600"
         )
-        running.button(project, "Find with this", running.coordination(own_period(record), window=window), primary=True)
+        running.button(
+            project,
+            "Find with this",
+            running.coordination(record.own_period if record else None, window=window),
+            primary=True,
+        )
     if not record:
         markup.notice(
             "Nothing has been tested yet. A ring is a group of accounts that act together "

@@ -4,15 +4,16 @@ import re
 
 import streamlit as st
 
-from analytics.seeds import read_seeds
+from analytics.sides.record import ERASED, Side, Sides
+from analytics.sides.seeds import read_seeds
+from analytics.training.record import Predictions
 from cypher.errors import FlocklensError
 from cypher.labels import tasks
-from cypher.results.models import Predictions
-from cypher.results.sides import ERASED, Side, Sides
 from dashboard import markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
+ICON = "balance"
 TERMS = "A term is a #hashtag, a site.org, an @account that the side retweets, or bio:word. Put commas between them."
 
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from analytics.signs import with_accounts
 from analytics.signs.ranking import as_marked
+from analytics.signs.record import SIGNS, MarkedAccount, Signs
 from cypher.graph import accounts
 from cypher.labels import tasks
-from cypher.results.signs import SIGNS, MarkedAccount, Signs
 from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
 
+ICON = "smart_toy"
 LISTED = 15
 CLUSTERS = 8
 
@@ -46,7 +46,7 @@ def show(context: Context) -> None:
         return
     context.warn_if_stale(record)
     context.warn_of_rejects()
-    record = with_accounts(context.graph, record)
+    record = record.joined(context.graph)
     markup.notice(f"{record.headline} {record.limit}")
     if record.accounts:
         _accounts(context, record)

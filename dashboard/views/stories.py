@@ -8,11 +8,12 @@ from markupsafe import Markup
 
 from analytics.explore.palette import COLOURS
 from analytics.stories.reading import Choice, Reader
+from analytics.stories.record import NAMED, STORY_KINDS, First, Post, Reached, Spread, Story
 from cypher.period import duration
-from cypher.results.stories import NAMED, STORY_KINDS, First, Post, Reached, Spread, Story
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 
+ICON = "trending_up"
 LISTED = 20
 PUSHED = 5
 POSTS = 20

@@ -11,6 +11,8 @@ from cypher.results.records import Study
 from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
 
+ICON = "science"
+
 # The studies that need no further settings.
 QUESTIONS = {
     "profile": "how the classes differ",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cypher.commands import show
 from cypher.graph import external_uri
-from cypher.results.coverage import counted
+from cypher.wording import counted
 from ingest.cli.printing import say_own_writes
 from ingest.undo.forget import Erased, Plan
 from ingest.undo.own_writes import REBUILD

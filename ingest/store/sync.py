@@ -12,7 +12,7 @@ from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
 from cypher.output.progress import say, step
 from cypher.project import Project, hashes, integrity, state
-from cypher.results import ledger
+from cypher.results import clearing, ledger
 from cypher.server import LocalServer
 from ingest import store
 from ingest.store import bolt, bulk, matching, merge, upgrade
@@ -31,7 +31,7 @@ def synchronise(project: Project, quiet: bool = False) -> None:
         if (removal := state.REMOVAL.get(project)) and removal.erases:
             purge.purge(project)
         if removal and removal.unloaded:
-            ledger.clear_quotes(project)
+            clearing.before_unloading(project)
         if removal and removal.rebuilds:
             _discard_graph(project)
         if _claim_graph(project) and not external_uri() and _is_worth_importer(project):
@@ -76,7 +76,7 @@ def _write(graph: Graph) -> None:
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)
-    ledger.clear_quotes_in_graph(graph)
+    clearing.in_graph(graph)
     graph.set_on_users(state.CARRIED.get(project))
     with project.database() as db:
         state.CARRIED.put(db, {})

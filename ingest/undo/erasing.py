@@ -10,7 +10,7 @@ from cypher.graph import Graph, Row, external_uri
 from cypher.project import Project, hashes, integrity, state
 from cypher.project.files import remove
 from cypher.project.hashes import Hashes
-from cypher.results import cluster_names, ledger, numbering
+from cypher.results import clearing, ledger, numbering
 from ingest import store
 from ingest.undo import forgotten, own_writes, purge, tables
 from ingest.undo.gone import Gone
@@ -44,7 +44,7 @@ def commit(project: Project, wanted: Hashes) -> Path | None:
             carried, saved = _memberships(graph, gone), own_writes.save(graph, gone.is_named_in)
     with project.label_lock(), project.database() as db:
         _erase_rows(db, gone, suspect)
-        ledger.void(db, lambda folder: (project.path / folder) in models)
+        clearing.before_forgetting(db, lambda folder: (project.path / folder) in models, gone.is_named_in)
         state.revise(state.ERASURE, db)
         state.ERASURE_DUE.put(db, False)
         state.CARRIED.put(db, carried)
@@ -56,7 +56,7 @@ def commit(project: Project, wanted: Hashes) -> Path | None:
 def _memberships(graph: Graph, gone: Gone) -> dict[str, Row]:
     """The other accounts' clusters and rings, so that those keep their ids."""
     found: dict[str, Row] = defaultdict(dict)
-    for key in ("cluster", "map_x", "map_y", "ring"):
+    for key in (key for kind in ledger.kinds() if kind.KEEPS_IDS for key in kind.PROPERTIES):
         for account, value in graph.user_property(key).items():
             found[account][key] = value
     return {account: values for account, values in found.items() if account not in gone.hashes}
@@ -75,7 +75,6 @@ def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
     for (group,) in db.execute('SELECT DISTINCT "group" FROM annotations WHERE "group" IS NOT NULL').fetchall():
         if (name := gone.hashes.group_name(group)) != group:
             db.execute('UPDATE annotations SET "group" = ? WHERE "group" = ?', (name, group))
-    cluster_names.erase(db, gone.is_named_in)
     numbering.erase(db, gone.accounts)
     db.create_function("redacted", 1, gone.redacted)
     db.execute("UPDATE label_imports SET source = redacted(source)")

@@ -10,6 +10,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project.files import write_private
 from cypher.query.analyst import plain
+from cypher.results import ledger
 from cypher.schema import NODE_KEYS, RELATIONS, RELATIONSHIPS
 from ingest.records import Profile
 from ingest.store.merge import POST_FIELDS
@@ -19,17 +20,18 @@ REBUILD = (
     "Your own nodes, relationships and properties are first saved to a file in the project."
 )
 _TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), "COORDINATED"}
-_KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain cluster ring map_x map_y".split()}
-_KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key", "signs", "sign_evidence"}
+_KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain".split()}
+_KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key"}
 
 
 def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:
     """Write them as JSON lines, without those that `must_go`. Returns the file, if there were any."""
     (used,) = graph.read(statement("database/names"))
+    ours = _KEYS.union(*(kind.PROPERTIES for kind in ledger.kinds()))
     theirs = {
         "labels": [name for name in used["labels"] if name not in NODE_KEYS],
         "types": [name for name in used["types"] if name not in _TYPES],
-        "keys": [key for key in used["keys"] if key not in _KEYS and not re.match("(label|pred|conf|model|pmi)_", key)],
+        "keys": [key for key in used["keys"] if key not in ours and not re.match("(label|pred|conf|model|pmi)_", key)],
     }
     rows = graph.read(statement("database/own_writes"), **theirs) if any(theirs.values()) else []
     lines = [json.dumps(plain(row), ensure_ascii=False) for row in rows]

@@ -14,12 +14,13 @@ import pyarrow.parquet as pq
 from cypher.project import Project, database, hashes
 from cypher.project.files import SCRATCH, clear_abandoned, remove, writing
 from cypher.project.outputs import is_ours
+from cypher.results import ledger
+from cypher.results.records import Report
 from ingest import uploads
 from ingest.undo import tables
 from ingest.undo.gone import Gone
 
 _MODEL = ("model.json", "weights.npz", "text_encoder.parquet", "predictions.parquet")
-_BESIDE_A_REPORT = ("accounts.csv", "clusters.csv", "rings.csv", "pairs.csv", "evidence.csv", "network.gexf")
 
 
 def holders(project: Project, gone: Gone) -> dict[Path, list[Path]]:
@@ -36,7 +37,8 @@ def _files_of(kind: str, path: Path, gone: Gone) -> list[Path]:
     if kind == "model":
         return [path / name for name in reversed(_MODEL)] if _model_holds(path, gone) else []
     if kind == "report":
-        return [*(path.with_name(start + name) for start in ("", f"{path.stem}-") for name in _BESIDE_A_REPORT), path]
+        beside = Report.files_beside(ledger.kinds())
+        return [*(path.with_name(start + name) for start in ("", f"{path.stem}-") for name in beside), path]
     if kind == "export" and (manifest := path / "manifest.json").exists():
         listed = json.loads(manifest.read_text(encoding="utf-8"))["files"]
         return [*(file for file in path.iterdir() if file.name in listed and file != manifest), manifest]

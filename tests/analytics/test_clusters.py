@@ -9,14 +9,15 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import silhouette_score
 
-from analytics.clusters import gather, layout
+from analytics.clusters import layout
 from analytics.clusters.acts import Acts, acts_of
 from analytics.clusters.leiden import leiden
+from analytics.clusters.method import gather
+from analytics.clusters.record import Strength, Verdict
 from analytics.clusters.strength import strength
 from analytics.clusters.ties import ties_of
 from analytics.groups import words
 from analytics.snapshot import Snapshot
-from cypher.results.groups import Strength, Verdict
 from cypher.results.records import Settings
 from cypher.serialise import from_json
 

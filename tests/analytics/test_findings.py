@@ -13,20 +13,21 @@ import pytest
 
 from analytics import audit, evidence
 from analytics.clusters import find_clusters, name_cluster
+from analytics.clusters import names as cluster_names
 from analytics.coordination import find_rings
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
 from analytics.report import pseudonyms, write_report
 from analytics.snapshot import taken
 from analytics.training.predictions import train_on_graph
+from analytics.training.record import Predictions
 from cypher.errors import FlocklensError
 from cypher.graph.accounts import collected
 from cypher.graph.statements import library
 from cypher.period import Period
 from cypher.projection import ensure_projected
 from cypher.query import analyst
-from cypher.results import cluster_names, ledger
-from cypher.results.models import Predictions
+from cypher.results import ledger
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import HEADLINES, VIEWS, VIRAL

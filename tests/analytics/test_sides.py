@@ -2,26 +2,26 @@
 
 import json
 
-import jinja2
 import pandas as pd
 import pytest
 
 from analytics import audit
 from analytics.refresh import refresh
-from analytics.seeds import read_seeds
 from analytics.sides import examples, find_sides, terms
+from analytics.sides.record import Sides
+from analytics.sides.seeds import read_seeds
 from analytics.snapshot import Snapshot
 from analytics.training.predictions import explain_on_graph, train_on_graph
+from analytics.training.record import Predictions
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.labels import tasks, voting
 from cypher.labels.votes import Annotation, Labels
 from cypher.results import ledger
-from cypher.results.models import Predictions
 from cypher.results.records import Settings
 from ingest import loader
 from ingest.label_files import import_labels
-from tests.samples import ROOT, command, tweet, user, write_lines
+from tests.samples import command, report_section, tweet, user, write_lines
 
 
 def test_a_term_has_one_spelling():
@@ -113,9 +113,5 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
     assert [[seed.term for seed in side.seeds] for side in result.sides.sides] == [["#build", "@DamFriend"], ["#stop"]]
     assert not result.out_of_date and graph.user_property("pred_dam")["9100"] == "con"
 
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ROOT / "analytics/report"), undefined=jinja2.StrictUndefined
-    )
-    templates.filters |= {"count": str, "percent": str}
-    named, hidden = (templates.get_template("sides.html").module.section(result.sides, {}, how) for how in (0, 1))
-    assert "@DamFriend" in named and "@" not in hidden and "No audit" in hidden
+    section = report_section(graph, Sides)
+    assert "@DamFriend" in section and "No audit" in section

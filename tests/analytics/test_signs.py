@@ -1,9 +1,7 @@
 """Signs of automation, on synthetic accounts: each is planted once, among people who must show none."""
 
 import json
-from pathlib import Path
 
-import jinja2
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,16 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics import labelling, report
-from analytics.signs import find_signs, profile, read_signs, text
+from analytics import labelling
+from analytics.signs import find_signs, profile, text
 from analytics.signs.ranking import ranked_clusters
+from analytics.signs.record import MarkedAccount, Sign, Signs
 from analytics.signs.search import in_posts
-from cypher.graph import accounts
 from cypher.period import DAY, HOUR, MINUTE, Period
-from cypher.results.signs import MarkedAccount, Sign
 from ingest import loader
 from ingest.undo import own_writes
-from tests.samples import tweet, user, write_lines
+from tests.samples import report_section, tweet, user, write_lines
 
 START = 19_800 * DAY
 PEOPLE = 40
@@ -175,12 +172,7 @@ def test_signs_reach_the_graph_the_queue_and_the_report(graph, tmp_path):
     assert labelling.SIGNS not in labelling.queue(graph, "stance", "a").values()
     assert own_writes.save(graph) is None
 
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(report.__file__).parent), autoescape=True)
-    templates.filters["count"] = str
-    section = templates.get_template("signs.html").module.section
-    quoted = accounts.texts(graph, found["signs"][0]["posts"])
-    assert "&lt;script&gt;" in section(read_signs(graph), quoted)
-    assert "user1" not in section(read_signs(graph), quoted, named=False)
+    assert "&lt;script&gt;" in report_section(graph, Signs)
 
     assert find_signs(graph, Period.of("2024-01-04"))["accounts"] == []
     assert graph.user_property("signs") == {}

@@ -2,27 +2,25 @@
 
 import json
 import random
-from pathlib import Path
 
-import jinja2
 import pandas as pd
 import pytest
 
-import analytics
 from analytics.refresh import refresh
 from analytics.snapshot import Snapshot
-from analytics.stories import find_stories, listed_stories, stories_in
+from analytics.stories import find_stories
 from analytics.stories.describing import AT_EDGE, MATCHED
+from analytics.stories.method import stories_in
 from analytics.stories.phrases import phrase_in
 from analytics.stories.reading import members_file
+from analytics.stories.record import Stories, Uptake
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Settings
-from cypher.results.stories import Stories, Uptake
 from ingest import loader
 from ingest.label_files import import_labels
-from tests.samples import command, tweet, write_lines
+from tests.samples import command, report_section, tweet, write_lines
 
 HEADLINE = "Harbour bridge closes after inspectors find cracks in two pillars"
 LINK = "https://news.example/bridge"
@@ -215,10 +213,7 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     (left,) = stories("--side", "left")["stories"]
     assert [(each["name"], each["accounts"]) for each in left["spread"]["sides"]["camp"]] == [("left", 2), ("right", 1)]
 
-    folder = jinja2.FileSystemLoader(Path(analytics.__file__).parent / "report")
-    templates = jinja2.Environment(loader=folder, autoescape=True, undefined=jinja2.StrictUndefined)
-    templates.filters |= {"count": str, "percent": str}
-    page = templates.get_template("stories.html").module.section(listed_stories(graph))
+    page = report_section(graph, Stories)
     assert "&lt;script&gt;" in page and "<script>" not in page
 
     graph.write("MATCH (t:Tweet {id: '14'}) SET t.text = 'edited'")

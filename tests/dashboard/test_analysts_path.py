@@ -14,11 +14,11 @@ from analytics import audit
 from analytics.clusters import find_clusters
 from analytics.explore import palette
 from analytics.training.predictions import train_on_graph
+from analytics.training.record import Predictions
 from cypher import labels
 from cypher.labels import audits
 from cypher.project import state
 from cypher.results import ledger
-from cypher.results.models import Predictions
 from dashboard import jobs
 from ingest import loader
 from ingest.label_files import import_labels

@@ -7,8 +7,8 @@ import pytest
 
 from analytics.clusters import find_clusters
 from analytics.coordination import find_rings
-from analytics.signs import make_signs
-from analytics.stories import make_stories
+from analytics.signs.method import make_signs
+from analytics.stories.method import make_stories
 from analytics.studies.on_graph import study_on_graph
 from analytics.training.predictions import train_on_graph
 from cypher.labels import tasks

@@ -8,10 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.training.predictions import publish
+from analytics.training.record import Predictions
 from cypher import labels
 from cypher.labels import audits, tasks
 from cypher.results import ledger
-from cypher.results.models import Predictions
 from ingest import loader
 from tests.cards import CARD
 from tests.conftest import emptied

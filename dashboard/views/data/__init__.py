@@ -9,6 +9,7 @@ from dashboard.views import overview
 from dashboard.views.data import adding, backup, forgetting, label_import, loaded
 from ingest import sample
 
+ICON = "database"
 SECTIONS = {
     "Add files": adding.show,
     "What is loaded": loaded.show,

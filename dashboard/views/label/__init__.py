@@ -11,6 +11,7 @@ from dashboard.context import Context
 from dashboard.views import signs
 from dashboard.views.label import editor, queue, rule, settling
 
+ICON = "sell"
 VIEWS = ("Queue", "Disagreements", "Rule", "Edit task", "New task")
 
 

@@ -6,6 +6,8 @@ from dashboard import address, markup, parts, running
 from dashboard.context import Context
 from dashboard.views.predictions import audits, lists, quality
 
+ICON = "query_stats"
+
 
 def show(context: Context) -> None:
     task, record, project = context.task, context.predictions, context.graph.project

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from analytics import audit
+from analytics.training.record import Predictions
 from cypher.labels import audits
 from cypher.labels.tasks import TaskDefinition
-from cypher.results.models import Predictions
 from dashboard import address, markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job

@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.training.record import Predictions
 from cypher.graph import Graph, accounts
 from cypher.graph.accounts import Choice
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
-from cypher.results.models import Predictions
 from dashboard import address, downloads, markup
 from dashboard.context import Context
 

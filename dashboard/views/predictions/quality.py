@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from analytics.evaluation.scores import ClassScores, Scores
 from analytics.explore.palette import COLOURS
 from analytics.features.names import feature_name
 from analytics.labelling import curve
+from analytics.training.record import Predictions
 from cypher.graph import Row
 from cypher.labels.tasks import TaskDefinition
-from cypher.results.models import ClassScores, Predictions, Scores
 from dashboard import charts, markup
 from dashboard.context import Context
 from dashboard.views.predictions import audits

@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.coordination import ERROR_RATE, WINDOWS, leads, pairing, search
+from analytics.coordination import leads, pairing, search
+from analytics.coordination.method import ERROR_RATE, WINDOWS
 from analytics.coordination.texts import same_texts
-from cypher.results.groups import Account
+from analytics.groups.record import Account
 
 DAY, HOUR = 86_400, 3600
 

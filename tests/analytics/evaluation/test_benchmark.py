@@ -14,12 +14,12 @@ from analytics.evaluation import benchmark as comparing
 from analytics.evaluation import metrics
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial
+from analytics.evaluation.scores import ClassScores
 from analytics.models.gnn import networks, trainer
 from analytics.models.gnn.networks import NETWORKS
 from analytics.models.registry import MODELS, SETS
 from analytics.models.simple import Majority
 from cypher.errors import FlocklensError
-from cypher.results.models import ClassScores
 from tests.samples import command
 
 GENERAL = [name for name in MODELS if name not in SETS["twibot20"]]

@@ -1,20 +1,20 @@
 import json
 from dataclasses import replace
 
-import jinja2
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from analytics.cli.coverage import app
-from analytics.explore.coverage import assess, make_coverage
+from analytics.explore.coverage.command import app
+from analytics.explore.coverage.method import assess, make_coverage
+from analytics.report import environment
 from cypher.graph import accounts
 from cypher.period import Period
 from cypher.project import state
 from cypher.results import ledger
 from cypher.results.records import Settings, Summary
 from ingest import loader
-from tests.samples import ROOT, tweet, write_lines
+from tests.samples import tweet, write_lines
 
 START = 28_487_520  # 1 March 2024, in minutes
 DAY = 1440
@@ -55,9 +55,7 @@ def test_slices_are_measured_and_drawn_by_the_minute_without_strays():
     assert [(bars.unit, bars.posts) for bars in found.bars] == [("minute", [30] * size) for size in (12, 60, 30)]
     assert found.strays == 2
     assert verdicts(found) == {"stories": "partly", "amplifiers": "no", "signs": "no", "rings": "no", "sides": "partly"}
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ROOT / "analytics/report"))
-    templates.filters |= {"count": str, "percent": str}
-    assert templates.get_template("coverage.html").module.section(found).count("<title>") == 102
+    assert environment().get_template("explore/coverage/report.html").module.section(found).count("<title>") == 102
 
 
 @pytest.mark.parametrize("posts", [100, 5000, 500_000])

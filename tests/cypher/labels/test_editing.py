@@ -6,17 +6,18 @@ import pandas as pd
 import pytest
 
 from analytics import audit, labelling
+from analytics.evaluation.scores import ClassScores
 from analytics.labelling import agreement, disagreements
 from analytics.labelling.sitting import Sitting
+from analytics.sides.record import Seed, Side, Sides
 from analytics.training import predictions
+from analytics.training.record import Predictions
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import audits, editing, tasks, voting
 from cypher.output.spreadsheet import as_csv
 from cypher.project.state import Rule
 from cypher.results import ledger
-from cypher.results.models import ClassScores, Predictions
-from cypher.results.sides import Seed, Side, Sides
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.cards import CARD

@@ -1,0 +1,74 @@
+"""The commands `analytics audit` and `analytics report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from analytics.cli import printing
+from analytics.options import TaskOption
+from cypher.commands import JsonOption, ProjectOption, connected, show, show_json
+from cypher.errors import FlocklensError
+from cypher.output.progress import say
+
+app = typer.Typer()
+
+
+@app.command()
+def audit(
+    task: TaskOption = "bot",
+    cluster: Annotated[int | None, typer.Option(help="Audit this cluster, not all accounts.")] = None,
+    size: Annotated[int | None, typer.Option(min=1, help="How many accounts to draw. Default: 200.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: a random one, which is kept.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Draw a fresh sample although there is one.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Where to write the sheet to fill in.")] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Draw a random sample to label; once it is labelled, estimate each class's share."""
+    from analytics import audit as auditing
+    from cypher.labels import audits
+
+    if out and out.exists():
+        raise FlocklensError(f"{out} is there already, and may hold labels. Name a new file.")
+    with connected(project) as graph:
+        earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
+        chosen = earlier[-1] if earlier and not new else auditing.draw(graph, task, size or 200, cluster, seed)
+        if (size and min(size, chosen.details["population"]) != chosen.size) or seed not in (
+            None,
+            chosen.details["seed"],
+        ):
+            raise FlocklensError(
+                f"Audit {chosen.id} has drawn {chosen.size} of these accounts already. Add --new for another."
+            )
+        sheet = out or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
+        if not sheet.exists():
+            auditing.write_sheet(graph, chosen, sheet)
+            graph.project.note_copy("audit sheet", sheet)
+    found, sample = auditing.assess(graph.project, chosen), list(audits.sample(graph.project, chosen))
+    show_json(vars(found) | {"sheet": str(sheet), "sample": sample}) if as_json else printing.show_audit(found, sheet)
+
+
+@app.command()
+def report(
+    out: Annotated[Path, typer.Argument(help="A folder, or the name of the HTML file.")],
+    pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Describe groups, and name nobody.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write a report to hand over: one HTML file, CSV tables, and a GEXF file for Gephi."""
+    from analytics.report import write_report
+    from cypher.results import ledger
+
+    with connected(project) as graph:
+        page, *others = write_report(graph, out, pseudonymise)
+        for sentence in ledger.warnings(graph):
+            say(sentence)
+    if as_json:
+        return show_json({"report": str(page), "files": list(map(str, others)), "pseudonymised": pseudonymise})
+    show(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")
+    return show(
+        "This is a PSEUDONYMISED report: it describes groups, and names nobody."
+        if pseudonymise
+        else "This is a NAMED report: it names accounts and quotes their posts. --pseudonymise writes one that doesn't."
+    )

@@ -1,0 +1,90 @@
+"""The commands `analytics clusters` and `analytics name-cluster`."""
+
+from textwrap import shorten
+from typing import Annotated
+
+import typer
+
+from analytics.clusters import find_clusters
+from analytics.clusters.record import Cluster, Clusters
+from analytics.options import ListCommand, RelationsOption, SeedOption, analysing, listed
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
+from cypher.period import Period
+from cypher.project import Project
+
+SHOWN = 10
+ITEMS_SHOWN = 5
+
+
+app = typer.Typer()
+
+
+@app.command(cls=ListCommand)
+def clusters(
+    relations: RelationsOption = None,
+    resolution: Annotated[float, typer.Option(help="A higher one gives smaller clusters.")] = 1.0,
+    seed: SeedOption = 0,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Find communities of accounts, and describe each."""
+    from analytics.clusters.method import make_clusters
+
+    options = listed(relations), resolution, seed, Period.of(since, until)
+    with analysing(project) as graph:
+        show_json(find_clusters(graph, *options)) if as_json else show_clusters(make_clusters(graph, *options))
+
+
+@app.command()
+def name_cluster(
+    cluster: Annotated[int, typer.Argument(help="Its number.")],
+    name: Annotated[str, typer.Argument(help='"" takes its name away.')],
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Give a cluster a name, which stays with it when clusters are found again."""
+    from analytics.clusters import names as cluster_names
+
+    kept = cluster_names.give(Project(project), cluster, name)
+    if as_json:
+        return show_json({"cluster": cluster, "name": kept})
+    return show(f'Cluster {cluster} is now "{kept}".' if kept else f"Cluster {cluster} has no name now.")
+
+
+def show_clusters(found: Clusters) -> None:
+    show(f"{found.headline}\n{found.rest}\n{found.limit}")
+    if found.strength and found.strength.evidence:
+        show(found.strength.evidence)
+    if period := found.settings.period:
+        show(f"Only tweets from {period} count.")
+    for cluster in found.clusters[:SHOWN]:
+        show(f"\n{cluster.title} ({cluster.size:,} accounts)")
+        for heading, text in _lines(cluster):
+            if text:
+                show(f"  {heading:<12} {text}")
+    if len(found.clusters) > SHOWN:
+        show("\n--json has them all.")
+    show('\n`analytics name-cluster NUMBER "NAME"` gives one a name.')
+
+
+def _lines(cluster: Cluster) -> list[tuple[str, str]]:
+    lists = {
+        "Members": list(map(str, cluster.central)),
+        "They retweet": [f"{each} ({each.members:,})" for each in cluster.retweeted],
+        "They answer": [f"{each} ({each.members:,})" for each in cluster.answered],
+        "Phrases": cluster.phrases,
+        "Terms": cluster.terms,
+        "In bios": cluster.bio_words,
+        "Hashtags": cluster.hashtags,
+        "Domains": cluster.domains,
+    }
+    return [
+        *((heading, ", ".join(items[:ITEMS_SHOWN])) for heading, items in lists.items()),
+        *(("Typical", shorten(post.text or "", 100)) for post in cluster.typical_posts),
+        *(
+            ("Labels", f"for {task}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+            for task, counts in cluster.labels.items()
+        ),
+    ]

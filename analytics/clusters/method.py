@@ -1,0 +1,126 @@
+"""Communities of accounts, over the user-to-user relations and the targets that they share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from analytics.clusters import layout
+from analytics.clusters import names as cluster_names
+from analytics.clusters.acts import acts_of
+from analytics.clusters.leiden import ITERATIONS, leiden
+from analytics.clusters.record import Cluster, Clusters, ClusterSettings
+from analytics.clusters.strength import modularity, strength
+from analytics.clusters.ties import ties_of
+from analytics.groups import profiles
+from analytics.groups.record import Group, Target
+from analytics.snapshot import Snapshot, taken
+from cypher.errors import FlocklensError, TooLittleData
+from cypher.graph import Graph, accounts
+from cypher.output.progress import say, step
+from cypher.period import Period
+from cypher.project import state
+from cypher.results import ledger, numbering
+from cypher.schema import RELATION_NAMES, relation_names, stored_names
+
+SMALLEST = 10  # accounts in a cluster that is not gathered; in a small collection, a hundredth of them
+TARGETS_SHOWN = 5
+
+
+def make_clusters(
+    graph: Graph,
+    relations: Sequence[str] | None = None,
+    resolution: float = 1.0,
+    seed: int = 0,
+    period: Period | None = None,
+) -> Clusters:
+    """Write `cluster` and the map's `map_x` and `map_y` to the graph. `period` replaces the project's."""
+    relations = relation_names(relations or RELATION_NAMES)
+    if not resolution > 0:
+        raise FlocklensError("--resolution must be above 0. A higher one gives smaller clusters.")
+    sources = ledger.sources(graph, "data", "bounds", None if period else "period")
+    with taken(graph, *profiles.TABLES, *stored_names(relations), period=period) as snapshot:
+        ids, ties = snapshot.ids[snapshot.rows], ties_of(snapshot, relations)
+        network = ties.network
+        if not network.nnz:
+            raise TooLittleData(
+                "No two accounts are tied by these relations in this period, so there is nothing to cluster. "
+                "`ingest status` shows which relations have data."
+            )
+        with step("Finding clusters", ITERATIONS) as advance:
+            community = leiden(network, resolution, seed, advance)
+        with step("Testing whether the groups are real"):
+            fit = modularity(network, community, resolution)
+            tested = strength(acts_of(snapshot, relations, ties.unowned_posts), fit, seed)
+        with step("Drawing the map"):
+            places = layout.places(network, seed)
+        network.data *= np.repeat(community, np.diff(network.indptr)) == community[network.indices]
+        centrality = pd.Series(network.sum(axis=1)[: len(ids)], ids)
+        community, tiny = gather(community[: len(ids)])
+        answered, retweeted = (_targets(graph, snapshot, community, each) for each in (ties.answers, ties.retweets))
+        del ties, network
+        found = [members for number, members in centrality.groupby(community) if number >= 0]
+        described = profiles.describe(graph, snapshot, found, snapshot.rows)
+    settings = ClusterSettings(**vars(snapshot.settings), relations=relations, resolution=resolution, seed=seed)
+    with graph.project.lock():
+        stored = ledger.stored(graph.project, Clusters)
+        earlier = numbering.begin(graph, "cluster", stored.gathered if stored else None)
+        numbers = _numbers(earlier, found, bool(tiny))
+        values = {
+            id: [numbers[at], *place]
+            for id, at, place in zip(ids.tolist(), community.tolist(), places[: len(ids)].tolist(), strict=True)
+            if at >= 0
+        }
+        clusters = [
+            Cluster(number, answered=answered[at], retweeted=retweeted[at], **vars(described[at]))
+            for at, number in enumerate(numbers)
+        ]
+        if tiny:
+            clusters[-1] = _gathered(numbers[-1], tiny, described[-1])
+        gathered = numbers[-1] if tiny else None
+        result = Clusters(settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources)
+        with ledger.publishing(graph, result):
+            graph.replace_on_users(result.properties, values)
+            numbering.finish(graph.project, "cluster", numbers)
+    ended = {*earlier.numbers.values()} - {*numbers}
+    for number, name in cluster_names.read(graph.project).items():
+        if number in ended:
+            say(f'Cluster {number}, "{name}", has split or merged, so no cluster has that name now.')
+    return result.joined(graph)
+
+
+def gather(community: np.ndarray) -> tuple[np.ndarray, int]:
+    """Communities numbered by falling size, with all the tiny ones as the last; and how many those are."""
+    tied = community >= 0
+    _, member_of, sizes = np.unique(community[tied], return_inverse=True, return_counts=True)
+    large = np.count_nonzero(sizes >= np.clip(tied.sum() / 100, 2, SMALLEST))
+    found = community.copy()
+    found[tied] = np.minimum(np.argsort(np.argsort(-sizes, kind="stable")), large)[member_of]
+    return found, len(sizes) - int(large)
+
+
+def _gathered(number: int, tiny: int, profile: Group) -> Cluster:
+    """Its accounts have nothing in common, so nothing describes them."""
+    nothing: dict[str, Any] = {key: [] for key, value in vars(profile).items() if isinstance(value, list)}
+    return Cluster(number, gathers=tiny, **vars(profile) | nothing)
+
+
+def _numbers(earlier: state.Memberships, found: list[pd.Series], gathers: bool) -> list[int]:
+    """The gathered clusters have an id of their own, so that no name passes between them and a real cluster."""
+    real = found[:-1] if gathers else found
+    numbers = numbering.assign(earlier, [members.index for members in real])
+    return [*numbers, earlier.reserved or max([earlier.last, *numbers]) + 1] if gathers else numbers
+
+
+def _targets(graph: Graph, snapshot: Snapshot, community: np.ndarray, ties: sparse.csr_array) -> list[list[Target]]:
+    """For each community, the accounts that most of its members have these ties to."""
+    rows = np.flatnonzero(community >= 0)
+    members = sparse.csr_array((np.ones(len(rows)), (community[rows], rows)), (community.max() + 1, len(community)))
+    counts, found = members @ ties.sign(), []
+    for row in (counts[[at]] for at in range(counts.shape[0])):
+        best = np.lexsort((row.indices, -row.data))[:TARGETS_SHOWN]
+        found.append({snapshot.ids[row.indices[at]]: int(row.data[at]) for at in best if row.data[at] > 1})
+    names = accounts.screen_names(graph, [id for some in found for id in some])
+    return [[Target(id, names.get(id), count) for id, count in some.items()] for some in found]

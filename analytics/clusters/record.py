@@ -1,0 +1,213 @@
+"""The record of the clusters, and its sentences."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, Self
+
+from analytics.finding import Section, StoredFinding
+from analytics.groups.record import Group, Target
+from cypher.period import Period
+from cypher.results.records import Settings
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
+
+
+@dataclass(frozen=True)
+class Cluster(Group):
+    cluster: int
+    name: str | None = None  # the user's, which changes without the result, so `clusters.current` adds it
+    gathers: int = 0  # if it is no cluster but all the tiny ones together, their number
+    answered: list[Target] = field(default_factory=list)  # replied to, quoted or mentioned
+    retweeted: list[Target] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        name = self.name or (self.gathers and f"{self.gathers:,} small group{'s' * (self.gathers > 1)}, gathered")
+        return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
+
+
+class Verdict(StrEnum):
+    """Whether the accounts fall into groups. No verdict says that the groups oppose each other."""
+
+    CLEAR = "clear"
+    WEAK = "weak"
+    NONE = "none"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How well groups that were found in some of the ties predicted the other ties."""
+
+    accounts: int  # that had two ties or more in the test
+    ties: int  # that were held out, and whose ends both had a group
+    inside: float  # the share of those that lay inside a group
+    expected: float  # the share that chance would give
+    z: float
+
+    @property
+    def lead(self) -> float:
+        return self.inside - self.expected
+
+
+@dataclass(frozen=True)
+class Strength:
+    modularity: float  # of the clusters
+    verdict: Verdict = Verdict.UNKNOWN
+    held_out: HeldOut | None = None
+
+    def __post_init__(self) -> None:
+        if not self.held_out:  # stored by a release whose verdict came from another test, which was unreliable
+            object.__setattr__(self, "verdict", Verdict.UNKNOWN)
+
+    @property
+    def words(self) -> str:
+        if not self.held_out:
+            return "Whether the groups are real is unknown. Find the clusters again to test that."
+        return {
+            Verdict.CLEAR: "The accounts fall into clear groups.",
+            Verdict.WEAK: "The accounts fall into loose groups, with many ties between them.",
+            Verdict.NONE: "The ties show no more grouping than chance would give, so the clusters may be arbitrary.",
+            Verdict.UNKNOWN: "There are too few ties to tell whether the groups are real.",
+        }[self.verdict]
+
+    @property
+    def evidence(self) -> str:
+        if not (test := self.held_out) or self.verdict == Verdict.UNKNOWN:
+            return ""
+        return (
+            f"As a test, some ties were hidden and the accounts were grouped by the rest. Of {test.ties:,} hidden "
+            f"ties, {test.inside:.0%} lay inside a group, where chance would give {test.expected:.0%}. "
+            "One real group may be split over several clusters."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterSettings(Settings):
+    relations: list[str]
+    resolution: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Clusters(StoredFinding):
+    KIND = STORED_AS = "clusters"
+    QUESTION = "Do the accounts fall into groups?"
+    COMMAND = ("analytics", "clusters")
+    NOT_MADE = "No clusters have been looked for yet."
+    PROPERTIES = ("cluster", "map_x", "map_y")
+    TABLES = ("clusters",)
+    KEEPS_IDS = True
+    READ_BY = r"\bcluster\b|map_[xy]"
+    QUOTES_POSTS = True
+
+    settings: ClusterSettings
+    accounts: int
+    isolated: int
+    clusters: list[Cluster]  # largest first, and the gathered ones last
+    strength: Strength | None = None
+    gathered: int | None = None  # the id under which the tiny clusters are gathered
+
+    @property
+    def headline(self) -> str:
+        sizes = [each.size for each in self.clusters if not each.gathers]
+        found = f"{sum(sizes):,} of {self.accounts + self.isolated:,} accounts fall into {len(sizes):,} cluster"
+        found += f"s, of which the largest has {max(sizes):,}." if len(sizes) > 1 else "." if sizes else "s."
+        return f"{found} {self.finding}".rstrip()
+
+    @property
+    def finding(self) -> str:
+        """Whether the groups are real, and of how many accounts that is known."""
+        if not self.strength:
+            return ""
+        test = self.strength.held_out
+        if test and self.strength.verdict != Verdict.UNKNOWN and 2 * test.accounts < self.accounts:
+            return f"{self.strength.words} The test for that covered fewer than half of the accounts."
+        return self.strength.words
+
+    @property
+    def limit(self) -> str:
+        return (
+            "A cluster's accounts deal with the same people and things, which does not show that they agree, "
+            "or that clusters oppose each other."
+        )
+
+    @property
+    def map_key(self) -> str:
+        if not self.strength:  # stored by a release that drew a disc for each cluster
+            return "This map sets the clusters apart whatever their ties. Find them again for one made from the ties."
+        return (
+            "Accounts are placed by their ties alone, and tied ones lie close. Groups that are cut off from the "
+            "rest go round the rim."
+        )
+
+    @property
+    def rest(self) -> str:
+        """A sentence on the accounts that the headline leaves out."""
+        small = sum(each.size for each in self.clusters if each.gathers)
+        gathered = f"; {small:,} more are in groups too small to describe, gathered as cluster {self.gathered}"
+        alone = f"{self.isolated:,} accounts share no tie or target with another, or were only answered"
+        return f"{alone}{gathered if small else ''}."
+
+    def emptied(self) -> Self:
+        return replace(self, clusters=[])
+
+    @property
+    def period(self) -> Period:
+        return self.settings.period
+
+    @property
+    def command(self) -> list[str]:
+        how = self.settings
+        options = ["--relations", ",".join(how.relations), "--resolution", str(how.resolution), "--seed", str(how.seed)]
+        return [*super().command, *options]
+
+    def rows(self) -> list[dict[str, Any]]:
+        keys = (
+            "cluster",
+            "name",
+            "size",
+            "gathers",
+            "phrases",
+            "terms",
+            "hashtags",
+            "domains",
+            "labels",
+            "predictions",
+        )
+        return [
+            {key: getattr(each, key) for key in keys} | {"central": list(map(str, each.central))}
+            for each in self.clusters
+        ]
+
+    @classmethod
+    def make(cls, graph: "Graph", earlier: "Clusters | None" = None) -> "Clusters":
+        from analytics.clusters.method import make_clusters
+
+        if not earlier:
+            return make_clusters(graph)
+        how = earlier.settings
+        return make_clusters(graph, how.relations, how.resolution, how.seed, earlier.own_period)
+
+    def joined(self, graph: "Graph") -> Self:
+        from analytics.clusters import names
+        from analytics.groups.mix import with_mix
+
+        name_of = names.read(graph.project)
+        named = [replace(each, name=name_of.get(each.cluster)) for each in self.clusters]
+        return replace(self, clusters=with_mix(graph, named, "cluster"))
+
+    @classmethod
+    def sections(cls, graph: "Graph") -> list[Section]:
+        from analytics.clusters.section import section
+
+        return [section(graph, next(iter(cls.current(graph)), None))]
+
+    @classmethod
+    def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:
+        from analytics.clusters import names
+
+        names.erase(db, names_erased_account)

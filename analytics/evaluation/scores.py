@@ -1,0 +1,79 @@
+"""The records of a model's scores, which are fractions."""
+
+from dataclasses import dataclass
+
+from cypher.serialise import optional
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """Means over runs, and standard deviations where runs were repeated."""
+
+    accuracy: float
+    accuracy_std: float | None = optional()
+    macro_f1: float
+    macro_f1_std: float | None = optional()
+    f1: float
+    f1_std: float | None = optional()
+    mcc: float
+    mcc_std: float | None = optional()
+    auc: float
+    auc_std: float | None = optional()
+    calibration_error: float
+    calibration_error_std: float | None = optional()
+    f1_of: str  # a class, or macro
+    accuracy_interval: list[float]
+    tested: int
+    per_class: dict[str, ClassScores]
+    confusion: list[list[int]]
+
+
+@dataclass(frozen=True)
+class StumpScores(Scores):
+    feature: str | None
+
+
+@dataclass(frozen=True)
+class Baselines:
+    majority: Scores
+    stump: StumpScores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Scores):
+    model: str
+    protocol: str
+    baselines: Baselines
+    matched_by: str | None  # the one feature that does about as well
+    scored: int | None = optional()  # how many labelled accounts an outside tool's file holds
+
+    @property
+    def weakness(self) -> str | None:
+        """A warning, unless the model is clearly right more often than naming the largest class every time."""
+        if not self.baselines:  # it is seeded
+            return None
+        # With classes of about one size, the largest in the training folds is often not the largest in the test.
+        sizes = list(map(sum, self.confusion))
+        largest = max(self.baselines.majority.accuracy, max(sizes) / sum(sizes))
+        if self.accuracy_interval[0] > largest:
+            return None
+        scores = f"it is right for {self.accuracy:.1%} of the tested accounts, and that guess for {largest:.1%}"
+        if self.accuracy <= largest:
+            return f"This model is no better than always guessing the largest class: {scores}. Don't rely on it."
+        return (
+            f"This model may be no better than always guessing the largest class: {scores}, which with "
+            f"{self.tested:,} accounts could be luck."
+        )
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    accounts: int
+    confidence: float
+    accuracy: float

@@ -1,0 +1,76 @@
+"""What a collection covers, and which questions it can answer.
+
+It asks the graph and not the snapshot, so that the dashboard's first page waits for no copy of the posts, and no lock.
+"""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from analytics.explore.coverage import answers, slices
+from analytics.explore.coverage.record import Band, Coverage
+from cypher.graph import Graph, Row, in_parallel
+from cypher.graph.statements import statement
+from cypher.output.progress import step
+from cypher.period import Period
+from cypher.projection import settings_for
+from cypher.results import ledger
+
+COVERAGE_QUERIES = ("posts/per_minute", "accounts/by_posts", "accounts/count_collected")
+BANDS = (1, 2, 3, 5, 10, 20, 100)  # the fewest posts of each
+
+
+def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
+    """`period` replaces the project's. The coverage of the project's own period is cached."""
+    if period:
+        return _measure(graph, period)
+    kept = ledger.read(graph, Coverage)
+    if kept and not kept.out_of_date:
+        return kept
+    sources = ledger.sources(graph, "data", "size", "load", "period")
+    found = replace(_measure(graph, settings_for(graph.project).period), sources=sources)
+    if not ledger.changed(graph, sources):  # an erasure in the meantime must not be undone
+        ledger.keep(graph.project, found)
+    return found
+
+
+def _measure(graph: Graph, period: Period) -> Coverage:
+    with step("Measuring the coverage"):
+        rows = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), COVERAGE_QUERIES)
+        (times,), accounts, (totals,) = rows
+    found = assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
+    return replace(found, **totals)
+
+
+def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period) -> Coverage:
+    """From what the first two COVERAGE_QUERIES return."""
+    runs = slices.split(minutes, posts)
+    material = answers.Material(
+        slices=[slices.describe(minutes[run], posts[run]) for run in runs],
+        accounts_by_posts={row["posts"]: row["accounts"] for row in accounts},
+        posts=sum(row["posts"] * row["accounts"] for row in accounts),
+        **{key: sum(row[key] for row in accounts) for key in ("accounts", "passed_on", "replies", "sharing", "saying")},
+    )
+    dated = int(posts.sum())
+    return Coverage(
+        period=period,
+        posts=material.posts,
+        accounts=material.accounts,
+        undated=material.posts - dated,
+        strays=dated - sum(each.posts for each in material.slices),
+        seconds=sum(each.seconds for each in material.slices),
+        slices=material.slices,
+        bars=slices.bars(minutes, posts, runs),
+        posts_per_account=[
+            _band(material.accounts_by_posts, *ends) for ends in zip_longest(BANDS, BANDS[1:], fillvalue=0)
+        ],
+        answers=answers.judge(material),
+    )
+
+
+def _band(accounts_by_posts: dict[int, int], fewest: int, beyond: int) -> Band:
+    """`beyond` is 0 for the last."""
+    inside = {posts: count for posts, count in accounts_by_posts.items() if fewest <= posts < (beyond or np.inf)}
+    name = f"{fewest} or more" if not beyond else f"{fewest} to {beyond - 1}" if beyond > fewest + 1 else str(fewest)
+    return Band(name, sum(inside.values()), sum(posts * count for posts, count in inside.items()))

@@ -1,0 +1,160 @@
+"""The shape that every finding has.
+
+Every command imports the findings' records, so a record imports its method, pandas and the driver only when it is used.
+"""
+
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from cypher.errors import TooLittleData
+from cypher.period import Period
+from cypher.results.records import Change, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cypher.graph import Graph
+
+GROUPS_SHOWN = 12  # clusters or rings in a report
+ROWS_SHOWN = 10  # in a notebook
+
+
+@dataclass(frozen=True)
+class Point:
+    """A question on the report's first page, and its answer."""
+
+    question: str
+    answer: str
+    limit: str
+    section: str  # the id in the page of its evidence
+
+
+@dataclass(frozen=True)
+class Section:
+    """A finding's part of the report."""
+
+    kind: "type[Finding]"
+    finding: "Finding | None"  # None if the collection has too little data for it
+    values: dict[str, Any] = field(default_factory=dict)  # further arguments of the macro `section` in its report.html
+    tables: "dict[str, pd.DataFrame]" = field(default_factory=dict)  # by the names of their CSV files
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)  # for accounts.csv: by name, and then by account
+    other_template: str | None = None  # in place of the finding's own
+
+    @property
+    def template(self) -> str:
+        """The path of its Jinja template, within this package."""
+        folder = self.kind.package().split(".")[1:]
+        has_own = Path(__file__).parent.joinpath(*folder, "report.html").is_file()
+        return self.other_template or ("/".join([*folder, "report.html"]) if has_own else "report/finding.html")
+
+
+class Finding:
+    """An answer to one question about a collection."""
+
+    KIND: ClassVar[str]  # its name, and that of its page in the dashboard
+    QUESTION: ClassVar[str]
+
+    @property
+    def headline(self) -> str:
+        """The answer, in a sentence or two."""
+        raise NotImplementedError
+
+    @property
+    def limit(self) -> str:
+        """What the answer does not show."""
+        raise NotImplementedError
+
+    @property
+    def command(self) -> list[str]:
+        """The command that gives this finding again."""
+        raise NotImplementedError
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of `to_frame`."""
+        raise NotImplementedError
+
+    @classmethod
+    def current(cls, graph: "Graph") -> list[Self]:
+        """The project's findings of this kind, up to date. There may be one for each task."""
+        raise NotImplementedError
+
+    @classmethod
+    def sections(cls, graph: "Graph") -> list[Section]:
+        return [Section(cls, each) for each in cls.current(graph)]
+
+    def briefing(self) -> list[Point]:
+        return [Point(self.QUESTION, self.headline, self.limit, self.KIND)]
+
+    @classmethod
+    def package(cls) -> str:
+        """Its folder, which may have a command.py and a report.html."""
+        return cls.__module__.rpartition(".")[0]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def __str__(self) -> str:
+        return f"{self.headline}\n{self.limit}"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        """The classes stop a notebook from reading a post's dollar signs as mathematics."""
+        table = self.to_frame()
+        shown = table.head(ROWS_SHOWN).to_html(index=False, na_rep="") if len(table) else ""
+        if len(table) > ROWS_SHOWN:
+            shown += f"<p>These are the first {ROWS_SHOWN} of {len(table):,} rows. <code>to_frame()</code> has all.</p>"
+        answer = f"<p><b>{escape(self.headline)}</b></p><p>{escape(self.limit)}</p>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{answer}{shown}</div>'
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredFinding(Finding, Result):
+    """A finding that needs no labels and no options. The ledger stores it, and "run everything" makes it."""
+
+    @classmethod
+    def make(cls, graph: "Graph", earlier: Self | None = None) -> Self:
+        """Find and store it, with the options of the `earlier` one if that is given."""
+        raise NotImplementedError
+
+    def joined(self, graph: "Graph") -> Self:
+        """With whatever can change without it, such as the labels in each cluster, as that is now."""
+        return self
+
+    @property
+    def period(self) -> Period:
+        return Period()
+
+    @property
+    def own_period(self) -> Period | None:
+        """The period that its command was given, in place of the project's."""
+        return None if "period" in self.sources else self.period or None
+
+    @property
+    def command(self) -> list[str]:
+        ends = vars(self.own_period or Period()).items()
+        return [*self.COMMAND, *(word for end, time in ends if time for word in (f"--{end}", time))]
+
+    def remake(self, graph: "Graph") -> Change:
+        self.make(graph, self)
+        return Change(self)
+
+    @classmethod
+    def latest(cls, graph: "Graph") -> Self:
+        """The stored finding. It is made first if it is missing or out of date."""
+        from cypher.results import ledger
+
+        stored = ledger.read(graph, cls)
+        return stored.joined(graph) if stored and not stored.out_of_date else cls.make(graph, stored)
+
+    @classmethod
+    def current(cls, graph: "Graph") -> list[Self]:
+        try:
+            return [cls.latest(graph)]
+        except TooLittleData:
+            return []

@@ -1,0 +1,109 @@
+"""The command `analytics stories`."""
+
+from typing import Annotated
+
+import typer
+
+from analytics.options import analysing
+from analytics.stories import find_stories
+from analytics.stories.record import STORY_KINDS, Post, Stories, Story
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
+from cypher.errors import FlocklensError
+from cypher.output.progress import say
+from cypher.period import Period, duration
+
+SHOWN = 20
+TITLE_WIDTH = 90
+
+app = typer.Typer()
+
+
+@app.command()
+def stories(
+    id: Annotated[str | None, typer.Argument(help="A story, to see it with its posts in time order.")] = None,
+    kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(STORY_KINDS)}.")] = None,
+    words: Annotated[str, typer.Option(help="All of these are in its title, first post, links or terms.")] = "",
+    cluster: Annotated[int | None, typer.Option(help="Only what this cluster posted.")] = None,
+    side: Annotated[str | None, typer.Option(help="Only what accounts of this class posted.")] = None,
+    task: Annotated[str | None, typer.Option(help="The side's task, if several have that class.")] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: Annotated[
+        int | None, typer.Option(min=0, help=f"How many stories or posts; 0 for all. Default: {SHOWN}, or all as JSON.")
+    ] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Show what spread: posts, wordings, links, hashtags and phrases, by how many accounts took them up."""
+    from analytics.stories.method import current_stories, listed_stories
+    from analytics.stories.reading import Choice, Reader
+    from cypher.results import ledger
+
+    choice = Choice(kind=kind, words=words, period=Period.of(since, until), cluster=cluster, side=side, task=task)
+    if id and choice != Choice():
+        raise FlocklensError("Give a story's id, or options that choose stories, and not both.")
+    most = SHOWN if limit is None and not as_json else limit or None
+    with analysing(project) as graph:
+        if id:
+            reader = Reader(graph, current_stories(graph))
+            story = reader.story(id)
+            posts = reader.posts(story, most)
+            show_json({"story": story, "posts": posts}) if as_json else _show_story(story, posts)
+        elif as_json:
+            show_json(find_stories(graph, most, **vars(choice)))
+        else:
+            _show_list(listed_stories(graph, choice, most), choice != Choice())
+        for sentence in ledger.warnings(graph, "cluster ring signs pred_"):
+            say(sentence)
+
+
+def _show_list(found: Stories, chosen: bool) -> None:
+    if not found.stories:
+        return show("No story matches." if chosen else found.headline)
+    rows = [
+        {
+            "Id": story.id,
+            "Kind": story.kind,
+            **({"Matching": story.matching_accounts} if story.matching_accounts else {}),
+            "Accounts": story.accounts,
+            "Wrote it": story.wrote,
+            "Posts": story.posts,
+            "First (UTC)": story.first.when[:16] + "*" * bool(story.first.caveat),
+            "By": story.first.who,
+            "Story": story.title[:TITLE_WIDTH] + "…" * (len(story.title) > TITLE_WIDTH),
+        }
+        for story in found.stories
+    ]
+    show_table(list(rows[0]), [list(row.values()) for row in rows])
+    if any(story.first.caveat for story in found.stories):
+        show("\n* Who started it is in doubt. The story's own view says why.")
+    return show(f"{found.limit}\n`analytics stories ID` shows one, with its posts.")
+
+
+def _show_story(story: Story, posts: list[Post]) -> None:
+    first, spread = story.first, story.spread
+    show(f"{story.kind.capitalize()}: {story.title}")
+    facts = {
+        "Size": f"{story.accounts:,} accounts and {story.posts:,} posts, of which {story.retweets:,} are retweets",
+        "Of the accounts": story.breakdown,
+        "On the platform": story.platform_summary,
+        "First": f"{first.who_in_full}, {first.when} UTC. {first.caveat or ''}".strip(),
+        "Links": " ".join(story.links),
+        "Terms": ", ".join(story.terms),
+        "Amplifiers": ", ".join(map(str, story.amplifiers)),
+    }
+    if spread:
+        facts[f"Posts in each {duration(spread.step)}"] = " ".join(map(str, spread.timeline))
+        for name, reached in (("Clusters", spread.clusters), *((f"Task {t}", r) for t, r in spread.sides.items())):
+            facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {each.when}" for each in reached)
+        for name, share in (("From rings", spread.from_rings), ("From accounts with signs", spread.from_signs)):
+            facts[name] = "" if share is None else f"{share:.1%} of its posts"
+    show("\n".join(f"  {name}: {value}" for name, value in facts.items() if value))
+    for heading, some in (("The oldest of the earlier posts", first.earlier), ("The story's posts", posts)):
+        if some:
+            show(f"\n{heading}:")
+        for post in some:
+            show(f"\n{post.when}  {post.author}  {post.kind or 'post'} {post.post}")
+            show("  " + " ".join((post.text or "").split()))
+    if len(posts) < story.posts:
+        show(f"\nThese are the first {len(posts):,} of {story.posts:,} posts. --limit 0 shows all.")

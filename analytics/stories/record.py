@@ -1,0 +1,276 @@
+"""The records of stories: the things that spread."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
+
+from analytics.finding import Point, Section, StoredFinding
+from analytics.groups.record import Account
+from cypher.precision import stated
+from cypher.results.records import Change
+from cypher.wording import counted
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
+
+# The more exact a kind, the earlier.
+STORY_KINDS = ("post", "wording", "link", "item", "hashtag", "phrase")
+# For each kind, the words for `Uptake.wrote` and `Uptake.retweeted`.
+_DID = {
+    "post": ("wrote it", "retweeted it"),
+    "wording": ("wrote it or a near copy", "retweeted their posts"),
+    **dict.fromkeys(("link", "item"), ("posted it", "retweeted a post with it")),
+    **dict.fromkeys(("hashtag", "phrase"), ("wrote it in this burst", "retweeted their posts")),
+}
+STORIES_SHOWN = 20  # in a report
+NAMED = 3  # of the accounts that tie for a story's first post, in a sentence
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the things that make up a story. A post is named by its id, and a wording by its first post's."""
+
+    kind: str
+    name: str
+    accounts: int
+
+
+@dataclass(frozen=True)
+class Post:
+    post: str
+    account: str | None
+    screen_name: str | None
+    time: str | None
+    text: str | None
+    kind: str | None = None  # retweet, reply or quote
+
+    @property
+    def author(self) -> str:
+        return str(Account(self.account, self.screen_name)) if self.account else "an unknown account"
+
+    @property
+    def when(self) -> str:
+        return stated(self.time) if self.time else "an unknown date"
+
+
+@dataclass(frozen=True)
+class First(Post):
+    """The first post in the collection with what a story's title quotes, or one of those that tie for it."""
+
+    at_edge: bool = False  # collecting had only just begun, or begun again
+    caveat: str | None = None  # why the story may have started elsewhere
+    precision: int | None = None  # of its time, in seconds
+    accounts: int = 1  # whose posts may be the first, since their times can't be told apart
+    tied: list[Post] = field(default_factory=list)  # some of the other accounts' posts
+    earlier: list[Post] = field(default_factory=list)  # the oldest of the earlier posts that `caveat` counts
+
+    @property
+    def when(self) -> str:
+        return stated(self.time, self.precision) if self.time else super().when
+
+    @property
+    def who(self) -> str:
+        """It names no single account where several tie."""
+        return self.author if self.accounts == 1 else f"one of {self.accounts:,} accounts"
+
+    @property
+    def who_in_full(self) -> str:
+        if self.accounts == 1:
+            return self.author
+        names = [post.author for post in (self, *self.tied)][:NAMED]
+        more = f" and {self.accounts - NAMED:,} more" if self.accounts > NAMED else ""
+        return f"{self.who} ({', '.join(names)}{more})"
+
+
+@dataclass(frozen=True)
+class Uptake:
+    """How a story's accounts took up what its title quotes. Each counts once, under the first of these that fits."""
+
+    wrote: int
+    retweeted: int
+    answered: int  # replied to the post, or quoted it
+    related: int  # have only another of the story's parts
+
+
+@dataclass(frozen=True)
+class Amplifier(Account):
+    posts: int
+    drew: int  # retweets, quotes and replies in the story
+    followers: int | None
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A cluster or a side in a story."""
+
+    name: int | str
+    accounts: int
+    first: str
+
+    @property
+    def when(self) -> str:
+        return stated(self.first)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Where a story went. Other results change without it, so it is worked out whenever a story is read."""
+
+    start: str  # the time of its oldest post
+    timeline: list[int]  # posts in each `step`, from `start` on
+    step: int  # seconds
+    clusters: list[Reached]  # most accounts first
+    sides: dict[str, list[Reached]]  # by task
+    from_rings: float | None  # the share of its posts; None if rings have not been looked for
+    from_signs: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story:
+    id: str  # it follows from the leading part, so it mostly outlasts new data
+    rank: int
+    kind: str
+    title: str
+    accounts: int
+    posts: int
+    retweets: int  # among the posts
+    first: First
+    last: str
+    parts: list[Part]  # the leading one first
+    amplifiers: list[Amplifier]
+    platform_counts: dict[str, int] = field(default_factory=dict)
+    uptake: Uptake | None = None  # a record of format 2 has none
+    precision: int = 1  # the coarsest of its posts' times, in seconds
+    # These are not stored.
+    matching_accounts: int | None = None  # those in the period, cluster or side that was asked for
+    spread: Spread | None = None
+
+    @property
+    def span(self) -> str:
+        start = self.spread.start if self.spread else self.first.time or self.last
+        return f"{stated(start, self.precision)} to {stated(self.last, self.precision)}"
+
+    @property
+    def wrote(self) -> int | None:
+        return self.uptake.wrote if self.uptake else None
+
+    @property
+    def breakdown(self) -> str:
+        """What its accounts did, in counts that add up to `accounts`."""
+        if not self.uptake:
+            return ""
+        wrote, retweeted = _DID[self.kind]
+        counts = {
+            wrote: self.uptake.wrote,
+            retweeted: self.uptake.retweeted,
+            "replied to it or quoted it": self.uptake.answered,
+            "shared only related words or links": self.uptake.related,
+        }
+        return ", ".join(f"{count:,} {did}" for did, count in counts.items() if count)
+
+    @property
+    def is_burst(self) -> bool:
+        return self.kind in ("hashtag", "phrase")
+
+    @property
+    def who_started(self) -> str:
+        first = self.first
+        answer = f"The first post with “{self.title}” here is by"
+        if self.is_burst:
+            answer = f"The burst of “{self.title}” begins with"
+        elif self.kind == "post" and first.post == self.parts[0].name:
+            return f"“{self.title}” was posted by {first.author}, on {first.when} UTC."
+        elif self.kind == "post":
+            answer = f"The first retweet, reply or quote of “{self.title}” here is by"
+        answer += f" {first.who_in_full}, on {first.when} UTC."
+        if first.earlier and (post := first.earlier[0]).time != first.time:
+            answer += f" Before it comes a {post.kind or 'post'} by {post.author}, on {post.when} UTC."
+        return f"This collection can't tell. {answer}" if first.caveat else answer
+
+    @property
+    def links(self) -> list[str]:
+        return [part.name for part in self.parts if part.kind == "link"]
+
+    @property
+    def terms(self) -> list[str]:
+        """Those that travel with it."""
+        return [part.name for part in self.parts[1:] if part.kind in ("hashtag", "phrase", "item")]
+
+    @property
+    def platform_summary(self) -> str:
+        return ", ".join(f"{name} {count:,}" for name, count in self.platform_counts.items())
+
+
+@dataclass(frozen=True)
+class Stories(StoredFinding):
+    KIND = STORED_AS = "stories"
+    QUESTION = "What is spreading?"
+    COMMAND = ("analytics", "stories")
+    QUOTES_POSTS = True
+
+    posts: int  # that were searched
+    stories: list[Story]  # most accounts first
+
+    @property
+    def out_of_date(self) -> bool:
+        """Stories that were stored without their uptake may name one of several accounts as the first."""
+        return super().out_of_date or not all(story.uptake for story in self.stories)
+
+    @property
+    def causes(self) -> str:
+        return super().causes or "method"
+
+    @property
+    def headline(self) -> str:
+        if not self.posts:
+            return "No post has a time, so what spread can't be told."
+        if not self.stories:
+            return "Nothing spread among the dated posts: no post, link or wording reached 3 accounts."
+        top = self.stories[0]
+        sentence = f"The largest story, with {counted(top.accounts, 'account')}, is the {top.kind} “{top.title}”"
+        sentence += f": {top.breakdown}." if top.uptake else "."
+        wordings = [story for story in self.stories if story.kind == "wording" and story.wrote]
+        copied = max(wordings, key=lambda story: story.wrote or 0, default=top)
+        if copied is not top:
+            sentence += f" The most copied text is “{copied.title}”: {copied.wrote:,} accounts {_DID['wording'][0]}."
+        return sentence
+
+    @property
+    def limit(self) -> str:
+        return (
+            "The counts are of this collection alone, include those who disagreed, "
+            "and a story's first post here need not be its origin."
+        )
+
+    def emptied(self) -> Self:
+        return replace(self, stories=[])
+
+    def briefing(self) -> list[Point]:
+        points = super().briefing()
+        for story in self.stories[:1]:
+            limit = story.first.caveat or "It may have been posted earlier, somewhere that was not collected."
+            points.append(Point("Who started it?", story.who_started, limit, f"story-{story.id}"))
+        return points
+
+    def rows(self) -> list[dict[str, Any]]:
+        keys = ("id", "rank", "kind", "title", "accounts", "wrote", "posts", "retweets")
+        return [
+            {key: getattr(each, key) for key in keys}
+            | {"first_by": each.first.who, "first_at": each.first.when, "caveat": each.first.caveat}
+            for each in self.stories
+        ]
+
+    @classmethod
+    def make(cls, graph: "Graph", earlier: "Stories | None" = None) -> "Stories":
+        from analytics.stories.method import make_stories
+
+        return make_stories(graph)
+
+    def remake(self, graph: "Graph") -> Change:
+        earlier, later = ({story.id for story in each.stories} for each in (self, self.make(graph)))
+        return Change(self, new=sorted(later - earlier), gone=sorted(earlier - later))
+
+    @classmethod
+    def sections(cls, graph: "Graph") -> list[Section]:
+        from analytics.stories.method import listed_stories
+
+        return [Section(cls, listed_stories(graph, limit=STORIES_SHOWN))]

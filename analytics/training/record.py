@@ -1,0 +1,117 @@
+"""The record of a task's predictions, and its sentences."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, Self
+
+from analytics.finding import Finding, Point
+from analytics.sides.record import Sides
+from analytics.training.card import ModelCard
+from cypher.results.records import Change, MissingData, TaskResult
+from cypher.serialise import optional
+
+if TYPE_CHECKING:
+    from cypher.graph import Graph
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions(ModelCard, Finding, TaskResult):
+    KIND, STORED_AS = "predictions", "predictions:"
+    QUESTION = "What does the model predict?"
+    COMMAND = ("analytics", "train")
+    READ_BY = "pred_|conf_"
+
+    folder: str  # where the model was saved
+    accounts: str | None = None  # the path of the list that it keeps to
+    warnings: list[str] = field(default_factory=list)
+    sides: Sides | None = optional()  # if it was seeded in this project
+
+    def emptied(self) -> Self:
+        """The warnings of sides may name a seed's account."""
+        return replace(self, sides=self.sides.emptied(), warnings=[]) if self.sides else self
+
+    def renamed(self, today: Mapping[str, str]) -> Self:
+        return replace(super().renamed(today), sides=self.sides and self.sides.renamed(today))
+
+    @property
+    def properties(self) -> list[str]:
+        return [f"{prefix}_{self.task}" for prefix in ("pred", "conf", "model")]
+
+    @property
+    def trained_elsewhere(self) -> bool:
+        """Its scores are then not of this project's labels."""
+        return f"labels:{self.task}" not in self.sources
+
+    @property
+    def can_be_explained(self) -> bool:
+        """Whether the model would give these predictions again."""
+        return not self.unfinished and set(self.changed) <= {"labels"}
+
+    @property
+    def headline(self) -> str:
+        found = f"Model {self.id} ({self.model}) predicts {self.task} for {self.predicted:,} accounts."
+        if self.seeded or self.trained_elsewhere:
+            return f"{found} It was not tested on this collection's labels."
+        return (
+            f"{found} It was right for {self.accuracy:.1%} of {self.tested:,} labelled accounts that it had not seen."
+        )
+
+    @property
+    def limit(self) -> str:
+        weakness = None if self.trained_elsewhere else self.weakness
+        return weakness or "A prediction is a guess, and only an audit of a random sample tells how common a class is."
+
+    @property
+    def command(self) -> list[str]:
+        """A report is handed on, so "..." stands for each path. Sides have a command of their own."""
+        if self.sides:
+            return []
+        if self.trained_elsewhere:
+            return ["analytics", "predict", "..."]
+        if self.seeded:
+            return ["analytics", "sides", "--task", self.task, "..."]
+        options = {
+            "--task": self.task,
+            "--model": self.model,
+            "--seed": str(self.seed),
+            "--text": self.text.encoder and PurePath(self.text.encoder).name,
+            "--relations": ",".join(self.relations),
+            "--accounts": self.accounts and "...",
+        }
+        return [*self.COMMAND, *(word for option in options.items() if option[1] for word in map(str, option))]
+
+    def briefing(self) -> list[Point]:
+        """A count of predictions is no finding, so the first page leaves it out."""
+        return []
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"class": name, **vars(scores)} for name, scores in (self.per_class or {}).items()]
+
+    def needs_folder(self) -> str | None:
+        return self.folder if self.trained_elsewhere else None
+
+    def remake(self, graph: "Graph") -> Change:
+        from analytics.sides.method import remake_sides
+        from analytics.training.predictions import remake_predictions
+
+        if self.sides:
+            return Change(self, retrained=True, warnings=remake_sides(graph, self).warnings)
+        return remake_predictions(graph, self)
+
+    @classmethod
+    def current(cls, graph: "Graph") -> list[Self]:
+        from analytics import refresh
+        from cypher.results import ledger
+
+        refresh.require_current(graph, cls.KIND)
+        return [each for task in ledger.names(graph.project, cls) if (each := ledger.read(graph, cls, task))]
+
+    @classmethod
+    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[MissingData]:
+        return [
+            MissingData(f"No model has predicted the task {task} yet.", (*cls.COMMAND, "--task", task))
+            for task in re.findall(r"\.(?:pred|conf)_([\w-]+)", query)
+            if task not in stored_names
+        ]

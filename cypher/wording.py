@@ -1,0 +1,11 @@
+"""Counts and shares in words."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def share(part: int, whole: int) -> str:
+    """Never 100% or 0% for what is neither."""
+    found = part / max(whole, 1)
+    return "over 99%" if 0.995 <= found < 1 else "under 1%" if 0 < found <= 0.005 else f"{found:.0%}"

@@ -1,0 +1,1 @@
+"""Flocklens as a library."""
