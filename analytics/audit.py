@@ -10,10 +10,11 @@ from scipy.stats import beta
 from analytics.clusters.record import Clusters
 from analytics.training.record import Predictions
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.graph import Graph, accounts
 from cypher.labels import audits, tasks
 from cypher.labels.audits import Audit
+from cypher.output.notebook import Tabular
 from cypher.output.spreadsheet import kept_whole, write_csv
 from cypher.project import Project, state
 from cypher.project.files import writing
@@ -54,7 +55,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Assessment(Estimate):
+class Assessment(Estimate, Tabular):
     audit: int
     task: str
     drawn_at: str
@@ -70,6 +71,21 @@ class Assessment(Estimate):
         among = "the collection" if self.cluster is None else f"cluster {self.cluster}"
         period = f" (period: {self.period})" if self.period else ""
         return f"{self.size:,} of the {self.population:,} accounts in {among} on {self.drawn_at[:10]}{period}"
+
+    def summary(self) -> list[str]:
+        return [
+            f"Audit {self.audit}, task {self.task}: a random {self.sample_in_words}. "
+            f"Labelled: {self.labelled:,}; skipped: {self.skipped:,}.",
+            *filter(None, [self.widening]),
+        ]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"class": name, "measure": measure, "share": each.share, "of": each.of}
+            | dict(zip(("low", "high"), each.interval, strict=True))
+            for name, row in self.classes.items()
+            for measure, each in row.items()
+        ]
 
 
 def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
@@ -103,6 +119,31 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
         drawn = [population[at] for at in np.random.default_rng(seed).permutation(len(population))]
         frozen = ((account, predicted.get(account)) for account in drawn)
         return audits.add(graph.project, task, min(size, len(drawn)), details, frozen)
+
+
+def latest_or_new(
+    graph: Graph,
+    task: str,
+    size: int | None = None,
+    cluster: int | None = None,
+    seed: int | None = None,
+    new: bool = False,
+    sheet: Path | None = None,
+) -> tuple[Audit, Path]:
+    """The latest audit of these accounts, which is drawn if there is none or if `new`, and its sheet to fill in."""
+    if sheet and sheet.exists():
+        raise FlocklensError(f"{sheet} is there already, and may hold labels. Name a new file.")
+    earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
+    chosen = earlier[-1] if earlier and not new else draw(graph, task, size or 200, cluster, seed)
+    other_size = size and min(size, chosen.details["population"]) != chosen.size
+    if other_size or seed not in (None, chosen.details["seed"]):
+        drawn = f"Audit {chosen.id} has drawn {chosen.size} of these accounts already."
+        raise FlocklensError(f"{drawn} Add ", Option("new"), " for another.")
+    sheet = sheet or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
+    if not sheet.exists():
+        write_sheet(graph, chosen, sheet)
+        graph.project.note_copy("audit sheet", sheet)
+    return chosen, sheet
 
 
 def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:

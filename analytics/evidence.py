@@ -12,11 +12,13 @@ from analytics.coordination.record import Rings
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
+from cypher.output.notebook import Tabular
 from cypher.precision import gap, precision_of, stated
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.serialise import optional, to_json
+from cypher.wording import counted
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class JointAction:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(Tabular):
     total: int
     actions: list[JointAction]  # some of the total, in order of time
     out_of_date: bool | None = optional()
@@ -58,6 +60,20 @@ class Evidence:
     in_common: list[JointAction] | None = optional()  # of a pair: some of all else that both did, the closest first
     total_in_common: int | None = optional()
     ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`
+
+    def summary(self) -> list[str]:
+        others = (
+            f"The accounts have {counted(self.total_in_common or 0, 'other thing')} in common, which are no finding."
+        )
+        return [f"{counted(self.total, 'joint action')} beyond chance.", *([others] if self.total_in_common else [])]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"action": number, "beyond_chance": number <= len(self.actions), "kind": action.kind, "item": action.item}
+            | vars(post)
+            for number, action in enumerate([*self.actions, *(self.in_common or ())], 1)
+            for post in action.posts
+        ]
 
 
 def apart(tie: Row) -> str | None:

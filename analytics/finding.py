@@ -4,11 +4,11 @@ Every command imports the findings' records, so a record imports its method, pan
 """
 
 from dataclasses import dataclass, field
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from cypher.errors import TooLittleData
+from cypher.output.notebook import Tabular
 from cypher.period import Period
 from cypher.results.records import Change, Result
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from cypher.graph import Graph
 
 GROUPS_SHOWN = 12  # clusters or rings in a report
-ROWS_SHOWN = 10  # in a notebook
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Section:
         return self.other_template or ("/".join([*folder, "report.html"]) if has_own else "report/finding.html")
 
 
-class Finding:
+class Finding(Tabular):
     """An answer to one question about a collection."""
 
     KIND: ClassVar[str]  # its name, and that of its page in the dashboard
@@ -71,10 +70,6 @@ class Finding:
         """The command that gives this finding again."""
         raise NotImplementedError
 
-    def rows(self) -> list[dict[str, Any]]:
-        """The rows of `to_frame`."""
-        raise NotImplementedError
-
     @classmethod
     def current(cls, graph: "Graph") -> list[Self]:
         """The project's findings of this kind, up to date. There may be one for each task."""
@@ -92,25 +87,11 @@ class Finding:
         """Its folder, which may have a command.py and a report.html."""
         return cls.__module__.rpartition(".")[0]
 
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
+    def summary(self) -> list[str]:
+        return [self.headline, self.limit]
 
     def __str__(self) -> str:
-        return f"{self.headline}\n{self.limit}"
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
-
-    def _repr_html_(self) -> str:
-        """The classes stop a notebook from reading a post's dollar signs as mathematics."""
-        table = self.to_frame()
-        shown = table.head(ROWS_SHOWN).to_html(index=False, na_rep="") if len(table) else ""
-        if len(table) > ROWS_SHOWN:
-            shown += f"<p>These are the first {ROWS_SHOWN} of {len(table):,} rows. <code>to_frame()</code> has all.</p>"
-        answer = f"<p><b>{escape(self.headline)}</b></p><p>{escape(self.limit)}</p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{answer}{shown}</div>'
+        return "\n".join(self.summary())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """The `cypher` command. Imports wait until a command needs them, so that --help is quick."""
 
 import os
-import shlex
 import subprocess
 import sys
 from enum import StrEnum
@@ -59,7 +58,7 @@ def run(
         for sentence in analyst.warnings(graph, analyst.resolve(query)[0], result.rows):
             say(sentence)
         for lack in result.missing:
-            say(f"{lack.sentence} Run `{shlex.join(lack.command)}`." if lack.command else lack.sentence)
+            say(str(lack))
     if as_json or output is Format.json:
         show_json(result.rows)
     elif output is Format.csv:

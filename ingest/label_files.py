@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cypher import labels
 from cypher.errors import FlocklensError
@@ -14,6 +14,7 @@ from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import audits, voting
 from cypher.labels.votes import ANSWER_KEY, UNSURE, Annotation, Labels
+from cypher.output.notebook import Tabular
 from cypher.output.spreadsheet import unmarked
 from cypher.project import Project, hashes
 from cypher.schema import FIXED_CLASSES
@@ -29,7 +30,7 @@ from ingest.store import matching
 
 
 @dataclass(frozen=True)
-class LabelReport:
+class LabelReport(Tabular):
     """Counts are of the accounts in the file. `added`, `changed` and `removed` speak of the agreed label.
 
     An account's label is the one for training, or that of an audit if the file changed only that.
@@ -46,6 +47,16 @@ class LabelReport:
     rejects: list[RejectedLine]
     classes: dict[str, int]  # the whole task's labels for training, afterwards
     audited: int  # accounts that are counted above by their label in an audit
+
+    def summary(self) -> list[str]:
+        return [
+            f"Labels for {self.task}: {self.added:,} added, {self.changed:,} changed, {self.removed:,} removed.",
+            f"Undecided: {len(self.undecided):,}. Of accounts that are not loaded: {len(self.unmatched):,}. "
+            f"Rejected rows: {len(self.rejects):,}.",
+        ]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [{"class": name, "accounts": count} for name, count in self.classes.items()]
 
 
 class _LabelRow(NamedTuple):

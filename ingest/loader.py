@@ -16,6 +16,7 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.labels.votes import Annotation
+from cypher.output.notebook import Tabular
 from cypher.output.progress import say
 from cypher.project import Project, integrity, state
 from ingest import store, uploads
@@ -46,11 +47,27 @@ class FileReport(FileSummary):
     unmatched: dict[str, matching.Unmatched] = field(default_factory=dict)  # accounts that its follows or labels name
 
 
-class Reports(list[FileReport]):
+class Reports(Tabular, list[FileReport]):
     """A report on each file, and what the usable ones hold together."""
 
     understood = Understood()
     rows = accounting.Rows()
+
+    def require_no_failure(self) -> None:
+        if failed := [report for report in self if report.status == "failed"]:
+            lines = [f"Nothing to load in {report.path}: {report.reason}." for report in failed]
+            is_dry_run = any(report.status == "would load" for report in self)
+            raise FlocklensError(
+                "\n".join([*lines, f"The other files {'would load' if is_dry_run else 'were loaded'}."])
+            )
+
+    def summary(self) -> list[str]:
+        counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in vars(self.rows).items() if count)
+        return [f"Rows {counts}." if counts else "There were no new rows."]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        keys = ("path", "status", "reason", "formats", "columns")
+        return [{key: getattr(report, key) for key in keys} | report.rows for report in self]
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> Reports:

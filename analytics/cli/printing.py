@@ -78,9 +78,7 @@ def show_predicted(report: "ModelCard | ScoringReport", model: str) -> None:
 
 
 def show_reasons(found: Explanation) -> None:
-    show(f"{found}: {found.prediction}, with confidence {found.confidence:.1%} (model {found.model})")
-    if found.seeded:
-        show("The model learnt from seed terms. Its confidence is not the chance that it is right.")
+    show("\n".join(found.summary()))
     for reason in found.features:
         show(f"  {reason.effect:+.2f}  {reason.reason}")
     if found.terms:
@@ -94,10 +92,7 @@ def show_reasons(found: Explanation) -> None:
 
 
 def show_audit(found: "Assessment", sheet: Path) -> None:
-    show(
-        f"Audit {found.audit}, task {found.task}: a random {found.sample_in_words}. "
-        f"Labelled: {found.labelled:,}; skipped: {found.skipped:,}."
-    )
+    show(found.summary()[0])
     if found.classes:
         headings = ["Share (95% interval)", "The model's precision", "Its recall"]
         rows = [(name, *map(str, row.values())) for name, row in found.classes.items()]

@@ -8,7 +8,6 @@ import typer
 from analytics.cli import printing
 from analytics.options import TaskOption
 from cypher.commands import JsonOption, ProjectOption, connected, show, show_json
-from cypher.errors import FlocklensError
 from cypher.output.progress import say
 
 app = typer.Typer()
@@ -29,22 +28,8 @@ def audit(
     from analytics import audit as auditing
     from cypher.labels import audits
 
-    if out and out.exists():
-        raise FlocklensError(f"{out} is there already, and may hold labels. Name a new file.")
     with connected(project) as graph:
-        earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
-        chosen = earlier[-1] if earlier and not new else auditing.draw(graph, task, size or 200, cluster, seed)
-        if (size and min(size, chosen.details["population"]) != chosen.size) or seed not in (
-            None,
-            chosen.details["seed"],
-        ):
-            raise FlocklensError(
-                f"Audit {chosen.id} has drawn {chosen.size} of these accounts already. Add --new for another."
-            )
-        sheet = out or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
-        if not sheet.exists():
-            auditing.write_sheet(graph, chosen, sheet)
-            graph.project.note_copy("audit sheet", sheet)
+        chosen, sheet = auditing.latest_or_new(graph, task, size, cluster, seed, new, out)
     found, sample = auditing.assess(graph.project, chosen), list(audits.sample(graph.project, chosen))
     show_json(vars(found) | {"sheet": str(sheet), "sample": sample}) if as_json else printing.show_audit(found, sheet)
 

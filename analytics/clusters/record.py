@@ -165,7 +165,7 @@ class Clusters(StoredFinding):
         options = ["--relations", ",".join(how.relations), "--resolution", str(how.resolution), "--seed", str(how.seed)]
         return [*super().command, *options]
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         keys = (
             "cluster",
             "name",

@@ -21,5 +21,5 @@ def section(graph: Graph, result: Clusters | None) -> Section:
         "group_colours": GROUP_COLOURS,
         "shown": GROUPS_SHOWN,
     }
-    table = pd.DataFrame(result.rows() if result else [], columns=COLUMNS)
+    table = pd.DataFrame(result.table_rows() if result else [], columns=COLUMNS)
     return Section(Clusters, result, values, {"clusters": table})

@@ -208,7 +208,7 @@ class Rings(StoredFinding):
         window = self.settings.chosen_window
         return [*super().command, "--window", str(window)] if window else super().command
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         return [{key: getattr(each, key) for key in (*COLUMNS, "members")} for each in self.rings]
 
     @classmethod

@@ -30,7 +30,7 @@ def section(graph: Graph, result: Rings) -> Section:
     posts = joint_posts(graph, result)
     tweets = accounts.texts(graph, posts["tweet"].unique().tolist())
     tables = {
-        "rings": pd.DataFrame(result.rows(), columns=COLUMNS),
+        "rings": pd.DataFrame(result.table_rows(), columns=COLUMNS),
         "pairs": pd.DataFrame(graph.read(statement("relations/coordinated")), columns=PAIR_COLUMNS),
         "evidence": posts.assign(text=[tweets.get(tweet, {}).get("text") for tweet in posts["tweet"]]),
     }

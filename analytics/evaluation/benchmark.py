@@ -1,9 +1,11 @@
 """Compares models on the same splits of one export. No Neo4j is needed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from analytics import lists
 from analytics.dataset import Dataset, Task
@@ -14,7 +16,7 @@ from analytics.evaluation.trials import describe, score_baselines, trial, with_b
 from analytics.models import Setup, ranks, twibot
 from analytics.models.device import choose_device
 from analytics.models.outside import Outside
-from analytics.models.registry import MODELS
+from analytics.models.registry import MODELS, expand
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 from cypher.serialise import to_json
@@ -108,3 +110,19 @@ def benchmark(
 def as_json(result: Evaluation | Unscored) -> dict[str, Any]:
     """Every model has the same keys, also if it has no scores, or only one seed and so no spread."""
     return dict.fromkeys([*vars(result.baselines.majority), "matched_by"]) | to_json(result)
+
+
+def as_frame(
+    data: Dataset, task: str, models: Sequence[str] | Mapping[str, str], protocol: Protocol, device: str
+) -> pd.DataFrame:
+    """The scores of `benchmark`, by model. A mapping gives each model the name of its row."""
+    named = models if isinstance(models, Mapping) else {name: name for name in expand(list(models))}
+    results = benchmark(data, task, list(named.values()), protocol, device)
+    baselines = results[0].baselines
+    rows = dict(zip(named, results, strict=True)) | {
+        "majority class": baselines.majority,
+        "one-split tree": baselines.stump,
+    }
+    columns = [f"{score}{end}" for score in ("accuracy", "macro_f1", "mcc", "auc") for end in ("", "_std")]
+    table = {name: [getattr(row, key, None) for key in columns] for name, row in rows.items()}
+    return pd.DataFrame.from_dict(table, "index", float, columns).rename_axis("model")

@@ -11,6 +11,7 @@ from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, UNSURE, Labels, is_voter
+from cypher.output.notebook import Tabular
 from cypher.project import Project
 from cypher.project.state import Rule
 
@@ -26,7 +27,7 @@ class Annotator:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Tabular):
     task: str
     rule: Rule
     agreed: int
@@ -43,6 +44,12 @@ class Agreement:
             kappa = f"Fleiss' kappa is {self.kappa:.3f}, on the {self.compared:,} accounts with several votes."
         rule += f" or a settlement ({self.settled:,} settled)" * bool(self.settled)
         return f"{self.agreed:,} accounts have a label by {rule}, and {self.undecided:,} are undecided. {kappa}"
+
+    def summary(self) -> list[str]:
+        return [str(self)]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [{"annotator": name, **vars(each)} for name, each in self.annotators.items()]
 
 
 def fleiss_kappa(items: Iterable[Mapping[Any, int]]) -> float | None:

@@ -88,7 +88,7 @@ class Sides(Finding):
     def briefing(self) -> list[Point]:
         return [Point(f"Who takes which side ({self.task})?", self.headline, self.limit, f"sides-{self.task}")]
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         return [
             vars(side) | {"seeds": [seed.term for seed in side.seeds], "typical": list(map(str, side.typical))}
             for side in self.sides

@@ -168,7 +168,7 @@ class Signs(StoredFinding):
     def period(self) -> Period:
         return Period(self.since, self.until)
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         return [
             {"id": each.id, "screen_name": each.screen_name, "posts": each.posts, "cluster": each.cluster}
             | {"sign": sign.sign, "fact": sign.fact, "examples": sign.posts}

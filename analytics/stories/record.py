@@ -251,7 +251,7 @@ class Stories(StoredFinding):
             points.append(Point("Who started it?", story.who_started, limit, f"story-{story.id}"))
         return points
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         keys = ("id", "rank", "kind", "title", "accounts", "wrote", "posts", "retweets")
         return [
             {key: getattr(each, key) for key in keys}

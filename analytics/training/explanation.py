@@ -1,8 +1,10 @@
 """The reasons for one account's prediction."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from analytics.groups.record import Account
+from cypher.output.notebook import Tabular
 from cypher.serialise import optional
 
 CONTACTS = {
@@ -31,7 +33,7 @@ class Neighbour(Account):
 
 
 @dataclass(frozen=True)
-class Explanation(Account):
+class Explanation(Account, Tabular):
     model: str
     prediction: str
     confidence: float
@@ -40,3 +42,11 @@ class Explanation(Account):
     contacts: list[Contact]
     neighbours: list[Neighbour]  # that are labelled with the predicted class
     seeded: bool | None = optional()  # the model learnt from seed terms, so that its confidence is untested
+
+    def summary(self) -> list[str]:
+        untested = "The model learnt from seed terms. Its confidence is not the chance that it is right."
+        answer = f"{self}: {self.prediction}, with confidence {self.confidence:.1%} (model {self.model})"
+        return [answer, untested] if self.seeded else [answer]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [vars(each) for each in self.features]

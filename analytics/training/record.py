@@ -86,7 +86,7 @@ class Predictions(ModelCard, Finding, TaskResult):
         """A count of predictions is no finding, so the first page leaves it out."""
         return []
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         return [{"class": name, **vars(scores)} for name, scores in (self.per_class or {}).items()]
 
     def needs_folder(self) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message, Remedy
 from cypher.period import Period
 from cypher.serialise import to_json
 
@@ -23,6 +23,9 @@ class MissingData:
 
     sentence: str
     command: tuple[str, ...] = ()  # that would make the data
+
+    def __str__(self) -> str:
+        return str(Message((self.sentence,), Remedy(self.command) if self.command else None))
 
 
 @dataclass(frozen=True, kw_only=True)

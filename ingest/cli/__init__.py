@@ -78,9 +78,7 @@ def load(
         show_json({"files": reports, "rejected": rejected, "rows": reports.rows, "understood": reports.understood})
     else:
         load_report.show_load(reports)
-    if failed := [report for report in reports if report.status == "failed"]:
-        lines = [f"Nothing to load in {report.path}: {report.reason}." for report in failed]
-        raise FlocklensError("\n".join([*lines, f"The other files {'would load' if dry_run else 'were loaded'}."]))
+    reports.require_no_failure()
 
 
 @app.command()

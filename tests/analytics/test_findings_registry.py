@@ -27,7 +27,7 @@ class Talkers(StoredFinding):
     def headline(self):
         return f"Account {max(self.posts, key=self.posts.get)} posts most."
 
-    def rows(self):
+    def table_rows(self):
         return [{"account": account, "posts": posts} for account, posts in self.posts.items()]
 
     @classmethod

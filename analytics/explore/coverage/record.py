@@ -152,7 +152,7 @@ class Coverage(Finding, Result):
     def command(self) -> list[str]:
         return ["analytics", "coverage"]
 
-    def rows(self) -> list[dict[str, Any]]:
+    def table_rows(self) -> list[dict[str, Any]]:
         return [vars(each) for each in self.answers]
 
     def as_json(self) -> dict[str, Any]:

@@ -1,0 +1,128 @@
+"""A project's methods for the findings that need no labels.
+
+Without options, each returns the stored finding, which is made first if it is missing or out of date. With options, it
+is made anew, and replaces the stored one. The methods are imported when they are called, so that opening is quick.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analytics import refresh
+from analytics.clusters import name_cluster
+from analytics.clusters.record import Clusters
+from analytics.coordination.record import Rings
+from analytics.explore.coverage.record import Coverage
+from analytics.finding import Finding
+from analytics.findings import FINDINGS
+from analytics.sides.record import Sides
+from analytics.signs.record import Signs
+from analytics.stories.record import Stories
+from cypher.errors import FlocklensError, TooLittleData
+from cypher.results.records import Change
+from flocklens.base import Base, Time, period
+
+if TYPE_CHECKING:
+    from analytics.evidence import Evidence
+
+
+class Findings(Base):
+    def findings(self) -> list[Finding]:
+        """Every finding that needs no labels, and the project's sides and predictions, all up to date."""
+        with self._analysing() as graph:
+            return [each for kind in FINDINGS for each in kind.current(graph)]
+
+    def coverage(self, *, since: Time = None, until: Time = None) -> Coverage:
+        """The time that the posts really cover, and which questions they can answer."""
+        from analytics.explore.coverage.method import make_coverage
+
+        self._store.require_finished_loads()
+        with self._analysing() as graph:
+            return make_coverage(graph, period(since, until))
+
+    def stories(self, *, limit: int | None = None, since: Time = None, until: Time = None, **choice: Any) -> Stories:
+        """What spread. `kind`, `words`, `cluster`, `side`, `task`, `ring` and `account` choose among the stories."""
+        from analytics.stories.method import listed_stories
+        from analytics.stories.reading import Choice
+
+        with self._analysing() as graph:
+            return listed_stories(graph, Choice(period=period(since, until), **choice), limit)
+
+    def signs(self, *, since: Time = None, until: Time = None) -> Signs:
+        """The accounts that show signs of automation."""
+        from analytics.signs.method import make_signs
+
+        with self._analysing() as graph:
+            return make_signs(graph, period(since, until)) if since or until else Signs.latest(graph)
+
+    def clusters(
+        self,
+        *,
+        relations: Sequence[str] | None = None,
+        resolution: float | None = None,
+        seed: int | None = None,
+        since: Time = None,
+        until: Time = None,
+    ) -> Clusters:
+        """Communities of accounts. A higher `resolution` than 1 gives smaller ones."""
+        from analytics.clusters.method import make_clusters
+
+        with self._analysing() as graph:
+            if all(option is None for option in (relations, resolution, seed, since, until)):
+                return Clusters.latest(graph)
+            return make_clusters(
+                graph, relations, 1.0 if resolution is None else resolution, seed or 0, period(since, until)
+            )
+
+    def name_cluster(self, cluster: int, name: str) -> None:
+        """Give a cluster a name, which stays with it when clusters are found again. An empty name removes it."""
+        with self.graph() as graph:
+            name_cluster(graph, int(cluster), name)
+
+    def rings(self, *, window: int | None = None, since: Time = None, until: Time = None) -> Rings:
+        """Accounts that act together more often than chance explains. `window` is in seconds."""
+        from analytics.coordination.method import make_rings
+
+        with self._analysing() as graph:
+            if window is None and not since and not until:
+                return Rings.latest(graph)
+            return make_rings(graph, window, period(since, until))
+
+    def evidence(self, *accounts: str, ring: int | None = None, limit: int | None = None) -> "Evidence":
+        """The posts behind a ring, or all that two accounts have in common."""
+        from analytics.evidence import pair_evidence, ring_evidence
+
+        if len(accounts) != (2 if ring is None else 0):
+            raise FlocklensError("Give two accounts, or a ring's number.")
+        with self.graph() as graph:
+            refresh.require_current(graph, Rings.KIND)
+            if ring is None:
+                return pair_evidence(graph, accounts[0], accounts[1], limit)
+            return ring_evidence(graph, int(ring), limit)
+
+    def sides(self, task: str, seeds: Mapping[str, Iterable[str]] | None = None, *, text: str | None = None) -> Sides:
+        """Place accounts on sides, from a few terms for each side. Without `seeds`, return the task's stored sides."""
+        from analytics.sides.method import make_sides
+
+        with self._analysing() as graph:
+            if seeds:
+                self._warn(make_sides(graph, task, seeds, text).warnings)
+            for each in Sides.current(graph):
+                if each.task == task:
+                    return each
+        raise TooLittleData(f"Task {task} has no sides. Give a few seed terms for each side.")
+
+    def refresh(self, only: str | None = None) -> list[Change]:
+        """Finish what was stopped, and make again the results that are out of date."""
+        refresh.finish_loads(self._store)
+        with self.graph() as graph:
+            changes = refresh.refresh(graph, only)
+        refresh.require_success(changes)
+        return changes
+
+    def report(self, out: str | Path, *, pseudonymise: bool = False) -> Path:
+        """Write the report to a folder or an HTML file, with its tables beside it. Returns the path of the page."""
+        from analytics.report import write_report
+
+        with self.graph() as graph:
+            return write_report(graph, out, pseudonymise)[0]

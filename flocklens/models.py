@@ -1,0 +1,169 @@
+"""A project's methods for tensors, models and audits. Their imports wait, since PyTorch takes seconds to load."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analytics import refresh
+from analytics.training.record import Predictions
+from cypher.errors import Remedy, TooLittleData
+from cypher.graph import Graph
+from cypher.graph.statements import statement
+from cypher.labels import audits, tasks
+from cypher.results import ledger
+from flocklens.base import Base
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+    from analytics.audit import Assessment
+    from analytics.dataset.manifest import Manifest
+    from analytics.labelling.agreement import Agreement
+    from analytics.training.explanation import Explanation
+
+Ratio = tuple[float, float, float]  # training, validation and test
+
+
+class Models(Base):
+    def to_pyg(
+        self,
+        task: str | None = None,
+        *,
+        text: str | None = None,
+        preset: str | None = None,
+        accounts: str | Path | None = None,
+        split: Ratio | None = None,
+        seed: int = 0,
+    ) -> "Data":
+        """The accounts and their relations as PyG's `Data`, with `ids`, `relation_names` and `feature_names`.
+
+        With a task it also has `y`, `class_names`, `train_mask`, `val_mask` and `test_mask`. The split is the labels'
+        own if they have one, and otherwise 70:20:10 at random, with each group on one side.
+        """
+        from analytics.dataset.export import ExportOptions, exported
+        from analytics.evaluation.pyg import with_names_and_masks
+
+        with self._analysing() as graph, exported(graph, ExportOptions.of(text, preset, accounts)) as folder:
+            return with_names_and_masks(folder, task, split, seed)
+
+    def export(
+        self, out: str | Path, *, text: str | None = None, preset: str | None = None, accounts: str | Path | None = None
+    ) -> "Manifest":
+        """Write the tensors to a folder, in MGTAB's layout."""
+        from analytics.dataset.export import ExportOptions, export
+
+        with self._analysing() as graph:
+            return export(graph, out, ExportOptions.of(text, preset, accounts))
+
+    def train(
+        self,
+        task: str,
+        model: str = "default",
+        *,
+        text: str | None = None,
+        relations: Sequence[str] | None = None,
+        accounts: str | Path | None = None,
+        seed: int = 0,
+        device: str = "auto",
+        batches: str = "auto",
+        out: str | Path | None = None,
+    ) -> Predictions:
+        """Fit a model, score it on labels that it never saw, save it, and write its predictions to the graph."""
+        from analytics.dataset.export import ExportOptions
+        from analytics.models.device import on_device
+        from analytics.training.fitting import TrainingOptions
+        from analytics.training.predictions import train_on_graph
+
+        options = TrainingOptions(model, list(relations) if relations else None, seed, device, batches)
+        with self._analysing() as graph, on_device(device):
+            train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
+            return _stored(graph, task)
+
+    def predict(self, model_folder: str | Path, *, device: str = "auto") -> Predictions:
+        """Score this project's accounts with a model that was saved in any project."""
+        from analytics.training.predictions import predict_on_graph
+
+        with self._analysing() as graph:
+            report = predict_on_graph(graph, model_folder, device)
+            self._warn(report.warnings)
+            return _stored(graph, report.task)
+
+    def predictions(self, task: str) -> pd.DataFrame:
+        """A row for each account that has a prediction, up to date: id, screen_name, prediction, confidence, label."""
+        with self.graph() as graph:
+            refresh.require_current(graph, _stored(graph, task).key)
+            return pd.DataFrame(graph.read(statement("accounts/predicted"), task=task))
+
+    def explain(self, account: str, task: str) -> "Explanation":
+        """The main reasons for an account's prediction."""
+        from analytics.training.predictions import explain_on_graph
+
+        with self.graph() as graph:
+            return explain_on_graph(graph, task, account)
+
+    def benchmark(
+        self,
+        task: str,
+        models: Sequence[str] | Mapping[str, str] = ("default",),
+        *,
+        text: str | None = None,
+        relations: Sequence[str] | None = None,
+        split: Ratio | None = None,
+        protocol: str | None = None,
+        seeds: int = 5,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """Compare models on the same splits: a row for each, and for two baselines. A mapping names the rows."""
+        from analytics.dataset import read_export
+        from analytics.dataset.export import ExportOptions, exported
+        from analytics.evaluation import benchmark
+
+        how = benchmark.Protocol(protocol, relations, split, seed, seeds)
+        with self._analysing() as graph, exported(graph, ExportOptions.of(text)) as folder:
+            return benchmark.as_frame(read_export(folder), task, models, how, device)
+
+    def study(self, name: str, task: str, *, out: str | Path | None = None, **options: Any) -> pd.DataFrame:
+        """Run one of the papers' studies, and return its table. The options are `models`, `seeds` and `encoders`."""
+        from analytics.studies import check_name
+        from analytics.studies.on_graph import study_on_graph
+
+        check_name(name)
+        with self._analysing() as graph:
+            result, _ = study_on_graph(graph, name, task, Path(out) if out else None, False, None, **options)
+        return pd.DataFrame(result.rows)
+
+    def audit(
+        self,
+        task: str,
+        *,
+        size: int | None = None,
+        cluster: int | None = None,
+        seed: int | None = None,
+        new: bool = False,
+    ) -> "Assessment":
+        """Draw a random sample if the task has none, and estimate each class's share from its labels so far."""
+        from analytics import audit
+
+        with self.graph() as graph:
+            return audit.assess(self._store, audit.latest_or_new(graph, task, size, cluster, seed, new)[0])
+
+    def audit_sample(self, audit: "Assessment") -> list[str]:
+        """The ids of an audit's accounts, in the order in which to label them."""
+        (drawn,) = (each for each in audits.listed(self._store, audit.task) if each.id == audit.audit)
+        return list(audits.sample(self._store, drawn))
+
+    def agreement(self, task: str) -> "Agreement":
+        """How far a task's annotators agree."""
+        from analytics.labelling import agreement
+
+        tasks.require(self._store, task)
+        return agreement.report(self._store, task)
+
+
+def _stored(graph: Graph, task: str) -> Predictions:
+    if result := ledger.read(graph, Predictions, task):
+        return result
+    raise TooLittleData(f"Task {task} has no predictions.", remedy=Remedy(("analytics", "train", "--task", task)))

@@ -1,0 +1,39 @@
+"""Lets a DataFrame be read as any other table is: it is written to a file, which goes when it has been read."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cypher.project import Project
+
+Source = str | Path | pd.DataFrame
+
+
+@contextmanager
+def as_files(project: Project, sources: Sequence[Source]) -> Iterator[list[Path]]:
+    with project.scratch() as scratch:
+        yield [
+            _write(source, scratch / f"DataFrame {number}.csv") if isinstance(source, pd.DataFrame) else Path(source)
+            for number, source in enumerate(sources, 1)
+        ]
+
+
+def _write(frame: pd.DataFrame, path: Path) -> Path:
+    """An index counts as a column only if it has a name. NumPy would print a long array with a gap in it."""
+    frame = frame.copy(deep=False)
+    for at in np.flatnonzero(frame.dtypes == object):  # noqa: E721
+        frame.isetitem(at, pd.Series(list(map(_plain, frame.iloc[:, at])), frame.index, object))
+    frame.to_csv(path, index=any(frame.index.names), quoting=csv.QUOTE_ALL, errors="replace")
+    return path
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | list):
+        return [_plain(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
