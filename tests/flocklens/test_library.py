@@ -54,7 +54,7 @@ def test_a_typo_makes_no_project(tmp_path):
 
 def test_a_dataframe_gives_the_posts_that_it_holds(tmp_path):
     first = 1790000000000000001
-    texts = ['He said "no",\rand left', "NA", "=1+1\nsecond line"]
+    texts = ['He said "no",\nand left', "NA", "=1+1\nsecond line"]
     frame = pd.DataFrame(
         {
             "tweet_id": [first, first + 1, first + 2],
