@@ -3,15 +3,16 @@ PORT ?= 8501
 BIN := .venv/bin
 DEMO := --project demo/project
 
-.PHONY: install test test-all lint demo demo-steps
+.PHONY: install test quick lint demo demo-steps
 
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
-
-test-all: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The tests that need no server or browser.
+quick: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

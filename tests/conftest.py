@@ -38,7 +38,11 @@ def pytest_configure(config):
     config.option.loadscopereorder = False  # or xdist would deal the files with the most tests first
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses tests by their marks
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if {"server", "local_project", "scheduler", "browser"}.intersection(item.fixturenames):
+            item.add_marker("slow")
     if hasattr(config, "workerinput"):
         items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
 

@@ -51,6 +51,6 @@ jobs:
           cypher restore kept.zip --yes
           analytics refresh
           cypher stop
-      - run: pytest --numprocesses 2 --dist loadfile -m "not slow"
+      - run: pytest --numprocesses 2 --dist loadfile
         env:
           PYTHONUTF8: "1" # for the samples that tests write. The step above runs without it.
