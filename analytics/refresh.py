@@ -7,7 +7,7 @@ from typing import Any
 from analytics.finding import StoredFinding
 from analytics.findings import FINDINGS
 from cypher import labels
-from cypher.errors import FlocklensError, Stopped, TooLittleData
+from cypher.errors import FlocklensError, Message, Stopped, TooLittleData
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import FORMAT_VERSION, Project, state
@@ -43,7 +43,7 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
         except Stopped:
             raise
         except FlocklensError as error:
-            changes.append(Change(result, failed=str(error)))
+            changes.append(Change(result, failed=error.message))
     return changes
 
 
@@ -65,8 +65,8 @@ def make_missing(graph: Graph) -> None:
 
 
 def require_success(changes: list[Change]) -> None:
-    if failed := [f"Could not make {each.result.title} again. {each.failed}" for each in changes if each.failed]:
-        raise FlocklensError("\n".join(failed))
+    if failed := [each.failed.after(f"Could not make {each.result.title} again. ") for each in changes if each.failed]:
+        raise Message.join(failed, "\n").as_error()
 
 
 def remake(graph: Graph, result: Result) -> Change:
@@ -79,7 +79,7 @@ def remake(graph: Graph, result: Result) -> Change:
         change = result.remake(graph)
     except TooLittleData as error:
         ledger.withdraw(graph, result)
-        return Change(result, removed=str(error))
+        return Change(result, removed=error.message)
     after = graph.user_property(key)
     moved = sum(id in before and before[id] != value for id, value in after.items())
     change = replace(change, new_accounts=len(after.keys() - before.keys()), changed_accounts=moved)
@@ -94,6 +94,7 @@ def as_json(changes: list[Change]) -> dict[str, Any]:
     news: dict[str, Any] = {}
     for change in changes:
         found = change.edges or {key: value for key, value in vars(change).items() if value is not None}
+        found = {key: str(value) if isinstance(value, Message) else value for key, value in found.items()}
         found.pop("result", None)
         kind, name = change.result.KIND, change.result.name
         news[kind] = news.get(kind, {}) | {name: found} if name else found

@@ -55,10 +55,8 @@ def run(
     parameters = analyst.parse_parameters(param or [], query)
     with connected(project) as graph:
         result = analyst.run(graph, query, parameters, write)
-        for sentence in analyst.warnings(graph, analyst.resolve(query)[0], result.rows):
-            say(sentence)
-        for lack in result.missing:
-            say(str(lack))
+        for message in (*analyst.warnings(graph, analyst.resolve(query)[0], result.rows), *result.missing):
+            say(message)
     if as_json or output is Format.json:
         show_json(result.rows)
     elif output is Format.csv:

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,15 +14,13 @@ from rich.console import Console
 from rich.table import Table
 
 from cypher import workers
-from cypher.errors import FlocklensError
+from cypher.errors import USER_ERRORS
 from cypher.output.progress import inert, say
 from cypher.project import Project
 from cypher.serialise import to_json
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
-
-MENDABLE = (FlocklensError, OSError, sqlite3.OperationalError)  # errors that get a message, and no traceback
 
 ProjectOption = Annotated[
     Path | None,
@@ -57,7 +54,7 @@ def run(app: typer.Typer, expand_arguments: bool = True) -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
     try:
         app(windows_expand_args=expand_arguments)
-    except MENDABLE as error:
+    except USER_ERRORS as error:
         say(f"Error: {error}")
         sys.exit(1)
 

@@ -1,7 +1,8 @@
 """The errors and notices that users read. They hold values, so that each front end can word them in its own terms."""
 
 import shlex
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 
@@ -41,6 +42,20 @@ class Message:
     def __str__(self) -> str:
         return self.worded()
 
+    def after(self, *text: str | Option) -> "Message":
+        """This message with `text` before its cause."""
+        return Message((*text, *self.cause), self.remedy)
+
+    @staticmethod
+    def join(messages: Iterable["Message"], separator: str = " ") -> "Message":
+        """One message with every cause, and the first remedy."""
+        messages = list(messages)
+        cause = [part for message in messages for part in (separator, *message.cause)][1:]
+        return Message(tuple(cause), next((message.remedy for message in messages if message.remedy), None))
+
+    def as_error(self) -> "FlocklensError":
+        return FlocklensError(*self.cause, remedy=self.remedy)
+
 
 REFRESH = Remedy(("analytics", "refresh"))
 
@@ -62,6 +77,14 @@ class Stopped(FlocklensError):
 
 class TooLittleData(FlocklensError):
     """There are too few accounts, ties or labels to make a result from."""
+
+
+USER_ERRORS = (FlocklensError, OSError, sqlite3.OperationalError)  # shown as a message, without a traceback
+
+
+def message_of(error: Exception) -> Message:
+    """The message of any of `USER_ERRORS`."""
+    return error.message if isinstance(error, FlocklensError) else Message((str(error),))
 
 
 def unknown_task(task: str, known: list[str]) -> FlocklensError:

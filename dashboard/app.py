@@ -11,8 +11,7 @@ import streamlit as st
 
 from analytics.findings import FINDINGS
 from cypher import labels
-from cypher.commands import MENDABLE
-from cypher.errors import Stopped
+from cypher.errors import USER_ERRORS, Stopped
 from cypher.graph import external_uri
 from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
@@ -68,13 +67,13 @@ def _draw(show: Callable[[Context], None], project: Project) -> None:
         labels.catch_up(graph)
         if project.has_unfinished_load():
             with notices:
-                running.offer(project, without_commands(UNFINISHED), running.updating(), "Finish it")
+                running.offer(project, without_commands(str(UNFINISHED)), running.updating(), "Finish it")
         with connection.recording() as queries:
             show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
         console.behind_the_page(queries)
     except Stopped:
         _stopped(project)
-    except MENDABLE as error:
+    except USER_ERRORS as error:
         markup.error(error)
 
 
@@ -109,7 +108,7 @@ def _stopped(project: Project) -> None:
 
 def explain(error: Exception) -> bool:
     """Show an error from outside a page, if the user can mend it. Streamlit logs any other, and shows no traceback."""
-    if not isinstance(error, MENDABLE):
+    if not isinstance(error, USER_ERRORS):
         return False
     if not internals.is_in_callback():
         markup.error(error)

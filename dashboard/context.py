@@ -97,10 +97,12 @@ class Context:
 
     def warn_of_rejects(self) -> None:
         if warning := self.graph.project.rejects_warning():
-            markup.remark(warning)
+            markup.remark(str(warning))
 
     def warn_if_stale(self, *results: Result | None) -> None:
         """Say which of these are out of date, once a page, with one button that makes them again."""
         if stale := [each for each in results if each and each.out_of_date and each.key not in self._warned]:
             self._warned.update(each.key for each in stale)
-            running.offer(self.graph.project, " ".join(each.warning for each in stale), running.updating(*stale))
+            running.offer(
+                self.graph.project, " ".join(str(each.warning.cause[0]) for each in stale), running.updating(*stale)
+            )

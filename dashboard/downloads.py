@@ -20,8 +20,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from cypher.commands import MENDABLE
-from cypher.errors import Stopped
+from cypher.errors import USER_ERRORS, Stopped
 from cypher.output.spreadsheet import as_csv
 from dashboard import markup
 from dashboard.wording import without_commands
@@ -72,7 +71,7 @@ def _send(request: Request) -> Response:
         made = offer.make()
     except Stopped:
         return PlainTextResponse("The database does not answer. The dashboard's pages say how to start it.", 503)
-    except MENDABLE as error:
+    except USER_ERRORS as error:
         return PlainTextResponse(without_commands(str(error)), 409)
     headers = {
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(offer.name, '')}",

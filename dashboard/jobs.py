@@ -15,8 +15,7 @@ import psutil
 import typer
 from filelock import FileLock
 
-from cypher import commands
-from cypher.errors import FlocklensError, TooLittleData
+from cypher.errors import USER_ERRORS, FlocklensError, TooLittleData
 from cypher.output import progress
 from cypher.processes import start_detached
 from cypher.project import Project
@@ -130,7 +129,7 @@ def _work(project: Project) -> None:
                 left_out.append(plainly(project, str(error)))
     except typer.BadParameter as error:
         report(plainly(project, error.format_message()), state="failed")
-    except commands.MENDABLE as error:
+    except USER_ERRORS as error:
         report(plainly(project, str(error)), state="failed")
     except Exception:
         traceback.print_exc()

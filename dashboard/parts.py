@@ -13,8 +13,7 @@ from analytics.explore import volume
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.palette import GREY
 from analytics.groups.record import Group
-from cypher.commands import MENDABLE
-from cypher.errors import FlocklensError, Stopped
+from cypher.errors import USER_ERRORS, FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
@@ -59,7 +58,7 @@ def explained(project: Project) -> Iterator[None]:
         yield
     except Stopped:
         raise
-    except MENDABLE as error:
+    except USER_ERRORS as error:
         markup.notice(plainly(project, str(error)), "error")
 
 

@@ -132,7 +132,7 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     if not result:
         raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
     if not result.can_be_explained:
-        raise FlocklensError(f"{result.warning} Run `analytics refresh`.")
+        raise result.warning.as_error()
     model = saved.load(model_folder(graph.project, result), "cpu")
     if model.card.id != result.id:
         raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 from analytics.finding import Finding, Point
 from analytics.sides.record import Sides
 from analytics.training.card import ModelCard
-from cypher.results.records import Change, MissingData, TaskResult
+from cypher.errors import Message, Remedy
+from cypher.results.records import Change, TaskResult
 from cypher.serialise import optional
 
 if TYPE_CHECKING:
@@ -109,9 +110,9 @@ class Predictions(ModelCard, Finding, TaskResult):
         return [each for task in ledger.names(graph.project, cls) if (each := ledger.read(graph, cls, task))]
 
     @classmethod
-    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[MissingData]:
+    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[Message]:
         return [
-            MissingData(f"No model has predicted the task {task} yet.", (*cls.COMMAND, "--task", task))
+            Message((f"No model has predicted the task {task} yet.",), Remedy((*cls.COMMAND, "--task", task)))
             for task in re.findall(r"\.(?:pred|conf)_([\w-]+)", query)
             if task not in stored_names
         ]

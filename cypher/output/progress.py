@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
+from cypher.errors import Message
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 Advance = Callable[[float], None]
@@ -19,8 +21,8 @@ def inert(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
-def say(message: str) -> None:
-    _console.print(inert(message))
+def say(message: str | Message) -> None:
+    _console.print(inert(str(message)))
 
 
 def no_progress(amount: float) -> None:

@@ -11,15 +11,16 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from cypher.errors import FlocklensError
+from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.output.progress import say
 from cypher.project import database, state
 from cypher.project.files import LITTER, SCRATCH, scratch_in, write_private
+from cypher.wording import counted
 
 FORMAT_VERSION = 3
-UNFINISHED = (
-    "A load, unload or forget is running or was interrupted, so the graph is incomplete. "
-    "`analytics refresh` finishes it."
+UNFINISHED = Message(
+    ("A load, unload or forget is running or was interrupted, so the graph is incomplete.",),
+    Remedy(REFRESH.command, "to finish it"),
 )
 
 
@@ -92,7 +93,9 @@ class Project:
                 database.keep_safe_copy(db, self.path)
 
     def _no_project(self) -> FlocklensError:
-        return FlocklensError(f"{self.path} holds other files and is no project. Give --project a new folder.")
+        return FlocklensError(
+            f"{self.path} holds other files and is no project. Choose a new folder with ", Option("project"), "."
+        )
 
     def _create(self, marker: Path) -> None:
         """In a folder that is empty but for an interrupted creation, or in a project that lost its marker."""
@@ -152,13 +155,14 @@ class Project:
             rows = db.execute("SELECT path, summary FROM loads ORDER BY batch, path").fetchall()
         return [LoadedFile(Path(path).name, json.loads(summary)["rejected"]) for path, summary in rows]
 
-    def rejects_warning(self) -> str | None:
+    def rejects_warning(self) -> Message | None:
         """For an analysis to say, since it may lack data for this reason."""
         loads = sorted((load for load in self.loads() if load.rejected), key=lambda load: -load.rejected)
         if not loads:
             return None
-        files = loads[0].name + f" and {len(loads) - 1:,} more files" * (len(loads) > 1)
-        return f"This lacks {sum(load.rejected for load in loads):,} records that were rejected when {files} loaded."
+        files = f"{loads[0].name} and {counted(len(loads) - 1, 'more file')}" if len(loads) > 1 else loads[0].name
+        records = counted(sum(load.rejected for load in loads), "rejected record")
+        return Message((f"This analysis leaves out {records} of {files}.",))
 
     def has_unfinished_load(self) -> bool:
         with self.database() as db:
@@ -186,7 +190,7 @@ class Project:
 
     def require_finished_loads(self) -> None:
         if self.has_unfinished_load():
-            raise FlocklensError(UNFINISHED)
+            raise UNFINISHED.as_error()
 
     def require_no_erasure_since(self, erasure: str) -> None:
         if state.ERASURE.get(self) != erasure:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from cypher.errors import FlocklensError
+from cypher.errors import Message, Remedy
 from cypher.project.files import writing
 
 FILE, SAFE_COPY, DAMAGED = "project.sqlite", "project.safe-copy.sqlite", "project.damaged-"
@@ -62,7 +62,7 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
                 keep_safe_copy(db, folder)
     except sqlite3.DatabaseError as error:
         if "locked" not in str(error) and not is_whole(folder / FILE):
-            raise FlocklensError(f"{folder / FILE} is damaged ({error}). {_fall_back(folder)}") from error
+            raise _fall_back(folder).after(f"{folder / FILE} is damaged ({error}). ").as_error() from error
         raise
 
 
@@ -90,10 +90,12 @@ def is_whole(path: Path) -> bool:
         )
 
 
-def _fall_back(folder: Path) -> str:
+def _fall_back(folder: Path) -> Message:
     with FileLock(folder / ".copy.lock"):
         if not is_whole(folder / SAFE_COPY):
-            return "There is no safe copy of it. `cypher restore BACKUP` brings the project back."
+            return Message(
+                ("There is no safe copy of it.",), Remedy(("cypher", "restore", "BACKUP"), "to bring the project back")
+            )
         aside = folder / f"{DAMAGED}{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite"
         if not is_whole(folder / FILE):  # or another command has been here
             shutil.copyfile(folder / FILE, aside)
@@ -101,7 +103,8 @@ def _fall_back(folder: Path) -> str:
             with writing(folder / FILE) as staged:
                 shutil.copyfile(folder / SAFE_COPY, staged)
     made = datetime.fromtimestamp((folder / SAFE_COPY).stat().st_mtime, UTC)
-    return (
+    cause = (
         f"Its safe copy of {made:%Y-%m-%d %H:%M} UTC, with the labels and audits, has taken its place, and the damaged "
-        f"file is now {aside.name}. Run the command again."
+        f"file is now {aside.name}. Try again."
     )
+    return Message((cause,))

@@ -14,7 +14,7 @@ from neo4j import graph as neo4j_graph
 
 from cypher import links
 from cypher.account_links import linked_account
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message
 from cypher.graph import Graph, Row
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import library, statement
@@ -24,7 +24,6 @@ from cypher.query import missing, posts
 from cypher.query.posts import Search
 from cypher.query.readonly import require_read_only
 from cypher.results import ledger
-from cypher.results.records import MissingData
 from cypher.schema import fold_hashtag
 
 _AS_STORED: dict[str, Callable[[str], str]] = {"hashtag": fold_hashtag, "link": links.page_id, "domain": links.site}
@@ -35,7 +34,7 @@ class Result:
     columns: list[str]
     rows: list[Row]  # plain values that JSON can hold
     changes: dict[str, int]
-    missing: list[MissingData]  # what explains a want of rows
+    missing: list[Message]  # what explains a want of rows
 
 
 def resolve(query: str) -> tuple[str, Row]:
@@ -177,7 +176,7 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def warnings(graph: Graph, text: str, rows: list[Row]) -> list[str]:
+def warnings(graph: Graph, text: str, rows: list[Row]) -> list[Message]:
     """What is unfinished or out of date in the answer to a query. One that returns a whole node reads all of it."""
     shown = {key for row in rows for value in row.values() if isinstance(value, dict) for key in value}
     return ledger.warnings(graph, " ".join([text, *shown]))

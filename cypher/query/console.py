@@ -9,12 +9,11 @@ from typing import Any
 from neo4j import exceptions
 from neo4j import graph as neo4j_graph
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.query import missing
 from cypher.query.analyst import checked_session, plain
-from cypher.results.records import MissingData
 
 # Columns that hold the ids of the two accounts of a tie, and then its name; and the direction of such a tie.
 PAIRS = {("from_id", "to_id", "relation"): "out", ("a", "b", "kind"): "both"}
@@ -28,7 +27,7 @@ class Answer:
     cut: bool  # there were more rows
     nodes: dict[str, tuple[str, str]] = field(default_factory=dict)  # each node's label and caption
     links: dict[tuple[str, str, str], bool] = field(default_factory=dict)  # from, to and type: has it a direction?
-    missing: list[MissingData] = field(default_factory=list)
+    missing: list[Message] = field(default_factory=list)
 
 
 def ask(graph: Graph, text: str, parameters: Row | None = None, limit: int = 1000, seconds: float = 10) -> Answer:

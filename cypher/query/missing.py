@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from cypher.errors import Message
 from cypher.graph import Graph, Row
 from cypher.graph.statements import statement
 from cypher.results import ledger
-from cypher.results.records import MissingData, Relations
+from cypher.results.records import Relations
 
 _NODES = {"User": "account", "Tweet": "post", "Hashtag": "hashtag", "Url": "link", "Item": "item"}
 _RELATIONSHIPS = {
@@ -25,47 +26,47 @@ _RELATIONSHIPS = {
 _LISTS = {"links": "No post links there.", "posts": "No post holds these words."}
 
 
-def explain(graph: Graph, text: str, parameters: Row, rows: list[Row]) -> list[MissingData]:
+def explain(graph: Graph, text: str, parameters: Row, rows: list[Row]) -> list[Message]:
     """The first kind of cause that there is. Rows may be too few as well, if the ties that they follow are unmade."""
     code = re.sub(r"(?m)(^|\s)//.*", "", text)
     code = re.sub(r"\['(\w+)' \+ \$(\w+)\]", lambda key: f".{key[1]}{parameters.get(key[2])}", code)
     if rows:
         return Relations.missing_for(code, ledger.names(graph.project, Relations))
     if not graph.read(statement("database/size"))[0]["nodes"]:
-        return [MissingData("Nothing is loaded yet.")]
+        return [Message(("Nothing is loaded yet.",))]
     for causes in (_results(graph, code), _values(graph, code, parameters), _kinds(graph, code)):
         if found := list(dict.fromkeys(causes)):
             return found
-    return [MissingData("The project has the kinds of data that this query reads, but none of it matches.")]
+    return [Message(("The project has the kinds of data that this query reads, but none of it matches.",))]
 
 
-def _results(graph: Graph, code: str) -> Iterator[MissingData]:
+def _results(graph: Graph, code: str) -> Iterator[Message]:
     for kind in ledger.kinds():
         yield from kind.missing_for(code, ledger.names(graph.project, kind))
 
 
-def _kinds(graph: Graph, code: str) -> Iterator[MissingData]:
+def _kinds(graph: Graph, code: str) -> Iterator[Message]:
     """The labels and relationships that the query matches, and the properties by which it filters."""
     count = "database/count_relationships"
     patterns = " ".join(re.findall(r"(?im)(?<!OPTIONAL )\bMATCH\b.*?(?:\bWHERE\b|$)", code))
     for types in (found.split("|") for found in re.findall(r"-\[\w*:(\w+(?:\|\w+)*)", patterns)):
         if not any(graph.read(statement(count, FOLLOWS=f"`{name}`"))[0]["count"] for name in types):
             names = (_RELATIONSHIPS.get(name, f"{name} relationships") for name in types)
-            yield MissingData(f"The collection has no {' or '.join(names)}.")
+            yield Message((f"The collection has no {' or '.join(names)}.",))
     labels = dict(re.findall(r"\((\w*):(\w+)", patterns))
     for label in sorted(set(labels.values()) - set(graph.read(statement("database/names"))[0]["labels"])):
-        yield MissingData(f"The collection has no {_NODES.get(label, f'{label} node')}s.")
+        yield Message((f"The collection has no {_NODES.get(label, f'{label} node')}s.",))
     for variable, key in dict.fromkeys(re.findall(r"(\w+)\.(\w+)", " ".join(re.findall(r"(?i)\bWHERE\b.*", code)))):
         if (label := labels.get(variable, "")) in _NODES and not _any(graph, "with", label, key):
-            yield MissingData(f"No {_NODES[label]} has a value for {key}.")
+            yield Message((f"No {_NODES[label]} has a value for {key}.",))
 
 
-def _values(graph: Graph, code: str, parameters: Row) -> Iterator[MissingData]:
+def _values(graph: Graph, code: str, parameters: Row) -> Iterator[Message]:
     for label, key, name, literal in re.findall(r":(\w+) *\{(\w+): *(?:\$(\w+)|['\"]([^'\"\\]*)['\"])", code):
         value = parameters.get(name) if name else literal
         if label in _NODES and not _any(graph, "equal", label, key, value):
-            yield MissingData(f"No {_NODES[label]} has the {key} {value!r}.")
-    yield from (MissingData(sentence) for name, sentence in _LISTS.items() if parameters.get(name) == [])
+            yield Message((f"No {_NODES[label]} has the {key} {value!r}.",))
+    yield from (Message((sentence,)) for name, sentence in _LISTS.items() if parameters.get(name) == [])
 
 
 def _any(graph: Graph, test: str, label: str, key: str, value: object = None) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
+from cypher.errors import REFRESH, Message
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import renames
@@ -179,20 +180,14 @@ def withdraw(graph: Graph, result: Result) -> None:
         drop(graph.project, type(result), result.name)
 
 
-def warnings(graph: Graph, query: str | None = None) -> list[str]:
-    """A sentence for all that is unfinished, and for each result that is out of date, or each that `query` reads."""
-    sentences = [
-        f"The labels for {task} are unfinished: the graph does not show the latest."
-        for task in state.UNPUBLISHED.names(graph.project)
-    ]
-    sentences += [
-        result.warning
-        for result in in_graph(graph)
-        if result.unfinished or (result.changed and (query is None or result.is_read_by(query)))
-    ]
+def warnings(graph: Graph, query: str | None = None) -> list[Message]:
+    """A warning for all that is unfinished, and for each out-of-date result. A `query` selects those that it reads."""
+    found = [UNFINISHED] if graph.project.has_unfinished_load() else []
+    for task in state.UNPUBLISHED.names(graph.project):
+        found.append(Message((f"The labels for {task} are unfinished: the graph does not show the latest.",), REFRESH))
+    for result in in_graph(graph):
+        if result.unfinished or (result.changed and (query is None or result.is_read_by(query))):
+            found.append(result.warning)
     if graph.project.format_version < FORMAT_VERSION:
-        sentences.append(
-            "The project is of an earlier format, whose graph may differ from what this release makes of its files."
-        )
-    sentences = [f"{sentence} Run `analytics refresh`." for sentence in sentences]
-    return [UNFINISHED, *sentences] if graph.project.has_unfinished_load() else sentences
+        found.append(Message(("The project is of an earlier format, and its graph needs an upgrade.",), REFRESH))
+    return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from cypher.errors import FlocklensError, Message, Remedy
+from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.period import Period
 from cypher.serialise import to_json
 
@@ -15,17 +15,6 @@ if TYPE_CHECKING:
 
 # What a result was made from: the name of each source (see `ledger.sources`), and a token of its state then.
 Sources = dict[str, str]
-
-
-@dataclass(frozen=True)
-class MissingData:
-    """A reason why a query has no rows."""
-
-    sentence: str
-    command: tuple[str, ...] = ()  # that would make the data
-
-    def __str__(self) -> str:
-        return str(Message((self.sentence,), Remedy(self.command) if self.command else None))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,12 +64,14 @@ class Result:
         return " and the ".join(self.changed)
 
     @property
-    def warning(self) -> str:
+    def warning(self) -> Message:
         if self.cleared:
-            return f"{self.title.capitalize()} are out of date, since posts or accounts were removed."
-        if self.unfinished:
-            return f"{self.title.capitalize()} are unfinished: a command is writing them, or was stopped."
-        return f"{self.title.capitalize()} are out of date, since the {self.causes} changed."
+            problem = "out of date, since posts or accounts were removed"
+        elif self.unfinished:
+            problem = "unfinished: a command is writing them, or was stopped"
+        else:
+            problem = f"out of date, since the {self.causes} changed"
+        return Message((f"{self.title.capitalize()} are {problem}.",), REFRESH)
 
     def is_called(self, name: str | None) -> bool:
         """Whether `name` is its kind or its key. None stands for every result."""
@@ -105,9 +96,9 @@ class Result:
         return bool(cls.READ_BY and re.search(cls.READ_BY, query))
 
     @classmethod
-    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[MissingData]:
+    def missing_for(cls, query: str, stored_names: Collection[str]) -> list[Message]:
         """What `query` reads of this kind of result, and the project lacks."""
-        return [MissingData(cls.NOT_MADE, cls.COMMAND)] if cls.is_read_by(query) and not stored_names else []
+        return [Message((cls.NOT_MADE,), Remedy(cls.COMMAND))] if cls.is_read_by(query) and not stored_names else []
 
     @classmethod
     def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:
@@ -123,7 +114,7 @@ class Result:
 
     def require_finished(self) -> None:
         if self.unfinished:
-            raise FlocklensError(f"{self.warning} Run `analytics refresh`.")
+            raise self.warning.as_error()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,8 +145,8 @@ class Change:
     gone: list[int] | list[str] | None = None
     retrained: bool | None = None
     warnings: list[str] | None = None
-    removed: str | None = None  # why it can no longer be made
-    failed: str | None = None  # why it is still out of date
+    removed: Message | None = None  # why it can no longer be made
+    failed: Message | None = None  # why it is still out of date
 
 
 @dataclass(frozen=True)
@@ -169,7 +160,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.max_users < 1 or self.top_k < 0:
-            raise FlocklensError("--max-users must be at least 1, and --top-k at least 0.")
+            raise FlocklensError(Option("max-users"), " must be at least 1, and ", Option("top-k"), " at least 0.")
 
     @property
     def period(self) -> Period:

@@ -35,7 +35,7 @@ def describe(graph: Graph) -> Status:
         relationships={name: edges[name] for name in RELATIONSHIPS},
         unfinished_load=graph.project.has_unfinished_load(),
         projection="none" if not projection else "stale" if projection.out_of_date else "current",
-        out_of_date=ledger.warnings(graph),
+        out_of_date=[str(warning) for warning in ledger.warnings(graph)],
         relations={each.name: RelationStatus(edges[each.made_from] > 0, edges[each.stored_as]) for each in RELATIONS},
         features={"profile": counts.profiles > 0, "text": counts.tweets > 0, "timing": counts.first_tweet is not None},
         labels={task: accounts.tally(graph, f"label_{task}") for task in tasks.names(graph.project)},

@@ -156,11 +156,11 @@ def _from_fields(name: str, given: Row) -> Row:
 
 def _answer(context: Context, text: str, answer: Answer) -> None:
     if stale := analyst.warnings(context.graph, text, answer.rows):
-        _offer(context, " ".join(map(without_commands, stale)), "Update", running.updating())
+        _offer(context, " ".join(without_commands(str(each)) for each in stale), "Update", running.updating())
     for lack in answer.missing:
-        sentence = lack.sentence if answer.rows else f"No rows. {lack.sentence}"
-        if lack.command:
-            _offer(context, sentence, "Do it now", Job("Making what the query needs", list(lack.command)))
+        sentence = str(lack.cause[0]) if answer.rows else f"No rows. {lack.cause[0]}"
+        if lack.remedy:
+            _offer(context, sentence, "Do it now", Job("Making what the query needs", list(lack.remedy.command)))
         else:
             markup.notice(sentence, "warning")
     if not answer.rows:

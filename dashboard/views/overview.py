@@ -179,7 +179,7 @@ def _relations(context: Context, relationships: dict[str, int]) -> None:
         )
     markup.show(markup.table(rows))
     if context.relations and context.relations.out_of_date:  # "Next step" has the button
-        markup.remark(context.relations.warning)
+        markup.remark(str(context.relations.warning.cause[0]))
 
 
 def _files(loads: list[LoadedFile], shown: int = 8) -> None:

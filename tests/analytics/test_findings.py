@@ -337,7 +337,7 @@ def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, rest
 
 def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp_path):
     analyst.run(graph, "MATCH (:User {id: '2'})-[:POSTED]->(t) SET t.promoted = true", write=True)
-    assert [sentence.split(" are ")[0] for sentence in ledger.warnings(graph)] == [
+    assert [str(warning).split(" are ")[0] for warning in ledger.warnings(graph)] == [
         "The relations",
         "The clusters",
         "The rings",

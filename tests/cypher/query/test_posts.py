@@ -198,7 +198,7 @@ def test_a_search_reads_on_until_it_has_enough(graph, tmp_path):
 
 def test_an_empty_answer_says_what_is_missing(graph, tmp_path):
     def said(query, **parameters):
-        return " ".join(lack.sentence for lack in analyst.run(graph, query, parameters).missing)
+        return " ".join(reason.cause[0] for reason in analyst.run(graph, query, parameters).missing)
 
     assert said("top_hashtags") == "Nothing is loaded yet."
     load(graph, tmp_path, [tweet(1, 1, "#dam https://give.example/a"), tweet(2, 2)])
