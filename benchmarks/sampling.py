@@ -66,7 +66,7 @@ def size(folder: Path, model: str, epochs: int) -> None:
 
 def accuracy(export: Path, model: str, seeds: int) -> None:
     data = read_export(export).with_relations()
-    found = signals.Inputs.of(signals.survey(data), data)
+    found = signals.Inputs.of(signals.fit_features(data), data)
     own = found.rows(np.arange(len(data))).own
     ties = found.table[:, [at for at, name in enumerate(found.columns) if name.startswith("ties_")]]
     data = replace(data, x=np.hstack([data.x[:, :20], (ties - ties.mean(0)) / ties.std(0), 3 * own]))

@@ -9,7 +9,7 @@ from cypher.errors import FlocklensError, TooLittleData
 
 Ratio = tuple[float, float, float]
 DEFAULT_RATIO: Ratio = (70, 20, 10)
-FEWEST_GROUPS = 3  # of each class
+MIN_GROUPS_PER_CLASS = 3  # of each class
 
 
 class Split(NamedTuple):
@@ -37,10 +37,10 @@ def check_labels(task: Task) -> None:
         has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
         raise TooLittleData(f"Task {task.name} has {has}. Label accounts of at least two classes with `ingest labels`.")
     name = min(present, key=present.__getitem__)
-    if present[name] < FEWEST_GROUPS:
+    if present[name] < MIN_GROUPS_PER_CLASS:
         raise TooLittleData(
             f"Task {task.name} has too few labels: {present[name]} of class {name}, a group counting once. "
-            f"Label at least {FEWEST_GROUPS} accounts of each class, and preferably 25."
+            f"Label at least {MIN_GROUPS_PER_CLASS} accounts of each class, and preferably 25."
         )
 
 

@@ -35,10 +35,10 @@ class Learner(Protocol):
 
     knows_accounts: bool  # by their ids, so that it does worse among strangers
 
-    def survey(self, data: Dataset) -> State:
+    def fit_features(self, data: Dataset) -> State:
         """Learn what can be learnt without labels."""
 
-    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Any:
+    def inputs(self, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> Any:
         """What it needs to fit or score these `rows`, or else all."""
 
     def fit(self, inputs: Any, task: Task, train: np.ndarray) -> State: ...

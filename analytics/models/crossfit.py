@@ -46,9 +46,9 @@ class CrossFitted:
         classes = len(task.classes)
         task = replace(task, classes=[task.classes[number] for number in present], y=_renumbered(task.y, present))
         folds = [fold for fold in splits.deal(task, train, [1] * FOLDS, self._seed) if len(fold)]
-        survey = self.learner.survey(data)
-        inputs = self.learner.inputs(survey, data)
-        self.state = nest("survey", survey)
+        feature_state = self.learner.fit_features(data)
+        inputs = self.learner.inputs(feature_state, data)
+        self.state = nest("survey", feature_state)
         advance(1)
         fold_of_row = np.full(len(data), -1)
         for number, fold in enumerate(folds):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Task
-from analytics.evaluation.splits import FEWEST_GROUPS
+from analytics.evaluation.splits import MIN_GROUPS_PER_CLASS
 from cypher import labels
 from cypher.errors import TooLittleData
 from cypher.labels.votes import Labels
@@ -42,7 +42,7 @@ def choose(task: str, uses: pd.DataFrame, people: Labels) -> Examples:
                 f"terms. It needs {FEWEST} that keep to this side, and better 25. Add a term that more accounts use."
             )
     classes = labels.classes(task, counts.index)
-    taken = _evened(sides, is_seeded, list(uses)) & (sides.map(counts) >= FEWEST_GROUPS)
+    taken = _evened(sides, is_seeded, list(uses)) & (sides.map(counts) >= MIN_GROUPS_PER_CLASS)
     y = pd.Index(classes).get_indexer(sides.where(taken))
     return Examples(
         Task(task, classes, y, groups, np.full(len(uses), "")),

@@ -26,11 +26,11 @@ class DefaultLearner:
     def __init__(self, setup: Setup) -> None:
         self._seed = setup.seed
 
-    def survey(self, data: Dataset) -> State:
-        return signals.survey(data)
+    def fit_features(self, data: Dataset) -> State:
+        return signals.fit_features(data)
 
-    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
-        return Inputs.of(survey, data, rows)
+    def inputs(self, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
+        return Inputs.of(feature_state, data, rows)
 
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
         y, classes = task.y[train], len(task.classes)

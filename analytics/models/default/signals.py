@@ -43,9 +43,9 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    """The signals of a data set by a survey. `table` and `near` are most of their memory, and cover `chosen` only."""
+    """The default model's inputs for a data set. `table` and `near` take the most memory, so cover `chosen` only."""
 
-    fitted: dict[str, State]  # the survey's, for each vector
+    fitted: dict[str, State]  # from `fit_features`, for each vector
     ids: pd.Index
     adjacencies: Adjacencies
     text: np.ndarray
@@ -56,26 +56,26 @@ class Inputs:
     near: dict[str, np.ndarray]  # what two hops of neighbours add to each vector
 
     @classmethod
-    def of(cls, survey: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
+    def of(cls, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
         """For these `rows`, or else for all."""
-        fitted, adjacencies, text = _fitted(survey), find_adjacencies(data), data.x[:, len(PROPERTIES) :]
+        fitted, adjacencies, text = _fitted(feature_state), find_adjacencies(data), data.x[:, len(PROPERTIES) :]
         chosen = np.arange(len(data)) if rows is None else np.unique(rows)
         contacts = _weighted_contacts(fitted, data, adjacencies.ties.get("friends"))
-        columns, table = _table(survey, data, adjacencies, chosen)
+        columns, table = _table(feature_state, data, adjacencies, chosen)
         inputs = cls(fitted, pd.Index(data.users["id"]), adjacencies, text, contacts, chosen, columns, table, {})
         present = {name: each.nnz for name, each in contacts.items()} | {"words": text.any()}
         inputs.near.update({name: inputs._passed_on(name) for name in fitted if present[name]})
         return inputs
 
     def arrays(self) -> dict[str, Any]:
-        """All that is not in the survey or the list of accounts."""
+        """All that is not in the feature_state or the list of accounts."""
         own = {name: value for name, value in vars(self).items() if name in ("text", "contacts", "chosen", "table")}
         return own | {"near": self.near, "columns": np.array(self.columns, str), "adjacencies": vars(self.adjacencies)}
 
     @classmethod
-    def from_arrays(cls, survey: State, data: Dataset, arrays: dict[str, Any]) -> "Inputs":
+    def from_arrays(cls, feature_state: State, data: Dataset, arrays: dict[str, Any]) -> "Inputs":
         rebuilt = {"columns": arrays["columns"].tolist(), "adjacencies": Adjacencies(**arrays["adjacencies"])}
-        return cls(_fitted(survey), pd.Index(data.users["id"]), **arrays | rebuilt)
+        return cls(_fitted(feature_state), pd.Index(data.users["id"]), **arrays | rebuilt)
 
     @cached_property
     def vector_spans(self) -> dict[str, slice]:
@@ -113,11 +113,11 @@ class Inputs:
         return Rows(self.table[places], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
 
 
-def _fitted(survey: State) -> dict[str, State]:
-    return {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, survey))}
+def _fitted(feature_state: State) -> dict[str, State]:
+    return {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, feature_state))}
 
 
-def survey(data: Dataset) -> State:
+def fit_features(data: Dataset) -> State:
     """Choose the columns that vary, and fit the vectors. All is keyed by name or id, so it applies to any export."""
     from sklearn.utils.extmath import randomized_svd
 

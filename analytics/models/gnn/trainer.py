@@ -40,11 +40,11 @@ class GnnLearner:
         if self._batches not in ("auto", "full", "sampled") or (self._batches == "full" and ranks.count() > 1):
             raise FlocklensError("--batches takes auto, full or sampled; and under torchrun not full.")
 
-    def survey(self, data: Dataset) -> State:
+    def fit_features(self, data: Dataset) -> State:
         return {}
 
     @explaining_full_gpu()
-    def inputs(self, survey: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
+    def inputs(self, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
         relations = max(len(data.relations), 1)  # layers need one, even if it is empty
         source, target = data.edge_index
         edges = Edges(source, target, data.edge_type, data.edge_weight, len(data), len(data), relations, self._device)

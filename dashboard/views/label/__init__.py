@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analytics.labelling import selection
-from analytics.labelling.sitting import Sitting
+from analytics.labelling.session import LabellingSession
 from cypher.labels import audits, tasks, voting
 from cypher.labels.tasks import TaskDefinition
 from dashboard import address, downloads, markup, parts, running
@@ -56,7 +56,7 @@ def _leave_deleted_task() -> None:
     st.session_state.pop(editor.LAST_TASK, None)
 
 
-def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
+def _chosen_queue(context: Context, task: TaskDefinition) -> LabellingSession:
     """The address names an `audit` or a `list`, or neither for the queue of all accounts."""
     drawn = {str(each.id): each for each in audits.listed(context.graph.project, task.name)}
     listed = selection.known_lists(context.graph)
@@ -75,5 +75,7 @@ def _chosen_queue(context: Context, task: TaskDefinition) -> Sitting:
             "Queue", names, names.index(name), label_visibility="collapsed", width=150, **address.watched(key, changed)
         )
     chosen = queues[name]
-    new = Sitting(task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", "")))
+    new = LabellingSession(
+        task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", ""))
+    )
     return st.session_state.setdefault(f"sitting {task.name} {task.generation} {context.annotator} {name}", new)

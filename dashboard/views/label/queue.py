@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from analytics import labelling
-from analytics.labelling.sitting import Sitting
+from analytics.labelling.session import LabellingSession
 from cypher import labels
 from cypher.graph import Row, accounts
 from cypher.labels.tasks import TaskDefinition
@@ -23,7 +23,7 @@ WHY = {
 }
 
 
-def show(context: Context, task: TaskDefinition, sitting: Sitting) -> None:
+def show(context: Context, task: TaskDefinition, sitting: LabellingSession) -> None:
     graph, with_signs = context.graph, task.name == "bot" and not sitting.audit
     if with_signs and not signs.stored(context):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -46,7 +46,7 @@ def show(context: Context, task: TaskDefinition, sitting: Sitting) -> None:
         markup.notice(f"Account {id} is no longer in the graph. Skip it.", "warning")
 
 
-def _buttons(task: TaskDefinition, sitting: Sitting, id: str, can_label: bool) -> None:
+def _buttons(task: TaskDefinition, sitting: LabellingSession, id: str, can_label: bool) -> None:
     def answer(label: str | None = None) -> None:
         sitting.answer(connection.graph(), id, label)
 
@@ -67,7 +67,7 @@ def _buttons(task: TaskDefinition, sitting: Sitting, id: str, can_label: bool) -
         st.button("Undo", key=f"undo {count}", shortcut="Z", disabled=not count, on_click=undo)
 
 
-def _progress(context: Context, task: TaskDefinition, sitting: Sitting) -> list[Any]:
+def _progress(context: Context, task: TaskDefinition, sitting: LabellingSession) -> list[Any]:
     items = [f"You are {context.annotator}"]
     if sitting.audit:
         done = len(labels.read(context.graph.project, task.name, sitting.audit.id).agreed())

@@ -23,7 +23,7 @@ def data(exports):
 
 @pytest.fixture(scope="module")
 def inputs(data):
-    return signals.Inputs.of(signals.survey(data), data)
+    return signals.Inputs.of(signals.fit_features(data), data)
 
 
 @pytest.mark.slow
@@ -100,7 +100,7 @@ def test_scores_are_the_same_in_parts_of_any_size(data, monkeypatch):
 
 def test_inputs_for_a_few_rows_are_those_of_all(data, inputs):
     few, labels, prior = np.array([200, 3, 77]), data.task("stance").y, np.full(3, 1 / 3)
-    ours, theirs = signals.Inputs.of(signals.survey(data), data, few).rows(few), inputs.rows(few)
+    ours, theirs = signals.Inputs.of(signals.fit_features(data), data, few).rows(few), inputs.rows(few)
     assert np.array_equal(dense(ours), dense(theirs))
     tally = partial(votes.tally, inputs.adjacencies, labels, prior)
     assert np.array_equal(tally(few), tally(np.arange(len(data)))[few])

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from analytics.labelling import agreement
-from analytics.labelling.sitting import Sitting
+from analytics.labelling.session import LabellingSession
 from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.labels import editing, tasks, voting
@@ -24,7 +24,7 @@ def project(graph, tmp_path):
 
 
 def test_a_key_that_fires_twice_at_once_answers_one_account_once(graph, project):
-    sitting = Sitting("age", "Ann")
+    sitting = LabellingSession("age", "Ann")
     sitting.fill(graph)
     first, second = (account for account, _ in sitting.waiting[:2])
     with ThreadPoolExecutor(2) as pool:
@@ -41,7 +41,7 @@ def test_a_double_click_outside_the_queue_is_stored_once(graph, project):
 
 
 def test_an_answer_for_a_deleted_task_reaches_no_other_of_its_name(graph, project):
-    sitting = Sitting("age", "Ann")
+    sitting = LabellingSession("age", "Ann")
     sitting.fill(graph)
     editing.delete(graph, "age")
     tasks.define(project, "age", ["young", "old"], "How old is the account itself?")

@@ -8,7 +8,7 @@ import pytest
 from analytics import audit, labelling
 from analytics.evaluation.scores import ClassScores
 from analytics.labelling import agreement, disagreements
-from analytics.labelling.sitting import Sitting
+from analytics.labelling.session import LabellingSession
 from analytics.sides.record import Seed, Side, Sides
 from analytics.training import predictions
 from analytics.training.record import Predictions
@@ -108,7 +108,7 @@ def test_a_team_follows_each_other_and_settles_what_it_differs_on(graph, project
     command("analytics", "agreement", "--task", "age", "--votes", "2")
     assert labels.read(project, "age").rule == Rule(votes=2)
     assert "has no labels yet" in command("analytics", "train", "--task", "age", check=False).stderr
-    bob = Sitting("age", "Bob")
+    bob = LabellingSession("age", "Bob")
     bob.fill(graph)
     first, last = bob.waiting[0][0], bob.waiting[-1][0]
     for account in (last, "999"):  # which is not loaded

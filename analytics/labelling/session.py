@@ -21,7 +21,7 @@ class Answer(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class LabellingSession:
     """The account in front stays until the annotator acts or an audit draws it.
 
     Each key runs on a thread of its own, which may begin before the last has ended. So every method holds one lock.
