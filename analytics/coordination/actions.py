@@ -1,71 +1,19 @@
 """Turns posts into actions: who retweeted, replied to, linked to or said what, and when."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.coordination import texts
 from analytics.coordination.record import ACTION_KINDS, UntestedPosts
-from analytics.snapshot import Snapshot, by_accounts
+from analytics.snapshot import Snapshot
+from analytics.snapshot.dated import texts_of, with_rows
 from analytics.snapshot.memory import release_memory
-from analytics.snapshot.parts import runs_of_accounts
-from cypher.output.progress import Advance, share_of, step
+from analytics.text.copies import same_texts
+from cypher.output.progress import share_of, step
 from ingest.fields.ids import time_of
 
 FEWEST_HASHTAGS = 3
-
-
-def dated_posts(snapshot: Snapshot) -> pd.DataFrame:
-    """Oldest first, adverts apart, with `time` in seconds. `texts_of` has their texts."""
-    field = pc.field
-    wanted = {name: field(name) for name in ("id", "kind", "target", "collected")}
-    wanted |= {"account": field("account").cast(pa.int64()), "time": pc.divide(field("time"), 1000)}
-    posts = snapshot.read("posts", wanted, field("time").is_valid() & ~field("promoted"))
-    order, columns = pc.sort_indices(posts, [("time", "ascending"), ("id", "ascending")]), {}
-    for name in posts.column_names:  # one at a time, so that there are never two copies of all
-        columns[name] = posts[name].take(order).to_pandas(strings_to_categorical=name == "kind")
-        posts = posts.drop_columns(name)
-        release_memory()
-    return pd.DataFrame(columns, copy=False)
-
-
-def with_rows(
-    snapshot: Snapshot, posts: pd.DataFrame, table: str, columns: list[str], where: pc.Expression
-) -> Iterator[pa.Table]:
-    """What `table` says of `posts`, in parts. Each has the `row` of `posts`, is in that order, and has whole posts."""
-    accounts, ids = posts["account"].to_numpy(), posts["id"].array
-    by_account, counts, start = np.argsort(accounts), np.bincount(accounts), 0
-    for some in runs_of_accounts(counts):
-        rows = by_account[start : start + counts[some].sum()]
-        start += len(rows)
-        found = snapshot.read(table, ["id", *columns], where & by_accounts(some))
-        at = pc.index_in(found["id"], pa.array(ids[rows], pa.large_string()))
-        found = found.drop_columns("id").filter(at.is_valid())
-        yield found.append_column("row", pa.array(rows[at.drop_null().to_numpy()])).sort_by("row")
-
-
-def texts_of(snapshot: Snapshot, posts: pd.DataFrame, advance: Advance) -> Iterator[pa.Array]:
-    """The texts of `posts`, in their order and in batches. A retweet has none here. It advances by a post."""
-    bounds = [*range(0, len(posts), texts.POSTS_AT_ONCE), len(posts)]
-    batches: list[list[pa.Table]] = [[] for _ in bounds[1:]]
-    for part in with_rows(snapshot, posts, "posts", ["text"], pc.field("kind") != "retweet"):
-        for pieces, (start, end) in zip(batches, pairwise(np.searchsorted(part["row"], bounds)), strict=True):
-            pieces.append(part.take(np.arange(start, end)))  # a slice would keep all of the part
-    for start, end in pairwise(bounds):
-        yield _in_order(pa.concat_tables(batches.pop(0)), start, end)
-        release_memory()
-        advance(end - start)
-
-
-def _in_order(found: pa.Table, start: int, end: int) -> pa.Array:
-    """The text of each row from `start` to `end`, or null."""
-    at = np.full(end - start, -1)
-    at[found["row"].to_numpy() - start] = np.arange(len(found))
-    return found["text"].take(pa.array(at, mask=at < 0)).combine_chunks()
 
 
 def untested_posts(snapshot: Snapshot) -> UntestedPosts:
@@ -83,7 +31,7 @@ def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFram
     Retweets and links have a `source` (a number for the author or site), and how many posts that has `offered`.
     """
     with step("Comparing texts", 1) as advance:
-        first_copy = texts.same_texts(texts_of(snapshot, posts, share_of(advance, 0.6, len(posts))), advance)
+        first_copy = same_texts(texts_of(snapshot, posts, share_of(advance, 0.6, len(posts))), advance)
     copies = np.flatnonzero(first_copy >= 0)
     wordings = _first(posts, pd.Series(first_copy[copies], copies))
     del first_copy, copies

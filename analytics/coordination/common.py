@@ -7,6 +7,7 @@ import pandas as pd
 
 from analytics.coordination import actions, joint, overlap, rhythm
 from analytics.snapshot import of_accounts
+from analytics.snapshot.dated import dated_posts
 from cypher.graph import Graph
 from cypher.period import Period
 
@@ -20,7 +21,7 @@ class InCommon:
 def of_pair(graph: Graph, a: str, b: str, period: Period | None) -> InCommon:
     """The things that both acted on, at any delay, and the sittings that they began together."""
     with of_accounts(graph, sorted({a, b}), period) as snapshot:
-        posts, ids = actions.dated_posts(snapshot), snapshot.ids.to_numpy(object)
+        posts, ids = dated_posts(snapshot), snapshot.ids.to_numpy(object)
         acts = actions.actions_of(snapshot, posts)
     found = [
         _successive(some, some["item"].diff() == 0).assign(kind=kind, window=overlap.ANY_DELAY)

@@ -12,6 +12,7 @@ from analytics.coordination.record import ACTION_KINDS, Habits, KindTotals, Ring
 from analytics.groups import profiles
 from analytics.groups.record import Account, Group
 from analytics.snapshot import taken
+from analytics.snapshot.dated import dated_posts
 from cypher.errors import FlocklensError
 from cypher.graph import Graph, accounts, batches
 from cypher.graph.statements import statement
@@ -37,7 +38,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
     windows = [window] if window else list(WINDOWS)
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, *profiles.TABLES, period=period) as snapshot:
-        posts, left_out = actions.dated_posts(snapshot), actions.untested_posts(snapshot)
+        posts, left_out = dated_posts(snapshot), actions.untested_posts(snapshot)
         acts = actions.actions_of(snapshot, posts)
         with step("Testing against chance", 1) as advance:
             found = search.search(acts, posts, windows, ERROR_RATE, advance)

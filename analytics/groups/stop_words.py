@@ -7,7 +7,7 @@ import pandas as pd
 import stopwordsiso
 from scipy import sparse
 
-from analytics.features.text.counting import terms_of
+from analytics.text.terms import terms_of
 
 
 @cache

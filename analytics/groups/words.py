@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 import regex
 from scipy import sparse
 
-from analytics.features.text.counting import Vocabulary, users_of
+from analytics.features.text.counting import users_of
 from analytics.groups import stop_words
+from analytics.text.terms import Vocabulary
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+|\d{4}")  # a year may end a phrase
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]{2}")

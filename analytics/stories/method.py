@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analytics.coordination.actions import dated_posts
 from analytics.snapshot import Snapshot, taken
+from analytics.snapshot.dated import dated_posts
 from analytics.snapshot.memory import release_memory
 from analytics.snapshot.originals import originals
 from analytics.stories import describing, joining, things

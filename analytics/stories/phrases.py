@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from analytics.coordination.texts import words_of
 from analytics.groups import stop_words
+from analytics.text.terms import words_of
 
 SHARED_BY = 0.35  # a phrase grows by a word that this share of its posts have there
 LEAST_LEFT = 0.2  # while this share of the pair's posts have all of it

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.coordination.texts import POSTS_AT_ONCE
 from analytics.snapshot import Snapshot
+from analytics.snapshot.dated import POSTS_PER_BATCH
 
 
 def read(snapshot: Snapshot, ids: Iterable[str]) -> pa.Table:
@@ -27,8 +27,8 @@ def containing(texts: pa.ChunkedArray, phrases: Collection[str]) -> dict[str, np
         if words.strip():
             by_word[max(words.split(), key=len)].append(phrase)
     keys, found = pa.array(by_word, pa.large_string()), {phrase: [np.zeros(0, int)] for phrase in phrases}
-    for start in range(0, len(texts), POSTS_AT_ONCE):
-        some = _plain(texts.slice(start, POSTS_AT_ONCE).combine_chunks())
+    for start in range(0, len(texts), POSTS_PER_BATCH):
+        some = _plain(texts.slice(start, POSTS_PER_BATCH).combine_chunks())
         lists = pc.split_pattern(some, " ")
         numbers = pc.index_in(lists.flatten(), keys)
         rows = pc.list_parent_indices(lists).filter(numbers.is_valid()).to_numpy()

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from analytics.coordination.actions import texts_of, with_rows
-from analytics.coordination.texts import Words, same_words, word_runs, words_of
-from analytics.features.text.counting import Vocabulary
 from analytics.snapshot import Snapshot
+from analytics.snapshot.dated import texts_of, with_rows
 from analytics.snapshot.memory import release_memory
 from analytics.stories.bursts import Burst, bursts, distinct
+from analytics.text.copies import same_words
+from analytics.text.terms import Tokens, Vocabulary, words_of
 from cypher.output.progress import Advance, share_of
 from cypher.precision import precisions
 
@@ -71,7 +71,7 @@ class Posts:
 def things_in(snapshot: Snapshot, posts: Posts, advance: Advance) -> list[Thing]:
     """It advances by 1."""
     vocabulary = Vocabulary(words_of)
-    runs = list(word_runs(texts_of(snapshot, posts.table, share_of(advance, 0.4, len(posts))), vocabulary))
+    runs = list(map(vocabulary.tokenise, texts_of(snapshot, posts.table, share_of(advance, 0.4, len(posts)))))
     release_memory()
     phrases = _phrases(posts, runs, vocabulary.terms())
     handed_over = (runs.pop(0) for _ in range(len(runs)))  # so that the words are never held twice
@@ -141,7 +141,7 @@ def _hashtags(posts: Posts, rows: np.ndarray, numbers: np.ndarray, names: pd.Ind
     return _taken_up(posts, "hashtag", [f"#{names[burst.term]}" for burst in found], found)
 
 
-def _phrases(posts: Posts, runs: list[Words], words: np.ndarray) -> list[Thing]:
+def _phrases(posts: Posts, runs: list[Tokens], words: np.ndarray) -> list[Thing]:
     """Pairs of neighbouring words. A longer phrase is several of those, which then travel together."""
     is_word = np.array([word[0].isalnum() for word in words], bool)  # no hashtag or emoji
     firsts = np.cumsum([0, *(len(run.starts) - 1 for run in runs)])

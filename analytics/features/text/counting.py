@@ -1,7 +1,5 @@
 """Counts each account's terms."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count, takewhile
@@ -12,67 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import regex
 from scipy import sparse
 
+from analytics.text.terms import Vocabulary, terms_of  # noqa: F401
 from cypher import workers
 from cypher.output.progress import step
 
 POSTS_AT_ONCE = 200_000
-_NORMALISED_AT_ONCE = 1000  # characters, since it takes quadratic time on a run of accents
 Splitter = Callable[[list[str]], Sequence[Sequence[int]]]
-
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_TERM = regex.compile(
-    rf"([{_UNSPACED}]+)|([#@]?[[\p{{L}}\p{{M}}\p{{N}}_]--[{_UNSPACED}\ufe0f]]{{1,60}}|\p{{Extended_Pictographic}})",
-    regex.V1,
-)
-_ASCII_TERM = re.compile(r"[#@]?[a-z0-9_]{1,60}")  # _TERM, for text that needs none of its tables
-_LINK = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*)[!-~]*")
-
-
-def terms_of(chunk: str) -> list[str]:
-    """The terms in a run of characters without spaces: words, tags, handles, emoji and the sites of links.
-
-    Scripts that put no spaces between words give each pair of neighbouring characters.
-    """
-    if chunk.isascii():
-        if chunk.isalpha():
-            return [chunk.lower()]
-        if "://" not in chunk:
-            return _ASCII_TERM.findall(chunk.lower())
-        if (link := _LINK.fullmatch(chunk.lower())) and link[1]:
-            return [link[1]]
-    chunk = _normalised(chunk).casefold()
-    terms = [site for site in _LINK.findall(chunk) if site]
-    for unspaced, word in _TERM.findall(_LINK.sub(" ", chunk) if terms else chunk):
-        terms += [word] if word else [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
-    return terms
-
-
-def _normalised(chunk: str) -> str:
-    if len(chunk) <= _NORMALISED_AT_ONCE:
-        return unicodedata.normalize("NFKC", chunk)
-    return "".join(
-        _normalised(chunk[at : at + _NORMALISED_AT_ONCE]) for at in range(0, len(chunk), _NORMALISED_AT_ONCE)
-    )
-
-
-class Vocabulary:
-    """Numbers terms in the order in which it first meets them. `cut` gives the terms in a chunk of text."""
-
-    def __init__(self, cut: Callable[[str], Iterable[str]] = terms_of) -> None:
-        self._cut, self._numbers = cut, dict[str, int]()
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def split(self, chunks: list[str]) -> list[list[int]]:
-        numbers = self._numbers
-        return [[numbers.setdefault(term, len(numbers)) for term in self._cut(chunk)] for chunk in chunks]
-
-    def terms(self, dtype: type = object) -> np.ndarray:
-        return np.array(list(self._numbers), dtype)
 
 
 def term_matrix(

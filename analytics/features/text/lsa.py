@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from analytics.features.text.counting import Vocabulary, count_terms, inverse_frequency, terms_of, users_of
+from analytics.features.text.counting import count_terms, inverse_frequency, users_of
+from analytics.text.terms import Vocabulary, terms_of
 from cypher.output.progress import step
 
 WIDTH = 64

@@ -2,20 +2,20 @@
 
 import pandas as pd
 
-from analytics.coordination import actions, texts
-from analytics.snapshot import Snapshot
+from analytics.coordination import actions
+from analytics.snapshot import Snapshot, dated
 from cypher.output.progress import no_progress
 from cypher.results.records import Settings
 
 
 def test_texts_that_are_read_by_account_come_in_the_order_of_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(texts, "POSTS_AT_ONCE", 3)
-    monkeypatch.setattr(actions.runs_of_accounts, "__defaults__", (2,))
+    monkeypatch.setattr(dated, "POSTS_PER_BATCH", 3)
+    monkeypatch.setattr(dated.runs_of_accounts, "__defaults__", (2,))
     posts = {"account": [0, 0, 1, 3, 3, 3, 4], "id": list("gbfcaed"), "time": [7000, 2000, 6000, 3000, 0, 5000, 4000]}
     table = pd.DataFrame(posts).assign(kind=["post"] * 6 + ["retweet"], target="", collected=True, promoted=False)
     table.assign(text=table["id"].str.upper()).to_parquet(tmp_path / "posts")
     snapshot = Snapshot(tmp_path, Settings())
-    batches = actions.texts_of(snapshot, actions.dated_posts(snapshot), no_progress)
+    batches = dated.texts_of(snapshot, dated.dated_posts(snapshot), no_progress)
     assert [batch.to_pylist() for batch in batches] == [["A", "B", "C"], [None, "E", "F"], ["G"]]
 
 
@@ -35,7 +35,7 @@ def test_runs_of_hashtags_and_each_kind_of_item_are_things_but_not_in_retweets(t
     table = pd.DataFrame(uses, columns=["id", "kind", "item"])
     table.assign(account=table["id"].astype(int) - 1, domain="").to_parquet(tmp_path / "uses")
     snapshot = Snapshot(tmp_path, Settings())
-    found = actions.actions_of(snapshot, actions.dated_posts(snapshot))
+    found = actions.actions_of(snapshot, dated.dated_posts(snapshot))
     assert {
         kind: list(zip(acts["account"], acts["name"], strict=True)) for kind, acts in found.items() if len(acts)
     } == {

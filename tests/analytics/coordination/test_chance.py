@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from analytics.coordination import leads, pairing, search
 from analytics.coordination.method import ERROR_RATE, WINDOWS
-from analytics.coordination.texts import same_texts
 from analytics.groups.record import Account
+from analytics.text.copies import same_texts
 
 DAY, HOUR = 86_400, 3600
 

@@ -15,8 +15,8 @@ from scipy import sparse
 
 from analytics.features import text
 from analytics.features.text import counting, lsa, make_encoder
-from analytics.features.text.counting import terms_of
 from analytics.features.text.pretrained import load_model
+from analytics.text.terms import terms_of
 from cypher import workers
 from cypher.errors import FlocklensError
 
