@@ -105,7 +105,8 @@ def watched(key: str, on_change: Callable[[], None]) -> Arguments:
 
 def of(page: str, **values: Any) -> str:
     """A page's address. It has the chosen task, unless `values` name another."""
-    values.setdefault("task", get("task") or None)
+    if "visit" in st.session_state:  # an error can come before the address is read
+        values.setdefault("task", get("task") or None)
     query = urlencode({name: value for name, value in values.items() if value is not None})
     return f"/{page}?{query}" if query else f"/{page}"
 

@@ -11,16 +11,15 @@ import streamlit as st
 
 from analytics.findings import FINDINGS
 from cypher import labels
-from cypher.errors import USER_ERRORS, Stopped
+from cypher.errors import USER_ERRORS, Message, Stopped, message_of
 from cypher.graph import external_uri
 from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
 from cypher.results.ledger import fingerprint
 from cypher.server import LocalServer
-from dashboard import address, browser, connection, internals, markup, running
+from dashboard import address, browser, connection, internals, markup, messages, running
 from dashboard.context import Context
 from dashboard.views import console, overview
-from dashboard.wording import without_commands
 
 # The modules of dashboard/views, in the order of the menu. Each has an ICON and `show`, and perhaps a TITLE.
 _VIEWS = ["overview", "data", *(kind.KIND for kind in FINDINGS), "account", "posts", "label", "studies", "console"]
@@ -59,22 +58,21 @@ def main() -> None:
 def _draw(show: Callable[[Context], None], project: Project) -> None:
     task = address.get("task")
     notices = st.container()
-    if trouble := st.session_state.pop("trouble", None):
+    if error := st.session_state.pop("error", None):
         with notices:
-            markup.notice(trouble, "error")
+            messages.show(error, "error", key="click")
     try:
-        graph = connection.graph()
-        labels.catch_up(graph)
-        if project.has_unfinished_load():
-            with notices:
-                running.offer(project, without_commands(str(UNFINISHED)), running.updating(), "Finish it")
-        with connection.recording() as queries:
-            show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
-        console.behind_the_page(queries)
+        with messages.errors_shown("page"):
+            graph = connection.graph()
+            labels.catch_up(graph)
+            if project.has_unfinished_load():
+                with notices:
+                    messages.show(UNFINISHED)
+            with connection.recording() as queries:
+                show(Context(graph, tasks.read(project, task) if task else None, browser.annotator()))
+            console.behind_the_page(queries)
     except Stopped:
         _stopped(project)
-    except USER_ERRORS as error:
-        markup.error(error)
 
 
 def _choose_task(project: Project) -> None:
@@ -82,7 +80,7 @@ def _choose_task(project: Project) -> None:
     names, state, asked = tasks.names(project), st.session_state, address.get("task")
     task = state["last task"] = next((name for name in (asked, state.get("last task"), *names) if name in names), None)
     if asked and asked != task:
-        state["trouble"] = f"There is no task {asked} now."
+        state["error"] = Message((f"There is no task {asked}.",))
     address.put(task=task)
     st.sidebar.selectbox("Task", names, disabled=not names, placeholder="None yet", **address.choice("task", names))
 
@@ -111,11 +109,11 @@ def explain(error: Exception) -> bool:
     if not isinstance(error, USER_ERRORS):
         return False
     if not internals.is_in_callback():
-        markup.error(error)
+        messages.show(message_of(error), "error", key="frame")
         return True
     # A click's callback failed. Streamlit would leave the message alone on the screen.
-    cause = "The database did not answer." if isinstance(error, Stopped) else without_commands(str(error))
-    st.session_state["trouble"] = f"That was not done. {cause}"
+    message = Message(("The database did not answer.",)) if isinstance(error, Stopped) else message_of(error)
+    st.session_state["error"] = message.after("That was not done. ")
     address.visit().drawn.clear()
     internals.request_rerun()
     return True

@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from markupsafe import Markup
 
 from analytics.clusters import names as cluster_names
 from analytics.clusters.record import Clusters
-from analytics.coordination.record import Rings
 from analytics.explore import palette
-from analytics.stories.record import Stories
-from analytics.training.record import Predictions
+from cypher.errors import Message
 from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.results import ledger
-from cypher.results.records import Relations, Result
-from dashboard import markup, running
+from cypher.results.records import Result, TaskResult
+from cypher.wording import share
+from dashboard import markup, messages, running
+
+R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True)
@@ -32,32 +33,14 @@ class Context:
         """Those in the graph, by key. They are read once for a page."""
         return {result.key: result for result in ledger.in_graph(self.graph)}
 
-    @property
-    def relations(self) -> Relations | None:
-        return self.results.get(Relations.KIND)
-
-    @property
-    def clusters(self) -> Clusters | None:
-        return self.results.get(Clusters.KIND)
-
-    @property
-    def rings(self) -> Rings | None:
-        return self.results.get(Rings.KIND)
-
-    @property
-    def stories(self) -> Stories | None:
-        return self.results.get(Stories.KIND)
-
-    @property
-    def predictions(self) -> Predictions | None:
-        return self.predictions_for(self.task_name)
-
-    def predictions_for(self, task: str | None) -> Predictions | None:
-        return self.results.get(f"{Predictions.KIND}:{task}")
+    def result(self, kind: type[R], task: str | None = None) -> R | None:
+        """The stored result of this kind. Predictions are those for `task`, or else for the chosen task."""
+        return self.results.get(f"{kind.KIND}:{task or self.task_name}" if issubclass(kind, TaskResult) else kind.KIND)
 
     @property
     def cluster_numbers(self) -> list[int]:
-        return [each.cluster for each in self.clusters.clusters] if self.clusters else []
+        record = self.result(Clusters)
+        return [each.cluster for each in record.clusters] if record else []
 
     @property
     def task_name(self) -> str | None:
@@ -71,7 +54,8 @@ class Context:
 
     @cached_property
     def cluster_colours(self) -> dict[int, str]:
-        gathered = self.clusters and self.clusters.gathered
+        record = self.result(Clusters)
+        gathered = record and record.gathered
         return palette.in_order((n for n in self.cluster_numbers if n != gathered), palette.GROUP_COLOURS)
 
     @cached_property
@@ -86,9 +70,9 @@ class Context:
         chip = markup.chip(f"Cluster {number}" + (f": {name}" if name else ""), self.cluster_colours.get(number or 0))
         return markup.link(markup.square(chip), "clusters", cluster=number, **view) if number else Markup()
 
-    def standing(self, row: Row) -> dict[str, Any]:
+    def account_columns(self, row: Row) -> dict[str, Any]:
         """The columns that tables of accounts end in."""
-        confidence = row["confidence"] and markup.percent(row["confidence"])
+        confidence = row["confidence"] and share(row["confidence"], 1)
         return {
             "Cluster": self.cluster(row["cluster"]),
             "Label": self.chip(row["label"]),
@@ -97,12 +81,12 @@ class Context:
 
     def warn_of_rejects(self) -> None:
         if warning := self.graph.project.rejects_warning():
-            markup.remark(str(warning))
+            markup.remark(messages.as_markup(warning))
 
-    def warn_if_stale(self, *results: Result | None) -> None:
-        """Say which of these are out of date, once a page, with one button that makes them again."""
+    def warn_if_stale(self, *kinds: type[Result], task: str | None = None) -> None:
+        """Say which of these results are out of date, once on a page, with one button that updates them."""
+        results = (self.result(kind, task) for kind in kinds)
         if stale := [each for each in results if each and each.out_of_date and each.key not in self._warned]:
             self._warned.update(each.key for each in stale)
-            running.offer(
-                self.graph.project, " ".join(str(each.warning.cause[0]) for each in stale), running.updating(*stale)
-            )
+            warning = Message.join(each.warning for each in stale)
+            messages.offer(messages.as_markup(warning), "Update", running.updating(*stale))

@@ -20,10 +20,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from cypher.errors import USER_ERRORS, Stopped
+from cypher.errors import USER_ERRORS, Stopped, message_of
 from cypher.output.spreadsheet import as_csv
-from dashboard import markup
-from dashboard.wording import without_commands
+from dashboard import markup, wording
 from dashboard.workbook import as_workbook
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # the header, and the rows
@@ -72,7 +71,7 @@ def _send(request: Request) -> Response:
     except Stopped:
         return PlainTextResponse("The database does not answer. The dashboard's pages say how to start it.", 503)
     except USER_ERRORS as error:
-        return PlainTextResponse(without_commands(str(error)), 409)
+        return PlainTextResponse(message_of(error).worded(wording.option), 409)
     headers = {
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(offer.name, '')}",
         "Cache-Control": "no-store",

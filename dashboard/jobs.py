@@ -6,7 +6,7 @@ import sys
 import time
 import traceback
 from contextlib import redirect_stdout, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
@@ -15,13 +15,13 @@ import psutil
 import typer
 from filelock import FileLock
 
-from cypher.errors import USER_ERRORS, FlocklensError, TooLittleData
+from cypher.errors import USER_ERRORS, FlocklensError, Message, Option, TooLittleData, message_of
 from cypher.output import progress
 from cypher.processes import start_detached
 from cypher.project import Project
 from cypher.project.files import write_private
+from cypher.serialise import from_json, to_json
 from cypher.server import LocalServer
-from dashboard.wording import plainly
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ class Job:
     started: float = 0
     pid: int = 0
     state: str = "running"  # or done, failed, stopped
-    step: str = "Starting"  # of a job that failed: why
-    share: float | None = None  # of the step
-    left_out: list[str] = field(default_factory=list)  # why some of several commands made nothing
+    step: str = "Starting"
+    share: float | None = None  # how much of the step is done
+    error: Message | None = None  # why the job failed
+    warnings: list[Message] = field(default_factory=list)  # such as why one of several commands made nothing
 
     @property
     def needs_the_database(self) -> bool:
@@ -48,11 +49,11 @@ def _file(project: Project, name: str = "latest.json") -> Path:
 
 
 def _write(project: Project, job: Job) -> None:
-    write_private(_file(project), json.dumps(asdict(job)))
+    write_private(_file(project), json.dumps(to_json(job)))
 
 
 def _read(project: Project) -> Job | None:
-    return Job(**json.loads(_file(project).read_text(encoding="utf-8"))) if _file(project).exists() else None
+    return from_json(Job, json.loads(_file(project).read_bytes())) if _file(project).exists() else None
 
 
 def _process(job: Job) -> psutil.Process | None:
@@ -70,9 +71,17 @@ def latest(project: Project) -> Job | None:
     with _guard(project):
         job = _read(project)
         if job and job.state == "running" and not _process(job):
-            log = _file(project, "latest.log")
-            return replace(job, state="failed", step=f"It ended early, perhaps for lack of memory. See {log}.")
+            return _crashed(project, job, "The job ended early, perhaps for lack of memory.")
     return job
+
+
+def is_running(project: Project) -> bool:
+    job = latest(project)
+    return job is not None and job.state == "running"
+
+
+def _crashed(project: Project, job: Job, cause: str) -> Job:
+    return replace(job, state="failed", error=Message((f"{cause} See {_file(project, 'latest.log')}.",)))
 
 
 def start(project: Project, job: Job) -> None:
@@ -112,13 +121,12 @@ def _work(project: Project) -> None:
         job = _read(project)
     assert job
     os.environ["FLOCKLENS_JOB"] = str(_file(project).parent)  # so that `ingest forget` spares its state
-    left_out: list[str] = []
 
-    def report(step: str, share: float | None = None, state: str = "running") -> None:
+    def save(now: Job) -> None:
         with _guard(project):
-            _write(project, replace(job, step=step, share=share, state=state, left_out=left_out))
+            _write(project, now)
 
-    progress.listeners.append(report)
+    progress.listeners.append(lambda step, share: save(replace(job, step=step, share=share)))
     try:
         for command in [job.command, *job.then]:
             try:
@@ -126,21 +134,24 @@ def _work(project: Project) -> None:
             except TooLittleData as error:
                 if not job.then:
                     raise
-                left_out.append(plainly(project, str(error)))
-    except typer.BadParameter as error:
-        report(plainly(project, error.format_message()), state="failed")
+                job.warnings.append(error.message)
     except USER_ERRORS as error:
-        report(plainly(project, str(error)), state="failed")
+        save(replace(job, state="failed", error=message_of(error)))
     except Exception:
         traceback.print_exc()
-        report(f"This is a fault in Flocklens. The details are in {_file(project, 'latest.log')}.", state="failed")
+        save(_crashed(project, job, "This is a bug in Flocklens."))
     else:
-        report("", state="done")
+        save(replace(job, state="done"))
 
 
 def _run(project: Project, command: list[str]) -> None:
-    with redirect_stdout(StringIO()):  # the pages show the result
-        import_module(f"{command[0]}.cli").app(["--project", str(project.path), *command[1:]], standalone_mode=False)
+    app = import_module(f"{command[0]}.cli").app
+    try:
+        with redirect_stdout(StringIO()):  # the pages show the result
+            app(["--project", str(project.path), *command[1:]], standalone_mode=False)
+    except typer.BadParameter as error:
+        name = Option(error.param.opts[0].removeprefix("--")) if error.param else "A value"
+        raise FlocklensError(name, f" is not valid: {error.message}") from error
 
 
 if __name__ == "__main__":

@@ -15,9 +15,7 @@ from analytics.explore.palette import COLOURS, GREY
 from analytics.groups.record import Account
 from cypher.graph import Row
 from cypher.precision import stated
-from cypher.wording import counted as counted
 from dashboard import address
-from dashboard.wording import without_commands
 
 # A post's id, and the address that follows from it. The ids that Flocklens makes match none.
 _ORIGINALS = {
@@ -63,15 +61,13 @@ def remark(*parts: Any) -> None:
     show(joined(parts), kind="remark")
 
 
+def code(text: str) -> Markup:
+    return _html("<code>{}</code>", text)
+
+
 def notice(text: str, kind: str = "info") -> None:
-    """`kind` is info, warning, error or done. Words in backticks are commands."""
-    parts = (_html("<code>{}</code>", part) if at % 2 else part for at, part in enumerate(re.split("`([^`]+)`", text)))
-    show(*parts, kind=f"notice {kind}")
-
-
-def error(cause: Exception) -> None:
-    """Its message was written for a terminal, so it is reworded."""
-    notice(without_commands(str(cause)), "error")
+    """`kind` is info, warning, error or done."""
+    show(text, kind=f"notice {kind}")
 
 
 def progress(title: str, detail: str, share: float | None) -> None:
@@ -82,11 +78,6 @@ def progress(title: str, detail: str, share: float | None) -> None:
 def as_label(text: str) -> str:
     """`text` for a widget's label, which is Markdown."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
-
-
-def percent(share: float) -> str:
-    """Never 100% or 0% for what is neither."""
-    return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def when(time: str | None) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from analytics import refresh
 from analytics.finding import StoredFinding
 from analytics.findings import FINDINGS
+from cypher.results.records import Relations
 from cypher.schema import RELATIONS, SHARED
 from dashboard import markup, running
 from dashboard.context import Context
@@ -46,7 +47,8 @@ def offer(context: Context, report: Path | None = None) -> bool:
 def _without_data(context: Context) -> set[str]:
     """The kinds of result that the collection can't give. A link or hashtag ties accounts only if they share it."""
     counts = context.graph.relationship_counts()
-    is_projected = context.relations and not context.relations.out_of_date
+    relations = context.result(Relations)
+    is_projected = relations and not relations.out_of_date
     has_ties = any(counts[each.stored_as if is_projected and each in SHARED else each.made_from] for each in RELATIONS)
     has_data = {"stories": counts["POSTED"], "rings": counts["POSTED"], "clusters": has_ties}
     return {kind for kind, has in has_data.items() if not has}

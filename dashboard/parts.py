@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 from markupsafe import Markup
@@ -12,18 +12,19 @@ from analytics.evidence import Comparison, JointAction
 from analytics.explore import volume
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.palette import GREY
+from analytics.finding import StoredFinding
 from analytics.groups.record import Group
-from cypher.errors import USER_ERRORS, FlocklensError, Stopped
+from cypher.errors import FlocklensError
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
 from cypher.period import Period
-from cypher.project import Project
-from dashboard import address, charts, downloads, markup
+from cypher.wording import counted
+from dashboard import address, charts, downloads, markup, running
 from dashboard.context import Context
-from dashboard.wording import plainly
 
+F = TypeVar("F", bound=StoredFinding)
 POSTS_A_ROW = 12
 _COUNTS = {
     "Followers": "followers_count",
@@ -41,25 +42,29 @@ def heading(title: str) -> Any:
     return row
 
 
-def paged_table(total: int, size: int, name: str, read: Callable[[], downloads.Table]) -> int:
-    """The foot of a list: its pager, and downloads of all its rows. Returns how many rows to skip."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        skip = address.paged(total, size)
-        if total:
-            st.space("stretch")
-            downloads.table("Download", name, read)
-    return skip
+def finding(context: Context, kind: type[F], introduction: str) -> F | None:
+    """The stored finding, under its warnings. If there is none, show `introduction` and a button that makes it."""
+    record = context.result(kind)
+    if record:
+        context.warn_if_stale(kind)
+        context.warn_of_rejects()
+    else:
+        markup.notice(introduction)
+        running.button(context.graph.project, f"Find {kind.KIND}", running.finding(kind), primary=True)
+    return record
 
 
 @contextmanager
-def explained(project: Project) -> Iterator[None]:
-    """Show an error that the user can mend in the place of the block, and go on with the page."""
-    try:
-        yield
-    except Stopped:
-        raise
-    except USER_ERRORS as error:
-        markup.notice(plainly(project, str(error)), "error")
+def paged(total: int, size: int, name: str = "", read: Callable[[], downloads.Table] | None = None) -> Iterator[int]:
+    """Yields how many rows to skip. Under what the block draws come a pager, and downloads of `read`'s table."""
+    place = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        skip = address.paged(total, size)
+        if total and read:
+            st.space("stretch")
+            downloads.table("Download", name, read)
+    with place:
+        yield skip
 
 
 def period(since: Any, until: Any) -> Period:
@@ -94,7 +99,7 @@ def profile(account: Row) -> None:
         "Created": account.get("created_at", "")[:10],
         **{name: account.get(key) for name, key in _COUNTS.items()},
         "Tweets here": account["tweets"],
-        "Known through others": markup.counted(account["cited"], "tweet") if account["cited"] else None,
+        "Known through others": counted(account["cited"], "tweet") if account["cited"] else None,
         "Location": account.get("location"),
         "Website": account.get("url"),
         "Marks": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),
@@ -172,7 +177,7 @@ def joint_actions(actions: Sequence[JointAction]) -> None:
         ]
         details = [
             f"{action.when} UTC",
-            markup.counted(action.size, "post"),
+            counted(action.size, "post"),
             None if action.kind in ("retweet", "reply", "text", "overlap") else action.item,
         ]
         if action.size > POSTS_A_ROW:

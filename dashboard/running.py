@@ -5,12 +5,14 @@ from typing import NoReturn
 
 import streamlit as st
 
+from analytics.finding import StoredFinding
 from analytics.training.record import Predictions
+from cypher.errors import Message
 from cypher.period import Period
 from cypher.project import Project
 from cypher.results import ledger
 from cypher.results.records import Result
-from dashboard import address, jobs, markup
+from dashboard import address, jobs, markup, messages
 from dashboard.jobs import Job
 
 REMEMBERED = 3600  # seconds for which the end of a job is shown
@@ -30,12 +32,8 @@ def training(task: str, earlier: Predictions | None = None) -> Job:
     return Job(f"Training for {task}", ["analytics", "train", "--task", task, *(options or ())])
 
 
-def clustering(period: Period | None = None, **options: object) -> Job:
-    return Job("Finding clusters", ["analytics", "clusters", *_options(**options, **vars(period or Period()))])
-
-
-def coordination(period: Period | None = None, **options: object) -> Job:
-    return Job("Finding rings", ["analytics", "coordination", *_options(**options, **vars(period or Period()))])
+def finding(kind: type[StoredFinding], period: Period | None = None, **options: object) -> Job:
+    return Job(f"Finding {kind.KIND}", [*kind.COMMAND, *_options(**options, **vars(period or Period()))])
 
 
 def updating(*results: Result) -> Job:
@@ -48,27 +46,16 @@ def _options(**given: object) -> list[str]:
     return [f"--{name}={value}" for name, value in given.items() if value is not None]
 
 
-def is_busy(project: Project) -> bool:
-    latest = jobs.latest(project)
-    return latest is not None and latest.state == "running"
-
-
 def start(project: Project, job: Job) -> NoReturn:
     """Start it, and draw the page again with its progress."""
     jobs.start(project, job)
     st.rerun()
 
 
-def button(project: Project, label: str, job: Job, key: str | None = None, primary: bool = False) -> None:
+def button(project: Project, label: str, job: Job, primary: bool = False) -> None:
     # Not `on_click`: that has the job of the run before, which lacks what was typed just before the click.
-    if st.button(label, key=key, type="primary" if primary else "secondary", disabled=is_busy(project)):
+    if st.button(label, type="primary" if primary else "secondary", disabled=jobs.is_running(project)):
         start(project, job)
-
-
-def offer(project: Project, warning: str, job: Job, label: str = "Update") -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        markup.notice(warning, "warning")
-        button(project, label, job, key=f"update {job.title}")
 
 
 def watch(project: Project, seen: str) -> bool:
@@ -87,7 +74,7 @@ def watch(project: Project, seen: str) -> bool:
         if ended_or_begun or (not running and ledger.fingerprint(project) != seen):
             st.rerun()
         if now and (running or _is_recent(now)):
-            _show(project, now)
+            _show(project, now, "sidebar")
 
     if job and running and job.needs_the_database:
         look()
@@ -102,23 +89,24 @@ def watch(project: Project, seen: str) -> bool:
 def tell_of_trouble(project: Project) -> None:
     """On a page as well, since the sidebar is narrow, and a small screen does not show its foot."""
     job = jobs.latest(project)
-    if job and (job.state == "failed" or (job.state == "done" and job.left_out)) and _is_recent(job):
-        _show(project, job)
+    if job and (job.state == "failed" or (job.state == "done" and job.warnings)) and _is_recent(job):
+        _show(project, job, "page")
 
 
 def _is_recent(job: Job) -> bool:
     return time.time() - job.started < REMEMBERED
 
 
-def _show(project: Project, job: Job) -> None:
+def _show(project: Project, job: Job, place: str) -> None:
     if job.state == "running":
         markup.progress(job.title, f"{job.step} · {time.time() - job.started:.0f} s", job.share)
         st.button("Stop", size="small", on_click=jobs.stop, args=(project,))
     elif job.state == "failed":
-        markup.notice(f"{job.title} failed. {job.step}", "error")
+        messages.show(job.error or Message(()), "error", f"{job.title} failed.", place)
     elif job.state == "stopped":
         markup.notice(f"{job.title}: stopped before it was done.", "warning")
-    elif job.left_out:
-        markup.notice("\n".join([f"{job.title}: done, but for a part.", *job.left_out]), "warning")
+    elif job.warnings:
+        for number, warning in enumerate(job.warnings):
+            messages.show(warning, lead="" if number else f"{job.title}: partly done.", key=f"{place} {number}")
     else:
         markup.notice(f"{job.title}: done.", "done")

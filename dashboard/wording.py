@@ -1,28 +1,34 @@
-"""The commands' messages, for someone who typed no command."""
+"""The dashboard's words for what a message holds as values: options, remedies and uploaded files."""
 
-import re
+from pathlib import Path
 
+from cypher.errors import Option, Remedy
 from cypher.project import Project
-from cypher.project.files import SCRATCH
 
-# Where the dashboard does what a command does, by the command's start.
-_PLACES = {
-    "ingest": "the Data page",
-    "ingest labels": "“Import labels” on the Data page",
-    "ingest status": "the Overview",
-    "analytics refresh": "“Update”",
-    "analytics clusters": "the Clusters page",
-    "analytics coordination": "the Rings page",
-    "analytics stories": "the Stories page",
-    "analytics sides": "the Sides page",
-    "analytics train": "the Predictions page",
-    "cypher start": "“Start the database”",
+# The label of the box that stands for each option.
+BOXES = {
+    "all": "Class of all listed accounts",
+    "author": "Author",
+    "class": "Class names",
+    "cluster": "From cluster",
+    "dates": "Dates",
+    "encoding": "Encoding",
+    "followed-by": "Followed by",
+    "followers-of": "Followers of",
+    "map": "Columns",
+    "others": "Class of all other accounts",
+    "platform": "Platform",
+    "relations": "Relations",
+    "resolution": "Resolution",
+    "seed": "Terms",
+    "since": "From",
+    "size": "Accounts to draw",
+    "task": "Task",
+    "until": "To",
+    "window": "Time window in seconds",
 }
-# The inputs that are not named after their options.
-_OPTIONS = {"map": "Columns", "all": "All are of the class", "class": "Classes"}
-# A table's fields, where their own names would not do.
-FIELDS = {
-    "text": "Text",
+# The labels of a table's fields, where they are not the fields' own names.
+_FIELDS = {
     "screen_name": "Handle",
     "user_id": "Account id",
     "user": "Handle or id",
@@ -32,42 +38,62 @@ FIELDS = {
     "id": "Post id",
     "permalink": "Link to the post",
     "retweet_id": "Retweeted post",
-    "reply_id": "Answered post",
+    "reply_id": "Post replied to",
     "quote_id": "Quoted post",
     "urls": "Links",
     "lang": "Language",
     "description": "Bio",
 }
-_COMMAND = r"`((ingest|analytics|cypher) \w+)[^`]*`"
-_MAPPING = r"--map (?:'([\w:]+)=([^']*)'|([\w:]+)=([^\s,;]*?)(?=[,;.]?(?:\s|$)))"
-_OPTION = r"(?<![^\s'(])--([a-z][a-z-]*)(?: [A-Z]{2,}\b)?"
+# The commands that one click may run, since they delete nothing: each one's button, and the title of its job.
+BUTTONS: dict[tuple[str, ...], tuple[str, str]] = {
+    ("analytics", "refresh"): ("Update", "Updating the project"),
+    ("analytics", "clusters"): ("Find clusters", "Finding clusters"),
+    ("analytics", "coordination"): ("Find rings", "Finding rings"),
+    ("analytics", "signs"): ("Find signs", "Finding signs"),
+    ("analytics", "stories"): ("Find stories", "Finding stories"),
+    ("analytics", "train"): ("Train", "Training"),
+    ("cypher", "project"): ("Build the relations", "Building the relations"),
+    ("cypher", "start"): ("Start the database", "Starting the database"),
+}
+# The page that does the work of a command, and the section of that page.
+PAGES: dict[tuple[str, ...], tuple[str, str | None]] = {
+    ("analytics", "audit"): ("predictions", "Audits"),
+    ("analytics", "sides"): ("sides", None),
+    ("analytics", "train"): ("predictions", None),
+    ("cypher", "backup"): ("data", "Back up"),
+    ("ingest", "forget"): ("data", "Forget accounts"),
+    ("ingest", "history"): ("data", "What is loaded"),
+    ("ingest", "labels"): ("data", "Import labels"),
+    ("ingest", "load"): ("data", "Add files"),
+    ("ingest", "unload"): ("data", "What is loaded"),
+}
 
 
-def without_commands(message: str) -> str:
-    """Options become fields. The server's address goes, as does advice to run a command, unless it is the cause."""
-    return "\n".join(map(_line, message.split("\n")))
+def field(name: str) -> str:
+    return _FIELDS.get(name, name.replace("_", " ").capitalize())
 
 
-def without_folders(project: Project, text: str) -> str:
-    """An uploaded file goes by its name, wherever the project put it."""
-    return re.sub(rf"{re.escape(str(project.path / 'tmp'))}.(uploads|{re.escape(SCRATCH)}\w+).", "", text)
+def option(named: Option) -> str:
+    """An option by the label of its box. An option that has no box is given as a terminal takes it."""
+    if named.name not in BOXES:
+        return str(named)
+    value = named.value or ""
+    name, equals, column = value.partition("=")
+    if named.name == "map" and equals and name.lower() != "field":
+        return f"“{field(name)}”" if column == "COLUMN" else f"“{field(name)}: {column or '(no column)'}”"
+    has_value = value and not value.isupper() and named.name != "map"
+    return f"“{BOXES[named.name]}: {value}”" if has_value else f"“{BOXES[named.name]}”"
 
 
-def plainly(project: Project, message: str) -> str:
-    return without_commands(without_folders(project, message))
+def button(remedy: Remedy) -> tuple[str, str] | None:
+    """The button and the job's title for a remedy that needs no input from the user."""
+    needs_input = any(word.isupper() for word in remedy.command)
+    return None if needs_input else BUTTONS.get(remedy.command[:2])
 
 
-def _line(line: str) -> str:
-    cause, *advice = re.split(r"(?<=\.) ", line)
-    line = " ".join([cause, *(each for each in advice if not re.search(_COMMAND, each))])
-    line = re.sub(_COMMAND, lambda found: _PLACES.get(found[1]) or _PLACES.get(found[2], found[0]), line)
-    line = re.sub(r"(--map (?:'[^']*'|\S+)) (?=--map)", r"\1, ", line)
-    line = re.sub(r" at (?:bolt|neo4j)[+\w]*://[\w.-]+(?::\d+)?", "", line)
-    line = re.sub(_MAPPING, _mapping, line.replace("--map field=column", "--map"))
-    line = re.sub(_OPTION, lambda found: f"“{_OPTIONS.get(found[1], found[1].replace('-', ' ').capitalize())}”", line)
-    return line[:1].upper() + line[1:] if cause.startswith("`") else line
-
-
-def _mapping(found: re.Match[str]) -> str:
-    field, column = found[1] or found[3], found[2] or found[4]
-    return f"“{'a column' if column == 'COLUMN' else column or 'no column'}” for {FIELDS.get(field, field)}"
+def file_name(project: Project, path: str | Path) -> str:
+    """An uploaded file goes by its name, without the project's temporary folder. Any other keeps its path."""
+    temporary = project.path / "tmp"
+    if not Path(path).is_relative_to(temporary):
+        return str(path)
+    return "/".join(Path(path).relative_to(temporary).parts[1:])

@@ -6,17 +6,20 @@ from typing import Any
 import streamlit as st
 
 from analytics import evidence
+from analytics.clusters.record import Clusters
+from analytics.coordination.record import Rings
 from analytics.training.explanation import CONTACTS
+from analytics.training.record import Predictions
 from cypher import labels
-from cypher.errors import FlocklensError, Stopped
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, Labels
-from dashboard import address, connection, downloads, explainers, markup, parts
+from cypher.results.records import Relations
+from cypher.wording import counted, share
+from dashboard import address, connection, downloads, explainers, markup, messages, parts
 from dashboard.context import Context
 from dashboard.views import signs, stories
 from dashboard.views.label import own
-from dashboard.wording import without_commands
 
 ICON = "person"
 LISTED = 30
@@ -52,7 +55,7 @@ def show(context: Context) -> None:
     with left:
         with st.container(border=True):
             parts.profile(account)
-            context.warn_if_stale(context.clusters, context.rings)
+            context.warn_if_stale(Clusters, Rings)
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
             if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
                 markup.show(groups)
@@ -73,7 +76,7 @@ def show(context: Context) -> None:
         _ties(context, id)
     for task, place in places.items():  # last, since the first reasons of a model take a while
         if place:
-            with place:
+            with place, messages.errors_shown(task):
                 _reasons(context, id, task)
 
 
@@ -83,28 +86,24 @@ def _search(context: Context, text: str) -> None:
     if not rows:
         markup.notice("No account matches." if text else "No accounts are loaded yet.")
         return
-    context.warn_if_stale(context.clusters, context.predictions)
+    context.warn_if_stale(Clusters, Predictions)
     if len(rows) == most:
         markup.remark(
             f"The {most:,} {'matches' if text else 'accounts'} with the most known tweets. Search for others."
         )
     elif text:
-        markup.remark(f"{markup.counted(len(rows), 'account')} found. An exact match comes first.")
-    place = st.container()
-    skip = parts.paged_table(len(rows), LISTED, "accounts", lambda: downloads.of_records(rows, COLUMNS))
-    listed = [
-        {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets known": row["tweets"]}
-        | context.standing(row)
-        for row in rows[skip : skip + LISTED]
-    ]
-    with place:
+        markup.remark(f"{counted(len(rows), 'account')} found. An exact match comes first.")
+    with parts.paged(len(rows), LISTED, "accounts", lambda: downloads.of_records(rows, COLUMNS)) as skip:
+        listed = [
+            {"Account": markup.account(row), "Name": row["name"], "Id": row["id"], "Tweets known": row["tweets"]}
+            | context.account_columns(row)
+            for row in rows[skip : skip + LISTED]
+        ]
         markup.show(markup.table(listed))
 
 
 def _tweets(graph: Graph, account: Row) -> None:
-    place = st.container()
-    skip = address.paged(account["listed"], TWEETS)
-    with place:
+    with parts.paged(account["listed"], TWEETS) as skip:
         if tweets := accounts.timeline(graph, account["id"], TWEETS, skip):
             markup.show(markup.block("tall", markup.posts(tweets, author=False)))
         else:
@@ -112,9 +111,9 @@ def _tweets(graph: Graph, account: Row) -> None:
 
 
 def _ties(context: Context, id: str) -> None:
-    context.warn_if_stale(context.relations)
+    context.warn_if_stale(Relations)
     degrees = accounts.degrees(context.graph, id)
-    if not context.relations:
+    if not context.result(Relations):
         markup.remark(
             "Ties from tweets appear once you have", markup.link("found clusters", "clusters"), "or trained a model."
         )
@@ -133,7 +132,7 @@ def _ties(context: Context, id: str) -> None:
     unit = accounts.TIES[kind].unit
     rows = [
         {"Account": markup.account(row), unit or "": row["strength"] and int(row["strength"]), "Kind": row["kind"]}
-        | context.standing(row)
+        | context.account_columns(row)
         | {"Evidence": markup.link("Posts", "account", id=id, **{"with": row["id"]})}
         for row in accounts.neighbours(context.graph, id, kind, context.task_name, NEIGHBOURS)
     ]
@@ -151,7 +150,7 @@ def _votes(found: Labels, id: str) -> str:
 def _task(context: Context, account: Row, name: str) -> Any:
     """Show the account's label and prediction. Returns the place for the reasons, if there can be any."""
     graph, id = context.graph, account["id"]
-    task, record = tasks.read(graph.project, name), context.predictions_for(name)
+    task, record = tasks.read(graph.project, name), context.result(Predictions, name)
     with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
         prediction = account.get(f"pred_{name}") if record else None
         views = labels.by_purpose(graph.project, name, id)
@@ -170,7 +169,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
                 if found.votes
             },
             "Prediction": markup.joined(
-                [context.chip(prediction, name), f"with confidence {markup.percent(account[f'conf_{name}'])}"]
+                [context.chip(prediction, name), f"with confidence {share(account[f'conf_{name}'], 1)}"]
             )
             if prediction
             else markup.quiet("No prediction"),
@@ -180,7 +179,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
             markup.notice(record.weakness, "warning")
         if name == context.task_name:
             own.buttons(context, task, id)
-        context.warn_if_stale(context.predictions_for(name))
+        context.warn_if_stale(Predictions, task=name)
         if not record or not prediction or not record.can_be_explained:
             return None
         reasons = st.expander(
@@ -190,19 +189,10 @@ def _task(context: Context, account: Row, name: str) -> Any:
 
 
 def _reasons(context: Context, id: str, task: str) -> None:
-    record = context.predictions_for(task)
+    record = context.result(Predictions, task)
     assert record
-    try:
-        with (
-            st.spinner("Reading the model..."),
-            connection.recording(),
-        ):
-            found = explainers.get(context.graph, record).explain(id)
-    except Stopped:
-        raise
-    except FlocklensError as error:
-        markup.remark(without_commands(str(error)))
-        return
+    with st.spinner("Reading the model..."), connection.recording():
+        found = explainers.get(context.graph, record).explain(id)
     most = max((each.effect for each in found.features), default=1)
     colour = context.colours[task].get(found.prediction)
     reasons = [
@@ -224,7 +214,7 @@ def _between(context: Context, account: Row, other_id: str) -> None:
         markup.notice(f"No loaded account has the id {other_id}.", "warning")
         return
     markup.show(markup.block("lead", "What links", markup.account(account), "and", markup.account(other)))
-    context.warn_if_stale(context.rings)
+    context.warn_if_stale(Rings)
     compared = evidence.compare(context.graph, account["id"], other_id, EVIDENCE)
     found = compared.evidence
     if all(compared.times.values()):

@@ -9,17 +9,20 @@ from markupsafe import Markup
 
 from analytics.clusters import names as cluster_names
 from analytics.clusters.record import Cluster, Clusters, ClusterSettings
+from analytics.coordination.record import Rings
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
 from analytics.groups.record import Target
-from cypher.errors import FlocklensError
+from analytics.training.record import Predictions
 from cypher.graph import Row
 from cypher.schema import RELATIONS
-from dashboard import address, charts, downloads, markup, parts, running
+from cypher.wording import counted
+from dashboard import address, charts, downloads, markup, messages, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
 ICON = "bubble_chart"
+INTRODUCTION = "There are no clusters yet. A cluster is a group of accounts that interact and share the same things."
 NUMBERED = 12  # clusters on the map
 LISTED = 10
 NONE = "#d5dbdf"
@@ -27,19 +30,13 @@ COLUMNS = ("cluster", "name", "size", "phrases", "terms", "hashtags", "domains")
 
 
 def show(context: Context) -> None:
-    record = context.clusters
     counts = context.graph.relationship_counts()
-    with parts.heading("Clusters").popover("Find clusters again" if record else "Choose relations", width="content"):
+    heading, record = parts.heading("Clusters"), parts.finding(context, Clusters, INTRODUCTION)
+    with heading.popover("Find clusters again" if record else "Choose relations", width="content"):
         _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
     if not record:
-        markup.notice(
-            "There are no clusters yet. They are groups of accounts that talk to each other and share the same things."
-        )
-        running.button(context.graph.project, "Find clusters", running.clustering(), primary=True)
         return
-    context.warn_if_stale(context.clusters)
-    context.warn_of_rejects()
-    names = cluster_names.read(context.graph.project)
+    names = context.cluster_names
     record = replace(record, clusters=[replace(each, name=names.get(each.cluster)) for each in record.clusters])
     if record.strength:
         markup.notice(f"{record.headline} {record.limit}", "info" if record.strength.verdict == "clear" else "warning")
@@ -76,7 +73,8 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
         "Resolution", value=float(settings.resolution), step=0.25, help="A higher one gives smaller clusters."
     )
     if relations:
-        job = running.clustering(
+        job = running.finding(
+            Clusters,
             record.own_period if record else None,
             relations=",".join(relations),
             resolution=resolution,
@@ -88,19 +86,13 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
 def _list(context: Context, record: Clusters) -> None:
     clusters, settings = record.clusters, record.settings
     with st.card("Clusters, largest first", height="content"):
-        table = st.empty()
-        skip = parts.paged_table(
+        with parts.paged(
             len(clusters), LISTED, "clusters", lambda: downloads.of_records(map(vars, clusters), COLUMNS)
-        )
-        rows = [
-            {
-                "Cluster": _link(context, each.cluster),
-                "Accounts": each.size,
-                "What it is": _in_short(each),
-            }
-            for each in clusters[skip : skip + LISTED]
-        ]
-        with table:
+        ) as skip:
+            rows = [
+                {"Cluster": _link(context, each.cluster), "Accounts": each.size, "About": _in_short(each)}
+                for each in clusters[skip : skip + LISTED]
+            ]
             markup.show(markup.table(rows))
         markup.remark(
             record.rest,
@@ -124,16 +116,16 @@ def _in_short(cluster: Cluster) -> Markup:
 
 
 def _profile(context: Context, cluster: Cluster) -> None:
-    number, caption = cluster.cluster, markup.counted(cluster.size, "account")
+    number, caption = cluster.cluster, counted(cluster.size, "account")
     with st.card(f"Cluster {number}", caption=caption, height="content") as card:
         with card.header_extras:
             markup.show(markup.link("All clusters", "clusters", **_map_view()))
         _naming(context, cluster)
-        context.warn_if_stale(context.predictions)
+        context.warn_if_stale(Predictions)
         markup.show(parts.group_mix(context, "cluster", number))
         if cluster.gathers:
             markup.remark(
-                f"This gathers {markup.counted(cluster.gathers, 'group')} too small to describe. It is no community."
+                f"This gathers {counted(cluster.gathers, 'group')} too small to describe. It is no community."
             )
         else:
             marked = cluster.terms or cluster.phrases or cluster.bio_words or cluster.hashtags or cluster.domains
@@ -163,11 +155,8 @@ def _naming(context: Context, cluster: Cluster) -> None:
         name = st.text_input("Your name for it", cluster.name or "", max_chars=cluster_names.LONGEST)
         saved = st.form_submit_button("Save name")
     if saved:
-        try:
+        with messages.errors_shown():
             cluster_names.give(context.graph.project, cluster.cluster, name)
-        except FlocklensError as error:
-            markup.error(error)
-        else:
             st.rerun()
 
 
@@ -194,9 +183,9 @@ def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[A
         colours = context.cluster_colours
         coloured = (each for each in record.clusters if each.cluster in colours and not each.gathers)
         return "cluster", {each.cluster: (each.title, colours[each.cluster]) for each in coloured}
-    if by == "Ring" and context.rings:
-        context.warn_if_stale(context.rings)
-        rings = palette.in_order([each.ring for each in context.rings.rings], palette.GROUP_COLOURS)
+    if by == "Ring" and (found := context.result(Rings)):
+        context.warn_if_stale(Rings)
+        rings = palette.in_order([each.ring for each in found.rings], palette.GROUP_COLOURS)
         return "ring", {number: (f"Ring {number}", colour) for number, colour in rings.items()}
     task = context.task_name or ""
     named = {name: (name, colour) for name, colour in context.colours[task].items()}
@@ -207,15 +196,15 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
     possible: dict[str, object] = {
         "Cluster": True,
         "Label": context.task,
-        "Prediction": context.predictions,
-        "Ring": context.rings,
+        "Prediction": context.result(Predictions),
+        "Ring": context.result(Rings),
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         ways = [name for name in possible if possible[name]]
         by = st.segmented_control("Colour by", ways, required=True, **address.choice("colour", ways, default="Cluster"))
         relations = st.multiselect("Ties to draw", drawable, placeholder="None", **address.several("ties", drawable))
     if by == "Prediction" and not chosen:
-        context.warn_if_stale(context.predictions)
+        context.warn_if_stale(Predictions)
     key, named = _colouring(context, record, by)
     found = atlas.points(context.graph, key)
     # ECharts rounds the ends of lines to whole units.

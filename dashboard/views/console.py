@@ -10,17 +10,16 @@ import pandas as pd
 import streamlit as st
 
 from analytics.explore import palette
-from cypher.errors import FlocklensError, Stopped
+from cypher.errors import FlocklensError, Message, Stopped
 from cypher.graph import Graph, Row
 from cypher.graph.statements import library, statement
 from cypher.query import analyst, console
 from cypher.query.console import Answer
 from cypher.results.ledger import fingerprint
 from cypher.schema import NODE_KEYS
-from dashboard import address, charts, connection, downloads, markup, parts, running
+from cypher.wording import counted
+from dashboard import address, charts, connection, downloads, markup, messages, parts
 from dashboard.context import Context
-from dashboard.jobs import Job
-from dashboard.wording import without_commands
 
 ICON = "terminal"
 TITLE = "Cypher"
@@ -50,7 +49,7 @@ class Outcome:
     seen: str  # the project's fingerprint
     text: str = ""
     answer: Answer | None = None
-    error: str = ""
+    error: Message | None = None
 
 
 def show(context: Context) -> None:
@@ -76,8 +75,9 @@ def show(context: Context) -> None:
         if clicked or not last or last.request != request or perhaps_mended:
             with st.spinner("Running..."):
                 last = st.session_state["outcome"] = _run(context.graph, request, seen)
+        if last.error:
+            messages.show(last.error, "error")
         if not last.answer:
-            markup.notice(last.error, "error")
             return
         if last.seen != seen:
             markup.notice("The project has changed since this query ran. Run it again.", "warning")
@@ -132,7 +132,7 @@ def _run(graph: Graph, request: Request, seen: str) -> Outcome:
     except Stopped:
         raise
     except FlocklensError as error:
-        return Outcome(request, seen, error=str(error))
+        return Outcome(request, seen, error=error.message)
 
 
 def _from_json(given: str) -> Row:
@@ -156,17 +156,13 @@ def _from_fields(name: str, given: Row) -> Row:
 
 def _answer(context: Context, text: str, answer: Answer) -> None:
     if stale := analyst.warnings(context.graph, text, answer.rows):
-        _offer(context, " ".join(without_commands(str(each)) for each in stale), "Update", running.updating())
-    for lack in answer.missing:
-        sentence = str(lack.cause[0]) if answer.rows else f"No rows. {lack.cause[0]}"
-        if lack.remedy:
-            _offer(context, sentence, "Do it now", Job("Making what the query needs", list(lack.remedy.command)))
-        else:
-            markup.notice(sentence, "warning")
+        messages.show(Message.join(stale), key="query")
+    for reason in answer.missing:
+        messages.show(reason, lead="" if answer.rows else "No rows.")
     if not answer.rows:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        rows = markup.counted(len(answer.rows), "row")
+        rows = counted(len(answer.rows), "row")
         markup.show(markup.strong(f"The first {rows}; there are more." if answer.cut else rows))
         held = address.choice("view", VIEWS, VIEWS[0])
         view = st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **held)
@@ -183,12 +179,6 @@ def _answer(context: Context, text: str, answer: Answer) -> None:
         st.dataframe(
             table.astype(dict.fromkeys(mixed, "string")), hide_index=True, placeholder="", column_config=formats
         )
-
-
-def _offer(context: Context, warning: str, label: str, job: Job) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        markup.notice(warning, "warning")
-        running.button(context.graph.project, label, job, key=warning)
 
 
 def _readable(value: Any) -> Any:

@@ -9,13 +9,14 @@ import streamlit as st
 from analytics.explore.coverage.method import COVERAGE_QUERIES, make_coverage
 from analytics.explore.coverage.record import Coverage
 from analytics.explore.palette import COLOURS, GREY
+from analytics.training.record import Predictions
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.project import LoadedFile, Project
 from cypher.results import ledger, summary
-from cypher.results.records import Report, Summary
+from cypher.results.records import Relations, Report, Summary
 from cypher.schema import RELATIONS
-from dashboard import charts, connection, downloads, markup, outstanding, parts, running
+from dashboard import charts, connection, downloads, markup, messages, outstanding, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -130,12 +131,15 @@ def _next_step(context: Context, covered: Coverage) -> None:
         markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
     elif is_behind:
         return
-    elif not context.predictions and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS:
+    elif (
+        not context.result(Predictions)
+        and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
+    ):
         markup.show(
             f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
             markup.link("Start labelling", "label"),
         )
-    elif not context.predictions:
+    elif not context.result(Predictions):
         markup.show(f"Task {task.name} has {sum(given.values()):,} labels. Train a model on them.")
         running.button(project, "Train", running.training(task.name), primary=True)
     else:
@@ -170,16 +174,16 @@ def _rankings(found: Summary) -> None:
 
 
 def _relations(context: Context, relationships: dict[str, int]) -> None:
-    rows = []
+    rows, record = [], context.result(Relations)
     for relation in RELATIONS:
-        built = context.relations or relation.stored_as == relation.made_from
+        built = record or relation.stored_as == relation.made_from
         remark = "no data" if not relationships[relation.made_from] else None if built else "not built yet"
         rows.append(
             {"Relation": relation.name, "Edges": markup.quiet(remark) if remark else relationships[relation.stored_as]}
         )
     markup.show(markup.table(rows))
-    if context.relations and context.relations.out_of_date:  # "Next step" has the button
-        markup.remark(str(context.relations.warning.cause[0]))
+    if record and record.out_of_date:  # "Next step" has the button
+        markup.remark(messages.as_markup(record.warning))
 
 
 def _files(loads: list[LoadedFile], shown: int = 8) -> None:

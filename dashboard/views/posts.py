@@ -5,6 +5,7 @@ from itertools import islice
 import streamlit as st
 from markupsafe import Markup
 
+from analytics.clusters.record import Clusters
 from analytics.explore import search
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.coverage.record import DAY
@@ -12,6 +13,7 @@ from analytics.explore.search import Matches
 from cypher.graph import Row, accounts
 from cypher.query.posts import Search
 from cypher.results.ledger import fingerprint
+from cypher.wording import counted
 from dashboard import address, charts, connection, downloads, markup, parts
 from dashboard.context import Context
 
@@ -94,14 +96,12 @@ def _form() -> Search:
 def _list(context: Context, found: Matches) -> None:
     graph = context.graph
 
-    with st.card(f"{markup.counted(len(found.tweets), 'post')} by {markup.counted(len(found.accounts), 'account')}"):
+    with st.card(f"{counted(len(found.tweets), 'post')} by {counted(len(found.accounts), 'account')}"):
         downloads.table(
             "Download", "posts", lambda: downloads.of_records(search.rows(graph, found.tweets), search.COLUMNS)
         )
-        place = st.container()
-        skip = address.paged(len(found.tweets), SHOWN)
-        rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
-        with place:
+        with parts.paged(len(found.tweets), SHOWN) as skip:
+            rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
             if (order := address.get("order")) in COUNTS and not skip and rows[0][order] is None:
                 markup.notice(f"No file gives a count of {order} for these posts, so they are in no order.", "warning")
             markup.show(*map(_post, rows))
@@ -125,7 +125,7 @@ def _when(context: Context, found: Matches) -> None:
     with st.card("When", caption=caption):
         charts.slices(bars, 170)
         if (outside := len(found.times) - drawn) > 0:
-            markup.remark(f"Outside that time: {markup.counted(outside, 'post')}.")
+            markup.remark(f"Outside that time: {counted(outside, 'post')}.")
 
 
 def _summary(context: Context, found: Matches) -> None:
@@ -137,9 +137,9 @@ def _summary(context: Context, found: Matches) -> None:
                 (markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items()
             )
         )
-    if context.clusters:
+    if context.result(Clusters):
         with st.card("In which clusters", height="content"):
-            context.warn_if_stale(context.clusters)
+            context.warn_if_stale(Clusters)
             rows = list(islice(found.clusters.items(), RANKED))
             colours = [context.cluster_colours.get(number) for number, _ in rows]
             markup.show(

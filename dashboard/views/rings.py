@@ -10,14 +10,20 @@ from analytics.coordination.method import LONGEST_WINDOW
 from analytics.coordination.record import KindTotals, Lead, Ring, Rings, wording
 from analytics.explore import palette
 from analytics.groups.record import Account
+from analytics.training.record import Predictions
 from cypher.graph import Row, accounts
 from cypher.graph.statements import statement
 from cypher.period import duration
+from cypher.wording import counted
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
+from dashboard.wording import BOXES
 
 ICON = "hub"
+INTRODUCTION = (
+    "Nothing has been tested yet. A ring is a group of accounts that act together more often than chance explains."
+)
 LISTED = 15
 ACTIONS = 5
 MEMBERS = 30
@@ -26,27 +32,20 @@ COLUMNS = ("ring", "rank", "size", "actions", "observed", "expected", "kinds", "
 
 
 def show(context: Context) -> None:
-    record, project = context.rings, context.graph.project
-    with parts.heading("Rings").popover("Find rings again" if record else "Choose the window", width="content"):
-        chosen = record.settings.chosen_window if record else None
+    heading, record = parts.heading("Rings"), parts.finding(context, Rings, INTRODUCTION)
+    with heading.popover("Find rings again" if record else "Choose the window", width="content"):
         window = st.number_input(
-            "Seconds between two actions, at most", 1, LONGEST_WINDOW, chosen, placeholder="60, 600 and 3600"
+            BOXES["window"],
+            1,
+            LONGEST_WINDOW,
+            record.settings.chosen_window if record else None,
+            placeholder="60, 600 and 3600",
+            help="Two actions count as simultaneous if they are at most this far apart.",
         )
-        running.button(
-            project,
-            "Find with this",
-            running.coordination(record.own_period if record else None, window=window),
-            primary=True,
-        )
+        job = running.finding(Rings, record.own_period if record else None, window=window)
+        running.button(context.graph.project, "Find with this", job, primary=True)
     if not record:
-        markup.notice(
-            "Nothing has been tested yet. A ring is a group of accounts that act together "
-            "more often than chance explains."
-        )
-        running.button(project, "Find rings", running.coordination(), primary=True)
         return
-    context.warn_if_stale(context.rings)
-    context.warn_of_rejects()
     number = address.number("ring")
     if ring := next((each for each in record.rings if each.ring == number), None):
         _ring(context, record, ring)
@@ -59,23 +58,22 @@ def show(context: Context) -> None:
 
 
 def _ranking(record: Rings) -> None:
-    rings, place = record.rings, st.container()
-    skip = parts.paged_table(len(rings), LISTED, "rings", lambda: downloads.of_records(map(vars, rings), COLUMNS))
+    rings = record.rings
     most = max((ring.observed for ring in rings), default=1)
-    rows = [
-        {
-            "Ring": markup.strong(markup.link(f"Ring\u00a0{ring.ring}", "rings", ring=ring.ring)),
-            "Accounts": ring.size,
-            "Joint actions": ring.actions,
-            "Meetings": ring.observed,
-            "": markup.bar(ring.observed / most),
-            "By chance": float(ring.expected),
-            "Kinds": ", ".join(ring.kinds),
-            "Most involved": markup.accounts(ring.central[:3]),
-        }
-        for ring in rings[skip : skip + LISTED]
-    ]
-    with place:
+    with parts.paged(len(rings), LISTED, "rings", lambda: downloads.of_records(map(vars, rings), COLUMNS)) as skip:
+        rows = [
+            {
+                "Ring": markup.strong(markup.link(f"Ring\u00a0{ring.ring}", "rings", ring=ring.ring)),
+                "Accounts": ring.size,
+                "Joint actions": ring.actions,
+                "Meetings": ring.observed,
+                "": markup.bar(ring.observed / most),
+                "By chance": float(ring.expected),
+                "Kinds": ", ".join(ring.kinds),
+                "Most involved": markup.accounts(ring.central[:3]),
+            }
+            for ring in rings[skip : skip + LISTED]
+        ]
         markup.show(markup.table(rows))
     markup.remark(
         "Meetings are counted pair by pair, and once for joint actions in quick succession. Rings are ranked by how "
@@ -120,11 +118,11 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         left, right = st.columns(2, gap="large")
         with left:
             markup.show(
-                markup.strong(markup.counted(ring.size, "account")),
+                markup.strong(counted(ring.size, "account")),
                 f". {ring.counts} That shows a pattern, not why.",
                 markup.block("gap", markup.accounts(members)),
             )
-            context.warn_if_stale(context.predictions)
+            context.warn_if_stale(Predictions)
             markup.show(parts.group_mix(context, "ring", number))
         with right:
             markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
@@ -140,7 +138,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         + (f". A random {found.drawn:,} of {found.actions:,} actions are drawn" if found.drawn < found.actions else ""),
     ):
         charts.timeline(list(map(str, members)), found.marks, colours)
-    with st.card("The posts", caption=f"{markup.counted(found.actions, 'joint action')}, oldest first"):
+    with st.card("The posts", caption=f"{counted(found.actions, 'joint action')}, oldest first"):
         skip = address.paged(found.actions, ACTIONS)
         parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_A_ROW).actions)
     stories.pushed_by(context, "ring", number)

@@ -7,9 +7,9 @@ import streamlit as st
 from analytics.sides.record import ERASED, Side, Sides
 from analytics.sides.seeds import read_seeds
 from analytics.training.record import Predictions
-from cypher.errors import FlocklensError
 from cypher.labels import tasks
-from dashboard import markup, parts, running
+from cypher.wording import counted
+from dashboard import markup, messages, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -36,7 +36,7 @@ def _sides(context: Context, record: Predictions) -> None:
     assert record.sides
     found, task = record.sides, record.task
     with st.card(f"Task: {markup.as_label(task)}", key=f"sides of {task}", height="content"):
-        context.warn_if_stale(record)
+        context.warn_if_stale(Predictions, task=task)
         for warning in record.warnings:
             markup.notice(warning, "warning")
         markup.show(found.headline)
@@ -63,11 +63,11 @@ def _sides(context: Context, record: Predictions) -> None:
 
 def _side(context: Context, task: str, side: Side) -> None:
     facts = {
-        "Seeds": markup.tags(f"{seed.term}: {markup.counted(seed.accounts, 'account')}" for seed in side.seeds),
+        "Seeds": markup.tags(f"{seed.term}: {counted(seed.accounts, 'account')}" for seed in side.seeds),
         "From": f"{side.seeded:,} that keep to these terms, {side.labelled:,} labelled by people",
         "Typical": markup.accounts(side.typical),
     }
-    title = markup.block("lead", context.chip(side.name, task), markup.strong(markup.counted(side.accounts, "account")))
+    title = markup.block("lead", context.chip(side.name, task), markup.strong(counted(side.accounts, "account")))
     markup.show(title, markup.facts(facts))
 
 
@@ -89,14 +89,12 @@ def _form(context: Context, earlier: Sides | None, text: str | None = None) -> N
         terms = right.text_input(f"Terms of side {number}", terms, key=f"terms {number} {key}")
         seeds.setdefault(name, []).extend(term for term in re.split(r",|\s(?=[#@]|bio:)", terms) if term.strip())
     task = task.strip()
-    if not earlier and context.predictions_for(task):
+    if not earlier and context.result(Predictions, task):
         markup.notice(f"This replaces the predictions for {task}. Its labels stay.", "warning")
     if st.button("Find sides", key=f"find sides {key}", type="primary"):
-        try:
+        with messages.errors_shown():
             options = [f"--seed={name}={term}" for name, terms in read_seeds(task, seeds).items() for term in terms]
             options += [f"--text={text}"] if text else []
             running.start(
                 context.graph.project, Job("Finding sides", ["analytics", "sides", f"--task={task}", *options])
             )
-        except FlocklensError as error:
-            markup.error(error)

@@ -2,25 +2,22 @@
 
 import streamlit as st
 
+from analytics.clusters.record import Clusters
 from analytics.signs.ranking import as_marked
 from analytics.signs.record import SIGNS, MarkedAccount, Signs
 from cypher.graph import accounts
 from cypher.labels import tasks
-from dashboard import address, downloads, markup, parts, running
+from cypher.wording import counted, share
+from dashboard import address, downloads, markup, parts
 from dashboard.context import Context
 
 ICON = "smart_toy"
+INTRODUCTION = (
+    "No signs have been looked for yet. A sign is a fact that suggests automation, such as an account that repeats "
+    "one text or never rests. Finding signs needs no labels."
+)
 LISTED = 15
 CLUSTERS = 8
-
-
-def stored(context: Context) -> Signs | None:
-    return context.results.get(Signs.KIND)
-
-
-def find_button(context: Context) -> None:
-    job = running.Job("Looking for signs", ["analytics", "signs"])
-    running.button(context.graph.project, "Look for signs", job, primary=True)
 
 
 def label_button(context: Context, text: str) -> None:
@@ -33,19 +30,12 @@ def label_button(context: Context, text: str) -> None:
 
 
 def show(context: Context) -> None:
-    record = stored(context)
-    with parts.heading("Signs of automation"):
-        if record and record.marked:
-            label_button(context, "Label these accounts")
+    heading, record = parts.heading("Signs of automation"), parts.finding(context, Signs, INTRODUCTION)
     if not record:
-        markup.notice(
-            "Nothing has been looked for yet. A sign is a fact about an account, such as that it repeats one text or "
-            "never rests. It needs no labels."
-        )
-        find_button(context)
         return
-    context.warn_if_stale(record)
-    context.warn_of_rejects()
+    if record.marked:
+        with heading:
+            label_button(context, "Label these accounts")
     record = record.joined(context.graph)
     markup.notice(f"{record.headline} {record.limit}")
     if record.accounts:
@@ -63,16 +53,14 @@ def _accounts(context: Context, record: Signs) -> None:
         if (sign not in SIGNS or any(each.sign == sign for each in account.signs))
         and cluster in (None, account.cluster)
     ]
-    title = markup.counted(len(listed), "account")
+    title = counted(len(listed), "account")
     title += f" with the sign “{SIGNS[sign].title.lower()}”" if sign in SIGNS else ""
     title += f" in cluster {cluster}" if cluster is not None else ""
     with st.card(title, caption="Most signs first, then most posts. An account's page quotes the evidence") as card:
         if len(listed) < len(record.accounts):
             with card.header_extras:
                 markup.show(markup.link("Show all", "signs"))
-        place = st.container()
-        skip = parts.paged_table(len(listed), LISTED, "signs", lambda: _download(listed))
-        with place:
+        with parts.paged(len(listed), LISTED, "signs", lambda: _download(listed)) as skip:
             markup.show(markup.table([_row(context, account) for account in listed[skip : skip + LISTED]]))
 
 
@@ -117,13 +105,13 @@ def _clusters(context: Context, record: Signs) -> None:
             "Cluster": context.cluster(each.cluster),
             "Accounts": each.size,
             "With signs": each.marked,
-            "Share": markup.percent(each.marked / each.size),
+            "Share": share(each.marked, each.size),
             "Which": markup.link(each.which, "signs", cluster=each.cluster),
         }
         for each in record.clusters[:CLUSTERS]
     ]
     with st.card("Clusters", caption="Ranked by how many more accounts with signs each has than its size would give"):
-        context.warn_if_stale(context.clusters)
+        context.warn_if_stale(Clusters)
         markup.show(markup.table(rows))
 
 
@@ -133,7 +121,7 @@ def of_account(context: Context, account: str) -> None:
     if not marked:
         return
     with st.card("Signs of automation", caption="Facts about the account, and no verdict", height="content"):
-        context.warn_if_stale(stored(context))
+        context.warn_if_stale(Signs)
         for sign in marked.signs:
             markup.show(
                 markup.strong(f"{sign.wording.title}."), " ", sign.fact, " ", markup.quiet(sign.wording.innocent)

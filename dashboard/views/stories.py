@@ -6,14 +6,18 @@ from typing import Any
 import streamlit as st
 from markupsafe import Markup
 
+from analytics.clusters.record import Clusters
 from analytics.explore.palette import COLOURS
 from analytics.stories.reading import Choice, Reader
-from analytics.stories.record import NAMED, STORY_KINDS, First, Post, Reached, Spread, Story
+from analytics.stories.record import NAMED, STORY_KINDS, First, Post, Reached, Spread, Stories, Story
+from analytics.training.record import Predictions
 from cypher.period import duration
-from dashboard import address, charts, downloads, markup, parts, running
+from cypher.wording import share
+from dashboard import address, charts, downloads, markup, parts
 from dashboard.context import Context
 
 ICON = "trending_up"
+INTRODUCTION = "A story is something that spread: a post, a link, a copied text, or a phrase that many used at once."
 LISTED = 20
 PUSHED = 5
 POSTS = 20
@@ -21,18 +25,9 @@ POSTS = 20
 
 def show(context: Context) -> None:
     parts.heading("Stories")
-    record = context.stories
-    if not record:
-        markup.notice(
-            "A story is a thing that spread: a post, a link, a wording, or a phrase that many took up at once."
-        )
-        job = running.Job("Finding stories", ["analytics", "stories"])
-        running.button(context.graph.project, "Find stories", job, primary=True)
+    record = parts.finding(context, Stories, INTRODUCTION)
+    if not record or record.unfinished:
         return
-    context.warn_if_stale(record)
-    if record.unfinished:
-        return
-    context.warn_of_rejects()
     reader, id = Reader(context.graph, record), address.get("story")
     if any(story.id == id for story in record.stories):
         _story(context, reader, reader.story(id))
@@ -42,22 +37,20 @@ def show(context: Context) -> None:
     if not record.stories:
         markup.notice(record.headline)
         return
-    choice = _form(context)
-    found, place = reader.chosen(choice), st.container()
-    skip = parts.paged_table(len(found), LISTED, "stories", lambda: _download(found))
-    with place:
+    found = reader.chosen(_form(context))
+    with parts.paged(len(found), LISTED, "stories", lambda: _download(found)) as skip:
         markup.show(_table(found[skip : skip + LISTED], "Matching")) if found else markup.notice("No story matches.")
     markup.remark(record.limit, "A * marks a story whose start is in doubt. Open it to see why.")
 
 
 def pushed_by(context: Context, key: str, value: str | int) -> None:
     """A card of the stories that an `account`, `cluster` or `ring` pushed."""
-    record, chosen = context.stories, dict[str, Any]({key: value})
+    record, chosen = context.result(Stories), dict[str, Any]({key: value})
     if not record or record.unfinished or not (found := Reader(context.graph, record).chosen(Choice(**chosen))):
         return
     caption = f"It posted in {len(found):,}, which need not mean that it agreed"
     with st.card("Stories", caption=caption + f". The first {PUSHED} are shown" * (len(found) > PUSHED)):
-        context.warn_if_stale(record)
+        context.warn_if_stale(Stories)
         markup.show(_table(found[:PUSHED], None if key == "account" else f"In the {key}"))
         if key == "cluster":
             markup.show(markup.link("All stories of this cluster", "stories", cluster=value))
@@ -145,18 +138,15 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
             "On the platform": story.platform_summary,
             "Links": markup.tags(markup.link(link, "posts", link=link) for link in story.links),
             "Terms": markup.tags(story.terms),
-            **{name: f"{markup.percent(share)} of its posts" for name, share in shares.items() if share is not None},
+            **{name: f"{share(part, 1)} of its posts" for name, part in shares.items() if part is not None},
         }
         with left:
             markup.show(markup.facts(facts))
         with right:
             _first(story.first, "First in the burst" if story.is_burst else "First in the collection")
     left, right = st.columns([3, 2], gap="medium")
-    with left.card("The posts", caption="Oldest first"):
-        place = st.container()
-        skip = address.paged(story.posts, POSTS)
-        with place:
-            markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
+    with left.card("The posts", caption="Oldest first"), parts.paged(story.posts, POSTS) as skip:
+        markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
     with right:
         _timeline(story, spread)
         _amplifiers(story)
@@ -202,9 +192,9 @@ def _reach(context: Context, spread: Spread) -> None:
 
     if spread.clusters:
         with st.card("Clusters that it reached", height="content"):
-            context.warn_if_stale(context.clusters)
+            context.warn_if_stale(Clusters)
             markup.show(markup.table([row(context.cluster(int(each.name)), each) for each in spread.clusters]))
     if sides := spread.sides.get(context.task_name or ""):
         with st.card("Sides that it reached", caption="By labels, or else predictions", height="content"):
-            context.warn_if_stale(context.predictions)
+            context.warn_if_stale(Predictions)
             markup.show(markup.table([row(context.chip(str(each.name)), each) for each in sides]))

@@ -8,8 +8,10 @@ from analytics import studies
 from analytics.labelling import agreement
 from cypher.results import ledger
 from cypher.results.records import Study
+from cypher.wording import share
 from dashboard import address, downloads, markup, parts, running
 from dashboard.context import Context
+from dashboard.jobs import Job
 
 ICON = "science"
 
@@ -58,7 +60,7 @@ def _start(context: Context, task: str) -> None:
         name = st.selectbox(
             "Find out", list(QUESTIONS), format_func=lambda name: f"{name}: {QUESTIONS[name]}", width=480
         )
-        job = running.Job(f"Running the study {name}", ["analytics", "study", name, f"--task={task}"])
+        job = Job(f"Running the study {name}", ["analytics", "study", name, f"--task={task}"])
         running.button(context.graph.project, "Run the study", job)
 
 
@@ -82,8 +84,8 @@ def _annotators(found: agreement.Agreement) -> None:
             "Annotator": name,
             "Labels": each.labels,
             "Unsure": each.unsure,
-            "Agrees with others": None if each.agreement is None else markup.percent(each.agreement),
-            "Right on test questions": f"{markup.percent(each.accuracy)} of {each.questions:,}"
+            "Agrees with others": None if each.agreement is None else share(each.agreement, 1),
+            "Right on test questions": f"{share(each.accuracy, 1)} of {each.questions:,}"
             if each.accuracy is not None
             else None,
             "Votes": "left out" if each.left_out else None,

@@ -89,7 +89,7 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
 
     tab.choose("Import labels").shows("Upload labels")
     upload(tab, "labels.csv", "screen_name,Urteil\nzebra1,bot\nzebra2,human\n")
-    tab.main.get_by_role("textbox", name="Task that").fill("bot")
+    tab.main.get_by_role("textbox", name="Task").fill("bot")
     tab.main.get_by_role("button", name="Import", exact=True).click()
     tab.shows("labels.csv needs a header")
     assert "--" not in tab.main.inner_text()

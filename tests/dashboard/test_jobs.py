@@ -6,12 +6,11 @@ import psutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.project import Project
 from cypher.server import LocalServer
 from dashboard import jobs
 from dashboard.jobs import Job
-from dashboard.wording import without_commands
 
 JOB = Job("Projecting", ["cypher", "project"])
 
@@ -22,27 +21,12 @@ def ended(project):
     return job
 
 
-def test_a_job_that_fails_says_why(graph):
-    jobs.start(graph.project, Job("Projecting", ["cypher", "project", "--top-k=-1"]))
+@pytest.mark.parametrize("value", ["-1", "many"])
+def test_a_job_that_fails_hands_over_its_error_as_values(graph, value):
+    jobs.start(graph.project, Job("Projecting", ["cypher", "project", f"--top-k={value}"]))
     job = ended(graph.project)
-    assert (job.state, job.step) == ("failed", "“Max users” must be at least 1, and “Top k” at least 0.")
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("There is nothing to report on. Begin with `ingest load PATH`.", "There is nothing to report on."),
-        ("`analytics coordination` finds rings.", "The Rings page finds rings."),
-        (
-            "Nothing in a.csv: it has no author; give --author ACCOUNT.",
-            "Nothing in a.csv: it has no author; give “Author”.",
-        ),
-        ("give --map id= or --map text=Beitrag", "give “no column” for Post id or “Beitrag” for Text"),
-        ("Nothing in my--file.csv or /tmp/--x.csv.", "Nothing in my--file.csv or /tmp/--x.csv."),
-    ],
-)
-def test_messages_quote_no_command(message, shown):
-    assert without_commands(message) == shown
+    assert job.state == "failed"
+    assert Option("top-k") in job.error.cause
 
 
 def test_one_job_runs_at_a_time_and_can_be_stopped_or_killed(graph):
@@ -55,7 +39,7 @@ def test_one_job_runs_at_a_time_and_can_be_stopped_or_killed(graph):
         assert jobs.latest(project).state == "stopped"
         jobs.start(project, JOB)
         psutil.Process(jobs.latest(project).pid).kill()
-        assert "ended early" in ended(project).step
+        assert "ended early" in str(ended(project).error)
 
 
 def test_stopping_ends_the_workers_too(tmp_path):

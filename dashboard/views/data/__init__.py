@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dashboard import address, markup, outstanding, parts, running
+from cypher.wording import counted
+from dashboard import address, markup, messages, outstanding, parts, running
 from dashboard.context import Context
-from dashboard.parts import explained
 from dashboard.views import overview
 from dashboard.views.data import adding, backup, forgetting, label_import, loaded
 from ingest import sample
@@ -30,14 +30,14 @@ def show(context: Context) -> None:
             _briefing(context)
     held = address.choice("view", SECTIONS, default="Add files")
     chosen = st.segmented_control("Section", SECTIONS, required=True, label_visibility="collapsed", **held)
-    with explained(project):
+    with messages.errors_shown():
         SECTIONS[chosen](context)
 
 
 def _briefing(context: Context) -> None:
     project = context.graph.project
     with st.card("From the data to a briefing", height="content"):
-        markup.show(f"{markup.counted(len(project.loads()), 'file')} in the project.")
+        markup.show(f"{counted(len(project.loads()), 'file')} in the project.")
         context.warn_of_rejects()
         if not outstanding.offer(context, overview.report_folder(project, "named")):
             with st.container(horizontal=True, vertical_alignment="center"):

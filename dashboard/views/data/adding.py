@@ -5,12 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from cypher.errors import Message
 from cypher.project import Project
-from dashboard import address, markup, running
+from cypher.wording import counted
+from dashboard import address, jobs, markup, messages, running, wording
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import correcting, shared
-from dashboard.wording import plainly, without_folders
 from ingest import preview, sample, uploads
 from ingest.cli.load_report import totals
 from ingest.options import Options
@@ -24,7 +25,7 @@ UNUSABLE = {"failed": "can't be read", "passed over": "is passed over"}
 
 def show(context: Context) -> None:
     project, state = context.graph.project, st.session_state
-    if running.is_busy(project):
+    if jobs.is_running(project):
         markup.remark("Files can be added when the running job has ended.")
         return
     if not (paths := _choose(project)):
@@ -32,7 +33,7 @@ def show(context: Context) -> None:
         _offer_sample(project)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        markup.show(markup.strong("To add:"), " ", markup.tags(_name(project, path) for path in paths))
+        markup.show(markup.strong("To add:"), " ", markup.tags(wording.file_name(project, path) for path in paths))
         st.button("Discard", on_click=_discard, args=(project,))
     stamp = repr([UPLOADER.key, *((path, path.exists() and path.stat().st_mtime_ns) for path in paths)])
     if state.get("files to add") != stamp:
@@ -53,10 +54,6 @@ def show(context: Context) -> None:
         _outcome(project, found, paths, options)
 
 
-def _name(project: Project, path: str | Path) -> str:
-    return without_folders(project, str(path))
-
-
 def _choose(project: Project) -> list[Path]:
     left, right = st.columns(2)
     with left:
@@ -74,7 +71,7 @@ def _choose(project: Project) -> list[Path]:
 
 
 def _discard(project: Project) -> None:
-    if not running.is_busy(project):  # another tab may be loading them
+    if not jobs.is_running(project):  # another tab may be loading them
         uploads.discard(project)
     UPLOADER.empty()
 
@@ -103,7 +100,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
     reports = sorted((each.report for each in found.files), key=lambda report: report.status != "failed")
     rows = [
         {
-            "File": _name(project, report.path),
+            "File": wording.file_name(project, report.path),
             "Read as": ", ".join(report.formats) or markup.quiet(UNUSABLE[report.status]),
             "Records": sum(report.formats.values()) or None,
             "Rejected": report.rejected or None,
@@ -113,7 +110,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
     with st.card("What would be loaded", height="content"):
         markup.show(markup.table(rows))
         if more := len(reports) - len(rows) + len(found.unread):
-            markup.remark(f"And {markup.counted(more, 'more file')}.")
+            markup.remark(f"And {counted(more, 'more file')}.")
         if not (usable := found.worth_loading(paths)):
             markup.remark("Nothing can be loaded as it is.")
             return
@@ -121,8 +118,8 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
         markup.show(markup.block("lead", first), *(markup.block("quiet", line) for line in rest))
         if not found.is_whole:
             markup.remark("These counts are of the beginning only. The load reads everything.")
-        known = {_name(project, entry.path) for entry in history.entries(project)}
-        if again := [name for report in reports if (name := _name(project, report.path)) in known]:
+        known = {wording.file_name(project, entry.path) for entry in history.entries(project)}
+        if again := [name for report in reports if (name := wording.file_name(project, report.path)) in known]:
             advice = "If this is the same file, and you want it read in another way, unload that one first."
             markup.notice(f"The project already has a file named {again[0]}. {advice}", "warning")
         if options.columns and not any(each.is_corrected for each in found.files):
@@ -144,7 +141,10 @@ def _load_button(project: Project, paths: list[Path], options: Options) -> None:
 
 
 def _choose_file(project: Project, found: Preview, key: str) -> FilePreview:
-    files = {_name(project, each.report.path): each for each in sorted(found.files, key=_need_of_a_look, reverse=True)}
+    files = {
+        wording.file_name(project, each.report.path): each
+        for each in sorted(found.files, key=_need_of_a_look, reverse=True)
+    }
     if len(files) == 1:
         return found.files[0]
     return files[st.selectbox("File", files, **address.watched(f"file of {key}", correcting.reset))]
@@ -153,11 +153,11 @@ def _choose_file(project: Project, found: Preview, key: str) -> FilePreview:
 def _show_file(project: Project, file: FilePreview) -> None:
     report = file.report
     if report.reason:
-        said = f"{report.path} {UNUSABLE[report.status]}: {report.reason}."
-        markup.notice(plainly(project, said), "error" if report.status == "failed" else "info")
+        lead = f"{wording.file_name(project, report.path)} {UNUSABLE[report.status]}:"
+        messages.show(Message((report.reason, ".")), "error" if report.status == "failed" else "info", lead)
     if report.formats:
         markup.show(*map(_post, file.posts))
-        shared.reading(project, report)
+        shared.reading(report)
     correcting.columns(file)
 
 

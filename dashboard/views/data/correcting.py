@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from dashboard import address, markup
+from dashboard import address, markup, wording
 from dashboard.views.data import shared
-from dashboard.wording import FIELDS
 from ingest.options import DATE_ORDERS, Options
 from ingest.preview import FilePreview
 from ingest.readers import MAPPABLE, any_table, follows
@@ -65,17 +64,13 @@ def columns(file: FilePreview) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         others = [field for field in format.columns if field not in fields]
         name = f"another field {key} {others}"
-        if extra := st.selectbox("Another field", others, None, _label, name, placeholder="Choose", width=WIDTH):
+        if extra := st.selectbox("Another field", others, None, wording.field, name, placeholder="Choose", width=WIDTH):
             fields.append(extra)
         if _corrections():
             st.button("Undo my choices", on_click=reset)
     with lists:
         for field in fields:
             _list(field, chosen.get(field), file.columns, key)
-
-
-def _label(field: str) -> str:
-    return FIELDS.get(field, field.replace("_", " ").capitalize())
 
 
 def _list(field: str, column: str | None, columns: dict[str, str], file_key: str) -> None:
@@ -88,7 +83,7 @@ def _list(field: str, column: str | None, columns: dict[str, str], file_key: str
             _corrections()[field] = "" if picked == NO_COLUMN else picked
 
     st.selectbox(
-        markup.as_label(_label(field)),
+        markup.as_label(wording.field(field)),
         names,
         names.index(shown) if shown else None,
         format_func=lambda name: shared.with_example(name, columns),

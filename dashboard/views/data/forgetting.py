@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cypher.project import Project
-from dashboard import markup, running
+from dashboard import jobs, markup, messages, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
@@ -27,9 +27,13 @@ def show(context: Context) -> None:
         "Ids or handles, or links to profiles", key=f"typed with {UPLOADER.key}", disabled=bool(file)
     )
     request = file.getvalue() if file else "\n".join(requests.split(typed)).encode()
-    if st.button("Show what would be erased", disabled=running.is_busy(project)):
+    if st.button("Show what would be erased", disabled=jobs.is_running(project)):
         state.pop("forget plan", None)
-        with st.spinner("Looking..."), uploads.passing(project, "the list", request) as path:
+        with (
+            st.spinner("Looking..."),
+            uploads.passing(project, "the list", request) as path,
+            messages.errors_shown(folder=path.parent),
+        ):
             found = forget.plan(project, [str(path)])
             state["forget plan"] = request, what_will_go(found), found.finds_nothing
     shown_for, plan, finds_nothing = state.get("forget plan", (None, "", False))
@@ -37,7 +41,7 @@ def show(context: Context) -> None:
         return
     markup.notice("\n".join([plan, *_out_of_reach(project)]), "warning")
     action, title = _KEEPING_OUT if finds_nothing else _ERASING
-    if st.button(f"{action}. It can't be undone", type="primary", disabled=running.is_busy(project)):
+    if st.button(f"{action}. It can't be undone", type="primary", disabled=jobs.is_running(project)):
         # In a file, so that the job's record names nobody.
         job = Job(title, ["ingest", "forget", "--yes", str(uploads.keep_request(project, request))])
         del state["forget plan"]

@@ -5,9 +5,10 @@ from pathlib import Path
 import streamlit as st
 
 from cypher.project import Project
-from dashboard import markup, running
+from dashboard import jobs, markup, messages, wording
 from dashboard.context import Context
 from dashboard.views.data import shared
+from dashboard.wording import BOXES
 from ingest import preview, uploads
 from ingest.cli.printing import describe_labels
 from ingest.files import inputs
@@ -15,7 +16,7 @@ from ingest.label_files import import_labels
 from ingest.options import Options, pairs
 
 UPLOADER = shared.Uploader("labels upload")
-FIELDS = {"user_id": "Account id", "screen_name": "Handle", "label": "Label"}
+FIELDS = ("user_id", "screen_name", "label")
 
 
 def show(context: Context) -> None:
@@ -23,37 +24,40 @@ def show(context: Context) -> None:
     markup.remark("A table with an account's id or handle and its label. It may also have group, split and annotator.")
     if file := UPLOADER.show("Upload labels"):
         st.session_state.pop("label report", None)
-        with uploads.passing(project, file.name, file.getvalue()) as path:
-            is_done = _form(context, project, path)
-        if is_done:
-            UPLOADER.empty(file)
-            st.rerun()
+        with uploads.passing(project, file.name, file.getvalue()) as path, messages.errors_shown(folder=path.parent):
+            if _form(context, project, path):
+                UPLOADER.empty(file)
+                st.rerun()
     elif report := st.session_state.get("label report"):
         markup.notice("\n".join(describe_labels(report)), "done")
-        shared.rejects(project, report.rejects, len(report.rejects))
+        shared.rejects(report.rejects, len(report.rejects))
 
 
 def _form(context: Context, project: Project, path: Path) -> bool:
     task = st.text_input(
-        "Task that the labels answer", placeholder="bot, stance, or a name of your own", help="Such as party."
+        BOXES["task"], placeholder="bot, stance, party…", help="A name for the question that the labels answer."
     ).strip()
     lists = st.columns(len(FIELDS))
     with st.expander("More settings: a bare list of accounts, other class names, encoding"):
         left, right = st.columns(2)
-        all_listed = left.text_input("All are of the class", help="For a list of accounts that has no labels.")
-        others = right.text_input("Others", help="With that: the class of all other collected accounts.")
-        renamed = left.text_input("Classes", placeholder="0=human, 4=bot", help="What the file's own labels mean.")
+        all_listed = left.text_input(BOXES["all"], help="For a list of accounts that has no labels.")
+        others = right.text_input(BOXES["others"], help="For the collected accounts that are not in that list.")
+        renamed = left.text_input(BOXES["class"], placeholder="0=human, 4=bot", help="What the file's own labels mean.")
         with right:
             encoding = shared.encoding_list("encoding of labels")
     columns = preview.table_columns(inputs.expand([path])[0], Options(encoding).encoding)
     chosen = {
         field: place.selectbox(
-            label, columns, None, lambda name: shared.with_example(name, columns), placeholder="Found by its name"
+            wording.field(field),
+            columns,
+            None,
+            lambda name: shared.with_example(name, columns),
+            placeholder="Found by its name",
         )
-        for place, (field, label) in zip(lists, FIELDS.items(), strict=True)
+        for place, field in zip(lists, FIELDS, strict=True)
     }
     markup.remark(f"Rows that name no annotator count as {context.annotator or 'your login'}'s.")
-    if not st.button("Import", type="primary", disabled=running.is_busy(project)):
+    if not st.button("Import", type="primary", disabled=jobs.is_running(project)):
         return False
     options = Options(encoding, {field: column for field, column in chosen.items() if column})
     rename = pairs(filter(str.strip, renamed.split(",")), "--class", "label=class")

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from cypher.project import Project
-from dashboard import address, downloads, markup, running
+from cypher.wording import counted
+from dashboard import address, downloads, markup, running, wording
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
-from dashboard.wording import without_folders
 from ingest.cli.load_report import has_chosen_columns, row_counts
 from ingest.store.accounting import Rows
 from ingest.undo import history, own_writes
@@ -22,7 +22,7 @@ def show(context: Context) -> None:
     if not entries:
         markup.notice("Nothing is loaded yet.")
         return
-    names = {entry.id: without_folders(project, entry.path) for entry in entries}
+    names = {entry.id: wording.file_name(project, entry.path) for entry in entries}
     rows = [
         {
             "File": markup.block("text", names[entry.id]),
@@ -39,14 +39,14 @@ def show(context: Context) -> None:
     if readings:
         with st.card("How a file was read", height="content"):
             worst_first = sorted(readings, key=lambda id: -readings[id].summary.rejected)
-            _reading(project, readings[st.selectbox("File", worst_first, format_func=labels.__getitem__)])
+            _reading(readings[st.selectbox("File", worst_first, format_func=labels.__getitem__)])
     with st.card("Unload", height="content"):
         ids = st.multiselect("Files to take back", labels, format_func=labels.__getitem__, placeholder="Choose files")
         if ids:
             _unload(project, history.choose(project, ids), names)
 
 
-def _reading(project: Project, reading: Reading) -> None:
+def _reading(reading: Reading) -> None:
     summary = reading.summary
     facts = {"Read as": ", ".join(summary.formats)}
     if has_chosen_columns(summary):
@@ -55,7 +55,7 @@ def _reading(project: Project, reading: Reading) -> None:
     markup.show(markup.facts(facts))
     for sentence in row_counts(Rows(**summary.rows)):
         markup.remark(sentence)
-    shared.reading(project, summary)
+    shared.reading(summary)
     if (file := reading.rejected_records) and file.exists():
         downloads.file("Download the rejected records", file.name, lambda: file)
         markup.remark("You can mend them, and add that file.")
@@ -71,4 +71,4 @@ def _unload(project: Project, chosen: list[Entry], names: dict[str, str]) -> Non
     ]
     markup.notice("\n".join(lines), "warning")
     job = Job("Unloading", ["ingest", "unload", "--yes", *(entry.id for entry in chosen)])
-    running.button(project, f"Yes, unload {markup.counted(len(chosen), 'file')}", job, primary=True)
+    running.button(project, f"Yes, unload {counted(len(chosen), 'file')}", job, primary=True)

@@ -5,9 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from cypher.project import Project
+from cypher.wording import counted
 from dashboard import internals, markup
-from dashboard.wording import plainly
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
 
@@ -43,23 +42,23 @@ def with_example(column: str, columns: dict[str, str]) -> str:
     return f"{column}  ({example[:40]}{'…' * (len(example) > 40)})" if example else column
 
 
-def reading(project: Project, summary: FileSummary) -> None:
+def reading(summary: FileSummary) -> None:
     """What was inferred, repaired, dropped and rejected in one file."""
     said = [
         *summary.remarks,
         *(f"Passed over: {what} ({count:,})." for what, count in summary.passed_over.items()),
-        *(f"In {markup.counted(n, 'record')}, {what}; they load without it." for what, n in summary.dropped.items()),
+        *(f"In {counted(n, 'record')}, {what}; they load without it." for what, n in summary.dropped.items()),
         *(f"Not used, though it may matter: {name} ({why})." for name, why in summary.notable_columns.items()),
     ]
     if said:
-        markup.remark(*(markup.block("", plainly(project, each)) for each in said))
-    rejects(project, summary.rejects, summary.rejected)
+        markup.remark(*(markup.block("", each) for each in said))
+    rejects(summary.rejects, summary.rejected)
 
 
-def rejects(project: Project, first: list[RejectedLine], total: int) -> None:
+def rejects(first: list[RejectedLine], total: int) -> None:
     if not first:
         return
     shown = first[: REJECTS_SHOWN - 1] + first[REJECTS_SHOWN - 1 :][-1:]  # the last may say that the rest was not read
     some = f" These are {len(shown)} of them:" * (total > len(shown))
-    markup.notice(f"{markup.counted(total, 'record')} can't be read.{some}", "warning")
-    markup.show(markup.table([{"Line": str(each["line"]), "Why": plainly(project, each["reason"])} for each in shown]))
+    markup.notice(f"{counted(total, 'record')} can't be read.{some}", "warning")
+    markup.show(markup.table([{"Line": str(each["line"]), "Why": each["reason"]} for each in shown]))

@@ -4,6 +4,7 @@ import streamlit as st
 
 from analytics.labelling import selection
 from analytics.labelling.session import LabellingSession
+from analytics.training.record import Predictions
 from cypher.labels import audits, tasks, voting
 from cypher.labels.tasks import TaskDefinition
 from dashboard import address, downloads, markup, parts, running
@@ -32,9 +33,9 @@ def show(context: Context) -> None:
         return
     st.session_state[editor.LAST_TASK] = task
     with parts.heading(f"Label: {task.name}"):
-        sitting = _chosen_queue(context, task)
+        session = _chosen_queue(context, task)
         downloads.table("Download labels", f"labels-{task.name}", lambda: voting.table(graph, task.name))
-        running.button(graph.project, "Train", running.training(task.name, context.predictions), primary=True)
+        running.button(graph.project, "Train", running.training(task.name, context.result(Predictions)), primary=True)
     tabs = st.tabs(VIEWS, **address.choice("view", VIEWS, VIEWS[0]))
     view, tab = next((view, tab) for view, tab in zip(VIEWS, tabs, strict=True) if tab.open)
     with tab:
@@ -47,9 +48,9 @@ def show(context: Context) -> None:
         elif not context.annotator:
             markup.notice("Write your name in the sidebar first: each label is kept with who gave it.", "warning")
         elif view == "Queue":
-            queue.show(context, task, sitting)
+            queue.show(context, task, session)
         else:
-            settling.show(context, task, sitting.audit)
+            settling.show(context, task, session.audit)
 
 
 def _leave_deleted_task() -> None:
@@ -78,4 +79,4 @@ def _chosen_queue(context: Context, task: TaskDefinition) -> LabellingSession:
     new = LabellingSession(
         task.name, context.annotator, drawn.get(chosen.get("audit", "")), listed.get(chosen.get("list", ""))
     )
-    return st.session_state.setdefault(f"sitting {task.name} {task.generation} {context.annotator} {name}", new)
+    return st.session_state.setdefault(f"session {task.name} {task.generation} {context.annotator} {name}", new)

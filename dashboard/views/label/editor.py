@@ -7,16 +7,16 @@ from cypher.errors import FlocklensError
 from cypher.labels import audits, editing, renames, tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.schema import FIXED_CLASSES
-from dashboard import address, markup, running
+from cypher.wording import counted
+from dashboard import address, jobs, markup, messages
 from dashboard.context import Context
-from dashboard.parts import explained
 
 LAST_TASK = "task being labelled"  # in the session
 
 
 def new(context: Context) -> None:
     project = context.graph.project
-    with st.form("new task", border=False, width=520), explained(project):
+    with messages.errors_shown(), st.form("new task", border=False, width=520):
         name = "_".join(st.text_input("Name", placeholder="such as bot, stance or party").lower().split())
         question = st.text_area("Question", placeholder="Is this account run by a program?")
         classes = st.text_area("Classes, one a line", placeholder="human\nbot")
@@ -40,7 +40,7 @@ def edit(context: Context, task: TaskDefinition) -> None:
 def _form(context: Context, task: TaskDefinition) -> None:
     """Each class has a box of its own, so that a corrected name can't be mistaken for a new class."""
     fixed = task.name in FIXED_CLASSES
-    with st.form(f"edit {task}"), explained(context.graph.project):
+    with messages.errors_shown(), st.form(f"edit {task}"):
         question = st.text_area("Question", task.question or "")
         names = {
             name: st.text_input(f"Class {number}", name, disabled=fixed) for number, name in enumerate(task.classes, 1)
@@ -75,11 +75,11 @@ def _delete(context: Context, task: TaskDefinition) -> None:
         judged = len({id for each in labels.by_purpose(project, task.name).values() for id in each.votes})
         drawn = len(audits.listed(project, task.name))
         markup.remark(
-            f"This takes away everyone's labels of {markup.counted(judged, 'account')}, the predictions and "
-            f"{markup.counted(drawn, 'audit')}. It can't be undone, so download the labels first."
+            f"This takes away everyone's labels of {counted(judged, 'account')}, the predictions and "
+            f"{counted(drawn, 'audit')}. It can't be undone, so download the labels first."
         )
         typed = st.text_input("Type the task's name to delete it")
-        if st.form_submit_button("Delete", disabled=running.is_busy(project)):
+        if st.form_submit_button("Delete", disabled=jobs.is_running(project)):
             if typed.strip() == task.name:
                 editing.delete(context.graph, task.name)
                 st.session_state.pop(LAST_TASK, None)

@@ -9,9 +9,9 @@ from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import ANSWER_KEY
 from cypher.project.state import Rule
 from cypher.query import analyst
-from dashboard import markup
+from cypher.wording import counted
+from dashboard import markup, messages
 from dashboard.context import Context
-from dashboard.parts import explained
 from dashboard.views.label import evidence
 
 SHOWN = 50
@@ -29,7 +29,7 @@ def show(context: Context, task: TaskDefinition) -> None:
 
 
 def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
-    with st.form(f"rule {task.name} {rule}", border=False), explained(context.graph.project):
+    with messages.errors_shown(), st.form(f"rule {task.name} {rule}", border=False):
         votes = st.number_input("People who judge each account", 1, value=rule.votes)
         agree = st.number_input("Votes that a label needs, besides a majority", 1, value=rule.agree)
         percent = st.number_input(
@@ -42,7 +42,7 @@ def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
             help="Their votes are kept, and 0 takes everyone back in.",
         )
         markup.remark(
-            f"Now the queue asks for {markup.counted(rule.votes, 'vote')}, and a label needs {rule.agree}.",
+            f"Now the queue asks for {counted(rule.votes, 'vote')}, and a label needs {rule.agree}.",
             f"Left out: {', '.join(rule.left_out)}." if rule.left_out else None,
         )
         if st.form_submit_button("Save the rule", type="primary"):
@@ -51,7 +51,7 @@ def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
 
 
 def _add_question(context: Context, task: TaskDefinition) -> None:
-    with st.form(f"test question {task}", border=False, clear_on_submit=True), explained(context.graph.project):
+    with messages.errors_shown(), st.form(f"test question {task}", border=False, clear_on_submit=True):
         account = st.text_input("Account", placeholder="@handle or id").strip()
         answer = st.selectbox("Right answer", task.classes, index=None)
         if st.form_submit_button("Add the question"):
@@ -65,7 +65,7 @@ def _questions(context: Context, task: TaskDefinition) -> None:
     graph = context.graph
     votes = labels.read(graph.project, task.name).votes
     answers = {id: said[ANSWER_KEY] for id, said in reversed(votes.items()) if ANSWER_KEY in said}
-    markup.remark(f"The task has {markup.counted(len(answers), 'test question')}.")
+    markup.remark(f"The task has {counted(len(answers), 'test question')}.")
     if not answers or not st.toggle("Show their answers"):
         return
     clicks = voting.clicks(graph.project, task.name, ANSWER_KEY)

@@ -46,23 +46,20 @@ def _votes(context: Context, disagreement: Disagreement) -> Any:
 
 
 def _list(context: Context, found: list[Disagreement], audit: Audit | None) -> None:
-    place = st.container()
-    skip = parts.paged_table(
-        len(found), SHOWN, f"disagreements-{context.task_name}", lambda: (COLUMNS, map(astuple, found))
-    )
-    shown = found[skip : skip + SHOWN]
-    names = evidence.names(context.graph, [each.account for each in shown])
     here = {"view": "Disagreements", "audit": audit and audit.id}
-    rows = [
-        {
-            "Account": markup.link(names[each.account], "label", account=each.account, **here),
-            "Votes": _votes(context, each),
-            "Label": context.chip(each.label) or markup.quiet("No label"),
-            "Settled by": each.settled_by,
-        }
-        for each in shown
-    ]
-    with place:
+    name = f"disagreements-{context.task_name}"
+    with parts.paged(len(found), SHOWN, name, lambda: (COLUMNS, map(astuple, found))) as skip:
+        shown = found[skip : skip + SHOWN]
+        names = evidence.names(context.graph, [each.account for each in shown])
+        rows = [
+            {
+                "Account": markup.link(names[each.account], "label", account=each.account, **here),
+                "Votes": _votes(context, each),
+                "Label": context.chip(each.label) or markup.quiet("No label"),
+                "Settled by": each.settled_by,
+            }
+            for each in shown
+        ]
         markup.show(markup.table(rows))
 
 

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from analytics.clusters.record import Clusters
+from analytics.training.record import Predictions
 from dashboard import address, markup, parts, running
 from dashboard.context import Context
 from dashboard.views.predictions import audits, lists, quality
@@ -10,7 +12,7 @@ ICON = "query_stats"
 
 
 def show(context: Context) -> None:
-    task, record, project = context.task, context.predictions, context.graph.project
+    task, record, project = context.task, context.result(Predictions), context.graph.project
     with parts.heading(f"Predictions: {task.name}" if task else "Predictions"):
         if task and record and record.sides:
             markup.show(markup.link("Change the seed terms", "sides"))
@@ -27,7 +29,7 @@ def show(context: Context) -> None:
             st.subheader("Audits", anchor=False)
             audits.show(context, task, None)
         return
-    context.warn_if_stale(context.predictions, context.clusters)
+    context.warn_if_stale(Predictions, Clusters)
     context.warn_of_rejects()
     for warning in filter(None, [record.weakness, *record.warnings]):
         markup.notice(warning, "warning")

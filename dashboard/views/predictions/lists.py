@@ -4,11 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.clusters.record import Clusters
 from analytics.training.record import Predictions
 from cypher.graph import Graph, accounts
 from cypher.graph.accounts import Choice
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
+from cypher.wording import counted
 from dashboard import address, downloads, markup
 from dashboard.context import Context
 
@@ -60,11 +62,11 @@ def _table(context: Context, choice: Choice, record: Predictions) -> None:
             rows = accounts.predictions(graph, choice, SHOWN, skip)[1]
         st.space("stretch")
         name = f"predictions-{choice.task}{'-out-of-date' if record.out_of_date else ''}"
-        downloads.table(f"Download {markup.counted(total, 'account')}", name, lambda: _whole(graph, choice))
+        downloads.table(f"Download {counted(total, 'account')}", name, lambda: _whole(graph, choice))
     with place:
         listed = [
             {"Account": markup.account(row), "Tweets known": row["tweets"], "Followers": row["followers"]}
-            | context.standing(row)
+            | context.account_columns(row)
             for row in rows
         ]
         markup.show(markup.table(listed))
@@ -84,13 +86,13 @@ def disagreeing(context: Context, task: TaskDefinition, record: Predictions) -> 
 
 def by_group(context: Context, task: TaskDefinition, record: Predictions) -> None:
     graph = context.graph
-    others = [name for name in tasks.names(graph.project) if name != task.name and context.predictions_for(name)]
+    others = [name for name in tasks.names(graph.project) if name != task.name and context.result(Predictions, name)]
     groups = {"By cluster": None} | {f"By predicted {markup.as_label(name)}": name for name in others}
     grid = st.grid(2)
     for title, other in groups.items():
         with grid.card(title):
             found = accounts.crosstab(graph, f"pred_{other}" if other else "cluster", f"pred_{task.name}")
-            context.warn_if_stale(context.predictions_for(other))
+            context.warn_if_stale(Predictions if other else Clusters, task=other)
             largest = sorted(found, key=lambda group: -sum(found[group].values()))[:GROUPS]
             rows = [
                 {

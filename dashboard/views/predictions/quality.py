@@ -9,6 +9,7 @@ from analytics.labelling import curve
 from analytics.training.record import Predictions
 from cypher.graph import Row
 from cypher.labels.tasks import TaskDefinition
+from cypher.wording import counted
 from dashboard import charts, markup
 from dashboard.context import Context
 from dashboard.views.predictions import audits
@@ -77,7 +78,7 @@ def _curve(found: curve.Curve) -> None:
         return
     rows = [
         {
-            "Trained with": markup.counted(each.labels, "label"),
+            "Trained with": counted(each.labels, "label"),
             " ": markup.bar(each.accuracy),
             "Accuracy": f"{each.accuracy:.1%}",
             "95% interval": "{:.1%} to {:.1%}".format(*each.interval),
