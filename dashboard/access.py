@@ -1,4 +1,4 @@
-"""Keeps the dashboard for the project's owner: a browser shows the token once, and then a cookie that holds it."""
+"""Lets only the project's owner in. A browser presents the token once, and after that a cookie that holds it."""
 
 import hashlib
 import re
@@ -28,16 +28,16 @@ FOREIGN = "This Flocklens dashboard answers its own pages only.\n"
 
 
 def token_of(project: Project) -> str:
-    """The project's token. A missing or damaged one is made anew, which shuts out every browser that had the old."""
+    """The project's token. A missing or damaged token is replaced, which signs every browser out."""
     path = project.path / TOKEN_FILE
     kept = path.read_text("ascii", errors="replace").strip() if path.exists() else ""
     token = kept if re.fullmatch("[0-9a-f]{48}", kept) else secrets.token_hex(24)
-    write_private(path, token)  # also an old one, whose mode a copy of the folder may have widened
+    write_private(path, token)  # an existing token too, since copying the folder may have widened its permissions
     return token
 
 
 class OwnerOnly:
-    """Passes on only what has the cookie, and comes from no other origin. The Host must have been checked before."""
+    """Admits only same-origin requests that have the cookie. An earlier middleware must check the Host header."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token
@@ -49,7 +49,7 @@ class OwnerOnly:
         await answer(scope, receive, send)
 
     def _answer(self, request: HTTPConnection) -> ASGIApp:
-        # Streamlit would trust any local port, and would ask a host for this machine's address to judge the rest.
+        # Streamlit would trust any local port, and would ask an outside service for this machine's IP address.
         if any(origin != f"http://{request.headers['host']}" for origin in request.headers.getlist("origin")):
             return _refusal(request, FOREIGN)
         if request.scope["type"] == "http" and "token" in request.query_params:
@@ -59,7 +59,7 @@ class OwnerOnly:
         return _refusal(request, NO_TOKEN)
 
     def _trade_for_cookie(self, request: HTTPConnection) -> Response:
-        """Go to the same address without the token. A wrong one goes too, since it may be another project's."""
+        """Redirect to the address without the token. A wrong token is removed too: it may be another project's."""
         path = "/" + quote(request.scope["path"].lstrip("/"))  # two slashes would name another host
         query = urlencode([(name, value) for name, value in request.query_params.multi_items() if name != "token"])
         response = RedirectResponse(f"{path}?{query}" if query else path, 303, {"Cache-Control": "no-store"})

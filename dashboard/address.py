@@ -8,9 +8,9 @@ its first value from here, and so is given neither:
     tabs = st.tabs(names, **address.choice("view", names, default=names[0]))
     skip = address.paged(total, 20)
 
-A value that is the default stays out of the address, and one that the widget can't take counts as the default.
+A default value stays out of the address, and an invalid value counts as the default.
 
-Any other widget of a page with an `on_change` takes it through `watched`.
+Any other widget that needs an `on_change` callback gets it from `watched`.
 
 Pages use none of `st.query_params`, `st.switch_page` and `bind=`. Streamlit drops a bound value on Back from another
 page, and `switch_page` leaves an entry in the history that has the old path with the new query.
@@ -33,7 +33,7 @@ Arguments = dict[str, Any]  # for a widget
 
 @dataclass
 class Visit:
-    """From one link, Back or Forward to the next. Meanwhile the widgets change `values`, and the browser follows."""
+    """The time between two navigations (a link, Back or Forward). Widgets change `values`, and the address follows."""
 
     number: int
     page: str
@@ -41,8 +41,8 @@ class Visit:
     earlier: list[dict[str, str]] = field(default_factory=list)  # what the address has held during this visit
     leaving_for: str | None = None
     drawn: set[str] = field(default_factory=set)  # the keys of this run's widgets
-    on_screen: set[str] = field(default_factory=set)  # those of the run before
-    live: set[str] = field(default_factory=set)  # those of the last complete run, and of any run since
+    on_screen: set[str] = field(default_factory=set)  # the keys of the previous run's widgets
+    live: set[str] = field(default_factory=set)  # the keys of the last complete run, and of any run since
 
 
 def visit() -> Visit:
@@ -50,7 +50,7 @@ def visit() -> Visit:
 
 
 def read(page: str) -> None:
-    """Begin a run. A click that follows a change at once still comes with an earlier address, which is no news."""
+    """Begin a run. A quick click may come with an earlier address of this visit, and is no navigation."""
     given, last = st.query_params.to_dict(), st.session_state.get("visit")
     if not last or last.page != page or given not in last.earlier or internals.is_history_navigation():
         st.session_state["visit"] = Visit(last.number + 1 if last else 0, page, given, [dict(given)])
@@ -63,9 +63,9 @@ def finish() -> None:
 
 
 def write() -> None:
-    """Bring the browser up to date. Streamlit adds an entry to its history, unless this run came from there.
+    """Send the address to the browser. Streamlit adds it to the history, unless this run is a navigation.
 
-    After a link, Back or Forward it is always sent, since a late address of the visit before may have replaced it.
+    After a navigation the address is always sent, since a late one from the previous visit may have replaced it.
     """
     now = visit()
     if now.values != st.query_params.to_dict() or internals.is_history_navigation():
@@ -88,7 +88,7 @@ def put(**values: Any) -> None:
 
 
 def watched(key: str, on_change: Callable[[], None]) -> Arguments:
-    """The key and the callback for a widget that may leave the page. The callback is ignored once it has left.
+    """The key and the callback for a widget that may leave the page. After it has left, the callback is ignored.
 
     The browser sends the values of widgets that have left until it has drawn the whole of the next page, also with each
     tick of `running.watch`. Streamlit has forgotten those values, and so takes them for changes.
@@ -112,12 +112,12 @@ def of(page: str, **values: Any) -> str:
 
 
 def go(page: str, **values: Any) -> NoReturn:
-    """Have the browser follow a link. Call it upon a click only, or Back would lead here and at once away again."""
+    """Have the browser follow a link. Call this only after a click, or Back would bounce forward again."""
     visit().leaving_for = of(page, **values)
     st.rerun()
 
 
-def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[[Any], str] = str) -> Arguments:
+def _bound(name: str, default: Any, parse: Callable[[str], Any], to_text: Callable[[Any], str] = str) -> Arguments:
     value, state = default, st.session_state
     if get(name):
         with suppress(KeyError, ValueError):
@@ -128,46 +128,45 @@ def _held(name: str, default: Any, parse: Callable[[str], Any], spell: Callable[
         state[key] = value
 
     def changed() -> None:
-        put(**{"page": None} | {name: None if state[key] in (default, None) else spell(state[key])})
+        put(**{"page": None} | {name: None if state[key] in (default, None) else to_text(state[key])})
 
     return watched(key, changed)
 
 
 def text(name: str, default: str = "") -> Arguments:
-    return _held(name, default, str)
+    return _bound(name, default, str)
 
 
 def choice(name: str, options: Iterable[Any], default: Any = None) -> Arguments:
     """For a select box, pills, a segmented control or tabs. A select box that can be emptied needs `index=None`."""
-    return _held(name, default, {str(option): option for option in options}.__getitem__)
+    return _bound(name, default, {str(option): option for option in options}.__getitem__)
 
 
 def several(name: str, options: Iterable[str]) -> Arguments:
     """For a multiselect whose options hold no comma."""
-    return _held(name, [], lambda given: [each for each in options if each in given.split(",")], ",".join)
+    return _bound(name, [], lambda given: [each for each in options if each in given.split(",")], ",".join)
 
 
 def flag(name: str, default: bool = False) -> Arguments:
-    return _held(name, default, {"true": True, "false": False}.__getitem__, lambda value: str(value).lower())
+    return _bound(name, default, {"true": True, "false": False}.__getitem__, lambda value: str(value).lower())
 
 
-def whole(name: str, least: int, most: int, default: int | None) -> Arguments:
+def whole(name: str, minimum: int, maximum: int, default: int | None) -> Arguments:
     """For a slider or a number input, whose bounds it sets too."""
-    held = _held(name, default, lambda given: min(max(int(given), least), most))
-    return held | {"min_value": least, "max_value": most}
+    bound = _bound(name, default, lambda given: min(max(int(given), minimum), maximum))
+    return bound | {"min_value": minimum, "max_value": maximum}
 
 
 def day(name: str) -> Arguments:
     """For a date input that may be empty."""
-    held = _held(name, None, lambda given: min(max(date.fromisoformat(given), FIRST_DAY), LAST_DAY))
-    return held | {"value": None, "min_value": FIRST_DAY, "max_value": LAST_DAY, "format": "YYYY-MM-DD"}
+    bound = _bound(name, None, lambda given: min(max(date.fromisoformat(given), FIRST_DAY), LAST_DAY))
+    return bound | {"value": None, "min_value": FIRST_DAY, "max_value": LAST_DAY, "format": "YYYY-MM-DD"}
 
 
 def paged(total: int, size: int) -> int:
-    """Draw the page's one pager, and return how many items to skip. A change to any other widget starts it anew."""
+    """Draw the page's one pager, and return how many items to skip. Changing any other widget resets it."""
     pages = -(-total // size)
     if pages < 2:
         return 0
-    return (
-        st.pagination(pages, width=360, **_held("page", 1, lambda given: min(max(int(given), 1), pages))) - 1
-    ) * size
+    page = _bound("page", 1, lambda given: min(max(int(given), 1), pages))
+    return (st.pagination(pages, width=360, **page) - 1) * size

@@ -38,7 +38,7 @@ def main() -> None:
         st.Page(partial(_draw, view.show, project), title=title, icon=f":material/{view.ICON}:", url_path=title.lower())
         for title, view in PAGES.items()
     ]
-    # A link to Streamlit's default page has no path, and so stays where it is. So the menu has another of the Overview.
+    # A link to Streamlit's default page has no path, and so stays where it is. So the Overview is listed twice.
     home = st.Page(
         partial(_draw, overview.show, project), title="Overview", icon=pages[0].icon, default=True, url_path="home"
     )
@@ -76,7 +76,7 @@ def _draw(show: Callable[[Context], None], project: Project) -> None:
 
 
 def _choose_task(project: Project) -> None:
-    """The task holds for all pages, and every address names it. Where one doesn't, the tab's last task stays."""
+    """The chosen task applies to all pages. An address that names no task keeps the tab's last one."""
     names, state, asked = tasks.names(project), st.session_state, address.get("task")
     task = state["last task"] = next((name for name in (asked, state.get("last task"), *names) if name in names), None)
     if asked and asked != task:
@@ -87,7 +87,7 @@ def _choose_task(project: Project) -> None:
 
 def _stopped(project: Project) -> None:
     if external_uri():
-        markup.notice("The database that NEO4J_URI names does not answer. Start it, and this page is back.", "error")
+        markup.notice("The database that NEO4J_URI names does not answer. Please start it.", "error")
     else:
         markup.notice("The project's database is stopped. Nothing is lost.", "error")
         if st.button("Start the database", type="primary"):
@@ -97,15 +97,15 @@ def _stopped(project: Project) -> None:
     runs = count()
 
     @st.fragment(run_every=2)
-    def look() -> None:
+    def poll() -> None:
         if next(runs) and connection.answers():  # its first run is part of the page's
             st.rerun()
 
-    look()
+    poll()
 
 
 def explain(error: Exception) -> bool:
-    """Show an error from outside a page, if the user can mend it. Streamlit logs any other, and shows no traceback."""
+    """Show a user's error that no page caught. Streamlit logs any other error, and shows no traceback."""
     if not isinstance(error, USER_ERRORS):
         return False
     if not internals.is_in_callback():

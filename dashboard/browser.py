@@ -21,7 +21,7 @@ def annotator() -> str:
 
 
 def connect() -> bool:
-    """Whether to draw the page: not before the browser has told its name, nor while it is leaving."""
+    """Whether to draw the page: not before the browser has sent the name, nor while it follows a link."""
     state, visit = st.session_state, address.visit()
     known = "annotator" in state
     if known:
@@ -30,13 +30,13 @@ def connect() -> bool:
             state["annotator"],
             key="name box",
             on_change=lambda: state.update(annotator=state["name box"]),
-            help="It is kept with each label that you give.",
+            help="Your name is stored with each label that you give.",
         )
         address.write()
         data = {"name": annotator(), "leaving_for": visit.leaving_for}
     else:
         # The browser completes its first address itself, since Streamlit would add an entry to the history.
-        # With another `attempt` it answers again, should a run have been cut short.
+        # A new `attempt` makes the browser send the name again, in case a run was cut short.
         data = {"query": f"?{urlencode(visit.values)}".removesuffix("?"), "attempt": secrets.token_hex(4)}
     st.components.v2.component("browser", js=SCRIPT)(key="browser", data=data, on_hello_change=_remember)
     return known and not visit.leaving_for

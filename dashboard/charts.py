@@ -27,21 +27,20 @@ def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) 
 
 def bars_by_day(days: Mapping[str, int], colour: str, height: int) -> None:
     series = {"type": "bar", "name": "Posts", "data": list(days.values()), "color": colour, "barMaxWidth": 40}
-    series |= {"barCategoryGap": "15%"}
     option = {
         "xAxis": {"type": "category", "data": list(days), "axisLabel": {"hideOverlap": True}},
         "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
         "tooltip": {"trigger": "axis"},
-        "series": [series],
+        "series": [series | {"barCategoryGap": "15%"}],
     }
     draw(option, height, "Posts on each day")
 
 
 def slices(parts: Sequence[Bars], height: int = 230) -> None:
-    """Side by side, with one scale of posts. Each is as wide as it is long, but wide enough for its date."""
+    """A bar chart for each time slice, side by side. Widths follow durations, but leave room for a date."""
     lengths = [len(part.posts) for part in parts]
-    rooms = [max(length, sum(lengths) * len(parts) / 36) for length in lengths]
-    most, left = max(max(part.posts) for part in parts), 7.0
+    rooms = [max(length, sum(lengths) * len(parts) / 36) for length in lengths]  # six slices get equal room
+    most, left = max(max(part.posts) for part in parts), 7.0  # positions are percentages of the width
     option: dict[str, Any] = {"grid": [], "xAxis": [], "yAxis": [], "series": []}
     for at, (part, length, room) in enumerate(zip(parts, lengths, rooms, strict=True)):
         labels, scale = part.labels, (92 - 2 * len(parts)) / sum(rooms)
@@ -92,7 +91,7 @@ def calibration(bins: Sequence[CalibrationBin]) -> None:
     most = max(each.accounts for each in bins)
     points = [
         {
-            "name": f"{each.accounts:,} accounts: {each.confidence:.0%} sure, {each.accuracy:.0%} right",
+            "name": f"{each.accounts:,} accounts: confidence {each.confidence:.0%}, accuracy {each.accuracy:.0%}",
             "value": [each.confidence, each.accuracy],
             "symbolSize": 6 + 18 * (each.accounts / most) ** 0.5,
         }
@@ -101,7 +100,7 @@ def calibration(bins: Sequence[CalibrationBin]) -> None:
     option = {
         "grid": _GRID | {"left": 24, "bottom": 24, "right": 20},
         "xAxis": axis | {"name": "Confidence", "nameGap": 26, "min": 0},
-        "yAxis": axis | {"name": "Right", "nameGap": 40, "min": 0},
+        "yAxis": axis | {"name": "Accuracy", "nameGap": 40, "min": 0},
         "tooltip": {"formatter": "{b}"},
         "series": [
             {
@@ -142,7 +141,7 @@ def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours
             for kind, data in points.items()
         ],
     }
-    draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, a row an account")
+    draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, with a row for each account")
 
 
 def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) -> None:

@@ -1,4 +1,4 @@
-"""The app's connection to the graph, which can tell the queries that a page has sent."""
+"""The app's connection to the graph, which records the queries that a page has sent."""
 
 import threading
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def note(query: str, parameters: Row) -> None:
 
 @contextmanager
 def recording() -> Iterator[dict[str, Row]]:
-    """Each query that this thread reads with, and its first parameters. An inner recording hides them from an outer."""
+    """Record this thread's read queries, with their first parameters. A nested recording hides its queries."""
     outer, _page.queries = getattr(_page, "queries", {}), {}
     try:
         yield _page.queries

@@ -30,7 +30,7 @@ class Context:
 
     @cached_property
     def results(self) -> dict[str, Any]:
-        """Those in the graph, by key. They are read once for a page."""
+        """The stored results by key, read once for each page."""
         return {result.key: result for result in ledger.in_graph(self.graph)}
 
     def result(self, kind: type[R], task: str | None = None) -> R | None:
@@ -48,7 +48,7 @@ class Context:
 
     @cached_property
     def colours(self) -> dict[str, dict[str, str]]:
-        """By task and class. All pages take them from here."""
+        """The colour of each class of each task, the same on all pages."""
         project = self.graph.project
         return {name: palette.of_classes(name, tasks.read(project, name).classes) for name in tasks.names(project)}
 

@@ -29,19 +29,19 @@ Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # the header, and the row
 
 
 @dataclass
-class _Offer:
+class _Download:
     name: str
     make: Callable[[], bytes | Path]
     key: str = field(default_factory=secrets.token_hex)
 
 
-_offers: WeakValueDictionary[str, _Offer] = WeakValueDictionary()  # each lasts as long as its tab's session
+_downloads: WeakValueDictionary[str, _Download] = WeakValueDictionary()  # each lasts as long as its tab's session
 
 
 def table(label: str, name: str, read: Callable[[], Table]) -> None:
-    """Offer a table as CSV and as a workbook. `name` has no ending, and no other download of the page has it."""
+    """Offer a table as CSV and as a workbook. `name` has no extension, and must be unique on the page."""
     markup.show(
-        _link(label, f"{name}.csv", lambda: as_csv(*read()), "As CSV. A spreadsheet would round its long ids"),
+        _link(label, f"{name}.csv", lambda: as_csv(*read()), "CSV. A spreadsheet would round long ids in it"),
         _link("For Excel", f"{name}.xlsx", lambda: as_workbook(*read()), "As a workbook, which keeps long ids whole"),
         kind="downloads",
         width="content",
@@ -58,22 +58,22 @@ def file(label: str, name: str, make: Callable[[], bytes | Path]) -> None:
 
 def _link(label: str, name: str, make: Callable[[], bytes | Path], hint: str) -> Markup:
     # The key stays from run to run, so a link works while its page is being drawn again.
-    offer = st.session_state.setdefault(f"download {name}", _Offer(name, make))
-    offer.make, _offers[offer.key] = make, offer
-    return markup.download(label, f"/download/{offer.key}", hint)
+    download = st.session_state.setdefault(f"download {name}", _Download(name, make))
+    download.make, _downloads[download.key] = make, download
+    return markup.download(label, f"/download/{download.key}", hint)
 
 
 def _send(request: Request) -> Response:
-    if not (offer := _offers.get(request.path_params["key"])):
+    if not (download := _downloads.get(request.path_params["key"])):
         return PlainTextResponse("This download belongs to a page that was closed. Reload the page.", 404)
     try:
-        made = offer.make()
+        made = download.make()
     except Stopped:
         return PlainTextResponse("The database does not answer. The dashboard's pages say how to start it.", 503)
     except USER_ERRORS as error:
         return PlainTextResponse(message_of(error).worded(wording.option), 409)
     headers = {
-        "Content-Disposition": f"attachment; filename*=utf-8''{quote(offer.name, '')}",
+        "Content-Disposition": f"attachment; filename*=utf-8''{quote(download.name, '')}",
         "Cache-Control": "no-store",
     }
     respond: Any = FileResponse if isinstance(made, Path) else Response

@@ -38,8 +38,8 @@ class Job:
     warnings: list[Message] = field(default_factory=list)  # such as why one of several commands made nothing
 
     @property
-    def needs_the_database(self) -> bool:
-        """For itself: it may stop the server, or leave the graph incomplete for a while."""
+    def blocks_pages(self) -> bool:
+        """Whether the job may stop the server, or leave the graph incomplete for a while."""
         return any(each[0] == "ingest" or each[:2] == ["cypher", "backup"] for each in (self.command, *self.then))
 
 
@@ -63,12 +63,12 @@ def _process(job: Job) -> psutil.Process | None:
     return None
 
 
-def _guard(project: Project) -> FileLock:
+def _lock(project: Project) -> FileLock:
     return FileLock(_file(project, ".lock"))
 
 
 def latest(project: Project) -> Job | None:
-    with _guard(project):
+    with _lock(project):
         job = _read(project)
         if job and job.state == "running" and not _process(job):
             return _crashed(project, job, "The job ended early, perhaps for lack of memory.")
@@ -85,10 +85,10 @@ def _crashed(project: Project, job: Job, cause: str) -> Job:
 
 
 def start(project: Project, job: Job) -> None:
-    """One at a time: each uses all cores."""
-    with _guard(project):
+    """Only one job runs at a time, since each uses all cores."""
+    with _lock(project):
         if (other := _read(project)) and other.state == "running" and _process(other):
-            raise FlocklensError(f"Wait until this has ended: {other.title}.")
+            raise FlocklensError(f"Wait until the running job has ended: {other.title}.")
         with _file(project, "latest.log").open("a") as log:  # so that `ingest forget` can empty it while it is open
             log.truncate(0)
             line = [sys.executable, "-P", "-m", __spec__.name, str(project.path)]
@@ -98,7 +98,7 @@ def start(project: Project, job: Job) -> None:
 
 def stop(project: Project) -> None:
     """Every command is safe to interrupt: a result that is half written is marked as unfinished."""
-    with _guard(project):
+    with _lock(project):
         if (job := _read(project)) and job.state == "running" and (process := _process(job)):
             with suppress(psutil.NoSuchProcess):
                 _end(process, project)
@@ -106,24 +106,24 @@ def stop(project: Project) -> None:
 
 
 def _end(process: psutil.Process, project: Project) -> None:
-    """With all that it started, except a server that is up: the pages need that."""
-    process.suspend()  # so that it starts no more
+    """End the process and its children, except a running Neo4j server, which the pages need."""
+    process.suspend()  # so that it starts no more children
     server = LocalServer(project).running()
     children = [child for child in process.children(recursive=True) if not server or child.pid != server.pid]
     process.kill()
     for child in children:
         with suppress(psutil.NoSuchProcess):
-            child.terminate()  # which joblib's tracker outlives, to clear up after the workers
+            child.terminate()  # joblib's resource tracker survives this, and cleans up after the workers
 
 
 def _work(project: Project) -> None:
-    with _guard(project):
+    with _lock(project):
         job = _read(project)
     assert job
     os.environ["FLOCKLENS_JOB"] = str(_file(project).parent)  # so that `ingest forget` spares its state
 
     def save(now: Job) -> None:
-        with _guard(project):
+        with _lock(project):
             _write(project, now)
 
     progress.listeners.append(lambda step, share: save(replace(job, step=step, share=share)))

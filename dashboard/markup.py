@@ -1,6 +1,6 @@
 """The pages' HTML. Every value is escaped unless it is `Markup`, which only this module makes from text.
 
-Whatever comes from a file, class and annotator names included, is shown through here, a chart, a select box or
+Text from a file, including the names of classes and annotators, must go through this module, a chart, a select box or
 `st.dataframe`. Streamlit's other elements take Markdown, in which a tweet could make the browser fetch an image.
 """
 
@@ -17,7 +17,7 @@ from cypher.graph import Row
 from cypher.precision import stated
 from dashboard import address
 
-# A post's id, and the address that follows from it. The ids that Flocklens makes match none.
+# Patterns of post ids, with the URL of such a post. An id that Flocklens made up matches none of them.
 _ORIGINALS = {
     r"(\d+)": "https://x.com/i/status/{}",
     r"at://(did:[a-z]+:[\w.:-]+)/app\.bsky\.feed\.post/([\w.~:-]+)": "https://bsky.app/profile/{}/post/{}",
@@ -25,7 +25,7 @@ _ORIGINALS = {
     r"reddit:t3_([a-z0-9]+)": "https://www.reddit.com/comments/{}/",
     r"reddit:t3_([a-z0-9]+)/t1_([a-z0-9]+)": "https://www.reddit.com/comments/{}/_/{}/",
 }
-# Any server may be Mastodon's, so the link names it. Addresses and names of the analyst's own network get none.
+# Mastodon runs on any host, so the link's text names the host. IP addresses and local host names get no link.
 _MASTODON = re.compile(
     r"mastodon:((?:[a-z0-9-]+\.)+(?!(?:localhost|localdomain|local|internal|lan|home|arpa)/)[a-z][a-z0-9-]+)/(\w+)/(\d+)",
     re.ASCII,
@@ -89,7 +89,7 @@ def link(text: Any, page: str, **parameters: Any) -> Markup:
 
 
 def download(text: str, path: str, hint: str) -> Markup:
-    """In a tab of its own, which closes when the file comes, and otherwise says why it didn't."""
+    """A link that opens in a new tab. The tab closes when the file arrives, or else shows the error."""
     return _html('<a role="button" href="{}" title="{}" target="_blank">{}</a>', path, hint, text)
 
 
@@ -156,9 +156,9 @@ def _number(value: Any) -> Any:
 
 def ranking(rows: Iterable[tuple[Any, int]], colours: Sequence[str | None] = ()) -> Markup:
     rows = list(rows)
-    most = max((count for _, count in rows), default=0) or 1
+    largest = max((count for _, count in rows), default=0) or 1
     lines = [
-        {"name": name, "bar": bar(count / most, colours[at] if colours else COLOURS[0]), "count": count}
+        {"name": name, "bar": bar(count / largest, colours[at] if colours else COLOURS[0]), "count": count}
         for at, (name, count) in enumerate(rows)
     ]
     return block("ranking", table(lines, header=False)) if lines else quiet("None.")
@@ -184,7 +184,7 @@ def post(row: Row, *remarks: Any, author: bool = True) -> Markup:
     """`row` has `tweet`, `text`, `account` and `screen_name`, and may have `time` and `kind`."""
     details = [when(row["time"]) if "time" in row else None, row.get("kind"), *remarks, original(row["tweet"])]
     head = block("head", strong(account(row, "account")) if author else None, quiet(joined(details, " · ")))
-    return block("post", head, block("text", row["text"] or quiet("No file holds any text of this post.")))
+    return block("post", head, block("text", row["text"] or quiet("The text of this post was not collected.")))
 
 
 def posts(rows: Iterable[Row], author: bool = True) -> Markup:

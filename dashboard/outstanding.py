@@ -21,14 +21,17 @@ def offer(context: Context, report: Path | None = None) -> bool:
     if project.has_unfinished_load():  # the top of every page has the button for that
         markup.show("Finish the interrupted load first.")
         return True
-    absent = {kind.KIND: kind for kind in refresh.missing(project)}
-    lacking = _without_data(context)
-    missing = [kind for kind in absent if kind not in lacking]
+    not_made, unsupported = refresh.missing(project), _without_data(context)
+    to_make = [kind for kind in not_made if kind.KIND not in unsupported]
     stale = [result.title.removeprefix("the ") for result in context.results.values() if result.out_of_date]
-    facts = {"Not made yet": missing, "Out of date": stale, "Too little data": [k for k in absent if k in lacking]}
+    facts = {
+        "Not made yet": [kind.KIND for kind in to_make],
+        "Out of date": stale,
+        "Too little data": [kind.KIND for kind in not_made if kind not in to_make],
+    }
     if any(facts.values()):
         markup.show(markup.facts({name: ", ".join(titles) for name, titles in facts.items()}))
-    commands = [list(absent[kind].COMMAND) for kind in missing]
+    commands = [list(kind.COMMAND) for kind in to_make]
     if stale:
         commands.append(running.updating().command)
     if not commands:
@@ -36,7 +39,7 @@ def offer(context: Context, report: Path | None = None) -> bool:
     if report:
         markup.remark("The button also writes the named report.")
         commands.append(["analytics", "report", str(report)])
-    if len(absent) == sum(issubclass(kind, StoredFinding) for kind in FINDINGS) and missing:
+    if to_make and len(not_made) == sum(issubclass(kind, StoredFinding) for kind in FINDINGS):
         label, title = "Run everything that needs no labels", "Running everything"
     else:
         label, title = "Bring everything up to date", "Bringing everything up to date"
@@ -45,7 +48,7 @@ def offer(context: Context, report: Path | None = None) -> bool:
 
 
 def _without_data(context: Context) -> set[str]:
-    """The kinds of result that the collection can't give. A link or hashtag ties accounts only if they share it."""
+    """The findings that the collection has no data for. A link or hashtag ties accounts only if they share it."""
     counts = context.graph.relationship_counts()
     relations = context.result(Relations)
     is_projected = relations and not relations.out_of_date

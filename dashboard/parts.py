@@ -29,7 +29,7 @@ POSTS_A_ROW = 12
 _COUNTS = {
     "Followers": "followers_count",
     "Following": "friends_count",
-    "Tweets ever": "statuses_count",
+    "Tweets in all": "statuses_count",
     "Likes given": "favourites_count",
 }
 _FLAGS = {"verified": "verified", "protected": "protected", "default_profile_image": "default picture"}
@@ -55,20 +55,22 @@ def finding(context: Context, kind: type[F], introduction: str) -> F | None:
 
 
 @contextmanager
-def paged(total: int, size: int, name: str = "", read: Callable[[], downloads.Table] | None = None) -> Iterator[int]:
+def paged(
+    total: int, size: int, name: str = "", read: Callable[[], downloads.Table] | None = None, label: str = "Download"
+) -> Iterator[int]:
     """Yields how many rows to skip. Under what the block draws come a pager, and downloads of `read`'s table."""
     place = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         skip = address.paged(total, size)
         if total and read:
             st.space("stretch")
-            downloads.table("Download", name, read)
+            downloads.table(label, name, read)
     with place:
         yield skip
 
 
 def period(since: Any, until: Any) -> Period:
-    """Two boxes for days, in these places. Call it after a form's other boxes, which its error would keep away."""
+    """Draw two date boxes in these containers. Call this last in a form: its error would hide any later box."""
     first, last = since.date_input("From", **address.day("from")), until.date_input("To", **address.day("to"))
     if first and last and first > last:
         raise FlocklensError("“From” must not come after “To”.")
@@ -76,7 +78,7 @@ def period(since: Any, until: Any) -> Period:
 
 
 def posts_a_day(graph: Graph, days: Mapping[str, int], colour: str, height: int) -> None:
-    """A day on which nothing was collected gets no bar, which would say that nobody posted."""
+    """Days on which nothing was collected are left out, since an empty bar would say that nobody posted."""
     slices = make_coverage(graph).slices
     sampled = {
         day: count
@@ -85,7 +87,7 @@ def posts_a_day(graph: Graph, days: Mapping[str, int], colour: str, height: int)
     }
     charts.bars_by_day(sampled, colour, height)
     if len(slices) > 1:
-        markup.remark(f"Only days in the {len(slices):,} sampled slices are drawn. A longer slice gives a higher bar.")
+        markup.remark(f"Posts were collected in {len(slices):,} separate periods. A longer period gives a higher bar.")
 
 
 def profile(account: Row) -> None:
@@ -98,12 +100,12 @@ def profile(account: Row) -> None:
         "Id": account["id"],
         "Created": account.get("created_at", "")[:10],
         **{name: account.get(key) for name, key in _COUNTS.items()},
-        "Tweets here": account["tweets"],
+        "Tweets collected": account["tweets"],
         "Known through others": counted(account["cited"], "tweet") if account["cited"] else None,
         "Location": account.get("location"),
         "Website": account.get("url"),
-        "Marks": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),
-        "Profile seen": account.get("observed_at", "")[:10] if account.get("has_profile") else "No file holds it",
+        "Flags": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),
+        "Profile seen": account.get("observed_at", "")[:10] if account.get("has_profile") else "Not collected",
     }
     markup.show(name, markup.block("text", account.get("description")), markup.block("gap", markup.facts(facts)))
 
@@ -130,7 +132,7 @@ def group_facts(group: Group) -> Markup:
     return markup.facts(
         {
             "Phrases": markup.tags(markup.link(phrase, "posts", words=f'"{phrase}"') for phrase in group.phrases),
-            "Terms": markup.tags(markup.link(term, "posts", words=term) for term in group.terms),
+            "Words": markup.tags(markup.link(term, "posts", words=term) for term in group.terms),
             "In bios": markup.tags(group.bio_words),
             "Hashtags": markup.tags(markup.link(f"#{tag}", "posts", hashtag=tag) for tag in group.hashtags),
             "Sites": markup.tags(markup.link(site, "posts", link=site) for site in group.domains),
@@ -155,10 +157,8 @@ def legend(colours: dict[str, str]) -> None:
 
 
 def two_timelines(found: Comparison, names: dict[str, str]) -> None:
-    """`names` are by account."""
-    caption = (
-        "A mark for each post, in UTC. A circle: both began to post within two minutes, after half an hour's silence"
-    )
+    """`names` maps each account's id to the name to show."""
+    caption = "Each mark is a post (UTC). A circle shows where both started within two minutes, after 30 silent minutes"
     with st.card("The two timelines", caption=caption):
         charts.days_by_hours({names[id]: times for id, times in found.times.items()}, found.same_starts)
 

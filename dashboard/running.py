@@ -15,12 +15,12 @@ from cypher.results.records import Result
 from dashboard import address, jobs, markup, messages
 from dashboard.jobs import Job
 
-REMEMBERED = 3600  # seconds for which the end of a job is shown
+RECENT_SECONDS = 3600  # how long after its start a finished job is shown
 
 
 def training(task: str, earlier: Predictions | None = None) -> Job:
-    """With the options that made the `earlier` predictions, if there are any."""
-    if earlier and earlier.sides:  # the labels join its seeds
+    """A job that trains a model, with the options of the `earlier` predictions if there are any."""
+    if earlier and earlier.sides:  # sides are found again from their seed terms and the labels
         return updating(earlier)
     options = earlier and _options(
         model=earlier.model,
@@ -37,7 +37,7 @@ def finding(kind: type[StoredFinding], period: Period | None = None, **options: 
 
 
 def updating(*results: Result) -> Job:
-    """These results, or without any, all that is out of date."""
+    """A job that updates these results. Without any, it updates all that are out of date."""
     first, *rest = [["analytics", "refresh", f"--only={each.key}"] for each in results] or [["analytics", "refresh"]]
     return Job(f"Updating {' and '.join(each.title for each in results) or 'the project'}", first, rest)
 
@@ -47,7 +47,7 @@ def _options(**given: object) -> list[str]:
 
 
 def start(project: Project, job: Job) -> NoReturn:
-    """Start it, and draw the page again with its progress."""
+    """Start the job, and draw the page again with its progress."""
     jobs.start(project, job)
     st.rerun()
 
@@ -59,42 +59,42 @@ def button(project: Project, label: str, job: Job, primary: bool = False) -> Non
 
 
 def watch(project: Project, seen: str) -> bool:
-    """Show the latest job, and draw the page again when the project is no longer as `seen`.
+    """Show the latest job, and draw the page again when the project's fingerprint differs from `seen`.
 
-    Returns whether to draw the page: not while a job needs the database for itself.
+    Returns whether to draw the page: not while a job may be restarting the database.
     """
     job = jobs.latest(project)
     running = job is not None and job.state == "running"
 
     @st.fragment(run_every=1 if running else 2)
-    def look() -> None:
+    def poll() -> None:
         now = jobs.latest(project)
         ended_or_begun = (now and (now.started, now.state)) != (job and (job.started, job.state))
-        # A job writes many times, and its end is soon enough to show them.
+        # A running job writes many times, so the page is drawn again only when the job ends.
         if ended_or_begun or (not running and ledger.fingerprint(project) != seen):
             st.rerun()
         if now and (running or _is_recent(now)):
             _show(project, now, "sidebar")
 
-    if job and running and job.needs_the_database:
-        look()
-        markup.remark("This page comes back by itself when that is done. You may close it meanwhile.")
+    if job and running and job.blocks_pages:
+        poll()
+        markup.remark("This page comes back by itself when the job is done. You may close it meanwhile.")
         address.visit().number += 1  # the browser forgets the page's widgets, so they must come back as new ones
         return False
     with st.sidebar.container(key="running-job" if running else "job"):
-        look()
+        poll()
     return True
 
 
-def tell_of_trouble(project: Project) -> None:
-    """On a page as well, since the sidebar is narrow, and a small screen does not show its foot."""
+def show_problems(project: Project) -> None:
+    """Repeat the last job's error or warnings on the page, since a small screen cuts the sidebar off."""
     job = jobs.latest(project)
     if job and (job.state == "failed" or (job.state == "done" and job.warnings)) and _is_recent(job):
         _show(project, job, "page")
 
 
 def _is_recent(job: Job) -> bool:
-    return time.time() - job.started < REMEMBERED
+    return time.time() - job.started < RECENT_SECONDS
 
 
 def _show(project: Project, job: Job, place: str) -> None:

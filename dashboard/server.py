@@ -72,17 +72,17 @@ class WithHeaders:
 
 
 def prepare(project: Project) -> None:
-    """Do now, with progress in the terminal, what would otherwise hold up the first pages."""
+    """Build indexes and fill caches, with progress in the terminal, so that the first pages are quick."""
     with Graph(project) as graph:
         if summary.read(graph).counts[0].tweets:
             indexes.ensure_search_indexes(graph)
             make_coverage(graph)
-        for task in ledger.names(project, Predictions)[: explainers.KEPT]:
+        for task in ledger.names(project, Predictions)[: explainers.MAX_CACHED]:
             if (record := ledger.read(graph, Predictions, task)) and not project.is_locked():
                 # If a model can give no reasons, the account's page says why.
                 with suppress(FlocklensError):
                     explainers.get(graph, record)
-                if record.predicted > explainers.LARGE:
+                if record.predicted > explainers.LARGE_MODEL:
                     break
 
 

@@ -18,7 +18,7 @@ ICON = "science"
 # The studies that need no further settings.
 QUESTIONS = {
     "profile": "how the classes differ",
-    "information-gain": "which features tell most",
+    "information-gain": "which features are the most informative",
     "features": "which kinds of feature a model needs",
     "relations": "which ties a model needs",
     "training-size": "how many labels a model needs",
@@ -88,7 +88,7 @@ def _annotators(found: agreement.Agreement) -> None:
             "Right on test questions": f"{share(each.accuracy, 1)} of {each.questions:,}"
             if each.accuracy is not None
             else None,
-            "Votes": "left out" if each.left_out else None,
+            "Votes": "ignored" if each.left_out else None,
         }
         for name, each in found.annotators.items()
     ]

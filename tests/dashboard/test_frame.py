@@ -102,7 +102,7 @@ def test_a_search_lists_all_matches_downloads_arrive_and_jobs_take_what_was_type
     link = tab.main.get_by_role("button", name="Download").get_attribute("href")
     with tab.download("For Excel").open("rb") as file:
         assert [row[0] for row in openpyxl.load_workbook(file).active.values] == ["id", LONG_ID, "7"]
-    tab.follow("@quagga", "Posting rhythm").shows(re.compile(r"Tweets here\s*1\s*Known through others\s*2 tweets"))
+    tab.follow("@quagga", "Posting rhythm").shows(re.compile(r"Tweets collected\s*1\s*Known through others\s*2 tweets"))
     tab.follow("Rings", "Nothing has been tested")
     # Two runs have ended, after which Streamlit's own downloads are gone.
     assert LONG_ID in next(csv.DictReader(io.StringIO(tab.page.request.get(tab.address + link).text()))).values()

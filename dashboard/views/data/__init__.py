@@ -23,13 +23,13 @@ def show(context: Context) -> None:
     project = context.graph.project
     parts.heading("Data")
     with st.container():  # so that the sections keep their place when these come and go
-        running.tell_of_trouble(project)
+        running.show_problems(project)
         if sample.entries(project):
             markup.notice("This project holds the synthetic sample. No account or post in it is real.", "warning")
         if project.loads():
             _briefing(context)
-    held = address.choice("view", SECTIONS, default="Add files")
-    chosen = st.segmented_control("Section", SECTIONS, required=True, label_visibility="collapsed", **held)
+    bound = address.choice("view", SECTIONS, default="Add files")
+    chosen = st.segmented_control("Section", SECTIONS, required=True, label_visibility="collapsed", **bound)
     with messages.errors_shown():
         SECTIONS[chosen](context)
 

@@ -14,11 +14,11 @@ from ingest.uploads import typed_path
 def show(context: Context) -> None:
     project = context.graph.project
     markup.remark(
-        "One zip file with the data, labels, audits, models and results. The database stops while it is written. "
-        "Keep a copy on another disk."
+        "A backup is one zip file with the data, labels, audits, models and results. The database stops while the "
+        "file is written. Keep a copy on another disk."
     )
     usual = project.path.with_name(f"{project.path.name}-{date.today()}.zip")
-    out = typed_path(st.text_input("A new file, outside the project's folder", str(usual)))
+    out = typed_path(st.text_input("File to write, outside the project's folder", str(usual)))
     restart = [] if external_uri() else [["cypher", "start"]]
     running.button(
         project, "Write the backup", Job("Backing up", ["cypher", "backup", str(out)], restart), primary=True

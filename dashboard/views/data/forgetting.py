@@ -19,7 +19,7 @@ _KEEPING_OUT = "Keep them out of later loads", "Keeping unmatched accounts out o
 
 def show(context: Context) -> None:
     project, state = context.graph.project, st.session_state
-    markup.remark("Erases accounts with their posts and labels from the project, and keeps them out of later loads.")
+    markup.remark("Forgetting erases accounts, with their posts and labels, and keeps them out of later loads.")
     left, right = st.columns(2)
     with right:
         file = UPLOADER.show("Or upload a list, or a compliance file")
@@ -51,4 +51,8 @@ def show(context: Context) -> None:
 
 def _out_of_reach(project: Project) -> list[str]:
     copies = (f"  {copy.kind}: {copy.path}" for copy in forget.out_of_reach(project))
-    return ["These are not erased, and are for you to delete:", "  your own input files and downloads", *copies]
+    return [
+        "Flocklens can't erase these copies, so delete them yourself:",
+        "  your own input files and downloads",
+        *copies,
+    ]

@@ -1,4 +1,4 @@
-"""Importing a table of labels. It takes seconds, so it is no job."""
+"""Importing a table of labels. That takes seconds, so it runs in the page and not as a job."""
 
 from pathlib import Path
 
@@ -21,7 +21,10 @@ FIELDS = ("user_id", "screen_name", "label")
 
 def show(context: Context) -> None:
     project = context.graph.project
-    markup.remark("A table with an account's id or handle and its label. It may also have group, split and annotator.")
+    markup.remark(
+        "Upload a table with a column of ids or handles, and one of labels. "
+        "It may also have the columns group, split and annotator."
+    )
     if file := UPLOADER.show("Upload labels"):
         st.session_state.pop("label report", None)
         with uploads.passing(project, file.name, file.getvalue()) as path, messages.errors_shown(folder=path.parent):
@@ -56,7 +59,7 @@ def _form(context: Context, project: Project, path: Path) -> bool:
         )
         for place, field in zip(lists, FIELDS, strict=True)
     }
-    markup.remark(f"Rows that name no annotator count as {context.annotator or 'your login'}'s.")
+    markup.remark(f"Rows that name no annotator are stored under {context.annotator or 'your login name'}.")
     if not st.button("Import", type="primary", disabled=jobs.is_running(project)):
         return False
     options = Options(encoding, {field: column for field, column in chosen.items() if column})

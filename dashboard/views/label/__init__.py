@@ -26,7 +26,7 @@ def show(context: Context) -> None:
         return
     last = st.session_state.get(editor.LAST_TASK)
     if last and tasks.is_deleted(graph.project, last):
-        # Another task has taken its place, and a key that was meant for the deleted one must not label that.
+        # Another task has taken its place, and a key press meant for the deleted task must not label it.
         parts.heading("Label")
         markup.notice(f"The task {last.name}, which you were labelling, was deleted.", "warning")
         st.button(f"Go on to the task {markup.as_label(task.name)}", on_click=_leave_deleted_task)
@@ -46,7 +46,9 @@ def show(context: Context) -> None:
         elif view == "Rule":
             rule.show(context, task)
         elif not context.annotator:
-            markup.notice("Write your name in the sidebar first: each label is kept with who gave it.", "warning")
+            markup.notice(
+                "Write your name in the sidebar first. It is stored with each label that you give.", "warning"
+            )
         elif view == "Queue":
             queue.show(context, task, session)
         else:

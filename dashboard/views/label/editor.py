@@ -49,7 +49,7 @@ def _form(context: Context, task: TaskDefinition) -> None:
         if fixed:
             markup.remark(f"The classes of the task {task.name} are fixed.")
         else:
-            markup.remark("Labels and predictions follow a class to its new name. Empty a box to drop an unused class.")
+            markup.remark("A renamed class keeps its labels and predictions. To drop an unused class, empty its box.")
             merge = st.checkbox("Merge classes that have the same name")
             added = st.text_area("Further classes, one a line", height=68)
         if st.form_submit_button("Save the task", type="primary"):
@@ -60,11 +60,11 @@ def _form(context: Context, task: TaskDefinition) -> None:
 def _earlier_names(context: Context, task: TaskDefinition) -> None:
     if not (today := renames.read(context.graph.project, task.name)):
         return
-    with st.card("Earlier names", caption="A file that uses one still imports, under today's name", height="content"):
+    with st.card("Earlier names", caption="Files that use an earlier name can still be imported", height="content"):
         for old, new in today.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 markup.show(f"{old} is now ", context.chip(new))
-                if st.button("Separate", key=f"separate {old}", help="Makes it a class again, with the labels it had."):
+                if st.button("Separate", key=f"separate {old}", help="Restores this class, with its labels."):
                     editing.separate(context.graph, task.name, old)
                     st.rerun()
 
@@ -75,7 +75,7 @@ def _delete(context: Context, task: TaskDefinition) -> None:
         judged = len({id for each in labels.by_purpose(project, task.name).values() for id in each.votes})
         drawn = len(audits.listed(project, task.name))
         markup.remark(
-            f"This takes away everyone's labels of {counted(judged, 'account')}, the predictions and "
+            f"This deletes everyone's labels of {counted(judged, 'account')}, the predictions and "
             f"{counted(drawn, 'audit')}. It can't be undone, so download the labels first."
         )
         typed = st.text_input("Type the task's name to delete it")

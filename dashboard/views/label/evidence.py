@@ -11,7 +11,7 @@ TWEETS = 25
 
 
 def show(graph: Graph, account: Row, *remarks: Any) -> Any:
-    """Returns the place under the profile."""
+    """Show the profile and the tweets, and return an empty container under the profile."""
     left, right = st.columns([2, 3], gap="medium")
     with left:
         with st.container(border=True, key="account"):
@@ -24,7 +24,7 @@ def show(graph: Graph, account: Row, *remarks: Any) -> Any:
         markup.show(
             markup.block("tall", markup.posts(tweets, author=False))
             if tweets
-            else markup.quiet("No file holds a tweet of this account.")
+            else markup.quiet("No tweet of this account was collected.")
         )
     return place
 

@@ -9,10 +9,10 @@ from dashboard.context import Context
 
 
 def buttons(context: Context, task: TaskDefinition, account: str) -> None:
-    """Undo outlasts a reload. It leaves an audit's labels alone, since scores are in sight here."""
+    """Undo still works after a reload. It never removes an audit's label, since this page shows the predictions."""
     name = context.annotator
     if not name:
-        markup.remark("To label it, write your name in the sidebar.")
+        markup.remark("To label this account, write your name in the sidebar.")
         return
 
     def give(label: str) -> None:

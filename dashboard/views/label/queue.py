@@ -1,4 +1,4 @@
-"""A queue: one account at a time, one key a label."""
+"""A queue: one account at a time, with a key for each class."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from dashboard.views import signs
 from dashboard.views.label import evidence
 
 WHY = {
-    labelling.SIGNS: "Chosen because it shows a sign of automation, which people can show too.",
+    labelling.SIGNS: "Chosen because it shows a sign of automation. A person can show such a sign too.",
     labelling.UNCERTAIN: "Chosen because the model is unsure of it.",
     labelling.VARIED: "Chosen for variety.",
     labelling.BEGUN: "Chosen because it needs another opinion.",
@@ -97,4 +97,4 @@ def _scores(context: Context, account: Row) -> Any:
         return page
     which = "The model, which is now out of date, said" if record.out_of_date else "The model says"
     said = [which, context.chip(account[f"pred_{task}"]), f"{share(account[f'conf_{task}'], 1)}."]
-    return markup.joined([*said, "It is not clearly better than a guess." if record.weakness else None, page])
+    return markup.joined([*said, "The model is not clearly better than guessing." if record.weakness else None, page])

@@ -23,7 +23,7 @@ def show(context: Context, task: TaskDefinition) -> None:
     left, right = st.columns(2, gap="medium")
     with left.card("Votes", height="content"):
         _votes(context, task, found.rule)
-    with right.card("Test questions", caption="Accounts whose class you know. Everyone's queue has them, unmarked"):
+    with right.card("Test questions", caption="Accounts of a known class, hidden in everyone's queue"):
         _add_question(context, task)
         _questions(context, task)
 
@@ -31,19 +31,19 @@ def show(context: Context, task: TaskDefinition) -> None:
 def _votes(context: Context, task: TaskDefinition, rule: Rule) -> None:
     with messages.errors_shown(), st.form(f"rule {task.name} {rule}", border=False):
         votes = st.number_input("People who judge each account", 1, value=rule.votes)
-        agree = st.number_input("Votes that a label needs, besides a majority", 1, value=rule.agree)
+        agree = st.number_input("Votes that must agree (they must also be a majority)", 1, value=rule.agree)
         percent = st.number_input(
-            "Leave out who is now right on no more than this % of the test questions",
+            "Ignore annotators who score this % or less on the test questions",
             0,
             100,
             None,
             10,
             placeholder="No change",
-            help="Their votes are kept, and 0 takes everyone back in.",
+            help="Their votes stay stored. Enter 0 to count everyone again.",
         )
         markup.remark(
-            f"Now the queue asks for {counted(rule.votes, 'vote')}, and a label needs {rule.agree}.",
-            f"Left out: {', '.join(rule.left_out)}." if rule.left_out else None,
+            f"The queue asks for {counted(rule.votes, 'vote')}, and a label needs {rule.agree}.",
+            f"Ignored annotators: {', '.join(rule.left_out)}." if rule.left_out else None,
         )
         if st.form_submit_button("Save the rule", type="primary"):
             agreement.set_rule(context.graph, task.name, agree, votes, None if percent is None else percent / 100)

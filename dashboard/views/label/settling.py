@@ -24,13 +24,13 @@ def show(context: Context, task: TaskDefinition, audit: Audit | None) -> None:
     found = disagreements.find(context.graph.project, task.name, context.annotator, audit)
     waiting = [each for each in found if not each.settled_by]
     markup.remark(
-        f"{len(waiting):,} to settle, and {len(found) - len(waiting):,} settled. A settlement outranks the votes, "
-        "which are kept. An account of an audit, or a test question, shows only once you have judged it yourself."
+        f"{len(waiting):,} to settle, and {len(found) - len(waiting):,} settled. A settlement overrides the votes, "
+        "which stay stored. An audited account or a test question is listed only after you have labelled it yourself."
     )
     if not found:
         return
     _list(context, found, audit)
-    # The account in front stays, or a click could land on the next one when somebody else settles this one.
+    # Keep showing the same account when somebody else settles it, or a click could land on the next one.
     asked = address.get("account") or st.session_state.get("settling")
     chosen = next((each for each in found if each.account == asked), waiting[0] if waiting else None)
     st.session_state["settling"] = chosen and chosen.account
@@ -78,7 +78,7 @@ def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None,
     markup.show(markup.block("lead text", f"Settle {name}.", task.question), _votes(context, chosen), settled)
     with st.container(horizontal=True, vertical_alignment="center"):
         parts.label_buttons(task, chosen.account, settle)
-        markup.remark(f"It is kept as settled by {context.annotator}. Unsure leaves it without a label.")
+        markup.remark(f"You settle this as {context.annotator}. “Unsure” leaves the account without a label.")
 
 
 def _undo(context: Context, task: TaskDefinition, found: list[Disagreement], audit: Audit | None) -> None:

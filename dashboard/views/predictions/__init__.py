@@ -22,7 +22,7 @@ def show(context: Context) -> None:
             )
     if not task or not record:
         markup.notice(
-            "There are no predictions yet. A model needs at least three labelled accounts of each class, and better 25."
+            "There are no predictions yet. A model needs at least 3 labelled accounts of each class. Aim for 25."
         )
         markup.show(markup.link("Label accounts", "label"), " or ", markup.link("start from a few terms", "sides"))
         if task:
@@ -34,7 +34,7 @@ def show(context: Context) -> None:
     for warning in filter(None, [record.weakness, *record.warnings]):
         markup.notice(warning, "warning")
     if record.seeded:
-        markup.notice("These come from seed terms. A confidence here is not the chance of being right.")
+        markup.notice("These predictions come from seed terms, so a confidence is not the chance of being right.")
     views = {
         "Accounts": lists.filtered,
         "By group": lists.by_group,
@@ -42,7 +42,7 @@ def show(context: Context) -> None:
         "Disagreements": lists.disagreeing,
         "Audits": audits.show,
     }
-    if record.sides:  # where a label takes the prediction's place
+    if record.sides:  # a labelled account's side is its label, so the two never disagree
         del views["Disagreements"]
     tabs = st.tabs(list(views), **address.choice("view", views, "Accounts"))
     for tab, view in zip(tabs, views.values(), strict=True):

@@ -13,7 +13,7 @@ from dashboard.jobs import Job
 
 def show(context: Context, task: TaskDefinition, record: Predictions | None) -> None:
     markup.remark(
-        "An audit is a random sample that you label with the scores hidden. Only that tells how common a class is."
+        "An audit is a random sample that you label with the predictions hidden. It shows how common each class is."
     )
     for each in reversed(audits.listed(context.graph.project, task.name)):
         found = audit.assess(context.graph.project, each)
@@ -22,7 +22,7 @@ def show(context: Context, task: TaskDefinition, record: Predictions | None) -> 
             headings = {
                 "prevalence": "Share (95% interval)",
                 "precision": "The model's precision",
-                "recall": "Its recall",
+                "recall": "The model's recall",
             }
             rows = [
                 {"Class": context.chip(name)} | {headings[key]: str(value) for key, value in row.items()}
@@ -34,7 +34,7 @@ def show(context: Context, task: TaskDefinition, record: Predictions | None) -> 
             if found.widening:
                 markup.notice(found.widening, "warning")
             if record and not found.model:
-                markup.remark("It was drawn before there was a model, so it tests none.")
+                markup.remark("This audit was drawn before any model was trained, so it measures no model.")
             elif found.model not in (None, record and record.id):
                 markup.remark(f"These scores are those of the earlier model {found.model}.")
             if found.labelled < found.size:

@@ -6,12 +6,12 @@ import streamlit as st
 
 from analytics.clusters.record import Clusters
 from analytics.training.record import Predictions
-from cypher.graph import Graph, accounts
+from cypher.graph import accounts
 from cypher.graph.accounts import Choice
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.wording import counted
-from dashboard import address, downloads, markup
+from dashboard import address, downloads, markup, parts
 from dashboard.context import Context
 
 SHOWN = 15
@@ -41,9 +41,7 @@ def filtered(context: Context, task: TaskDefinition, record: Predictions) -> Non
             ORDERS[st.selectbox("Order", list(ORDERS), width=160, **address.choice("order", ORDERS, "Surest first"))],
         )
     _table(context, choice, record)
-    markup.remark(
-        "A prediction is a lead, not a finding, and a count of them is no share of the collection. An audit gives that."
-    )
+    markup.remark("A prediction is a reason to look, and no proof. To estimate how common a class is, use an audit.")
 
 
 def _any(label: str, name: str, options: list[Any]) -> Any:
@@ -56,30 +54,25 @@ def _table(context: Context, choice: Choice, record: Predictions) -> None:
     if not total:
         markup.notice("No account matches.")
         return
-    place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if skip := address.paged(total, SHOWN):
-            rows = accounts.predictions(graph, choice, SHOWN, skip)[1]
-        st.space("stretch")
-        name = f"predictions-{choice.task}{'-out-of-date' if record.out_of_date else ''}"
-        downloads.table(f"Download {counted(total, 'account')}", name, lambda: _whole(graph, choice))
-    with place:
+    name = f"predictions-{choice.task}{'-out-of-date' if record.out_of_date else ''}"
+
+    def everything() -> downloads.Table:
+        return downloads.of_records(accounts.predictions(graph, choice)[1], COLUMNS)
+
+    label = f"Download {counted(total, 'account')}"
+    with parts.paged(total, SHOWN, name, everything, label) as skip:
         listed = [
             {"Account": markup.account(row), "Tweets known": row["tweets"], "Followers": row["followers"]}
             | context.account_columns(row)
-            for row in rows
+            for row in (accounts.predictions(graph, choice, SHOWN, skip)[1] if skip else rows)
         ]
         markup.show(markup.table(listed))
 
 
-def _whole(graph: Graph, choice: Choice) -> downloads.Table:
-    return COLUMNS, ([row[name] for name in COLUMNS] for row in accounts.predictions(graph, choice)[1])
-
-
 def disagreeing(context: Context, task: TaskDefinition, record: Predictions) -> None:
     markup.remark(
-        "The model never saw the label of an account that it scores. Where it is sure of another class, the label "
-        "deserves a second look."
+        "Each account was predicted without the help of its own label. Where the model is sure of another class, "
+        "the label deserves a second look."
     )
     _table(context, Choice(task.name, labels="disagreeing"), record)
 
@@ -104,6 +97,6 @@ def by_group(context: Context, task: TaskDefinition, record: Predictions) -> Non
             ]
             markup.show(markup.table(rows) if rows else markup.link("Find clusters first", "clusters"))
     markup.remark(
-        f"The {GROUPS} largest groups at most. These are counts of predictions, and a model can err more in one "
-        "group than in another."
+        f"At most the {GROUPS} largest groups are shown. These are counts of predictions, and a model can be wrong "
+        "more often in one group than in another."
     )

@@ -21,13 +21,13 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
     if record.seeded:
         markup.notice(
             "This model learnt from seed terms, so it has no score: agreeing with the seeds would not make it right. "
-            "An audit measures how often it is."
+            "An audit measures how often it is right."
         )
         audits.show(context, task, record)
         return
     if record.trained_elsewhere:
         markup.notice(
-            "This model was trained elsewhere or earlier, and these scores are from then. Audit it to test it here.",
+            "This model was trained elsewhere or earlier, and its scores are from then. An audit tests it here.",
             "warning",
         )
     baselines, feature = record.baselines, record.baselines.stump.feature
@@ -38,9 +38,7 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
         if feature
         else "One rule (no feature tells the classes apart)": baselines.stump,
     }
-    with st.card(
-        "Beside two simple rules", caption=f"On {record.tested:,} labelled accounts that it did not learn from"
-    ):
+    with st.card("Beside two baselines", caption=f"On {record.tested:,} labelled accounts that it did not learn from"):
         rows = [
             {
                 "": name,
@@ -60,14 +58,14 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
             )
         markup.remark(f"Model {record.id}; {record.protocol}.")
     if not record.trained_elsewhere:
-        with st.card("Do more labels help"):
+        with st.card("Do more labels help?"):
             _curve(curve.read(context.graph.project, task.name))
     left, right = st.columns(2)
-    with left.card("What it takes for what", caption="A row for each label, and a column for each prediction"):
+    with left.card("Confusion matrix", caption="A row for each label, and a column for each prediction"):
         markup.show(markup.table(_confusion(context, record)))
     with right.card(
-        "Can its confidence be trusted",
-        caption=f"On the line it can. The mean gap is {100 * record.calibration_error:.1f} points",
+        "Can the confidence be trusted?",
+        caption=f"Yes, where dots lie on the line. They are {100 * record.calibration_error:.1f} points off on average",
     ):
         charts.calibration(record.calibration)
 
