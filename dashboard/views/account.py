@@ -23,7 +23,7 @@ from dashboard.views.label import own
 
 ICON = "person"
 LISTED = 30
-FOUND = 1000
+MAX_MATCHES = 1000
 TWEETS = 20
 NEIGHBOURS = 12
 EVIDENCE = 10  # posts of each relation
@@ -59,9 +59,9 @@ def show(context: Context) -> None:
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
             if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
                 markup.show(groups)
+        has_embedded = account["listed"] > account["tweets"]
         with st.card(
-            "Tweets",
-            caption="Newest first" + ", with those known through others" * (account["listed"] > account["tweets"]),
+            "Tweets", caption="Newest first, including those known through others" if has_embedded else "Newest first"
         ):
             _tweets(graph, account)
     with right:
@@ -72,7 +72,7 @@ def show(context: Context) -> None:
         signs.of_account(context, id)
         parts.rhythm(graph, id)
     stories.pushed_by(context, "account", id)
-    with st.card("Ties", caption="How many accounts each relation leads to"):
+    with st.card("Ties", caption="The number of accounts that this one is tied to, in each relation"):
         _ties(context, id)
     for task, place in places.items():  # last, since the first reasons of a model take a while
         if place:
@@ -81,16 +81,14 @@ def show(context: Context) -> None:
 
 
 def _search(context: Context, text: str) -> None:
-    most = FOUND if text else LISTED
-    rows = accounts.search(context.graph, text, context.task_name, most)
+    limit = MAX_MATCHES if text else LISTED
+    rows = accounts.search(context.graph, text, context.task_name, limit)
     if not rows:
         markup.notice("No account matches." if text else "No accounts are loaded yet.")
         return
     context.warn_if_stale(Clusters, Predictions)
-    if len(rows) == most:
-        markup.remark(
-            f"The {most:,} {'matches' if text else 'accounts'} with the most known tweets. Search for others."
-        )
+    if len(rows) == limit:
+        markup.remark(f"These are the {limit:,} {'matches' if text else 'accounts'} with the most known tweets.")
     elif text:
         markup.remark(f"{counted(len(rows), 'account')} found. An exact match comes first.")
     with parts.paged(len(rows), LISTED, "accounts", lambda: downloads.of_records(rows, COLUMNS)) as skip:
@@ -107,7 +105,7 @@ def _tweets(graph: Graph, account: Row) -> None:
         if tweets := accounts.timeline(graph, account["id"], TWEETS, skip):
             markup.show(markup.block("tall", markup.posts(tweets, author=False)))
         else:
-            markup.remark("No file holds a tweet of this account.")
+            markup.remark("No tweet of this account was collected.")
 
 
 def _ties(context: Context, id: str) -> None:
@@ -142,13 +140,13 @@ def _ties(context: Context, id: str) -> None:
 
 
 def _votes(found: Labels, id: str) -> str:
-    """Who said what of the account. A test question's right answer stays hidden."""
+    """Each annotator's vote on the account. A test question's right answer stays hidden."""
     said = found.votes.get(id, {}).items()
     return "; ".join(f"{who}: {label or 'contradictory'}" for who, label in said if who != ANSWER_KEY)
 
 
 def _task(context: Context, account: Row, name: str) -> Any:
-    """Show the account's label and prediction. Returns the place for the reasons, if there can be any."""
+    """Show the account's label and prediction. Returns the container for the model's reasons, if they are wanted."""
     graph, id = context.graph, account["id"]
     task, record = tasks.read(graph.project, name), context.result(Predictions, name)
     with st.card(f"Task: {markup.as_label(name)}", key=f"task {name}", height="content"):
@@ -203,7 +201,7 @@ def _reasons(context: Context, id: str, task: str) -> None:
     for name, heading in CONTACTS.items():
         listed = [each for each in found.contacts if each.list == name]
         details[heading] = markup.tags(each.id if name == "bio" else markup.account(vars(each)) for each in listed)
-    details["Labelled alike"] = markup.accounts(found.neighbours)
+    details["Labelled neighbours"] = markup.accounts(found.neighbours)
     markup.show(markup.block("facts", markup.table(reasons, header=False)), markup.block("gap", markup.facts(details)))
     markup.remark(f"These explain model {found.model}. They prove nothing about the account.")
 
@@ -218,23 +216,25 @@ def _between(context: Context, account: Row, other_id: str) -> None:
     compared = evidence.compare(context.graph, account["id"], other_id, EVIDENCE)
     found = compared.evidence
     if all(compared.times.values()):
-        parts.two_timelines(compared, {each["id"]: markup.name_of(each) for each in (account, other)})
+        parts.two_timelines(compared, {each["id"]: markup.name_count_caption(each) for each in (account, other)})
     if found.actions:
-        with st.card("Together beyond chance", caption=_of(len(found.actions), found.total)):
+        with st.card(
+            "Together more often than chance explains", caption=_count_caption(len(found.actions), found.total)
+        ):
             parts.joint_actions(found.actions)
     if found.in_common:
-        caption = f"{_of(len(found.in_common), found.total_in_common or 0)}, the closest in time first"
-        with st.card("In common, which is no finding", caption=caption):
+        caption = f"{_count_caption(len(found.in_common), found.total_in_common or 0)}, the closest in time first"
+        with st.card("Also in common, which may be chance", caption=caption):
             parts.joint_actions(found.in_common)
     for (relation, total), group in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         ties = list(group)
-        with st.card(relation.replace("url", "link").capitalize(), caption=_of(len(ties), total)):
+        with st.card(relation.replace("url", "link").capitalize(), caption=_count_caption(len(ties), total)):
             markup.show(*(_tie(tie, other if tie["account"] == account["id"] else account) for tie in ties))
     if not (found.actions or found.in_common or found.ties):
         markup.notice("Nothing in the collection links these two accounts.")
 
 
-def _of(shown: int, total: int) -> str:
+def _count_caption(shown: int, total: int) -> str:
     return f"The first {shown} of {total:,}" if total > shown else f"{total:,} in all"
 
 

@@ -25,7 +25,7 @@ ICON = "bubble_chart"
 INTRODUCTION = "There are no clusters yet. A cluster is a group of accounts that interact and share the same things."
 NUMBERED = 12  # clusters on the map
 LISTED = 10
-NONE = "#d5dbdf"
+NO_VALUE_COLOUR = "#d5dbdf"
 COLUMNS = ("cluster", "name", "size", "phrases", "terms", "hashtags", "domains")
 
 
@@ -43,9 +43,7 @@ def show(context: Context) -> None:
     number = address.number("cluster")
     chosen = next((each for each in record.clusters if each.cluster == number), None)
     if address.get("cluster") and not chosen:
-        markup.notice(
-            "There is no such cluster now. It may have split or merged when clusters were last found.", "warning"
-        )
+        markup.notice("There is no such cluster. It may have been split or merged by an update.", "warning")
     left, right = st.columns([3, 2], gap="medium")
     with right, st.container(key="profile" if chosen else None):
         _profile(context, chosen) if chosen else _list(context, record)
@@ -61,7 +59,7 @@ def show(context: Context) -> None:
 
 
 def _map_view() -> dict[str, str | None]:
-    """How the map is drawn, which stays from cluster to cluster."""
+    """The map's settings, which links to other clusters keep."""
     return {name: address.get(name) or None for name in ("colour", "ties")}
 
 
@@ -70,7 +68,7 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
     used = [name for name in possible if name in settings.relations]
     relations = st.pills("Relations that tie accounts", possible, selection_mode="multi", default=used)
     resolution = st.number_input(
-        "Resolution", value=float(settings.resolution), step=0.25, help="A higher one gives smaller clusters."
+        "Resolution", value=float(settings.resolution), step=0.25, help="A higher resolution gives smaller clusters."
     )
     if relations:
         job = running.finding(
@@ -102,14 +100,14 @@ def _list(context: Context, record: Clusters) -> None:
 
 
 def _link(context: Context, number: int) -> Markup:
-    """Without the cluster's name, which stands beside it in a column that can wrap."""
+    """A link without the cluster's name. The name is in the next column, where it can wrap."""
     chip = markup.square(markup.chip(f"Cluster {number}", context.cluster_colours.get(number)))
     return markup.link(chip, "clusters", cluster=number, **_map_view())
 
 
 def _in_short(cluster: Cluster) -> Markup:
     if cluster.gathers:
-        return markup.strong(cluster.name) if cluster.name else markup.quiet(f"{cluster.gathers:,} small, gathered")
+        return markup.strong(cluster.name) if cluster.name else markup.quiet(f"{cluster.gathers:,} small groups")
     marks = [*cluster.phrases[:2], *(f"#{tag}" for tag in cluster.hashtags[:1]), *cluster.terms][:3]
     answers = [f"answers {each}" for each in cluster.answered[:1] if 4 * each.members >= cluster.size]
     return markup.joined([cluster.name and markup.strong(cluster.name), markup.joined([*answers, *marks], ", ")], " · ")
@@ -124,13 +122,11 @@ def _profile(context: Context, cluster: Cluster) -> None:
         context.warn_if_stale(Predictions)
         markup.show(parts.group_mix(context, "cluster", number))
         if cluster.gathers:
-            markup.remark(
-                f"This gathers {counted(cluster.gathers, 'group')} too small to describe. It is no community."
-            )
+            markup.remark(f"This is not one community, but {counted(cluster.gathers, 'group')} too small to describe.")
         else:
             marked = cluster.terms or cluster.phrases or cluster.bio_words or cluster.hashtags or cluster.domains
             people = {
-                "Most tied members": markup.accounts(cluster.central),
+                "Central members": markup.accounts(cluster.central),
                 "They retweet": _targets(cluster.retweeted),
                 "They answer": _targets(cluster.answered),
             }
@@ -141,7 +137,9 @@ def _profile(context: Context, cluster: Cluster) -> None:
                 markup.facts(people),
             )
             if cluster.answered:
-                markup.remark("To answer is to reply, quote or mention, in praise or in blame. Members are counted.")
+                markup.remark(
+                    "“Answer” means reply to, quote or mention, whether in praise or in blame. Numbers count members."
+                )
         if cluster.activity:
             markup.show(markup.block("part", "Posts a day"))
             parts.posts_a_day(context.graph, cluster.activity, context.cluster_colours.get(number, GREY), 120)
@@ -152,7 +150,7 @@ def _naming(context: Context, cluster: Cluster) -> None:
         st.form(f"name of {cluster.cluster}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        name = st.text_input("Your name for it", cluster.name or "", max_chars=cluster_names.LONGEST)
+        name = st.text_input("Name this cluster", cluster.name or "", max_chars=cluster_names.LONGEST)
         saved = st.form_submit_button("Save name")
     if saved:
         with messages.errors_shown():
@@ -168,7 +166,7 @@ def _targets(targets: list[Target]) -> Markup:
 
 def _posts(cluster: Cluster) -> None:
     if typical := cluster.typical_posts:
-        with st.card(f"Typical of cluster {cluster.cluster}"):
+        with st.card(f"Typical posts of cluster {cluster.cluster}"):
             markup.show(*(markup.post(vars(post) | {"tweet": post.id}) for post in typical))
     if shared := cluster.shared_posts:
         with st.card(f"Most shared in cluster {cluster.cluster}"):
@@ -178,7 +176,7 @@ def _posts(cluster: Cluster) -> None:
 
 
 def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:
-    """The property to colour by, and the name and colour of those of its values that get one."""
+    """The property to colour by, and a name and a colour for each of its coloured values."""
     if by == "Cluster":
         colours = context.cluster_colours
         coloured = (each for each in record.clusters if each.cluster in colours and not each.gathers)
@@ -214,7 +212,9 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         named[value][0] if value in named else missing if value is None else others for value in points["value"]
     ]
     colours = {
-        name: colour for name, colour in [*named.values(), (others, GREY), (missing, NONE)] if name in categories
+        name: colour
+        for name, colour in [*named.values(), (others, GREY), (missing, NO_VALUE_COLOUR)]
+        if name in categories
     }
     faded = {"itemStyle": {"opacity": 0.15}}
     nodes = [
@@ -246,7 +246,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         charts.network([*nodes, *numbers.values()], links, colours, "A map of the accounts", style, select)
         parts.legend(colours)
     markup.remark(
-        _thinning(found, by),
+        _sample_note(found, by),
         f"Lines are the {len(ties):,} strongest ties among them." if ties else None,
         record.map_key,
         "Click a number for a cluster's profile, or a point for the account. Scroll to zoom.",
@@ -268,13 +268,13 @@ def _numbers(points: pd.DataFrame, clusters: list[int]) -> dict[int, Row]:
     }
 
 
-def _thinning(found: atlas.Map, by: str) -> str:
+def _sample_note(found: atlas.Map, by: str) -> str:
     drawn = len(found.points)
     if drawn == found.accounts:
         return f"All {drawn:,} accounts that have ties are drawn."
     if found.favoured:
         return (
-            f"Thinned to {drawn:,} of {found.accounts:,} accounts: {found.favoured:,} that have a {by.lower()}, "
+            f"{drawn:,} of {found.accounts:,} accounts are drawn: {found.favoured:,} that have a {by.lower()}, "
             "and a random sample of the rest. So colours look more common than they are."
         )
-    return f"Thinned to a random {drawn:,} of {found.accounts:,} accounts."
+    return f"A random {drawn:,} of {found.accounts:,} accounts are drawn."

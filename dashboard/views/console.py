@@ -25,13 +25,13 @@ ICON = "terminal"
 TITLE = "Cypher"
 EXAMPLE = "MATCH tie = (:User)-[:RETWEETED]->(:User)\nRETURN tie LIMIT 50"
 SOURCES, VIEWS = ["Library", "Console"], ["Table", "Graph"]
-MOST_NODES = 300
-MOST_IN_ADDRESS = 2000  # characters of parameters that another page hands over
+MAX_NODES, MAX_LINKS = 300, 3000
+MAX_ADDRESS_LENGTH = 2000  # characters of parameters that another page hands over
 
 
 @dataclass(frozen=True)
 class Request:
-    """What is on screen."""
+    """The query and the limits that are on screen."""
 
     query: str  # a name in the library, or Cypher
     given: Row | str  # the library's fields, or the console's JSON
@@ -44,9 +44,9 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class QueryRun:
     request: Request
-    seen: str  # the project's fingerprint
+    fingerprint: str  # the project's fingerprint
     text: str = ""
     answer: Answer | None = None
     error: Message | None = None
@@ -69,17 +69,17 @@ def show(context: Context) -> None:
         address.write()
     if address.get("ran") != request.key:
         return
-    with connection.recording():  # this page is its own Cypher
-        last, seen = st.session_state.get("outcome"), fingerprint(context.graph.project)
-        perhaps_mended = last and last.seen != seen and not (last.answer and last.answer.rows)
-        if clicked or not last or last.request != request or perhaps_mended:
+    with connection.recording():  # so that "The Cypher behind this page" does not repeat the query
+        last, seen = st.session_state.get("query run"), fingerprint(context.graph.project)
+        worth_retrying = last and last.fingerprint != seen and not (last.answer and last.answer.rows)
+        if clicked or not last or last.request != request or worth_retrying:
             with st.spinner("Running..."):
-                last = st.session_state["outcome"] = _run(context.graph, request, seen)
+                last = st.session_state["query run"] = _run(context.graph, request, seen)
         if last.error:
             messages.show(last.error, "error")
         if not last.answer:
             return
-        if last.seen != seen:
+        if last.fingerprint != seen:
             markup.notice("The project has changed since this query ran. Run it again.", "warning")
         _answer(context, last.text, last.answer)
 
@@ -117,22 +117,22 @@ def _console() -> tuple[str, str, bool]:
     with st.container(border=True):
         text = st.text_area("Query, which may only read", height=170, **address.text("cypher", EXAMPLE))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            held = address.text("parameters", st.session_state.get("long parameters", {}).get(text, ""))
-            given = st.text_input("Parameters, as JSON", placeholder='{"id": "12"}', **held)
+            bound = address.text("parameters", st.session_state.get("long parameters", {}).get(text, ""))
+            given = st.text_input("Parameters, as JSON", placeholder='{"id": "12"}', **bound)
             return text, given, st.button("Run", key="run the console's", type="primary")
 
 
-def _run(graph: Graph, request: Request, seen: str) -> Outcome:
+def _run(graph: Graph, request: Request, seen: str) -> QueryRun:
     try:
         if isinstance(request.given, str):
             text, parameters = request.query, _from_json(request.given)
         else:
             text, parameters = analyst.complete(graph, request.query, _from_fields(request.query, request.given))
-        return Outcome(request, seen, text, console.ask(graph, text, parameters, request.limit, request.seconds))
+        return QueryRun(request, seen, text, console.ask(graph, text, parameters, request.limit, request.seconds))
     except Stopped:
         raise
     except FlocklensError as error:
-        return Outcome(request, seen, error=error.message)
+        return QueryRun(request, seen, error=error.message)
 
 
 def _from_json(given: str) -> Row:
@@ -164,8 +164,8 @@ def _answer(context: Context, text: str, answer: Answer) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = counted(len(answer.rows), "row")
         markup.show(markup.strong(f"The first {rows}; there are more." if answer.cut else rows))
-        held = address.choice("view", VIEWS, VIEWS[0])
-        view = st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **held)
+        bound = address.choice("view", VIEWS, VIEWS[0])
+        view = st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **bound)
         downloads.table("Download", "result", lambda: downloads.of_records(answer.rows, answer.columns))
     if view == "Graph":
         _graph(answer)
@@ -197,7 +197,7 @@ def _graph(answer: Answer) -> None:
     if not answer.nodes:
         markup.notice("This result holds no nodes, relationships or paths to draw.")
         return
-    at = {key: position for position, key in enumerate(list(answer.nodes)[:MOST_NODES])}
+    at = {key: position for position, key in enumerate(list(answer.nodes)[:MAX_NODES])}
     nodes = [{"name": " ".join(answer.nodes[key][1].split())[:40], "category": answer.nodes[key][0]} for key in at]
     links = [
         {"source": at[a], "target": at[b], "name": kind, "symbol": ["none", "arrow" if directed else "none"]}
@@ -221,10 +221,10 @@ def _graph(answer: Answer) -> None:
         "labelLayout": {"hideOverlap": True},
     }
     with st.container(border=True):
-        charts.network(nodes, links[: 10 * MOST_NODES], colours, "The result as a graph", style)
+        charts.network(nodes, links[:MAX_LINKS], colours, "The result as a graph", style)
         parts.legend(colours)
-    if len(answer.nodes) > MOST_NODES or len(links) > 10 * MOST_NODES:
-        markup.remark(f"At most the first {MOST_NODES} nodes and {10 * MOST_NODES:,} relationships are drawn.")
+    if len(answer.nodes) > MAX_NODES or len(links) > MAX_LINKS:
+        markup.remark(f"At most the first {MAX_NODES} nodes and {MAX_LINKS:,} relationships are drawn.")
 
 
 def behind_the_page(queries: dict[str, Row]) -> None:
@@ -244,7 +244,7 @@ def behind_the_page(queries: dict[str, Row]) -> None:
                     wrap_lines=True,
                 )
                 if st.button("Open in the console", key=f"open {number}", size="small"):
-                    fits = len(parameters) <= MOST_IN_ADDRESS
+                    fits = len(parameters) <= MAX_ADDRESS_LENGTH
                     st.session_state["long parameters"] = {} if fits else {text: parameters}
                     address.go("cypher", source="Console", cypher=text, parameters=parameters if fits else None)
 

@@ -23,8 +23,8 @@ from dashboard.jobs import Job
 ICON = "home"
 ENOUGH_LABELS = 25  # of each class
 REPORTS = {
-    "named": "Names accounts, and quotes their posts.",
-    "pseudonymised": "Describes groups, and names nobody.",
+    "named": "The named report names accounts, and quotes their posts.",
+    "pseudonymised": "The pseudonymised report describes groups, and names nobody.",
 }
 VERDICTS = {"yes": COLOURS[2], "partly": COLOURS[1], "no": GREY}
 # The pages that need no labels, in the order in which to read them.
@@ -72,7 +72,7 @@ def show(context: Context) -> None:
     left, right = st.columns([2, 1])
     with left.card(f"Posts per {covered.bars[0].unit}" if covered.bars else "Time covered"):
         _time(covered)
-    with right.card("Posts per account", caption="How many accounts have so many posts"):
+    with right.card("Posts per account", caption="Accounts, by their number of posts"):
         bands = (band for band in covered.posts_per_account if band.accounts)
         markup.show(markup.ranking((band.name, band.accounts) for band in bands))
     _rankings(found)
@@ -107,14 +107,14 @@ def _time(covered: Coverage) -> None:
 
 
 def _first_pages(covered: Coverage) -> None:
-    closed = {each.topic for each in covered.answers if each.verdict == "no"}
+    unanswerable = {each.topic for each in covered.answers if each.verdict == "no"}
     markup.show(
         *(
             markup.block(
                 "gap",
                 f"{number}.",
                 markup.link(text, page),
-                markup.quiet("(too little data)") if page in closed else None,
+                markup.quiet("(too little data)") if page in unanswerable else None,
             )
             for number, (page, text) in enumerate(FIRST_PAGES.items(), 1)
         )
@@ -124,12 +124,12 @@ def _first_pages(covered: Coverage) -> None:
 def _next_step(context: Context, covered: Coverage) -> None:
     project, task = context.graph.project, context.task
     given = accounts.tally(context.graph, f"label_{task.name}") if task else {}
-    is_behind = outstanding.offer(context)
+    has_work = outstanding.offer(context)
     if not task or not given:
         markup.show("Begin with these pages, which need no labels.")
         _first_pages(covered)
         markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
-    elif is_behind:
+    elif has_work:
         return
     elif (
         not context.result(Predictions)
@@ -144,18 +144,8 @@ def _next_step(context: Context, covered: Coverage) -> None:
         running.button(project, "Train", running.training(task.name), primary=True)
     else:
         markup.show("Everything is up to date. Check the evidence, then write the report below.")
-        markup.show(
-            *(
-                markup.block("", markup.link(text, page))
-                for text, page in (
-                    ("See what is spreading", "stories"),
-                    ("Check who looks automated", "signs"),
-                    ("Explore the clusters", "clusters"),
-                    ("Read the posts behind the rings", "rings"),
-                    ("Check the predictions, and audit them", "predictions"),
-                )
-            )
-        )
+        _first_pages(covered)
+        markup.remark("Also", markup.link("check the predictions, and audit them", "predictions"))
 
 
 def _rankings(found: Summary) -> None:
@@ -194,7 +184,7 @@ def _files(loads: list[LoadedFile], shown: int = 8) -> None:
 
 
 def _reports(graph: Graph) -> None:
-    markup.show("One HTML file to hand over, with CSV tables and a network for Gephi.")
+    markup.show("A report is one HTML file, with CSV tables and a network for Gephi.")
     for kind, meaning in REPORTS.items():
         markup.remark(meaning)
         offer_report(graph, kind)
@@ -206,11 +196,11 @@ def report_folder(project: Project, kind: str) -> Path:
 
 def offer_report(graph: Graph, kind: str) -> None:
     page = report_folder(graph.project, kind) / "report.html"
-    command = ["analytics", "report", str(page.parent), *["--pseudonymise"] * (kind == "pseudonymised")]
+    command = ["analytics", "report", str(page.parent), *(["--pseudonymise"] if kind == "pseudonymised" else [])]
     running.button(graph.project, f"Write the {kind} report", Job(f"Writing the {kind} report", command))
     record = ledger.read(graph, Report, str(page))
     files = [page.with_name(name) for name in record.files] if record else []
-    # The page has the last word on its kind: a command, or an earlier release, may have written here.
+    # Check the kind in the file itself, since a command may have written the other kind to this folder.
     if not record or not all(map(Path.exists, files)) or f"<title>{kind.title()} ".encode() not in page.read_bytes():
         return
     if record.out_of_date:

@@ -46,11 +46,11 @@ def show(context: Context) -> None:
         return
     if found.cut:
         which = (
-            "the first of them in this order"
+            "that many, the first in this order"
             if wanted.order
-            else "that many of them, which are no random sample. Choose an order to see the first of them all"
+            else "that many, and they are not a random sample. Choose an order to decide which"
         )
-        markup.notice(f"More than {len(found.tweets):,} posts match. This page describes {which}.", "warning")
+        markup.notice(f"More than {len(found.tweets):,} posts match. This page covers only {which}.", "warning")
     if found.times:
         _when(context, found)
     left, right = st.columns([3, 2], gap="medium")
@@ -103,7 +103,7 @@ def _list(context: Context, found: Matches) -> None:
         with parts.paged(len(found.tweets), SHOWN) as skip:
             rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
             if (order := address.get("order")) in COUNTS and not skip and rows[0][order] is None:
-                markup.notice(f"No file gives a count of {order} for these posts, so they are in no order.", "warning")
+                markup.notice(f"No file gives a count of {order} for these posts, so they are not sorted.", "warning")
             markup.show(*map(_post, rows))
 
 
@@ -113,8 +113,8 @@ def _post(row: Row) -> Markup:
 
 
 def _when(context: Context, found: Matches) -> None:
-    """A bar for a whole day would hide that only some hours of it were collected."""
-    with connection.recording():  # this is the Overview's Cypher
+    """Draw the posts over time, in bars shorter than a day if only some hours were collected."""
+    with connection.recording():  # the Overview lists these queries
         bars = [found.within(each) for each in make_coverage(context.graph).bars]
     drawn = sum(sum(each.posts) for each in bars)
     if not drawn or (len(bars) == 1 and bars[0].step >= DAY):

@@ -51,7 +51,7 @@ def show(context: Context) -> None:
         _ring(context, record, ring)
         return
     if address.get("ring"):
-        markup.notice("There is no such ring now. It may have split or merged when rings were last found.", "warning")
+        markup.notice("There is no such ring. It may have been split or merged by an update.", "warning")
     markup.notice(record.verdict)
     _ranking(record)
     _leads(context, record.leads)
@@ -88,7 +88,7 @@ def _leads(context: Context, leads: list[Lead]) -> None:
     if not leads:
         return
     posts = accounts.texts(context.graph, [post for lead in leads for post in lead.posts[:1]])
-    caption = "Each fell short of the test. They say where to look next, and nothing about the accounts"
+    caption = "These did not pass the test. They suggest where to look next, and prove nothing about the accounts"
     with st.card("Leads, which are not findings", caption=caption):
         markup.show(*(_lead(lead, posts) for lead in leads))
 
@@ -119,7 +119,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         with left:
             markup.show(
                 markup.strong(counted(ring.size, "account")),
-                f". {ring.counts} That shows a pattern, not why.",
+                f". {ring.counts} This shows a pattern, but not its cause.",
                 markup.block("gap", markup.accounts(members)),
             )
             context.warn_if_stale(Predictions)
@@ -128,15 +128,13 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
             markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
         markup.show(markup.table([_kind(totals) for totals in ring.by_kind]))
     _pairs(context, ring)
-    caption = "A mark for each post, in UTC. Ctrl and scroll to zoom"
+    caption = "Each mark is a post (UTC). Hold Ctrl and scroll to zoom"
     if ring.size > len(members):
         caption += f". Only the {len(members)} most involved accounts are drawn"
+    if found.drawn < found.actions:
+        caption += f". A random {found.drawn:,} of {found.actions:,} actions are drawn"
     colours = dict.fromkeys(found.marks, palette.GREY) | palette.in_order(ring.kinds)
-    with st.card(
-        "Joint actions over time",
-        caption=caption
-        + (f". A random {found.drawn:,} of {found.actions:,} actions are drawn" if found.drawn < found.actions else ""),
-    ):
+    with st.card("Joint actions over time", caption=caption):
         charts.timeline(list(map(str, members)), found.marks, colours)
     with st.card("The posts", caption=f"{counted(found.actions, 'joint action')}, oldest first"):
         skip = address.paged(found.actions, ACTIONS)
@@ -156,12 +154,12 @@ def _kind(totals: KindTotals) -> dict[str, Any]:
 
 
 def _pairs(context: Context, ring: Ring) -> None:
-    """The strongest pairs of each kind, and the timelines of the one that keeps the same rhythm most clearly."""
+    """The strongest pairs of each kind, and the timelines of the strongest pair that shares a rhythm."""
     pairs = context.graph.read(statement("relations/strongest_coordinated"), ring=ring.ring, limit=PAIRS)
     rows = [
         {
             "Accounts": markup.accounts(Account(pair[end], pair[f"{end}_name"]) for end in "ab"),
-            "What they did": wording(pair["kind"]).action + (", with the crowd" if pair["crowd"] else ""),
+            "What they did": wording(pair["kind"]).action + (", along with many others" if pair["crowd"] else ""),
             "Meetings": pair["observed"],
             "By chance": pair["expected"],
             "": _pair_link(pair["a"], pair["b"]),

@@ -47,7 +47,7 @@ def _sides(context: Context, record: Predictions) -> None:
             with grid.container():
                 _side(context, task, side)
         left_out = {
-            "use several sides' terms, and so were no examples": found.mixed,
+            "use the terms of several sides, and so were not used for training": found.mixed,
             "got no side, since too little is known of them": found.unknown,
         }
         if any(left_out.values()):
@@ -64,7 +64,7 @@ def _sides(context: Context, record: Predictions) -> None:
 def _side(context: Context, task: str, side: Side) -> None:
     facts = {
         "Seeds": markup.tags(f"{seed.term}: {counted(seed.accounts, 'account')}" for seed in side.seeds),
-        "From": f"{side.seeded:,} that keep to these terms, {side.labelled:,} labelled by people",
+        "Trained on": f"{side.seeded:,} that use only this side's terms, and {side.labelled:,} labelled",
         "Typical": markup.accounts(side.typical),
     }
     title = markup.block("lead", context.chip(side.name, task), markup.strong(counted(side.accounts, "account")))

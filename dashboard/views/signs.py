@@ -21,7 +21,7 @@ CLUSTERS = 8
 
 
 def label_button(context: Context, text: str) -> None:
-    """Opens the queue of the task `bot`, which it first makes if need be."""
+    """Opens the queue of the task `bot`, and creates the task if it is missing."""
     if st.button(text):
         project = context.graph.project
         if "bot" not in tasks.names(project):
@@ -88,14 +88,14 @@ def _totals(record: Signs) -> None:
     rows = [
         {
             "Sign": markup.link(each.wording.title, "signs", sign=each.sign) if each.accounts else each.wording.title,
-            "Accounts": each.accounts if each.judged else None,
-            "Judged": each.judged,
-            "An account needs": each.wording.needs,
+            "Accounts with it": each.accounts if each.judged else None,
+            "Accounts checked": each.judged,
+            "Needed for the check": each.wording.needs,
             "Innocent explanation": each.wording.innocent,
         }
         for each in record.totals
     ]
-    with st.card("The signs", caption="Each is judged only where the collection holds enough of an account"):
+    with st.card("The signs", caption="An account is checked for a sign only if enough of its data was collected"):
         markup.show(markup.table(rows))
 
 
@@ -110,17 +110,17 @@ def _clusters(context: Context, record: Signs) -> None:
         }
         for each in record.clusters[:CLUSTERS]
     ]
-    with st.card("Clusters", caption="Ranked by how many more accounts with signs each has than its size would give"):
+    with st.card("Clusters", caption="Ranked by how far the number of accounts with signs exceeds what is expected"):
         context.warn_if_stale(Clusters)
         markup.show(markup.table(rows))
 
 
 def of_account(context: Context, account: str) -> None:
-    """A card of its signs, with their evidence. An account without any gets none, which would seem to clear it."""
+    """A card of an account's signs, with their evidence. There is no empty card, which would seem to clear it."""
     marked = as_marked(accounts.profile(context.graph, account) or {})
     if not marked:
         return
-    with st.card("Signs of automation", caption="Facts about the account, and no verdict", height="content"):
+    with st.card("Signs of automation", caption="Facts that do not prove that this is a bot", height="content"):
         context.warn_if_stale(Signs)
         for sign in marked.signs:
             markup.show(

@@ -33,7 +33,7 @@ def show(context: Context) -> None:
         _story(context, reader, reader.story(id))
         return
     if id:
-        markup.notice("There is no such story now. It may have joined another when they were last found.", "warning")
+        markup.notice("There is no such story. An update may have merged it with another.", "warning")
     if not record.stories:
         markup.notice(record.headline)
         return
@@ -48,8 +48,10 @@ def pushed_by(context: Context, key: str, value: str | int) -> None:
     record, chosen = context.result(Stories), dict[str, Any]({key: value})
     if not record or record.unfinished or not (found := Reader(context.graph, record).chosen(Choice(**chosen))):
         return
-    caption = f"It posted in {len(found):,}, which need not mean that it agreed"
-    with st.card("Stories", caption=caption + f". The first {PUSHED} are shown" * (len(found) > PUSHED)):
+    caption = f"This {key} took part in {len(found):,}, which need not mean that it agreed"
+    if len(found) > PUSHED:
+        caption += f". The first {PUSHED} are shown"
+    with st.card("Stories", caption=caption):
         context.warn_if_stale(Stories)
         markup.show(_table(found[:PUSHED], None if key == "account" else f"In the {key}"))
         if key == "cluster":
@@ -82,14 +84,14 @@ def _download(stories: list[Story]) -> downloads.Table:
 
 
 def _table(stories: list[Story], matching: str | None) -> Markup:
-    """`matching` heads the count of the accounts that were asked for."""
+    """`matching` is the heading of the column that counts the accounts which match the filter."""
     most = max(story.accounts for story in stories)
     rows = [
         {
             "Story": markup.joined(
                 [
                     markup.link(story.title, "stories", story=story.id),
-                    markup.block("quiet", markup.joined([story.kind, *_companions(story)], " · ")),
+                    markup.block("quiet", markup.joined([story.kind, *_sites_and_terms(story)], " · ")),
                 ]
             ),
             **({matching: story.matching_accounts} if matching else {}),
@@ -101,7 +103,7 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
             "First here (UTC)": markup.joined(
                 [
                     markup.account(vars(story.first), "account") if story.first.accounts == 1 else story.first.who,
-                    markup.block("quiet", _unbroken(story.first.when[:16]) + "*" * bool(story.first.caveat)),
+                    markup.block("quiet", _unbroken(story.first.when[:16]) + ("*" if story.first.caveat else "")),
                 ]
             ),
         }
@@ -110,7 +112,7 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
     return markup.table(rows)
 
 
-def _companions(story: Story) -> list[str]:
+def _sites_and_terms(story: Story) -> list[str]:
     sites = dict.fromkeys(link.split("//")[-1].split("/")[0].removeprefix("www.") for link in story.links)
     return [name[:40] for name in (*sites, *story.terms) if name not in story.title.casefold()][:3]
 
@@ -178,10 +180,15 @@ def _timeline(story: Story, spread: Spread) -> None:
 
 def _amplifiers(story: Story) -> None:
     rows = [
-        {"Account": markup.account(vars(each)), "Posts": each.posts, "Drew": each.drew, "Followers": each.followers}
+        {
+            "Account": markup.account(vars(each)),
+            "Posts": each.posts,
+            "Responses": each.drew,
+            "Followers": each.followers,
+        }
         for each in story.amplifiers
     ]
-    caption = "By the retweets, quotes and replies that they drew in the story, and then by followers"
+    caption = "Ranked by the retweets, quotes and replies that they got in this story, then by followers"
     with st.card("Main amplifiers", caption=caption, height="content"):
         markup.show(markup.table(rows))
 

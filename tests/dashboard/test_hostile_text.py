@@ -91,11 +91,11 @@ def test_hostile_text_stays_text_on_every_page(browser, new_tab):
             assert link.get_attribute("href").startswith(("/", "https://x.com/i/status/"))
 
     look(TAG, SITE, "<img src=x>.jsonl")
-    visit("clusters", "Most tied members", HOSTILE, CLASS, cluster=1)
+    visit("clusters", "Central members", HOSTILE, CLASS, cluster=1)
     visit("account", "Tweets", HOSTILE)
     visit("account", "These explain model", HOSTILE, LINK, CLASS, id=1)
     assert tab.main.get_by_role("button", name=CLASS, exact=True).count() == 1
-    visit("account", "Together beyond chance", HOSTILE, TAG, **{"id": 1, "with": 2})
+    visit("account", "Together more often than chance", HOSTILE, TAG, **{"id": 1, "with": 2})
     visit("account", f"No loaded account has the id {HOSTILE}", id=HOSTILE)
     visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
     visit("stories", "<script>alert(2)</script>", SITE)
