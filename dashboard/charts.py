@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from analytics.evaluation.scores import CalibrationBin
-from analytics.explore import volume
 from analytics.explore.coverage.record import MINUTE, Bars
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
@@ -21,19 +20,20 @@ def draw(option: dict[str, Any], height: int, alt: str, **more: Any) -> Any:
     return st.echarts_chart(option, height=height, alt=alt, **more)
 
 
-def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) -> None:
-    bars_by_day(volume.every_day(days), colour, height)
-
-
-def bars_by_day(days: Mapping[str, int], colour: str, height: int) -> None:
-    series = {"type": "bar", "name": "Posts", "data": list(days.values()), "color": colour, "barMaxWidth": 40}
+def post_counts(x_axis: dict[str, Any], data: Sequence[Any], colour: str = COLOURS[0], height: int = 170) -> None:
+    series = {"type": "bar", "name": "Posts", "data": data, "color": colour, "barMaxWidth": 40, "barCategoryGap": "15%"}
     option = {
-        "xAxis": {"type": "category", "data": list(days), "axisLabel": {"hideOverlap": True}},
+        "useUTC": True,
+        "xAxis": {"axisLabel": {"hideOverlap": True}} | x_axis,
         "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
         "tooltip": {"trigger": "axis"},
-        "series": [series | {"barCategoryGap": "15%"}],
+        "series": [series],
     }
-    draw(option, height, "Posts on each day")
+    draw(option, height, "Posts over time")
+
+
+def daily(days: Mapping[str, int], colour: str = COLOURS[0], height: int = 170) -> None:
+    post_counts({"type": "category", "data": list(days)}, list(days.values()), colour, height)
 
 
 def slices(parts: Sequence[Bars], height: int = 230) -> None:

@@ -25,7 +25,7 @@ from dashboard import address, charts, downloads, markup, running
 from dashboard.context import Context
 
 F = TypeVar("F", bound=StoredFinding)
-POSTS_A_ROW = 12
+POSTS_PER_ROW = 12
 _COUNTS = {
     "Followers": "followers_count",
     "Following": "friends_count",
@@ -85,7 +85,7 @@ def posts_a_day(graph: Graph, days: Mapping[str, int], colour: str, height: int)
         for day, count in volume.every_day(days).items()
         if count or any(each.first[:10] <= day <= each.last[:10] for each in slices)
     }
-    charts.bars_by_day(sampled, colour, height)
+    charts.daily(sampled, colour, height)
     if len(slices) > 1:
         markup.remark(f"Posts were collected in {len(slices):,} separate periods. A longer period gives a higher bar.")
 
@@ -167,21 +167,17 @@ def joint_actions(actions: Sequence[JointAction]) -> None:
     """Each action's posts side by side, with the time since the first."""
     parts = []
     for action in actions:
-        posts = action.posts
         shown = [
-            markup.post(
-                {key: value for key, value in vars(post).items() if key != "time"},
-                markup.strong(gap),
-            )
-            for post, gap in zip(posts[:POSTS_A_ROW], action.gaps, strict=False)
+            markup.post({key: value for key, value in vars(post).items() if key != "time"}, markup.strong(gap))
+            for post, gap in zip(action.posts[:POSTS_PER_ROW], action.gaps, strict=False)
         ]
         details = [
             f"{action.when} UTC",
             counted(action.size, "post"),
             None if action.kind in ("retweet", "reply", "text", "overlap") else action.item,
         ]
-        if action.size > POSTS_A_ROW:
-            details.append(f"the first {POSTS_A_ROW} are shown")
+        if action.size > POSTS_PER_ROW:
+            details.append(f"the first {POSTS_PER_ROW} are shown")
         parts += [
             markup.block("part", wording(action.kind).action, markup.quiet(markup.joined(details, " · "))),
             markup.block("side", *shown),

@@ -9,7 +9,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from cypher.output.spreadsheet import flat
 
-ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
+ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header
 
 
 def as_workbook(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -21,9 +21,9 @@ def as_workbook(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     with Workbook(packed, {"constant_memory": True, "use_zip64": True}) as book:
         sheet = _sheet(book, header)
         for number, row in enumerate(rows):
-            if number and not number % ROWS_A_SHEET:
+            if number and not number % ROWS_PER_SHEET:
                 sheet = _sheet(book, header)
-            _write(sheet, number % ROWS_A_SHEET + 1, row)
+            _write(sheet, number % ROWS_PER_SHEET + 1, row)
     return packed.getvalue()
 
 

@@ -201,7 +201,7 @@ def _reasons(context: Context, id: str, task: str) -> None:
     for name, heading in CONTACTS.items():
         listed = [each for each in found.contacts if each.list == name]
         details[heading] = markup.tags(each.id if name == "bio" else markup.account(vars(each)) for each in listed)
-    details["Labelled neighbours"] = markup.accounts(found.neighbours)
+    details["Neighbours with this label"] = markup.accounts(found.neighbours)
     markup.show(markup.block("facts", markup.table(reasons, header=False)), markup.block("gap", markup.facts(details)))
     markup.remark(f"These explain model {found.model}. They prove nothing about the account.")
 

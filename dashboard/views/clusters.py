@@ -167,12 +167,11 @@ def _targets(targets: list[Target]) -> Markup:
 def _posts(cluster: Cluster) -> None:
     if typical := cluster.typical_posts:
         with st.card(f"Typical posts of cluster {cluster.cluster}"):
-            markup.show(*(markup.post(vars(post) | {"tweet": post.id}) for post in typical))
+            markup.show(markup.posts(vars(post) | {"tweet": post.id} for post in typical))
     if shared := cluster.shared_posts:
         with st.card(f"Most shared in cluster {cluster.cluster}"):
-            markup.show(
-                *(markup.post(vars(post) | {"tweet": post.id}, f"shared by {post.shared_by:,}") for post in shared)
-            )
+            rows = (markup.post(vars(post) | {"tweet": post.id}, f"shared by {post.shared_by:,}") for post in shared)
+            markup.show(*rows)
 
 
 def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:

@@ -108,17 +108,9 @@ def _time(covered: Coverage) -> None:
 
 def _first_pages(covered: Coverage) -> None:
     unanswerable = {each.topic for each in covered.answers if each.verdict == "no"}
-    markup.show(
-        *(
-            markup.block(
-                "gap",
-                f"{number}.",
-                markup.link(text, page),
-                markup.quiet("(too little data)") if page in unanswerable else None,
-            )
-            for number, (page, text) in enumerate(FIRST_PAGES.items(), 1)
-        )
-    )
+    for number, (page, text) in enumerate(FIRST_PAGES.items(), 1):
+        note = markup.quiet(" (too little data)") if page in unanswerable else None
+        markup.show(f"{number}. ", markup.link(text, page), note)
 
 
 def _next_step(context: Context, covered: Coverage) -> None:
@@ -151,11 +143,8 @@ def _next_step(context: Context, covered: Coverage) -> None:
 def _rankings(found: Summary) -> None:
     left, middle, right = st.columns(3)
     with left.card("Hashtags", caption="By the accounts that used them"):
-        rows = (
-            (markup.link(f"#{row['hashtag']}", "posts", hashtag=row["hashtag"]), row["accounts"])
-            for row in found.hashtags
-        )
-        markup.show(markup.ranking(rows))
+        tags = {row["hashtag"]: row["accounts"] for row in found.hashtags}
+        markup.show(markup.ranking((markup.link(f"#{tag}", "posts", hashtag=tag), n) for tag, n in tags.items()))
     with middle.card("Sites", caption="By the accounts that linked to them"):
         rows = ((markup.link(row["domain"], "posts", link=row["domain"]), row["accounts"]) for row in found.domains)
         markup.show(markup.ranking(rows))

@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics.clusters.record import Clusters
-from analytics.explore import search
+from analytics.explore import search, volume
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.coverage.record import DAY
 from analytics.explore.search import Matches
@@ -94,17 +94,16 @@ def _form() -> Search:
 
 
 def _list(context: Context, found: Matches) -> None:
-    graph = context.graph
+    graph, title = context.graph, f"{counted(len(found.tweets), 'post')} by {counted(len(found.accounts), 'account')}"
 
-    with st.card(f"{counted(len(found.tweets), 'post')} by {counted(len(found.accounts), 'account')}"):
-        downloads.table(
-            "Download", "posts", lambda: downloads.of_records(search.rows(graph, found.tweets), search.COLUMNS)
-        )
-        with parts.paged(len(found.tweets), SHOWN) as skip:
-            rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
-            if (order := address.get("order")) in COUNTS and not skip and rows[0][order] is None:
-                markup.notice(f"No file gives a count of {order} for these posts, so they are not sorted.", "warning")
-            markup.show(*map(_post, rows))
+    def everything() -> downloads.Table:
+        return downloads.of_records(search.rows(graph, found.tweets), search.COLUMNS)
+
+    with st.card(title), parts.paged(len(found.tweets), SHOWN, "posts", everything) as skip:
+        rows = search.rows(graph, found.tweets[skip : skip + SHOWN])
+        if (order := address.get("order")) in COUNTS and not skip and rows[0][order] is None:
+            markup.notice(f"No file gives a count of {order} for these posts, so they are not sorted.", "warning")
+        markup.show(*map(_post, rows))
 
 
 def _post(row: Row) -> Markup:
@@ -119,7 +118,7 @@ def _when(context: Context, found: Matches) -> None:
     drawn = sum(sum(each.posts) for each in bars)
     if not drawn or (len(bars) == 1 and bars[0].step >= DAY):
         with st.card("When", caption="Posts a day, in UTC"):
-            charts.daily(found.days)
+            charts.daily(volume.every_day(found.days))
         return
     caption = f"Posts per {bars[0].unit} of the time that was collected, in UTC"
     with st.card("When", caption=caption):
@@ -132,16 +131,11 @@ def _summary(context: Context, found: Matches) -> None:
     with st.card("Who posted most", height="content"):
         most = dict(islice(found.accounts.items(), RANKED))
         names = accounts.screen_names(context.graph, list(most))
-        markup.show(
-            markup.ranking(
-                (markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items()
-            )
-        )
+        rows = ((markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items())
+        markup.show(markup.ranking(rows))
     if context.result(Clusters):
         with st.card("In which clusters", height="content"):
             context.warn_if_stale(Clusters)
-            rows = list(islice(found.clusters.items(), RANKED))
-            colours = [context.cluster_colours.get(number) for number, _ in rows]
-            markup.show(
-                markup.ranking(((context.cluster(number) or "No cluster", count) for number, count in rows), colours)
-            )
+            top = dict(islice(found.clusters.items(), RANKED))
+            ranked = ((context.cluster(number) or "No cluster", count) for number, count in top.items())
+            markup.show(markup.ranking(ranked, [context.cluster_colours.get(number) for number in top]))

@@ -138,7 +138,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         charts.timeline(list(map(str, members)), found.marks, colours)
     with st.card("The posts", caption=f"{counted(found.actions, 'joint action')}, oldest first"):
         skip = address.paged(found.actions, ACTIONS)
-        parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_A_ROW).actions)
+        parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_PER_ROW).actions)
     stories.pushed_by(context, "ring", number)
 
 

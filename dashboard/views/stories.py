@@ -7,7 +7,6 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics.clusters.record import Clusters
-from analytics.explore.palette import COLOURS
 from analytics.stories.reading import Choice, Reader
 from analytics.stories.record import NAMED, STORY_KINDS, First, Post, Reached, Spread, Stories, Story
 from analytics.training.record import Predictions
@@ -167,15 +166,9 @@ def _first(first: First, heading: str) -> None:
 def _timeline(story: Story, spread: Spread) -> None:
     start = datetime.fromisoformat(spread.start).timestamp()
     bars = [[(start + (at + 0.5) * spread.step) * 1000, count] for at, count in enumerate(spread.timeline)]
-    option = {
-        "useUTC": True,
-        "xAxis": {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": {"day": "{d} {MMM}"}}},
-        "yAxis": {"type": "value", "minInterval": 1, "splitNumber": 3},
-        "tooltip": {"trigger": "axis"},
-        "series": [{"type": "bar", "name": "Posts", "data": bars, "color": COLOURS[0], "barMaxWidth": 30}],
-    }
+    axis = {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": {"day": "{d} {MMM}"}}}
     with st.card("When", caption=f"A bar is {duration(spread.step)}. Times are UTC", height="content"):
-        charts.draw(option, 170, "The story's posts over time")
+        charts.post_counts(axis, bars)
 
 
 def _amplifiers(story: Story) -> None:

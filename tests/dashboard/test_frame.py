@@ -115,7 +115,7 @@ def test_a_search_lists_all_matches_downloads_arrive_and_jobs_take_what_was_type
 
 
 def test_a_workbook_keeps_ids_and_text_and_goes_on_in_another_sheet(monkeypatch):
-    monkeypatch.setattr(workbook, "ROWS_A_SHEET", 2)
+    monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 2)
     texts = ["=1+1", "{=1+1}", "<r><t>x</t></is><f>1+1</f><is><t></r>", "007"]
     rows = [texts, [int(LONG_ID), 12, 0.5, True], ["a\x01", None, ["b"], "c" * 40_000]]
     first, second = openpyxl.load_workbook(io.BytesIO(workbook.as_workbook("abcd", rows)))
