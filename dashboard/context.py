@@ -10,7 +10,7 @@ from analytics.clusters import names as cluster_names
 from analytics.clusters.record import Clusters
 from analytics.explore import palette
 from cypher.errors import Message
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, accounts
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.results import ledger
@@ -65,10 +65,14 @@ class Context:
     def chip(self, name: str | None, task: str | None = None) -> Markup:
         return markup.chip(name, self.colours[task or self.task_name or ""].get(name)) if name else Markup()
 
-    def cluster(self, number: int | None, **view: str | None) -> Markup:
-        name = self.cluster_names.get(number or 0)
-        chip = markup.chip(f"Cluster {number}" + (f": {name}" if name else ""), self.cluster_colours.get(number or 0))
-        return markup.link(markup.square(chip), "clusters", cluster=number, **view) if number else Markup()
+    def cluster(self, number: int | None, with_name: bool = True, **view: str | None) -> Markup:
+        """A link to the cluster's page, which keeps the map's settings in `view`."""
+        if not number:
+            return Markup()
+        name = self.cluster_names.get(number) if with_name else None
+        text = f"Cluster {number}: {name}" if name else f"Cluster {number}"
+        chip = markup.chip(text, self.cluster_colours.get(number), "square")
+        return markup.link(chip, "clusters", cluster=number, **view)
 
     def account_columns(self, row: Row) -> dict[str, Any]:
         """The columns that tables of accounts end in."""
@@ -78,6 +82,11 @@ class Context:
             "Label": self.chip(row["label"]),
             "Prediction": markup.joined([self.chip(row["prediction"]), confidence]),
         }
+
+    def account_names(self, ids: list[str]) -> dict[str, str]:
+        """Each account's handle, or else its id."""
+        handles = accounts.screen_names(self.graph, ids)
+        return {id: markup.name_of({"id": id, "screen_name": handles.get(id)}) for id in ids}
 
     def warn_of_rejects(self) -> None:
         if warning := self.graph.project.rejects_warning():

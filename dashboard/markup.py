@@ -57,6 +57,10 @@ def quiet(text: Any) -> Markup:
     return _html('<span class="quiet">{}</span>', text)
 
 
+def legend(colours: Mapping[str, str]) -> None:
+    remark(*(chip(name, colour) for name, colour in colours.items()))
+
+
 def remark(*parts: Any) -> None:
     show(joined(parts), kind="remark")
 
@@ -105,13 +109,9 @@ def accounts(listed: Iterable[Account]) -> Markup:
     return tags(account(vars(each)) for each in listed)
 
 
-def chip(text: Any, colour: str | None = None) -> Markup:
-    return _html('<span class="chip"><i style="background:{}"></i><bdi>{}</bdi></span>', colour or GREY, text)
-
-
-def square(chip: Markup) -> Markup:
-    """A cluster's mark is square, since its colour may also be a class's."""
-    return _html('<span class="square">{}</span>', chip)
+def chip(text: Any, colour: str | None = None, shape: str = "round") -> Markup:
+    """A name with a dot of its colour. A cluster's dot is square, since its colour may also be a class's."""
+    return _html('<span class="chip {}"><i style="background:{}"></i><bdi>{}</bdi></span>', shape, colour or GREY, text)
 
 
 def tags(items: Iterable[Any]) -> Markup:

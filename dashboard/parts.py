@@ -11,7 +11,6 @@ from analytics.coordination.record import wording
 from analytics.evidence import Comparison, JointAction
 from analytics.explore import volume
 from analytics.explore.coverage.method import make_coverage
-from analytics.explore.palette import GREY
 from analytics.finding import StoredFinding
 from analytics.groups.record import Group
 from cypher.errors import FlocklensError
@@ -69,6 +68,12 @@ def paged(
         yield skip
 
 
+def optional_choice(label: str, name: str, options: Sequence[Any], width: Any = "stretch") -> Any:
+    """A select box that may be left empty. The address holds it under `name`."""
+    bound = address.choice(name, options)
+    return st.selectbox(label, options, index=None, placeholder="Any", width=width, disabled=not options, **bound)
+
+
 def period(since: Any, until: Any) -> Period:
     """Draw two date boxes in these containers. Call this last in a form: its error would hide any later box."""
     first, last = since.date_input("From", **address.day("from")), until.date_input("To", **address.day("to"))
@@ -108,6 +113,13 @@ def profile(account: Row) -> None:
         "Profile seen": account.get("observed_at", "")[:10] if account.get("has_profile") else "Not collected",
     }
     markup.show(name, markup.block("text", account.get("description")), markup.block("gap", markup.facts(facts)))
+
+
+def tweets(graph: Graph, account: str, limit: int, skip: int = 0) -> None:
+    if rows := accounts.timeline(graph, account, limit, skip):
+        markup.show(markup.block("tall", markup.posts(rows, author=False)))
+    else:
+        markup.remark("No tweet of this account was collected.")
 
 
 def rhythm(graph: Graph, account: str) -> None:
@@ -150,10 +162,6 @@ def group_mix(context: Context, key: str, number: int) -> Markup:
         for name, prefix in ((f"Labels for {task}", "label"), (f"Predictions for {task}", "pred"))
     }
     return markup.facts({name: found and markup.mix(found, context.colours[task]) for name, found in counts.items()})
-
-
-def legend(colours: dict[str, str]) -> None:
-    markup.remark(*(markup.chip(name, colour or GREY) for name, colour in colours.items()))
 
 
 def two_timelines(found: Comparison, names: dict[str, str]) -> None:

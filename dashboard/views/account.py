@@ -11,7 +11,7 @@ from analytics.coordination.record import Rings
 from analytics.training.explanation import CONTACTS
 from analytics.training.record import Predictions
 from cypher import labels
-from cypher.graph import Graph, Row, accounts
+from cypher.graph import Row, accounts
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, Labels
 from cypher.results.records import Relations
@@ -59,11 +59,9 @@ def show(context: Context) -> None:
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
             if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
                 markup.show(groups)
-        has_embedded = account["listed"] > account["tweets"]
-        with st.card(
-            "Tweets", caption="Newest first, including those known through others" if has_embedded else "Newest first"
-        ):
-            _tweets(graph, account)
+        extra = ", including those known through others" if account["listed"] > account["tweets"] else ""
+        with st.card("Tweets", caption=f"Newest first{extra}"), parts.paged(account["listed"], TWEETS) as skip:
+            parts.tweets(graph, id, TWEETS, skip)
     with right:
         places = {
             task: _task(context, account, task)
@@ -98,14 +96,6 @@ def _search(context: Context, text: str) -> None:
             for row in rows[skip : skip + LISTED]
         ]
         markup.show(markup.table(listed))
-
-
-def _tweets(graph: Graph, account: Row) -> None:
-    with parts.paged(account["listed"], TWEETS) as skip:
-        if tweets := accounts.timeline(graph, account["id"], TWEETS, skip):
-            markup.show(markup.block("tall", markup.posts(tweets, author=False)))
-        else:
-            markup.remark("No tweet of this account was collected.")
 
 
 def _ties(context: Context, id: str) -> None:
@@ -153,25 +143,16 @@ def _task(context: Context, account: Row, name: str) -> Any:
         prediction = account.get(f"pred_{name}") if record else None
         views = labels.by_purpose(graph.project, name, id)
         training = views.pop(labels.TRAINING)
-        facts = {
-            "Label": markup.joined(
-                [
-                    context.chip(account.get(f"label_{name}"), name)
-                    or markup.quiet("No label agreed" if training.undecided() else "No label"),
-                    markup.quiet(_votes(training, id)),
-                ]
-            ),
-            **{
-                f"In {view.partition(' of ')[0]}": markup.quiet(_votes(found, id))
-                for view, found in views.items()
-                if found.votes
-            },
-            "Prediction": markup.joined(
-                [context.chip(prediction, name), f"with confidence {share(account[f'conf_{name}'], 1)}"]
-            )
-            if prediction
-            else markup.quiet("No prediction"),
-        }
+        no_label = markup.quiet("No label agreed" if training.undecided() else "No label")
+        label = context.chip(account.get(f"label_{name}"), name) or no_label
+        facts = {"Label": markup.joined([label, markup.quiet(_votes(training, id))])}
+        for view, found in views.items():
+            if found.votes:
+                facts[f"In {view.partition(' of ')[0]}"] = markup.quiet(_votes(found, id))
+        facts["Prediction"] = markup.quiet("No prediction")
+        if prediction:
+            confidence = share(account[f"conf_{name}"], 1)
+            facts["Prediction"] = markup.joined([context.chip(prediction, name), f"with confidence {confidence}"])
         markup.show(markup.facts(facts))
         if prediction and record and record.weakness:
             markup.notice(record.weakness, "warning")
@@ -243,16 +224,7 @@ def _tie(tie: Row, addressee: Row) -> Any:
         return markup.block("", markup.account(tie, "account"), "follows", markup.account(addressee))
     posts = [markup.post(tie)]
     if tie["other_tweet"]:
-        second = {
-            "tweet": tie["other_tweet"],
-            "text": tie["other_text"],
-            "account": addressee["id"],
-            "screen_name": addressee.get("screen_name"),
-        }
+        second = addressee | {"tweet": tie["other_tweet"], "text": tie["other_text"], "account": addressee["id"]}
         posts.append(markup.post(second, evidence.apart(tie)))
-    return markup.joined(
-        [
-            markup.block("part", f"#{tie['item']}" if tie["relation"] == "hashtag" else tie["item"]),
-            markup.block("side", *posts),
-        ]
-    )
+    heading = f"#{tie['item']}" if tie["relation"] == "hashtag" else tie["item"]
+    return markup.block("part", heading) + markup.block("side", *posts)

@@ -1,6 +1,7 @@
 """The map of accounts, and each cluster's profile."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -83,12 +84,13 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
 
 def _list(context: Context, record: Clusters) -> None:
     clusters, settings = record.clusters, record.settings
+    link = partial(context.cluster, with_name=False, **_map_view())  # the name is in a column that can wrap
     with st.card("Clusters, largest first", height="content"):
         with parts.paged(
             len(clusters), LISTED, "clusters", lambda: downloads.of_records(map(vars, clusters), COLUMNS)
         ) as skip:
             rows = [
-                {"Cluster": _link(context, each.cluster), "Accounts": each.size, "About": _in_short(each)}
+                {"Cluster": link(each.cluster), "Accounts": each.size, "About": _in_short(each)}
                 for each in clusters[skip : skip + LISTED]
             ]
             markup.show(markup.table(rows))
@@ -97,12 +99,6 @@ def _list(context: Context, record: Clusters) -> None:
             record.strength.evidence if record.strength else None,
             f"Found from {', '.join(settings.relations)}, over {settings.period}.",
         )
-
-
-def _link(context: Context, number: int) -> Markup:
-    """A link without the cluster's name. The name is in the next column, where it can wrap."""
-    chip = markup.square(markup.chip(f"Cluster {number}", context.cluster_colours.get(number)))
-    return markup.link(chip, "clusters", cluster=number, **_map_view())
 
 
 def _in_short(cluster: Cluster) -> Markup:
@@ -243,7 +239,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
     with st.container(border=True, key="map"):
         links = [{"source": at[a], "target": at[b], "tooltip": {"show": False}} for a, b in ties]
         charts.network([*nodes, *numbers.values()], links, colours, "A map of the accounts", style, select)
-        parts.legend(colours)
+        markup.legend(colours)
     markup.remark(
         _sample_note(found, by),
         f"Lines are the {len(ties):,} strongest ties among them." if ties else None,

@@ -222,7 +222,7 @@ def _graph(answer: Answer) -> None:
     }
     with st.container(border=True):
         charts.network(nodes, links[:MAX_LINKS], colours, "The result as a graph", style)
-        parts.legend(colours)
+        markup.legend(colours)
     if len(answer.nodes) > MAX_NODES or len(links) > MAX_LINKS:
         markup.remark(f"At most the first {MAX_NODES} nodes and {MAX_LINKS:,} relationships are drawn.")
 

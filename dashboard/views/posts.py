@@ -10,7 +10,7 @@ from analytics.explore import search, volume
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.coverage.record import DAY
 from analytics.explore.search import Matches
-from cypher.graph import Row, accounts
+from cypher.graph import Row
 from cypher.query.posts import Search
 from cypher.results.ledger import fingerprint
 from cypher.wording import counted
@@ -129,9 +129,8 @@ def _when(context: Context, found: Matches) -> None:
 
 def _summary(context: Context, found: Matches) -> None:
     with st.card("Who posted most", height="content"):
-        most = dict(islice(found.accounts.items(), RANKED))
-        names = accounts.screen_names(context.graph, list(most))
-        rows = ((markup.account({"id": id, "screen_name": names.get(id)}), count) for id, count in most.items())
+        names = context.account_names(list(found.accounts)[:RANKED])
+        rows = ((markup.link(name, "account", id=id), found.accounts[id]) for id, name in names.items())
         markup.show(markup.ranking(rows))
     if context.result(Clusters):
         with st.card("In which clusters", height="content"):

@@ -87,28 +87,24 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
     most = max(story.accounts for story in stories)
     rows = [
         {
-            "Story": markup.joined(
-                [
-                    markup.link(story.title, "stories", story=story.id),
-                    markup.block("quiet", markup.joined([story.kind, *_sites_and_terms(story)], " · ")),
-                ]
-            ),
+            "Story": markup.link(story.title, "stories", story=story.id)
+            + markup.block("quiet", markup.joined([story.kind, *_sites_and_terms(story)], " · ")),
             **({matching: story.matching_accounts} if matching else {}),
             "Accounts": story.accounts,
             "": markup.bar(story.accounts / most),
             "Wrote it": story.wrote,
             "Posts": story.posts,
             "Likes": story.platform_counts.get("likes"),
-            "First here (UTC)": markup.joined(
-                [
-                    markup.account(vars(story.first), "account") if story.first.accounts == 1 else story.first.who,
-                    markup.block("quiet", _unbroken(story.first.when[:16]) + ("*" if story.first.caveat else "")),
-                ]
-            ),
+            "First here (UTC)": _first_cell(story.first),
         }
         for story in stories
     ]
     return markup.table(rows)
+
+
+def _first_cell(first: First) -> Markup:
+    who = markup.account(vars(first), "account") if first.accounts == 1 else first.who
+    return markup.joined([who, markup.block("quiet", _unbroken(first.when[:16]) + ("*" if first.caveat else ""))])
 
 
 def _sites_and_terms(story: Story) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from cypher.graph import Graph, Row, accounts
+from cypher.graph import Graph, Row
 from dashboard import markup, parts
 
 TWEETS = 25
@@ -20,15 +20,5 @@ def show(graph: Graph, account: Row, *remarks: Any) -> Any:
         place = st.container()
         parts.rhythm(graph, account["id"])
     with right.card("Newest tweets"):
-        tweets = accounts.timeline(graph, account["id"], TWEETS)
-        markup.show(
-            markup.block("tall", markup.posts(tweets, author=False))
-            if tweets
-            else markup.quiet("No tweet of this account was collected.")
-        )
+        parts.tweets(graph, account["id"], TWEETS)
     return place
-
-
-def names(graph: Graph, ids: list[str]) -> dict[str, str]:
-    handles = accounts.screen_names(graph, ids)
-    return {id: markup.name_of({"id": id, "screen_name": handles.get(id)}) for id in ids}

@@ -77,15 +77,11 @@ def _progress(context: Context, task: TaskDefinition, session: LabellingSession)
         items.append(f"{done:,} of {session.audit.size:,} labelled")
     else:
         counts = accounts.tally(context.graph, f"label_{task.name}")
-        items.append(
-            markup.joined(
-                markup.chip(f"{counts.get(name, 0):,} {name}", context.colours[task.name].get(name))
-                for name in task.classes
-            )
-        )
+        colour = context.colours[task.name].get
+        items.append(markup.joined(markup.chip(f"{counts.get(c, 0):,} {c}", colour(c)) for c in task.classes))
     if session.done:
         last = session.done[-1]
-        who = evidence.names(context.graph, [last.account])[last.account]
+        who = context.account_names([last.account])[last.account]
         items.append(f"Saved {who} as {last.label}" if last.label else f"Skipped {who}")
     return items
 

@@ -12,7 +12,6 @@ from cypher.query import analyst
 from cypher.wording import counted
 from dashboard import markup, messages
 from dashboard.context import Context
-from dashboard.views.label import evidence
 
 SHOWN = 50
 
@@ -69,7 +68,7 @@ def _questions(context: Context, task: TaskDefinition) -> None:
     if not answers or not st.toggle("Show their answers"):
         return
     clicks = voting.clicks(graph.project, task.name, ANSWER_KEY)
-    for id, name in evidence.names(graph, list(answers)[:SHOWN]).items():
+    for id, name in context.account_names(list(answers)[:SHOWN]).items():
         with st.container(horizontal=True, vertical_alignment="center"):
             numbers = [click.number for click in clicks if click.account == id]
             markup.show(

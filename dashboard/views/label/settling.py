@@ -50,7 +50,7 @@ def _list(context: Context, found: list[Disagreement], audit: Audit | None) -> N
     name = f"disagreements-{context.task_name}"
     with parts.paged(len(found), SHOWN, name, lambda: (COLUMNS, map(astuple, found))) as skip:
         shown = found[skip : skip + SHOWN]
-        names = evidence.names(context.graph, [each.account for each in shown])
+        names = context.account_names([each.account for each in shown])
         rows = [
             {
                 "Account": markup.link(names[each.account], "label", account=each.account, **here),
@@ -73,7 +73,7 @@ def _settle(context: Context, task: TaskDefinition, chosen: Disagreement | None,
         address.put(account=None)
         st.session_state["settling"] = None
 
-    name = evidence.names(context.graph, [chosen.account])[chosen.account]
+    name = context.account_names([chosen.account])[chosen.account]
     settled = chosen.settled_by and markup.strong(f"{chosen.settled_by} has settled it as {chosen.label or 'unsure'}.")
     markup.show(markup.block("lead text", f"Settle {name}.", task.question), _votes(context, chosen), settled)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,5 +87,5 @@ def _undo(context: Context, task: TaskDefinition, found: list[Disagreement], aud
     if last := next((click for click in reversed(clicks) if click.account in own), None):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Undo", key=f"undo {last}", on_click=lambda: voting.withdraw(connection.graph(), last.number))
-            name = evidence.names(context.graph, [last.account])[last.account]
+            name = context.account_names([last.account])[last.account]
             markup.remark(f"You settled {name} on {markup.when(last.at)}.")

@@ -6,9 +6,11 @@ from analytics import audit
 from analytics.training.record import Predictions
 from cypher.labels import audits
 from cypher.labels.tasks import TaskDefinition
-from dashboard import address, markup, running
+from dashboard import address, markup, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
+
+HEADINGS = {"prevalence": "Share (95% interval)", "precision": "The model's precision", "recall": "The model's recall"}
 
 
 def show(context: Context, task: TaskDefinition, record: Predictions | None) -> None:
@@ -19,13 +21,8 @@ def show(context: Context, task: TaskDefinition, record: Predictions | None) -> 
         found = audit.assess(context.graph.project, each)
         caption = f"A random {found.sample_in_words}; {found.labelled:,} labelled"
         with st.card(f"Audit {each.id}", caption=caption):
-            headings = {
-                "prevalence": "Share (95% interval)",
-                "precision": "The model's precision",
-                "recall": "The model's recall",
-            }
             rows = [
-                {"Class": context.chip(name)} | {headings[key]: str(value) for key, value in row.items()}
+                {"Class": context.chip(name)} | {HEADINGS[key]: str(value) for key, value in row.items()}
                 for name, row in found.classes.items()
             ]
             markup.show(markup.table(rows))
@@ -41,15 +38,7 @@ def show(context: Context, task: TaskDefinition, record: Predictions | None) -> 
                 markup.show(markup.link("Label its sample", "label", audit=each.id))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("Accounts to draw", step=50, width=160, **address.whole("size", 10, 5000, 200))
-        clusters = context.cluster_numbers
-        cluster = st.selectbox(
-            "From cluster",
-            clusters,
-            index=None,
-            placeholder="All accounts",
-            width=180,
-            **address.choice("from", clusters),
-        )
+        cluster = parts.optional_choice("From cluster", "from", context.cluster_numbers, 180)
         options = [f"--task={task.name}", f"--size={size}", "--new", *([f"--cluster={cluster}"] if cluster else [])]
         running.button(
             context.graph.project, "Draw a new audit", Job("Drawing a sample", ["analytics", "audit", *options])

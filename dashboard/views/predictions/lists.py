@@ -1,7 +1,5 @@
 """The predicted accounts: as a list to filter and download, and counted by group."""
 
-from typing import Any
-
 import streamlit as st
 
 from analytics.clusters.record import Clusters
@@ -33,19 +31,15 @@ def filtered(context: Context, task: TaskDefinition, record: Predictions) -> Non
     with st.container(horizontal=True):
         choice = Choice(
             task.name,
-            _any("Predicted as", "class", task.classes),
+            parts.optional_choice("Predicted as", "class", task.classes, 160),
             st.slider("Confidence of at least", format="%d%%", width=160, **address.whole("confidence", 0, 99, 0))
             / 100,
-            _any("Cluster", "cluster", context.cluster_numbers),
-            LABELS.get(_any("Labels", "labels", list(LABELS))),
+            parts.optional_choice("Cluster", "cluster", context.cluster_numbers, 160),
+            LABELS.get(parts.optional_choice("Labels", "labels", list(LABELS), 160)),
             ORDERS[st.selectbox("Order", list(ORDERS), width=160, **address.choice("order", ORDERS, "Surest first"))],
         )
     _table(context, choice, record)
     markup.remark("A prediction is a reason to look, and no proof. To estimate how common a class is, use an audit.")
-
-
-def _any(label: str, name: str, options: list[Any]) -> Any:
-    return st.selectbox(label, options, index=None, placeholder="Any", width=160, **address.choice(name, options))
 
 
 def _table(context: Context, choice: Choice, record: Predictions) -> None:

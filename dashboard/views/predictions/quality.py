@@ -1,5 +1,7 @@
 """How good a model is, and whether more labels would make it better."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from analytics.evaluation.scores import ClassScores, Scores
@@ -40,13 +42,9 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
     }
     with st.card("Beside two baselines", caption=f"On {record.tested:,} labelled accounts that it did not learn from"):
         rows = [
-            {
-                "": name,
-                " ": markup.bar(scores.accuracy, COLOURS[0] if scores is record else None),
-                "Accuracy": markup.strong(f"{scores.accuracy:.1%}"),
-                "95% interval": "{:.1%} to {:.1%}".format(*scores.accuracy_interval),
-                "Macro-F1": f"{scores.macro_f1:.1%}",
-            }
+            {"": name}
+            | _accuracy(scores.accuracy, scores.accuracy_interval, COLOURS[0] if scores is record else None)
+            | {"Macro-F1": f"{scores.macro_f1:.1%}"}
             for name, scores in models.items()
         ]
         markup.show(markup.table(rows))
@@ -70,17 +68,17 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
         charts.calibration(record.calibration)
 
 
+def _accuracy(accuracy: float, interval: Sequence[float], colour: str | None) -> Row:
+    bar, figure = markup.bar(accuracy, colour), markup.strong(f"{accuracy:.1%}")
+    return {" ": bar, "Accuracy": figure, "95% interval": "{:.1%} to {:.1%}".format(*interval)}
+
+
 def _curve(found: curve.Curve) -> None:
     markup.show(str(found))
     if len(found.trainings) < 2:
         return
     rows = [
-        {
-            "Trained with": counted(each.labels, "label"),
-            " ": markup.bar(each.accuracy),
-            "Accuracy": f"{each.accuracy:.1%}",
-            "95% interval": "{:.1%} to {:.1%}".format(*each.interval),
-        }
+        {"Trained with": counted(each.labels, "label")} | _accuracy(each.accuracy, each.interval, COLOURS[0])
         for each in found.trainings[-TRAININGS:]
     ]
     markup.show(markup.table(rows))
