@@ -148,7 +148,7 @@ def _task(context: Context, account: Row, name: str) -> Any:
         facts = {"Label": markup.joined([label, markup.quiet(_votes(training, id))])}
         for view, found in views.items():
             if found.votes:
-                facts[f"In {view.partition(' of ')[0]}"] = markup.quiet(_votes(found, id))
+                facts[f"In {view}"] = markup.quiet(_votes(found, id))
         facts["Prediction"] = markup.quiet("No prediction")
         if prediction:
             confidence = share(account[f"conf_{name}"], 1)
