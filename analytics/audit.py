@@ -1,25 +1,29 @@
-"""Estimates how common each class is from a random sample that is labelled with the scores hidden."""
+"""Estimates how common each class is, from a random sample that people label without seeing any prediction."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import beta
 
+from analytics import lists
 from analytics.clusters.record import Clusters
 from analytics.training.record import Predictions
 from cypher import labels
-from cypher.errors import FlocklensError, Option
+from cypher.errors import FlocklensError, Option, Remedy
 from cypher.graph import Graph, accounts
 from cypher.labels import audits, tasks
 from cypher.labels.audits import Audit
 from cypher.output.notebook import Tabular
-from cypher.output.spreadsheet import kept_whole, write_csv
 from cypher.project import Project, state
 from cypher.project.files import writing
 from cypher.results import ledger
 from cypher.serialise import to_json
+from cypher.wording import counted
+
+DEFAULT_SIZE = 200
 
 
 @dataclass(frozen=True)
@@ -36,21 +40,20 @@ class Share:
 class Estimate:
     labelled: int
     skipped: int
-    classes: dict[str, dict[str, Share]]  # each one's prevalence; and with predictions, their precision and recall
+    classes: dict[str, dict[str, Share]]  # each class's prevalence, and its predictions' precision and recall
     accuracy: Share | None = None  # of the predictions, among the accounts that have one
 
     @property
     def widening(self) -> str | None:
-        """What the skipped accounts cost, shown on the first class."""
+        """A sentence on how much the skipped accounts widened the intervals, with the first class as the example."""
         if not self.skipped or not self.classes:
             return None
         name, found = next((name, row["prevalence"]) for name, row in self.classes.items())
         narrow = interval(round((found.share or 0) * found.of), found.of)
         return (
-            f"Skipped accounts widened the intervals: {self.skipped:,} of those that were reached "
-            f"{'has' if self.skipped == 1 else 'have'} no label (skipped, unsure or undecided), and could be of any "
-            f"class. The interval for {name} is {100 * np.ptp(found.interval):.0f} points wide, and would be "
-            f"{100 * np.ptp(narrow):.0f} without that doubt."
+            f"The intervals are wider because {counted(self.skipped, 'account')} got no label (skipped, unsure or "
+            f"undecided), and could be of any class. The interval for {name} is {100 * np.ptp(found.interval):.0f} "
+            f"points wide, and would be {100 * np.ptp(narrow):.0f} otherwise."
         )
 
 
@@ -82,13 +85,15 @@ class Assessment(Estimate, Tabular):
     def table_rows(self) -> list[dict[str, Any]]:
         return [
             {"class": name, "measure": measure, "share": each.share, "of": each.of}
-            | dict(zip(("low", "high"), each.interval, strict=True))
+            | {"low": each.interval[0], "high": each.interval[1]}
             for name, row in self.classes.items()
             for measure, each in row.items()
         ]
 
 
-def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, seed: int | None = None) -> Audit:
+def draw(
+    graph: Graph, task: str, size: int = DEFAULT_SIZE, cluster: int | None = None, seed: int | None = None
+) -> Audit:
     """Draw and keep a simple random sample of the collected accounts in the project's period, or of one cluster."""
     labels.check_task(task)
     with graph.project.lock():
@@ -97,20 +102,15 @@ def draw(graph: Graph, task: str, size: int = 200, cluster: int | None = None, s
         for result in filter(None, (model, None if cluster is None else ledger.read(graph, Clusters))):
             result.require_finished()
         period = state.CHOSEN_SETTINGS.get(graph.project).period
-        if cluster is None:
-            population = accounts.collected(graph, period)
-        else:
-            population = sorted(
-                account for account, number in graph.user_property("cluster").items() if number == cluster
-            )
-        if not population:
-            raise FlocklensError(
-                f"There is no cluster {cluster}. `analytics clusters` lists them."
-                if cluster is not None
-                else f"There are no accounts to sample in the project's period, {period}."
-                if period
-                else "There are no accounts to sample. Begin with `ingest load PATH`."
-            )
+        if cluster is not None:
+            population = sorted(id for id, number in graph.user_property("cluster").items() if number == cluster)
+            if not population:
+                remedy = Remedy(("analytics", "clusters"), "to list the clusters")
+                raise FlocklensError(f"There is no cluster {cluster}.", remedy=remedy)
+        elif not (population := accounts.collected(graph, period)):
+            if period:
+                raise FlocklensError(f"There are no accounts to sample in the project's period, {period}.")
+            raise FlocklensError("There are no accounts to sample.", remedy=Remedy(("ingest", "load", "PATH")))
         seed = int(np.random.default_rng().integers(2**31)) if seed is None else seed
         predicted = graph.user_property(f"pred_{task}")
         details = audits.Draw(population=len(population), cluster=cluster, seed=seed, model=model.id if model else None)
@@ -130,15 +130,15 @@ def latest_or_new(
     new: bool = False,
     sheet: Path | None = None,
 ) -> tuple[Audit, Path]:
-    """The latest audit of these accounts, which is drawn if there is none or if `new`, and its sheet to fill in."""
+    """The latest audit of these accounts, and its sheet to fill in. One is drawn if there is none, or if `new`."""
     if sheet and sheet.exists():
         raise FlocklensError(f"{sheet} is there already, and may hold labels. Name a new file.")
     earlier = [each for each in audits.listed(graph.project, task) if each.details["cluster"] == cluster]
-    chosen = earlier[-1] if earlier and not new else draw(graph, task, size or 200, cluster, seed)
+    chosen = earlier[-1] if earlier and not new else draw(graph, task, size or DEFAULT_SIZE, cluster, seed)
     other_size = size and min(size, chosen.details["population"]) != chosen.size
     if other_size or seed not in (None, chosen.details["seed"]):
-        drawn = f"Audit {chosen.id} has drawn {chosen.size} of these accounts already."
-        raise FlocklensError(f"{drawn} Add ", Option("new"), " for another.")
+        drawn = f"Audit {chosen.id} already has a sample of {chosen.size} of these accounts."
+        raise FlocklensError(f"{drawn} Add ", Option("new"), " to draw another.")
     sheet = sheet or graph.project.path / "audits" / f"audit-{chosen.id}.csv"
     if not sheet.exists():
         write_sheet(graph, chosen, sheet)
@@ -147,16 +147,15 @@ def latest_or_new(
 
 
 def write_sheet(graph: Graph, audit: Audit, path: Path) -> None:
-    """The sample as a table to fill in, which `ingest labels` reads back. It shows no score and no earlier label."""
+    """Write the sample as a table to fill in and import as labels. It shows no prediction and no earlier label."""
     sample = list(audits.sample(graph.project, audit))
-    names = accounts.screen_names(graph, sample)
-    rows = [(kept_whole(id), names.get(id), None) for id in sample]
-    with writing(path) as staged, staged.open("w", newline="", encoding="utf-8") as file:
-        write_csv(file, ("user_id", "screen_name", "label"), rows)
+    table = pd.DataFrame({"screen_name": accounts.screen_names(graph, sample), "label": None}, sample)
+    with writing(path) as staged:
+        lists.write(staged, table)
 
 
 def interval(hits: int, trials: int, unknown: int = 0) -> list[float]:
-    """Clopper and Pearson's 95% interval. `unknown` further trials are misses at one end and hits at the other."""
+    """The Clopper-Pearson 95% interval. `unknown` extra trials count as misses at its low end and hits at its high."""
     total, most = trials + unknown, hits + unknown
     least = beta.ppf(0.025, hits, total - hits + 1) if hits else 0
     return [float(least), float(beta.ppf(0.975, most + 1, total - most) if most < total else 1)]
@@ -167,10 +166,10 @@ def _share(hits: int, trials: int, unknown: int = 0) -> Share:
 
 
 def estimate(truth: list[str | None], predicted: list[str | None], classes: list[str], reached: int = 0) -> Estimate:
-    """From a sample in the order drawn, None being unlabelled. Annotators `reached` at least this many accounts.
+    """Estimate from a sample in the order drawn. None is no label. Annotators saw at least `reached` accounts.
 
-    Stopping early in a random order does no harm. An account that was skipped may have been skipped for a reason, so
-    it widens the intervals both ways.
+    Stopping early in a random order causes no bias. But an account may have been skipped for a reason, so skipped
+    accounts widen the intervals in both directions.
     """
     reached = max([reached, *(at for at, label in enumerate(truth, 1) if label)])
     pairs = [(label, guess) for label, guess in zip(truth, predicted, strict=True) if label]
@@ -197,7 +196,7 @@ def report(project: Project, audit: Audit) -> dict[str, Any]:
 
 
 def assess(project: Project, audit: Audit) -> Assessment:
-    """Each class's prevalence in the frozen population, and the frozen predictions' precision and recall."""
+    """Each class's prevalence, and the precision and recall of the predictions from when the audit was drawn."""
     sample, answers = audits.sample(project, audit), labels.read(project, audit.task, audit.id)
     classes = labels.classes(audit.task, [*tasks.read(project, audit.task).classes, *filter(None, sample.values())])
     reached = max((at for at, account in enumerate(sample, 1) if answers.votes.get(account)), default=0)

@@ -20,12 +20,16 @@ TextOption = Annotated[
 TaskOption = Annotated[str, typer.Option(help="The task, as named to `ingest labels`.")]
 RelationsOption = Annotated[list[str] | None, typer.Option(help="Names or numbers. Default: all that have edges.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="The (first) random seed.")]
-AccountsOption = Annotated[Path | None, typer.Option(help="Keep to this list of accounts, from `analytics select`.")]
+SeedsOption = Annotated[int, typer.Option(min=1, help="How many runs, each with another seed.")]
+ModelsOption = Annotated[list[str] | None, typer.Option(help="Such as default or gcn, or a set: mgtab, twibot20, all.")]
+AccountsOption = Annotated[
+    Path | None, typer.Option(help="Use only the accounts in this list, from `analytics select`.")
+]
 BatchesOption = Annotated[str, typer.Option(help="How GNNs train: full, sampled, or auto by the graph's size.")]
 
 
-def _for_the_whole_command(context: typer.Context, device: str) -> str:
-    """Text may be encoded deep inside any step, so a command only has to offer the option."""
+def _set_device(context: typer.Context, device: str) -> str:
+    """Set the device for the whole command, since any step may encode text."""
     if device != "auto":
         from analytics.models.device import on_device
 
@@ -35,9 +39,7 @@ def _for_the_whole_command(context: typer.Context, device: str) -> str:
 
 DeviceOption = Annotated[
     str,
-    typer.Option(
-        help="Where GNNs and sentence encoders run: auto, cpu, cuda or cuda:N.", callback=_for_the_whole_command
-    ),
+    typer.Option(help="Where GNNs and sentence encoders run: auto, cpu, cuda or cuda:N.", callback=_set_device),
 ]
 
 
@@ -45,30 +47,31 @@ class ListCommand(TyperCommand):
     """Reads `--model gcn gat` as `--model gcn --model gat`, and likewise `--relations`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        continued: dict[int, str] = {}  # the places of the words that go on with a list, and its option
+        continued: dict[int, str] = {}  # the position of each further value of a list, and its option
         for at in range(2, len(args)):
             option = continued.get(at - 1, args[at - 2])
             if option in ("--model", "--relations") and not args[at].startswith("-"):
                 continued[at] = option
 
-        def spread() -> list[str]:
+        def expanded() -> list[str]:
             return [word for at, each in enumerate(args) for word in (continued.get(at), each) if word is not None]
 
-        given = self.make_parser(ctx).parse_args(spread())[0]
+        given = self.make_parser(ctx).parse_args(expanded())[0]
         arguments = [given.get(each.name or "") for each in self.params if each.param_type_name == "argument"]
-        if continued and not all(isinstance(each, str) for each in arguments):  # so a list has swallowed the argument
+        if continued and not all(isinstance(each, str) for each in arguments):  # a list has taken the argument
             del continued[max(continued, key=lambda at: (Path(args[at]).is_dir(), at))]
-        return super().parse_args(ctx, spread())
+        return super().parse_args(ctx, expanded())
 
 
 def listed(values: list[str] | None) -> list[str] | None:
+    """The names in an option's values, which may also be separated by commas."""
     names = [name.strip().lower() for value in values or () for name in value.split(",") if name.strip()]
     return list(dict.fromkeys(names)) or None
 
 
 @contextmanager
 def analysing(project: Path | None, scheduler: str | None = None) -> Iterator["Graph"]:
-    """`connected`, for an analysis. Whether it ends well or not, it says what data it lacks."""
+    """`connected`, followed by a warning if the project's loads rejected any records."""
     with connected(project, scheduler) as graph:
         try:
             yield graph

@@ -1,4 +1,4 @@
-"""A project's methods for tensors, models and audits. Their imports wait, since PyTorch takes seconds to load."""
+"""A project's methods for tasks, tensors, models and audits. Imports are lazy, since PyTorch takes seconds to load."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,11 +8,8 @@ import pandas as pd
 
 from analytics import refresh
 from analytics.training.record import Predictions
-from cypher.errors import Remedy, TooLittleData
-from cypher.graph import Graph
 from cypher.graph.statements import statement
-from cypher.labels import audits, tasks
-from cypher.results import ledger
+from cypher.labels import audits, editing, tasks
 from flocklens.base import Base
 
 if TYPE_CHECKING:
@@ -21,6 +18,7 @@ if TYPE_CHECKING:
     from analytics.audit import Assessment
     from analytics.dataset.manifest import Manifest
     from analytics.labelling.agreement import Agreement
+    from analytics.labelling.selection import Selection
     from analytics.training.explanation import Explanation
 
 Ratio = tuple[float, float, float]  # training, validation and test
@@ -79,7 +77,7 @@ class Models(Base):
         options = TrainingOptions(model, list(relations) if relations else None, seed, device, batches)
         with self._analysing() as graph, on_device(device):
             train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
-            return _stored(graph, task)
+            return Predictions.of_task(graph, task)
 
     def predict(self, model_folder: str | Path, *, device: str = "auto") -> Predictions:
         """Score this project's accounts with a model that was saved in any project."""
@@ -88,12 +86,12 @@ class Models(Base):
         with self._analysing() as graph:
             report = predict_on_graph(graph, model_folder, device)
             self._warn(report.warnings)
-            return _stored(graph, report.task)
+            return Predictions.of_task(graph, report.task)
 
     def predictions(self, task: str) -> pd.DataFrame:
         """A row for each account that has a prediction, up to date: id, screen_name, prediction, confidence, label."""
         with self.graph() as graph:
-            refresh.require_current(graph, _stored(graph, task).key)
+            refresh.require_current(graph, Predictions.of_task(graph, task).key)
             return pd.DataFrame(graph.read(statement("accounts/predicted"), task=task))
 
     def explain(self, account: str, task: str) -> "Explanation":
@@ -162,8 +160,35 @@ class Models(Base):
         tasks.require(self._store, task)
         return agreement.report(self._store, task)
 
+    def select(
+        self, out: str | Path, *, keywords: Sequence[str] = (), keep_unfollowed: bool = False, **sampling: Any
+    ) -> "Selection":
+        """Write a list of accounts, which other methods take as `accounts`.
 
-def _stored(graph: Graph, task: str) -> Predictions:
-    if result := ledger.read(graph, Predictions, task):
-        return result
-    raise TooLittleData(f"Task {task} has no predictions.", remedy=Remedy(("analytics", "train", "--task", task)))
+        To sample, give `seeds` or `hashtags`: each maps accounts or hashtags to their domains, which may be "". The
+        other options of the sampling are `ordinary`, `depth`, `neighbours`, `strategy` and `seed`.
+        """
+        from analytics.labelling import selection
+
+        with self._analysing() as graph:
+            return selection.select(graph, out, selection.Sampling(**sampling), not keep_unfollowed, keywords)
+
+    def edit_task(
+        self,
+        task: str,
+        *,
+        question: str | None = None,
+        classes: Sequence[str] = (),
+        rename: Mapping[str, str] | None = None,
+        merge: Mapping[str, str] | None = None,
+        separate: str | None = None,
+    ) -> tasks.TaskDefinition:
+        """Make a task, or change its question, add classes, rename or merge them, or undo a merge."""
+        from analytics.labelling import task_editing
+
+        return task_editing.edit(self._store, task, question, classes, rename, merge, separate)
+
+    def delete_task(self, task: str) -> None:
+        """Delete a task with its labels, audits and predictions. Only a backup brings them back."""
+        with self.graph() as graph:
+            editing.delete(graph, task)

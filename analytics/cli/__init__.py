@@ -1,4 +1,4 @@
-"""The `analytics` command. Imports wait until a command needs them, so that --help is quick."""
+"""The `analytics` command. Imports are lazy, so that --help is quick."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,8 +14,10 @@ from analytics.options import (
     BatchesOption,
     DeviceOption,
     ListCommand,
+    ModelsOption,
     RelationsOption,
     SeedOption,
+    SeedsOption,
     TaskOption,
     TextOption,
     analysing,
@@ -51,7 +53,7 @@ def export(
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Write the graph as tensors in MGTAB's layout. Projects first if the relations are stale."""
+    """Write the graph as tensors in MGTAB's layout. Out-of-date relations are rebuilt first."""
     from analytics.dataset import export as exporting
 
     options = exporting.ExportOptions.of(text, preset, accounts)
@@ -67,7 +69,7 @@ def export(
     for task, found in manifest.tasks.items():
         show(f"Labels for {task}: {found.labelled:,} ({', '.join(found.classes)})")
     rows = [(name, edges, manifest.edges_left_out[name]) for name, edges in counts.edges.items()]
-    return show_table(["Relation", "Edges", "Left out (an end is no row)"], rows)
+    return show_table(["Relation", "Edges", "Left out (to accounts that are not exported)"], rows)
 
 
 @app.command(cls=ListCommand)
@@ -88,9 +90,7 @@ def train(
 ) -> None:
     """Fit a model, score it on labels that it never saw, save it, and write its predictions to the graph."""
     if export and (text or accounts or not out):
-        raise FlocklensError(
-            "--export needs --out, the folder to save the model in, and brings its own text and accounts."
-        )
+        raise FlocklensError("--export needs --out, the folder for the model, and can't take --text or --accounts.")
     from analytics.dataset import read_export
     from analytics.training import fitting
 
@@ -103,7 +103,7 @@ def train(
 
         with analysing(project, scheduler) as graph:
             card = train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
-    if not card:  # under torchrun, the first rank speaks for all
+    if not card:  # under torchrun, only the first rank prints
         return None
     if as_json:
         return show_json(card)
@@ -165,20 +165,15 @@ def explain(
 def benchmark(
     export: Annotated[Path, typer.Argument(help="An export, or the folder of MGTAB's download.")],
     task: TaskOption,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(help="Such as default, botrgcn or yang; or mgtab, twibot20 or all, for those sets."),
-    ] = None,
+    model: ModelsOption = None,
     scores: Annotated[list[Path] | None, typer.Option(help="An outside tool's scores: user_id and score.")] = None,
     relations: RelationsOption = None,
     split: Annotated[
         str | None, typer.Option(help="train:validation:test. Default: the data set's own, else 70:20:10.")
     ] = None,
     protocol: Annotated[str | None, typer.Option(help="mgtab or twibot20: that paper's setting.")] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many runs.")] = 5,
-    patience: Annotated[
-        int, typer.Option(min=1, help="GNNs stop after this many epochs without gain; 300 never.")
-    ] = 30,
+    seeds: SeedsOption = 5,
+    patience: Annotated[int, typer.Option(min=1, help="GNNs stop after this many epochs without improving.")] = 30,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
     batches: BatchesOption = "auto",
@@ -210,7 +205,7 @@ def refresh(
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Finish what was stopped, bring relations, predictions, clusters and rings up to date, and say what is new."""
+    """Finish interrupted work, bring every stored result up to date, and say what changed."""
     from analytics import refresh as refreshing
 
     refreshing.finish_loads(Project(project))

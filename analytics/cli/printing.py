@@ -10,7 +10,7 @@ from analytics.training.card import ModelCard
 from analytics.training.explanation import CONTACTS, Explanation
 from cypher.commands import show, show_table
 
-if TYPE_CHECKING:  # most of these bring in torch
+if TYPE_CHECKING:  # most of these import torch
     from analytics.audit import Assessment
     from analytics.evaluation.benchmark import Unscored
     from analytics.labelling.agreement import Agreement
@@ -22,15 +22,14 @@ if TYPE_CHECKING:  # most of these bring in torch
 
 
 def show_results(results: Sequence["Evaluation | Unscored"]) -> None:
-    """Results of one protocol, beside their baselines."""
+    """Print models' scores on the same splits, followed by those of the baselines."""
     baselines = results[0].baselines
-    simple = {"majority class": baselines.majority, "one-split tree": baselines.stump}
-    rows: dict[str, Scores | Unscored] = {result.model: result for result in results} | simple
+    rows: dict[str, Scores | Unscored] = {result.model: result for result in results} | baselines.by_name()
     show(f"Protocol: {results[0].protocol}\n")
     f1 = "Macro-F1" if baselines.majority.f1_of == "macro" else f"F1 of {baselines.majority.f1_of}"
     show_table(
         ["Model", "Accuracy %", "95% interval", f"{f1} %", "MCC", "AUC", "Calibration error"],
-        [(name, *(_cells(row) if isinstance(row, Scores) else "/" * 6)) for name, row in rows.items()],
+        [(name, *(_cells(row) if isinstance(row, Scores) else ["/"] * 6)) for name, row in rows.items()],
     )
     for result in results:
         if not isinstance(result, Evaluation):
@@ -73,7 +72,7 @@ def _pair(scores: ClassScores | None) -> str:
 
 
 def show_predicted(report: "ModelCard | ScoringReport", model: str) -> None:
-    unknown = f"; {report.unknown:,} got none, since nothing that it uses is known of them" if report.unknown else ""
+    unknown = f"; {report.unknown:,} got none, as they lack the data that it uses" if report.unknown else ""
     show(f"Model {model} scored {report.predicted:,} accounts{unknown}.")
 
 
@@ -119,23 +118,11 @@ def show_task(task: "TaskDefinition", earlier_names: dict[str, str], curve: "Cur
 
 def show_agreement(found: "Agreement") -> None:
     show(f"{found}\n")
-    rows = [
-        (
-            name,
-            each.labels,
-            each.unsure,
-            _share(each.agreement),
-            each.questions,
-            _share(each.accuracy),
-            "left out" * each.left_out,
-        )
-        for name, each in found.annotators.items()
-    ]
-    show_table(["Annotator", "Labels", "Unsure", "Agrees with others", "Test questions", "Right", ""], rows)
-
-
-def _share(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+    rows = []
+    for name, each in found.annotators.items():
+        agrees, right, note = _percent(each.agreement), _percent(each.accuracy), "left out" if each.left_out else ""
+        rows.append((name, each.labels, each.unsure, agrees, each.questions, right, note))
+    show_table(["Annotator", "Labels", "Unsure", "Agrees with others %", "Test questions", "Right %", ""], rows)
 
 
 def show_study(found: "StudyResult") -> None:
@@ -161,10 +148,10 @@ def show_changes(changes: list["Change"], only: str | None) -> None:
             model = "a new model" if change.retrained else "the same model"
             show(f"{title}, by {model}: {change.new_accounts:,} new, {change.changed_accounts:,} changed")
         elif change.new is None and not change.failed:
-            show(f"{title}: {change.new_accounts:,} more accounts have them, {change.changed_accounts:,} changed")
+            show(f"{title}: found for {change.new_accounts:,} more accounts, {change.changed_accounts:,} changed")
         elif not change.failed:
             new, gone = (
-                ", ".join(map(str, ids[:20])) + " ..." * (len(ids) > 20) if ids else "none"
+                ", ".join(map(str, ids[:20])) + (" ..." if len(ids) > 20 else "") if ids else "none"
                 for ids in (change.new, change.gone)
             )
             moves = f"{change.new_accounts:,} accounts joined, {change.changed_accounts:,} moved"

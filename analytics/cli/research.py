@@ -1,13 +1,23 @@
-"""The `analytics` commands for making a data set of one's own, and studying it."""
+"""The `analytics` commands for building your own data set and studying it."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from analytics import studies
 from analytics.cli import printing
-from analytics.options import AccountsOption, DeviceOption, ListCommand, SeedOption, TaskOption, analysing, listed
+from analytics.options import (
+    AccountsOption,
+    DeviceOption,
+    ListCommand,
+    ModelsOption,
+    SeedOption,
+    SeedsOption,
+    TaskOption,
+    analysing,
+    listed,
+)
 from cypher.commands import JsonOption, ProjectOption, YesOption, confirmed, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.project import Project
@@ -15,14 +25,17 @@ from cypher.project import Project
 app = typer.Typer()
 
 
-def _with_domains(given: list[str] | None) -> dict[str, str]:
-    return {name.strip(): domain.strip() for name, _, domain in (each.partition("=") for each in given or ())}
+def _pairs(given: list[str] | None) -> dict[str, str]:
+    """An option's values of the form KEY=VALUE. The value may be left out."""
+    return {key.strip(): value.strip() for key, _, value in (each.partition("=") for each in given or ())}
 
 
 @app.command()
 def select(
     out: Annotated[Path, typer.Argument(help="The list to write, as CSV.")],
-    keyword: Annotated[list[str] | None, typer.Option(help="Keep who used one of these, and their follows.")] = None,
+    keyword: Annotated[
+        list[str] | None, typer.Option(help="Keep the accounts that used it, and their follows.")
+    ] = None,
     keep_unfollowed: Annotated[bool, typer.Option("--keep-unfollowed", help="Keep accounts without follows.")] = False,
     start: Annotated[
         list[str] | None, typer.Option("--from", help="ACCOUNT or ACCOUNT=DOMAIN: a seed to sample from.")
@@ -41,11 +54,9 @@ def select(
     """Choose accounts by MGTAB's cleaning and TwiBot-20's sampling, and write them as a list."""
     from analytics.labelling import selection
 
-    sampling = selection.Sampling(
-        _with_domains(start), _with_domains(hashtag), ordinary, depth, neighbours, strategy, seed
-    )
+    sampling = selection.Sampling(_pairs(start), _pairs(hashtag), ordinary, depth, neighbours, strategy, seed)
     with analysing(project) as graph:
-        found = selection.select(graph, out, sampling if start or hashtag else None, not keep_unfollowed, keyword or ())
+        found = selection.select(graph, out, sampling, not keep_unfollowed, keyword or ())
     if as_json:
         return show_json(found)
     show_table(["Rule", "Dropped"], found.dropped.items())
@@ -59,7 +70,7 @@ def edit_task(
     added: Annotated[list[str] | None, typer.Option("--class", help="A class of a new task, or a further one.")] = None,
     rename: Annotated[list[str] | None, typer.Option(help="OLD=NEW: give a class another name.")] = None,
     merge: Annotated[list[str] | None, typer.Option(help="CLASS=OTHER: make a class part of another.")] = None,
-    separate: Annotated[str | None, typer.Option(help="Make a merged class one of its own again.")] = None,
+    separate: Annotated[str | None, typer.Option(help="Undo the merge of this class.")] = None,
     delete: Annotated[
         bool, typer.Option("--delete", help="Delete it, with its labels, audits and predictions.")
     ] = False,
@@ -68,28 +79,21 @@ def edit_task(
     project: ProjectOption = None,
 ) -> None:
     """Show a task and whether more labels still help. Make it, rename or merge its classes, or delete it."""
-    from analytics.labelling import curve
+    from analytics.labelling import curve, task_editing
     from cypher.labels import editing, renames, tasks
 
-    opened, pairs = Project(project), [each.partition("=") for each in (*(rename or ()), *(merge or ()))]
-    if not all(new.strip() for _, _, new in pairs) or sum(map(bool, (rename, merge, separate, delete))) > 1:
-        raise FlocklensError("Give one of --rename OLD=NEW, --merge CLASS=OTHER, --separate and --delete at a time.")
-    if (question or added) and task not in tasks.names(opened):
-        tasks.define(opened, task, added or (), question or "")
-        question = added = None
-    tasks.require(opened, task)
+    opened = Project(project)
     if delete:
+        if rename or merge or separate or question or added:
+            raise FlocklensError("--delete can't be combined with other changes.")
+        tasks.require(opened, task)
         if not confirmed(f"Delete the task {task}, with its labels, audits and predictions?", yes):
             raise FlocklensError("Nothing was changed. In a script, give --yes.")
         with connected(project) as graph:
             editing.delete(graph, task)
         return show_json({"deleted": task}) if as_json else show(f"Deleted the task {task}.")
-    if pairs or separate or question or added:
-        with connected(project) as graph:
-            if separate:
-                editing.separate(graph, task, separate)
-            editing.edit(graph, task, {old: new for old, _, new in pairs}, added or (), question, bool(merge))
-    found, earlier, learning = tasks.read(opened, task), renames.read(opened, task), curve.read(opened, task)
+    found = task_editing.edit(opened, task, question, added or (), _pairs(rename), _pairs(merge), separate)
+    earlier, learning = renames.read(opened, task), curve.read(opened, task)
     if as_json:
         return show_json(vars(found) | {"earlier_names": earlier, "curve": learning})
     return printing.show_task(found, earlier, learning)
@@ -101,7 +105,8 @@ def agreement(
     agree: Annotated[int | None, typer.Option(min=1, help="From now on, a label needs this many votes.")] = None,
     votes: Annotated[int | None, typer.Option(min=1, help="From now on, the queue asks this many annotators.")] = None,
     threshold: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Leave out who is right on no more of the test questions.")
+        float | None,
+        typer.Option(min=0, max=1, help="Exclude annotators with at most this accuracy on test questions."),
     ] = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
@@ -125,10 +130,12 @@ def study(
     task: TaskOption,
     export: Annotated[Path | None, typer.Option(help="Study this export, without Neo4j. Needs --out.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: the project's studies/NAME-TASK.")] = None,
-    model: Annotated[list[str] | None, typer.Option(help="Any of `analytics benchmark`'s.")] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many runs.")] = 5,
+    model: ModelsOption = None,
+    seeds: SeedsOption = 5,
     text: Annotated[list[str] | None, typer.Option(help="For encoders: each one to compare.")] = None,
-    by: Annotated[str, typer.Option(help="For domains: domain or cluster.")] = "domain",
+    by: Annotated[
+        Literal["domain", "cluster"], typer.Option(help="For domains: what divides the accounts.")
+    ] = "domain",
     to: Annotated[Path | None, typer.Option(help="For transfer: the export to test on.")] = None,
     accounts: AccountsOption = None,
     device: DeviceOption = "auto",
@@ -136,23 +143,23 @@ def study(
     project: ProjectOption = None,
 ) -> None:
     """Run one of the papers' studies, and write its table and plot. It resumes where it stopped."""
-    if by not in ("domain", "cluster") or (export and (not out or by == "cluster" or accounts)):
-        raise FlocklensError("--by takes domain or cluster. --export needs --out, and has no clusters or --accounts.")
+    if export and (not out or by == "cluster" or accounts):
+        raise FlocklensError("--export needs --out, and can't take --by cluster or --accounts.")
     from analytics.dataset import read_export
     from analytics.studies import running
     from analytics.studies.inquiry import Inquiry
 
     studies.check_name(name)
-    how: dict[str, Any] = {"models": listed(model) or (), "seeds": seeds, "device": device, "encoders": text or ()}
-    how["other"] = read_export(to) if to else None
+    options: dict[str, Any] = {"models": listed(model) or (), "seeds": seeds, "device": device, "encoders": text or ()}
+    options["other"] = read_export(to) if to else None
     if export and out:
         data = read_export(export)
-        found = running.run(name, Inquiry(data, data.task(task), out, **how))
+        found = running.run(name, Inquiry(data, data.task(task), out, **options))
     else:
         from analytics.studies.on_graph import study_on_graph
 
         with analysing(project) as graph:
-            found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **how)
+            found, out = study_on_graph(graph, name, task, out, by == "cluster", accounts, **options)
     if as_json:
         return show_json(vars(found) | {"folder": str(out)})
     printing.show_study(found)

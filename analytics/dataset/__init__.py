@@ -1,6 +1,6 @@
-"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, and no file's code is ever run.
+"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, or runs code from a file.
 
-Features and weights are memory-mapped. Edges are held in narrower integers than the files', which halves their memory.
+Features and weights are memory-mapped. Edges are held in narrower integers than on disk, which halves their memory.
 """
 
 import json
@@ -19,7 +19,7 @@ from analytics.dataset.tensors import has_file, read_tensor
 from analytics.features.encoding import TextEncoding
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
 from analytics.features.style import style_features
-from cypher.errors import FlocklensError, unknown_task
+from cypher.errors import FlocklensError, Remedy, unknown_task
 from cypher.project import check_version
 from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
 from cypher.serialise import from_json
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 ENCODER = "text_encoder.parquet"
 STYLE_FILE = "style.parquet"
+REEXPORT = Remedy(("analytics", "export", "FOLDER"), "to make an export")
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,16 @@ class Task:
     name: str
     classes: list[str]
     y: np.ndarray  # -1 is unlabelled
-    groups: np.ndarray  # numbers; an account that has no group is one of its own
+    groups: np.ndarray  # each row's group number; an account without a group has one to itself
     given_split: np.ndarray  # train, val, test, support or ""
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.flatnonzero(self.y >= 0)
+
+    def only(self, *rows: np.ndarray) -> "Task":
+        """The task with all other labels hidden, so that no model can see them."""
+        return replace(self, y=np.where(np.isin(np.arange(len(self.y)), np.concatenate(rows)), self.y, -1))
 
 
 @dataclass(frozen=True)
@@ -47,12 +56,12 @@ class Dataset:
     manifest: Manifest
     users: pd.DataFrame
     x: np.ndarray
-    extra: np.ndarray  # extra.pt, and then the features of style
-    relations: tuple[str, ...]  # `edge_type` counts along these
+    extra: np.ndarray  # the columns of extra.pt, followed by the style features
+    relations: tuple[str, ...]  # the name of each value of `edge_type`
     edge_index: np.ndarray  # int32
     edge_type: np.ndarray  # int8
     edge_weight: np.ndarray
-    targets: pd.DataFrame  # whom each row addresses, also outside the rows: row, kind, target, count
+    targets: pd.DataFrame  # whom each row mentions, retweets and so on, also outside the rows
 
     def __len__(self) -> int:
         return len(self.x)
@@ -85,10 +94,10 @@ class Dataset:
         return replace(self, edge_index=index, edge_type=types, edge_weight=weight)
 
     def with_relations(self, chosen: Sequence[str] | None = None) -> "Dataset":
-        """Only these relations, by name or number, renumbered from 0 in the order given. None: those with edges."""
+        """Keep these relations, by name or number, renumbered from 0 in this order. None keeps all that have data."""
         if chosen is None:
-            having = {*self.relations_with_edges(), *self.targets["kind"].unique()}
-            chosen = [name for name in self.relations if name in having]
+            with_data = {*self.relations_with_edges(), *self.targets["kind"].unique()}
+            chosen = [name for name in self.relations if name in with_data]
         names = relation_names(chosen)
         if tuple(names) == self.relations and self.targets["kind"].isin(names).all():
             return self
@@ -124,7 +133,7 @@ def read_export(folder: str | Path) -> Dataset:
     if not posts.exists():  # MGTAB's download
         return data
     try:
-        style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # an earlier release's
+        style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # older exports
         extra = np.hstack([data.extra, np.asarray_chkfinite(style, np.float32)])
     except (ValueError, KeyError, IndexError) as error:
         raise _broken(data.folder, f"{STYLE_FILE} or {posts.name} can't be read ({error!r:.100})") from error
@@ -133,44 +142,42 @@ def read_export(folder: str | Path) -> Dataset:
 
 
 def _read_without_style(folder: Path) -> Dataset:
-    if not (folder / "features.pt").exists() and not (folder / MANIFEST).exists():
-        raise FlocklensError(f"{folder} is no export: it has no features.pt. Make one with `analytics export`.")
+    manifest_path = folder / MANIFEST
+    if not (folder / "features.pt").exists() and not manifest_path.exists():
+        raise FlocklensError(f"{folder} is not an export: it has no features.pt.", remedy=REEXPORT)
+    if (folder / "users.parquet").exists() and not manifest_path.exists():
+        raise _broken(folder, f"{MANIFEST} is missing")
     try:
-        manifest = read_manifest(folder) if (folder / MANIFEST).exists() else None
-        if manifest:
-            if lost := [name for name in manifest.files if not has_file(folder / name)]:
-                raise _broken(folder, f"{lost[0]} is missing")
-        elif (folder / "users.parquet").exists():
-            raise _broken(folder, f"{MANIFEST} is missing")
+        manifest = read_manifest(folder) if manifest_path.exists() else None
+        if manifest and (missing := [name for name in manifest.files if not has_file(folder / name)]):
+            raise _broken(folder, f"{missing[0]} is missing")
         x = _tensor(folder, "features.pt", np.float32)
         if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
             raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
-        relations = tuple(manifest.relations) if manifest else RELATION_NAMES[:7]
-        types = _numbers(folder, "edge_type.pt", np.int8, len(relations), "unknown relations").ravel()
+        described = manifest or _mgtab_manifest(folder, x.shape[1])
+        types = _indices(folder, "edge_type.pt", np.int8, len(described.relations), "unknown relations").ravel()
         weighted = manifest is not None or (folder / "edge_weight.pt").exists()
         data = Dataset(
             folder,
-            manifest or _mgtab_manifest(folder, x.shape[1]),
+            described,
             pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
             x,
             _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
-            relations,
-            _numbers(folder, "edge_index.pt", np.int32, len(x), "accounts that are not there"),
+            tuple(described.relations),
+            _indices(folder, "edge_index.pt", np.int32, len(x), "accounts that are not there"),
             types,
             _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
             _read_targets(folder / "targets.parquet") if manifest else pd.DataFrame(),
         )
         pa.default_memory_pool().release_unused()
         _check(data)
-        if not manifest:
-            data = replace(data, targets=_targets_from_edges(data))
+        return data if manifest else replace(data, targets=_targets_from_edges(data))
     except (ValueError, KeyError, TypeError) as error:
         raise _broken(folder, f"{MANIFEST} or a Parquet file can't be read ({error!r:.100})") from error
-    return data
 
 
 def _mgtab_manifest(folder: Path, width: int) -> Manifest:
-    """MGTAB's download has tensors only."""
+    """MGTAB's download has no manifest, so one is inferred from its tensors."""
     text = width - len(PROPERTIES)
     tasks = {task: names for task, names in FIXED_CLASSES.items() if (folder / f"labels_{task}.pt").exists()}
     return Manifest(
@@ -184,7 +191,7 @@ def _mgtab_manifest(folder: Path, width: int) -> Manifest:
 
 
 def _read_targets(path: Path) -> pd.DataFrame:
-    """Each id and name is held once, as a category."""
+    """Ids and names are read as categories, so that each is held in memory once."""
     targets = pd.read_parquet(path, read_dictionary=["kind", "target", "screen_name"])
     in_order = targets["target"].cat.categories.sort_values()
     targets["target"] = targets["target"].cat.reorder_categories(in_order)
@@ -200,27 +207,21 @@ def _targets_from_edges(data: Dataset) -> pd.DataFrame:
 
 
 def _check(data: Dataset) -> None:
-    rows, edges = len(data), len(data.edge_type)
-    faults = {
-        "the files disagree on the number of accounts": len(data.users) != rows or len(data.extra) != rows,
-        "the manifest names other features than the tensors hold": (
-            (len(data.manifest.features), len(data.manifest.extra_features)) != (data.x.shape[1], data.extra.shape[-1])
-        ),
-        "the edge files disagree on the number of edges": data.edge_index.shape != (2, edges)
-        or len(data.edge_weight) != edges,
-        "some values are not finite": not all(
-            np.isfinite(part).all() for part in (data.x, data.extra, data.edge_weight)
-        ),
-    }
-    for fault, found in faults.items():
-        if found:
-            raise _broken(data.folder, fault)
+    manifest, edges = data.manifest, len(data.edge_type)
+    if not len(data) == len(data.users) == len(data.extra):
+        raise _broken(data.folder, "the files disagree on the number of accounts")
+    if (len(manifest.features), len(manifest.extra_features)) != (data.x.shape[1], data.extra.shape[-1]):
+        raise _broken(data.folder, "the manifest and the tensors disagree on the number of features")
+    if data.edge_index.shape != (2, edges) or len(data.edge_weight) != edges:
+        raise _broken(data.folder, "the edge files disagree on the number of edges")
+    if not all(np.isfinite(part).all() for part in (data.x, data.extra, data.edge_weight)):
+        raise _broken(data.folder, "some values are not finite")
 
 
-def _numbers(folder: Path, name: str, dtype: type, bound: int, beyond: str) -> np.ndarray:
+def _indices(folder: Path, name: str, dtype: type, bound: int, out_of_range: str) -> np.ndarray:
     numbers = _tensor(folder, name, np.int64)
     if numbers.size and not 0 <= numbers.min() <= numbers.max() < bound:
-        raise _broken(folder, f"{name} names {beyond}")
+        raise _broken(folder, f"{name} names {out_of_range}")
     return numbers.astype(dtype)
 
 
@@ -234,9 +235,7 @@ def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
 
 
 def _broken(folder: Path, fault: str) -> FlocklensError:
-    return FlocklensError(
-        f"The export {folder} is broken: {fault}. Copy it again, or remake it with `analytics export`."
-    )
+    return FlocklensError(f"The export {folder} is broken: {fault}. Copy it again, or replace it.", remedy=REEXPORT)
 
 
 def _node_attributes(data: Dataset, task: str | None) -> dict[str, "Tensor"]:

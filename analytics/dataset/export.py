@@ -1,6 +1,6 @@
 """Writes the graph as a folder of tensors, in MGTAB's layout.
 
-The project keeps its parts for each revision of the graph: one for each text encoder, and one for all the rest.
+The project caches an export's parts for each revision of the graph: one for each text encoder, and one for the rest.
 """
 
 import json
@@ -26,7 +26,7 @@ from analytics.features.text import make_encoder
 from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.cache import Cache, link
 from cypher import labels
-from cypher.errors import FlocklensError, TooLittleData
+from cypher.errors import FlocklensError, Remedy, TooLittleData
 from cypher.graph import Graph
 from cypher.labels import origins
 from cypher.output.progress import say
@@ -44,7 +44,7 @@ from cypher.serialise import to_json
 class ExportOptions:
     text: str = "lsa"
     preset: str | None = None
-    accounts: str | None = None  # the path of a list to keep to
+    accounts: str | None = None  # the path of a list of the accounts to export
 
     @classmethod
     def of(
@@ -62,7 +62,7 @@ class ExportOptions:
 
     @property
     def sources(self) -> list[str]:
-        """What an export with these options is made from, labels apart."""
+        """The ledger's names for everything that such an export depends on, apart from labels."""
         return ["data", "period", "bounds", *([f"list:{self.accounts}"] if self.accounts else [])]
 
 
@@ -89,20 +89,18 @@ def _earlier_export(out: Path) -> list[str]:
     try:
         return read_manifest(out).files if visible(out) else []
     except (OSError, ValueError, KeyError, TypeError):
-        raise FlocklensError(
-            f"{out} holds files that are not a Flocklens export. Name a new or empty folder."
-        ) from None
+        raise FlocklensError(f"{out} is not a Flocklens export. Name a new or empty folder.") from None
 
 
 @contextmanager
 def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> Iterator[Path]:
-    """An up-to-date export in a folder of its own, which later writes to the project leave alone.
+    """An up-to-date export in a temporary folder, which later writes to the project do not change.
 
-    Unless it `needs_text`, it has text features only if they were made before. Its files are links: never edit one.
+    Without `needs_text`, it has text features only if they are cached. Its files are hard links: never edit one.
     """
     project = graph.project
     with project.scratch() as scratch:
-        with project.lock():  # so that it is of one state of the graph; but not while text is encoded
+        with project.lock():  # one state of the graph is read; the slow text encoding needs no lock
             projection, cache = ensure_projected(graph), Cache(graph)
             key = (options.preset, ledger.sources(graph, *options.sources))
             folder = cache.provide(scratch / "export", "export", key, partial(_write_graph, graph, options, projection))
@@ -117,13 +115,13 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
 
 
 def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionReport, folder: Path) -> None:
-    """All but the features and the labels."""
+    """Write everything but features.pt and the labels."""
     folder.mkdir()
     with taken(graph, "posts", *stored_names(RELATION_NAMES)) as snapshot:
         if not len(snapshot.rows):
-            raise TooLittleData("The graph has no accounts to export. Begin with `ingest load PATH`.")
+            raise TooLittleData("The graph has no accounts to export.", remedy=Remedy(("ingest", "load", "PATH")))
         listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
-        rows = _among(snapshot, listed.index, options.accounts) if options.accounts else snapshot.rows
+        rows = _listed_rows(snapshot, listed.index, options.accounts) if options.accounts else snapshot.rows
         users = snapshot.profiles(rows, list(profile.COLUMNS))
         relations = RELATIONS[:7] if options.preset else RELATIONS
         counts = _write_edges(snapshot, rows, relations, folder)
@@ -159,12 +157,12 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
     write_tensor(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
 
 
-def _among(snapshot: Snapshot, listed: pd.Index, path: str) -> np.ndarray:
+def _listed_rows(snapshot: Snapshot, listed: pd.Index, path: str) -> np.ndarray:
     ids = snapshot.ids[snapshot.rows]
-    if len(lost := listed.difference(ids)) == len(listed):
-        raise FlocklensError(f"No id in {path} is that of a collected account.")
-    if len(lost):
-        say(f"{len(lost):,} ids in {path}, such as {lost[0]}, are no collected account.")
+    if len(missing := listed.difference(ids)) == len(listed):
+        raise FlocklensError(f"None of the ids in {path} belongs to a collected account.")
+    if len(missing):
+        say(f"{len(missing):,} ids in {path}, such as {missing[0]}, belong to no collected account, and were left out.")
     return snapshot.rows[ids.isin(listed)]
 
 
@@ -201,13 +199,13 @@ def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.nda
 def _write_labels(project: Project, folder: Path, manifest: Manifest) -> None:
     users, tasks = pd.read_parquet(folder / "users.parquet"), {}
     for task in labels.labelled_tasks(project):
-        standing = labels.read(project, task, "training")
-        agreed = users["id"].map(standing.agreed())
+        votes = labels.read(project, task, "training")
+        agreed = users["id"].map(votes.agreed())
         classes = labels.classes(task, agreed.dropna())
         numbers = pd.Index(classes).get_indexer(agreed)
         write_tensor(folder / f"labels_{task}.pt", numbers, np.int64)
-        users[f"group_{task}"] = users["id"].map(standing.groups).astype("string")
-        users[f"split_{task}"] = users["id"].map(standing.splits).astype("string")
+        users[f"group_{task}"] = users["id"].map(votes.groups).astype("string")
+        users[f"split_{task}"] = users["id"].map(votes.splits).astype("string")
         users[f"queued_{task}"] = users["id"].isin(origins.queued(project, task)) & (numbers >= 0)
         tasks[task] = LabelledTask(classes, int((numbers >= 0).sum()))
     with writing(folder / "users.parquet") as staged:

@@ -24,13 +24,13 @@ class LabelledTask:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    """MGTAB's download has none, so what can't be told from its tensors has a default."""
+    """MGTAB's download has no manifest, so the fields that can't be inferred from its tensors have defaults."""
 
     format_version: int = FORMAT_VERSION
     projection: ProjectionReport | None = None
     relations: list[str]
     counts: Sizes = field(default_factory=lambda: Sizes(0, 0, {}))
-    edges_left_out: dict[str, int] = field(default_factory=dict)  # one end of each is an account that is no row
+    edges_left_out: dict[str, int] = field(default_factory=dict)  # edges to accounts that are not rows
     features: list[str]
     extra_features: list[str]
     scaler: Scaler

@@ -1,5 +1,6 @@
-"""An export's tensors. The project's own copies are NumPy's files, since importing torch takes longer than most
-commands' work. They become torch's when an export is written for the user.
+"""An export's tensors. The project caches them as NumPy files, since importing torch takes longer than most commands.
+
+They are converted to torch's format when an export is written for the user.
 """
 
 import zipfile
@@ -7,29 +8,29 @@ from pathlib import Path
 
 import numpy as np
 
-OURS, TORCHS = ".npy", ".pt"
+NUMPY_SUFFIX, TORCH_SUFFIX = ".npy", ".pt"
 
 
 def has_file(path: Path) -> bool:
-    return path.exists() or (path.suffix == TORCHS and path.with_suffix(OURS).exists())
+    return path.exists() or (path.suffix == TORCH_SUFFIX and path.with_suffix(NUMPY_SUFFIX).exists())
 
 
 def write_tensor(path: Path, array: np.ndarray, dtype: type) -> None:
-    """In the project's form. `path` is the name that it has in an export."""
-    np.save(path.with_suffix(OURS), np.require(array, dtype, "C"), allow_pickle=False)
+    """Write a NumPy file. `path` is the tensor's name in an export, which ends in .pt."""
+    np.save(path.with_suffix(NUMPY_SUFFIX), np.require(array, dtype, "C"), allow_pickle=False)
 
 
 def read_tensor(path: Path) -> np.ndarray:
-    """In either form. It is memory-mapped, and writing to it never changes the file."""
+    """Read either format. The array is memory-mapped, and writing to it never changes the file."""
     if not path.exists():
-        return np.asarray(np.load(path.with_suffix(OURS), mmap_mode="c", allow_pickle=False))
+        return np.asarray(np.load(path.with_suffix(NUMPY_SUFFIX), mmap_mode="c", allow_pickle=False))
     import torch
 
     return torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path)).detach().numpy()
 
 
 def name_in_export(name: str) -> str:
-    return name.removesuffix(OURS) + TORCHS if name.endswith(OURS) else name
+    return name.removesuffix(NUMPY_SUFFIX) + TORCH_SUFFIX if name.endswith(NUMPY_SUFFIX) else name
 
 
 def save_for_torch(source: Path, target: Path) -> None:

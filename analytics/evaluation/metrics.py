@@ -19,7 +19,7 @@ class Trial(NamedTuple):
 
 
 def wilson_interval(share: float, count: float) -> list[float]:
-    """Wilson's 95% interval, which stays honest when the share is near 0 or 1."""
+    """Wilson's 95% interval, which keeps its coverage when the share is near 0 or 1."""
     z2 = NormalDist().inv_cdf(0.975) ** 2
     middle = (share + z2 / (2 * count)) / (1 + z2 / count)
     half = np.sqrt(z2 * (share * (1 - share) / count + z2 / (4 * count**2))) / (1 + z2 / count)
@@ -27,17 +27,17 @@ def wilson_interval(share: float, count: float) -> list[float]:
 
 
 def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[CalibrationBin]:
-    """For each bin of confidence that has any, of equal width: its accounts, their mean confidence and accuracy."""
+    """The size, mean confidence and accuracy of each bin of confidence. Empty bins are left out."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == y
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return [
-        CalibrationBin(int(of.sum()), float(confidence[of].mean()), float(right[of].mean()))
-        for of in (bins == number for number in np.unique(bins))
+        CalibrationBin(int(in_bin.sum()), float(confidence[in_bin].mean()), float(right[in_bin].mean()))
+        for in_bin in (bins == number for number in np.unique(bins))
     ]
 
 
 def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
-    """The mean gap between confidence and being right."""
+    """The mean gap between confidence and accuracy (the expected calibration error)."""
     return sum(each.accounts * abs(each.confidence - each.accuracy) for each in calibration(y, probabilities)) / len(y)
 
 
@@ -64,11 +64,10 @@ def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> d
 
 
 def summarise(task: Task, trials: list[Trial], f1_class: str | None = None, pooled: bool = False) -> Scores:
-    """Each score's mean over `trials` and the sample's standard deviation, an interval, and the scores of each class.
+    """The mean and sample standard deviation of each score over `trials`, an interval, and each class's scores.
 
-    `f1` is the F1 of `f1_class`, else macro-F1. The interval counts each tested group once, however many accounts it
-    has and however often it was tested. `pooled` trials are the folds of one run, and are scored as one. One run has
-    no spread.
+    `f1` is the F1 of `f1_class`, or else macro-F1. The interval counts each tested group once, however many accounts it
+    has and however often it was tested. `pooled` trials are the folds of one run, and are scored together.
     """
     number = task.classes.index(f1_class) if f1_class else None
     trials = [Trial(*map(np.concatenate, zip(*trials, strict=True)))] if pooled else trials

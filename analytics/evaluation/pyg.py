@@ -7,21 +7,17 @@ from torch_geometric.data import Data
 
 from analytics.dataset import load_data, read_export
 from analytics.evaluation import splits
-from analytics.evaluation.benchmark import Protocol
 
 
 def with_names_and_masks(folder: Path, task: str | None, ratio: splits.Ratio | None, seed: int) -> Data:
-    """The masks are those of `analytics benchmark` for this seed. The tensors are copies, so the folder may go."""
+    """The masks are the benchmark's for this seed. The tensors are copies, so the folder may be deleted."""
     export, data = read_export(folder), load_data(folder, task).clone()
     data.ids, data.relation_names = export.ids.tolist(), list(export.relations)
-    data.feature_names, data.extra_names = (
-        export.manifest.features,
-        export.manifest.extra_features[: data.extra.size(1)],
-    )
+    data.feature_names = export.manifest.features
+    data.extra_names = export.manifest.extra_features[: data.extra.size(1)]
     if task:
         labelled = export.task(task)
-        ratio = Protocol(ratio=ratio).settled(labelled).ratio
-        split = splits.random_split(labelled, ratio, seed) if ratio else splits.given_split(labelled)
+        split = splits.make_split(labelled, ratio or splits.default_ratio(labelled), seed)
         data.class_names = labelled.classes
         for part, rows in split._asdict().items():
             data[f"{part}_mask"] = torch.zeros(len(export), dtype=torch.bool).index_fill(0, torch.as_tensor(rows), True)

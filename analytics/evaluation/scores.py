@@ -27,7 +27,7 @@ class Scores:
     auc_std: float | None = optional()
     calibration_error: float
     calibration_error_std: float | None = optional()
-    f1_of: str  # a class, or macro
+    f1_of: str  # the class that `f1` is of, or "macro"
     accuracy_interval: list[float]
     tested: int
     per_class: dict[str, ClassScores]
@@ -44,26 +44,31 @@ class Baselines:
     majority: Scores
     stump: StumpScores
 
+    def by_name(self) -> dict[str, Scores]:
+        return {"majority class": self.majority, "one-split tree": self.stump}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Scores):
     model: str
     protocol: str
     baselines: Baselines
-    matched_by: str | None  # the one feature that does about as well
+    matched_by: str | None  # a single feature that predicts the labels about as well as the model
     scored: int | None = optional()  # how many labelled accounts an outside tool's file holds
 
     @property
     def weakness(self) -> str | None:
-        """A warning, unless the model is clearly right more often than naming the largest class every time."""
-        if not self.baselines:  # it is seeded
+        """A warning, unless the model clearly beats always guessing the largest class."""
+        if not self.baselines:  # a model that learnt from seed terms has no scores
             return None
         # With classes of about one size, the largest in the training folds is often not the largest in the test.
         sizes = list(map(sum, self.confusion))
         largest = max(self.baselines.majority.accuracy, max(sizes) / sum(sizes))
         if self.accuracy_interval[0] > largest:
             return None
-        scores = f"it is right for {self.accuracy:.1%} of the tested accounts, and that guess for {largest:.1%}"
+        scores = (
+            f"it is right for {self.accuracy:.1%} of the tested accounts, and that guess is right for {largest:.1%}"
+        )
         if self.accuracy <= largest:
             return f"This model is no better than always guessing the largest class: {scores}. Don't rely on it."
         return (

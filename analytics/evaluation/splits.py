@@ -1,19 +1,19 @@
-"""Divides labelled accounts into training, validation and test sets. A group never straddles two."""
+"""Divides labelled accounts into training, validation and test sets. A group is never split between two sets."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from analytics.dataset import Task
-from cypher.errors import FlocklensError, TooLittleData
+from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
 
 Ratio = tuple[float, float, float]
 DEFAULT_RATIO: Ratio = (70, 20, 10)
-MIN_GROUPS_PER_CLASS = 3  # of each class
+MIN_GROUPS_PER_CLASS = 3
 
 
 class Split(NamedTuple):
-    """Row numbers."""
+    """The row numbers of each set."""
 
     train: np.ndarray
     val: np.ndarray
@@ -26,7 +26,7 @@ def parse_ratio(text: str) -> Ratio:
     except ValueError:
         train = val = test = 0
     if not (train > 0 and val >= 0 and test > 0 and np.isfinite(train + val + test)):
-        raise FlocklensError(f"--split takes train:validation:test, such as 70:20:10, not {text!r}.")
+        raise FlocklensError(Option("split"), f" takes train:validation:test, such as 70:20:10, not {text!r}.")
     return train, val, test
 
 
@@ -35,33 +35,34 @@ def check_labels(task: Task) -> None:
     present = {name: count for name, count in groups.items() if count}
     if len(present) < 2:
         has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
-        raise TooLittleData(f"Task {task.name} has {has}. Label accounts of at least two classes with `ingest labels`.")
+        remedy = Remedy(("ingest", "labels", "FILE", "--task", task.name), "to label at least two classes")
+        raise TooLittleData(f"Task {task.name} has {has}.", remedy=remedy)
     name = min(present, key=present.__getitem__)
     if present[name] < MIN_GROUPS_PER_CLASS:
         raise TooLittleData(
-            f"Task {task.name} has too few labels: {present[name]} of class {name}, a group counting once. "
+            f"Task {task.name} has too few labels: {present[name]} of class {name} (a group counts as one). "
             f"Label at least {MIN_GROUPS_PER_CLASS} accounts of each class, and preferably 25."
         )
 
 
 def deal(task: Task, rows: np.ndarray, shares: list[float], seed: int) -> list[np.ndarray]:
-    """Deal the groups of `rows` into parts of about these shares, each with about the same mix of classes."""
+    """Partition `rows` by group into parts of about these shares, stratified by class."""
     groups, group_of_row = np.unique(task.groups[rows], return_inverse=True)
-    tally = np.zeros((len(groups), len(task.classes)), np.int64)
-    np.add.at(tally, (group_of_row, task.y[rows]), 1)
+    counts = np.zeros((len(groups), len(task.classes)), np.int64)
+    np.add.at(counts, (group_of_row, task.y[rows]), 1)
     wanted = np.array(shares) / sum(shares)
     part_of_group = np.zeros(len(groups), np.int64)
     random = np.random.default_rng(seed)
-    class_of_group = tally.argmax(axis=1)
+    class_of_group = counts.argmax(axis=1)
     for number in np.unique(class_of_group):
         members = random.permutation(np.flatnonzero(class_of_group == number))
-        sizes = tally[members].sum(axis=1)
-        # Each group goes where its middle falls on the line from 0 to 1.
+        sizes = counts[members].sum(axis=1)
+        # The groups are laid end to end from 0 to 1, and each goes to the part that holds its midpoint.
         parts = np.searchsorted(np.cumsum(wanted)[:-1], (np.cumsum(sizes) - sizes / 2) / sizes.sum())
-        for part in np.flatnonzero(wanted):  # a small part still gets one, while a larger can spare it
-            richest = np.bincount(parts).argmax()
-            if part not in parts and (parts == richest).sum() > 1:
-                parts[np.flatnonzero(parts == richest)[-1]] = part
+        for part in np.flatnonzero(wanted):  # an empty part takes a group from the largest, if that has two
+            largest = np.bincount(parts).argmax()
+            if part not in parts and (parts == largest).sum() > 1:
+                parts[np.flatnonzero(parts == largest)[-1]] = part
         part_of_group[members] = parts
     return [rows[part_of_group[group_of_row] == part] for part in range(len(shares))]
 
@@ -70,21 +71,31 @@ def has_given_split(task: Task) -> bool:
     return {"train", "test"} <= set(task.given_split[task.y >= 0])
 
 
+def default_ratio(task: Task) -> Ratio | None:
+    """None if the data set has a split of its own, which is then the default."""
+    return None if has_given_split(task) else DEFAULT_RATIO
+
+
+def make_split(task: Task, ratio: Ratio | None, seed: int) -> Split:
+    """A random split, or without a `ratio` the data set's own."""
+    return random_split(task, ratio, seed) if ratio else given_split(task)
+
+
 def random_split(task: Task, ratio: Ratio, seed: int) -> Split:
     check_labels(task)
-    return Split(*deal(task, np.flatnonzero(task.y >= 0), list(ratio), seed))
+    return Split(*deal(task, task.labelled, list(ratio), seed))
 
 
 def given_split(task: Task) -> Split:
     """The data set's own split. Labels that came without one, such as an analyst's own, join the training set."""
     check_labels(task)
     if not has_given_split(task):
-        raise FlocklensError(f"Task {task.name} has no split of its own with train and test. Give --split 70:20:10.")
+        raise FlocklensError(f"Task {task.name} has no split of its own. Give ", Option("split", "70:20:10"), ".")
     train, val, test = (np.flatnonzero((task.y >= 0) & (task.given_split == part)) for part in Split._fields)
     if straddling := set(task.groups[test]) & set(task.groups[np.concatenate([train, val])]):
         raise FlocklensError(
             f"Task {task.name}'s own split puts {len(straddling)} groups in both its test set and another. "
-            "Mend the split column, and import the labels again."
+            "Correct the split column, and import the labels again."
         )
     held_out = np.isin(task.groups, task.groups[np.concatenate([val, test])])
     return Split(np.union1d(train, np.flatnonzero((task.y >= 0) & (task.given_split == "") & ~held_out)), val, test)

@@ -15,8 +15,8 @@ from cypher.labels.audits import Audit
 from cypher.project import Project, state
 
 UNCERTAIN, VARIED, BEGUN, SAMPLED, SIGNS = "uncertain", "varied", "begun", "sampled", "signs"
-SIGNS_FIRST = 10
-SIZE = 500
+SIGNS_FIRST = 10  # how many accounts with signs of automation open the queue for bots
+QUEUE_SIZE = 500
 
 
 def queue(
@@ -26,18 +26,19 @@ def queue(
     skipped: Iterable[str] = (),
     among: Collection[str] | None = None,
     seed: int | None = None,
-    size: int = SIZE,
+    size: int = QUEUE_SIZE,
 ) -> dict[str, str]:
-    """Ids, each with why it was chosen: by turns one that needs another vote, one in doubt, and a varied one.
+    """The ids to label, each with the reason that it was chosen.
 
-    Varied accounts come from each cluster and level of activity in turn, so they need no model. Test questions pass
-    for accounts that need another vote. Audits' samples are left out, since they must be judged blind.
-    Bots are rare, so their task starts with accounts that show signs of automation, which then take a turn too.
+    The queue alternates between an account that needs another vote, one that the model is unsure of, and a varied one.
+    Varied accounts come from each cluster and level of activity in turn, so they need no model. Test questions are
+    disguised as accounts that need another vote. Audits' samples are left out, since they must be labelled blind. Bots
+    are rare, so their task starts with accounts that show signs of automation, which then also take turns.
     """
-    standing = labels.read(graph.project, task)
-    left_out = {id for id in standing.votes if not standing.wants(id, annotator)}
+    stored = labels.read(graph.project, task)
+    left_out = {id for id in stored.votes if not stored.wants(id, annotator)}
     left_out.update(skipped, audits.sampled(graph.project, task))
-    begun = [id for id in standing.awaiting(annotator) if id not in left_out]
+    begun = [id for id in stored.awaiting(annotator) if id not in left_out]
     period = state.CHOSEN_SETTINGS.get(graph.project).period
     found = pd.DataFrame(graph.read(statement("accounts/unlabelled"), task=task, also=begun, **period.parameters())[0])
     found = found[~found["id"].isin(left_out) & (among is None or found["id"].isin(among))]
@@ -51,12 +52,12 @@ def queue(
         VARIED: _varied(fresh)[:size].tolist(),
     }
     first = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
-    rest = by_turns(*([(id, why) for id in ids if id not in first] for why, ids in kinds.items()))
+    rest = interleave(*([(id, why) for id in ids if id not in first] for why, ids in kinds.items()))
     return dict(list((first | rest).items())[:size])
 
 
-def by_turns(*queues: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """One account from each queue in turn, each with the first reason for it."""
+def interleave(*queues: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Take one account from each queue in turn. An account in several queues keeps its first reason."""
     chosen: dict[str, str] = {}
     for id, why in filter(None, chain.from_iterable(zip_longest(*queues))):
         chosen.setdefault(id, why)
@@ -64,7 +65,7 @@ def by_turns(*queues: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def _varied(found: pd.DataFrame) -> pd.Series:
-    """Each stratum's turn comes with the root of its size, so that many tiny clusters can't fill the queue."""
+    """Strata take turns by the square root of their size, so that many tiny clusters can't fill the queue."""
     activity = np.ceil(np.log10(found["tweets"].astype(float) + 1))
     strata = found.groupby([found["cluster"], activity])["id"]
     turn = (strata.cumcount() + 0.5) / np.sqrt(strata.transform("size"))
@@ -72,12 +73,12 @@ def _varied(found: pd.DataFrame) -> pd.Series:
 
 
 def audit_queue(project: Project, audit: Audit, annotator: str) -> dict[str, str]:
-    """The accounts of the sample that still need a label, in the order drawn, which the estimate relies on."""
+    """The sampled accounts that still need a label. The estimate relies on their staying in the order drawn."""
     found = labels.read(project, audit.task, audit.id)
     sample = (id for id in audits.sample(project, audit) if not id.startswith("forgotten:"))
     return {id: SAMPLED for id in sample if found.wants(id, annotator)}
 
 
 def is_settled(project: Project, task: str, account: str, annotator: str, audit: Audit | None = None) -> bool:
-    """Whether an account has lost its place in this annotator's queue since that was made."""
+    """Whether an account has stopped needing this annotator's vote since the queue was made."""
     return not labels.read(project, task, audit.id if audit else labels.TRAINING, account).wants(account, annotator)

@@ -20,7 +20,7 @@ from cypher.project.state import Rule
 class Annotator:
     labels: int
     unsure: int
-    agreement: float | None  # the share of the other counted votes on the same accounts that are like theirs
+    agreement: float | None  # the share of other people's votes on the same accounts that match theirs
     questions: int
     accuracy: float | None  # on the test questions
     left_out: bool
@@ -38,11 +38,12 @@ class Agreement(Tabular):
     settled: int
 
     def __str__(self) -> str:
-        rule = "a strict majority" + f" with {self.rule.agree} votes or more" * (self.rule.agree > 1)
-        kappa = "There is no kappa: it needs accounts with several votes, and two classes among those."
+        rule = "a strict majority" + (f" with {self.rule.agree} votes or more" if self.rule.agree > 1 else "")
+        if self.settled:
+            rule += f" or a settlement ({self.settled:,} settled)"
+        kappa = "There is no kappa: it needs accounts with several votes, and two classes among those votes."
         if self.kappa is not None:
             kappa = f"Fleiss' kappa is {self.kappa:.3f}, on the {self.compared:,} accounts with several votes."
-        rule += f" or a settlement ({self.settled:,} settled)" * bool(self.settled)
         return f"{self.agreed:,} accounts have a label by {rule}, and {self.undecided:,} are undecided. {kappa}"
 
     def summary(self) -> list[str]:
@@ -53,7 +54,7 @@ class Agreement(Tabular):
 
 
 def fleiss_kappa(items: Iterable[Mapping[Any, int]]) -> float | None:
-    """Fleiss (1971), from each item's votes by class. Items may differ in votes; those with one are left out."""
+    """Fleiss (1971), from each item's votes by class. Items need two votes, but not equally many."""
     rated = [(votes, total) for votes in items if (total := sum(votes.values())) > 1]
     pooled = sum((Counter(votes) for votes, _ in rated), Counter[Any]())
     if len(pooled) < 2:
@@ -89,7 +90,7 @@ def _annotators(training: Labels, audited: Labels) -> dict[str, Annotator]:
 
 
 def report(project: Project, task: str) -> Agreement:
-    """The counts of accounts are of the labels for training. Kappa and the annotators' figures include the audits."""
+    """The counts of accounts cover the training labels. Kappa and the annotators' figures also cover the audits."""
     found, audited = labels.read(project, task), labels.read(project, task, "audits")
     tallies = [Counter(each.cast(account).values()) for each in (found, audited) for account in each.votes]
     return Agreement(
@@ -107,7 +108,7 @@ def report(project: Project, task: str) -> Agreement:
 def set_rule(
     graph: Graph, task: str, agree: int | None = None, votes: int | None = None, threshold: float | None = None
 ) -> None:
-    """Change the parts that are given. `threshold` leaves out who is now right on no more of the test questions."""
+    """Change the given parts of the rule. `threshold` excludes annotators whose test accuracy is at most that."""
     project = graph.project
     tasks.require(project, task)
     with project.label_lock():

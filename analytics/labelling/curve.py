@@ -1,4 +1,4 @@
-"""Whether more labels still help, from the models that were trained as the labels grew. Nothing is fitted here."""
+"""The learning curve: whether more labels still help, from the models that were saved as the labels grew."""
 
 import json
 from contextlib import suppress
@@ -16,21 +16,21 @@ from cypher.labels import renames
 from cypher.project import Project
 from cypher.serialise import from_json
 
-LITTLE = 0.02  # of accuracy
-MORE = 1.2  # times the labels: a smaller step says nothing of the next
+NEGLIGIBLE_GAIN = 0.02  # of accuracy
+MIN_GROWTH = 1.2  # the later model needs this many times the labels, or the comparison says too little
 
 
 @dataclass(frozen=True)
 class Training:
     model: str
     labels: int
-    accuracy: float  # on its own labels, held out
+    accuracy: float  # cross-validated on its own labels
     interval: list[float]
 
 
 @dataclass(frozen=True)
 class Gain:
-    """The accuracy of the latest model less that of an earlier one, on the same accounts."""
+    """The latest model's accuracy minus an earlier model's, on the same accounts."""
 
     before: int  # labels
     after: int
@@ -50,7 +50,7 @@ class Curve:
         low, high = found.interval
         if low > 0:
             verdict = "More labels were still helping."
-        elif high < LITTLE:
+        elif high < NEGLIGIBLE_GAIN:
             verdict = "The last labels added little or nothing."
         else:
             verdict = "It is not clear whether more labels help: the change is within the noise."
@@ -64,11 +64,11 @@ class Curve:
 class _Model:
     folder: Path
     card: ModelCard
-    ids: np.ndarray  # the accounts that it learnt from, each of which it scored without that label
+    ids: np.ndarray  # its training accounts, whose saved predictions are held out
 
 
 def read(project: Project, task: str) -> Curve:
-    """Of the project's models that have the options of the latest, which is compared with one of half its labels."""
+    """The models with the same options as the latest. The gain is over the one with about half as many labels."""
     models = _models(project, task)
     if not models:
         return Curve([], None)
@@ -76,13 +76,13 @@ def read(project: Project, task: str) -> Curve:
     alike = {len(each.ids): each for each in models if _options(each.card) == _options(latest.card)}
     sizes = sorted(size for size in alike if size <= len(latest.ids))
     trainings = [Training((card := alike[n].card).id, n, card.accuracy, card.accuracy_interval) for n in sizes]
-    smaller = (size for size in sizes if size * MORE <= len(latest.ids))
+    smaller = (size for size in sizes if size * MIN_GROWTH <= len(latest.ids))
     half = min(smaller, key=lambda size: abs(size - len(latest.ids) / 2), default=None)
     return Curve(trainings, _gain(project, task, alike[half], latest) if half else None)
 
 
 def _models(project: Project, task: str) -> list[_Model]:
-    """Oldest first. One that is damaged is passed over: the user may have cleared it out."""
+    """Oldest first. A damaged folder is skipped, since the user may have emptied it."""
     found = []
     for folder in labels.model_folders(project, task):
         with suppress(OSError, ValueError, KeyError, BadZipFile), np.load(folder / WEIGHTS) as state:
@@ -97,24 +97,24 @@ def _options(card: ModelCard) -> tuple[object, ...]:
 
 
 def _gain(project: Project, task: str, earlier: _Model, latest: _Model) -> Gain | None:
-    """On the earlier model's accounts alone: the queue chose the later ones because that model was unsure of them."""
-    standing, today = labels.read(project, task, "training"), renames.read(project, task)
+    """Only the earlier model's accounts count. The queue chose later ones because that model was unsure of them."""
+    votes, new_names = labels.read(project, task, "training"), renames.read(project, task)
     columns = {
-        name: pd.read_parquet(model.folder / PREDICTIONS).set_index("id")["prediction"].replace(today)
+        name: pd.read_parquet(model.folder / PREDICTIONS).set_index("id")["prediction"].replace(new_names)
         for name, model in (("before", earlier), ("after", latest))
     }
-    table = pd.DataFrame(columns | {"label": pd.Series(standing.agreed(), dtype=object)}).dropna()
+    table = pd.DataFrame(columns | {"label": pd.Series(votes.agreed(), dtype=object)}).dropna()
     table = table[table.index.isin(earlier.ids) & table.index.isin(latest.ids)]
     if table.empty:
         return None
     change = (table["after"] == table["label"]).astype(int) - (table["before"] == table["label"]).astype(int)
-    groups = len({standing.groups.get(id, id) for id in table.index})
+    groups = len({votes.groups.get(id, id) for id in table.index})
     interval = paired_interval((change > 0).mean(), (change < 0).mean(), groups)
     return Gain(len(earlier.ids), len(latest.ids), len(table), float(change.mean()), interval)
 
 
 def paired_interval(won: float, lost: float, count: int) -> list[float]:
-    """Agresti and Min's (2005) 95% interval for `won - lost`, the shares of `count` pairs that changed each way."""
+    """Agresti and Min's (2005) 95% interval for `won - lost`, the shares of pairs that got better and worse."""
     won, lost = ((share * count + 0.5) / (count + 2) for share in (won, lost))
     half = 1.96 * np.sqrt((won + lost - (won - lost) ** 2) / (count + 2))
     return [float(max(won - lost - half, -1)), float(min(won - lost + half, 1))]

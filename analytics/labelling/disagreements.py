@@ -19,16 +19,16 @@ class Disagreement:
 
 
 def find(project: Project, task: str, annotator: str, audit: Audit | None = None) -> list[Disagreement]:
-    """Among the labels for training, or an audit's. Those without a label come first, and the settled ones last.
+    """The disagreements among the training labels, or an audit's. Undecided ones come first, and settled ones last.
 
-    The annotator is shown no votes on an account that they may yet have to judge blind: in an audit, or as a test.
+    Accounts that the annotator may still have to label blind, in an audit or as a test question, are left out.
     """
-    standing = labels.read(project, task, audit.id if audit else "training")
+    stored = labels.read(project, task, audit.id if audit else "training")
     blind = {id for each in audits.listed(project, task) for id in labelling.audit_queue(project, each, annotator)}
     found = []
-    for id, said in standing.votes.items():
-        votes, settled_by = standing.cast(id), standing.settled_by(id)
-        is_test = ANSWER_KEY in said and not standing.has_judged(id, annotator)
+    for id, said in stored.votes.items():
+        votes, settled_by = stored.cast(id), stored.settled_by(id)
+        is_test = ANSWER_KEY in said and not stored.has_judged(id, annotator)
         if (settled_by or len(set(votes.values())) > 1) and id not in blind and not is_test:
-            found.append(Disagreement(id, votes, standing.label(id), settled_by))
+            found.append(Disagreement(id, votes, stored.label(id), settled_by))
     return sorted(found, key=lambda each: (bool(each.settled_by), bool(each.label)))

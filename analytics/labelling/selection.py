@@ -12,7 +12,7 @@ from scipy import sparse
 from analytics import lists
 from analytics.features.profile import numbers
 from analytics.snapshot import fetch, taken
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import state
@@ -27,13 +27,13 @@ _TRAITS = ("followers_count", "friends_count", "statuses_count", "listed_count",
 
 @dataclass(frozen=True)
 class Sampling:
-    """Seeds and hashtags are each given with their domain, or with ""."""
+    """`seeds` and `hashtags` map each account or hashtag to its domain, which may be empty."""
 
     seeds: dict[str, str] = field(default_factory=dict)
     hashtags: dict[str, str] = field(default_factory=dict)
-    ordinary: int = 0  # further seeds: this many of each seed's commenters, and of each hashtag's most active users
+    ordinary: int = 0  # extra seeds to take from each seed's commenters, and from each hashtag's most active users
     depth: int = 3
-    neighbours: int = 10  # of an account's followers, and again of its friends
+    neighbours: int = 10  # how many followers, and how many friends, to take from each account
     strategy: str = "random"
     seed: int = 0
 
@@ -62,30 +62,24 @@ def select(
     ids, period = users.index.tolist(), snapshot.settings.period
     follows = sparse.csr_array((np.ones(len(edges)), (edges["row"], edges["column"])), (len(ids),) * 2)
     table, rules = users[["screen_name"]], {}
-    if sampling:
+    if sampling and (sampling.seeds or sampling.hashtags):
         table = table.join(_sample(graph, users, follows, sampling))
         rules["not reached from a seed"] = table["depth"].notna().to_numpy()
     if need_follows:
         counted = np.nan_to_num(numbers(users["followers_count"])) + np.nan_to_num(numbers(users["friends_count"]))
         rules["without followers or friends"] = counted + follows.sum(axis=0) + follows.sum(axis=1) > 0
     if keywords:
-        runs = fetch.by_account(
-            graph,
-            statement("accounts/on_topic"),
-            ids,
-            keywords=[word.lower() for word in keywords],
-            **period.parameters(),
-        )
-        taking_part = users.index.isin([id for _, found in runs for id in found["ids"]])
-        rules["unrelated to the topic"] = taking_part | ((follows + follows.T) @ taking_part > 0)
+        parameters = {"keywords": [word.lower() for word in keywords], **period.parameters()}
+        runs = fetch.by_account(graph, statement("accounts/on_topic"), ids, None, **parameters)
+        on_topic = users.index.isin([id for _, found in runs for id in found["ids"]])
+        rules["unrelated to the topic"] = on_topic | ((follows + follows.T) @ on_topic > 0)
     kept, dropped = np.ones(len(ids), bool), {}
     for name, passing in rules.items():
         dropped[name], kept = int((kept & ~passing).sum()), kept & passing
     if not kept.any():
         counts = "; ".join(f"{name}: {count:,}" for name, count in dropped.items())
-        raise FlocklensError(
-            f"No account is left of {len(ids):,} ({counts}). --keep-unfollowed lifts the rule on follows."
-        )
+        cause = f"All {len(ids):,} accounts were dropped ({counts}). "
+        raise FlocklensError(cause, Option("keep-unfollowed"), " keeps accounts without follows.")
     with ledger.unless_erased(graph, sources), writing_table(out, "list", is_known) as staged:
         lists.write(staged, table[kept])
         graph.project.note_copy("list", out)
@@ -101,21 +95,20 @@ def known_lists(graph: Graph) -> dict[str, str]:
 def _seeds(graph: Graph, sampling: Sampling) -> list[tuple[str, str]]:
     named = [(analyst.identify(graph, account), domain) for account, domain in sampling.seeds.items()]
     ordinary = [(statement("accounts/commenters"), id, domain) for id, domain in named if sampling.ordinary]
-    ordinary += [
-        (statement("accounts/tag_users"), fold_hashtag(tag), domain) for tag, domain in sampling.hashtags.items()
-    ]
+    for tag, domain in sampling.hashtags.items():
+        ordinary.append((statement("accounts/tag_users"), fold_hashtag(tag), domain))
     given = state.CHOSEN_SETTINGS.get(graph.project).period.parameters()
     given["limit"] = sampling.ordinary or sampling.neighbours
-    return named + [
-        (row["id"], domain) for query, key, domain in ordinary for row in graph.read(query, key=key, **given)
-    ]
+    for query, key, domain in ordinary:
+        named += [(row["id"], domain) for row in graph.read(query, key=key, **given)]
+    return named
 
 
 def _sample(graph: Graph, users: pd.DataFrame, follows: sparse.csr_array, sampling: Sampling) -> pd.DataFrame:
-    """Algorithm 1 of TwiBot-20 from each seed. An account gets its least depth, and the domains of all its seeds."""
+    """TwiBot-20's algorithm 1, from each seed. An account gets its lowest depth, and all its seeds' domains."""
     if sampling.strategy not in STRATEGIES:
-        raise FlocklensError(f"--strategy takes {', '.join(STRATEGIES)}, not {sampling.strategy!r}.")
-    random, ways = np.random.default_rng(sampling.seed), (follows, follows.T.tocsr())
+        raise FlocklensError(Option("strategy"), f" takes {', '.join(STRATEGIES)}, not {sampling.strategy!r}.")
+    random, directions = np.random.default_rng(sampling.seed), (follows, follows.T.tocsr())
     traits = np.log1p(np.column_stack([numbers(users[name]) for name in _TRAITS]))
     depths: dict[int, int] = {}
     domains = defaultdict(set)
@@ -126,28 +119,27 @@ def _sample(graph: Graph, users: pd.DataFrame, follows: sparse.csr_array, sampli
             for row in layer:
                 depths[row] = min(depth, depths.get(row, depth))
                 domains[row].add(domain)
-            lists_of = (
-                (row, np.sort(way.indices[way.indptr[row] : way.indptr[row + 1]]))
-                for row in sorted(layer)
-                for way in ways
-            )
             if depth < sampling.depth:
-                layer = {
-                    other for row, others in lists_of for other in choose(row, others, traits, sampling, random)
-                } - seen
+                lists_of = ((row, _neighbours(each, row)) for row in sorted(layer) for each in directions)
+                layer = {other for row, others in lists_of for other in choose(row, others, traits, sampling, random)}
+                layer -= seen
     found = {users.index[row]: (depth, ",".join(sorted(domains[row] - {""})) or None) for row, depth in depths.items()}
     return pd.DataFrame(found.values(), list(found), ["depth", "domain"]).astype({"depth": "Int64"})
+
+
+def _neighbours(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    return np.sort(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])
 
 
 def choose(
     row: int, others: np.ndarray, traits: np.ndarray, sampling: Sampling, random: np.random.Generator
 ) -> list[int]:
-    """Some of an account's neighbours. The last two ways are TwiBot-22's, on a trait that is drawn for each account."""
+    """Sample an account's neighbours. `value` and `distribution` are TwiBot-22's, and use a random profile field."""
     count, others = sampling.neighbours, random.permutation(others)
     if len(others) <= count or sampling.strategy == "random":
         return others[:count].tolist()
     values = np.nan_to_num(traits[np.append(others, row), random.integers(traits.shape[1])])
-    if sampling.strategy == "value":  # the more unlike the account, the likelier
+    if sampling.strategy == "value":  # neighbours that differ more from the account are more likely
         weights = np.abs(values[:-1] - values[-1]) + 1e-9
         return random.choice(others, count, replace=False, p=weights / weights.sum()).tolist()
     # The lowest, the highest, and some between.

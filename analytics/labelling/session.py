@@ -1,4 +1,4 @@
-"""One annotator's way through a queue, while others label too."""
+"""One annotator's progress through a queue, while others label too."""
 
 from dataclasses import dataclass, field
 from threading import Lock
@@ -13,26 +13,26 @@ from cypher.labels.audits import Audit
 from cypher.labels.tasks import TaskDefinition
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     account: str
-    why: str  # it was chosen
+    why: str  # the reason that the account was chosen
     label: str | None  # None: skipped
-    number: int | None  # which `voting.withdraw` takes
+    number: int | None  # the vote's number, for `voting.withdraw`
 
 
 @dataclass
 class LabellingSession:
-    """The account in front stays until the annotator acts or an audit draws it.
+    """The first account in the queue stays there until the annotator acts, or an audit samples it.
 
-    Each key runs on a thread of its own, which may begin before the last has ended. So every method holds one lock.
+    Each key press runs in its own thread, which may start before the last one has ended. So every method takes a lock.
     """
 
     task: str
     annotator: str
     audit: Audit | None = None
-    accounts: str | None = None  # the path of a list to keep to
+    accounts: str | None = None  # the path of a list that limits the queue
     waiting: list[tuple[str, str]] = field(default_factory=list)  # each account, and why it was chosen
-    done: list[Answer] = field(default_factory=list)
+    done: list[Response] = field(default_factory=list)
     _lock: Lock = field(default_factory=Lock, compare=False)
     _definition: TaskDefinition | None = None  # of the task that the queue was made for
     _made_for: object = None
@@ -40,7 +40,7 @@ class LabellingSession:
     _begun: set[str] = field(default_factory=set)
 
     @property
-    def skipped(self) -> list[Answer]:
+    def skipped(self) -> list[Response]:
         return [answer for answer in self.done if not answer.label]
 
     def answer(self, graph: Graph, account: str, label: str | None) -> None:
@@ -51,14 +51,14 @@ class LabellingSession:
             number = None
             if label:
                 number = voting.answer(graph, self._definition, account, self.annotator, label, self.audit)
-            self.done.append(Answer(*self.waiting.pop(0), label, number))
+            self.done.append(Response(*self.waiting.pop(0), label, number))
             while self.waiting and labelling.is_settled(
                 graph.project, self.task, self.waiting[0][0], self.annotator, self.audit
             ):
-                self.waiting.pop(0)  # another tab got there first
+                self.waiting.pop(0)  # it was labelled in another tab
 
     def undo(self, graph: Graph, count: int) -> None:
-        """`count` is how many answers there were, so that a second press takes back no further one."""
+        """`count` is the number of answers when the button was shown, so that a double click undoes only one."""
         with self._lock:
             if len(self.done) == count:
                 if number := self.done[-1].number:
@@ -72,7 +72,7 @@ class LabellingSession:
             self.done = [answer for answer in self.done if answer.label]
 
     def fill(self, graph: Graph, made_for: object = None) -> None:
-        """Follow the others' labels. Queue afresh when the queue has run out, or `made_for` is new."""
+        """Update the queue for other people's labels. Rebuild it if it is empty, or if `made_for` has changed."""
         with self._lock:
             self._definition = self._definition or tasks.read(graph.project, self.task)
             self._fill(graph, made_for)
@@ -80,31 +80,33 @@ class LabellingSession:
     def _fill(self, graph: Graph, made_for: object) -> None:
         project, task = graph.project, self.task
         others = voting.others_work(project, task, self.annotator)
-        standing = {click.number for click in voting.clicks(project, task, self.annotator, not self.audit)}
-        kept = [answer for answer in self.done if not answer.number or answer.number in standing]
-        if kept != self.done:  # some were taken back elsewhere
+        active = {click.number for click in voting.clicks(project, task, self.annotator, not self.audit)}
+        kept = [answer for answer in self.done if not answer.number or answer.number in active]
+        if kept != self.done:  # some answers were undone elsewhere
             self.done, self._made_for = kept, object()
         if self.audit:
-            self._put_behind(labelling.audit_queue(project, self.audit, self.annotator))
+            self._replace_all_but_first(labelling.audit_queue(project, self.audit, self.annotator))
             return
-        # Each time, since an audit may have been drawn meanwhile, and Undo brings accounts back.
+        # Check every time, since an audit may have been drawn meanwhile, and Undo brings accounts back.
         sampled = audits.sampled(project, task)
         self.waiting = [entry for entry in self.waiting if entry[0] not in sampled]
-        afresh = not self.waiting or made_for != self._made_for
-        if not afresh and others == self._others:
+        rebuild = not self.waiting or made_for != self._made_for
+        if not rebuild and others == self._others:
             return
         among = set(lists.read(self.accounts).index) if self.accounts else None
         begun = set(labels.read(project, task).awaiting(self.annotator)) - sampled
-        if afresh:
+        if rebuild:
             seen = [answer.account for answer in self.done]
-            self._put_behind(labelling.queue(graph, task, self.annotator, seen, among))
-        else:  # a new queue would read every account again
-            new = sorted(id for id in begun - self._begun if among is None or id in among)[: labelling.SIZE]
+            self._replace_all_but_first(labelling.queue(graph, task, self.annotator, seen, among))
+        else:  # a rebuild would read every account again
+            new = sorted(id for id in begun - self._begun if among is None or id in among)[: labelling.QUEUE_SIZE]
             absent = set(graph.read(statement("accounts/absent"), ids=new)[0]["ids"])
             wanted = [(id, labelling.BEGUN) for id in new if id not in absent]
-            self._put_behind(labelling.by_turns(wanted, [entry for entry in self.waiting if entry[0] not in new]))
+            self._replace_all_but_first(
+                labelling.interleave(wanted, [entry for entry in self.waiting if entry[0] not in new])
+            )
         self._made_for, self._others, self._begun = made_for, others, begun
 
-    def _put_behind(self, queue: dict[str, str]) -> None:
+    def _replace_all_but_first(self, queue: dict[str, str]) -> None:
         seen = {entry[0] for entry in (*self.waiting[:1], *self.done)}
         self.waiting[1:] = [entry for entry in queue.items() if entry[0] not in seen]

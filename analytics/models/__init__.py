@@ -1,4 +1,4 @@
-"""Models. Each has the same small surface, so that splits, scores and reports are written once."""
+"""Models. All have the same small interface, so that splits, scores and reports are written once."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -11,7 +11,7 @@ from cypher.output.progress import Advance
 
 # What a model has learnt: named arrays of numbers or text, which can be saved and loaded without running any code.
 State = dict[str, np.ndarray]
-FEW_CLASSES = 10  # with more, the default model keeps to members whose work grows no faster than the classes
+FEW_CLASSES = 10  # with more, the default model uses only members whose cost is linear in the classes
 
 
 @dataclass(frozen=True)
@@ -24,22 +24,22 @@ class Setup:
 
 class Model(Protocol):
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
-        """Learn from the rows `train`, and select on `val`, which may be empty. `task.y` has no other labels."""
+        """Learn from the rows `train`, and tune on `val`, which may be empty. `task.y` has no other labels."""
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Each row's probability of each class."""
 
 
 class Learner(Protocol):
-    """What `CrossFitted` fits once a fold. Its work that needs no labels is done once for all folds."""
+    """What `CrossFitted` fits for each fold. The steps that need no labels run once for all folds."""
 
-    knows_accounts: bool  # by their ids, so that it does worse among strangers
+    knows_accounts: bool  # whether it learns from accounts' ids, and so does worse in another collection
 
     def fit_features(self, data: Dataset) -> State:
-        """Learn what can be learnt without labels."""
+        """Fit the parts that need no labels."""
 
     def inputs(self, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> Any:
-        """What it needs to fit or score these `rows`, or else all."""
+        """The inputs for fitting or scoring `rows`, or all rows."""
 
     def fit(self, inputs: Any, task: Task, train: np.ndarray) -> State: ...
 
@@ -52,11 +52,15 @@ class Learner(Protocol):
         advance: Advance,
         used: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Members x rows x classes. A greater score speaks for its class.
+        """An array of members x rows x classes, in which a higher score favours its class.
 
-        It is the mean over `states`, weighted by `shares`, which is states x rows. It advances by the number of rows.
-        A member that is not `used` may score 0.
+        The scores are the mean over `states`, weighted by `shares` (states x rows). `advance` counts rows. A member
+        that is not `used` may score 0.
         """
+
+
+def class_shares(y: np.ndarray, classes: int) -> np.ndarray:
+    return np.bincount(y, minlength=classes) / len(y)
 
 
 def nest(name: object, state: State) -> State:
@@ -68,7 +72,7 @@ def part(name: object, state: State) -> State:
 
 
 def device_for(model: str, device: str) -> str:
-    """The default model runs on the CPU. So for it, torch is imported only to check a device that was named."""
+    """The default model runs on the CPU, so it imports torch only to check a device that the user named."""
     if model == "default" and device in ("auto", "cpu"):
         return "cpu"
     from analytics.models.device import choose_device
@@ -77,7 +81,7 @@ def device_for(model: str, device: str) -> str:
 
 
 def make_learner(name: str, setup: Setup) -> Learner:
-    """The imports wait, since the default model needs no torch."""
+    """The imports are lazy, since the default model needs no torch."""
     if name == "default":
         from analytics.models.default import DefaultLearner
 
@@ -86,5 +90,5 @@ def make_learner(name: str, setup: Setup) -> Learner:
     from analytics.models.gnn.trainer import GnnLearner
 
     if name not in NETWORKS:
-        raise FlocklensError(f"{name!r} is no model that can be saved. Choose among default, {', '.join(NETWORKS)}.")
+        raise FlocklensError(f"{name!r} is not a model that can be saved. Choose among default, {', '.join(NETWORKS)}.")
     return GnnLearner(name, setup)

@@ -1,4 +1,4 @@
-"""Keeps nested dictionaries of dense and sparse arrays in a folder. They are read memory-mapped, with no pickle."""
+"""Stores nested dictionaries of dense and sparse arrays in a folder, without pickles. Reading memory-maps them."""
 
 import json
 from itertools import count

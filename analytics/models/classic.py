@@ -30,18 +30,18 @@ class Classic(Majority):
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
         super().fit(data, task, train, val)
         x = self.features(data)[train]
-        self.informed = bool((x != x[0]).any())  # an export of follows alone has no features
-        if self.informed:
+        self.has_features = bool((x != x[0]).any())  # an export of follows alone has no features
+        if self.has_features:
             self.estimator.fit(x, task.y[train])
 
     def predict(self, data: Dataset) -> np.ndarray:
         probabilities = super().predict(data)
-        if not self.informed:
+        if not self.has_features:
             return probabilities
-        if isinstance(self.estimator, SVC):  # it has margins only, which rank but are no probabilities
+        if isinstance(self.estimator, SVC):  # an SVM gives margins, which rank accounts but are not probabilities
             margins = self.estimator.decision_function(self.features(data))
             found = softmax(margins if margins.ndim == 2 else np.column_stack([0 * margins, margins]), axis=1)
         else:
-            found = self.estimator.predict_proba(self.features(data)).round(9)  # threads add in any order
+            found = self.estimator.predict_proba(self.features(data)).round(9)  # threads sum in any order
         probabilities[:, self.estimator.classes_] = found
         return probabilities

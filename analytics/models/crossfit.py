@@ -1,7 +1,7 @@
-"""Fits a learner once for each of five folds, and pools its members' scores into calibrated probabilities.
+"""Fits a learner for each of five folds, and blends its members' scores into calibrated probabilities.
 
-An account whose group is in a fold is scored by the one model, and the one pool, that never saw that fold. Any other
-account gets the mean of the five.
+An account whose group is in a fold is scored by the model and the blend that did not see that fold. Any other account
+gets the mean of the five models. The saved state calls the blends "pools".
 """
 
 from copy import copy
@@ -17,8 +17,8 @@ from analytics.models import FEW_CLASSES, Setup, State, make_learner, nest, part
 from cypher.output.progress import Advance, no_progress
 
 FOLDS = 5
-# The stacking model's penalties, in log loss: on the weights of all members but the first, on squared weights, and on
-# squared biases away from the classes' shares. With many labels these are nothing; with few, they keep it simple.
+# The blend's penalties, in units of log loss: L1 on the weights of all members but the first, L2 on all weights, and L2
+# on the biases' distance from the classes' shares. They matter only when labels are few.
 L1_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 2, 0.1, 20
 
 
@@ -26,22 +26,15 @@ class CrossFitted:
     def __init__(self, name: str, setup: Setup, state: State | None = None) -> None:
         self.learner = make_learner(name, setup)
         self.state = state or {}
-        self.lacking = ""  # what it is adapted to doing without
+        self.lacking = ""  # the missing sources of data that the blends were fitted for
         self._seed = setup.seed
 
-    def fit(
-        self,
-        data: Dataset,
-        task: Task,
-        train: np.ndarray,
-        val: np.ndarray,
-        advance: Advance = no_progress,
-    ) -> Any:
-        """Returns the inputs that it made of `data`.
+    def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray, advance: Advance = no_progress) -> Any:
+        """Returns the learner's inputs for `data`. `val` is unused, since the folds replace it.
 
-        `val` goes unused: the folds do its work. It advances by 1 for each fold, and by 1 before and after them.
+        `advance` gets 1 for each fold, 1 before them and 1 after them.
         """
-        splits.check_labels(replace(task, y=np.where(np.isin(np.arange(len(data)), train), task.y, -1)))
+        splits.check_labels(task.only(train))
         present = np.unique(task.y[train])
         classes = len(task.classes)
         task = replace(task, classes=[task.classes[number] for number in present], y=_renumbered(task.y, present))
@@ -61,36 +54,35 @@ class CrossFitted:
             "ids": data.ids[fold_of_row >= 0],
             "folds": fold_of_row[fold_of_row >= 0],
         }
-        self.state |= self._fit_pools(
-            self._scores(inputs, train, fold_of_row[train]), task.y[train], fold_of_row[train]
-        )
+        train_folds = fold_of_row[train]
+        self.state |= self._fit_blends(self._scores(inputs, train, train_folds), task.y[train], train_folds)
         advance(1)
         return inputs
 
-    def _fit_pools(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> State:
-        """A pool for each fold, fitted on the others, and the held-out logits that they give.
+    def _fit_blends(self, scores: np.ndarray, y: np.ndarray, folds: np.ndarray) -> State:
+        """A blend for each fold, fitted on the other folds, and the held-out logits that the blends give.
 
-        The last pool, which is fold -1's, has seen them all.
+        One more blend is fitted on all folds. It comes last, so that fold -1 (no fold) selects it.
         """
         numbers = range(self._fold_count() + 1)
-        pools = np.array([_fit_pool(scores[:, folds != fold], y[folds != fold]) for fold in numbers])
-        return {"pools": pools, "held out": _pool_by_fold(pools, scores, folds), "held out labels": y}
+        blends = np.array([_fit_blend(scores[:, folds != fold], y[folds != fold]) for fold in numbers])
+        return {"pools": blends, "held out": _blend_by_fold(blends, scores, folds), "held out labels": y}
 
     def _fold_count(self) -> int:
         return int(self.state["folds"].max()) + 1
 
     def adapt(self, name: str, inputs: Any, rows: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """Fit further pools for data that lacks something, and return the out-of-fold probabilities that they give.
+        """Fit extra blends for data that lacks a source, and return their out-of-fold probabilities.
 
-        `inputs` are of the training data without it. A member that is lost without it gets no weight in these pools.
+        `inputs` come from the training data without that source. A member that needs the source gets no weight.
         """
         scores = self._scores(inputs, rows, folds)
-        fitted = self._fit_pools(scores, _renumbered(y, self.state["present"]), folds)
+        fitted = self._fit_blends(scores, _renumbered(y, self.state["present"]), folds)
         self.state |= {f"{key} without {name}": value for key, value in fitted.items()}
         return self.probabilities(fitted["held out"])
 
     def adapted(self, name: str) -> "CrossFitted":
-        """This model with the pools that `adapt` fitted under `name`. If that is empty, nothing is lacking."""
+        """This model with the blends that `adapt` fitted under `name`. An empty name means that nothing is missing."""
         if not name:
             return self
         model, suffix = copy(self), f" without {name}"
@@ -110,8 +102,8 @@ class CrossFitted:
         return [part(f"fold{number}", self.state) for number in numbers]
 
     def logits(self, scores: np.ndarray, fold: int) -> np.ndarray:
-        """Over the classes that had labels, which are `state["present"]`."""
-        return _pool(self.state["pools"][fold], scores)
+        """The logits of the classes that had labels, which are `state["present"]`."""
+        return _blend(self.state["pools"][fold], scores)
 
     def _scores(
         self,
@@ -121,25 +113,25 @@ class CrossFitted:
         advance: Advance = no_progress,
         used: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Each model scores its own fold, and all share the rows of none."""
+        """Each model scores the rows of its own fold. A row without a fold gets the mean of all the models."""
         models = self.models_for(-1)
         shares = np.where(folds < 0, 1 / len(models), folds == np.c_[: len(models)])
         return self.learner.scores(models, inputs, rows, shares, advance, used)
 
     def logits_of(self, inputs: Any, rows: np.ndarray, folds: np.ndarray, advance: Advance = no_progress) -> np.ndarray:
-        """Each row's logits, as if it were in its entry of `folds`. Members without a weight are not asked."""
-        pools = self.state["pools"]
-        used = np.count_nonzero(pools[np.unique(folds), : -len(self.state["present"])], axis=0) > 0
-        return _pool_by_fold(pools, self._scores(inputs, rows, folds, advance, used), folds)
+        """Each row's logits, as if the row were in its entry of `folds`. Members with no weight are skipped."""
+        blends = self.state["pools"]
+        used = np.count_nonzero(blends[np.unique(folds), : -len(self.state["present"])], axis=0) > 0
+        return _blend_by_fold(blends, self._scores(inputs, rows, folds, advance, used), folds)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        """Over all the task's classes."""
+        """A column for each of the task's classes, including those that had no labels."""
         probabilities = np.zeros((len(logits), int(self.state["classes"])))
         probabilities[:, self.state["present"]] = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
         return probabilities
 
     def predict(self, data: Dataset, advance: Advance = no_progress) -> np.ndarray:
-        """For accounts with the labels' mix of classes."""
+        """Probabilities that assume the labels' mix of classes."""
         return self.probabilities(self.logits_of(self.inputs(data), np.arange(len(data)), self.folds(data), advance))
 
 
@@ -147,23 +139,23 @@ def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:
     return np.where(np.isin(y, present), np.searchsorted(present, y), -1)
 
 
-def _pool(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _blend(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.tensordot(weights[: len(scores)], scores, 1) + weights[len(scores) :]
 
 
-def _pool_by_fold(pools: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def _blend_by_fold(blends: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
     logits = np.zeros(scores.shape[1:])
     for fold in np.unique(folds):
-        logits[folds == fold] = _pool(pools[fold], scores[:, folds == fold])
+        logits[folds == fold] = _blend(blends[fold], scores[:, folds == fold])
     return logits
 
 
-def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """A weight of at least 0 for each member and a bias for each class, by log loss: blend and calibration in one.
+def _fit_blend(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Fit a weight of at least 0 for each member and a bias for each class, by log loss. This also calibrates.
 
-    As in Platt scaling, n labels of a class count as (n + 1) / (n + classes) sure, so that few labels, all of them
-    right, never give certainty. With many classes that doubt would drown the labels, so it is only what two classes
-    would have with as many labels in all.
+    As in Platt scaling, the target for a class with n labels is (n + 1) / (n + classes), so that a few correct labels
+    never give certainty. With many classes that smoothing would swamp the labels, so it is scaled down to what two
+    classes would get from the same number of labels.
     """
     from scipy.optimize import minimize
     from scipy.special import log_softmax
@@ -171,18 +163,18 @@ def _fit_pool(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     members, _, classes = scores.shape
     spread = (scores - scores.mean(axis=2, keepdims=True)).std(axis=(1, 2)) + 1e-6
     scores = scores / spread[:, None, None]
-    labels, doubt = np.bincount(y)[y, None], 1 if classes <= FEW_CLASSES else (2 / classes) ** 2
-    wanted = (np.eye(classes)[y] * labels + doubt) / (labels + classes * doubt)
+    labels, smoothing = np.bincount(y)[y, None], 1 if classes <= FEW_CLASSES else (2 / classes) ** 2
+    targets = (np.eye(classes)[y] * labels + smoothing) / (labels + classes * smoothing)
 
-    start = np.concatenate([np.zeros(members), np.log(wanted.mean(axis=0))])
+    start = np.concatenate([np.zeros(members), np.log(targets.mean(axis=0))])
     l1 = np.repeat([0, L1_PENALTY, 0], [1, members - 1, classes])
     penalty = np.repeat([WEIGHT_PENALTY, BIAS_PENALTY], [members, classes])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, pull = log_softmax(_pool(weights, scores), axis=1), penalty * (weights - start)
-        error = np.exp(logs) - wanted
+        logs, pull = log_softmax(_blend(weights, scores), axis=1), penalty * (weights - start)
+        error = np.exp(logs) - targets
         gradient = np.concatenate([np.tensordot(scores, error, 2), error.sum(axis=0)])
-        return -(wanted * logs).sum() + (l1 + pull / 2) @ (weights - start), gradient + l1 + pull
+        return -(targets * logs).sum() + (l1 + pull / 2) @ (weights - start), gradient + l1 + pull
 
     bounds = [(0, None)] * members + [(None, None)] * classes
     weights = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

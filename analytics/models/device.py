@@ -1,4 +1,4 @@
-"""Where tensors are computed. PyTorch takes seconds to import, so only what is about to use it chooses a device."""
+"""Chooses the CPU or a GPU. PyTorch takes seconds to import, so choose a device only when about to use it."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import say
 from cypher.project.files import cache_folder
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 wanted: ContextVar[str] = ContextVar("wanted", default="auto")
 _claims: list[BaseFileLock] = []
+USE_THE_CPU = ("Use ", Option("device", "cpu"), ".")
 
 
 def _checked(name: str) -> str:
@@ -30,7 +31,7 @@ def _checked(name: str) -> str:
 
 @contextmanager
 def on_device(name: str) -> Iterator[None]:
-    """Inside the block, `auto` means this device: for networks, and for every sentence encoder."""
+    """Inside the block, `auto` means this device, for networks and for sentence encoders."""
     token = wanted.set(_checked(name))
     try:
         yield
@@ -39,7 +40,7 @@ def on_device(name: str) -> Iterator[None]:
 
 
 def choose_device(name: str = "auto", apple: bool = False) -> "torch.device":
-    """`auto` is the GPU if there is one that works. With `apple`, that may be a Mac's, on which our GNNs can't run."""
+    """`auto` is the GPU if one works. `apple` allows a Mac's GPU, on which our GNNs can't run."""
     import torch
 
     from analytics.models import ranks
@@ -52,12 +53,10 @@ def choose_device(name: str = "auto", apple: bool = False) -> "torch.device":
     if name == "cuda" and ranks.count() > 1:
         name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
     device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise FlocklensError(
-            f"PyTorch sees {torch.cuda.device_count()} GPUs, so {name} is not there. Use --device cpu."
-        )
+    if device.type == "cuda" and (device.index or 0) >= (count := torch.cuda.device_count()):
+        raise FlocklensError(f"There is no {name}: PyTorch sees {count} GPUs. ", *USE_THE_CPU)
     if fault := _fault(name):
-        raise FlocklensError(f"PyTorch can't compute on {name} ({fault}). Use --device cpu.")
+        raise FlocklensError(f"PyTorch can't compute on {name} ({fault}). ", *USE_THE_CPU)
     return device
 
 
@@ -65,10 +64,10 @@ def choose_device(name: str = "auto", apple: bool = False) -> "torch.device":
 def _has_cuda() -> bool:
     import torch
 
-    with warnings.catch_warnings(record=True, action="always") as said:  # which is how it tells of an old driver
+    with warnings.catch_warnings(record=True, action="always") as caught:  # PyTorch reports an old driver by a warning
         available = torch.cuda.is_available()
-    if said and not available:
-        say(f"Using the CPU, since PyTorch can't reach the GPU ({_first_line(said[0].message)}).")
+    if caught and not available:
+        say(f"Using the CPU, since PyTorch can't reach the GPU ({_first_line(caught[0].message)}).")
     return available
 
 
@@ -80,11 +79,11 @@ def _or_cpu(name: str) -> str:
 
 
 def _fault(name: str) -> str | None:
-    """PyTorch lists a card that is too old for its build, and fails only at the first operation."""
+    """Try one small operation. PyTorch lists a card that is too old for its build, and fails only when it is used."""
     import torch
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # a page about the same fault
+        with warnings.catch_warnings(action="ignore"):  # a long warning repeats the error
             ones = torch.ones(2, 2, device=name)
             (ones @ ones).sum().item()
     except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
@@ -98,29 +97,30 @@ def _first_line(error: Warning | Exception | str) -> str:
 
 @cache
 def claim_device(name: str) -> str:
-    """For one of several workers on a machine: a GPU that no other has taken, and else the CPU."""
+    """The device for one of a machine's workers: a GPU that no other worker has taken, or else the CPU."""
     import torch
 
     if (first := choose_device(name)).type != "cuda":
         return "cpu"
     for number in range(torch.cuda.device_count()) if first.index is None else [first.index]:
-        # By the card's own id, since each worker may be shown other cards, or the same in another order.
+        # Lock by the card's UUID, since workers may see different cards, or number them differently.
         path = cache_folder() / "gpus" / f"{torch.cuda.get_device_properties(number).uuid}.lock"
         with suppress(Timeout):
             (claim := FileLock(path, blocking=False, thread_local=False, is_singleton=True)).acquire()
-            _claims.append(claim)  # for as long as the worker lives, as its model does
+            _claims.append(claim)  # held until the worker exits, like its model
             return _or_cpu(f"cuda:{number}")
     return "cpu"
 
 
 @contextmanager
-def explaining_full_gpu(mend: str = "Use --device cpu, --batches sampled, or fewer --relations.") -> Iterator[None]:
+def explaining_full_gpu(*advice: str | Option) -> Iterator[None]:
+    """Turn running out of GPU memory into an error for the user, which ends with `advice`."""
     try:
         yield
     except RuntimeError as error:
         import torch
 
-        # Only PyTorch's own allocator for CUDA raises the first. The driver, cuBLAS and Apple's GPU just say so.
+        # Only PyTorch's CUDA allocator raises OutOfMemoryError. The driver, cuBLAS and Apple's GPU give a message.
         if isinstance(error, torch.OutOfMemoryError) or re.search("out of memory|_ALLOC_FAILED", str(error)):
-            raise FlocklensError(f"The GPU is out of memory. {mend}") from error
+            raise FlocklensError("The GPU is out of memory. ", *USE_THE_CPU, *advice) from error
         raise

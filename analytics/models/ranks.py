@@ -1,4 +1,4 @@
-"""The processes that `torchrun` has started. Without it, this process is the only one."""
+"""The processes (ranks) that `torchrun` has started. Without torchrun there is one."""
 
 import atexit
 import os
@@ -18,13 +18,13 @@ def count() -> int:
 
 
 def join(name: str) -> None:
-    """From now on, the ranks can talk: by NCCL on GPUs, and else by gloo."""
+    """Start the process group: with NCCL on GPUs, and otherwise with gloo."""
     import torch
     from torch import distributed
 
     if count() == 1 or distributed.is_initialized():
         return
-    if os.environ.get("LOCAL_WORLD_SIZE") == str(count()):  # all are on this machine, so none listens beyond it
+    if os.environ.get("LOCAL_WORLD_SIZE") == str(count()):  # all ranks are on this machine, so listen on loopback only
         loopback = next(each for _, each in socket.if_nameindex() if each.startswith("lo"))
         for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
             os.environ.setdefault(variable, loopback)

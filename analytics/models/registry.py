@@ -1,4 +1,4 @@
-"""Every model that can be compared, by name. Each family's own table is the one place that lists its members."""
+"""Every model that can be compared, by name. Each family of models lists its own members."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -8,6 +8,7 @@ from analytics.models.classic import ESTIMATORS, Classic
 from analytics.models.crossfit import CrossFitted
 from analytics.models.gnn.networks import NETWORKS
 from analytics.models.gnn.trainer import Gnn
+from cypher.errors import FlocklensError
 
 MODELS: dict[str, Callable[[Setup], Model]] = {
     **{name: partial(Classic, name) for name in ESTIMATORS},
@@ -16,12 +17,17 @@ MODELS: dict[str, Callable[[Setup], Model]] = {
     **{name: make for name, (make, _) in twibot.BASELINES.items()},
 }
 SETS = {
-    "mgtab": [name for name in (*ESTIMATORS, *NETWORKS) if name != "pmigcn"],  # which is ours
+    "mgtab": [name for name in (*ESTIMATORS, *NETWORKS) if name != "pmigcn"],  # pmigcn is not in the paper
     "twibot20": list(twibot.BASELINES),
     "all": list(MODELS),
 }
 
 
 def expand(names: Iterable[str]) -> list[str]:
-    """The models that these names of models and of sets stand for, once each."""
+    """Replace the names of sets with their models, and drop repeats."""
     return list(dict.fromkeys(each for name in names for each in SETS.get(name, [name])))
+
+
+def check_models(names: Iterable[str]) -> None:
+    if unknown := [name for name in names if name not in MODELS]:
+        raise FlocklensError(f"There is no model {unknown[0]!r}. Choose among {', '.join(MODELS)}.")

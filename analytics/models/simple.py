@@ -1,28 +1,28 @@
-"""The two simple baselines that every result stands beside."""
+"""The two simple baselines that every model is compared with."""
 
 import numpy as np
 
 from analytics.dataset import Dataset, Task
-from analytics.models import Setup
+from analytics.models import class_shares
 
 
 class Majority:
-    """Always the largest class."""
+    """Always predicts the largest class."""
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
-        self.shares = np.bincount(task.y[train], minlength=len(task.classes)) / len(train)
+        self.shares = class_shares(task.y[train], len(task.classes))
 
     def predict(self, data: Dataset) -> np.ndarray:
         return np.tile(self.shares, (len(data), 1))
 
 
 class Stump(Majority):
-    """A tree with one split, on any feature or number of edges. If it matches a model, the labels are shallow."""
+    """A tree with one split, on any feature or count of edges. It detects labels that follow from one feature."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self) -> None:
         from sklearn.tree import DecisionTreeClassifier
 
-        self._estimator = DecisionTreeClassifier(max_depth=1, random_state=setup.seed)
+        self._estimator = DecisionTreeClassifier(max_depth=1, random_state=0)
         self.feature: str | None = None
 
     def _columns(self, data: Dataset) -> dict[str, np.ndarray]:
@@ -36,7 +36,7 @@ class Stump(Majority):
         self.feature = list(columns)[self._estimator.tree_.feature[0]] if self._estimator.get_depth() else None
 
     def predict(self, data: Dataset) -> np.ndarray:
-        """From its one column, so that the features are never copied."""
+        """Reads only the column that the tree splits on, so that the features are never copied."""
         probabilities, tree = super().predict(data), self._estimator.tree_
         if self.feature:
             above = self._columns(data)[self.feature].astype(np.float32) > tree.threshold[0]

@@ -1,6 +1,6 @@
-"""The graph as tables. Each crosses Bolt once for a revision, when it is first wanted, and all analyses read it here.
+"""The graph as Parquet tables, which all analyses read. Each is fetched on first use, and cached for that revision.
 
-It comes from the graph and not from the project's records, since `cypher run --write` may have changed the graph.
+The tables come from the graph and not from the project's records, since a user's query may have changed the graph.
 """
 
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ _POSTS = pa.schema(
 
 
 def by_accounts(accounts: np.ndarray) -> pc.Expression:
-    """The rows of these accounts, which are in order. Their range lets the reader skip row groups."""
+    """A filter for these accounts, which must be sorted. Their range lets the reader skip row groups."""
     account = pc.field("account")
     if not len(accounts):
         return pc.scalar(False)
@@ -40,14 +40,14 @@ def by_accounts(accounts: np.ndarray) -> pc.Expression:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`fetch` has the tables' columns. Of `posts` and `uses`, only what lies in the settings' period can be read."""
+    """The module `fetch` defines the tables' columns. `read` returns only the rows in the settings' period."""
 
     folder: Path
     settings: Settings
 
     @cached_property
     def ids(self) -> pd.Index:
-        """Of all accounts, by their numbers."""
+        """The id of every account. An account's number is its position here."""
         return pd.Index(self.profiles(columns=["id"])["id"])
 
     @cached_property
@@ -70,7 +70,7 @@ class Snapshot:
         return dataset.to_table(columns, where, batch_readahead=2)
 
     def at_all_times(self) -> "Snapshot":
-        """For what posts in the period refer to."""
+        """The snapshot without its period, for finding earlier posts that posts in the period refer to."""
         return Snapshot(self.folder, replace(self.settings, since=None, until=None))
 
     def edges(self, name: str, rows: np.ndarray) -> pd.DataFrame:
@@ -82,11 +82,11 @@ class Snapshot:
         return found[found["row"] >= 0]
 
     def write_posts(self, numbers: np.ndarray, path: Path) -> int:
-        """Write an export's posts.parquet for these accounts, which are in order. Returns how many posts it has."""
+        """Write an export's posts.parquet for these accounts, which must be sorted. Returns the number of posts."""
         count, runs = 0, fetch.runs_of(self.profiles(numbers, ["posts"])["posts"].to_numpy(np.int64))
         with pq.ParquetWriter(path, _POSTS, compression="zstd") as writer:
-            for some in (numbers[run] for run in runs):
-                where = by_accounts(some) & pc.field("known")
+            for batch in (numbers[run] for run in runs):
+                where = by_accounts(batch) & pc.field("known")
                 found = self.read("posts", ["account", *_POSTS.names[1:]], where).combine_chunks()
                 rows = np.searchsorted(numbers, found["account"].to_numpy())
                 writer.write_table(pa.table([rows, *found.columns[1:]], _POSTS.names).cast(_POSTS))
@@ -96,9 +96,9 @@ class Snapshot:
 
 @contextmanager
 def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[Snapshot]:
-    """The accounts and these `tables` (posts, uses, or types of relationships), all of one state of the graph.
+    """A snapshot of the accounts and these `tables` (posts, uses, or relationship types), all from one revision.
 
-    It projects first if a relation needs that. `period` replaces the project's.
+    Out-of-date relations are projected first. `period` replaces the project's.
     """
     project = graph.project
     with project.scratch() as folder:
@@ -112,15 +112,14 @@ def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[
             owners = pq.read_table(folder / "accounts", columns=["id", "posts"])
             for name in tables:
                 make: Callable[..., None] = _FETCHERS.get(name) or partial(fetch.edges, name)
-                cache.provide(
-                    folder / name, name, settings if name in _PROJECTED else None, partial(make, graph, owners)
-                )
+                key = settings if name in _PROJECTED else None
+                cache.provide(folder / name, name, key, partial(make, graph, owners))
         yield Snapshot(folder, settings)
 
 
 @contextmanager
 def of_accounts(graph: Graph, ids: list[str], period: Period | None = None) -> Iterator[Snapshot]:
-    """The posts and uses of a few accounts, straight from the graph. It has no `rows`."""
+    """An uncached snapshot of a few accounts' posts and uses. It has no `rows`."""
     with graph.project.scratch() as folder:
         fetch.accounts(graph, folder / "accounts", ids)
         for name, make in _FETCHERS.items():

@@ -1,4 +1,4 @@
-"""Keeps files that were made from one revision of the graph. They never change, so users of them get links."""
+"""Caches files that were made from one revision of the graph. They never change, so readers get hard links."""
 
 import hashlib
 import os
@@ -11,11 +11,11 @@ from cypher.graph import Graph
 from cypher.project.files import remove, writing
 from cypher.results import ledger
 
-VARIANTS = 3  # of one kind, such as the features of several encoders
+MAX_VARIANTS = 3  # of one kind, such as the features of several encoders
 
 
 class Cache:
-    """Make one before reading the graph. What is made from a revision that has passed meanwhile is not kept."""
+    """Create it before reading the graph. If the graph changes after that, what is made is not cached."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._sources = graph, ledger.sources(graph, "data", "size", "rebuild")
@@ -25,7 +25,7 @@ class Cache:
         return (self._folder / f"{kind}-{_digest(key)}").exists()
 
     def provide(self, target: Path, kind: str, key: object, make: Callable[[Path], None]) -> Path:
-        """Put at `target` the file or folder of this kind for `key`, which `make` writes if there is none."""
+        """Put the cached file or folder at `target`. If `kind` and `key` have none, `make` writes it."""
         kept, lock = self._folder / f"{kind}-{_digest(key)}", self._graph.project.lock
         with lock():
             if kept.exists():
@@ -42,13 +42,13 @@ class Cache:
     def _make_room(self, kind: str) -> None:
         variants = sorted(self._folder.glob(f"{kind}-*"), key=lambda path: -path.stat().st_mtime)
         others = [path for path in self._graph.project.snapshots() if path != self._folder]
-        for path in (*variants[VARIANTS - 1 :], *others):
-            with suppress(PermissionError):  # on Windows, while an open model reads it; it goes another time
+        for path in (*variants[MAX_VARIANTS - 1 :], *others):
+            with suppress(PermissionError):  # Windows can't delete an open file; a later call will
                 remove(path)
 
 
 def link(source: Path, target: Path) -> Path:
-    """A file, or a folder's files. Some file systems, such as exFAT, have no links, and there it is a copy."""
+    """Hard-link a file, or a folder's files. On a file system without links, such as exFAT, copy instead."""
     if source.is_dir():
         return shutil.copytree(source, target, copy_function=lambda a, b: link(Path(a), Path(b)), dirs_exist_ok=True)
     try:

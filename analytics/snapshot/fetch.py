@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from analytics.features.profile import COLUMNS
+from analytics.snapshot.memory import release_memory
 from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.runs import runs_by_share
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 
-ACCOUNTS_A_QUERY = 5000
-POSTS_A_QUERY = 50_000
+ACCOUNTS_PER_QUERY = 5000
+POSTS_PER_QUERY = 50_000
 _KINDS = {"POSTED": "post", "RETWEETS": "retweet", "REPLIES_TO": "reply", "QUOTES": "quote"}
 _KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link", "SHARES": "item"}
 
@@ -25,7 +26,7 @@ _KINDS |= {"TAGGED": "hashtag", "LINKS_TO": "link", "SHARES": "item"}
 def by_account(
     graph: Graph, query: str, ids: list[str], post_counts: np.ndarray | None = None, **parameters: Any
 ) -> Iterator[tuple[range, Row]]:
-    """Run `query` on runs of `ids`, and yield each run with its one row."""
+    """Run `query` on batches of `ids`. Yields each batch's range of positions, and the one row that it returns."""
 
     def read(run: range) -> tuple[range, Row]:
         return run, graph.read(query, ids=ids[run.start : run.stop], **parameters)[0]
@@ -34,8 +35,8 @@ def by_account(
 
 
 def runs_of(post_counts: np.ndarray) -> list[range]:
-    """Accounts to take at once, by their numbers of posts. Without accounts there is one empty run."""
-    return runs_by_share(1 / ACCOUNTS_A_QUERY + post_counts / POSTS_A_QUERY) or [range(0)]
+    """Cut the accounts into batches for one query each. Without accounts there is one empty batch."""
+    return runs_by_share(1 / ACCOUNTS_PER_QUERY + post_counts / POSTS_PER_QUERY) or [range(0)]
 
 
 def accounts(graph: Graph, path: Path, only: list[str] | None = None) -> None:
@@ -49,11 +50,11 @@ def accounts(graph: Graph, path: Path, only: list[str] | None = None) -> None:
 
 
 def posts(graph: Graph, accounts: pa.Table, path: Path) -> None:
-    """`kind` is post, retweet, reply or quote, of `target`. One that is not `known` is a stub."""
+    """`kind` is post, retweet, reply or quote, and `target` is the post referred to. A stub is not `known`."""
 
     def columns(run: Row) -> Row:
         flags, found = np.array(run["flags"], np.int8), _post_columns(run, "target", "text")
-        # A retweet whose original is in no file keeps its own text, less the name before it.
+        # A retweet whose original was not collected keeps its own text, without the leading "RT @name:".
         bare = pc.replace_substring_regex(found["text"], r"^RT @\w+:? ?", "")
         found["text"] = pc.if_else(pc.equal(found["kind"], "retweet"), bare, found["text"])
         return found | {"collected": flags & 1 > 0, "known": flags & 2 > 0, "promoted": flags & 4 > 0}
@@ -88,7 +89,7 @@ def edges(name: str, graph: Graph, accounts: pa.Table, path: Path) -> None:
 def _write(
     graph: Graph, accounts: pa.Table, path: Path, what: str, query: str, columns: Callable[[Row], Row], order: str
 ) -> None:
-    """A row group for each run of accounts, so that a reader can skip to those that it wants."""
+    """Each batch of accounts is one row group, so that a reader can skip to the accounts that it wants."""
     ids = accounts["id"].to_pylist()
     with ExitStack() as stack, step(f"Fetching {what}", len(ids)) as advance:
         for run, found in by_account(graph, query, ids, accounts["posts"].to_numpy()):
@@ -97,4 +98,4 @@ def _write(
                 writer = stack.enter_context(pq.ParquetWriter(path, table.schema, compression="zstd"))
             writer.write_table(table.sort_by([("account", "ascending"), (order, "ascending")]))
             advance(len(run))
-    pa.default_memory_pool().release_unused()
+    release_memory()

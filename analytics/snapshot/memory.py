@@ -4,6 +4,6 @@ import pyarrow as pa
 
 
 def release_memory() -> None:
-    """Arrow and the C library each keep what was freed. Neither uses the other's, and a large array uses none."""
+    """Arrow's allocator and the C library's both keep freed memory, which the other and large arrays can't reuse."""
     pa.default_memory_pool().release_unused()
     pa.system_memory_pool().release_unused()

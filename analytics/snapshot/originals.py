@@ -1,4 +1,4 @@
-"""Matches the retweets that carry only their original's words to that original, where the collection has it."""
+"""Finds the original post of retweets that carry only its text and not its id."""
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,14 @@ from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.parts import runs_of_accounts
 from ingest.readers.posts import WORDS_COMPARED
 
-BY_WORDS = "stub:text:"  # how the id of an original begins when only its words are known
+BY_WORDS = "stub:text:"  # the prefix of a stub's id, for an original that is known only by its text
 
 
 def originals(snapshot: Snapshot) -> dict[str, str]:
-    """For each such stub, the id of the post that it stands for.
+    """Map each such stub's id to the id of the collected post that it stands for.
 
-    That is the latest post with those words up to the first retweet, by the account that the retweets name. If they
-    name none, just one account may have written the words by then.
+    That is the latest post with the same words before the first retweet, by the account that the retweets name. If they
+    name no account, there is a match only if exactly one account had posted those words by then.
     """
     field, whole = pc.field, snapshot.at_all_times()
     retweets = whole.read("posts", ["target", "time", "text"], pc.starts_with(field("target"), BY_WORDS))
@@ -28,8 +28,8 @@ def originals(snapshot: Snapshot) -> dict[str, str]:
     wanted = pd.DataFrame({"stub": stubs["target"], "retweeted": stubs["time_min"], "words": openings})
     wanted["named"] = wanted["stub"].map(named.set_index("id")["account"])
     parts = []
-    for some in runs_of_accounts(np.bincount(whole.read("posts", ["account"], pc.scalar(True))["account"])):
-        written = by_accounts(some) & (field("kind") != "retweet") & (field("text") != "")
+    for batch in runs_of_accounts(np.bincount(whole.read("posts", ["account"], pc.scalar(True))["account"])):
+        written = by_accounts(batch) & (field("kind") != "retweet") & (field("text") != "")
         posts = whole.read("posts", ["id", "account", "time", "text"], written)
         posts = posts.append_column("words", _openings(posts["text"])).drop_columns("text")
         parts.append(posts.filter(pc.is_in(posts["words"], openings.combine_chunks())).to_pandas())

@@ -1,4 +1,4 @@
-"""The papers' studies. `running.run` makes one; reading a finished one needs no torch."""
+"""The papers' studies. `running.run` runs one. Reading a finished study does not import torch."""
 
 import json
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class StudyResult:
     study: str
     task: str
     method: str
-    rows: list[dict[str, Any]]  # of its table, whose columns differ from study to study
+    rows: list[dict[str, Any]]  # the table, whose columns depend on the study
 
 
 def check_name(name: str) -> None:

@@ -17,11 +17,12 @@ from analytics.models.twibot import features
 from analytics.studies.inquiry import Inquiry, Setting
 from analytics.training import scoring
 from analytics.training.reliance import sources_of_rows
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.schema import RELATION_NAMES
 
 FEW_LABELS = (10.0, 10.0, 80.0)  # MGTAB's split for its tables 6, A6 and A7
-MOST_DOMAINS = 8
+MAX_DOMAINS = 8
+MIN_LABELS_PER_DOMAIN = 20
 
 
 def _few_labels(inquiry: Inquiry, name: str, data: partial[Dataset]) -> Setting:
@@ -30,27 +31,26 @@ def _few_labels(inquiry: Inquiry, name: str, data: partial[Dataset]) -> Setting:
 
 
 def relations(inquiry: Inquiry) -> pd.DataFrame:
-    """MGTAB's table 6: each relation, and its three combinations; and all that there are."""
-    there = inquiry.data.relations_with_edges()
-    if not there:
+    """MGTAB's table 6: each relation alone, the paper's three combinations, and all relations together."""
+    available = inquiry.data.relations_with_edges()
+    if not available:
         raise FlocklensError("This export has no edges, so there are no relations to compare.")
-    combined = (RELATION_NAMES[:2], RELATION_NAMES[2:5], (*RELATION_NAMES[:5], "hashtag"), there)
-    choices = dict.fromkeys(
-        [*((name,) for name in there), *(tuple(name for name in each if name in there) for each in combined)]
-    )
+    combined = (RELATION_NAMES[:2], RELATION_NAMES[2:5], (*RELATION_NAMES[:5], "hashtag"), available)
+    choices = [(name,) for name in available] + [tuple(name for name in each if name in available) for each in combined]
     settings = [
-        _few_labels(inquiry, " + ".join(each), partial(inquiry.data.with_relations, each)) for each in choices if each
+        _few_labels(inquiry, " + ".join(each), partial(inquiry.data.with_relations, each))
+        for each in dict.fromkeys(filter(None, choices))
     ]
     return inquiry.compare(settings, ("gcn", "botrgcn"))
 
 
 def training_size(inquiry: Inquiry) -> pd.DataFrame:
-    """Figure 7 of MGTAB and 5 of TwiBot-20. Each training set holds the smaller ones, and the test set stays."""
+    """MGTAB's figure 7 and TwiBot-20's figure 5. The training sets are nested, and the test set is fixed."""
     task = inquiry.task
     splits.check_labels(task)
 
     def split(tenths: int, seed: int) -> Split:
-        test, val, *parts = splits.deal(task, np.flatnonzero(task.y >= 0), [1] * 10, seed)
+        test, val, *parts = splits.deal(task, task.labelled, [1] * 10, seed)
         return Split(np.concatenate(parts[:tenths]), val, test)
 
     inquiry.method = f"A tenth of the labelled groups each for validation and for the test, {inquiry.seeds} seeds."
@@ -61,7 +61,7 @@ def training_size(inquiry: Inquiry) -> pd.DataFrame:
 
 
 def _only(data: Dataset, properties: bool, rest: np.ndarray) -> Dataset:
-    """`data` with no other features than these. Models expect the 20 properties first, so those become zeros."""
+    """`data` with only these features. Models expect the 20 properties first, so unwanted ones become zeros."""
     x = np.hstack([data.x[:, : len(PROPERTIES)] * properties, rest], dtype=np.float32)
     users = data.users.drop(columns="description", errors="ignore")
     return replace(data, x=x, extra=0 * data.extra, users=users, targets=data.targets[:0]).with_relations()
@@ -69,9 +69,7 @@ def _only(data: Dataset, properties: bool, rest: np.ndarray) -> Dataset:
 
 def _check_reads_features(inquiry: Inquiry) -> None:
     if raw := [name for name in expand(inquiry.models) if name in twibot.BASELINES]:
-        raise FlocklensError(
-            f"{raw[0]} makes its own features, so this study would not change it. Choose another --model."
-        )
+        raise FlocklensError(f"{raw[0]} makes its own features, so this study can't vary them. Choose another model.")
 
 
 def feature_sets(inquiry: Inquiry) -> pd.DataFrame:
@@ -84,8 +82,8 @@ def feature_sets(inquiry: Inquiry) -> pd.DataFrame:
         sets |= {"text": (False, text), "properties and text": (True, text)}
     if has_profiles and "screen_name" in data.users:
         table = features.of_profiles(data)
-        rivals = {"BotRGCN's": features.BOTRGCN, "Yang's": features.YANG, "Kudugunta's": features.KUDUGUNTA}
-        sets |= {f"{whose} properties": (False, features.standardised(table[names])) for whose, names in rivals.items()}
+        papers = {"BotRGCN's": features.BOTRGCN, "Yang's": features.YANG, "Kudugunta's": features.KUDUGUNTA}
+        sets |= {f"{whose} properties": (False, features.standardised(table[names])) for whose, names in papers.items()}
     if not sets:
         raise FlocklensError("This export has neither profiles nor text, so there are no features to compare.")
     settings = [_few_labels(inquiry, name, partial(_only, data, *parts)) for name, parts in sets.items()]
@@ -101,7 +99,7 @@ def encoders(inquiry: Inquiry) -> pd.DataFrame:
 
     def encoded(name: str) -> Dataset:
         vectors = make_encoder(name, inquiry.cache).fit(posts, len(data))
-        # Means of embeddings differ little beside what they all share, which would blind a kernel.
+        # Mean embeddings share a large common part. Uncentred, they would all look alike to a kernel.
         return _only(data, False, vectors - vectors.mean(axis=0))
 
     settings = [
@@ -115,13 +113,11 @@ def domains(inquiry: Inquiry) -> pd.DataFrame:
     data, task = inquiry.data, inquiry.task
     named = data.users.get("domain") if inquiry.domains is None else data.users["id"].map(inquiry.domains)
     member = pd.DataFrame() if named is None else named.fillna("").astype(str).str.get_dummies(",").astype(bool)
-    largest = member[task.y >= 0].sum().nlargest(MOST_DOMAINS) if member.size else pd.Series(dtype=int)
-    inside = {name: member[name].to_numpy() for name in largest.index[largest >= 20]}
+    largest = member[task.y >= 0].sum().nlargest(MAX_DOMAINS) if member.size else pd.Series(dtype=int)
+    inside = {name: member[name].to_numpy() for name in largest.index[largest >= MIN_LABELS_PER_DOMAIN]}
     if len(inside) < 2:
-        raise FlocklensError(
-            "This needs two domains of 20 labelled accounts. Give --by cluster, or export a list from `analytics "
-            "select`."
-        )
+        cause = f"This study needs two domains with {MIN_LABELS_PER_DOMAIN} labelled accounts each. Give "
+        raise FlocklensError(cause, Option("by", "cluster"), ", or ", Option("accounts"), " with a column domain.")
 
     def split(within: np.ndarray, seed: int) -> Split:
         whole = splits.random_split(task, (60, 10, 30), seed)
@@ -129,14 +125,10 @@ def domains(inquiry: Inquiry) -> pd.DataFrame:
 
     def tests(within: np.ndarray, seed: int) -> dict[str, np.ndarray]:
         test = split(within, seed).test
-        return {name: test[rows[test]] for name, rows in inside.items()} | {
-            "all others": test[~within[test]],
-            "all": test,
-        }
+        by_domain = {name: test[rows[test]] for name, rows in inside.items()}
+        return by_domain | {"all others": test[~within[test]], "all": test}
 
-    inquiry.method = (
-        f"Random 60:10:30 splits by group, {inquiry.seeds} seeds; training and validation keep to one domain."
-    )
+    inquiry.method = f"Random 60:10:30 splits by group, {inquiry.seeds} seeds; training and validation use one domain."
     everything = inside | {"all": np.ones(len(data), bool)}
     settings = [
         Setting(name, data.with_relations, partial(split, rows), partial(tests, rows))
@@ -146,9 +138,9 @@ def domains(inquiry: Inquiry) -> pd.DataFrame:
 
 
 def transfer(inquiry: Inquiry) -> pd.DataFrame:
-    """Train on one export and test on another. Accounts that are in both are in neither's labels."""
+    """Train on one export and test on another. Accounts that are in both are left out of both."""
     if inquiry.other is None:
-        raise FlocklensError("Name the export to test on with --to.")
+        raise FlocklensError("Name the export to test on with ", Option("to"), ".")
     data, other, task = inquiry.data.with_relations(), inquiry.other, inquiry.task
     theirs = other.task(task.name)
     numbers = np.append(pd.Index(task.classes).get_indexer(theirs.classes), -1)
@@ -158,10 +150,9 @@ def transfer(inquiry: Inquiry) -> pd.DataFrame:
     if not (theirs.y >= 0).any() or len(set(task.y[own])) < 2:
         raise FlocklensError("Without the accounts that they share, too few labels are left in one of the two exports.")
 
-    def elsewhere() -> tuple[Dataset, Task]:
-        return scoring.reencode_features(
-            replace(data.manifest, relations=list(data.relations)), data.folder, other, inquiry.cache
-        ), theirs
+    def test_data() -> tuple[Dataset, Task]:
+        manifest = replace(data.manifest, relations=list(data.relations))
+        return scoring.reencode_features(manifest, data.folder, other, inquiry.cache), theirs
 
     def split(seed: int) -> Split:
         train, val = splits.deal(task, own, [80, 20], seed)
@@ -171,5 +162,5 @@ def transfer(inquiry: Inquiry) -> pd.DataFrame:
         f"Trained on 80% of {len(own):,} labelled accounts, and tested on {(theirs.y >= 0).sum():,}; "
         f"{shared.sum():,} shared accounts left out; {inquiry.seeds} seeds."
     )
-    setting = Setting("transferred", lambda: data, split, lambda _: {"": np.flatnonzero(theirs.y >= 0)}, elsewhere)
+    setting = Setting("transferred", lambda: data, split, lambda _: {"": theirs.labelled}, test_data)
     return inquiry.compare([setting], ("forest", "yang", "default"))

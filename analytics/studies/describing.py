@@ -1,4 +1,4 @@
-"""The studies that describe the labelled accounts, and train nothing."""
+"""The studies that describe the labelled accounts without training a model."""
 
 from collections import Counter
 
@@ -27,29 +27,17 @@ def gain(values: np.ndarray, y: np.ndarray) -> float:
 
 
 def information_gain(inquiry: Inquiry) -> pd.DataFrame:
-    """The export's counts are logarithms already, as the paper has them."""
+    """Counts are binned as logarithms, as in the paper, since that is how the export stores them."""
     columns, y, rows = inquiry.data.named_features(), inquiry.task.y, []
     for name, values in columns.items():
         known = (y >= 0) & (columns.get(f"missing_{name}", 0) == 0)
         if name not in ACTIVITY and not name.startswith("missing_") and known.any() and np.ptp(values[known]):
-            shuffled = np.random.default_rng(0).permutation(y[known])
-            is_flag = name not in NUMERIC and np.isin(values, (0, 1)).all()
-            rows.append(
-                (
-                    name,
-                    feature_name(name),
-                    "boolean" if is_flag else "numeric",
-                    name in PROPERTIES,
-                    int(known.sum()),
-                    gain(values[known], y[known]),
-                    gain(values[known], shuffled),
-                )
-            )
+            kind = "boolean" if name not in NUMERIC and np.isin(values, (0, 1)).all() else "numeric"
+            gains = [gain(values[known], each) for each in (y[known], np.random.default_rng(0).permutation(y[known]))]
+            rows.append((name, feature_name(name), kind, name in PROPERTIES, int(known.sum()), *gains))
     if not rows:
         raise FlocklensError("No profile feature varies among the labelled accounts.")
-    inquiry.method = (
-        "Bits, among the labelled accounts that have the feature. `by_chance` is the same with shuffled labels."
-    )
+    inquiry.method = "Bits, among the labelled accounts that have the feature. `by_chance` is with shuffled labels."
     table = pd.DataFrame(rows, columns=["feature", "meaning", "type", "in_mgtab", "accounts", "gain", "by_chance"])
     return table.sort_values("gain", ascending=False, kind="stable")
 
@@ -65,32 +53,27 @@ def profile(inquiry: Inquiry) -> pd.DataFrame:
         "tweet count": numbers(users["statuses_count"]),
         "screen name likelihood": features.name_likelihood(users["screen_name"]),
     }
-    timelines = features.timelines(data, np.flatnonzero(task.y >= 0))
     tags = {
         row: sorted({f"#{fold_hashtag(tag)}" for tag in regex.findall(r"[#＃]\w+", " ".join(posts["text"]))})
-        for row, posts in timelines
+        for row, posts in features.timelines(data, task.labelled)
     }
     places = users["location"].str.casefold().str.strip()
-    labelled = np.flatnonzero(task.y >= 0).tolist()
     used = {
         "location": [(place, y) for place, y in zip(places.fillna(""), task.y, strict=True) if place and y >= 0],
-        "hashtag": [(tag, task.y[row]) for row in labelled for tag in tags.get(row, ())],
+        "hashtag": [(tag, task.y[row]) for row, own in tags.items() for tag in own],
     }
     rows = []
     for number, name in enumerate(task.classes):
         own = np.flatnonzero(task.y == number)
         for measure, values in measures.items():
             if len(known := values[own][~np.isnan(values[own])]):
-                rows += [
-                    (measure, name, f"{at:.0%}", value)
-                    for at, value in zip(QUANTILES, np.quantile(known, QUANTILES), strict=True)
-                ]
+                rows += [(measure, name, f"{at:.0%}", np.quantile(known, at)) for at in QUANTILES]
     for measure, pairs in used.items():
         counts, common = Counter(pairs), Counter(item for item, _ in pairs).most_common(MOST_COMMON)
         rows += [(measure, name, item, counts[item, y]) for item, _ in common for y, name in enumerate(task.classes)]
     if not rows:
         raise FlocklensError("The labelled accounts have no profiles or tweets to describe.")
     inquiry.method = (
-        "Quantiles of each measure; and for places, as typed, and hashtags in the latest 200 posts, counts of accounts."
+        "Quantiles of each measure, and counts of accounts for locations (as typed) and hashtags (last 200 posts)."
     )
     return pd.DataFrame(rows, columns=["measure", "class", "item", "value"])

@@ -1,4 +1,4 @@
-"""What a study is asked, and the runs of models that it has finished."""
+"""A study's inputs and options, and the loop that trains its models and can resume."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +14,11 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Dataset, Task
-from analytics.evaluation.benchmark import check_models
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.splits import Split
-from analytics.evaluation.trials import without_test_labels
 from analytics.models import Setup, twibot
 from analytics.models.device import choose_device
-from analytics.models.registry import MODELS, expand
+from analytics.models.registry import MODELS, check_models, expand
 from analytics.models.simple import Majority
 from cypher.output.progress import step
 from cypher.project.files import write_private
@@ -28,14 +27,14 @@ SCORES = ("accuracy", "macro_f1", "mcc")
 
 
 class Setting(NamedTuple):
-    """One way to train. Its data is made only if some run is still to do."""
+    """One of the conditions that a study compares. Its data is built only if a run still needs it."""
 
     name: str
     data: Callable[[], Dataset]
     split: Callable[[int], Split]  # by seed
-    # Each test's name and rows, by seed, where those are not the split's test set; and their data, if that is another.
+    # By seed, the rows of each named test set, if not the split's. `test_data` is their data, if not `data`.
     tests: Callable[[int], dict[str, np.ndarray]] | None = None
-    elsewhere: Callable[[], tuple[Dataset, Task]] | None = None
+    test_data: Callable[[], tuple[Dataset, Task]] | None = None
 
 
 @dataclass
@@ -43,34 +42,33 @@ class Inquiry:
     data: Dataset
     task: Task
     out: Path
-    models: Sequence[str] = ()  # none: the study's own choice
+    models: Sequence[str] = ()  # if empty, the study chooses
     seeds: int = 5
     device: str = "auto"
     encoders: Sequence[str] = ()
     other: Dataset | None = None  # to transfer to
-    domains: pd.Series | None = None  # by id, in place of the export's
+    domains: pd.Series | None = None  # each id's domains, instead of the export's
     cache: Path | None = None
-    saving: Callable[[], AbstractContextManager[None]] = nullcontext  # is held while the result is written
-    method: str = field(default="", init=False)  # which the study fills in
+    saving: Callable[[], AbstractContextManager[None]] = nullcontext  # the context in which the result is written
+    method: str = field(default="", init=False)  # a description, which the study fills in
 
-    DONE = "runs.json"
+    RUNS_FILE = "runs.json"
 
-    def compare(self, settings: Iterable[Setting], usual_models: Sequence[str]) -> pd.DataFrame:
-        """A row for each setting, test and model: the mean and spread of its scores. Each run is kept as it ends."""
-        settings, models = list(settings), [*expand(self.models or usual_models), "majority"]
+    def compare(self, settings: Iterable[Setting], default_models: Sequence[str]) -> pd.DataFrame:
+        """A row of mean scores and deviations for each setting, test set and model. Each run is saved as it ends."""
+        settings, models = list(settings), [*expand(self.models or default_models), "majority"]
         check_models(models[:-1])
-        kept, fingerprint, rows = self.out / self.DONE, self._fingerprint(), []
-        done = json.loads(kept.read_text()) if kept.exists() else {}
+        path, fingerprint, rows = self.out / self.RUNS_FILE, self._fingerprint(), []
+        done = json.loads(path.read_text()) if path.exists() else {}
         done = done if done.get("of") == fingerprint else {"of": fingerprint}
         with step("Studying", len(settings) * len(models) * self.seeds) as advance:
             for setting in settings:
-                setting = setting._replace(
-                    data=cache(setting.data), elsewhere=setting.elsewhere and cache(setting.elsewhere)
-                )
-                for model, seed in ((model, seed) for model in models for seed in range(self.seeds)):
+                test_data = setting.test_data and cache(setting.test_data)
+                setting = setting._replace(data=cache(setting.data), test_data=test_data)
+                for model, seed in product(models, range(self.seeds)):
                     if (key := json.dumps([setting.name, model, seed])) not in done:
                         done[key] = self._run(setting, model, seed)
-                        write_private(kept, json.dumps(done))
+                        write_private(path, json.dumps(done))
                     rows += [{"setting": setting.name, "model": model} | each for each in done[key]]
                     advance(1)
         runs = pd.DataFrame(rows).groupby(["setting", "tested_on", "model"], sort=False)[list(SCORES)]
@@ -79,12 +77,12 @@ class Inquiry:
 
     def _run(self, setting: Setting, name: str, seed: int) -> list[dict[str, Any]]:
         data, split = setting.data(), setting.split(seed)
-        tested, task = setting.elsewhere() if setting.elsewhere else (data, self.task)
+        tested, task = setting.test_data() if setting.test_data else (data, self.task)
         tests = setting.tests(seed) if setting.tests else {"": split.test}
         if twibot.lacking(name, data, self.task) or twibot.lacking(name, tested, task):
             return [{"tested_on": test} | dict.fromkeys(SCORES, np.nan) for test in tests]
         model = Majority() if name == "majority" else MODELS[name](Setup(seed, str(choose_device(self.device))))
-        model.fit(data, without_test_labels(self.task, split), split.train, split.val)
+        model.fit(data, self.task.only(split.train, split.val), split.train, split.val)
         probabilities = model.predict(tested)
         found = {test: summarise(task, [Trial(rows, probabilities[rows])]) for test, rows in tests.items() if len(rows)}
         return [{"tested_on": test} | {score: getattr(each, score) for score in SCORES} for test, each in found.items()]

@@ -11,7 +11,7 @@ from analytics.dataset import export, read_export
 from analytics.studies import StudyResult, running
 from analytics.studies.inquiry import Inquiry
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.graph import Graph
 from cypher.results import ledger
 from cypher.results.records import Study
@@ -24,9 +24,9 @@ def study_on_graph(
     out: Path | None = None,
     by_cluster: bool = False,
     accounts: Path | None = None,
-    **how: Any,
+    **options: Any,
 ) -> tuple[StudyResult, Path]:
-    """The result, and its folder. `how` are further fields of `Inquiry`."""
+    """Returns the result and its folder. `options` are further fields of `Inquiry`."""
     project = graph.project
     labels.require_task(project, task)
     out = (out or project.path / "studies" / f"{name}-{task}").resolve()
@@ -34,13 +34,13 @@ def study_on_graph(
     sources = ledger.sources(graph, *features.sources, f"labels:{task}", "clusters" if by_cluster else None)
     if by_cluster:
         if not (clusters := ledger.read(graph, Clusters)) or clusters.out_of_date:
-            raise FlocklensError("There are no clusters of today's data. Run `analytics clusters` first.")
-        how["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
-    how["saving"] = partial(ledger.unless_erased, graph, sources)
-    if name == "profile":  # it quotes locations
+            raise FlocklensError("The clusters are missing or out of date.", remedy=Remedy(("analytics", "clusters")))
+        options["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
+    options["saving"] = partial(ledger.unless_erased, graph, sources)
+    if name == "profile":  # this study quotes accounts' locations, so erasing an account must find it
         project.note_copy("study", out)
     with export.exported(graph, features) as folder:
         data = read_export(folder)
-        found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **how))
+        found = running.run(name, Inquiry(data, data.task(task), out, cache=project.path / "cache", **options))
     ledger.keep(project, Study(project.place_of(out), sources=sources), f"{name}:{task}")
     return found, out

@@ -11,17 +11,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
 from analytics.explore import palette
 
 Plot = Callable[[Figure, pd.DataFrame], None]
-# Without parse_math, a $ in a place or a class would be typeset.
+# With parse_math on, a $ in a location or a class name would be typeset as mathematics.
 STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
 
 
 def save(draw: Plot, table: pd.DataFrame, title: str, path: Path) -> None:
     with mpl.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the table has the text
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the study's table still has the text
         figure = Figure((9, 5), dpi=120, layout="constrained")
         figure.suptitle(title, x=0.01, ha="left", fontweight="bold")
         draw(figure, table)
@@ -50,12 +51,11 @@ def scores(figure: Figure, table: pd.DataFrame) -> None:
     for shift, (model, colour) in zip(np.linspace(-0.2, 0.2, len(colours)), colours.items(), strict=True):
         rows = table[table["model"] == model]
         place = settings.get_indexer(rows["setting"]) + shift
-        axes.errorbar(
-            100 * rows["accuracy"], place, xerr=100 * rows["accuracy_std"], fmt="o", color=colour, label=model
-        )
+        axes.errorbar(rows["accuracy"], place, xerr=rows["accuracy_std"], fmt="o", color=colour, label=model)
     axes.set_yticks(range(len(settings)), [textwrap.fill(name, 40) for name in settings])
     where = " outside the domain trained on" if "tested_on" in table else ""
-    axes.set(xlabel=f"Accuracy{where}, %, with its standard deviation", ylim=(len(settings) - 0.5, -0.5))
+    axes.set(xlabel=f"Accuracy{where}, with its standard deviation", ylim=(len(settings) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x", alpha=0.3)
     figure.legend(loc="outside right upper")
 
@@ -64,10 +64,9 @@ def curves(figure: Figure, table: pd.DataFrame) -> None:
     axes = figure.subplots()
     for model, colour in _models(table).items():
         rows = table[table["model"] == model]
-        axes.errorbar(
-            rows["setting"], 100 * rows["accuracy"], 100 * rows["accuracy_std"], fmt="o-", color=colour, label=model
-        )
-    axes.set(xlabel="Share of the labels trained on", ylabel="Accuracy, %")
+        axes.errorbar(rows["setting"], rows["accuracy"], rows["accuracy_std"], fmt="o-", color=colour, label=model)
+    axes.set(xlabel="Share of the labels trained on", ylabel="Accuracy")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside right upper")
 
 
@@ -91,7 +90,7 @@ def profile(figure: Figure, table: pd.DataFrame) -> None:
         for name, own in rows.groupby("class"):
             values = np.log10(1 + own["value"]) if measure == "tweet count" else own["value"]
             axes.plot(values, np.linspace(0, 1, len(own)), color=colours.get(name))
-        axes.set(ylabel="Share of accounts up to here", xlabel="log10(1 + tweets)" if measure == "tweet count" else "")
+        axes.set(ylabel="Cumulative share of accounts", xlabel="log10(1 + tweets)" if measure == "tweet count" else "")
     for axes in places:
         axes.remove()
     figure.legend([Patch(color=colours.get(name)) for name in classes], classes, loc="outside upper right", ncols=4)

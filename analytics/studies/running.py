@@ -15,7 +15,7 @@ from cypher.serialise import from_json
 
 
 def run(name: str, inquiry: Inquiry) -> StudyResult:
-    """Write the study to `inquiry.out`, where an interrupted run has left what it had done."""
+    """Write the study to its folder. An interrupted study resumes from the runs that it saved there."""
     check_name(name)
     out, (make, draw) = inquiry.out, STUDIES[name]
     earlier = _earlier_study(out)
@@ -34,7 +34,7 @@ def run(name: str, inquiry: Inquiry) -> StudyResult:
 def _earlier_study(out: Path) -> list[str]:
     """The names of the files in `out` that a new study replaces. The runs of an interrupted one may be there too."""
     try:
-        runs = json.loads((out / Inquiry.DONE).read_text()) if (out / Inquiry.DONE).exists() else None
+        runs = json.loads((out / Inquiry.RUNS_FILE).read_text()) if (out / Inquiry.RUNS_FILE).exists() else None
         if runs is not None and not re.fullmatch("[0-9a-f]{64}", runs["of"]):
             raise ValueError
         if (out / RESULT).exists() or (runs is None and (visible(out) or out.is_file())):

@@ -1,1 +1,1 @@
-"""A model's life: fitting, saving, scoring other data, and explaining its predictions."""
+"""Fits and saves models, scores other data with them, and explains their predictions."""

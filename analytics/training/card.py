@@ -11,18 +11,18 @@ from cypher.serialise import optional
 
 @dataclass(frozen=True)
 class Reliance:
-    """What a model's training data had, and how it scores without each part of that."""
+    """Which sources of data a model was trained with, and how it scores without each."""
 
     accounts: int
     coverage: dict[str, float]
     macro_f1_without: dict[str, float]
     macro_f1_of_majority: float
-    ranges: dict[str, list[list[float]]]  # for each feature: cuts, and the shares of accounts below them
+    ranges: dict[str, list[list[float]]]  # each feature's quantiles, and the shares of accounts below them
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelCard(Evaluation):
-    """A saved model's model.json. One that is `seeded` has no scores: agreement with seed terms is no accuracy."""
+    """A saved model's model.json. A `seeded` model has no scores, since agreeing with seed terms is not accuracy."""
 
     accuracy: float = optional()
     macro_f1: float = optional()
@@ -59,9 +59,9 @@ class ModelCard(Evaluation):
         if not self.seeded and None in (self.accuracy, self.baselines):
             raise ValueError("it has no scores")
 
-    def renamed(self, today: Mapping[str, str]) -> Self:
-        """Classes that were merged keep their own names here, since the scores are of them apart."""
-        new = [today.get(name, name) for name in self.classes]
+    def renamed(self, new_names: Mapping[str, str]) -> Self:
+        """The card with its classes renamed. Merged classes keep their old names, since each has its own scores."""
+        new = [new_names.get(name, name) for name in self.classes]
         names = {old: name if new.count(name) == 1 else old for old, name in zip(self.classes, new, strict=True)}
         per_class = self.per_class and {names[old]: scores for old, scores in self.per_class.items()}
         return replace(self, classes=list(names.values()), per_class=per_class)

@@ -40,8 +40,8 @@ class Explanation(Account, Tabular):
     features: list[Reason]
     terms: list[str]
     contacts: list[Contact]
-    neighbours: list[Neighbour]  # that are labelled with the predicted class
-    seeded: bool | None = optional()  # the model learnt from seed terms, so that its confidence is untested
+    neighbours: list[Neighbour]  # those that are labelled with the predicted class
+    seeded: bool | None = optional()  # the model learnt from seed terms, so its confidence is untested
 
     def summary(self) -> list[str]:
         untested = "The model learnt from seed terms. Its confidence is not the chance that it is right."

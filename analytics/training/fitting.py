@@ -1,11 +1,10 @@
-"""Fits a model on an export, scores it on labels that it never saw, and saves it. No Neo4j is needed."""
+"""Fits a model on an export, tests it on held-out labels, and saves it. No Neo4j is needed."""
 
 import secrets
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.evaluation.metrics import Trial, calibration, summarise
 from analytics.evaluation.splits import Split
-from analytics.evaluation.trials import describe, score_baselines, with_baselines, without_test_labels
+from analytics.evaluation.trials import describe, score_baselines, with_baselines
 from analytics.models import Setup, device_for, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.training import mix, reliance, saved, scoring
@@ -47,65 +46,64 @@ def train(
     out: str | Path,
     options: TrainingOptions | None = None,
     saving: AbstractContextManager[None] | None = None,
-    keep: Path | None = None,
+    cache_to: Path | None = None,
 ) -> ModelCard | None:
-    """`fit`, and save the model and its predictions in the folder `out`. `saving` is held while that is written."""
+    """Fit a model, and save it with its predictions in the folder `out`. Saving runs inside the context `saving`."""
     saved.check_destination(Path(out))
-    if not (fitted := fit(data, data.task(task_name), options or TrainingOptions(), keep)):
+    if not (fitted := fit(data, data.task(task_name), options or TrainingOptions(), cache_to)):
         return None
     with saving or nullcontext():
         return saved.save(Path(out), fitted.card, fitted.model, data.folder, fitted.predictions)
 
 
 def fit(
-    data: Dataset, task: Task, options: TrainingOptions, keep: Path | None = None, correct_mix: bool = True
+    data: Dataset, task: Task, options: TrainingOptions, cache_to: Path | None = None, correct_mix: bool = True
 ) -> Fitted | None:
-    """A model, its card, which holds its scores, and its predictions. Their grounds are written to the folder `keep`.
+    """A model, its card and its predictions. If `cache_to` is given, the scoring cache is written there.
 
-    Under torchrun all ranks fit a GNN together. The first alone goes on to score; the others return None.
+    Under torchrun all ranks fit a GNN is_gnn. Only the first goes on to score, and the others return None.
     """
     data = data.with_relations(options.relations)
     device = device_for(options.model, options.device)
     model = CrossFitted(options.model, Setup(options.seed, device, batches=options.batches))
-    together = options.model != "default"  # and so a GNN
-    if ranks.rank() and not together:
+    is_gnn = options.model != "default"
+    if ranks.rank() and not is_gnn:
         return None
     splits.check_labels(task)
-    nothing = np.zeros(0, np.int64)
+    no_rows = np.zeros(0, np.int64)
     given = splits.has_given_split(task)
-    split = splits.given_split(task) if given else Split(np.flatnonzero(task.y >= 0), nothing, nothing)
+    split = splits.given_split(task) if given else Split(task.labelled, no_rows, no_rows)
     coverage = reliance.coverage_of(data, split.train)
     if not any(coverage.values()):
         raise FlocklensError(
-            "The labelled accounts have no profiles, tweets or follows to learn from. Load some of those."
+            "The labelled accounts have no profiles, tweets or follows to learn from. Load some first."
         )
 
-    if together:
+    if is_gnn:
         ranks.join(device)
     with step("Training", FOLDS + 2) as advance:
-        inputs = model.fit(data, without_test_labels(task, split), split.train, split.val, advance)
+        inputs = model.fit(data, task.only(split.train, split.val), split.train, split.val, advance)
     if ranks.rank():
         return None
-    mix.note_labels(model, data, task, split.train)
+    mix.record_labels(model, data, task, split.train)
     if not correct_mix:
         mix.never_correct(model)
     known = reliance.known_rows(data, coverage)
     grounds = Grounds.find(model, task.classes, data, inputs, known)
     probabilities, remarks = scoring.predict(grounds, task.classes, data)
-    grounds.write(keep)
-    del grounds, inputs  # before the next step makes others
+    grounds.write(cache_to)
+    del grounds, inputs  # frees their memory, since the next step builds other inputs
     relied_on = reliance.measure(model, data, task, split.train)
     folds = model.folds(data)[split.train]
-    parts = [Split(split.train[folds != fold], nothing, split.train[folds == fold]) for fold in np.unique(folds)]
+    parts = [Split(split.train[folds != fold], no_rows, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
 
-    score = partial(summarise, task, pooled=True)  # the folds together test each account once
-    tested = np.concatenate([part.test for part in parts])
-    how = (
-        "the data set's own test set" if given else f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
-    )
-    protocol = ". ".join([describe(data, task, how), *remarks]).removesuffix(".")
-    scores, baselines = score([Trial(tested, probabilities[tested])]), score_baselines(data, task, parts, score)
+    tested = np.concatenate([part.test for part in parts])  # the folds is_gnn test each account once
+    how = f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
+    protocol = describe(data, task, "the data set's own test set" if given else how)
+    protocol = ". ".join([protocol, *remarks]).removesuffix(".")
+    scores = summarise(task, [Trial(tested, probabilities[tested])])
+    baselines = score_baselines(data, task, parts, pooled=True)
     predictions = scoring.table(task.classes, known, data, probabilities)
     card = ModelCard(
         **vars(with_baselines(options.model, protocol, scores, baselines)),

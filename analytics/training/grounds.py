@@ -1,4 +1,4 @@
-"""What scoring works out for a whole collection, and the reasons for any one account need again."""
+"""What scoring computes for a whole collection, cached so that one account can be explained quickly."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +16,9 @@ from analytics.training import mix
 
 @dataclass(frozen=True)
 class Grounds:
-    model: CrossFitted  # as adapted to what the collection lacks
+    model: CrossFitted  # adapted to any sources that the collection lacks
     inputs: Any
-    known: np.ndarray  # whether the model knows anything of each row
+    known: np.ndarray  # whether each row has any data that the model can use
     shift: mix.Shift | None
 
     @classmethod
@@ -27,7 +27,7 @@ class Grounds:
         return cls(model, inputs, known, mix.find_shift(model, classes, data, inputs, others))
 
     def write(self, folder: Path | None) -> None:
-        """Only the default model gives reasons, so a GNN's are not kept."""
+        """Only the default model gives reasons, so nothing is cached for a GNN."""
         if folder and isinstance(self.inputs, Inputs):
             arrays = {"inputs": self.inputs.arrays(), "known": self.known, "lacking": self.model.lacking}
             write_arrays(folder, arrays | {"shift": vars(self.shift) if self.shift else {}})
@@ -36,5 +36,5 @@ class Grounds:
     def read(cls, folder: Path, model: CrossFitted, data: Dataset) -> "Grounds":
         found = read_arrays(folder)
         inputs = Inputs.from_arrays(part("survey", model.state), data, found["inputs"])
-        shift = mix.Shift(float(kept["sharpness"]), kept["offsets"]) if (kept := found["shift"]) else None
+        shift = mix.Shift(float(stored["sharpness"]), stored["offsets"]) if (stored := found["shift"]) else None
         return cls(model.adapted(str(found["lacking"])), inputs, found["known"], shift)

@@ -16,8 +16,8 @@ from analytics.training.grounds import Grounds
 from analytics.training.saved import SavedModel
 from cypher.errors import FlocklensError
 
-SHOWN = 5
-LEAST_EFFECT = 0.02  # in log-odds
+MAX_SHOWN = 5
+MIN_EFFECT = 0.02  # in log-odds
 
 
 def require_reasons(saved: SavedModel) -> DefaultLearner:
@@ -27,13 +27,13 @@ def require_reasons(saved: SavedModel) -> DefaultLearner:
 
 
 class Explainer:
-    """Explains the predictions that have these `grounds`. Of `data` it reads only names, posts and edges."""
+    """Explains predictions from their scoring cache. From `data` it reads only names, posts and edges."""
 
     def __init__(self, saved: SavedModel, data: Dataset, grounds: Grounds) -> None:
         self._saved, self._data, self._grounds, self._learner = saved, data, grounds, require_reasons(saved)
         self._inputs: Inputs = grounds.inputs
         self._folds, self._unlabelled = saved.model.folds(data), mix.unlabelled(saved.model, data)
-        self._usual = np.array([np.median(column) for column in self._inputs.table.T])
+        self._medians = np.array([np.median(column) for column in self._inputs.table.T])
         self._lsa = Lsa() if saved.card.text.encoder == "lsa" else None
         if self._lsa:
             self._lsa.load(saved.folder / ENCODER)
@@ -41,7 +41,7 @@ class Explainer:
     def _row_of(self, account: str) -> int:
         row = int(self._inputs.ids.get_indexer([account])[0])
         if row < 0 or not self._grounds.known[row]:
-            raise FlocklensError(f"There is no prediction for {account}: nothing that the model uses is loaded for it.")
+            raise FlocklensError(f"There is no prediction for {account}: it has none of the data that the model uses.")
         return row
 
     def _handles(self, ids: list[str]) -> dict[str, str]:
@@ -53,7 +53,7 @@ class Explainer:
         return found
 
     def explain(self, account: str) -> Explanation:
-        """An id's prediction, and the features, terms, contacts and labelled neighbours that speak for it most."""
+        """An account's prediction, and the features, terms, contacts and labelled neighbours that support it most."""
         row, model, shift = self._row_of(account), self._grounds.model, self._grounds.shift
         states, own = model.models_for(self._folds[row]), self._inputs.rows(np.array([row]))
         tallies = (self._learner.votes(state, self._inputs, np.array([row])) for state in states)
@@ -67,10 +67,9 @@ class Explainer:
         best = int(logits[0].argmax())
         odds = logits[:, best] - np.logaddexp.reduce(np.delete(logits, best, axis=1), axis=1)
         effects = dict(zip(changed, (odds[0] - odds[1:]).tolist(), strict=True))
-        strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= LEAST_EFFECT]
-        weights = np.mean(
-            [_margin(state.get("linear/weights"), best, variants[0].own.shape[1]) for state in states], axis=0
-        )
+        strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= MIN_EFFECT]
+        width = variants[0].own.shape[1]
+        weights = np.mean([_margin(state.get("linear/weights"), best, width) for state in states], axis=0)
         labels = np.max([self._learner.labels(state, self._inputs) for state in states], axis=0)
         contacts, neighbours = self._contacts(row, weights, strongest), self._neighbours(row, labels == best)
         handles = self._handles([account, *(id for id, _ in contacts), *neighbours])
@@ -87,71 +86,68 @@ class Explainer:
         )
 
     def _variants(self, original: Rows) -> tuple[list[str], Rows]:
-        """The account as it is, and then with each number, each vector and its neighbours' labels made ordinary."""
+        """Copies of the account: the original, then one for each input, with that input at its median or emptied."""
         inputs = self._inputs
         names = [*inputs.columns, *inputs.vector_spans, wording.NEIGHBOURS_LABELS]
         rows = original.take(np.zeros(1 + len(names), np.int64))
         numbers = np.arange(len(inputs.columns))
-        rows.table[1 + numbers, numbers] = self._usual
+        rows.table[1 + numbers, numbers] = self._medians
         rows.table[-1, len(numbers) :] = 0
         contacts = rows.contacts
         for at, (name, span) in enumerate(inputs.vector_spans.items(), 1 + len(numbers)):
             rows.own[at, span] = rows.smooth[at, span] = 0
             if name in inputs.contact_spans:
                 entries, listed = slice(*contacts.indptr[at : at + 2]), inputs.contact_spans[name]
-                contacts.data[entries] *= (contacts.indices[entries] < listed.start) | (
-                    contacts.indices[entries] >= listed.stop
-                )
+                columns = contacts.indices[entries]
+                contacts.data[entries] *= (columns < listed.start) | (columns >= listed.stop)
         return names, rows
 
     def _reasons(self, row: int, effects: dict[str, float]) -> list[Reason]:
-        """The first few. Several inputs can come to the same sentence, and then the first stands for them."""
+        """The strongest reasons. If several inputs give the same sentence, only the strongest is listed."""
         found: dict[str, float] = {}
         for name, effect in effects.items():
-            if len(found) < SHOWN:
-                found.setdefault(self._say(name, row), effect)
+            if len(found) < MAX_SHOWN:
+                found.setdefault(self._sentence(name, row), effect)
         return [Reason(*each) for each in found.items()]
 
-    def _say(self, name: str, row: int) -> str:
+    def _sentence(self, name: str, row: int) -> str:
         columns, table, adjacencies = self._inputs.columns, self._inputs.table, self._inputs.adjacencies
         if name not in columns:
             return wording.VECTORS.get(name, name)
         kind = name.rpartition(":")[0]
         if kind and not adjacencies.ties.get(kind, adjacencies.everyone)[[row]].nnz:
             return wording.without_neighbours(kind)
-        for flag in (f"missing_{name}", "missing_posts" if name in ACTIVITY else ""):  # a 0 that is no measurement
+        for flag in (f"missing_{name}", "missing_posts" if name in ACTIVITY else ""):  # a missing value is stored as 0
             if flag in columns and table[row, columns.index(flag)]:
                 return wording.sentence(flag, high=True, beyond=0)
         column = table[:, columns.index(name)]
-        high = bool(column[row] > self._usual[columns.index(name)])
+        high = bool(column[row] > self._medians[columns.index(name)])
         return wording.sentence(name, high, (column < column[row] if high else column > column[row]).mean())
 
     def _terms(self, row: int, weights: np.ndarray) -> list[str]:
-        """The account's own terms that the linear member finds most telling. Only LSA's vectors lead back to terms."""
+        """The account's terms that weigh most in the linear member. Only LSA's vectors can be traced back to terms."""
         if not (encoder := self._lsa):
             return []
         texts = pq.read_table(self._data.folder / "posts.parquet", columns=["text"], filters=[("row", "=", row)])
         used = encoder.weigh_one(texts["text"].to_pylist())
-        return [
-            encoder.terms[at]
-            for at in _most_telling(used, encoder.vectors, weights[self._inputs.vector_spans["words"]])
-        ]
+        strongest = _top_columns(used, encoder.vectors, weights[self._inputs.vector_spans["words"]])
+        return [encoder.terms[at] for at in strongest]
 
     def _contacts(self, row: int, weights: np.ndarray, strongest: list[str]) -> list[tuple[str, str]]:
-        """Each one's id, and the list that it is in."""
+        """The contacts that weigh most in the linear member: each one's id, and the name of its list."""
         found = []
         for name in strongest:
             if name in self._inputs.contacts:
                 fitted, used = self._inputs.fitted[name], self._inputs.contacts[name][[row]]
-                ids = fitted["keys"][_most_telling(used, fitted["vectors"], weights[self._inputs.vector_spans[name]])]
+                ids = fitted["keys"][_top_columns(used, fitted["vectors"], weights[self._inputs.vector_spans[name]])]
                 found += [(id, name) for id in ids.tolist()]
         return found
 
     def _neighbours(self, row: int, alike: np.ndarray) -> dict[str, list[str]]:
-        """The closest neighbours among those that the model knew to have the predicted label, and their relations."""
+        """The closest neighbours that are labelled with the predicted class, and the relations to each."""
         closeness = self._inputs.adjacencies.everyone[[row]].toarray()[0] * alike
         data, found = self._data.with_edges(np.flatnonzero((self._data.edge_index == row).any(axis=0))), {}
-        for other in np.argsort(-closeness, kind="stable")[: min(SHOWN, np.count_nonzero(closeness))]:
+        for other in np.argsort(-closeness, kind="stable")[: min(MAX_SHOWN, np.count_nonzero(closeness))]:
             between = {data.relations[number] for number in data.edge_type[data.edge_index.sum(axis=0) == row + other]}
             relations = [name for name in self._saved.card.relations if name in between]
             tied_by = dict.fromkeys("follow" if name in FOLLOWS else name for name in relations)
@@ -163,7 +159,7 @@ def _margin(weights: np.ndarray | None, best: int, width: int) -> np.ndarray:
     return np.zeros(width) if weights is None else weights[:, best] - np.delete(weights, best, axis=1).mean(axis=1)
 
 
-def _most_telling(used: sparse.csr_array, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _top_columns(used: sparse.csr_array, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The columns of the one-row `used` that add most to the linear member's score."""
     added = used.data * (vectors[used.indices] @ weights)
-    return used.indices[np.argsort(-added, kind="stable")[: min(SHOWN, (added > 0).sum())]]
+    return used.indices[np.argsort(-added, kind="stable")[: min(MAX_SHOWN, (added > 0).sum())]]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from analytics.finding import Finding, Point
 from analytics.sides.record import Sides
 from analytics.training.card import ModelCard
-from cypher.errors import Message, Remedy
+from cypher.errors import Message, Remedy, TooLittleData
 from cypher.results.records import Change, TaskResult
 from cypher.serialise import optional
 
@@ -25,16 +25,16 @@ class Predictions(ModelCard, Finding, TaskResult):
     READ_BY = "pred_|conf_"
 
     folder: str  # where the model was saved
-    accounts: str | None = None  # the path of the list that it keeps to
+    accounts: str | None = None  # the path of the list of accounts that the model is limited to
     warnings: list[str] = field(default_factory=list)
-    sides: Sides | None = optional()  # if it was seeded in this project
+    sides: Sides | None = optional()  # set if the model learnt from seed terms in this project
 
     def emptied(self) -> Self:
-        """The warnings of sides may name a seed's account."""
+        """The warnings go too, since they may name a seed's account."""
         return replace(self, sides=self.sides.emptied(), warnings=[]) if self.sides else self
 
-    def renamed(self, today: Mapping[str, str]) -> Self:
-        return replace(super().renamed(today), sides=self.sides and self.sides.renamed(today))
+    def renamed(self, new_names: Mapping[str, str]) -> Self:
+        return replace(super().renamed(new_names), sides=self.sides and self.sides.renamed(new_names))
 
     @property
     def properties(self) -> list[str]:
@@ -42,7 +42,7 @@ class Predictions(ModelCard, Finding, TaskResult):
 
     @property
     def trained_elsewhere(self) -> bool:
-        """Its scores are then not of this project's labels."""
+        """If so, the model's scores were not measured on this project's labels."""
         return f"labels:{self.task}" not in self.sources
 
     @property
@@ -66,7 +66,7 @@ class Predictions(ModelCard, Finding, TaskResult):
 
     @property
     def command(self) -> list[str]:
-        """A report is handed on, so "..." stands for each path. Sides have a command of their own."""
+        """Reports are shared, so "..." replaces each path. Sides record their own command."""
         if self.sides:
             return []
         if self.trained_elsewhere:
@@ -84,7 +84,7 @@ class Predictions(ModelCard, Finding, TaskResult):
         return [*self.COMMAND, *(word for option in options.items() if option[1] for word in map(str, option))]
 
     def briefing(self) -> list[Point]:
-        """A count of predictions is no finding, so the first page leaves it out."""
+        """A count of predictions is not a finding, so the report's first page leaves it out."""
         return []
 
     def table_rows(self) -> list[dict[str, Any]]:
@@ -100,6 +100,14 @@ class Predictions(ModelCard, Finding, TaskResult):
         if self.sides:
             return Change(self, retrained=True, warnings=remake_sides(graph, self).warnings)
         return remake_predictions(graph, self)
+
+    @classmethod
+    def of_task(cls, graph: "Graph", task: str) -> Self:
+        from cypher.results import ledger
+
+        if result := ledger.read(graph, cls, task):
+            return result
+        raise TooLittleData(f"Task {task} has no predictions.", remedy=Remedy((*cls.COMMAND, "--task", task)))
 
     @classmethod
     def current(cls, graph: "Graph") -> list[Self]:

@@ -1,4 +1,4 @@
-"""What a model relies on, and whether other data has it and is like the data that it was trained on."""
+"""Measures which sources of data a model relies on, and checks whether new data has them and resembles its own."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -22,18 +22,13 @@ SOURCES = {
     "follows": "follow edges",
     "acquaintances": "ties to the accounts that it was trained on",
 }
-RARE = 0.2  # a source is lacking where it covers less than this share of what it covered in training
-BEARABLE = 1 / 3  # of the model's lead over the majority class
-MOST_TESTED = 2000
+MIN_COVERAGE = 0.2  # a source is missing if it covers less than this share of what it covered in training
+MAX_LOSS = 1 / 3  # of the model's lead over the majority class
+NEGLIGIBLE_LOSS = 0.02  # of macro-F1
+MIN_DRIFT = 0.2  # Kolmogorov-Smirnov distance, beyond what chance gives
+KS_CRITICAL_VALUE = 1.63  # at the 1% level
+MAX_TESTED = 2000
 QUANTILES = np.linspace(0.05, 0.95, 19)
-
-
-def _in_follows(data: Dataset) -> np.ndarray:
-    """The rows at either end of a follow."""
-    follows, found = _follow_edges(data), np.zeros(len(data), bool)
-    for end in data.edge_index:
-        found[end[follows]] = True
-    return found
 
 
 def _follow_edges(data: Dataset) -> np.ndarray:
@@ -43,24 +38,22 @@ def _follow_edges(data: Dataset) -> np.ndarray:
 def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
     """Which rows have a profile, posts and follow edges."""
     columns = data.named_features()
-    profiles = (
-        data.users["has_profile"].fillna(False) if "has_profile" in data.users else data.x[:, : len(PROPERTIES)].any(1)
-    )
-    posts = columns["missing_posts"] == 0 if "missing_posts" in columns else data.x[:, len(PROPERTIES) :].any(axis=1)
-    return {
-        "profiles": np.asarray(profiles, bool),
-        "posts": np.asarray(posts),
-        "follows": _in_follows(data),
-    }
+    properties, text = np.hsplit(data.x, [len(PROPERTIES)])
+    profiles = data.users["has_profile"].fillna(False) if "has_profile" in data.users else properties.any(axis=1)
+    posts = columns["missing_posts"] == 0 if "missing_posts" in columns else text.any(axis=1)
+    is_follow, follows = _follow_edges(data), np.zeros(len(data), bool)
+    for end in data.edge_index:
+        follows[end[is_follow]] = True
+    return {"profiles": np.asarray(profiles, bool), "posts": posts, "follows": follows}
 
 
 def coverage_of(data: Dataset, train: np.ndarray) -> dict[str, float]:
-    """The share of the rows `train` that has each source, but for acquaintances."""
+    """The share of the rows `train` that has each source, except for acquaintances."""
     return {name: float(rows[train].mean()) for name, rows in sources_of_rows(data).items()}
 
 
 def known_rows(data: Dataset, coverage: dict[str, float]) -> np.ndarray:
-    """The rows that have anything of a kind that the model has learnt from."""
+    """The rows that have any source that the model has learnt from."""
     has = [rows for name, rows in sources_of_rows(data).items() if coverage[name] > 0]
     return np.any([np.zeros(len(data), bool), *has], axis=0)
 
@@ -90,10 +83,9 @@ def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
         data.x[:, len(PROPERTIES) :] = 0
         data = replace(data, targets=data.targets[:0])
     if "acquaintances" in sources:
-        targets = data.targets.assign(
-            target=data.targets["target"].astype("category").cat.rename_categories("another {}".format)
-        )
-        data = replace(data, users=data.users.assign(id="another " + data.users["id"]), targets=targets)
+        strangers = data.targets["target"].astype("category").cat.rename_categories("another {}".format)
+        users = data.users.assign(id="another " + data.users["id"])
+        data = replace(data, users=users, targets=data.targets.assign(target=strangers))
     return data
 
 
@@ -103,11 +95,11 @@ def _familiar_ids(data: Dataset) -> np.ndarray:
 
 
 def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) -> Reliance:
-    """Adapt `model` to doing without each set of its sources. Returns its scores then, and what its data was like."""
+    """Fit blends for each combination of missing sources. Returns their scores, and the features' distributions."""
     familiar = _familiar_ids(data) if model.learner.knows_accounts else np.zeros(0, str)
     coverage = coverage_of(data, train) | {"acquaintances": float(_acquainted(data, familiar)[train].mean())}
     present = [name for name in SOURCES if coverage[name] > 0]
-    order = np.random.default_rng(0).permutation(len(train))[:MOST_TESTED]
+    order = np.random.default_rng(0).permutation(len(train))[:MAX_TESTED]
     tested = train[order]
     y, folds, scores = task.y[tested], model.folds(data)[tested], {}
     scores[""] = macro_f1(y, model.probabilities(model.state["held out"][order]))
@@ -120,13 +112,12 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
             )
             advance(1)
     model.state["familiar"] = familiar
-    shares = np.bincount(task.y[tested], minlength=len(task.classes))
     ranges = {}
     for name, column in _compared(data).items():
         if np.ptp(column[train]):  # a model learns nothing from a constant
             cuts = np.unique(np.quantile(column[train], QUANTILES, method="nearest"))
             ranges[name] = [cuts.tolist(), _below(column[train], cuts).tolist()]
-    of_majority = macro_f1(task.y[tested], np.tile(shares, (len(tested), 1)))
+    of_majority = macro_f1(y, np.tile(np.bincount(y), (len(y), 1)))
     return Reliance(len(train), coverage, scores, of_majority, ranges)
 
 
@@ -137,46 +128,42 @@ def _compared(data: Dataset) -> dict[str, np.ndarray]:
 
 
 def _below(column: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """The shares of `column` under each cut, and up to each."""
+    """The share of `column` that is below each cut, followed by the share that is at or below it."""
     ordered = np.sort(column)
     return np.concatenate([np.searchsorted(ordered, cuts + margin) for margin in (-1e-5, 1e-5)]) / len(column)
 
 
 def check(reliance: Reliance, model: CrossFitted, data: Dataset) -> tuple[CrossFitted, list[str]]:
-    """`model` as adapted to `data`, and what the user should know of how that differs from its training data.
+    """Adapt `model` to the sources that `data` has, and warn of how `data` differs from the training data.
 
-    Refuses data that lacks what the model relies on.
+    Raises an error if `data` lacks a source that the model can't do without.
     """
     known = known_rows(data, reliance.coverage)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, model.state["familiar"])}
     share = {name: rows[known].mean() if known.any() else 0 for name, rows in has.items()}
-    lacking = [name for name in SOURCES if share[name] < RARE * reliance.coverage[name]]
+    lacking = [name for name in SOURCES if share[name] < MIN_COVERAGE * reliance.coverage[name]]
     remarks = []
     if lacking:
         full, left = (reliance.macro_f1_without[key] for key in ("", "+".join(lacking)))
         finding = (
             f"This data has few or no {' and no '.join(SOURCES[name] for name in lacking)}. "
-            f"Without those, the model's macro-F1 on its own data was {left:.1%} in place of {full:.1%}."
+            f"Without those, the model's macro-F1 on its own data was {left:.1%} instead of {full:.1%}."
         )
-        if not known.any() or full - left > max(BEARABLE * (full - reliance.macro_f1_of_majority), 0.02):
+        if not known.any() or full - left > max(MAX_LOSS * (full - reliance.macro_f1_of_majority), NEGLIGIBLE_LOSS):
             raise FlocklensError(f"{finding} Load what is missing, or label some of these accounts and train on them.")
         remarks.append(finding)
         model = model.adapted("+".join(lacking))
 
-    # Kolmogorov and Smirnov's distance, which must be both large and more than chance.
-    limit = 0.2 + 1.63 * np.sqrt(1 / reliance.accounts + 1 / known.sum())
+    limit = MIN_DRIFT + KS_CRITICAL_VALUE * np.sqrt(1 / reliance.accounts + 1 / known.sum())
     columns = _compared(data)
     gaps = {
         name: np.abs(_below(columns[name][known], np.array(cuts)) - shares).max()
         for name, (cuts, shares) in reliance.ranges.items()
     }
-    unlike = dict.fromkeys(
-        feature_name(name) for name in sorted(gaps, key=lambda name: -gaps[name]) if gaps[name] > limit
-    )
-    if unlike:
+    drifted = sorted((name for name in gaps if gaps[name] > limit), key=lambda name: -gaps[name])
+    if unlike := list(dict.fromkeys(map(feature_name, drifted))):
         remarks.append(
-            f"These accounts are unlike those that the model was trained on, most of all in: "
-            f"{'; '.join(list(unlike)[:4])}. "
+            f"These accounts are unlike those that the model was trained on, most of all in: {'; '.join(unlike[:4])}. "
             "Its scores and confidences may not hold here, so label a sample to check them."
         )
     return model, remarks

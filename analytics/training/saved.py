@@ -15,7 +15,7 @@ from analytics.dataset import ENCODER
 from analytics.models import Setup, device_for
 from analytics.models.crossfit import CrossFitted
 from analytics.training.card import ModelCard
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.project import check_version
 from cypher.project.files import visible, writing
 from cypher.serialise import from_json, to_json
@@ -41,23 +41,21 @@ def checksum(path: Path) -> str | None:
 
 
 def check_destination(out: Path) -> None:
-    """A folder that is there will be renamed, so it must hold a model and nothing else."""
+    """An existing folder will be renamed, so it must hold a model and nothing else."""
     names = {path.name for path in visible(out)}
     if out.is_file() or (names and not (names <= {CARD, WEIGHTS, ENCODER, PREDICTIONS} and _id_of(out))):
-        raise FlocklensError(
-            f"{out} holds something that is not a Flocklens model. Move that away, or name a new or empty folder."
-        )
+        raise FlocklensError(f"{out} holds files that are not a Flocklens model. Move them, or name a new folder.")
 
 
 def _id_of(folder: Path) -> str | None:
     try:
-        return from_json(ModelCard, json.loads((folder / CARD).read_text(encoding="utf-8"))).id
+        return from_json(ModelCard, json.loads((folder / CARD).read_bytes())).id
     except (OSError, ValueError):
         return None
 
 
 def save(out: Path, card: ModelCard, model: CrossFitted, export: Path, predictions: pd.DataFrame) -> ModelCard:
-    """Write `out`, whole or not at all. A model that is there moves to `<out>.<its id>`. Returns the card."""
+    """Write `out` atomically, and return the card with its checksums. An earlier model moves to `<out>.<its id>`."""
     check_destination(out)
     with writing(out) as folder:
         folder.mkdir()
@@ -82,7 +80,8 @@ def _place_for_earlier(out: Path) -> Path:
 def load(folder: str | Path, device: str = "auto") -> SavedModel:
     folder = Path(folder)
     if not (folder / CARD).is_file():
-        raise FlocklensError(f"{folder} is no model: it has no {CARD}. `analytics train` saves one in models/TASK.")
+        remedy = Remedy(("analytics", "train", "--task", "TASK"), "to save one in the project's models/TASK")
+        raise FlocklensError(f"{folder} is not a model: it has no {CARD}.", remedy=remedy)
     try:
         found = json.loads((folder / CARD).read_text(encoding="utf-8"))
         check_version(f"The model {folder}", found["format_version"], FORMAT_VERSION)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analytics.dataset import ENCODER, Dataset
+from analytics.dataset import ENCODER, REEXPORT, Dataset
 from analytics.dataset.manifest import Manifest
 from analytics.features import profile
 from analytics.features.text import make_encoder
@@ -22,27 +22,25 @@ from cypher.output.progress import step
 class ScoringReport:
     model: str
     task: str
-    warnings: list[str]  # of how the data differs from the training data
+    warnings: list[str]  # about how the data differs from the training data
     predicted: int
     unknown: int
 
 
 def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> Dataset:
-    """`data` with the model's relations, and its features made again by the model's own scaler and text encoder."""
+    """`data` with the model's relations, and its features recomputed by the model's scaler and text encoder."""
     return reencode_features(saved.card, saved.folder, data, cache)
 
 
 def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, cache: Path | None = None) -> Dataset:
-    """`as_trained`, for any `folder` that holds a text encoder: a model's with its card, or an export's."""
+    """Like `as_trained`, for any `folder` that holds a text encoder: a model's, or an export's."""
     width = len(profile.PROPERTIES)
     same_scaler = data.manifest.scaler == card.scaler
     same_text = data.manifest.text == card.text and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)
-    lost = [name for name in card.extra_features if name not in data.manifest.extra_features]
-    if lost or not ((same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card.text.encoder)):
-        raise FlocklensError(
-            f"The features of {data.folder} are not those that the model was trained on, and can't be made "
-            "again from it. Use an export from `analytics export`, or train on this one."
-        )
+    missing = [name for name in card.extra_features if name not in data.manifest.extra_features]
+    if missing or not ((same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card.text.encoder)):
+        cause = f"The features of {data.folder} differ from the model's, and can't be recomputed from that folder."
+        raise FlocklensError(cause, remedy=REEXPORT)
     properties = data.x[:, :width] if same_scaler else profile.scale(profile.properties(data.users), card.scaler)
     text = data.x[:, width:]
     if not same_text:
@@ -58,7 +56,7 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
 
 
 def predict(grounds: Grounds, classes: list[str], data: Dataset) -> tuple[np.ndarray, list[str]]:
-    """Probabilities for this collection's mix of classes, and a remark if that is not the labels' mix."""
+    """Probabilities for this collection's mix of classes, and a warning if that differs from the labels' mix."""
     model = grounds.model
     with step("Scoring the accounts", len(data)) as advance:
         logits = model.logits_of(grounds.inputs, np.arange(len(data)), model.folds(data), advance)
@@ -72,24 +70,18 @@ def predict(grounds: Grounds, classes: list[str], data: Dataset) -> tuple[np.nda
     rarer = (before - after).argmax()
     return probabilities, [
         f"The class {classes[rarer]} has {before[rarer]:.0%} of the model's labels, but seems rarer among the other "
-        "accounts. Their predictions allow for that, and the model's scores don't."
+        "accounts. Their predictions are corrected for that. The model's test scores are for the labels' mix."
     ]
 
 
 def table(classes: list[str], known: np.ndarray, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
-    """`id`, `prediction` and `confidence`, for the accounts that the model knows anything about."""
-    found = pd.DataFrame(
-        {
-            "id": data.users["id"],
-            "prediction": np.array(classes)[probabilities.argmax(axis=1)],
-            "confidence": probabilities.max(axis=1),
-        }
-    )
-    return found[known]
+    """`id`, `prediction` and `confidence`, for the `known` accounts."""
+    prediction, confidence = np.array(classes)[probabilities.argmax(axis=1)], probabilities.max(axis=1)
+    return pd.DataFrame({"id": data.users["id"], "prediction": prediction, "confidence": confidence})[known]
 
 
 def find_grounds(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[Grounds, list[str]]:
-    """And remarks on how `data` differs from the training data."""
+    """The scoring cache for `data`, and warnings about how `data` differs from the training data."""
     data, card = as_trained(saved, data, cache), saved.card
     model, remarks = reliance.check(card.reliance, saved.model, data)
     known = reliance.known_rows(data, card.reliance.coverage)
@@ -97,13 +89,12 @@ def find_grounds(saved: SavedModel, data: Dataset, cache: Path | None = None) ->
 
 
 def score(
-    saved: SavedModel, data: Dataset, cache: Path | None = None, keep: Path | None = None
+    saved: SavedModel, data: Dataset, cache: Path | None = None, cache_to: Path | None = None
 ) -> tuple[pd.DataFrame, ScoringReport]:
-    """The predictions, and a report on them. Their grounds are written to the folder `keep`."""
+    """The predictions, and a report on them. If `cache_to` is given, the scoring cache is written there."""
     grounds, remarks = find_grounds(saved, data, cache)
     probabilities, of_mix = predict(grounds, saved.card.classes, data)
-    grounds.write(keep)
+    grounds.write(cache_to)
     predictions = table(saved.card.classes, grounds.known, data, probabilities)
-    return predictions, ScoringReport(
-        saved.card.id, saved.card.task, remarks + of_mix, len(predictions), len(data) - len(predictions)
-    )
+    unknown = len(data) - len(predictions)
+    return predictions, ScoringReport(saved.card.id, saved.card.task, remarks + of_mix, len(predictions), unknown)

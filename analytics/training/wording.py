@@ -13,7 +13,7 @@ VECTORS = {
     "followers": "It and its neighbours have followers that are typical of this class",
     "bio": "It and its neighbours have bios that are typical of this class",
 }
-# Each kind of neighbour, and what to say of an account that has none.
+# For each kind of neighbour: its name, and the sentence for an account that has none.
 _NEIGHBOURS = {
     "friends": ("Accounts that it follows", "It follows no collected account"),
     "followers": ("Its followers", "No collected account follows it"),
@@ -34,7 +34,7 @@ _SCALES = {
     "old": (("old", "older"), ("new", "newer")),
 }
 _SCALES |= {"few": _SCALES["many"][::-1], "new": _SCALES["old"][::-1]}
-# Both tables complete "They ...".
+# The phrases in both tables complete "They ...".
 _FLAGS = {
     "profile_use_background_image": "show a background image",
     "profile_background_image_url": "have a background image",
@@ -145,40 +145,36 @@ _AMOUNTS = {
     **dict.fromkeys(("url_out", "url_in"), "share links with other accounts {much}"),
     **dict.fromkeys(("hashtag_out", "hashtag_in"), "share hashtags with other accounts {much}"),
 }
+# The sentences for a value that is missing, and for one that is present.
 _MISSING = {
-    "posts": "It has no tweets in the collection",
-    "times": "The times of its tweets are not known",
-    **dict.fromkeys(("created_at", "account_age"), "Its age is not known"),
+    "posts": ("It has no tweets in the collection", "It has tweets in the collection"),
+    "times": ("The times of its tweets are not known", "The times of its tweets are known"),
+    **dict.fromkeys(("created_at", "account_age"), ("Its age is not known", "Its age is known")),
 }
+_MISSING_PROFILE = ("The collection lacks part of its profile", "More is known of its profile than is usual")
 
 
 def sentence(column: str, high: bool, beyond: float) -> str:
-    """Of a number that is above its median or below it, and further that way than the share `beyond` of accounts."""
+    """Describe a value above (`high`) or below the median. It is more extreme than the share `beyond` of accounts."""
     kind, _, name = column.rpartition(":")
     share = f"{int(100 * beyond)}% of accounts"
     if name.startswith("missing_"):
-        return _missing(name.removeprefix("missing_"), high)
+        return _MISSING.get(name.removeprefix("missing_"), _MISSING_PROFILE)[0 if high else 1]
     if name in _FLAGS and not kind:
-        return _of_one(_FLAGS[name]) if high else f"It does not {_FLAGS[name].replace('their', 'its')}"
+        return _singular(_FLAGS[name]) if high else f"It does not {_FLAGS[name].replace('their', 'its')}"
     before, scale, after = re.split("[{}]", _AMOUNTS.get(name) or f"{{often}} {_FLAGS[name]}")
     word, comparative = _SCALES[scale][0 if high else 1]
     if kind:
         return f"{_NEIGHBOURS[kind][0]} {before}{word}{after} ({comparative} than for {share})"
-    return f"{_of_one(before + comparative + after)} than {share}"
+    return f"{_singular(before + comparative + after)} than {share}"
 
 
 def without_neighbours(kind: str) -> str:
-    """A mean over no neighbours is 0, which says nothing of what neighbours are like."""
+    """The mean over no neighbours is stored as 0, which must not be described as a low value."""
     return _NEIGHBOURS[kind][1]
 
 
-def _missing(name: str, missing: bool) -> str:
-    if name in _MISSING:
-        return _MISSING[name] if missing else _MISSING[name].replace(" not ", " ").replace(" no ", " ")
-    return "The collection lacks part of its profile" if missing else "More is known of its profile than is usual"
-
-
-def _of_one(phrase: str) -> str:
+def _singular(phrase: str) -> str:
     verb, rest = phrase.split(" ", 1)
     verb = {"have": "has", "are": "is"}.get(verb, f"{verb}s")
     return f"It {verb} {rest.replace('their', 'its')}"

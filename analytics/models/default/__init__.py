@@ -1,4 +1,4 @@
-"""The default model: five members over what an account is, says and is tied to. `CrossFitted` blends them."""
+"""The default model: five members that read an account's profile, words and ties. `CrossFitted` blends them."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -7,13 +7,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analytics.dataset import Dataset, Task
-from analytics.models import FEW_CLASSES, Setup, State, nest, part
+from analytics.models import FEW_CLASSES, Setup, State, class_shares, nest, part
 from analytics.models.default import signals, votes
 from analytics.models.default.members import MEMBERS, MEMBERS_FOR_MANY, Member
 from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
 from cypher.output.progress import Advance
 
-THREADS = min(os.cpu_count() or 1, 8)  # that score at once
+THREADS = min(os.cpu_count() or 1, 8)  # for scoring
 
 
 def _members(state: State) -> dict[str, Member]:
@@ -35,7 +35,7 @@ class DefaultLearner:
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray) -> State:
         y, classes = task.y[train], len(task.classes)
         state = {"ids": np.array(inputs.ids[train].tolist(), str), "y": y, "classes": np.array(classes)}
-        if classes > FEW_CLASSES:  # marked, since earlier releases had the same members for any number
+        if classes > FEW_CLASSES:  # a flag, since older models have the usual members for any number of classes
             state["many"] = np.array(True)
         tally = votes.out_of_fold(inputs.adjacencies, task, train, self._seed, by_kind="many" not in state)
         rows = inputs.rows(train).with_columns(tally)
@@ -51,7 +51,7 @@ class DefaultLearner:
         return labels
 
     def votes(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        prior = np.bincount(state["y"], minlength=int(state["classes"])) / len(state["y"])
+        prior = class_shares(state["y"], int(state["classes"]))
         return votes.tally(inputs.adjacencies, self.labels(state, inputs), prior, rows, by_kind="many" not in state)
 
     def score_rows(self, state: State, rows: Rows, used: np.ndarray | None = None) -> np.ndarray:
@@ -77,11 +77,11 @@ class DefaultLearner:
             found = inputs.rows(rows[start : start + ROWS_AT_ONCE])
             for state, tally, share in zip(states, tallies, shares, strict=True):
                 if len(at := start + np.flatnonzero(share[start : start + ROWS_AT_ONCE])):
-                    some = found.take(at - start).with_columns(tally[at])
-                    scores[:, at] += self.score_rows(state, some, used) * share[at, None]
+                    batch = found.take(at - start).with_columns(tally[at])
+                    scores[:, at] += self.score_rows(state, batch, used) * share[at, None]
             return len(found.table)
 
-        # NumPy lets go of the interpreter while it walks the trees, so these threads gain more than BLAS's own.
+        # NumPy releases the GIL while it walks the trees, so these threads are faster than BLAS's own.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
             for done in pool.map(score_from, range(0, len(rows), ROWS_AT_ONCE)):
                 advance(done)

@@ -1,6 +1,6 @@
-"""One sparse matrix for each kind of neighbour that the default model tells apart.
+"""A sparse matrix for each kind of neighbour that the default model tells apart.
 
-Saved trees can split where values differ by rounding alone, so the order of the sums here is part of a model.
+Don't reorder the sums here: saved trees can split on differences as small as a rounding error.
 """
 
 from dataclasses import dataclass
@@ -30,17 +30,17 @@ def row_means(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def are_few(rows: np.ndarray, matrix: sparse.csr_array) -> bool:
-    """Whether it pays to copy these rows out of the matrix."""
+    """Whether slicing these rows out of the matrix is faster than multiplying all of it."""
     return 4 * len(rows) < matrix.shape[0]
 
 
 def at_rows(matrix: sparse.csr_array, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """These rows of the product."""
+    """`(matrix @ values)[rows]`, computed in the faster direction."""
     return matrix[rows] @ values if are_few(rows, matrix) else (matrix @ values)[rows]
 
 
 def _matrix(data: Dataset, name: str) -> sparse.csr_array:
-    """Source by target. Counts and PMI become log(1 + weight), so that no one tie drowns the others."""
+    """Source by target. Counts and PMI become log(1 + weight), so that no single tie dominates."""
     chosen = data.edge_type == (data.relations.index(name) if name in data.relations else -1)
     weight = np.log1p(np.maximum(data.edge_weight[chosen], 1e-3))
     return sparse.csr_array((weight, tuple(end[chosen] for end in data.edge_index)), (len(data),) * 2)
@@ -54,17 +54,17 @@ def follows(data: Dataset) -> sparse.csr_array | None:
 
 
 def find_adjacencies(data: Dataset) -> Adjacencies:
-    everyone = nothing = sparse.csr_array((len(data),) * 2, dtype=np.float32)
+    everyone = empty = sparse.csr_array((len(data),) * 2, dtype=np.float32)
     matrices = {name: _matrix(data, name) for name in data.relations if name not in FOLLOWS}
-    ways = {"out": 1, "in": 0}
-    strengths = {f"{name}_{way}": matrices[name].sum(axis=axis) for name in matrices for way, axis in ways.items()}
+    axes = {"out": 1, "in": 0}
+    strengths = {f"{name}_{end}": matrices[name].sum(axis=axis) for name in matrices for end, axis in axes.items()}
     ties: dict[str, sparse.csr_array] = {}
     if (friends := follows(data)) is not None:
         ties |= {"friends": friends, "mutuals": friends.multiply(friends.T).tocsr()}
     for kind, relations in (("addressed", COUNTED), ("sharers", SHARED)):
         if names := [relation.name for relation in relations if relation.name in matrices]:
-            ties[kind] = sum((matrices[name] for name in names), nothing)
-    for name in list(matrices):  # each is let go once it is added, to keep the copies small
+            ties[kind] = sum((matrices[name] for name in names), empty)
+    for name in list(matrices):  # each matrix is freed once it is added, to limit memory
         matrix = matrices.pop(name)
         matrix = row_means(matrix + matrix.T)
         everyone = everyone + matrix

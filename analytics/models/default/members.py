@@ -1,4 +1,4 @@
-"""The default model's members. Each fits to plain arrays, and scores from them with NumPy alone.
+"""The default model's members. Each stores what it learns as plain arrays, and scores with NumPy alone.
 
 Only fitting imports scikit-learn, which takes longer to import than a small collection takes to score.
 """
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from analytics.models import State
+from analytics.models import State, class_shares
 from analytics.models.default.signals import Rows
 from analytics.models.default.trees import Tree, pack, total
 
@@ -25,11 +25,11 @@ class Member(Protocol):
 
 
 def _targets(y: np.ndarray, classes: int) -> np.ndarray:
-    return np.eye(classes)[y] - np.bincount(y, minlength=classes) / len(y)
+    return np.eye(classes)[y] - class_shares(y, classes)
 
 
 def _output_classes(y: np.ndarray) -> np.ndarray:
-    """The class behind each of a scikit-learn estimator's outputs. Of two classes, only the second has one."""
+    """The class of each output of a scikit-learn estimator. With two classes there is one output, for the second."""
     present = np.unique(y)
     return present[1:] if len(present) == 2 else present
 
@@ -48,7 +48,7 @@ class Linear:
 
 
 class Contacts:
-    """Logistic regression on single contacts, which keeps what their vectors blur."""
+    """Logistic regression on single contacts, which keeps the detail that their vectors lose."""
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
         from sklearn.linear_model import LogisticRegression
@@ -70,12 +70,13 @@ class Kernel:
     GAMMA = 0.2
     RIDGE = 0.5
     CHUNK = 8192
+    MAX_Z_SCORE = 4
+    VECTOR_WEIGHT = 0.7  # relative to the numbers; changing it changes what saved models predict
 
     def _points(self, state: State, rows: Rows) -> np.ndarray:
-        table = ((rows.table - state["mean"]) * state["scale"]).clip(-4, 4) / np.sqrt(
-            np.count_nonzero(state["scale"]) or 1
-        )
-        return np.hstack([table, 0.7 * rows.own, 0.7 * rows.smooth], dtype=np.float32)
+        table = ((rows.table - state["mean"]) * state["scale"]).clip(-self.MAX_Z_SCORE, self.MAX_Z_SCORE)
+        table = table / np.sqrt(np.count_nonzero(state["scale"]) or 1)
+        return np.hstack([table, self.VECTOR_WEIGHT * rows.own, self.VECTOR_WEIGHT * rows.smooth], dtype=np.float32)
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
         from sklearn.metrics.pairwise import rbf_kernel
@@ -87,18 +88,18 @@ class Kernel:
         left = self.RIDGE * rbf_kernel(landmarks.astype(np.float64), gamma=self.GAMMA) + 1e-3 * np.eye(len(landmarks))
         right = np.zeros((len(landmarks), classes))
         for start in range(0, len(y), self.CHUNK):
-            near = rbf_kernel(points[start : start + self.CHUNK], landmarks, self.GAMMA).astype(np.float64)
-            left += near.T @ near
-            right += near.T @ targets[start : start + self.CHUNK]
+            kernel = rbf_kernel(points[start : start + self.CHUNK], landmarks, self.GAMMA).astype(np.float64)
+            left += kernel.T @ kernel
+            right += kernel.T @ targets[start : start + self.CHUNK]
         return state | {"landmarks": landmarks, "weights": np.linalg.solve(left, right), "gamma": np.array(self.GAMMA)}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
         # scikit-learn's kernel works in float64, which takes three times as long.
         points, landmarks, gamma = self._points(state, rows), state["landmarks"], float(state["gamma"])
-        near = (2 * gamma * points) @ landmarks.T
-        near -= gamma * np.einsum("ij,ij->i", points, points)[:, None]
-        near -= gamma * np.einsum("ij,ij->i", landmarks, landmarks)
-        return np.exp(near, out=near) @ state["weights"].astype(np.float32)
+        kernel = (2 * gamma * points) @ landmarks.T
+        kernel -= gamma * np.einsum("ij,ij->i", points, points)[:, None]
+        kernel -= gamma * np.einsum("ij,ij->i", landmarks, landmarks)
+        return np.exp(kernel, out=kernel) @ state["weights"].astype(np.float32)
 
 
 def dense(rows: Rows) -> np.ndarray:
@@ -106,7 +107,7 @@ def dense(rows: Rows) -> np.ndarray:
 
 
 class Boosted:
-    """Gradient-boosted trees on everything dense: an account's own numbers, its neighbours' means and their labels."""
+    """Gradient-boosted trees on all dense inputs: the vectors, the numbers, and the neighbours' means and labels."""
 
     def estimator(self, labels: int, seed: int) -> "HistGradientBoostingClassifier":
         from sklearn.ensemble import HistGradientBoostingClassifier
@@ -141,7 +142,9 @@ class Boosted:
 
 
 class Forest:
-    """Extremely randomised trees on the named numbers. With a few hundred profiles they are steadier than boosting."""
+    """Extremely randomised trees on the numbers. With a few hundred labels they vary less than boosted trees."""
+
+    SMOOTHING = 0.02  # added to each probability, so that the logarithm of 0 is never taken
 
     def estimator(self, labels: int, seed: int) -> "ExtraTreesClassifier":
         from sklearn.ensemble import ExtraTreesClassifier
@@ -157,27 +160,22 @@ class Forest:
         packed = pack(
             [Tree(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0] @ share) for t in trees]
         )
-        return packed | {"prior": np.bincount(y, minlength=classes) / len(y)}
+        return packed | {"prior": class_shares(y, classes)}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
-        return np.log((total(state, rows.table) + 0.02) / (state["prior"] + 0.02))
+        return np.log((total(state, rows.table) + self.SMOOTHING) / (state["prior"] + self.SMOOTHING))
 
 
 class Centroids:
-    """How like each class's mean contacts an account's are. It is no larger than the labelled accounts' contacts."""
+    """The cosine similarity of an account's contacts to each class's mean contacts. Its weights stay sparse."""
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
-        sums = (
-            sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))), (classes, len(y))) @ rows.contacts
-        )
+        membership = sparse.csr_array((np.ones(len(y), np.float32), (y, np.arange(len(y)))), (classes, len(y)))
+        sums = membership @ rows.contacts
         lengths = np.sqrt(sums.power(2).sum(axis=1))
         weights = (sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ sums).T.tocsr()
-        return {
-            "data": weights.data,
-            "indices": weights.indices,
-            "starts": weights.indptr,
-            "classes": np.array(classes),
-        }
+        arrays = {"data": weights.data, "indices": weights.indices, "starts": weights.indptr}
+        return arrays | {"classes": np.array(classes)}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
         shape = (rows.contacts.shape[1], int(state["classes"]))
@@ -185,17 +183,17 @@ class Centroids:
 
 
 class Votes:
-    """How much more common each class is among the neighbours than among all labels. Those are the last columns."""
+    """How much more common each class is among the neighbours (the table's last columns) than among all labels."""
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
-        return {"prior": np.bincount(y, minlength=classes) / len(y)}
+        return {"prior": class_shares(y, classes)}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
         prior = state["prior"]
         return np.log1p(rows.table[:, -len(prior) :] / (prior + 0.1 / len(prior)))
 
 
-# The first is the one that the blend leans on when labels are few.
+# With few labels, the blend relies on the first member.
 MEMBERS: dict[str, Member] = {
     "linear": Linear(),
     "contacts": Contacts(),
@@ -203,7 +201,7 @@ MEMBERS: dict[str, Member] = {
     "boosted": Boosted(),
     "forest": Forest(),
 }
-# Trees and logistic regression take time and space by the square of the classes, or by classes times contacts.
+# The cost of trees grows with the square of the classes, and that of logistic regression with classes x contacts.
 MEMBERS_FOR_MANY: dict[str, Member] = {
     "linear": Linear(),
     "centroids": Centroids(),

@@ -1,4 +1,4 @@
-"""What the default model knows of an account before any label: named numbers, and vectors of its words and contacts."""
+"""The default model's inputs that need no labels: named numbers, and vectors of an account's words and contacts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,11 +18,11 @@ from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
 from analytics.models.default.adjacencies import Adjacencies, at_rows, find_adjacencies, follows, row_means
 
-# Some data sets call every verified account human, and since 2022 the mark can be bought.
+# Some data sets label every verified account as human, and since 2022 verification can be bought.
 UNUSED = ("verified", "missing_verified")
-# The lists that get a vector, and its width. The words of the bio are treated as one more list of contacts.
+# Each list of contacts, and the width of its vector. The words of the bio are treated as one more list.
 CONTACTS = {"mentions": 16, "retweets": 16, "friends": 96, "followers": 96, "bio": 16}
-MOST_CONTACTS = 50_000
+MAX_CONTACTS = 50_000
 TEXT_WIDTH = 128  # a wider text vector is reduced to this
 ROWS_AT_ONCE = 1024
 COLUMNS_AT_ONCE = 32
@@ -57,18 +57,18 @@ class Inputs:
 
     @classmethod
     def of(cls, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
-        """For these `rows`, or else for all."""
+        """The inputs for `rows`, or for all rows."""
         fitted, adjacencies, text = _fitted(feature_state), find_adjacencies(data), data.x[:, len(PROPERTIES) :]
         chosen = np.arange(len(data)) if rows is None else np.unique(rows)
         contacts = _weighted_contacts(fitted, data, adjacencies.ties.get("friends"))
         columns, table = _table(feature_state, data, adjacencies, chosen)
         inputs = cls(fitted, pd.Index(data.users["id"]), adjacencies, text, contacts, chosen, columns, table, {})
         present = {name: each.nnz for name, each in contacts.items()} | {"words": text.any()}
-        inputs.near.update({name: inputs._passed_on(name) for name in fitted if present[name]})
+        inputs.near.update({name: inputs._from_neighbours(name) for name in fitted if present[name]})
         return inputs
 
     def arrays(self) -> dict[str, Any]:
-        """All that is not in the feature_state or the list of accounts."""
+        """The fields to cache: all that the saved model and the export do not hold."""
         own = {name: value for name, value in vars(self).items() if name in ("text", "contacts", "chosen", "table")}
         return own | {"near": self.near, "columns": np.array(self.columns, str), "adjacencies": vars(self.adjacencies)}
 
@@ -79,23 +79,23 @@ class Inputs:
 
     @cached_property
     def vector_spans(self) -> dict[str, slice]:
-        """Of `own` and `smooth`."""
+        """The columns of each vector in `Rows.own` and `Rows.smooth`."""
         return _spans({name: self._own(name, slice(0)) for name in self.fitted})
 
     @property
     def contact_spans(self) -> dict[str, slice]:
         return _spans(self.contacts)
 
-    def _passed_on(self, name: str) -> np.ndarray:
-        """The mean of what the neighbours pass on: each its own vector, plus the mean of its neighbours'."""
+    def _from_neighbours(self, name: str) -> np.ndarray:
+        """The mean over an account's neighbours of their own vector plus the mean vector of their neighbours."""
         span, everyone = self.vector_spans[name], self.adjacencies.everyone
         own = np.empty((len(self.ids), span.stop - span.start), np.float32)
         for start in range(0, len(own), 4 * ROWS_AT_ONCE):
             own[start : start + 4 * ROWS_AT_ONCE] = self._own(name, slice(start, start + 4 * ROWS_AT_ONCE))
         near = own if len(self.chosen) == len(own) else np.empty((len(self.chosen), own.shape[1]), np.float32)
         for start in range(0, own.shape[1], COLUMNS_AT_ONCE):  # so that there is no second copy of the whole
-            some = own[:, start : start + COLUMNS_AT_ONCE]
-            near[:, start : start + COLUMNS_AT_ONCE] = at_rows(everyone, some + everyone @ some, self.chosen)
+            block = own[:, start : start + COLUMNS_AT_ONCE]
+            near[:, start : start + COLUMNS_AT_ONCE] = at_rows(everyone, block + everyone @ block, self.chosen)
         return near
 
     def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
@@ -104,7 +104,7 @@ class Inputs:
         return _vector(fitted, vectors) / np.float32(len(self.fitted) ** 0.5)
 
     def rows(self, rows: np.ndarray) -> Rows:
-        """Some of the chosen rows."""
+        """`rows` must be among `chosen`."""
         own = np.hstack([np.zeros((len(rows), 0), np.float32), *(self._own(name, rows) for name in self.fitted)])
         smooth, places = own.copy(), np.searchsorted(self.chosen, rows)
         for name, near in self.near.items():
@@ -118,7 +118,7 @@ def _fitted(feature_state: State) -> dict[str, State]:
 
 
 def fit_features(data: Dataset) -> State:
-    """Choose the columns that vary, and fit the vectors. All is keyed by name or id, so it applies to any export."""
+    """Choose the columns that vary, and fit the vectors. The state is keyed by name and id, so it fits any export."""
     from sklearn.utils.extmath import randomized_svd
 
     own = data.named_features()
@@ -131,7 +131,7 @@ def fit_features(data: Dataset) -> State:
             state["words/reduce"] = randomized_svd(centred, min(TEXT_WIDTH, len(text)), random_state=0)[2].T
     for name, (counts, keys) in _contacts(data, follows(data)).items():
         used_by = users_of(counts)
-        kept = np.argsort(-used_by, kind="stable")[: min(MOST_CONTACTS, (used_by > 1).sum())]
+        kept = np.argsort(-used_by, kind="stable")[: min(MAX_CONTACTS, (used_by > 1).sum())]
         if len(kept):
             idf = inverse_frequency(counts[:, kept])
             weighted = tf_idf(counts[:, kept], idf)
@@ -161,8 +161,8 @@ def _table(state: State, data: Dataset, adjacencies: Adjacencies, rows: np.ndarr
     for at, column in enumerate(own.values()):
         table[:, at] = column[rows]
     for start in range(0, len(averaged), COLUMNS_AT_ONCE):  # several times quicker than a product for each
-        some = _side_by_side([own[name] for name in averaged[start : start + COLUMNS_AT_ONCE]], len(data))
-        table[:, len(own) + start :][:, : some.shape[1]] = at_rows(adjacencies.everyone, some, rows)
+        block = _side_by_side([own[name] for name in averaged[start : start + COLUMNS_AT_ONCE]], len(data))
+        table[:, len(own) + start :][:, : block.shape[1]] = at_rows(adjacencies.everyone, block, rows)
     for at, column in enumerate(degrees.values(), len(own) + len(averaged)):
         table[:, at] = column
     return columns, table
@@ -173,7 +173,7 @@ def _side_by_side(columns: list[np.ndarray], height: int) -> np.ndarray:
 
 
 def _degree_columns(adjacencies: Adjacencies, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """How many ties each of `rows` has, how they balance, and the same for its neighbours."""
+    """Each row's counts of ties and their log ratios, and the means of those over its neighbours."""
     degrees = {
         f"ties_{kind}": np.log1p(np.diff(ties.indptr), dtype=np.float32) for kind, ties in adjacencies.ties.items()
     }
@@ -192,7 +192,7 @@ def _degree_columns(adjacencies: Adjacencies, rows: np.ndarray) -> dict[str, np.
 
 
 def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
-    """For each list of contacts: how often each row has each, and the contacts' ids."""
+    """For each list of contacts: a matrix of counts, rows x contacts, and the contacts' ids."""
     found = {}
     for name, kinds in (("mentions", ("mention", "reply", "quote", "retweet")), ("retweets", ("retweet",))):
         targets = data.targets[data.targets["kind"].isin(kinds)]
@@ -212,9 +212,8 @@ def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tupl
 def _tabulate(rows: ArrayLike, keys: pd.Series, counts: ArrayLike, height: int) -> tuple[sparse.csr_array, np.ndarray]:
     columns, names = pd.factorize(keys, sort=True)
     places = (np.asarray(rows, np.int32), columns.astype(np.int32))
-    return sparse.csr_array((np.asarray(counts, np.float32), places), (height, len(names))), np.array(
-        names.tolist(), str
-    )
+    matrix = sparse.csr_array((np.asarray(counts, np.float32), places), (height, len(names)))
+    return matrix, np.array(names.tolist(), str)
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -227,7 +226,7 @@ def _fit_vector(vectors: np.ndarray) -> State:
 
 
 def _vector(fitted: State, vectors: np.ndarray) -> np.ndarray:
-    """Centred, and scaled as a whole, so that its leading directions keep their lead. Zeros stay zeros."""
+    """Centre the vectors, and scale all columns by one factor to keep their relative sizes. Zeros stay zeros."""
     centred = (unit_rows(vectors) - fitted["mean"]) / fitted["spread"] * vectors.any(axis=1, keepdims=True)
     return centred @ fitted["reduce"] if "reduce" in fitted else centred
 

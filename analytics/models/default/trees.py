@@ -10,7 +10,7 @@ ROWS_AT_ONCE = 256
 
 
 class Tree(NamedTuple):
-    """An entry a node, the root first. A leaf's children are 0 or less."""
+    """Each array has an entry for each node, starting with the root. A leaf's children are 0 or less."""
 
     feature: np.ndarray
     threshold: np.ndarray
@@ -34,7 +34,7 @@ def pack(trees: list[Tree]) -> State:
 
 
 def total(state: State, x: np.ndarray) -> np.ndarray:
-    """For each row of `x`, the sum of the values of its leaves. All trees go down a level at once."""
+    """For each row of `x`, the sum of its leaves' values over all trees. The trees are walked together."""
     sums = []
     for chunk in np.split(np.ascontiguousarray(x), range(ROWS_AT_ONCE, len(x), ROWS_AT_ONCE)):
         starts = np.c_[: len(chunk)] * x.shape[1]

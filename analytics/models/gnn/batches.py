@@ -14,21 +14,24 @@ from analytics.models.gnn.sampling import Neighbourhoods
 from analytics.models.gnn.sparse import Edges
 
 FULL_BATCH_BYTES = 4 * 2**30
-SEEDS = 256  # a batch, over all ranks
+SEEDS_PER_BATCH = 256  # over all ranks; a seed is a labelled node whose neighbourhood is sampled
 FAN_OUT = (20, 40)  # neighbours of a node in the first layer and in the second, shared among the relations
 EDGES_AT_ONCE = 400_000
-FEW = 0.02  # of the nodes
+NODES_AT_ONCE = 20_000
+# The peak memory of the largest network in benchmarks/training.py: 40 float32 copies of a layer for each relation.
+BYTES_PER_NODE_AND_RELATION, BYTES_PER_EDGE = WIDTH * 4 * 40, 300
+MAX_SAMPLED_SHARE = 0.02  # fewer rows than this share of the nodes are scored from samples
 
 # A network's arguments, the rows of its output that are seeds, and the seeds.
 Batch = tuple[tuple[Any, ...], Any, np.ndarray]
 
 
 def fits_at_once(edges: Edges) -> bool:
-    """From the peaks in benchmarks/training.py of the greediest network."""
-    return edges.targets * edges.relations * WIDTH * 4 * 40 + len(edges.source) * 300 < FULL_BATCH_BYTES
+    node_bytes = edges.targets * edges.relations * BYTES_PER_NODE_AND_RELATION
+    return node_bytes + len(edges.source) * BYTES_PER_EDGE < FULL_BATCH_BYTES
 
 
-class Whole:
+class FullBatch:
     def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
         wide = {name: getattr(edges, name).astype(np.int64) for name in ("source", "target", "type")}
         self._arguments = (torch.from_numpy(x).to(edges.device), network.prepare(replace(edges, **wide)))
@@ -47,33 +50,32 @@ class Sampled:
         self._x, self._device, self._network = x, edges.device, network
         edges = network.directed(edges)
         self._graph = Neighbourhoods(edges)
-        self._most = [max(2, total // edges.relations) for total in FAN_OUT]
+        self._fan_out = [max(2, total // edges.relations) for total in FAN_OUT]
 
     def _block(self, targets: np.ndarray, *sampling: Any) -> tuple[np.ndarray, Any]:
         sources, edges = self._graph.around(targets, *sampling)
         return sources, self._network.prepare_part(edges, self._graph.degree[sources])
 
     def _arguments(self, seeds: np.ndarray, random: np.random.Generator) -> tuple[Any, ...]:
-        near, second = self._block(seeds, self._most[1], random)
-        far, first = self._block(near, self._most[0], random)
+        near, second = self._block(seeds, self._fan_out[1], random)
+        far, first = self._block(near, self._fan_out[0], random)
         return torch.from_numpy(self._x[far]).to(self._device), first, (second, len(near), len(seeds))
 
     def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
-        """This rank's share. All ranks must take as many steps, so one without a seed borrows some that don't count."""
-        for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS)):
+        """This rank's share. All ranks must take the same steps, so a rank without seeds runs a dummy batch."""
+        for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS_PER_BATCH)):
             own = batch[ranks.rank() :: ranks.count()]
             sampling = np.random.default_rng([int(random.integers(2**32)), ranks.rank()])
             yield self._arguments(own if len(own) else batch[:1], sampling), slice(len(own)), own
 
     def logits(self, network: Network, rows: np.ndarray) -> Tensor:
-        """Layer by layer over all edges; but from samples for a few rows, which only calibration asks for."""
-        if len(rows) < FEW * len(self._x):
-            random, parts = np.random.default_rng(0), np.array_split(rows, -(-len(rows) // SEEDS))
+        """Layer by layer over all edges. A few rows, as calibration asks for, are scored from samples instead."""
+        if len(rows) < MAX_SAMPLED_SHARE * len(self._x):
+            random, parts = np.random.default_rng(0), np.array_split(rows, -(-len(rows) // SEEDS_PER_BATCH))
             return torch.cat([network(*self._arguments(part, random)) for part in parts])
         embedded, hidden = torch.empty(2, len(self._x), WIDTH)
-        for start in range(0, len(self._x), 20_000):
-            x = torch.from_numpy(self._x[start : start + 20_000]).to(self._device)
-            embedded[start : start + 20_000] = network.embedded(x).cpu()
+        for nodes in (slice(start, start + NODES_AT_ONCE) for start in range(0, len(self._x), NODES_AT_ONCE)):
+            embedded[nodes] = network.embedded(torch.from_numpy(self._x[nodes]).to(self._device)).cpu()
         for targets in self._graph.in_parts(EDGES_AT_ONCE):
             sources, block = self._block(targets)
             hidden[targets] = network.hidden(embedded[sources].to(self._device), len(targets), block).cpu()

@@ -6,9 +6,9 @@ from torch.nn import functional
 
 
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    """Dropout with the rate rounded to a 256th. One random 64-bit number decides eight elements.
+    """Dropout with the rate rounded to a 256th, so that one random 64-bit number decides eight elements.
 
-    Torch's own draws a number an element, on one core, which took a fifth of a training step.
+    Torch's own dropout draws a number for each element on one core, which takes a fifth of a training step.
     """
     if not training or x.device.type != "cpu":
         return functional.dropout(x, rate, training)

@@ -1,7 +1,7 @@
 """Graph layers that apply their linear maps per node and pass messages by sparse products.
 
-Each has `prepare(edges)`, which builds its matrices once, and `forward(x_source, x_target, prepared)`. Those that PyG
-has inherit its parameters, and tests hold their outputs and gradients to PyG's.
+Each has `prepare(edges)`, which builds its matrices once, and `forward(x_source, x_target, prepared)`. A layer that PyG
+also has inherits PyG's parameters, and the tests compare its outputs and gradients with PyG's.
 """
 
 from dataclasses import replace
@@ -23,10 +23,10 @@ class Gcn(GCNConv):
 
     @staticmethod
     def prepare(edges: Edges, degree: np.ndarray | None = None) -> Block:
-        """For part of a graph, give each source's in-`degree` in the whole, its loop included."""
+        """For a subgraph, `degree` is each source's in-degree in the whole graph, counting its self-loop."""
         edges = edges.with_self_loops()
         degree = np.bincount(edges.target, minlength=edges.sources).clip(1) if degree is None else degree
-        # A sampled edge also stands for those that were left out.
+        # Sampled edges are scaled up to make up for the edges that were left out.
         present = np.bincount(edges.target, minlength=edges.targets)
         stands_for = ((degree[: edges.targets] - 1) / np.maximum(present - 1, 1))[edges.target]
         scale = np.where(edges.source == edges.target, 1, stands_for)
@@ -101,10 +101,10 @@ class Hgt(HGTConv):
 
 
 class SimpleHgn(nn.Module):
-    """Lv et al., 2021: attention that also sees the relation, mixed with the layer before's, and a residual.
+    """Lv et al., 2021: attention that also sees the relation, mixed with the previous layer's, and a residual.
 
-    alpha_ij = softmax over j of LeakyReLU(a . [W x_i, W x_j, W_r e_r]). The dot product splits into one number a node
-    and one a relation, so nothing is mapped per edge.
+    alpha_ij = softmax over j of LeakyReLU(a . [W x_i, W x_j, W_r e_r]). The dot product splits into a number for each
+    node and relation, so nothing is mapped per edge.
     """
 
     def __init__(self, width: int, relations: int, beta: float = 0.05, relation_width: int = 100) -> None:
@@ -121,7 +121,7 @@ class SimpleHgn(nn.Module):
     def forward(
         self, x_source: Tensor, x_target: Tensor, block: Block, earlier: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Also returns its attention, which the next layer over the same block takes as `earlier`."""
+        """Also returns the attention, which the next layer over the same block takes as `earlier`."""
         for_target, for_source, for_relation = self.attention.weight.view(3, -1)
         values = self.map(x_source)
         scores = (values @ for_source).index_select(0, block.source)
@@ -143,13 +143,8 @@ class Transformer(TransformerConv):
 
     def forward(self, x_source: Tensor, x_target: Tensor, block: Block) -> Tensor:
         out = self.lin_skip(x_target)
-        parts = (
-            self.lin_query.weight,
-            self.lin_query.bias,
-            self.lin_key.weight,
-            self.lin_value.weight,
-            self.lin_value.bias,
-        )
+        of_query, of_value = self.lin_query, self.lin_value
+        parts = (of_query.weight, of_query.bias, self.lin_key.weight, of_value.weight, of_value.bias)
         for query, query_bias, key, value, value_bias in zip(*(part.chunk(self.heads) for part in parts), strict=True):
             # q . (K x + b) = (K'q) . x + q . b, and the softmax ignores the last term. So no keys are computed.
             key = key / sqrt(self.out_channels)

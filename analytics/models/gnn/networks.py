@@ -18,9 +18,9 @@ DROPOUT = 0.3
 
 
 class Network(nn.Module):
-    """In a part of a graph, the targets are the first rows among the sources."""
+    """In a subgraph, the target nodes are the first rows of the source nodes."""
 
-    reads_embedded = False  # in its second layer
+    reads_embedded = False  # whether the second layer needs the embedded input
 
     def __init__(self, features: int, relations: int, classes: int, width: int = WIDTH) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class Network(nn.Module):
 
 
 def _first(x: Tensor, rows: int) -> Tensor:
-    """Even a slice of everything would cost the backward pass a copy."""
+    """The first rows. Slicing is skipped if that is all of them, since it costs the backward pass a copy."""
     return x if rows == len(x) else x[:rows]
 
 
@@ -149,7 +149,7 @@ class BotRgcnNetwork(Network):
 
 
 class PmiGcnNetwork(BotRgcnNetwork):
-    """Ours: BotRGCN with each relation in both directions, and means weighted by log(1 + count or PMI)."""
+    """Our variant of BotRGCN: each relation in both directions, and means weighted by log(1 + count or PMI)."""
 
     def graph_layers(self, width: int, relations: int) -> tuple[Any, Any]:
         return super().graph_layers(width, 2 * relations)

@@ -1,4 +1,4 @@
-"""The edges that lead to some nodes, all or a sample, as a small graph of their own."""
+"""Extracts the subgraph of the edges that lead to some nodes: all of those edges, or a sample."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,17 +14,17 @@ class Neighbourhoods:
         slots = edges.target * edges.relations + edges.type
         shape = (edges.targets * edges.relations, edges.sources)
         self._matrix = sparse.csr_array((edges.weight, (slots, edges.source)), shape)
-        self._form = edges.where(np.zeros(0, np.int64))
+        self._no_edges = edges.where(np.zeros(0, np.int64))
         self.degree = np.diff(self._matrix.indptr[:: edges.relations])  # the edges that end at each node
 
     def around(
-        self, targets: np.ndarray, most: int | None = None, random: np.random.Generator | None = None
+        self, targets: np.ndarray, limit: int | None = None, random: np.random.Generator | None = None
     ) -> tuple[np.ndarray, Edges]:
-        """The sources, which begin with `targets`, and the edges by position in those. `most` is for each relation."""
-        relations, matrix = self._form.relations, self._matrix
+        """The source nodes, starting with `targets`, and the edges as positions in them. `limit` is per relation."""
+        relations, matrix = self._no_edges.relations, self._matrix
         slots = (targets[:, None] * relations + np.arange(relations)).ravel()
         have = matrix.indptr[slots + 1] - matrix.indptr[slots]
-        take = have if most is None else np.minimum(have, most)
+        take = have if limit is None else np.minimum(have, limit)
         slot = np.repeat(np.arange(len(slots)), take)
         offset = np.arange(len(slot)) - (np.cumsum(take) - take)[slot]
         if random is not None:  # evenly spaced from a random start: no repeats, and each edge equally likely
@@ -39,10 +39,10 @@ class Neighbourhoods:
         position[sources] = np.arange(len(sources))
         target, kind = np.divmod(slot, relations)
         ends = {"source": position[matrix.indices[at]], "target": target, "type": kind, "weight": matrix.data[at]}
-        return sources, replace(self._form, **ends, sources=len(sources), targets=len(targets))
+        return sources, replace(self._no_edges, **ends, sources=len(sources), targets=len(targets))
 
     def in_parts(self, edges: int) -> Iterator[np.ndarray]:
-        """All nodes, in random parts of about this many edges and nodes. RGT needs each to be like the whole."""
+        """All nodes, in parts of about this many edges plus nodes. RGT needs the parts to be random samples."""
         nodes = np.random.default_rng(0).permutation(len(self.degree))
         work = np.cumsum(self.degree[nodes] + 1)
         parts = np.split(nodes, np.searchsorted(work, np.linspace(0, work[-1], work[-1] // edges + 2)[1:-1]))

@@ -1,4 +1,4 @@
-"""Sparse products over a fixed set of edges. No tensor here has a row an edge and a column a feature."""
+"""Sparse products over a fixed set of edges. To save memory, no tensor here has the shape edges x features."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -44,8 +44,8 @@ class _Rows(NamedTuple):
     columns: Tensor
 
     def times(self, values: Tensor, x: Tensor) -> Tensor:
-        # On a CPU this kernel is five to nine times quicker than torch's own CSR product. Detached, it keeps nothing
-        # for a backward pass of its own.
+        # On a CPU this kernel is five to nine times faster than torch's CSR product. The inputs are detached, so that
+        # it saves nothing for a backward pass of its own.
         return functional.embedding_bag(
             self.columns,
             x.detach().contiguous(),
@@ -57,7 +57,7 @@ class _Rows(NamedTuple):
 
 
 class _Lookup:
-    """Fixed places in a vector. They are held in rows, since torch shares out rows among threads, but not a vector."""
+    """`values[places]` for fixed places. They are held as rows, since torch runs a gather's rows in parallel."""
 
     ROWS = 64
 
@@ -72,7 +72,7 @@ class _Lookup:
 class Block:
     """`edges` as a targets-by-sources matrix and its transpose, both built once.
 
-    Values for edges are vectors in the order of `source`, `target` and `type`, which is by target.
+    A vector of values for the edges is in the order of `source`, `target` and `type`, which are sorted by target.
     """
 
     def __init__(self, edges: Edges, weight: np.ndarray | None = None) -> None:
@@ -139,11 +139,9 @@ class Block:
         return self._tensor(np.searchsorted(self._edges.target, np.arange(self.shape[0] + 1)))
 
     def _by_entry(self, values: Tensor) -> Tensor:
-        return (
-            values
-            if self._entry is None
-            else values.new_zeros(len(self._matrix.columns)).index_add(0, self._entry, values)
-        )
+        if self._entry is None:
+            return values
+        return values.new_zeros(len(self._matrix.columns)).index_add(0, self._entry, values)
 
     def _over_targets(self, values: Tensor, reduction: str) -> Tensor:
         """For each edge, the sum or the maximum of `values` over the edges that share its target."""
@@ -251,7 +249,7 @@ class _Attention(torch.autograd.Function):
         sums = block._matrix.times(weight, x)
         means = sums[:, :-1] / sums[:, -1:]
         context.block, context.slope = block, slope
-        context.save_for_backward(x, weight.copysign_(scores), means, sums[:, -1:])  # the sign tells LeakyReLU's side
+        context.save_for_backward(x, weight.copysign_(scores), means, sums[:, -1:])  # the sign gives LeakyReLU's slope
         return means
 
     @staticmethod

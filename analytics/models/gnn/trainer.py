@@ -12,23 +12,25 @@ from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.models import Setup, State, ranks
 from analytics.models.device import explaining_full_gpu
-from analytics.models.gnn.batches import Batch, Sampled, Whole, fits_at_once
+from analytics.models.gnn.batches import Batch, FullBatch, Sampled, fits_at_once
 from analytics.models.gnn.networks import NETWORKS, Network
 from analytics.models.gnn.sparse import Edges
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import Advance
 
 EPOCHS = 300
 LEARNING_RATE = 5e-3
 WEIGHT_DECAY = 5e-4
-LEAST_PATIENCE = 4  # epochs
+MIN_PATIENCE = 4  # epochs
+MIN_IMPROVEMENT = 1e-4  # of the validation loss
+SAVE_MEMORY = (" Or use ", Option("batches", "sampled"), ", or fewer ", Option("relations"), ".")
 
 
 @dataclass(frozen=True)
 class Inputs:
     features: int
     relations: int
-    graph: Whole | Sampled
+    graph: FullBatch | Sampled
 
 
 class GnnLearner:
@@ -38,37 +40,37 @@ class GnnLearner:
         self._network, self._seed, self._device = NETWORKS[name], setup.seed, torch.device(setup.device)
         self._patience, self._batches = setup.patience, setup.batches
         if self._batches not in ("auto", "full", "sampled") or (self._batches == "full" and ranks.count() > 1):
-            raise FlocklensError("--batches takes auto, full or sampled; and under torchrun not full.")
+            raise FlocklensError(Option("batches"), " takes auto, full or sampled. With torchrun, full is not allowed.")
 
     def fit_features(self, data: Dataset) -> State:
         return {}
 
-    @explaining_full_gpu()
+    @explaining_full_gpu(*SAVE_MEMORY)
     def inputs(self, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> Inputs:
         relations = max(len(data.relations), 1)  # layers need one, even if it is empty
         source, target = data.edge_index
         edges = Edges(source, target, data.edge_type, data.edge_weight, len(data), len(data), relations, self._device)
         whole = self._batches == "full" or (self._batches == "auto" and ranks.count() == 1 and fits_at_once(edges))
         network = self._network(data.x.shape[1], relations, 1)
-        return Inputs(data.x.shape[1], relations, (Whole if whole else Sampled)(data.x, edges, network))
+        return Inputs(data.x.shape[1], relations, (FullBatch if whole else Sampled)(data.x, edges, network))
 
     def _new(self, inputs: Inputs, classes: int) -> Network:
         return self._network(inputs.features, inputs.relations, classes).to(self._device)
 
-    @explaining_full_gpu()
+    @explaining_full_gpu(*SAVE_MEMORY)
     def fit(self, inputs: Inputs, task: Task, train: np.ndarray, val: np.ndarray | None = None) -> State:
-        """The weights of the epoch with the least loss on `val`, which is a fifth of `train` if none is given."""
+        """The weights of the epoch with the lowest loss on `val`. Without `val`, a fifth of `train` is held out."""
         if val is None or not len(val):
             train, val = splits.deal(task, train, [80, 20], self._seed)
-        judged, random = val if len(val) else train, np.random.default_rng(self._seed)
+        validation, random = val if len(val) else train, np.random.default_rng(self._seed)
         torch.manual_seed(self._seed)
         network, y = self._new(inputs, len(task.classes)), torch.from_numpy(task.y).to(self._device)
-        together = distributed.is_available() and distributed.is_initialized()
-        shared = DistributedDataParallel(network, find_unused_parameters=True) if together else network
+        is_distributed = distributed.is_available() and distributed.is_initialized()
+        shared = DistributedDataParallel(network, find_unused_parameters=True) if is_distributed else network
         optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
 
         def loss_of(model: torch.nn.Module, batch: Batch) -> Tensor:
-            """Summed over the seeds. Their neighbours only pass messages."""
+            """The loss summed over the batch's seeds. Their neighbours only pass messages."""
             arguments, places, seeds = batch
             return functional.cross_entropy(model(*arguments)[places], y[seeds], reduction="sum")
 
@@ -82,18 +84,17 @@ class GnnLearner:
                 optimiser.step()
                 steps += 1
             with torch.no_grad():  # on the same sample at each epoch
-                losses = [
-                    loss_of(network.eval(), each) for each in inputs.graph.batches(judged, np.random.default_rng(0))
-                ]
-                loss = ranks.total(torch.stack(losses).sum()) / len(judged)
-            if loss < best_loss - 1e-4 or not best:
+                batches = inputs.graph.batches(validation, np.random.default_rng(0))
+                loss = ranks.total(torch.stack([loss_of(network.eval(), each) for each in batches]).sum())
+                loss /= len(validation)
+            if loss < best_loss - MIN_IMPROVEMENT or not best:
                 best_loss, best_epoch = loss, epoch
                 best = {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
-            elif epoch - best_epoch >= min(self._patience, max(self._patience / steps, LEAST_PATIENCE)):
+            elif epoch - best_epoch >= min(self._patience, max(self._patience / steps, MIN_PATIENCE)):
                 break
         return best
 
-    @explaining_full_gpu()
+    @explaining_full_gpu(*SAVE_MEMORY)
     @torch.no_grad()
     def log_probabilities(self, state: State, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         network = self._new(inputs, len(state["head.2.bias"]))

@@ -13,11 +13,10 @@ BASES = {"post": "A", "quote": "A", "reply": "C", "retweet": "T"}
 
 
 class Cresci:
-    """Cresci et al., 2016: a timeline is a string of its posts' types, and bots share a long substring of it.
+    """Cresci et al., 2016: a timeline is a string of its posts' types, and bots share a long substring.
 
-    For each length there is a substring that most accounts share. Its holders are the bots, at the length that gives
-    the best MCC on the training labels. Ours tries 30 lengths and not all, on the latest 200 posts, and gives a verdict
-    and no score.
+    For each length, take the substring that most accounts share. The accounts that have it are the bots, at the length
+    with the best MCC on the training labels. We try 30 lengths on the latest 200 posts, and predict 0 or 1.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -29,12 +28,9 @@ class Cresci:
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
         strings, candidates = self._strings(data, train), ["-"]
-        for length in np.unique(np.geomspace(1, features.LATEST, 30).round().astype(int)):
-            shared = Counter(
-                part
-                for each in strings
-                for part in dict.fromkeys(each[at : at + length] for at in range(len(each) - length + 1))
-            )
+        for length in np.unique(np.geomspace(1, features.MAX_POSTS, 30).round().astype(int)):
+            substrings = ((each[at : at + length] for at in range(len(each) - length + 1)) for each in strings)
+            shared = Counter(part for parts in substrings for part in dict.fromkeys(parts))
             candidates += [part for part, holders in shared.most_common(1) if holders > 1]
         self._substring = max(
             candidates, key=lambda part: matthews_corrcoef(task.y[train], [part in each for each in strings])

@@ -1,4 +1,4 @@
-"""The hand-made features of earlier detectors, from an export's profiles and posts."""
+"""The hand-engineered features of earlier detectors, from an export's profiles and posts."""
 
 import re
 import zlib
@@ -14,7 +14,7 @@ from analytics.dataset import Dataset
 from analytics.features.profile import COUNTS, numbers
 from cypher.schema import PROFILE_FLAGS
 
-LATEST = 200  # posts of an account, as TwiBot-20 has
+MAX_POSTS = 200  # the latest of each account, as in TwiBot-20
 
 
 def timelines(data: Dataset, rows: np.ndarray | None = None) -> Iterator[tuple[int, pd.DataFrame]]:
@@ -24,13 +24,13 @@ def timelines(data: Dataset, rows: np.ndarray | None = None) -> Iterator[tuple[i
         filters = [("row", ">=", start), ("row", "<", start + step)]
         posts = pq.read_table(data.folder / "posts.parquet", filters=filters).to_pandas()
         posts = posts if rows is None else posts[posts["row"].isin(rows)]
-        position = pd.to_numeric(posts["id"].str.extract(r":(\d{1,9})$")[0])  # TwiBot-20's and PAN's ids end in it
+        position = pd.to_numeric(posts["id"].str.extract(r":(\d{1,9})$")[0])  # TwiBot-20's and PAN's ids end so
         posts = posts.assign(position=-position).sort_values(["row", "time", "position"], kind="stable")
-        yield from ((row, own[-LATEST:]) for row, own in posts.groupby("row"))
+        yield from ((row, own[-MAX_POSTS:]) for row, own in posts.groupby("row"))
 
 
 def name_likelihood(names: pd.Series) -> np.ndarray:
-    """TwiBot-20's equation 2: the geometric mean of the shares that a handle's bigrams have among all the handles'."""
+    """TwiBot-20's equation 2: the geometric mean of the frequencies of a handle's bigrams among all handles."""
     bigrams = [list(pairwise(name)) for name in names.fillna("")]
     counts = Counter(pair for pairs in bigrams for pair in pairs)
     logs = {pair: np.log(count / counts.total()) for pair, count in counts.items()}
@@ -38,17 +38,15 @@ def name_likelihood(names: pd.Series) -> np.ndarray:
 
 
 def of_profiles(data: Dataset) -> pd.DataFrame:
-    """Counts are plain here, as those papers have them. A missing value is 0."""
+    """Counts are not scaled, as in the papers. A missing value is 0."""
     users = data.users
     found = {name.removesuffix("_count"): numbers(users[name]) for name in COUNTS}
     found |= {name: numbers(users[name]) for name in PROFILE_FLAGS}
     created, seen = numbers(users["created_at"]), numbers(users["observed_at"])
     latest = np.nanmax([0, *seen, *created])  # TwiBot-20 does not say when a profile was seen
     found["age"] = np.maximum(np.where(np.isnan(seen), latest, seen) - created, 1)
-    found |= {
-        f"{name}_a_day": found[name] / found["age"]
-        for name in ("statuses", "followers", "friends", "favourites", "listed")
-    }
+    for name in ("statuses", "followers", "friends", "favourites", "listed"):
+        found[f"{name}_a_day"] = found[name] / found["age"]
     found["ratio"] = found["followers"] / np.maximum(found["friends"], 1)
     found["reputation"] = found["followers"] / np.maximum(found["followers"] + found["friends"], 1)
     found |= {f"{name}_length": numbers(users[name].str.len()) for name in ("screen_name", "name", "description")}
@@ -91,6 +89,6 @@ BOTRGCN = (
 
 
 def standardised(table: pd.DataFrame) -> np.ndarray:
-    """Logarithms with mean 0 and spread 1, for models that add features up."""
+    """Logarithms with mean 0 and standard deviation 1, for models that are sensitive to scale."""
     logs = np.log1p(table.to_numpy(np.float64))
     return ((logs - logs.mean(axis=0)) / (logs.std(axis=0) + 1e-9)).astype(np.float32)

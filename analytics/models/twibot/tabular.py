@@ -18,7 +18,7 @@ from analytics.models.twibot import features
 class Yang(Classic):
     """Yang et al., 2020: a random forest of 100 trees on 8 profile fields and 12 features derived from them.
 
-    The bigrams for a handle's likelihood are counted on this export's handles, and not on two million others.
+    A handle's likelihood uses the bigrams of this export's handles, where the paper uses two million others.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -35,36 +35,22 @@ class Lee(Yang):
     Mutual follows are counted within the collection, and content similarity is over the latest 20 tweets.
     """
 
-    PROFILE = (
-        "screen_name_length",
-        "description_length",
-        "age",
-        "friends",
-        "followers",
-        "ratio",
-        "statuses",
-        "statuses_a_day",
-    )
+    PROFILE = "screen_name_length description_length age friends followers ratio statuses statuses_a_day".split()
     CONTENT = ("links", "distinct_links", "mentions", "distinct_mentions", "similarity", "compression")
 
     def features(self, data: Dataset) -> np.ndarray:
-        columns = [features.of_profiles(data)[list(self.PROFILE)], features.of_posts(data)[list(self.CONTENT)]]
-        follows = adjacencies.follows(data)
-        for axis in (0, 1):
-            mutual = (
-                np.zeros(len(data))
-                if follows is None
-                else follows.multiply(follows.T).sum(axis=1) / np.maximum(follows.sum(axis=axis), 1)
-            )
-            columns.append(mutual)
-        return np.column_stack(columns)
+        columns = [features.of_profiles(data)[self.PROFILE], features.of_posts(data)[list(self.CONTENT)]]
+        if (follows := adjacencies.follows(data)) is None:
+            return np.column_stack([*columns, np.zeros((len(data), 2))])
+        mutual = follows.multiply(follows.T).sum(axis=1)
+        return np.column_stack([*columns, *(mutual / np.maximum(follows.sum(axis=axis), 1) for axis in (0, 1))])
 
 
 class Miller:
     """Miller et al., 2014: humans are clustered on 107 features, and an account far from all clusters is a bot.
 
-    The 95 character frequencies are theirs, and the 12 account features are the nearest that an export has. Plain
-    k-means stands for their two stream algorithms, and the distance that makes a bot is chosen by MCC on labels.
+    The 95 character frequencies are the paper's, and the 12 account features are the closest that an export has. Plain
+    k-means replaces the two streaming algorithms, and the distance threshold is chosen by MCC on the labels.
     """
 
     PROFILE = ("followers", "friends", "favourites", "listed", "statuses", "verified", "ratio", "age")
@@ -79,36 +65,34 @@ class Miller:
         )
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
-        points, judged = self._points(data), val if len(val) else train
+        points, validation = self._points(data), val if len(val) else train
         humans = np.unique(points[train[task.y[train] == 0]], axis=0)
         self._clusters = KMeans(min(20, -(-len(humans) // 10)), random_state=self._seed).fit(humans)
-        distances = self._clusters.transform(points[judged]).min(axis=1)
-        cuts = np.quantile(distances, np.linspace(0.02, 0.98, 49))
-        self._cut = max(cuts, key=lambda cut: matthews_corrcoef(task.y[judged], distances > cut))
+        distances = self._clusters.transform(points[validation]).min(axis=1)
+        thresholds = np.quantile(distances, np.linspace(0.02, 0.98, 49))
+        self._threshold = max(thresholds, key=lambda each: matthews_corrcoef(task.y[validation], distances > each))
 
     def predict(self, data: Dataset) -> np.ndarray:
-        bot = expit(self._clusters.transform(self._points(data)).min(axis=1) - self._cut)
+        bot = expit(self._clusters.transform(self._points(data)).min(axis=1) - self._threshold)
         return np.column_stack([1 - bot, bot])
 
 
 class Alhosseini(Gnn):
     """Alhosseini et al., 2019: a graph convolutional network over follows, on six numbers of a profile.
 
-    It is our two-layer `gcn`, with the width and the training of MGTAB's, on standardised logarithms.
+    We use our two-layer `gcn`, with MGTAB's width and training, on standardised logarithms.
     """
 
     def __init__(self, setup: Setup) -> None:
         super().__init__("gcn", setup)
 
-    def _seen(self, data: Dataset) -> Dataset:
-        table = features.of_profiles(data)[
-            ["age", "favourites", "statuses", "screen_name_length", "followers", "friends"]
-        ]
-        follows = [name for name in data.relations if name in ("follower", "friend")]
-        return replace(data.with_relations(follows), x=features.standardised(table))
+    def _inputs(self, data: Dataset) -> Dataset:
+        columns = ["age", "favourites", "statuses", "screen_name_length", "followers", "friends"]
+        follows = [name for name in data.relations if name in adjacencies.FOLLOWS]
+        return replace(data.with_relations(follows), x=features.standardised(features.of_profiles(data)[columns]))
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
-        super().fit(self._seen(data), task, train, val)
+        super().fit(self._inputs(data), task, train, val)
 
     def predict(self, data: Dataset) -> np.ndarray:
-        return super().predict(self._seen(data))
+        return super().predict(self._inputs(data))

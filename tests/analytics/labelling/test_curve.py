@@ -64,6 +64,6 @@ def test_a_model_is_set_against_the_largest_class():
 def test_an_audit_says_what_its_skipped_accounts_cost():
     truth = ["a", "b"] * 20
     assert audit.estimate([*truth, None], [None] * 41, ["a", "b"]).widening is None
-    said = audit.estimate([None] * 10 + truth, [None] * 50, ["a", "b"]).widening
-    assert "10 that came before" in said
-    assert "47 points wide, and would be 32" in said
+    found = audit.estimate([None] * 10 + truth, [None] * 50, ["a", "b"])
+    assert (found.labelled, found.skipped) == (40, 10)
+    assert "47 points wide, and would be 32" in found.widening

@@ -36,7 +36,7 @@ def test_layer_by_layer_and_complete_batches_give_what_the_whole_graph_gives(nam
     x, rows = np.random.default_rng(0).random((NODES, 24), np.float32), np.arange(NODES)
     with torch.no_grad():
         whole, sampled = (
-            batches.Whole(x, edges, network).logits(network, rows).cpu(),
+            batches.FullBatch(x, edges, network).logits(network, rows).cpu(),
             batches.Sampled(x, edges, network),
         )
         assert torch.allclose(sampled.logits(network, rows), whole, atol=1e-5)

@@ -66,7 +66,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
 
     card = fitting.train(data, "bot", tmp_path / "model")
     model = saved.load(tmp_path / "model")
-    table, report = scoring.score(model, data, keep=tmp_path / "grounds")
+    table, report = scoring.score(model, data, cache_to=tmp_path / "grounds")
     pd.testing.assert_frame_equal(table, pd.read_parquet(model.folder / saved.PREDICTIONS), atol=1e-5)
     assert "bot has 50% of the model's labels" in report.warnings[-1]
     assert "bot has 50% of the model's labels" in card.protocol
@@ -92,5 +92,5 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
         assert bool(mix.find_shift(model.model, classes, strangers, inputs, rows)) == shifted
 
     queued = replace(data, users=data.users.assign(queued_bot=labelled))
-    mix.note_labels(model.model, queued, data.task("bot"), np.flatnonzero(labelled))
+    mix.record_labels(model.model, queued, data.task("bot"), np.flatnonzero(labelled))
     assert scoring.score(model, data)[0]["confidence"][~labelled].tolist() == pytest.approx(before.max(axis=1))
