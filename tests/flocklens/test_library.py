@@ -71,3 +71,24 @@ def test_a_dataframe_gives_the_posts_that_it_holds(tmp_path):
     assert [post["text"] for post in posts] == texts
     assert found["TAGGED"] == {(str(first), "dam"), (str(first), "river")}
     assert found["REPLIES_TO"] == {(str(first + 1), str(first))}
+
+
+def test_a_task_is_made_edited_and_deleted(graph):
+    with flocklens.open(graph.project.path) as project:
+        project.edit_task("age", question="How old?", classes=["teen", "young", "old"])
+        assert set(project.edit_task("age", merge={"teen": "young"}).classes) == {"young", "old"}
+        assert set(project.edit_task("age", separate="teen").classes) == {"teen", "young", "old"}
+        for wrong in ({"rename": {"old": " "}}, {"rename": {"old": "aged"}, "separate": "teen"}):
+            with pytest.raises(flocklens.FlocklensError):
+                project.edit_task("age", **wrong)
+        project.delete_task("age")
+        with pytest.raises(flocklens.TooLittleData):
+            project.edit_task("age")
+
+
+def test_select_writes_the_accounts_that_it_kept(graph, tmp_path):
+    with flocklens.open(graph.project.path) as project:
+        project.load(write_lines(tmp_path / "posts", [tweet(1, 1, "the dam"), tweet(2, 2, "lunch")]))
+        found = project.select(tmp_path / "list.csv", keywords=["dam"], keep_unfollowed=True)
+    assert (found.accounts, found.kept) == (2, 1)
+    assert pd.read_csv(tmp_path / "list.csv", dtype=str)["user_id"].tolist() == ["1"]

@@ -19,7 +19,7 @@ from analytics.models.gnn import networks, trainer
 from analytics.models.gnn.networks import NETWORKS
 from analytics.models.registry import MODELS, SETS
 from analytics.models.simple import Majority
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from tests.samples import command
 
 GENERAL = [name for name in MODELS if name not in SETS["twibot20"]]
@@ -190,14 +190,25 @@ def test_a_broken_export_is_named_and_runs_no_code(exports, tmp_path, damage, me
         (("party", ["svm"]), "There are labels for: bot, stance"),
         (("bot", ["cnn"]), "Choose among adaboost"),
         (("bot", ["svm"], Protocol(relations=["likes"])), "Choose among follower"),
-        (("bot", ["svm"], Protocol("twibot20")), "no split of its own"),
-        (("bot", ["svm"], Protocol("mgtab", ratio=(1, 1, 1))), "fixes --split"),
-        (("bot", ["svm"], ONCE, "cuda:99"), "--device cpu"),
     ],
 )
-def test_mistakes_name_the_mend(exports, arguments, message):
+def test_an_unknown_name_lists_the_known_ones(exports, arguments, message):
     with pytest.raises(FlocklensError, match=message):
         benchmark(read_export(exports / "full"), *arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "option"),
+    [
+        ((Protocol("twibot20"),), Option("split", "70:20:10")),
+        ((Protocol("mgtab", ratio=(1, 1, 1)),), Option("split")),
+        ((ONCE, "cuda:99"), Option("device", "cpu")),
+    ],
+)
+def test_a_mistake_names_the_option_that_corrects_it(exports, arguments, option):
+    with pytest.raises(FlocklensError) as caught:
+        benchmark(read_export(exports / "full"), "bot", ["svm"], *arguments)
+    assert option in caught.value.message.cause
 
 
 def test_a_full_gpu_names_the_mend(exports, monkeypatch):
@@ -205,8 +216,9 @@ def test_a_full_gpu_names_the_mend(exports, monkeypatch):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr(networks.Network, "forward", full)
-    with pytest.raises(FlocklensError, match=r"out of memory\. Use --device cpu"):
+    with pytest.raises(FlocklensError, match="out of memory") as caught:
         benchmark(read_export(exports / "full"), "bot", ["gcn"], ONCE)
+    assert {Option("device", "cpu"), Option("batches", "sampled")} <= set(caught.value.message.cause)
 
 
 def test_training_on_an_export_needs_no_java_driver_or_torch(exports, tmp_path):
