@@ -19,7 +19,7 @@ from analytics.models import Setup, device_for, ranks
 from analytics.models.crossfit import FOLDS, CrossFitted
 from analytics.training import mix, reliance, saved, scoring
 from analytics.training.card import ModelCard
-from analytics.training.grounds import Grounds
+from analytics.training.scoring_cache import ScoringCache
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 
@@ -89,10 +89,10 @@ def fit(
     if not correct_mix:
         mix.never_correct(model)
     known = reliance.known_rows(data, coverage)
-    grounds = Grounds.find(model, task.classes, data, inputs, known)
-    probabilities, remarks = scoring.predict(grounds, task.classes, data)
-    grounds.write(cache_to)
-    del grounds, inputs  # frees their memory, since the next step builds other inputs
+    cached = ScoringCache.find(model, task.classes, data, inputs, known)
+    probabilities, remarks = scoring.predict(cached, task.classes, data)
+    cached.write(cache_to)
+    del cached, inputs  # frees their memory, since the next step builds other inputs
     relied_on = reliance.measure(model, data, task, split.train)
     folds = model.folds(data)[split.train]
     parts = [Split(split.train[folds != fold], no_rows, split.train[folds == fold]) for fold in np.unique(folds)]

@@ -15,13 +15,13 @@ from analytics.snapshot.cache import Cache, link
 from analytics.training import fitting, saved, scoring, wording
 from analytics.training.card import ModelCard
 from analytics.training.explanation import Explanation
-from analytics.training.grounds import Grounds
 from analytics.training.reasons import Explainer, require_reasons
 from analytics.training.record import Predictions
 from analytics.training.saved import SavedModel
 from analytics.training.scoring import ScoringReport
+from analytics.training.scoring_cache import ScoringCache
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import REFRESH, FlocklensError, Remedy
 from cypher.graph import Graph
 from cypher.labels import renames
 from cypher.output.progress import step
@@ -30,11 +30,11 @@ from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Change
 
-GROUNDS = "grounds"  # a folder in the working copy of an export
+GROUNDS = "grounds"  # the scoring cache's folder, in the temporary copy of an export
 
 
 class KeptGrounds:
-    """The grounds of models' predictions, in the project's cache. Make one before reading the graph."""
+    """Stores models' scoring caches in the project's cache. Create it before reading the graph."""
 
     def __init__(self, graph: Graph, options: ExportOptions) -> None:
         self._cache, self._sources = Cache(graph), ledger.sources(graph, *options.sources)
@@ -54,22 +54,20 @@ def train_on_graph(
     features: ExportOptions | None = None,
     out: str | Path | None = None,
 ) -> ModelCard | None:
-    """Export if need be, fit, save the model in the project's `models/<task>`, and write its predictions."""
+    """Export the graph, fit a model, save it in the project's `models/<task>`, and write its predictions."""
     project, features = graph.project, features or ExportOptions()
     earlier = ledger.stored(project, Predictions, task)
     if earlier and earlier.seeded and not labels.read(project, task, "training").agreed():
-        raise FlocklensError(
-            f"Task {task} has sides from seed terms, and no labels to train on. "
-            "Label some accounts outside its audits, or run `analytics refresh` to use the seeds again."
-        )
+        cause = f"Task {task} has sides from seed terms, but no labels to train on. Label accounts outside its audits."
+        raise FlocklensError(cause, remedy=replace(REFRESH, purpose="to use the seed terms again instead"))
     labels.require_task(project, task)
     out = Path(out or project.model_folder(task)).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
-    kept = KeptGrounds(graph, features)
+    store = KeptGrounds(graph, features)
     with exported(graph, features) as folder:
         saving = ledger.unless_erased(graph, sources)
         if card := fitting.train(read_export(folder), task, out, options, saving, folder / GROUNDS):
-            kept.add(card, folder / GROUNDS)
+            store.add(card, folder / GROUNDS)
     if card:
         project.note_copy("model", out)
         result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
@@ -85,24 +83,23 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     result = Predictions(**vars(model.card), sources=sources, folder=project.place_of(model.folder.resolve()))
     earlier = ledger.stored(project, Predictions, model.card.task)
     if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
-        # The project's own model keeps its list of accounts, and still stands or falls with what it learnt from.
+        # This project's own model keeps its list of accounts, and still goes out of date when its labels change.
         result = replace(result, sources=earlier.sources | ledger.sources(graph, "data"), accounts=earlier.accounts)
-        if earlier.sides:  # whose description holds for the data that it was made from
+        if earlier.sides:  # the description of the sides holds only for the data that it was made from
             result = replace(result, sources=earlier.sources, sides=earlier.sides)
-    with _data_for(graph, result) as (data, kept):
+    with _data_for(graph, result) as (data, store):
         table, report = scoring.score(model, data, project.path / "cache", data.folder / GROUNDS)
-        kept.add(model.card, data.folder / GROUNDS)
+        store.add(model.card, data.folder / GROUNDS)
         if result.sides:
-            table = with_labels(
-                table, labels.read(project, result.task, "training").agreed(), pd.Index(data.users["id"])
-            )
+            agreed = labels.read(project, result.task, "training").agreed()
+            table = with_labels(table, agreed, pd.Index(data.users["id"]))
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
     publish(graph, result, table)
     return report
 
 
 def remake_predictions(graph: Graph, result: Predictions) -> Change:
-    """New data is scored by the same model, if that is still there. After any other change, a model is trained."""
+    """If only the data changed, score it with the same model. After any other change, train a new one."""
     folder = model_folder(graph.project, result)
     if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists()):
         return Change(result, retrained=False, warnings=predict_on_graph(graph, folder).warnings)
@@ -112,7 +109,7 @@ def remake_predictions(graph: Graph, result: Predictions) -> Change:
 
 
 def model_folder(project: Project, result: Predictions) -> Path:
-    """Where the model behind some predictions is now: a later training moves it aside."""
+    """The folder of the model behind these predictions. A later training may have moved it aside."""
     folder = project.path / result.folder
     retired = folder.with_name(f"{folder.name}.{result.id}")
     return retired if retired.exists() else folder
@@ -128,41 +125,41 @@ def explain_on_graph(graph: Graph, task: str, account: str) -> Explanation:
 @contextmanager
 def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     """An explainer of the predictions in the graph."""
-    result = ledger.read(graph, Predictions, task)
-    if not result:
-        raise FlocklensError(f"Task {task!r} has no predictions. Run `analytics train --task {task}`.")
+    result = Predictions.of_task(graph, task)
     if not result.can_be_explained:
         raise result.warning.as_error()
     model = saved.load(model_folder(graph.project, result), "cpu")
     if model.card.id != result.id:
-        raise FlocklensError(f"The model changed after these predictions. Run `analytics predict {model.folder}`.")
+        remedy = Remedy(("analytics", "predict", str(model.folder)))
+        raise FlocklensError("The model changed after these predictions were made.", remedy=remedy)
     require_reasons(model)
-    with _data_for(graph, result) as (data, kept):
+    with _data_for(graph, result) as (data, store):
 
         def make(folder: Path) -> None:
             with step(f"Reading the model for {task}"):
-                scoring.find_grounds(model, data, graph.project.path / "cache")[0].write(folder)
+                scoring.build_cache(model, data, graph.project.path / "cache")[0].write(folder)
 
-        grounds = Grounds.read(kept.provide(model.card, data.folder / GROUNDS, make), model.model, data)
-        today = renames.read(graph.project, task)
-        model = replace(model, card=replace(model.card, classes=[today.get(name, name) for name in model.card.classes]))
+        cached = ScoringCache.read(store.provide(model.card, data.folder / GROUNDS, make), model.model, data)
+        new_names = renames.read(graph.project, task)
+        classes = [new_names.get(name, name) for name in model.card.classes]
+        model = replace(model, card=replace(model.card, classes=classes))
         if result.seeded:
             agreed = labels.read(graph.project, task, "training").agreed() if result.sides else {}
-            yield _SeededExplainer(model, data, grounds, agreed)
+            yield _SeededExplainer(model, data, cached, agreed)
         else:
-            yield Explainer(model, data, grounds)
+            yield Explainer(model, data, cached)
 
 
 class _SeededExplainer(Explainer):
-    """Never passes off an account that only used a seed term as labelled."""
+    """Explains a model that learnt from seed terms. It never calls an account labelled for using a seed term."""
 
-    def __init__(self, model: SavedModel, data: Dataset, grounds: Grounds, agreed: Mapping[str, str]) -> None:
-        super().__init__(model, data, grounds)
+    def __init__(self, model: SavedModel, data: Dataset, cached: ScoringCache, agreed: Mapping[str, str]) -> None:
+        super().__init__(model, data, cached)
         self._agreed = agreed
 
     def explain(self, account: str) -> Explanation:
         if account in self._agreed:
-            raise FlocklensError(f"People labelled this account {self._agreed[account]}, which outranks the model.")
+            raise FlocklensError(f"People labelled this account {self._agreed[account]}, which overrides the model.")
         found = super().explain(account)
         reworded = {wording.NEIGHBOURS_LABELS: wording.NEIGHBOURS_SEEDS}
         return replace(
@@ -175,21 +172,21 @@ class _SeededExplainer(Explainer):
 
 @contextmanager
 def _data_for(graph: Graph, result: Predictions) -> Iterator[tuple[Dataset, KeptGrounds]]:
-    """A model encodes text itself, unless the project has kept the very features that it learnt from."""
+    """The export to score. It has text features only if they are cached, since the model can encode text itself."""
     options = ExportOptions(result.text.encoder or "none", accounts=result.accounts)
-    kept = KeptGrounds(graph, options)
+    store = KeptGrounds(graph, options)
     with exported(graph, options, needs_text=False) as folder:
-        yield read_export(folder), kept
+        yield read_export(folder), store
 
 
 def with_labels(table: pd.DataFrame, agreed: Mapping[str, str], among: pd.Index) -> pd.DataFrame:
-    """People's labels in place of a seeded model's guesses, since it may only repeat the seed that they corrected."""
+    """Replace a seeded model's guesses with people's labels, since it may repeat a seed that they corrected."""
     ids = among[among.isin(agreed.keys())]
     given = pd.DataFrame({"id": ids, "prediction": ids.map(agreed), "confidence": 1.0})
     return pd.concat([table[~table["id"].isin(ids)], given], ignore_index=True)
 
 
 def publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
-    values = {id: (name, float(sure), result.id) for id, name, sure in table.itertuples(index=False)}
+    values = {id: (name, float(confidence), result.id) for id, name, confidence in table.itertuples(index=False)}
     with ledger.publishing(graph, result):
         graph.replace_on_users(result.properties, values)

@@ -12,8 +12,8 @@ from analytics.models.default.adjacencies import FOLLOWS
 from analytics.models.default.signals import Inputs, Rows
 from analytics.training import mix, wording
 from analytics.training.explanation import Contact, Explanation, Neighbour, Reason
-from analytics.training.grounds import Grounds
 from analytics.training.saved import SavedModel
+from analytics.training.scoring_cache import ScoringCache
 from cypher.errors import FlocklensError
 
 MAX_SHOWN = 5
@@ -29,9 +29,9 @@ def require_reasons(saved: SavedModel) -> DefaultLearner:
 class Explainer:
     """Explains predictions from their scoring cache. From `data` it reads only names, posts and edges."""
 
-    def __init__(self, saved: SavedModel, data: Dataset, grounds: Grounds) -> None:
-        self._saved, self._data, self._grounds, self._learner = saved, data, grounds, require_reasons(saved)
-        self._inputs: Inputs = grounds.inputs
+    def __init__(self, saved: SavedModel, data: Dataset, cached: ScoringCache) -> None:
+        self._saved, self._data, self._cached, self._learner = saved, data, cached, require_reasons(saved)
+        self._inputs: Inputs = cached.inputs
         self._folds, self._unlabelled = saved.model.folds(data), mix.unlabelled(saved.model, data)
         self._medians = np.array([np.median(column) for column in self._inputs.table.T])
         self._lsa = Lsa() if saved.card.text.encoder == "lsa" else None
@@ -40,7 +40,7 @@ class Explainer:
 
     def _row_of(self, account: str) -> int:
         row = int(self._inputs.ids.get_indexer([account])[0])
-        if row < 0 or not self._grounds.known[row]:
+        if row < 0 or not self._cached.known[row]:
             raise FlocklensError(f"There is no prediction for {account}: it has none of the data that the model uses.")
         return row
 
@@ -54,7 +54,7 @@ class Explainer:
 
     def explain(self, account: str) -> Explanation:
         """An account's prediction, and the features, terms, contacts and labelled neighbours that support it most."""
-        row, model, shift = self._row_of(account), self._grounds.model, self._grounds.shift
+        row, model, shift = self._row_of(account), self._cached.model, self._cached.shift
         states, own = model.models_for(self._folds[row]), self._inputs.rows(np.array([row]))
         tallies = (self._learner.votes(state, self._inputs, np.array([row])) for state in states)
         names, variants = zip(*(self._variants(own.with_columns(tally)) for tally in tallies), strict=True)

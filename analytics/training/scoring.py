@@ -12,8 +12,8 @@ from analytics.features import profile
 from analytics.features.text import make_encoder
 from analytics.training import mix, reliance
 from analytics.training.card import ModelCard
-from analytics.training.grounds import Grounds
 from analytics.training.saved import SavedModel, checksum
+from analytics.training.scoring_cache import ScoringCache
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
 
@@ -55,15 +55,15 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
     return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
 
 
-def predict(grounds: Grounds, classes: list[str], data: Dataset) -> tuple[np.ndarray, list[str]]:
+def predict(cached: ScoringCache, classes: list[str], data: Dataset) -> tuple[np.ndarray, list[str]]:
     """Probabilities for this collection's mix of classes, and a warning if that differs from the labels' mix."""
-    model = grounds.model
+    model = cached.model
     with step("Scoring the accounts", len(data)) as advance:
-        logits = model.logits_of(grounds.inputs, np.arange(len(data)), model.folds(data), advance)
-    if not grounds.shift:
+        logits = model.logits_of(cached.inputs, np.arange(len(data)), model.folds(data), advance)
+    if not cached.shift:
         return model.probabilities(logits), []
-    others = mix.unlabelled(model, data) & grounds.known
-    logits[others] = grounds.shift.logits(logits[others])
+    others = mix.unlabelled(model, data) & cached.known
+    logits[others] = cached.shift.logits(logits[others])
     probabilities = model.probabilities(logits)
     labels = model.state["present"][model.state["held out labels"]]
     before, after = np.bincount(labels, minlength=len(classes)) / len(labels), probabilities[others].mean(axis=0)
@@ -80,21 +80,21 @@ def table(classes: list[str], known: np.ndarray, data: Dataset, probabilities: n
     return pd.DataFrame({"id": data.users["id"], "prediction": prediction, "confidence": confidence})[known]
 
 
-def find_grounds(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[Grounds, list[str]]:
+def build_cache(saved: SavedModel, data: Dataset, cache: Path | None = None) -> tuple[ScoringCache, list[str]]:
     """The scoring cache for `data`, and warnings about how `data` differs from the training data."""
     data, card = as_trained(saved, data, cache), saved.card
     model, remarks = reliance.check(card.reliance, saved.model, data)
     known = reliance.known_rows(data, card.reliance.coverage)
-    return Grounds.find(model, card.classes, data, model.inputs(data), known), remarks
+    return ScoringCache.find(model, card.classes, data, model.inputs(data), known), remarks
 
 
 def score(
     saved: SavedModel, data: Dataset, cache: Path | None = None, cache_to: Path | None = None
 ) -> tuple[pd.DataFrame, ScoringReport]:
     """The predictions, and a report on them. If `cache_to` is given, the scoring cache is written there."""
-    grounds, remarks = find_grounds(saved, data, cache)
-    probabilities, of_mix = predict(grounds, saved.card.classes, data)
-    grounds.write(cache_to)
-    predictions = table(saved.card.classes, grounds.known, data, probabilities)
+    cached, remarks = build_cache(saved, data, cache)
+    probabilities, of_mix = predict(cached, saved.card.classes, data)
+    cached.write(cache_to)
+    predictions = table(saved.card.classes, cached.known, data, probabilities)
     unknown = len(data) - len(predictions)
     return predictions, ScoringReport(saved.card.id, saved.card.task, remarks + of_mix, len(predictions), unknown)

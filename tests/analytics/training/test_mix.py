@@ -9,8 +9,8 @@ from scipy.special import softmax
 from analytics.dataset import read_export
 from analytics.evaluation.metrics import calibration_error
 from analytics.training import fitting, mix, saved, scoring
-from analytics.training.grounds import Grounds
 from analytics.training.reasons import Explainer
+from analytics.training.scoring_cache import ScoringCache
 from analytics.training.wording import MIX
 
 
@@ -78,7 +78,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
     assert chance.mean() < 0.07 < before[:, 1].mean()
 
     id, prediction, confidence = table[~labelled & ~says_bot].nsmallest(1, "confidence").to_numpy()[0]
-    found = Explainer(model, data, Grounds.read(tmp_path / "grounds", model.model, data)).explain(id)
+    found = Explainer(model, data, ScoringCache.read(tmp_path / "grounds", model.model, data)).explain(id)
     assert (found.prediction, found.confidence) == (prediction, pytest.approx(confidence, abs=1e-4))
     assert MIX in [reason.reason for reason in found.features]
 

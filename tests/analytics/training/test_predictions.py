@@ -12,9 +12,9 @@ import pytest
 from analytics.dataset import read_export
 from analytics.models.gnn import trainer
 from analytics.training import fitting, saved, scoring, wording
-from analytics.training.grounds import Grounds
 from analytics.training.predictions import explain_on_graph, predict_on_graph, train_on_graph
 from analytics.training.reasons import Explainer
+from analytics.training.scoring_cache import ScoringCache
 from cypher.errors import FlocklensError
 from ingest import loader
 from ingest.label_files import import_labels
@@ -73,7 +73,7 @@ def test_unlike_data_is_said_to_be_so(exports, models):
 def test_reasons_name_the_planted_words_and_real_neighbours(exports, models):
     model, data = saved.load(models / "full"), read_export(exports / "full")
     predictions, y = scoring.score(model, data)[0], data.task("stance").y
-    explainer = Explainer(model, data, scoring.find_grounds(model, data)[0])
+    explainer = Explainer(model, data, scoring.build_cache(model, data)[0])
     for id, prediction, confidence in predictions.nlargest(5, "confidence").to_numpy():
         found = explainer.explain(id)
         assert (found.id, found.prediction, found.confidence) == (
@@ -109,18 +109,18 @@ def test_other_files_are_never_replaced_by_a_model(exports, tmp_path):
         fitting.train(read_export(exports / "profiles"), "bot", tmp_path)
 
 
-def test_kept_grounds_give_the_same_reasons_for_a_model_that_was_adapted(exports, models, tmp_path):
+def test_a_stored_scoring_cache_gives_the_same_reasons_for_a_model_that_was_adapted(exports, models, tmp_path):
     model, data = saved.load(models / "full"), read_export(exports / "other")
-    grounds = scoring.find_grounds(model, data)[0]
-    grounds.write(tmp_path / "grounds")
-    kept = Grounds.read(tmp_path / "grounds", model.model, data)
+    cached = scoring.build_cache(model, data)[0]
+    cached.write(tmp_path / "grounds")
+    kept = ScoringCache.read(tmp_path / "grounds", model.model, data)
     assert kept.model.lacking == "acquaintances"
     for id in data.users["id"][:3]:
-        assert Explainer(model, data, kept).explain(id) == Explainer(model, data, grounds).explain(id)
+        assert Explainer(model, data, kept).explain(id) == Explainer(model, data, cached).explain(id)
 
 
 def test_every_reason_is_a_short_sentence(exports, models):
-    columns = scoring.find_grounds(saved.load(models / "full"), read_export(exports / "full"))[0].inputs.columns
+    columns = scoring.build_cache(saved.load(models / "full"), read_export(exports / "full"))[0].inputs.columns
     own = [name for name in read_export(exports / "full").named_features() if "verified" not in name]
     for name, high in product([*columns, *own, *(f"everyone:{name}" for name in own)], (True, False)):
         assert re.fullmatch(r"[A-Z][^_:{]{15,150}", wording.sentence(name, high, 0.5))
@@ -139,7 +139,7 @@ from analytics.dataset import read_export
 from analytics.training import predictions, saved, scoring
 data, model = read_export(sys.argv[1]), saved.load(sys.argv[2])
 scoring.score(model, data)
-predictions.Explainer(model, data, scoring.find_grounds(model, data)[0]).explain(data.users["id"][0])
+predictions.Explainer(model, data, scoring.build_cache(model, data)[0]).explain(data.users["id"][0])
 assert not {"torch", "sklearn"} & set(sys.modules)
 """
     own = exports / "other as the project has it"
@@ -165,7 +165,7 @@ def test_predictions_in_the_graph_name_their_model(exports, models, graph, colle
     first, second = (train_on_graph(graph, "bot", fitting.TrainingOptions(seed=seed)).id for seed in (0, 1))
     assert nodes(graph, "User")["10000000001"]["model_bot"] == second
     with monkeypatch.context() as patch:
-        patch.delattr(scoring, "find_grounds")  # training has left them
+        patch.delattr(scoring, "build_cache")  # training has left them
         found = explain_on_graph(graph, "bot", "10000000001")
     shutil.rmtree(graph.project.path / "cache")
     assert explain_on_graph(graph, "bot", "10000000001") == found

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,14 +15,14 @@ from analytics.training import mix
 
 
 @dataclass(frozen=True)
-class Grounds:
+class ScoringCache:
     model: CrossFitted  # adapted to any sources that the collection lacks
     inputs: Any
     known: np.ndarray  # whether each row has any data that the model can use
     shift: mix.Shift | None
 
     @classmethod
-    def find(cls, model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, known: np.ndarray) -> "Grounds":
+    def find(cls, model: CrossFitted, classes: list[str], data: Dataset, inputs: Any, known: np.ndarray) -> Self:
         others = np.flatnonzero(mix.unlabelled(model, data) & known)
         return cls(model, inputs, known, mix.find_shift(model, classes, data, inputs, others))
 
@@ -33,7 +33,7 @@ class Grounds:
             write_arrays(folder, arrays | {"shift": vars(self.shift) if self.shift else {}})
 
     @classmethod
-    def read(cls, folder: Path, model: CrossFitted, data: Dataset) -> "Grounds":
+    def read(cls, folder: Path, model: CrossFitted, data: Dataset) -> Self:
         found = read_arrays(folder)
         inputs = Inputs.from_arrays(part("survey", model.state), data, found["inputs"])
         shift = mix.Shift(float(stored["sharpness"]), stored["offsets"]) if (stored := found["shift"]) else None
