@@ -98,7 +98,7 @@ def download(text: str, path: str, hint: str) -> Markup:
 
 
 def name_of(row: Row, id: str = "id") -> str:
-    return f"@{row['screen_name']}" if row.get("screen_name") else row[id]
+    return str(Account(row[id], row.get("screen_name"), display_name=row.get("display_name")))
 
 
 def account(row: Row, id: str = "id") -> Markup:

@@ -43,10 +43,10 @@ class Findings(Base):
     def stories(self, *, limit: int | None = None, since: Time = None, until: Time = None, **choice: Any) -> Stories:
         """What spread. `kind`, `words`, `cluster`, `side`, `task`, `ring` and `account` choose among the stories."""
         from analytics.stories.method import listed_stories
-        from analytics.stories.reading import Choice
+        from analytics.stories.reading import StoryFilter
 
         with self._analysing() as graph:
-            return listed_stories(graph, Choice(period=period(since, until), **choice), limit)
+            return listed_stories(graph, StoryFilter(period=period(since, until), **choice), limit)
 
     def signs(self, *, since: Time = None, until: Time = None) -> Signs:
         """The accounts that show signs of automation."""

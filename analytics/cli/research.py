@@ -34,7 +34,8 @@ def _pairs(given: list[str] | None) -> dict[str, str]:
 def select(
     out: Annotated[Path, typer.Argument(help="The list to write, as CSV.")],
     keyword: Annotated[
-        list[str] | None, typer.Option(help="Keep the accounts that used it, and their follows.")
+        list[str] | None,
+        typer.Option(help="Keep the accounts with a post that matches this search, and their follows."),
     ] = None,
     keep_unfollowed: Annotated[bool, typer.Option("--keep-unfollowed", help="Keep accounts without follows.")] = False,
     start: Annotated[

@@ -1,6 +1,6 @@
-"""Our further features: activity, timing, the shape of names, and which values are missing.
+"""The features beyond MGTAB's: activity, timing, the shape of names, and which values are missing.
 
-None is fitted to the data, so each means the same in every export.
+No feature is fitted to the data, so each means the same in every export.
 """
 
 from collections import Counter
@@ -75,8 +75,10 @@ def extra_features(users: pd.DataFrame, properties: pd.DataFrame, posts: Path) -
     )
     found["has_location"] = users["location"].notna().to_numpy()
     found |= {f"description_{name}": numbers(users["description"].str.count(sign)) for name, sign in _IN_BIO.items()}
-    said = users["name"].fillna("") + " " + users["description"].fillna("") + " " + users["screen_name"].fillna("")
-    found["says_bot"] = said.str.contains(r"(?i:bots?(?:[^a-z]|$))|Bot[A-Z]").to_numpy(bool)
+    profile_text = (
+        users["name"].fillna("") + " " + users["description"].fillna("") + " " + users["screen_name"].fillna("")
+    )
+    found["says_bot"] = profile_text.str.contains(r"(?i:bots?(?:[^a-z]|$))|Bot[A-Z]").to_numpy(bool)
     for a, b in (
         ("favourites", "statuses"),
         ("followers", "statuses"),
@@ -95,7 +97,7 @@ def extra_features(users: pd.DataFrame, properties: pd.DataFrame, posts: Path) -
 
 
 def _likeness(name: str, handle: str) -> float:
-    """The share of their pairs of letters that the two have in common."""
+    """The Jaccard similarity of the two names' pairs of letters."""
     a, b = ({*pairwise(filter(str.isalnum, text.lower()))} for text in (name, handle))
     return len(a & b) / max(len(a | b), 1)
 

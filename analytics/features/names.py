@@ -1,4 +1,4 @@
-"""Features in an analyst's words."""
+"""The names of the features as users read them."""
 
 _NAMES = {
     "profile_use_background_image": "use of a background image",

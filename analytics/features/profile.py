@@ -64,7 +64,7 @@ NUMERIC = tuple(MGTAB_SCALER)
 
 
 def numbers(column: pd.Series) -> np.ndarray:
-    """Floats, with NaN for what is missing. Times are days since 1970."""
+    """A column as floats, with NaN for what is missing. Times are days since 1970."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = (column - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
     return column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
@@ -93,7 +93,7 @@ def fit_scaler(unscaled: pd.DataFrame) -> Scaler:
 
 
 def scale(unscaled: pd.DataFrame, scaler: Scaler) -> np.ndarray:
-    """Every property within 0 to 1. A missing value is 0."""
+    """Scale every property to the range 0 to 1. A missing value is 0."""
     scaled = unscaled.copy()
     for name, (least, greatest) in scaler.items():
         scaled[name] = ((scaled[name] - least) / (greatest - least or 1)).clip(0, 1)

@@ -1,6 +1,6 @@
 """How an account writes and paces its posts: punctuation, case, emoji, likeness among its posts, and pauses.
 
-None is fitted to the data. Characters are counted as bytes of UTF-8, in one pass where each pattern would need its own.
+No feature is fitted to the data. Characters are counted as UTF-8 bytes, since that takes one pass for all features.
 """
 
 from pathlib import Path
@@ -11,10 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-LATEST = 30  # of an account's own posts are read
-LONGEST = 1000  # characters of a post
-POSTS_AT_ONCE = 8192
-SLOTS = 128  # that an account's words are hashed into
+from cypher.text import LINK
+
+MAX_POSTS_PER_ACCOUNT = 30  # the latest of its own posts
+MAX_POST_LENGTH = 1000  # characters
+POSTS_PER_BATCH = 8192
+SKETCH_SIZE = 128  # slots into which an account's words are hashed
+BURST_GAP, SITTING_GAP = 60, 1800  # seconds
 
 # Each gives the share of posts that have one of these bytes.
 _MARKS = {
@@ -48,7 +51,7 @@ STYLE = (*_MEANS, *_SPREADS, "own_likeness", *_PACE)
 
 
 def style_features(posts: Path, accounts: int) -> pd.DataFrame:
-    """From an export's posts.parquet: a row an account, and 0 where it has too few posts to tell."""
+    """One row for each account, from an export's posts.parquet. A feature is 0 if there are too few posts for it."""
     found = pq.read_table(posts, columns=["row", "time", "kind"], read_dictionary=["kind"], partitioning=None)
     rows = found["row"].to_numpy().astype(np.int32)
     seconds = np.floor(found["time"].cast(pa.int64()).to_numpy() / 1000)  # NaN where there is no time
@@ -59,7 +62,7 @@ def style_features(posts: Path, accounts: int) -> pd.DataFrame:
     order = order[own[order]]
     ends = np.cumsum(np.bincount(rows[order], minlength=accounts))
     read = np.zeros(len(rows), bool)
-    read[order] = ends[rows[order]] - np.arange(len(order)) <= LATEST
+    read[order] = ends[rows[order]] - np.arange(len(order)) <= MAX_POSTS_PER_ACCOUNT
     # Rounded, so that an account's numbers don't depend on where the batches fall.
     return pd.DataFrame(_writing(posts, read, accounts) | pace)[list(STYLE)].round(5).astype(np.float32)
 
@@ -79,42 +82,42 @@ def _pace(rows: np.ndarray, seconds: np.ndarray, accounts: int) -> dict[str, np.
         "gap_least": np.log2(1 + least),
         "gap_greatest": np.log2(1 + greatest),
         "gap_mean": np.bincount(rows, np.log2(1 + gaps), accounts) / count,
-        "burst_share": np.bincount(rows, gaps < 60, accounts) / count,
-        "sitting_share": np.bincount(rows, gaps > 1800, accounts) / count,
+        "burst_share": np.bincount(rows, gaps < BURST_GAP, accounts) / count,
+        "sitting_share": np.bincount(rows, gaps > SITTING_GAP, accounts) / count,
         "active_hours": hours.sum(axis=1),
     }
 
 
 def _writing(posts: Path, read: np.ndarray, accounts: int) -> dict[str, np.ndarray]:
     sums = {name: np.zeros(accounts) for name in ("posts", "words", *_MEANS, *_SPREADS)}
-    sketches, start = np.zeros(accounts * SLOTS, np.int16), 0
+    sketches, start = np.zeros(accounts * SKETCH_SIZE, np.int16), 0
     with pq.ParquetFile(posts) as file:
-        for whole in file.iter_batches(POSTS_AT_ONCE, columns=["row", "text"]):
+        for whole in file.iter_batches(POSTS_PER_BATCH, columns=["row", "text"]):
             batch = whole.filter(read[start : start + len(whole)]).drop_null()
             start += len(whole)
             if not len(batch):
                 continue
             rows = batch["row"].to_numpy()
-            found, post_of_word, hashes = _of_posts(batch["text"])
+            found, post_of_word, hashes = _post_features(batch["text"])
             found |= {name: found[of] ** 2 for name, of in _SPREADS.items()}
             for name, values in found.items():
                 np.add.at(sums[name], rows, values.astype(float))
             signs = (hashes & 1).astype(np.int16) * 2 - 1
-            np.add.at(sketches, rows[post_of_word] * SLOTS + (hashes >> 1) % SLOTS, signs)
+            np.add.at(sketches, rows[post_of_word] * SKETCH_SIZE + (hashes >> 1) % SKETCH_SIZE, signs)
 
     count, words = np.maximum(sums["posts"], 1), sums["words"]
     found = {name: sums[name] / count for name in _MEANS}
     found |= {name: np.sqrt(np.maximum(sums[name] / count - found[of] ** 2, 0)) for name, of in _SPREADS.items()}
     # A sketch's square estimates the pairs of equal words (Alon, Matias and Szegedy), each word with itself included.
-    by_account = sketches.reshape(accounts, SLOTS)
+    by_account = sketches.reshape(accounts, SKETCH_SIZE)
     pairs = np.einsum("ij,ij->i", by_account, by_account, dtype=float) - words
     found["own_likeness"] = (count > 1) * np.clip(pairs / np.maximum(words * (count - 1), 1), 0, 1)
     return found
 
 
-def _of_posts(texts: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-    """Each post's numbers; and each word's post and hash. Links and handles are not the author's writing."""
-    texts = pc.replace_substring_regex(pc.utf8_slice_codeunits(texts, 0, LONGEST), r"https?://\S*|@\w+", "")
+def _post_features(texts: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    """The features of each post, and the post and hash of each word. Links and handles are left out."""
+    texts = pc.replace_substring_regex(pc.utf8_slice_codeunits(texts, 0, MAX_POST_LENGTH), rf"{LINK}|@\w+", "")
     texts = pc.ascii_trim_whitespace(texts)
     sizes = pc.binary_length(texts).to_numpy() + 1
     text = np.frombuffer(b" ".join(texts.cast(pa.binary()).to_pylist()) + b" " * 8, np.uint8)
@@ -126,9 +129,9 @@ def _of_posts(texts: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray, np.nd
     starts, stops = np.flatnonzero(np.diff(text > 32, prepend=False)).reshape(-1, 2).T
     words = np.bincount(post[starts], minlength=len(texts))
     # A word's first eight bytes, without case, stand for it.
-    eights = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))[starts] | np.uint64(0x2020202020202020)
-    eights <<= (8 * np.maximum(8 - (stops - starts), 0)).astype(np.uint64)
-    hashes = ((eights ^ (eights >> 32)) * np.uint64(0x9E3779B97F4A7C15) >> 56).astype(np.uint8)
+    prefixes = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))[starts] | np.uint64(0x2020202020202020)
+    prefixes <<= (8 * np.maximum(8 - (stops - starts), 0)).astype(np.uint64)
+    hashes = ((prefixes ^ (prefixes >> 32)) * np.uint64(0x9E3779B97F4A7C15) >> 56).astype(np.uint8)
 
     first = pc.utf8_slice_codeunits(texts, 0, 1)
     found = {name: counts[name] > 0 for name in _MARKS} | {

@@ -1,7 +1,7 @@
 """Counts the labels and predictions in each cluster or ring."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from analytics.groups.record import Group, Mix
 from cypher import labels
@@ -12,12 +12,13 @@ G = TypeVar("G", bound=Group)
 
 
 def with_mix(graph: Graph, groups: list[G], key: str) -> list[G]:
-    """With each group's labels and predictions as they are now. They are counts, not prevalences."""
+    """Add today's labels and predictions to each group. These are raw counts, not estimates of true shares."""
     labels.catch_up(graph)
     names = tasks.names(graph.project)
-    counts = {(of, task): accounts.crosstab(graph, key, f"{of}_{task}") for of in ("label", "pred") for task in names}
+    labelled = {task: accounts.crosstab(graph, key, f"label_{task}") for task in names}
+    predicted = {task: accounts.crosstab(graph, key, f"pred_{task}") for task in names}
 
-    def mix(of: str, number: int) -> Mix:
-        return {task: counts[of, task][number] for task in names if number in counts[of, task]}
+    def mix(counts: dict[str, dict[Any, dict[str, int]]], group: G) -> Mix:
+        return {task: counts[task][number] for task in names if (number := getattr(group, key)) in counts[task]}
 
-    return [replace(g, labels=mix("label", getattr(g, key)), predictions=mix("pred", getattr(g, key))) for g in groups]
+    return [replace(group, labels=mix(labelled, group), predictions=mix(predicted, group)) for group in groups]

@@ -1,26 +1,31 @@
 """The records of accounts, posts and groups of accounts, which several findings share."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
-Mix = dict[str, dict[str, int]]  # by task and class, how many accounts
+from cypher.serialise import optional
+
+Mix = dict[str, dict[str, int]]  # the number of accounts, by task and class
 
 
 @dataclass(frozen=True)
 class Account:
     id: str
     screen_name: str | None
+    _: KW_ONLY
+    display_name: str | None = optional()  # of an account without a handle, such as a Telegram channel
 
     def __str__(self) -> str:
-        return f"@{self.screen_name}" if self.screen_name else self.id
+        """Anyone can choose any display name, so a name is never shown as if it were a handle."""
+        return f"@{self.screen_name}" if self.screen_name else (self.display_name or "").lstrip("@＠ ") or self.id
 
 
 @dataclass(frozen=True)
 class Target(Account):
-    members: int  # who answered or retweeted it
+    members: int  # of the group who replied to this account or retweeted it
 
 
 @dataclass(frozen=True)
-class Post:
+class QuotedPost:
     id: str
     text: str | None
     account: str | None
@@ -28,13 +33,13 @@ class Post:
 
 
 @dataclass(frozen=True)
-class SharedPost(Post):
+class SharedPost(QuotedPost):
     shared_by: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
-    """The profile of a cluster or ring. Labels and predictions change without it, so `with_mix` adds them."""
+    """The profile of a cluster or ring. Labels and predictions change separately, so `with_mix` adds them."""
 
     size: int
     activity: dict[str, int]  # posts by day
@@ -45,6 +50,6 @@ class Group:
     shared_posts: list[SharedPost]
     phrases: list[str] = field(default_factory=list)
     bio_words: list[str] = field(default_factory=list)
-    typical_posts: list[Post] = field(default_factory=list)
+    typical_posts: list[QuotedPost] = field(default_factory=list)
     labels: Mix = field(default_factory=dict)
     predictions: Mix = field(default_factory=dict)

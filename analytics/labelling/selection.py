@@ -7,17 +7,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics import lists
 from analytics.features.profile import numbers
-from analytics.snapshot import fetch, taken
+from analytics.snapshot import Snapshot, by_accounts, taken
+from analytics.snapshot.parts import counts_by_account, runs_of_accounts
 from cypher.errors import FlocklensError, Option
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import state
 from cypher.project.outputs import require_ours, writing_table
 from cypher.query import analyst
+from cypher.query.expression import Words
 from cypher.results import ledger
 from cypher.schema import fold_hashtag
 
@@ -57,9 +60,11 @@ def select(
     out, sources = Path(out), ledger.sources(graph, "data")
     is_known = str(out.resolve()) in known_lists(graph).values()
     require_ours([out], "list", [out.name] * is_known)
-    with taken(graph, "FOLLOWS") as snapshot:
+    searches = [Words(keyword) for keyword in keywords]
+    with taken(graph, "FOLLOWS", *(["posts"] if searches else [])) as snapshot:
+        on_topic = _has_matching_post(snapshot, searches) if searches else None
         users, edges = snapshot.profiles(snapshot.rows).set_index("id"), snapshot.edges("FOLLOWS", snapshot.rows)
-    ids, period = users.index.tolist(), snapshot.settings.period
+    ids = users.index.tolist()
     follows = sparse.csr_array((np.ones(len(edges)), (edges["row"], edges["column"])), (len(ids),) * 2)
     table, rules = users[["screen_name"]], {}
     if sampling and (sampling.seeds or sampling.hashtags):
@@ -68,10 +73,7 @@ def select(
     if need_follows:
         counted = np.nan_to_num(numbers(users["followers_count"])) + np.nan_to_num(numbers(users["friends_count"]))
         rules["without followers or friends"] = counted + follows.sum(axis=0) + follows.sum(axis=1) > 0
-    if keywords:
-        parameters = {"keywords": [word.lower() for word in keywords], **period.parameters()}
-        runs = fetch.by_account(graph, statement("accounts/on_topic"), ids, None, **parameters)
-        on_topic = users.index.isin([id for _, found in runs for id in found["ids"]])
+    if on_topic is not None:
         rules["unrelated to the topic"] = on_topic | ((follows + follows.T) @ on_topic > 0)
     kept, dropped = np.ones(len(ids), bool), {}
     for name, passing in rules.items():
@@ -84,6 +86,16 @@ def select(
         lists.write(staged, table[kept])
         graph.project.note_copy("list", out)
     return Selection(len(ids), dropped, int(kept.sum()), str(out))
+
+
+def _has_matching_post(snapshot: Snapshot, searches: list[Words]) -> np.ndarray:
+    """For each collected account, whether it posted or retweeted a text that matches one of the searches."""
+    found, known = np.zeros(len(snapshot.ids), bool), pc.field("known")
+    for some in runs_of_accounts(counts_by_account(snapshot, "posts", known)):
+        posts = snapshot.read("posts", ["account", "text"], known & by_accounts(some)).drop_null()
+        for account, text in zip(posts["account"].to_pylist(), posts["text"].to_pylist(), strict=True):
+            found[account] = found[account] or any(search.are_in(text) for search in searches)
+    return found[snapshot.rows]
 
 
 def known_lists(graph: Graph) -> dict[str, str]:

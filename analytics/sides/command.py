@@ -58,7 +58,7 @@ def _show(found: Sides) -> None:
         show(f"\n{side.name}: {side.accounts:,} accounts")
         lines = {
             "Seeds": ", ".join(f"{seed.term} ({seed.accounts:,} accounts)" for seed in side.seeds),
-            "From": f"{side.seeded:,} that keep to these terms, {side.labelled:,} labelled by people",
+            "Examples": f"{side.seeded:,} that mainly use these terms, {side.labelled:,} labelled by people",
             "Typical": ", ".join(map(str, side.typical)),
         }
         for heading, line in lines.items():
@@ -66,7 +66,7 @@ def _show(found: Sides) -> None:
                 show(f"  {heading:<10}{line}")
     show("")
     if found.mixed:
-        show(f"Accounts that use several sides' terms, and so were no examples: {found.mixed:,}.")
+        show(f"Accounts that use several sides' terms, and so were not used as examples: {found.mixed:,}.")
     if found.unknown:
         show(f"Accounts with no side, since too little is known of them: {found.unknown:,}.")
     show(f"{found.limit}\nNext: `analytics audit --task {found.task}`.")

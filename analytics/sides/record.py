@@ -18,14 +18,14 @@ ERASED = "@"  # in place of a seed's handle
 class Seed:
     term: str
     accounts: int = 0  # that use it
-    id_hash: str | None = optional()  # of a retweeted account: finds it again once its handle is erased
+    id_hash: str | None = optional()  # of a retweeted account, to find it once its handle is erased
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
     seeds: list[Seed]
-    seeded: int  # accounts that keep to its terms; a larger side gives the model only a sample of them
+    seeded: int  # accounts that mainly use its terms; a larger side gives the model only a sample of them
     labelled: int  # accounts that people put on it
     accounts: int  # all that are placed on it
     typical: list[Account] = field(default_factory=list)
@@ -57,11 +57,11 @@ class Sides(Finding):
         if self.one_post > 0.5:
             return (
                 f"Don't quote these sizes without an audit of a random sample: {self.one_post:.0%} of the accounts "
-                "have one post at most, which is little to guess from, so other terms may give very different sizes."
+                "have one post at most. That is little to go on, so other seed terms may give very different sizes."
             )
         return (
-            "These are guesses, which give a side even to accounts that take none, and only an audit of a random "
-            "sample tells how often they are right."
+            "These are a model's guesses, and even an account that takes no side is given one. Only an audit of a "
+            "random sample tells how often they are right."
         )
 
     def renamed(self, today: Mapping[str, str]) -> Self:
@@ -75,10 +75,12 @@ class Sides(Finding):
         return replace(self, sides=list(sides.values()))
 
     def emptied(self) -> Self:
-        def unnamed(seed: Seed) -> Seed:
+        def without_handle(seed: Seed) -> Seed:
             return replace(seed, term=ERASED) if seed.id_hash else seed
 
-        return replace(self, sides=[replace(s, seeds=list(map(unnamed, s.seeds)), typical=[]) for s in self.sides])
+        return replace(
+            self, sides=[replace(s, seeds=list(map(without_handle, s.seeds)), typical=[]) for s in self.sides]
+        )
 
     @property
     def command(self) -> list[str]:

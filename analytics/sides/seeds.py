@@ -1,4 +1,4 @@
-"""Checks seed terms: `#tag`, a site, `@account` or `bio:word`. Unlike `sides`, it is quick to import."""
+"""Checks seed terms: `#tag`, a site, `@account` or `bio:word`. Unlike `method`, this module is quick to import."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -11,15 +11,15 @@ from cypher.output.spreadsheet import MISSING
 from cypher.schema import FIXED_CLASSES, fold_hashtag
 
 BIO = "bio:"
-MOST_TERMS = 100
-LONGEST_TERM = 300
+MAX_TERMS = 100
+MAX_TERM_LENGTH = 300
 
 
 def read_term(text: str) -> str:
-    """A term in its one spelling."""
+    """Check a term, and normalise its spelling."""
     text = " ".join(text.split())
-    if len(text) > LONGEST_TERM:
-        raise FlocklensError(f"A seed term may have {LONGEST_TERM} characters at most.")
+    if len(text) > MAX_TERM_LENGTH:
+        raise FlocklensError(f"A seed term may have {MAX_TERM_LENGTH} characters at most.")
     if text.lower().startswith(BIO) and (word := text[len(BIO) :].strip()):
         return BIO + word.lower()
     if re.fullmatch(r"[#＃][^\s,]+", text):
@@ -30,27 +30,27 @@ def read_term(text: str) -> str:
         if address.path or address.parameters:
             raise FlocklensError(f"{text!r} is a page. A seed is a whole site, such as {links.site(address.host)}.")
         return links.site(address.host)
-    raise FlocklensError(f"{text!r} is no seed term. Give one #hashtag, site.org, @account or bio:word.")
+    raise FlocklensError(f"{text!r} is not a seed term. Give one #hashtag, site.org, @account or bio:word.")
 
 
 def read_seeds(task: str, given: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    """Each side's terms, checked and in their one spelling."""
+    """Each side's terms, checked and normalised."""
     labels.check_task(task)
     side_of: dict[str, str] = {}
     for text, terms in given.items():
         name, fixed = labels.class_name(text), FIXED_CLASSES.get(task)
         if name in ("", UNSURE, *MISSING):
-            raise FlocklensError(f"{name!r} can't name a side, since it stands for no label.")
+            raise FlocklensError(f"{name!r} can't name a side, since it means that an account has no label.")
         if fixed and name not in fixed:
             raise FlocklensError(f"Task {task} has the classes {', '.join(fixed)}. Name another task for {name!r}.")
-        if not (spelt := [read_term(term) for term in ([terms] if isinstance(terms, str) else terms)]):
+        if not (normalised := [read_term(term) for term in ([terms] if isinstance(terms, str) else terms)]):
             raise FlocklensError(f"Side {name} has no seed term.")
-        for term in spelt:
+        for term in normalised:
             if side_of.setdefault(term, name) != name:
                 raise FlocklensError(f"{term} is a seed of both {side_of[term]} and {name}. Give it to one side.")
     seeds = {name: [term for term, side in side_of.items() if side == name] for name in side_of.values()}
     if not 2 <= len(seeds) <= MOST_CLASSES:
         raise FlocklensError(f"Give seeds for 2 to {MOST_CLASSES} sides, not for {len(seeds)}.")
-    if len(side_of) > MOST_TERMS:
-        raise FlocklensError(f"Give {MOST_TERMS} seed terms at most, not {len(side_of)}.")
+    if len(side_of) > MAX_TERMS:
+        raise FlocklensError(f"Give {MAX_TERMS} seed terms at most, not {len(side_of)}.")
     return seeds

@@ -1,16 +1,14 @@
-"""Who uses a seed term."""
+"""Counts how often each account uses a seed term."""
 
 import hashlib
-import re
-import unicodedata
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from analytics.sides.seeds import BIO
 from analytics.snapshot import Snapshot
+from cypher.query.words import Phrase
+from cypher.text import fold
 
 
 def id_hash(id: str) -> str:
@@ -19,13 +17,13 @@ def id_hash(id: str) -> str:
 
 def unused(term: str) -> str:
     """A sentence for a term that matches nobody."""
-    deed = {"#": "uses", "@": "retweets"}.get(term[0], "links to")
-    what = f"has {term.removeprefix(BIO)!r} in its bio" if term.startswith(BIO) else f"{deed} {term}"
+    verb = {"#": "uses", "@": "retweets"}.get(term[0], "links to")
+    what = f"has {term.removeprefix(BIO)!r} in its bio" if term.startswith(BIO) else f"{verb} {term}"
     return f"No collected account {what}."
 
 
 def uses(snapshot: Snapshot, term: str) -> np.ndarray:
-    """For each collected account, how often it posted or retweeted a hashtag or a site; or 1 if its bio fits."""
+    """How often each collected account posted or retweeted a hashtag or site. A matching bio counts once."""
     if term.startswith(BIO):
         return _in_bio(snapshot, term.removeprefix(BIO))
     kind, domain = pc.field("kind"), pc.field("domain")
@@ -44,13 +42,6 @@ def retweets(snapshot: Snapshot, number: int) -> np.ndarray:
     return np.bincount(edges["row"], edges["weight"], len(snapshot.rows)).astype(np.int64)
 
 
-def _in_bio(snapshot: Snapshot, word: str) -> np.ndarray:
-    def whole(letter: str) -> bool:
-        """Emoji and the scripts of East Asia stand without spaces."""
-        return letter.isalnum() and unicodedata.east_asian_width(letter) != "W"
-
-    before, after = r"(?:^|[^\pL\pN])" * whole(word[0]), r"(?:$|[^\pL\pN])" * whole(word[-1])
-    pattern = before + r"\s+".join(map(re.escape, word.split())) + after
-    bios = pq.read_table(snapshot.folder / "accounts", columns=["description"])["description"].cast(pa.large_string())
-    found = pc.match_substring_regex(bios.take(snapshot.rows), pattern, ignore_case=True)
-    return found.fill_null(False).to_numpy().astype(np.int64)
+def _in_bio(snapshot: Snapshot, words: str) -> np.ndarray:
+    phrase, bios = Phrase(words), snapshot.profiles(snapshot.rows, ["description"])["description"].fillna("")
+    return np.array([phrase.is_in(fold(bio)) for bio in bios], np.int64)

@@ -6,9 +6,9 @@ if TYPE_CHECKING:
     from cypher.graph import Graph
 
 
-def find_stories(graph: "Graph", limit: int | None = None, **choice: Any) -> dict[str, Any]:
-    """Return what `analytics stories --json` prints. The keywords are the fields of `reading.Choice`."""
+def find_stories(graph: "Graph", limit: int | None = None, **filters: Any) -> dict[str, Any]:
+    """Return what `analytics stories --json` prints. The keywords are the fields of `reading.StoryFilter`."""
     from analytics.stories.method import listed_stories
-    from analytics.stories.reading import Choice
+    from analytics.stories.reading import StoryFilter
 
-    return listed_stories(graph, Choice(**choice), limit).as_json()
+    return listed_stories(graph, StoryFilter(**filters), limit).as_json()

@@ -6,13 +6,13 @@ import typer
 
 from analytics.options import analysing
 from analytics.stories import find_stories
-from analytics.stories.record import STORY_KINDS, Post, Stories, Story
+from analytics.stories.record import STORY_KINDS, Stories, Story, StoryPost
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.period import Period, duration
 
-SHOWN = 20
+DEFAULT_LIMIT = 20
 TITLE_WIDTH = 90
 
 app = typer.Typer()
@@ -22,37 +22,41 @@ app = typer.Typer()
 def stories(
     id: Annotated[str | None, typer.Argument(help="A story, to see it with its posts in time order.")] = None,
     kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(STORY_KINDS)}.")] = None,
-    words: Annotated[str, typer.Option(help="All of these are in its title, first post, links or terms.")] = "",
+    words: Annotated[str, typer.Option(help="Search titles, first posts, links and terms; takes OR and -word.")] = "",
     cluster: Annotated[int | None, typer.Option(help="Only what this cluster posted.")] = None,
     side: Annotated[str | None, typer.Option(help="Only what accounts of this class posted.")] = None,
     task: Annotated[str | None, typer.Option(help="The side's task, if several have that class.")] = None,
     since: SinceOption = None,
     until: UntilOption = None,
     limit: Annotated[
-        int | None, typer.Option(min=0, help=f"How many stories or posts; 0 for all. Default: {SHOWN}, or all as JSON.")
+        int | None,
+        typer.Option(min=0, help=f"Stories or posts to show; 0 for all. Default: {DEFAULT_LIMIT}; all in JSON."),
     ] = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Show what spread: posts, wordings, links, hashtags and phrases, by how many accounts took them up."""
     from analytics.stories.method import current_stories, listed_stories
-    from analytics.stories.reading import Choice, Reader
+    from analytics.stories.reading import StoryFilter, StoryReader
     from cypher.results import ledger
 
-    choice = Choice(kind=kind, words=words, period=Period.of(since, until), cluster=cluster, side=side, task=task)
-    if id and choice != Choice():
+    filters = StoryFilter(kind=kind, words=words, period=Period.of(since, until), cluster=cluster, side=side, task=task)
+    if id and filters != StoryFilter():
         raise FlocklensError("Give a story's id, or options that choose stories, and not both.")
-    most = SHOWN if limit is None and not as_json else limit or None
+    count = DEFAULT_LIMIT if limit is None and not as_json else limit or None
     with analysing(project) as graph:
         if id:
-            reader = Reader(graph, current_stories(graph))
+            reader = StoryReader(graph, current_stories(graph))
             story = reader.story(id)
-            posts = reader.posts(story, most)
-            show_json({"story": story, "posts": posts}) if as_json else _show_story(story, posts)
+            posts = reader.posts(story, count)
+            if as_json:
+                show_json({"story": story, "posts": posts})
+            else:
+                _show_story(story, posts)
         elif as_json:
-            show_json(find_stories(graph, most, **vars(choice)))
+            show_json(find_stories(graph, count, **vars(filters)))
         else:
-            _show_list(listed_stories(graph, choice, most), choice != Choice())
+            _show_list(listed_stories(graph, filters, count), filters != StoryFilter())
         for sentence in ledger.warnings(graph, "cluster ring signs pred_"):
             say(sentence)
 
@@ -68,9 +72,9 @@ def _show_list(found: Stories, chosen: bool) -> None:
             "Accounts": story.accounts,
             "Wrote it": story.wrote,
             "Posts": story.posts,
-            "First (UTC)": story.first.when[:16] + "*" * bool(story.first.caveat),
+            "First (UTC)": story.first.when[:16] + ("*" if story.first.caveat else ""),
             "By": story.first.who,
-            "Story": story.title[:TITLE_WIDTH] + "…" * (len(story.title) > TITLE_WIDTH),
+            "Story": story.title if len(story.title) <= TITLE_WIDTH else story.title[:TITLE_WIDTH] + "…",
         }
         for story in found.stories
     ]
@@ -80,7 +84,7 @@ def _show_list(found: Stories, chosen: bool) -> None:
     return show(f"{found.limit}\n`analytics stories ID` shows one, with its posts.")
 
 
-def _show_story(story: Story, posts: list[Post]) -> None:
+def _show_story(story: Story, posts: list[StoryPost]) -> None:
     first, spread = story.first, story.spread
     show(f"{story.kind.capitalize()}: {story.title}")
     facts = {

@@ -2,63 +2,65 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from analytics.groups import stop_words
 from analytics.groups.record import Account
 from analytics.snapshot import Snapshot
 from analytics.snapshot.originals import BY_WORDS
-from analytics.stories import texts
-from analytics.stories.bursts import distinct
+from analytics.stories.bursts import sorted_unique
+from analytics.stories.candidates import Candidate, DatedPosts
 from analytics.stories.joining import Bundle
-from analytics.stories.phrases import phrase_in
-from analytics.stories.record import Amplifier, First, Part, Post, Story, Uptake
-from analytics.stories.starts import Start, Starts
-from analytics.stories.things import Posts, Thing
+from analytics.stories.record import Amplifier, FirstPost, Part, Story, StoryPost, Uptake
+from analytics.stories.starts import Start, StartFinder
+from analytics.text import phrases, stop_words
+from cypher.text import without_links
 from cypher.wording import counted
 
-TITLE_LENGTH = 140
-PARTS = 8
-AMPLIFIERS = 5
-TIED, EARLIER = 10, 3  # posts that are shown
-PAIRS_TRIED, POSTS_READ = 3, 40  # for the title of a phrase
-AT_EDGE = "It lies at the edge of what was collected, so the story may be older."
-MATCHED = "The retweets carry only words, and were matched to this post by them."
+MAX_TITLE_LENGTH = 140
+MAX_PARTS, MAX_AMPLIFIERS = 8, 5  # listed for a story
+MAX_TIED, MAX_EARLIER = 10, 3  # posts listed beside a story's first post
+MAX_PAIRS_TRIED, MAX_POSTS_READ = 3, 40  # to find the title of a phrase
+AT_EDGE = "The story starts just after collecting began or resumed, so it may be older."
+MATCHED = "The retweets give only the words of their original, and were matched to this post by those words."
 SEVERAL = "An account retweeted these words more than once, so they may belong to several posts."
+_WORDED_KINDS = ("wording", "hashtag", "phrase")
 
 
 @dataclass(frozen=True)
 class _Draft:
     bundle: Bundle
     title: str
-    quoted: Thing  # what the title quotes. Its `before` are the posts outside the story that have it too
+    quoted: Candidate  # what the title quotes. Its `before` are the posts outside the story that have it too
 
 
-def iso(seconds: int) -> str:
+def iso_time(seconds: int) -> str:
     return f"{np.datetime64(int(seconds), 's')}Z"
 
 
-def describe(snapshot: Snapshot, posts: Posts, bundles: list[Bundle]) -> list[tuple[Story, np.ndarray]]:
-    """Each story with its rows. Phrases that say nothing are left out."""
-    describer, finder = _Describer(snapshot, posts), Starts(posts)
+def describe(snapshot: Snapshot, posts: DatedPosts, bundles: list[Bundle]) -> list[tuple[Story, np.ndarray]]:
+    """Each story with its rows. A phrase that is mostly stop words is left out."""
+    describer, finder = _Describer(snapshot, posts), StartFinder(posts)
     drafts = _with_exact_posts(snapshot, posts, describer.drafts(bundles))
     starts = [finder.of(each.quoted.rows, each.bundle.rows, each.quoted.before) for each in drafts]
-    describer.read([rows[:TIED] for each in starts for rows in (each.tied, each.earlier, each.related)])
+    describer.read([rows[:MAX_TIED] for each in starts for rows in (each.tied, each.earlier, each.related)])
     return [
         (describer.story(draft, start, rank), draft.bundle.rows)
         for rank, (draft, start) in enumerate(zip(drafts, starts, strict=True), 1)
     ]
 
 
-def _with_exact_posts(snapshot: Snapshot, posts: Posts, drafts: list[_Draft]) -> list[_Draft]:
-    """Narrows a phrase from the posts with one pair of its words to those with all of it.
+def _with_exact_posts(snapshot: Snapshot, posts: DatedPosts, drafts: list[_Draft]) -> list[_Draft]:
+    """Narrow each phrase from the posts with one pair of its words to the posts with the whole phrase.
 
     A retweet of a post that was not collected shows that its words were in use, so those are searched too.
     """
-    worded = [each for each in drafts if each.quoted.kind in ("wording", "hashtag", "phrase")]
+    worded = [each for each in drafts if each.quoted.kind in _WORDED_KINDS]
     if not worded:
         return drafts
     orphans = np.flatnonzero(posts.is_retweet & (posts.target_rows < 0))
@@ -67,14 +69,13 @@ def _with_exact_posts(snapshot: Snapshot, posts: Posts, drafts: list[_Draft]) ->
         rows for each in worded if each.quoted.kind == "phrase" for rows in (each.bundle.rows, each.quoted.before)
     )
     rows = np.concatenate([np.zeros(0, int), *of_phrases])
-    rows = distinct(np.concatenate([orphans, rows[~posts.is_retweet[rows]]]))
-    having = texts.containing(
-        texts.read(snapshot, posts.table["id"].array[rows])["text"], {each.title for each in worded}
-    )
+    rows = sorted_unique(np.concatenate([orphans, rows[~posts.is_retweet[rows]]]))
+    texts = _read_posts(snapshot, posts.table["id"].array[rows])["text"]
+    having = phrases.containing(texts, {each.title for each in worded})
     found = []
     for draft in drafts:
         quoted, story = draft.quoted, draft.bundle.rows
-        if quoted.kind in ("wording", "hashtag", "phrase"):
+        if quoted.kind in _WORDED_KINDS:
             exact = rows[having[draft.title]]
             if quoted.kind == "phrase":
                 own = np.intersect1d(exact, story)
@@ -85,44 +86,52 @@ def _with_exact_posts(snapshot: Snapshot, posts: Posts, drafts: list[_Draft]) ->
     return found
 
 
+def _read_posts(snapshot: Snapshot, ids: Iterable[str]) -> pa.Table:
+    """The `account` and `text` of each of these posts, in their order; null for a post that is not known."""
+    wanted = pa.array(list(ids), pa.large_string())
+    found = snapshot.at_all_times().read("posts", ["id", "account", "text"], pc.field("id").isin(wanted))
+    return found.take(pc.index_in(wanted, found["id"].combine_chunks()))
+
+
 class _Describer:
-    def __init__(self, snapshot: Snapshot, posts: Posts) -> None:
+    def __init__(self, snapshot: Snapshot, posts: DatedPosts) -> None:
         self._snapshot, self._posts, self._ids = snapshot, posts, posts.table["id"].array
-        profiles = snapshot.profiles(columns=["id", "screen_name", "followers_count"])
+        profiles = snapshot.profiles(columns=["id", "screen_name", "name", "followers_count"])
         self._account_ids, self._handles = profiles["id"].array, profiles["screen_name"].fillna("").array
+        self._names = profiles["name"].where(profiles["screen_name"].isna()).fillna("").array
         self._followers = profiles["followers_count"].fillna(-1).to_numpy(np.int64)
         self._texts, self._authors = dict[str, str](), dict[str, int]()
 
     def read(self, rows: list[np.ndarray], *ids: str) -> None:
-        """Keep the texts and authors of these posts, and of the posts that they answer."""
+        """Cache the texts and authors of these posts, and of the posts that they answer."""
         every = np.concatenate([np.zeros(0, int), *rows])
-        found = texts.read(self._snapshot, [*self._ids[every], *self._posts.table["target"].array[every], *ids])
+        found = _read_posts(self._snapshot, [*self._ids[every], *self._posts.table["target"].array[every], *ids])
         for post in found.drop_null().to_pylist():
             self._texts[post["id"]], self._authors[post["id"]] = post["text"], post["account"]
 
     def drafts(self, bundles: list[Bundle]) -> list[_Draft]:
-        leads = [bundle.things[0] for bundle in bundles]
+        leads = [bundle.candidates[0] for bundle in bundles]
         rows = [self._sample(pair) for bundle in bundles for pair in self._pairs(bundle)]
         rows += [some[:1] for lead in leads for some in (lead.rows, self._retweets(lead))]
         self.read(rows, *(lead.name for lead in leads))
         return [draft for draft in map(self._draft, bundles) if draft]
 
     def _draft(self, bundle: Bundle) -> _Draft | None:
-        lead = bundle.things[0]
+        lead = bundle.candidates[0]
         if lead.kind != "phrase":
             return _Draft(bundle, self._title(lead), lead)
         for pair in self._pairs(bundle):
-            if phrase := phrase_in([self._texts[id] for id in self._ids[self._sample(pair)]], pair.name):
+            if phrase := phrases.phrase_in([self._texts[id] for id in self._ids[self._sample(pair)]], pair.name):
                 return _Draft(bundle, phrase, pair)
         return None
 
-    def _title(self, lead: Thing) -> str:
+    def _title(self, lead: Candidate) -> str:
         if lead.kind not in ("post", "wording"):
             return re.sub(r"^https?://(www\.)?", "", lead.name)
         # A retweet has the words of its original.
         ids = [lead.name, *self._ids[self._retweets(lead)[:1]]]
         if text := next(filter(None, map(self._texts.get, ids)), ""):
-            return re.sub(r"https?://\S+", "", text).strip() or text
+            return without_links(text).strip() or text
         by = f" by {self._account(self._authors[lead.name])}" if lead.name in self._authors else ""
         if self._posts.target_rows[lead.rows[-1]] >= 0 or self._ids[lead.rows[-1]] == lead.name:
             return f"A post without words{by}"
@@ -131,12 +140,12 @@ class _Describer:
 
     def story(self, draft: _Draft, start: Start, rank: int) -> Story:
         bundle, first = draft.bundle, self._first(draft.quoted, start)
-        lead, rows = bundle.things[0], bundle.rows
-        others = sorted(bundle.things[1:], key=lambda thing: -thing.accounts)
+        lead, rows = bundle.candidates[0], bundle.rows
+        others = sorted(bundle.candidates[1:], key=lambda candidate: -candidate.accounts)
         if lead.surprise:
-            said = " ".join([first.text or "", *(thing.name for thing in bundle.things)])
-            common = stop_words.for_words(set(said.casefold().split()))
-            others = [thing for thing in others if common.isdisjoint(thing.name.split())]
+            said = " ".join([first.text or "", *(candidate.name for candidate in bundle.candidates)])
+            common = stop_words.among(said.casefold().split())
+            others = [candidate for candidate in others if common.isdisjoint(candidate.name.split())]
         return Story(
             id=hashlib.sha256(f"{lead.kind} {lead.name}".encode()).hexdigest()[:10],
             rank=rank,
@@ -147,44 +156,48 @@ class _Describer:
             posts=len(rows),
             retweets=int(self._posts.is_retweet[rows].sum()),
             first=first,
-            last=iso(self._posts.times[rows[-1]]),
+            last=iso_time(self._posts.times[rows[-1]]),
             precision=int(self._posts.precisions[rows].max()),
-            parts=[Part(thing.kind, thing.name, thing.accounts) for thing in [lead, *others][:PARTS]],
+            parts=[Part(each.kind, each.name, each.accounts) for each in [lead, *others][:MAX_PARTS]],
             amplifiers=self._amplifiers(rows),
         )
 
-    def _pairs(self, bundle: Bundle) -> list[Thing]:
-        pairs = [
-            thing for thing in bundle.things if thing.kind == "phrase" and not self._posts.is_retweet[thing.rows].all()
-        ]
-        return pairs[:PAIRS_TRIED] if bundle.things[0].kind == "phrase" else []
+    def _pairs(self, bundle: Bundle) -> list[Candidate]:
+        """The pairs of words from which to grow the title of a phrase."""
+        is_retweet = self._posts.is_retweet
+        pairs = [each for each in bundle.candidates if each.kind == "phrase" and not is_retweet[each.rows].all()]
+        return pairs[:MAX_PAIRS_TRIED] if bundle.candidates[0].kind == "phrase" else []
 
-    def _sample(self, thing: Thing) -> np.ndarray:
-        rows = thing.rows[~self._posts.is_retweet[thing.rows]]
-        return rows[:: -(-len(rows) // POSTS_READ)]
+    def _sample(self, candidate: Candidate) -> np.ndarray:
+        rows = candidate.rows[~self._posts.is_retweet[candidate.rows]]
+        return rows[:: -(-len(rows) // MAX_POSTS_READ)]
 
-    def _retweets(self, thing: Thing) -> np.ndarray:
-        return thing.rows[self._posts.is_retweet[thing.rows]]
+    def _retweets(self, candidate: Candidate) -> np.ndarray:
+        return candidate.rows[self._posts.is_retweet[candidate.rows]]
 
     def _account(self, number: int) -> Account:
-        return Account(self._account_ids[number], self._handles[number] or None)
+        return Account(
+            self._account_ids[number], self._handles[number] or None, display_name=self._names[number] or None
+        )
 
     def _uptake(self, draft: _Draft) -> Uptake:
         posts, quoted = self._posts, draft.quoted
         own = quoted.rows[~posts.is_retweet[quoted.rows]]
         if quoted.kind == "post":
             own = quoted.rows[np.asarray(self._ids[quoted.rows] == quoted.name, bool)]
-        growing = (own, np.append(own, self._retweets(quoted)), quoted.rows, draft.bundle.rows)
-        return Uptake(*np.diff([0, *map(posts.count_accounts, growing)]).tolist())
+        nested = (own, np.append(own, self._retweets(quoted)), quoted.rows, draft.bundle.rows)
+        return Uptake(*np.diff([0, *map(posts.count_accounts, nested)]).tolist())
 
-    def _post(self, row: int) -> Post:
+    def _post(self, row: int) -> StoryPost:
         id, kind, author = self._ids[row], self._posts.table["kind"].iloc[row], self._account(self._posts.accounts[row])
-        time, text = iso(self._posts.times[row]), self._texts[id] or None
-        return Post(id, author.id, author.screen_name, time, text, None if kind == "post" else kind)
+        time, text = iso_time(self._posts.times[row]), self._texts[id] or None
+        return StoryPost(
+            id, author.id, author.screen_name, time, text, None if kind == "post" else kind, author.display_name
+        )
 
-    def _first(self, quoted: Thing, start: Start) -> First:
-        tied = list(map(self._post, start.tied[:TIED]))
-        first = First(**vars(tied[0]), precision=start.precision, accounts=len(start.tied), tied=tied[1:])
+    def _first(self, quoted: Candidate, start: Start) -> FirstPost:
+        tied = list(map(self._post, start.tied[:MAX_TIED]))
+        first = FirstPost(**vars(tied[0]), precision=start.precision, accounts=len(start.tied), tied=tied[1:])
         reasons = []
         if len(start.tied) > 1:
             reasons.append(f"{len(start.tied):,} accounts posted at times that the data can't tell apart.")
@@ -193,7 +206,7 @@ class _Describer:
         if len(matched):
             reasons.append(MATCHED)
         elif not is_original and (quoted.kind == "post" or first.kind == "retweet"):
-            reasons.append(self._about_target(start.tied[0], first))
+            reasons.append(self._target_caveat(start.tied[0], first))
         by_words = self._retweets(quoted) if quoted.name.startswith(BY_WORDS) else matched
         if len(by_words) > self._posts.count_accounts(by_words):
             reasons.append(SEVERAL)
@@ -202,33 +215,28 @@ class _Describer:
             reasons.append(f"The same words were used before, in at least {counted(len(earlier), 'post')}.")
         elif len(earlier):
             reasons.append(f"The story has {counted(len(earlier), 'earlier post')} with a related link or words.")
-        at_edge = start.at_edge and not is_original
-        return replace(
-            first,
-            at_edge=at_edge,
-            caveat=" ".join(reasons + [AT_EDGE] * at_edge) or None,
-            earlier=list(map(self._post, earlier[:EARLIER])),
-        )
+        if at_edge := start.at_edge and not is_original:
+            reasons.append(AT_EDGE)
+        oldest = list(map(self._post, earlier[:MAX_EARLIER]))
+        return replace(first, at_edge=at_edge, caveat=" ".join(reasons) or None, earlier=oldest)
 
-    def _about_target(self, row: int, first: Post) -> str:
+    def _target_caveat(self, row: int, first: StoryPost) -> str:
         target = self._posts.table["target"].iloc[row]
         by = f" by {self._account(self._authors[target])}" if target in self._authors else ""
         what = {"retweet": "a retweet of", "reply": "a reply to", "quote": "a quote of"}[first.kind or "retweet"]
         if self._posts.target_rows[row] >= 0:
-            return f"It is {what} a post{by}."
+            return f"The first post is {what} a post{by}."
         why = "has no time, is an advert or lies outside the period" if self._texts.get(target) else "was not collected"
-        return f"It is {what} a post{by} that {why}."
+        return f"The first post is {what} a post{by} that {why}."
 
     def _amplifiers(self, rows: np.ndarray) -> list[Amplifier]:
-        """Those whose posts in the story drew most answers from others in it, and then those with most followers."""
+        """Rank the accounts by the retweets, quotes and replies that they drew in the story, and then by followers."""
         posts = self._posts
         accounts, counts = np.unique(posts.accounts[rows], return_counts=True)
         targets = posts.target_rows[rows]
         authors = posts.accounts[targets][np.isin(targets, rows) & (posts.accounts[targets] != posts.accounts[rows])]
-        drew, followers = (
-            np.bincount(np.searchsorted(accounts, authors), minlength=len(accounts)),
-            self._followers[accounts],
-        )
+        drew = np.bincount(np.searchsorted(accounts, authors), minlength=len(accounts))
+        followers = self._followers[accounts]
         return [
             Amplifier(
                 **vars(self._account(accounts[at])),
@@ -236,16 +244,16 @@ class _Describer:
                 drew=int(drew[at]),
                 followers=int(followers[at]) if followers[at] >= 0 else None,
             )
-            for at in np.lexsort((-counts, -followers, -drew))[:AMPLIFIERS]
+            for at in np.lexsort((-counts, -followers, -drew))[:MAX_AMPLIFIERS]
         ]
 
 
 def _shortened(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= TITLE_LENGTH else text[: TITLE_LENGTH - 1].rstrip() + "…"
+    return text if len(text) <= MAX_TITLE_LENGTH else text[: MAX_TITLE_LENGTH - 1].rstrip() + "…"
 
 
-def members_table(snapshot: Snapshot, posts: Posts, found: list[tuple[Story, np.ndarray]]) -> pd.DataFrame:
+def members_table(snapshot: Snapshot, posts: DatedPosts, found: list[tuple[Story, np.ndarray]]) -> pd.DataFrame:
     """A row for each post in each story, by `rank` and `time`."""
     rows = np.concatenate([np.zeros(0, int), *(rows for _, rows in found)])
     return pd.DataFrame(

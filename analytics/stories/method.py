@@ -9,8 +9,9 @@ from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.dated import dated_posts
 from analytics.snapshot.memory import release_memory
 from analytics.snapshot.originals import originals
-from analytics.stories import describing, joining, things
-from analytics.stories.reading import Choice, Reader, members_file
+from analytics.stories import describing, joining
+from analytics.stories.candidates import DatedPosts, candidates_in
+from analytics.stories.reading import StoryFilter, StoryReader, members_file
 from analytics.stories.record import Stories, Story
 from cypher.graph import Graph, batches
 from cypher.graph.statements import statement
@@ -19,15 +20,15 @@ from cypher.project.files import writing
 from cypher.results import ledger
 
 
-def listed_stories(graph: Graph, choice: Choice | None = None, limit: int | None = None) -> Stories:
-    """The chosen stories, each with its `spread`."""
+def listed_stories(graph: Graph, filters: StoryFilter | None = None, limit: int | None = None) -> Stories:
+    """The stories that pass the filters, each with its `spread`."""
     result = current_stories(graph)
-    reader = Reader(graph, result)
-    return replace(result, stories=reader.with_spread(reader.chosen(choice or Choice())[:limit]))
+    reader = StoryReader(graph, result)
+    return replace(result, stories=reader.with_spread(reader.chosen(filters or StoryFilter())[:limit]))
 
 
 def current_stories(graph: Graph) -> Stories:
-    """Those that are stored, unless they have to be made first."""
+    """The stored stories. They are found first if they are missing or out of date."""
     result = ledger.read(graph, Stories)
     return result if result and not result.out_of_date and members_file(graph.project).exists() else make_stories(graph)
 
@@ -44,18 +45,18 @@ def make_stories(graph: Graph) -> Stories:
 
 
 def stories_in(snapshot: Snapshot) -> tuple[Stories, pd.DataFrame, list[list[str]]]:
-    """The stories, the table of their posts, and for each the posts whose counts on the platform are its own."""
-    posts = things.Posts(dated_posts(snapshot), originals(snapshot))
+    """The stories, the table of their posts, and for each story the posts whose platform counts it adds up."""
+    posts = DatedPosts(dated_posts(snapshot), originals(snapshot))
     with step("Finding stories", 1) as advance:
-        bundles = joining.bundles(posts, things.things_in(snapshot, posts, advance)) if len(posts) else []
+        bundles = joining.bundles(posts, candidates_in(snapshot, posts, advance)) if len(posts) else []
         release_memory()
         found = describing.describe(snapshot, posts, bundles) if bundles else []
     counted = [_counted(posts, story, rows) for story, rows in found]
     return Stories(len(posts), [story for story, _ in found]), describing.members_table(snapshot, posts, found), counted
 
 
-def _counted(posts: things.Posts, story: Story, rows: np.ndarray) -> list[str]:
-    """A retweet repeats the counts of its original."""
+def _counted(posts: DatedPosts, story: Story, rows: np.ndarray) -> list[str]:
+    """Retweets are left out, since a retweet repeats the counts of its original."""
     if story.kind == "post":
         return [story.parts[0].name]
     return posts.table["id"].array[rows[~posts.is_retweet[rows]]].tolist()

@@ -1,21 +1,23 @@
-"""The records of stories: the things that spread."""
+"""The records of stories: the posts, wordings, links, hashtags and phrases that spread."""
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Point, Section, StoredFinding
 from analytics.groups.record import Account
+from cypher.errors import REFRESH, Message
 from cypher.precision import stated
 from cypher.results.records import Change
+from cypher.serialise import optional
 from cypher.wording import counted
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
-# The more exact a kind, the earlier.
+# From the most specific kind to the least.
 STORY_KINDS = ("post", "wording", "link", "item", "hashtag", "phrase")
 # For each kind, the words for `Uptake.wrote` and `Uptake.retweeted`.
-_DID = {
+_UPTAKE_WORDS = {
     "post": ("wrote it", "retweeted it"),
     "wording": ("wrote it or a near copy", "retweeted their posts"),
     **dict.fromkeys(("link", "item"), ("posted it", "retweeted a post with it")),
@@ -27,7 +29,7 @@ NAMED = 3  # of the accounts that tie for a story's first post, in a sentence
 
 @dataclass(frozen=True)
 class Part:
-    """One of the things that make up a story. A post is named by its id, and a wording by its first post's."""
+    """A part of a story. A post is named by its id, and a wording by its first post's."""
 
     kind: str
     name: str
@@ -35,17 +37,18 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Post:
+class StoryPost:
     post: str
     account: str | None
     screen_name: str | None
     time: str | None
     text: str | None
     kind: str | None = None  # retweet, reply or quote
+    display_name: str | None = optional()  # of an author without a handle
 
     @property
     def author(self) -> str:
-        return str(Account(self.account, self.screen_name)) if self.account else "an unknown account"
+        return str(Account(self.account or "an unknown account", self.screen_name, display_name=self.display_name))
 
     @property
     def when(self) -> str:
@@ -53,15 +56,15 @@ class Post:
 
 
 @dataclass(frozen=True)
-class First(Post):
+class FirstPost(StoryPost):
     """The first post in the collection with what a story's title quotes, or one of those that tie for it."""
 
     at_edge: bool = False  # collecting had only just begun, or begun again
     caveat: str | None = None  # why the story may have started elsewhere
     precision: int | None = None  # of its time, in seconds
     accounts: int = 1  # whose posts may be the first, since their times can't be told apart
-    tied: list[Post] = field(default_factory=list)  # some of the other accounts' posts
-    earlier: list[Post] = field(default_factory=list)  # the oldest of the earlier posts that `caveat` counts
+    tied: list[StoryPost] = field(default_factory=list)  # some of the other accounts' posts
+    earlier: list[StoryPost] = field(default_factory=list)  # the oldest of the earlier posts that `caveat` counts
 
     @property
     def when(self) -> str:
@@ -69,7 +72,7 @@ class First(Post):
 
     @property
     def who(self) -> str:
-        """It names no single account where several tie."""
+        """The author, or a count where several accounts tie."""
         return self.author if self.accounts == 1 else f"one of {self.accounts:,} accounts"
 
     @property
@@ -113,7 +116,7 @@ class Reached:
 
 @dataclass(frozen=True)
 class Spread:
-    """Where a story went. Other results change without it, so it is worked out whenever a story is read."""
+    """Where a story went. This depends on other results, so it is worked out whenever a story is read."""
 
     start: str  # the time of its oldest post
     timeline: list[int]  # posts in each `step`, from `start` on
@@ -122,18 +125,24 @@ class Spread:
     sides: dict[str, list[Reached]]  # by task
     from_rings: float | None  # the share of its posts; None if rings have not been looked for
     from_signs: float | None
+    out_of_date: list[str] = field(default_factory=list)  # the titles of those results, such as "the clusters"
+
+    @property
+    def warning(self) -> Message | None:
+        cause = f"Where the stories spread is worked out from out-of-date results: {', '.join(self.out_of_date)}."
+        return Message((cause,), REFRESH) if self.out_of_date else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Story:
-    id: str  # it follows from the leading part, so it mostly outlasts new data
+    id: str  # a hash of the leading part, so it usually survives new data
     rank: int
     kind: str
     title: str
     accounts: int
     posts: int
     retweets: int  # among the posts
-    first: First
+    first: FirstPost
     last: str
     parts: list[Part]  # the leading one first
     amplifiers: list[Amplifier]
@@ -155,10 +164,10 @@ class Story:
 
     @property
     def breakdown(self) -> str:
-        """What its accounts did, in counts that add up to `accounts`."""
+        """What the story's accounts did, in counts that add up to `accounts`."""
         if not self.uptake:
             return ""
-        wrote, retweeted = _DID[self.kind]
+        wrote, retweeted = _UPTAKE_WORDS[self.kind]
         counts = {
             wrote: self.uptake.wrote,
             retweeted: self.uptake.retweeted,
@@ -192,7 +201,7 @@ class Story:
 
     @property
     def terms(self) -> list[str]:
-        """Those that travel with it."""
+        """The hashtags, phrases and items that spread with the story."""
         return [part.name for part in self.parts[1:] if part.kind in ("hashtag", "phrase", "item")]
 
     @property
@@ -222,7 +231,7 @@ class Stories(StoredFinding):
     @property
     def headline(self) -> str:
         if not self.posts:
-            return "No post has a time, so what spread can't be told."
+            return "No post has a time, so stories can't be found."
         if not self.stories:
             return "Nothing spread among the dated posts: no post, link or wording reached 3 accounts."
         top = self.stories[0]
@@ -231,15 +240,21 @@ class Stories(StoredFinding):
         wordings = [story for story in self.stories if story.kind == "wording" and story.wrote]
         copied = max(wordings, key=lambda story: story.wrote or 0, default=top)
         if copied is not top:
-            sentence += f" The most copied text is “{copied.title}”: {copied.wrote:,} accounts {_DID['wording'][0]}."
+            sentence += (
+                f" The most copied text is “{copied.title}”: {copied.wrote:,} accounts {_UPTAKE_WORDS['wording'][0]}."
+            )
         return sentence
 
     @property
     def limit(self) -> str:
         return (
-            "The counts are of this collection alone, include those who disagreed, "
-            "and a story's first post here need not be its origin."
+            "The counts cover this collection only, and include accounts that disagreed. "
+            "A story's first post here need not be its origin."
         )
+
+    def summary(self) -> list[str]:
+        warnings = {str(each.spread.warning) for each in self.stories if each.spread and each.spread.warning}
+        return [*super().summary(), *warnings]
 
     def emptied(self) -> Self:
         return replace(self, stories=[])

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.stories.things import Posts
+from analytics.stories.candidates import DatedPosts
 
-SHORTEST_GAP = 3600  # seconds without posts that can mean that nothing was being collected
-GAP_IN_PAUSES = 1000  # and how many of the usual pauses between posts it must be
-EDGE = 300  # seconds after collecting began, in which any first post is at the edge
+# A pause without posts is a gap in the collection if it is longer than both of these.
+MIN_GAP_SECONDS, MIN_GAP_IN_USUAL_PAUSES = 3600, 1000
+# A story is at the edge of the collection if it starts this soon after collecting began or resumed. A step is the mean
+# number of posts between two of the story's first EARLY_POSTS.
+EDGE_SECONDS, EDGE_STEPS, EARLY_POSTS = 300, 3, 10
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,22 @@ class Start:
     at_edge: bool
 
 
-class Starts:
-    def __init__(self, posts: Posts) -> None:
-        self._posts, self._stretches = posts, _stretches(posts)
+class StartFinder:
+    def __init__(self, posts: DatedPosts) -> None:
+        self._posts, self._collecting_starts = posts, _collecting_starts(posts)
 
-    def of(self, titled: np.ndarray, story: np.ndarray, elsewhere: np.ndarray) -> Start:
-        """`titled` are the story's posts that have what its title quotes, and `elsewhere` the other posts that do."""
+    def of(self, with_title: np.ndarray, story: np.ndarray, elsewhere: np.ndarray) -> Start:
+        """`with_title` are the story's posts that have what its title quotes; `elsewhere` are other posts that do."""
         posts = self._posts
         # Whatever the times say, a retweet, reply or quote comes after its target.
-        own = titled[~np.isin(posts.target_rows[titled], titled)]
-        own = own if len(own) else titled
+        own = with_title[~np.isin(posts.target_rows[with_title], with_title)]
+        own = own if len(own) else with_title
         end = (posts.times[own] + posts.precisions[own]).min()
         rivals = elsewhere[posts.times[elsewhere] < end]
         # A retweet at the same time has an original that is no later.
         is_earlier = posts.is_retweet[rivals] | (posts.times[rivals] + posts.precisions[rivals] <= posts.times[own[0]])
         tied = np.append(own[posts.times[own] < end], rivals[~is_earlier])
-        others = np.setdiff1d(story, titled)
+        others = np.setdiff1d(story, with_title)
         return Start(
             tied=tied[np.sort(np.unique(posts.accounts[tied], return_index=True)[1])],
             precision=int(posts.precisions[tied].max()),
@@ -47,16 +49,16 @@ class Starts:
         )
 
     def _at_edge(self, rows: np.ndarray) -> bool:
-        """Had collecting begun earlier, a story that comes at this pace could well have had posts there."""
+        """Whether the story starts so soon after collecting began that earlier posts were probably missed."""
         times, row = self._posts.times, rows[0]
-        bounds = np.concatenate([self._stretches[:1], self._stretches, [len(times)]])
-        begun, ended = bounds[np.searchsorted(self._stretches, row, "right") :][:2]
-        early = rows[rows < ended][:10]
-        pace = (early[-1] - row) / max(len(early) - 1, 1)
-        return bool(row - begun <= 3 * pace or times[row] - times[begun] <= EDGE)
+        bounds = np.concatenate([self._collecting_starts[:1], self._collecting_starts, [len(times)]])
+        begun, ended = bounds[np.searchsorted(self._collecting_starts, row, "right") :][:2]
+        early = rows[rows < ended][:EARLY_POSTS]
+        step = (early[-1] - row) / max(len(early) - 1, 1)
+        return bool(row - begun <= EDGE_STEPS * step or times[row] - times[begun] <= EDGE_SECONDS)
 
 
-def _stretches(posts: Posts) -> np.ndarray:
+def _collecting_starts(posts: DatedPosts) -> np.ndarray:
     """The rows at which collecting began, or began again."""
     rows = np.flatnonzero(posts.table["collected"])
     times = posts.times[rows]
@@ -66,4 +68,5 @@ def _stretches(posts: Posts) -> np.ndarray:
         return np.zeros(1, int)
     steps = np.diff(times)
     usual = steps[pauses <= np.quantile(pauses, 0.99, method="lower")].mean()
-    return np.searchsorted(posts.times, times[np.append(True, pauses > max(SHORTEST_GAP, GAP_IN_PAUSES * usual))])
+    is_gap = pauses > max(MIN_GAP_SECONDS, MIN_GAP_IN_USUAL_PAUSES * usual)
+    return np.searchsorted(posts.times, times[np.append(True, is_gap)])

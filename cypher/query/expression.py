@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cypher.errors import FlocklensError
-from cypher.query.words import Phrase, fold, index_query, require_short
+from cypher.query.words import Phrase, index_query, require_short
+from cypher.text import fold
 
 MAX_DEPTH = 10  # of parentheses
 
@@ -58,7 +59,7 @@ class Words:
         return bool(self._all.terms) and self._all.is_in(fold(text))
 
     def index_query(self) -> str | None:
-        """In Lucene's syntax. It finds all matches and some others. None if a post can match by lacking words alone."""
+        """A Lucene query for all matches and some other posts. None if exclusions alone can make a match."""
         return _index_query(self._all) if self._all.terms else '""'
 
 
@@ -68,18 +69,18 @@ def _tokens(typed: str) -> Iterator[str | Phrase]:
 
 
 def _group(tokens: deque[str | Phrase], depth: int) -> AllOf:
-    """Takes the terms up to the next `)`. An `OR` or `AND` that does not stand between two terms is a plain word."""
+    """Consume the terms up to the next `)`. An `OR` or `AND` that does not stand between two terms is a plain word."""
     if depth > MAX_DEPTH:
         raise FlocklensError(f"A search can have parentheses {MAX_DEPTH} deep at most.")
-    choices: list[list[Term]] = []
+    alternatives: list[list[Term]] = []
     while tokens and (token := tokens.popleft()) != ")":
-        joins = token in ("OR", "AND") and choices and tokens and tokens[0] != ")"
+        joins = token in ("OR", "AND") and alternatives and tokens and tokens[0] != ")"
         if term := _term(tokens.popleft() if joins else token, tokens, depth):
             if joins and token == "OR":
-                choices[-1].append(term)
+                alternatives[-1].append(term)
             else:
-                choices.append([term])
-    return AllOf([terms[0] if len(terms) == 1 else AnyOf(terms) for terms in choices])
+                alternatives.append([term])
+    return AllOf([terms[0] if len(terms) == 1 else AnyOf(terms) for terms in alternatives])
 
 
 def _term(token: str | Phrase, tokens: deque[str | Phrase], depth: int) -> Term | None:

@@ -7,8 +7,10 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics.clusters.record import Clusters
-from analytics.stories.reading import Choice, Reader
-from analytics.stories.record import NAMED, STORY_KINDS, First, Post, Reached, Spread, Stories, Story
+from analytics.coordination.record import Rings
+from analytics.signs.record import Signs
+from analytics.stories.reading import StoryFilter, StoryReader
+from analytics.stories.record import NAMED, STORY_KINDS, FirstPost, Reached, Spread, Stories, Story, StoryPost
 from analytics.training.record import Predictions
 from cypher.period import duration
 from cypher.wording import share
@@ -27,7 +29,7 @@ def show(context: Context) -> None:
     record = parts.finding(context, Stories, INTRODUCTION)
     if not record or record.unfinished:
         return
-    reader, id = Reader(context.graph, record), address.get("story")
+    reader, id = StoryReader(context.graph, record), address.get("story")
     if any(story.id == id for story in record.stories):
         _story(context, reader, reader.story(id))
         return
@@ -45,7 +47,11 @@ def show(context: Context) -> None:
 def pushed_by(context: Context, key: str, value: str | int) -> None:
     """A card of the stories that an `account`, `cluster` or `ring` pushed."""
     record, chosen = context.result(Stories), dict[str, Any]({key: value})
-    if not record or record.unfinished or not (found := Reader(context.graph, record).chosen(Choice(**chosen))):
+    if (
+        not record
+        or record.unfinished
+        or not (found := StoryReader(context.graph, record).chosen(StoryFilter(**chosen)))
+    ):
         return
     caption = f"This {key} took part in {len(found):,}, which need not mean that it agreed"
     if len(found) > PUSHED:
@@ -57,11 +63,11 @@ def pushed_by(context: Context, key: str, value: str | int) -> None:
             markup.show(markup.link("All stories of this cluster", "stories", cluster=value))
 
 
-def _form(context: Context) -> Choice:
+def _form(context: Context) -> StoryFilter:
     words, kind, cluster, side, since, until = st.columns([2.5, 1.5, 1.3, 1.7, 1.5, 1.5])
     any_of: dict[str, Any] = {"index": None, "placeholder": "Any"}
     clusters, classes = context.cluster_numbers, context.task.classes if context.task else []
-    return Choice(
+    return StoryFilter(
         words=words.text_input("Words", **address.text("words")),
         kind=kind.selectbox("Kind", STORY_KINDS, **any_of, **address.choice("kind", STORY_KINDS)),
         cluster=cluster.selectbox("Cluster", clusters, **any_of, **address.choice("cluster", clusters)),
@@ -102,7 +108,7 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
     return markup.table(rows)
 
 
-def _first_cell(first: First) -> Markup:
+def _first_cell(first: FirstPost) -> Markup:
     who = markup.account(vars(first), "account") if first.accounts == 1 else first.who
     return markup.joined([who, markup.block("quiet", _unbroken(first.when[:16]) + ("*" if first.caveat else ""))])
 
@@ -116,17 +122,18 @@ def _unbroken(time: str) -> str:
     return time.replace(" ", "\u00a0").replace("-", "\u2011")  # so that it stays on one line
 
 
-def _post(post: Post) -> dict[str, Any]:
+def _post(post: StoryPost) -> dict[str, Any]:
     return vars(post) | {"tweet": post.post}
 
 
-def _story(context: Context, reader: Reader, story: Story) -> None:
+def _story(context: Context, reader: StoryReader, story: Story) -> None:
     spread = story.spread
     assert spread
     with st.card(story.kind.capitalize(), caption=f"Ranked {story.rank} by accounts") as card:
         with card.header_extras:
             markup.show(markup.link("All stories", "stories"))
         markup.show(markup.block("lead", markup.strong(story.title)))
+        context.warn_if_stale(Rings, Signs)
         left, right = st.columns(2, gap="large")
         shares = {"From rings": spread.from_rings, "From accounts with signs": spread.from_signs}
         facts = {
@@ -150,7 +157,7 @@ def _story(context: Context, reader: Reader, story: Story) -> None:
         _reach(context, spread)
 
 
-def _first(first: First, heading: str) -> None:
+def _first(first: FirstPost, heading: str) -> None:
     heading = heading if first.accounts == 1 else f"{heading}: {first.who}"
     markup.show(markup.quiet(heading), markup.posts(map(_post, [first, *first.tied][:NAMED])))
     if first.caveat:

@@ -35,8 +35,8 @@ def test_a_term_has_one_spelling():
         ("dam", {"a": ["#x"]}, "2 to 9 sides"),
         ("dam", {"a": ["#x"], "b": ["#X"]}, "both a and b"),
         ("dam", {"a": ["#x"], "b": []}, "no seed term"),
-        ("dam", {"a": ["#x"], "b": ["word"]}, "is no seed term"),
-        ("dam", {"a": ["#x"], "b": ["#y,#z"]}, "is no seed term"),
+        ("dam", {"a": ["#x"], "b": ["word"]}, "is not a seed term"),
+        ("dam", {"a": ["#x"], "b": ["#y,#z"]}, "is not a seed term"),
         ("dam", {"a": ["#x"], "b": ["dam.example/page"]}, "is a page"),
         ("dam", {"a": ["#x"], "unsure": ["#y"]}, "can't name a side"),
         ("stance", {"a": ["#x"], "against": ["#y"]}, "has the classes"),
@@ -54,6 +54,7 @@ def test_sites_match_with_their_subdomains_and_bios_by_whole_words(tmp_path):
     domains = ["dam.example", "give.dam.example", "nodam.example", "dam.example.org"]
     pd.DataFrame({"account": range(4), "kind": "link", "item": "", "domain": domains}).to_parquet(tmp_path / "uses")
     expected = {"dam.example": [1, 1, 0, 0], "bio:öko": [1, 0, 0, 0], "bio:🌊": [0, 0, 1, 0], "bio:水坝": [0, 0, 1, 0]}
+    expected |= {"bio:fur oko": [1, 0, 0, 0], "bio:oko fur": [0, 0, 0, 0]}
     expected["bio:.*"] = [0, 0, 0, 0]
     assert {term: terms.uses(Snapshot(tmp_path, Settings()), term).tolist() for term in expected} == expected
 

@@ -7,17 +7,19 @@ import pandas as pd
 import pytest
 
 from analytics.refresh import refresh
+from analytics.signs.record import Signs
 from analytics.snapshot import Snapshot
 from analytics.stories import find_stories
 from analytics.stories.describing import AT_EDGE, MATCHED
 from analytics.stories.method import stories_in
-from analytics.stories.phrases import phrase_in
 from analytics.stories.reading import members_file
-from analytics.stories.record import Stories, Uptake
+from analytics.stories.record import Stories, Story, Uptake
+from analytics.text.phrases import phrase_in
 from cypher.project import state
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Settings
+from cypher.serialise import from_json, to_json
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, report_section, tweet, write_lines
@@ -27,7 +29,7 @@ LINK = "https://news.example/bridge"
 DAY = 86_400
 
 
-def found_in(folder, posts):
+def found_in(folder, posts, **profiles):
     """Each post is an account's number, a time in seconds, a text, and perhaps a kind and a target."""
     rows = [(f"p{at}", *post, "post", "")[:6] for at, post in enumerate(posts)]
     table = pd.DataFrame(rows, columns=["id", "account", "time", "text", "kind", "target"])
@@ -38,9 +40,8 @@ def found_in(folder, posts):
     uses = pd.concat([tags.assign(kind="hashtag", item=tags["item"].str[1:]), links.assign(kind="link")])
     uses.astype({"kind": "string"}).to_parquet(folder / "uses", index=False)
     names = [f"a{number}" for number in range(table["account"].max() + 1)]
-    pd.DataFrame({"id": names, "screen_name": names, "followers_count": range(len(names))}).to_parquet(
-        folder / "accounts"
-    )
+    accounts = {"id": names, "screen_name": names, "name": "Someone", "followers_count": range(len(names))}
+    pd.DataFrame(accounts | profiles).to_parquet(folder / "accounts")
     return stories_in(Snapshot(folder, Settings()))[0].stories
 
 
@@ -99,7 +100,7 @@ def test_copied_replies_are_not_buried_in_the_missing_post_that_they_answer(tmp_
     replies = [(n, DAY + 1 + n, HEADLINE if n >= 37 else nonsense(draw), "reply", "gone") for n in range(40)]
     post, wording = found_in(tmp_path, replies + chatter())
     assert (post.kind, post.uptake) == ("post", Uptake(0, 0, 40, 0))
-    assert post.first.caveat == "It is a reply to a post that was not collected."
+    assert post.first.kind == "reply" and "not collected" in post.first.caveat
     assert (wording.kind, wording.accounts) == ("wording", 3)
 
 
@@ -161,6 +162,14 @@ def test_retweets_that_carry_only_words_find_their_one_possible_original(tmp_pat
     assert story.uptake == Uptake(int(matched), 14, 0, 0)
 
 
+@pytest.mark.parametrize(("name", "shown"), [("Harbour News", "Harbour News"), ("@mayor", "mayor"), (None, "a0")])
+def test_an_account_without_a_handle_is_shown_by_its_name(tmp_path, name, shown):
+    copies = [(n, 1 + n, HEADLINE) for n in range(3)]
+    (story,) = found_in(tmp_path, copies, screen_name=[None, "b", "c"], name=[name, "B", "C"])
+    assert (story.first.who, list(map(str, story.amplifiers))) == (shown, ["@c", "@b", shown])
+    assert from_json(Story, to_json(story)) == story
+
+
 def test_retweets_without_any_text_are_enough(tmp_path):
     (story,) = found_in(tmp_path, [(n, n, "", "retweet", "gone") for n in range(3)])
     assert (story.kind, story.title, story.accounts) == ("post", "A missing post", 3)
@@ -207,6 +216,8 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     assert chosen[1]["spread"]["clusters"][1] == {"name": 2, "accounts": 1, "first": "2024-01-09T12:00:00Z"}
     assert [story["id"] for story in stories("--since", "2024-01-15")["stories"]] == [other["id"]]
     assert [story["id"] for story in find_stories(graph, words="NEWS.example cracks")["stories"]] == [headline["id"]]
+    for words, found in {"hárbour OR alarm": 2, '"bridge closes" -alarm': 1, '"closes bridge"': 0, "harb": 0}.items():
+        assert len(find_stories(graph, words=words)["stories"]) == found, words
     assert find_stories(graph, kind="link")["stories"] == []
     (tmp_path / "sides.csv").write_text("user_id,label\n1,left\n2,left\n3,right\n")
     import_labels(graph.project, tmp_path / "sides.csv", "camp")
@@ -216,11 +227,14 @@ def test_stories_are_stored_filtered_refreshed_and_erased(graph, tmp_path):
     page = report_section(graph, Stories)
     assert "&lt;script&gt;" in page and "<script>" not in page
 
+    Signs.make(graph)
+    assert find_stories(graph)["stories"][0]["spread"]["out_of_date"] == []
     graph.write("MATCH (t:Tweet {id: '14'}) SET t.text = 'edited'")
     state.revise(state.DATA_REVISION, graph.project)
     assert ledger.read(graph, Stories).changed == ("data",)
     (change,) = refresh(graph, "stories")
     assert (change.new, change.gone) == ([], [other["id"]])
+    assert find_stories(graph)["stories"][0]["spread"]["out_of_date"] == ["the signs"]
 
     command("ingest", "forget", "5", "--yes", "--project", graph.project.path)
     assert ledger.read(graph, Stories).stories == [] and not members_file(graph.project).exists()

@@ -10,7 +10,7 @@ LABSE = "sentence-transformers/LaBSE"
 
 class Encoder(Protocol):
     def fit(self, posts: Path, rows: int) -> np.ndarray:
-        """Learn from a posts.parquet what is to be learnt, and return its vectors."""
+        """Fit the encoder to a posts.parquet, and return each account's vector."""
 
     def encode(self, posts: Path, rows: int) -> np.ndarray:
         """A float32 vector for each row; zeros for one without posts."""

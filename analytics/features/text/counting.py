@@ -12,18 +12,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from analytics.text.terms import Vocabulary, terms_of  # noqa: F401
 from cypher import workers
 from cypher.output.progress import step
 
-POSTS_AT_ONCE = 200_000
+POSTS_PER_BATCH = 200_000
 Splitter = Callable[[list[str]], Sequence[Sequence[int]]]
 
 
 def term_matrix(
     texts: pa.Array, owners: np.ndarray, rows: int, split: Splitter, width: Callable[[], int]
 ) -> sparse.csr_array:
-    """How often each owner used each term. `split` gives the term numbers in each chunk, and `width` their bound.
+    """How often each owner used each term. `split` numbers the terms in each chunk, and `width` counts all terms.
 
     Arrow cuts the texts at spaces and finds the distinct chunks, so that `split` sees each word once.
     """
@@ -35,7 +34,7 @@ def _chunks(part: tuple[pa.Array, np.ndarray, int]) -> tuple[sparse.csr_array, l
     lists = pc.utf8_split_whitespace(texts)
     chunks = lists.flatten().dictionary_encode()
     places = (np.repeat(owners.astype(np.int32), np.diff(lists.offsets)), chunks.indices.to_numpy())
-    # By column, owners that are in order need no sorting.
+    # Building it by column saves a sort, since the owners are in order.
     uses = sparse.csc_array((np.ones(len(chunks), np.float32), places), (rows, len(chunks.dictionary))).tocsr()
     return uses, chunks.dictionary.to_pylist()
 
@@ -50,7 +49,7 @@ def _terms(uses: sparse.csr_array, chunks: list[str], split: Splitter, width: Ca
 def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int]) -> sparse.csr_array:
     """The `term_matrix` of a posts.parquet, which is read a part at a time."""
     file = pq.ParquetFile(posts)
-    batches = file.iter_batches(POSTS_AT_ONCE, columns=["row", "text"])
+    batches = file.iter_batches(POSTS_PER_BATCH, columns=["row", "text"])
     sums = [sparse.csr_array((rows, width()), dtype=np.float32)]
 
     def join_last_two() -> None:
@@ -66,14 +65,14 @@ def count_terms(posts: Path, rows: int, split: Splitter, width: Callable[[], int
             sums.append(_terms(uses, chunks, split, width))
             while len(sums) > 1 and sums[-1].nnz * 1.5 >= sums[-2].nnz:  # one running sum would take quadratic time
                 join_last_two()
-            advance(POSTS_AT_ONCE)
+            advance(POSTS_PER_BATCH)
     while len(sums) > 1:
         join_last_two()
     return sums[0]
 
 
 def users_of(counts: sparse.csr_array) -> np.ndarray:
-    """How many rows have each column. In parts, since NumPy counts in a copy of twice the size."""
+    """How many rows have each column. It counts in parts, since `bincount` makes a copy of twice the size."""
     return np.sum([np.bincount(some, minlength=counts.shape[1]) for some in np.array_split(counts.indices, 8)], axis=0)
 
 

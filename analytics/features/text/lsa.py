@@ -15,19 +15,19 @@ from cypher.output.progress import step
 
 WIDTH = 64
 MAX_TERMS = 50_000
-MOST_ENTRIES = 10_000_000  # 200 uses of a term, on average
-ROWS_AT_ONCE = 1024
+MAX_ENTRIES = 10_000_000  # in the matrix that is decomposed: 200 for each term
+ROWS_PER_BATCH = 1024
 
 
 def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
     """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks.
 
-    Of a large matrix, they are those of a random sample of its rows.
+    A large matrix is first cut down to a random sample of its rows.
     """
     from sklearn.utils.extmath import randomized_svd  # slow to import, and a fitted encoder does without it
 
-    if matrix.nnz > MOST_ENTRIES:
-        matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MOST_ENTRIES / matrix.nnz]
+    if matrix.nnz > MAX_ENTRIES:
+        matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MAX_ENTRIES / matrix.nnz]
     found = np.zeros((matrix.shape[1], width), np.float32)
     if matrix.nnz:
         _, strengths, vectors = randomized_svd(matrix, min(width, *matrix.shape), n_iter=5, random_state=0)
@@ -37,14 +37,14 @@ def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
 
 
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    """Rows of length 1, in which a term's tenth use adds less than its first. They may take the place of `counts`."""
+    """TF-IDF with logarithmic term frequency and rows of length 1. It may overwrite `counts`."""
     weighted = counts.astype(np.float32, copy=False)
     np.log(weighted.data, out=weighted.data)
     weighted.data += 1
     weighted.data *= idf[weighted.indices]
     # Each row is summed in order and in float64, as scikit-learn's `normalize` does: saved trees depend on the digits.
-    for start in range(0, weighted.shape[0], ROWS_AT_ONCE):
-        ends = weighted.indptr[start : start + ROWS_AT_ONCE + 1]
+    for start in range(0, weighted.shape[0], ROWS_PER_BATCH):
+        ends = weighted.indptr[start : start + ROWS_PER_BATCH + 1]
         values, rows = weighted.data[ends[0] : ends[-1]], np.repeat(np.arange(len(ends) - 1), np.diff(ends))
         values /= np.sqrt(np.bincount(rows, values * values))[rows]
     return weighted
@@ -53,13 +53,13 @@ def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
 class Lsa:
     terms: list[str]
     idf: np.ndarray
-    vectors: np.ndarray  # a row a term
+    vectors: np.ndarray  # one row for each term
 
     def fit(self, posts: Path, rows: int) -> np.ndarray:
         vocabulary = Vocabulary()
         counts = count_terms(posts, rows, vocabulary.split, vocabulary.__len__)
         used_by = users_of(counts)
-        # A term that one account used tells nothing of who is like whom, unless there is nothing else.
+        # A term that one account used says nothing about similarity, so it is kept only if no term is shared.
         shared = np.flatnonzero(used_by >= min(2, used_by.max(initial=0)))
         kept = shared[np.argsort(-used_by[shared], kind="stable")[:MAX_TERMS]]
         self.terms = vocabulary.terms()[kept].tolist()

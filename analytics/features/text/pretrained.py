@@ -18,19 +18,19 @@ from analytics.features.text import Unfitted
 from analytics.features.text.counting import count_terms, inverse_frequency
 from analytics.models.device import choose_device, claim_device, explaining_full_gpu, wanted
 from cypher import workers
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import step
 
-POSTS_A_COMMIT = 512
-MISSING_FILE = (OSError, ValueError, TypeError)  # which one depends on the file
-ON_THE_CPU = "Use --device cpu. The posts that are embedded already are kept."
+POSTS_PER_COMMIT = 512
+MISSING_FILE_ERRORS = (OSError, ValueError, TypeError)  # which one depends on the file
+ON_THE_CPU = ("Use ", Option("device", "cpu"), ". The posts that are already embedded are kept.")
 
 
-@explaining_full_gpu(ON_THE_CPU)
+@explaining_full_gpu(*ON_THE_CPU)
 def load_model(name: str, device: str = "cpu") -> Any:
-    """Only a model that is not yet on this machine makes it contact a host."""
+    """Load a model. Hugging Face is contacted only if the model is not on this machine yet."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # Or loading weights in the older format, even from the cache, asks Hugging Face to convert them.
+    # Otherwise, loading weights in the older format, even from the cache, asks Hugging Face to convert them.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         from huggingface_hub import constants
@@ -43,16 +43,17 @@ def load_model(name: str, device: str = "cpu") -> Any:
     try:
         if Path(name).is_dir():
             return SentenceTransformer(name, device=device, local_files_only=True)
-        with suppress(*MISSING_FILE):  # the download was cut short, and goes on below
+        with suppress(*MISSING_FILE_ERRORS):  # the download was cut short, and goes on below
             if _layers_are_known(name):
                 model = SentenceTransformer(name, device=device, local_files_only=True)
                 if not _lacks_words(model):
                     return model
         return SentenceTransformer(name, device=device)
-    except MISSING_FILE as error:
+    except MISSING_FILE_ERRORS as error:
         raise FlocklensError(
-            f"Could not load the text model {name}: {str(error).splitlines()[0]}\n"
-            "--text takes lsa, labse-static, labse, none, or a sentence-transformers name or folder."
+            f"Could not load the text model {name}: {str(error).splitlines()[0]}\n",
+            Option("text"),
+            " takes lsa, labse-static, labse, none, or a sentence-transformers name or folder.",
         ) from error
 
 
@@ -123,13 +124,13 @@ class SentenceMean(Unfitted):
             self._cache = cache / f"embeddings-{self._fingerprint()}.sqlite"
 
     def _fingerprint(self) -> str:
-        """By weights and not by name: a folder may be trained further."""
+        """The cache is keyed by weights and not by name, since a model in a folder may be trained further."""
         digest = hashlib.sha256(repr(self._model).encode())
         for weights in self._model.parameters():
             digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
         return digest.hexdigest()[:16]
 
-    @explaining_full_gpu(ON_THE_CPU)
+    @explaining_full_gpu(*ON_THE_CPU)
     def encode(self, posts: Path, rows: int) -> np.ndarray:
         sums = np.zeros((rows, len(self._model.encode("width", show_progress_bar=False))), np.float32)
         counts = np.zeros(rows, np.float32)
@@ -139,10 +140,10 @@ class SentenceMean(Unfitted):
             step("Embedding", file.metadata.num_rows) as advance,
         ):
             db.execute("CREATE TABLE IF NOT EXISTS vectors (text_hash BLOB PRIMARY KEY, vector BLOB NOT NULL)")
-            batches, asking = tee(file.iter_batches(POSTS_A_COMMIT, columns=["row", "text"]))
+            batches, asking = tee(file.iter_batches(POSTS_PER_COMMIT, columns=["row", "text"]))
             unknown = (_unknown(db, batch["text"].to_pylist()) for batch in asking)
-            here, there = partial(_embed, self._model), partial(_embed_on_worker, self._name, wanted.get())
-            embed = there if workers.is_on_cluster() else here
+            on_worker = partial(_embed_on_worker, self._name, wanted.get())
+            embed = on_worker if workers.is_on_cluster() else partial(_embed, self._model)
             for batch, fresh in zip(batches, workers.run(embed, unknown), strict=True):
                 with db:
                     db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh)

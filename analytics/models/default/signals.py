@@ -13,10 +13,11 @@ from scipy import sparse
 from analytics.dataset import Dataset
 from analytics.features.profile import PROPERTIES
 from analytics.features.style import STYLE
-from analytics.features.text.counting import Vocabulary, inverse_frequency, term_matrix, users_of
+from analytics.features.text.counting import inverse_frequency, term_matrix, users_of
 from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
 from analytics.models.default.adjacencies import Adjacencies, at_rows, find_adjacencies, follows, row_means
+from analytics.text.terms import Vocabulary
 
 # Some data sets label every verified account as human, and since 2022 verification can be bought.
 UNUSED = ("verified", "missing_verified")

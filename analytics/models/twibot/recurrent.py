@@ -10,10 +10,10 @@ from torch.nn import functional
 
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
-from analytics.features.text.counting import terms_of
 from analytics.models import Setup
 from analytics.models.device import explaining_full_gpu
 from analytics.models.twibot import features
+from analytics.text.terms import terms_of
 
 TWEETS, TERMS, VOCABULARY = 20, 32, 5000
 EPOCHS, PATIENCE, BATCH = 12, 2, 128

@@ -18,7 +18,7 @@ def features(tmp_path, posts, accounts):
 
 @pytest.mark.parametrize("at_once", [2, 100])
 def test_style_is_that_of_an_accounts_own_words(tmp_path, monkeypatch, at_once):
-    monkeypatch.setattr(style, "POSTS_AT_ONCE", at_once)
+    monkeypatch.setattr(style, "POSTS_PER_BATCH", at_once)
     posts = [
         (0, 3630, "reply", "@Ann_1 Été — là! 😀 https://example.org/?a=1"),
         (1, None, "post", "Buy THIS now."),
@@ -42,7 +42,7 @@ def test_style_is_that_of_an_accounts_own_words(tmp_path, monkeypatch, at_once):
 
 
 def test_only_the_latest_posts_are_read(tmp_path):
-    posts = [(0, -age, "post", "new" if age < style.LATEST else "old!") for age in range(100)]
+    posts = [(0, -age, "post", "new" if age < style.MAX_POSTS_PER_ACCOUNT else "old!") for age in range(100)]
     assert features(tmp_path, posts, 1).loc[0, ["exclamation_share", "burst_share"]].tolist() == [0, 1]
 
 

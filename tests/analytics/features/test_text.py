@@ -88,7 +88,7 @@ def test_a_sample_of_a_large_matrix_gives_its_directions(monkeypatch):
     topics = np.kron(np.eye(3), np.ones(10))[np.sort(random.integers(3, size=3000))]
     matrix = sparse.csr_array((random.random(topics.shape) < 0.05 + 0.5 * topics).astype(np.float32))
     whole = lsa.directions(matrix, 3)
-    monkeypatch.setattr(lsa, "MOST_ENTRIES", matrix.nnz // 5)
+    monkeypatch.setattr(lsa, "MAX_ENTRIES", matrix.nnz // 5)
     cosines = np.linalg.svd(whole.T @ lsa.directions(matrix, 3), compute_uv=False)
     assert 0.98 < cosines.min() < 0.9999
 
@@ -175,7 +175,7 @@ def test_a_folder_without_a_model_names_the_choices(tmp_path):
 
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_vectors(tmp_path, small_model, scheduler, monkeypatch):
-    monkeypatch.setattr(counting, "POSTS_AT_ONCE", 2)
+    monkeypatch.setattr(counting, "POSTS_PER_BATCH", 2)
     posts = posts_file(tmp_path, [(0, "dam fish"), (0, "jobs"), (1, "dam"), (2, "fish jobs"), (2, "dam")])
     for name in ("lsa", small_model[0]):
         with workers.on_cluster(scheduler.scheduler_address):

@@ -33,7 +33,7 @@ def chain(graph, tmp_path):
 
 def test_cleaning_counts_each_rule_and_its_list_limits_the_export_and_the_queue(chain, tmp_path):
     out = tmp_path / "list.csv"
-    found = json.loads(command("analytics", "select", out, "--keyword", "Nuclear", "--json").stdout)
+    found = json.loads(command("analytics", "select", out, "--keyword", "Nucléar -lunch", "--json").stdout)
     assert found["dropped"] == {"without followers or friends": 1, "unrelated to the topic": 4}
     assert lists.read(out).index.tolist() == ["1", "2", "3"]
     export(chain, tmp_path / "export", ExportOptions.of("none", accounts=out))

@@ -16,7 +16,7 @@ from cypher.period import Period
 from cypher.query import analyst, console, posts
 from cypher.query.expression import Words
 from cypher.query.posts import Search
-from cypher.query.words import fold
+from cypher.text import fold
 from ingest import loader
 from tests.samples import SHARED, command, needs_real_data, tweet, user, write_lines
 
