@@ -10,6 +10,7 @@ from analytics.sides.record import Sides
 from cypher.commands import JsonOption, ProjectOption, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
+from cypher.serialise import from_json
 
 app = typer.Typer()
 
@@ -37,18 +38,13 @@ def sides(
     from analytics.sides.seeds import read_seeds
 
     read_seeds(task, seeds)  # before the slow imports and the server
-    from analytics.sides.method import make_sides
-
     with analysing(project) as graph:
-        if as_json:
-            show_json(found := find_sides(graph, task, seeds, text))
-            warnings = found["warnings"]
-        else:
-            result = make_sides(graph, task, seeds, text)
-            assert result.sides
-            _show(result.sides)
-            warnings = result.warnings
-    for warning in warnings:
+        found = find_sides(graph, task, seeds, text)
+    if as_json:
+        show_json(found)
+    else:
+        _show(from_json(Sides, found))
+    for warning in found["warnings"]:
         say(f"Warning: {warning}")
 
 
