@@ -1,6 +1,5 @@
 """The posts behind a pair of accounts or a ring."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination import common, joint
-from analytics.coordination.record import Rings
-from cypher.errors import FlocklensError
+from analytics.coordination.record import Rings, subject_of
+from cypher.errors import FlocklensError, Remedy
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.output.notebook import Tabular
@@ -37,6 +36,7 @@ class JointAction:
     item: str
     posts: list[JointPost]
     size: int  # how many posts it has, listed or not
+    subject: str  # `item` for a reader
 
     @property
     def when(self) -> str:
@@ -44,7 +44,7 @@ class JointAction:
 
     @property
     def gaps(self) -> list[str]:
-        """For each post, the time since the action began. None is called the first if another has the same time."""
+        """For each post, the time since the action began. No post is called first if another has the same time."""
         precision = precision_of(post.time for post in self.posts)
         found = [gap(post.gap_seconds, precision) for post in self.posts]
         return found if len(found) > 1 and not self.posts[1].gap_seconds else ["first", *found[1:]]
@@ -57,15 +57,17 @@ class Evidence(Tabular):
     out_of_date: bool | None = optional()
     ring: int | None = optional()
     accounts: list[str] | None = optional()  # of a pair
-    in_common: list[JointAction] | None = optional()  # of a pair: some of all else that both did, the closest first
+    in_common: list[JointAction] | None = optional()  # of a pair: other shared items, the closest in time first
     total_in_common: int | None = optional()
     ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`
 
     def summary(self) -> list[str]:
-        others = (
-            f"The accounts have {counted(self.total_in_common or 0, 'other thing')} in common, which are no finding."
-        )
-        return [f"{counted(self.total, 'joint action')} beyond chance.", *([others] if self.total_in_common else [])]
+        sentences = [f"The accounts acted together {counted(self.total, 'time')} in ways that chance does not explain."]
+        if self.total_in_common:
+            sentences.append(
+                f"They have {counted(self.total_in_common, 'other item')} in common, which is not a finding."
+            )
+        return sentences
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [
@@ -97,13 +99,10 @@ def ring_evidence(
 ) -> Evidence:
     result = ledger.read(graph, Rings)
     numbers = [found.ring for found in result.rings] if result else []
-    if not result or ring not in numbers:
-        there = (
-            f"The rings are {', '.join(map(str, numbers[:30]))}."
-            if numbers
-            else "`analytics coordination` finds rings."
-        )
-        raise FlocklensError(f"There is no ring {ring}. {there}")
+    if not result or not numbers:
+        raise FlocklensError(f"There is no ring {ring}.", remedy=Remedy(Rings.COMMAND, "to find rings"))
+    if ring not in numbers:
+        raise FlocklensError(f"There is no ring {ring}. The rings are {', '.join(map(str, numbers[:30]))}.")
     posts = joint_posts(graph, result, [("ring", "=", ring)])
     total = posts["action"].nunique()
     listed = _joint_actions(graph, posts[posts["action"].between(skip + 1, skip + (limit or total))], most_posts)
@@ -118,7 +117,7 @@ def pair_evidence(graph: Graph, account: str, other: str, limit: int | None = No
 class Comparison:
     evidence: Evidence
     times: dict[str, list[int]]  # by account, of its posts, in seconds
-    same_starts: list[int]  # when both began a sitting
+    same_starts: list[int]  # when both began a session
 
 
 def compare(graph: Graph, account: str, other: str, limit: int | None = None) -> Comparison:
@@ -127,7 +126,7 @@ def compare(graph: Graph, account: str, other: str, limit: int | None = None) ->
     result, period = ledger.read(graph, Rings), state.CHOSEN_SETTINGS.get(graph.project).period
     both = common.of_pair(graph, a, b, result.own_period if result else None)
     beyond = _meetings(graph, result, [("a", "=", a), ("b", "=", b)]) if result else both.meetings.head(0)
-    # A wording has one name here and another there, so meetings are told by their posts.
+    # The same text has different item ids in the two tables, so meetings are matched by their posts.
     listed = set(zip(beyond["tweet_a"], beyond["tweet_b"], strict=True))
     fresh = np.array([(each.tweet_a, each.tweet_b) not in listed for each in both.meetings.itertuples()], bool)
     found, rest = joint.joint_posts(beyond), joint.joint_posts(both.meetings[fresh])
@@ -151,7 +150,7 @@ class Timeline(NamedTuple):
     accounts: list[str]  # the most involved first
     marks: dict[str, list[list[Any]]]  # by kind: a time, and a position in `accounts`
     actions: int
-    drawn: int  # actions, of which a large ring gets a random sample
+    drawn: int  # how many of the actions are drawn: a large ring gets a random sample
 
 
 def timeline(graph: Graph, rings: Rings, ring: int, most_accounts: int = 30, most_marks: int = 3000) -> Timeline:
@@ -177,16 +176,14 @@ def _meetings(graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]] | 
 
 def _joint_actions(graph: Graph, posts: pd.DataFrame, most_posts: int | None = None) -> list[JointAction]:
     sizes, posts = posts["action"].value_counts(), posts.groupby("action").head(most_posts or len(posts))
-    tweets = defaultdict(dict, accounts.texts(graph, posts["tweet"].unique().tolist()))
-    return [
-        JointAction(
-            action["kind"].iloc[0],
-            action["item"].iloc[0],
-            [
-                JointPost(account, id, time, gap, tweets[id].get("screen_name"), tweets[id].get("text"))
-                for account, id, time, gap in action[["account", "tweet", "time", "gap_seconds"]].itertuples(False)
-            ],
-            int(sizes[number]),
-        )
-        for number, action in posts.groupby("action")
-    ]
+    tweets = accounts.texts(graph, list({*posts["tweet"], *posts["item"]}))
+    actions = []
+    for number, rows in posts.groupby("action"):
+        kind, item, first = rows[["kind", "item", "tweet"]].iloc[0]
+        subject = subject_of(kind, item, first, tweets)
+        listed = [
+            JointPost(account, id, time, gap, *map(tweets.get(id, {}).get, ("screen_name", "text")))
+            for account, id, time, gap in rows[["account", "tweet", "time", "gap_seconds"]].itertuples(False)
+        ]
+        actions.append(JointAction(kind, item, listed, int(sizes[number]), subject))
+    return actions

@@ -1,4 +1,4 @@
-"""The shape that every finding has.
+"""The base classes of all findings.
 
 Every command imports the findings' records, so a record imports its method, pandas and the driver only when it is used.
 """
@@ -27,7 +27,7 @@ class Point:
     question: str
     answer: str
     limit: str
-    section: str  # the id in the page of its evidence
+    section: str  # the HTML id of the section that has the evidence
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Finding(Tabular):
 
     @property
     def command(self) -> list[str]:
-        """The command that gives this finding again."""
+        """The command that reproduces this finding."""
         raise NotImplementedError
 
     @classmethod
@@ -84,7 +84,7 @@ class Finding(Tabular):
 
     @classmethod
     def package(cls) -> str:
-        """Its folder, which may have a command.py and a report.html."""
+        """The finding's package, which may have a command.py and a report.html."""
         return cls.__module__.rpartition(".")[0]
 
     def summary(self) -> list[str]:
@@ -104,7 +104,7 @@ class StoredFinding(Finding, Result):
         raise NotImplementedError
 
     def joined(self, graph: "Graph") -> Self:
-        """With whatever can change without it, such as the labels in each cluster, as that is now."""
+        """The finding with today's values of whatever is stored elsewhere, such as the labels in each cluster."""
         return self
 
     @property

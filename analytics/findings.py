@@ -1,7 +1,7 @@
 """The registry of findings.
 
 Refresh, the report, the commands, the dashboard, the hints for an empty query and the library all loop over it.
-A report tells the findings in this order.
+A report shows the findings in this order.
 """
 
 from analytics.clusters.record import Clusters

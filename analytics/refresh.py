@@ -1,4 +1,4 @@
-"""The one "make it again": brings results up to date with the options that made them, and tells what is new."""
+"""Makes out-of-date results again, with the options that made them, and reports what changed."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +16,7 @@ from cypher.results.records import Change, ProjectionReport, Relations, Result, 
 
 
 def finish_loads(project: Project) -> None:
-    """Finish a load, unload or forget that was stopped, rebuild a lost graph, or upgrade. It may restart the server."""
+    """Finish a stopped load, unload or forget, rebuild a lost graph, or upgrade. This may restart the server."""
     if not project.has_unfinished_load() and project.format_version == FORMAT_VERSION:
         with Graph(project) as graph:
             is_ours = state.GRAPH.get(project) == graph.identity() and graph.read(statement("database/size"))[0]["ours"]
@@ -28,7 +28,7 @@ def finish_loads(project: Project) -> None:
 
 
 def refresh(graph: Graph, only: str | None = None) -> list[Change]:
-    """Make again what is out of date: all, or that of this kind or key. One that fails does not stop the rest."""
+    """Make the out-of-date results again: all, or `only` that kind or key. One failure does not stop the rest."""
     labels.catch_up(graph)
     results = ledger.in_graph(graph)
     if not ledger.names(graph.project, Relations):
@@ -70,7 +70,7 @@ def require_success(changes: list[Change]) -> None:
 
 
 def remake(graph: Graph, result: Result) -> Change:
-    """A result that has lost what it was made from, such as all its labels, is removed."""
+    """Make one result again. It is removed if too little data is left for it, such as no labels."""
     if not result.properties:
         return result.remake(graph)
     key = result.properties[0]
@@ -90,7 +90,7 @@ def remake(graph: Graph, result: Result) -> Change:
 
 
 def as_json(changes: list[Change]) -> dict[str, Any]:
-    """By kind of result, and for predictions by task too."""
+    """The changes by kind of result, and for predictions by task too."""
     news: dict[str, Any] = {}
     for change in changes:
         found = change.edges or {key: value for key, value in vars(change).items() if value is not None}

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from analytics.evaluation.scores import CalibrationBin
-from analytics.explore.coverage.record import MINUTE, Bars
+from analytics.explore.coverage.record import Bars
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
+from cypher.period import MINUTE
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _GRID = {"left": 4, "right": 28, "top": 12, "bottom": 4, "containLabel": True}

@@ -179,11 +179,7 @@ def joint_actions(actions: Sequence[JointAction]) -> None:
             markup.post({key: value for key, value in vars(post).items() if key != "time"}, markup.strong(gap))
             for post, gap in zip(action.posts[:POSTS_PER_ROW], action.gaps, strict=False)
         ]
-        details = [
-            f"{action.when} UTC",
-            counted(action.size, "post"),
-            None if action.kind in ("retweet", "reply", "text", "overlap") else action.item,
-        ]
+        details = [f"{action.when} UTC", counted(action.size, "post"), action.subject]
         if action.size > POSTS_PER_ROW:
             details.append(f"the first {POSTS_PER_ROW} are shown")
         parts += [

@@ -1,7 +1,7 @@
-"""The ties on which groups are tested. Each comes from an act of its own, so that none gives another away.
+"""The ties on which groups are tested. Each comes from a different post or follow, so that they are independent.
 
-The clusters' own network would not do. One hashtag ties all its users to each other, and one post ties its author to
-everything that it names, so even random posts would make cliques there.
+The network that is clustered can't be used for the test. In it, one hashtag ties all its users to each other, and one
+post ties its author to everything that it names, so even random posts would make cliques.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from scipy import sparse
 from analytics.snapshot import Snapshot, by_accounts
 from cypher.schema import stored_names
 
-ONE_TIE_AN_ACT = ("RETWEETED", "REPLIED", "QUOTED", "FOLLOWS")
+DIRECT_RELATIONS = ("RETWEETED", "REPLIED", "QUOTED", "FOLLOWS")  # a post gives at most one edge of these
 ITEM_KINDS = {"hashtag": "hashtag", "url": "link"}  # each relation's `kind` in the snapshot's uses
 MAX_POSTS = 200_000  # that are read for their mentions, hashtags and links
 
@@ -40,16 +40,16 @@ class Acts:
 
 
 def acts_of(snapshot: Snapshot, relations: Sequence[str], unowned_posts: Sequence[sparse.csr_array]) -> Acts:
-    """`unowned_posts` are those of `Ties`."""
+    """`unowned_posts` is `Ties.unowned_posts`."""
     rows, nodes, parts = snapshot.rows, len(snapshot.ids), []
     for name in stored_names(relations):
-        if name in ONE_TIE_AN_ACT:
+        if name in DIRECT_RELATIONS:
             edges = snapshot.edges(name, rows)
             parts.append((rows[edges["row"]], edges["target"].to_numpy()))
     for posts in map(sparse.coo_array, unowned_posts):
         parts.append((rows[posts.row], posts.col + nodes))
         nodes += posts.shape[1]
-    for kind, named in _one_name_a_post(snapshot, relations):
+    for kind, named in _one_item_per_post(snapshot, relations):
         targets = named["item"].to_numpy()
         if kind != "mention":
             targets, nodes = targets + nodes, nodes + int(targets.max()) + 1
@@ -59,7 +59,7 @@ def acts_of(snapshot: Snapshot, relations: Sequence[str], unowned_posts: Sequenc
     return Acts(source, target, np.repeat(np.arange(len(parts), dtype=np.int8), [len(a) for a, _ in parts]), nodes)
 
 
-def _one_name_a_post(snapshot: Snapshot, relations: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+def _one_item_per_post(snapshot: Snapshot, relations: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each post that is not a tie already, the rarest mention, hashtag or link that another account shares."""
     counts = snapshot.profiles(snapshot.rows, ["posts"])["posts"].to_numpy(np.int64)
     # These accounts lie together in the files, so that only a part of a large collection is read.

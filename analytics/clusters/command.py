@@ -1,6 +1,5 @@
 """The commands `analytics clusters` and `analytics name-cluster`."""
 
-from textwrap import shorten
 from typing import Annotated
 
 import typer
@@ -8,11 +7,12 @@ import typer
 from analytics.clusters import find_clusters
 from analytics.clusters.record import Cluster, Clusters
 from analytics.options import ListCommand, RelationsOption, SeedOption, analysing, listed
+from analytics.text.excerpts import excerpt
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
 from cypher.period import Period
 from cypher.project import Project
 
-SHOWN = 10
+CLUSTERS_SHOWN = 10
 ITEMS_SHOWN = 5
 
 
@@ -22,7 +22,7 @@ app = typer.Typer()
 @app.command(cls=ListCommand)
 def clusters(
     relations: RelationsOption = None,
-    resolution: Annotated[float, typer.Option(help="A higher one gives smaller clusters.")] = 1.0,
+    resolution: Annotated[float, typer.Option(help="A higher resolution gives smaller clusters.")] = 1.0,
     seed: SeedOption = 0,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -39,8 +39,8 @@ def clusters(
 
 @app.command()
 def name_cluster(
-    cluster: Annotated[int, typer.Argument(help="Its number.")],
-    name: Annotated[str, typer.Argument(help='"" takes its name away.')],
+    cluster: Annotated[int, typer.Argument(help="The cluster's number.")],
+    name: Annotated[str, typer.Argument(help='The new name. "" removes the name.')],
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
@@ -59,14 +59,14 @@ def show_clusters(found: Clusters) -> None:
         show(found.strength.evidence)
     if period := found.settings.period:
         show(f"Only tweets from {period} count.")
-    for cluster in found.clusters[:SHOWN]:
+    for cluster in found.clusters[:CLUSTERS_SHOWN]:
         show(f"\n{cluster.title} ({cluster.size:,} accounts)")
         for heading, text in _lines(cluster):
             if text:
                 show(f"  {heading:<12} {text}")
-    if len(found.clusters) > SHOWN:
-        show("\n--json has them all.")
-    show('\n`analytics name-cluster NUMBER "NAME"` gives one a name.')
+    if len(found.clusters) > CLUSTERS_SHOWN:
+        show("\n--json lists all the clusters.")
+    show('\n`analytics name-cluster NUMBER "NAME"` gives a cluster a name.')
 
 
 def _lines(cluster: Cluster) -> list[tuple[str, str]]:
@@ -82,7 +82,7 @@ def _lines(cluster: Cluster) -> list[tuple[str, str]]:
     }
     return [
         *((heading, ", ".join(items[:ITEMS_SHOWN])) for heading, items in lists.items()),
-        *(("Typical", shorten(post.text or "", 100)) for post in cluster.typical_posts),
+        *(("Typical", excerpt(post.text or "")) for post in cluster.typical_posts),
         *(
             ("Labels", f"for {task}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
             for task, counts in cluster.labels.items()

@@ -1,6 +1,6 @@
-"""A map of the accounts from their ties alone. It is never told the clusters, so it can show that they mingle.
+"""A map of the accounts from their ties. The layout does not use the clusters, so it can show that they overlap.
 
-It is t-SNE with the ties as its affinities (Böhm, Berens and Kobak, 2022), whose cost grows with the ties.
+The method is t-SNE with the ties as affinities (Böhm, Berens and Kobak, 2022). Its cost grows with the number of ties.
 """
 
 import numpy as np
@@ -9,31 +9,31 @@ from openTSNE.affinity import PrecomputedAffinities
 from scipy import sparse
 from scipy.sparse import csgraph
 
-MOST_PLACED = 20_000  # nodes that t-SNE places; each other one lies round the nearest of those
-MOST_TIES = 1_000_000  # that it reads
-FEWEST_LINKED = 10  # nodes in a piece of the network; smaller pieces go round the rim
-EXAGGERATION = 2  # at 1, t-SNE breaks even a random network into crumbs
+MAX_PLACED = 20_000  # nodes that t-SNE places; every other node is scattered round the nearest placed one
+MAX_TIES = 1_000_000  # that t-SNE uses
+MIN_COMPONENT = 10  # nodes; smaller connected components go round the rim
+EXAGGERATION = 2  # at 1, t-SNE breaks even a random network into small clumps
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def places(network: sparse.csr_array, seed: int) -> np.ndarray:
     """x and y for each node, from -1 to 1."""
     random, degree = np.random.default_rng(seed), np.diff(network.indptr)
-    piece = csgraph.connected_components(network, directed=False)[1]
+    component = csgraph.connected_components(network, directed=False)[1]
     # A node with one tie says nothing of where its neighbour belongs.
-    core = np.flatnonzero((degree > 1) & (np.bincount(piece)[piece] >= FEWEST_LINKED))
-    core = core[np.argsort(-degree[core], kind="stable")[:MOST_PLACED]]
+    core = np.flatnonzero((degree > 1) & (np.bincount(component)[component] >= MIN_COMPONENT))
+    core = core[np.argsort(-degree[core], kind="stable")[:MAX_PLACED]]
     anchor = _anchors(network, core)
     held = np.flatnonzero(anchor >= 0)
     found = np.zeros((len(degree), 2))
     if len(core):
         folding = sparse.csr_array((np.ones(len(held)), (anchor[held], held)), (len(core), len(degree)))
         found[held] = _embedded(folding @ network @ folding.T, random)[anchor[held]]
-        # Those round one node cover about their share of the map.
+        # The nodes round one anchor cover about their share of the map's area.
         spread = 0.4 * np.sqrt(np.bincount(anchor[held]) / len(held))
         found[held] += random.normal(size=(len(held), 2)) * spread[anchor[held], None]
     if len(loose := np.flatnonzero((anchor < 0) & (degree > 0))):
-        _, order, sizes = np.unique(piece[loose], return_inverse=True, return_counts=True)
+        _, order, sizes = np.unique(component[loose], return_inverse=True, return_counts=True)
         inner = np.quantile(np.linalg.norm(found[held], axis=1), 0.99) if len(held) else 0
         radius = np.sqrt(inner**2 + np.cumsum(sizes) / (len(held) + len(loose)))[order]
         found[loose] = radius[:, None] * np.column_stack([np.cos(order * GOLDEN_ANGLE), np.sin(order * GOLDEN_ANGLE)])
@@ -55,23 +55,23 @@ def _lengths(network: sparse.csr_array) -> sparse.csr_array:
 
 
 def _embedded(ties: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
-    """Centred, and at a typical distance of 1 from the centre."""
+    """The t-SNE coordinates, centred, with a root mean square distance of 1 from the centre."""
     if ties.shape[0] == 1:
         return np.zeros((1, 2))
     ties = sparse.triu(ties, 1, "csr")
-    if ties.nnz > MOST_TIES:
-        ties.data *= random.random(ties.nnz) < MOST_TIES / ties.nnz
+    if ties.nnz > MAX_TIES:
+        ties.data *= random.random(ties.nnz) < MAX_TIES / ties.nnz
         ties.eliminate_zeros()
     ties = ties + ties.T
     steps = sparse.diags_array(1 / np.maximum(ties.sum(axis=1), 1e-12)) @ ties
-    # Random places, averaged over neighbours again and again, are a start that already has the large shapes.
+    # Random coordinates, repeatedly averaged over neighbours, give an initialisation with the global structure.
     found = random.normal(size=(ties.shape[0], 2))
     for _ in range(10):
         found = (found + steps @ found) / 2
     if ties.nnz:
         scale = sparse.diags_array(np.maximum(ties.sum(axis=1), 1e-12) ** -0.5)
         affinities = PrecomputedAffinities(sparse.csr_matrix(scale @ ties @ scale))
-        # The usual rate assumes that all nodes are pulled alike, and would fling the hubs about.
+        # The default learning rate assumes equal attraction on all nodes, and would make the hubs oscillate.
         rate = 0.5 / np.quantile(np.asarray(affinities.P.sum(axis=1)), 0.99)
         large = ties.shape[0] > 1500
         tsne = TSNE(
@@ -81,10 +81,10 @@ def _embedded(ties: sparse.csr_array, random: np.random.Generator) -> np.ndarray
             exaggeration=EXAGGERATION,
             n_iter=200 if large else 75,
             negative_gradient_method="fft" if large else "bh",  # whichever is quicker
-            min_num_intervals=10,  # the grid still grows with the map. The usual 50 give the same map, later
+            min_num_intervals=10,  # the grid still grows with the map. The default 50 is only slower
         )
         found = np.array(tsne.fit(affinities=affinities, initialization=found / found.std() * 1e-4))
-    # t-SNE lets go of an account whose only ties are to hubs. This draws each node towards its larger neighbours.
+    # t-SNE barely attracts a node that is tied only to hubs, so each node is moved towards its larger neighbours.
     size = np.diff(ties.indptr)
     uphill = steps.tocoo(copy=True)
     uphill.data *= 1 - np.minimum(size[uphill.row] / size[uphill.col], 1) ** 0.5

@@ -10,7 +10,7 @@ from scipy import sparse
 from analytics.snapshot.memory import release_memory
 from cypher.output.progress import Advance, no_progress
 
-ITERATIONS = 2  # two more added less than 0.0002 to the modularity of real and synthetic graphs
+ITERATIONS = 2  # two more add less than 0.0002 to the modularity of real and synthetic graphs
 
 
 def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advance = no_progress) -> np.ndarray:

@@ -17,7 +17,7 @@ from analytics.clusters.ties import ties_of
 from analytics.groups import profiles
 from analytics.groups.record import Group, Target
 from analytics.snapshot import Snapshot, taken
-from cypher.errors import FlocklensError, TooLittleData
+from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
 from cypher.graph import Graph, accounts
 from cypher.output.progress import say, step
 from cypher.period import Period
@@ -25,7 +25,7 @@ from cypher.project import state
 from cypher.results import ledger, numbering
 from cypher.schema import RELATION_NAMES, relation_names, stored_names
 
-SMALLEST = 10  # accounts in a cluster that is not gathered; in a small collection, a hundredth of them
+MIN_SIZE = 10  # smaller clusters are gathered under one id. In a small collection, the limit is 1% of the accounts
 TARGETS_SHOWN = 5
 
 
@@ -39,15 +39,15 @@ def make_clusters(
     """Write `cluster` and the map's `map_x` and `map_y` to the graph. `period` replaces the project's."""
     relations = relation_names(relations or RELATION_NAMES)
     if not resolution > 0:
-        raise FlocklensError("--resolution must be above 0. A higher one gives smaller clusters.")
+        raise FlocklensError(Option("resolution"), " must be above 0. A higher resolution gives smaller clusters.")
     sources = ledger.sources(graph, "data", "bounds", None if period else "period")
     with taken(graph, *profiles.TABLES, *stored_names(relations), period=period) as snapshot:
         ids, ties = snapshot.ids[snapshot.rows], ties_of(snapshot, relations)
         network = ties.network
         if not network.nnz:
             raise TooLittleData(
-                "No two accounts are tied by these relations in this period, so there is nothing to cluster. "
-                "`ingest status` shows which relations have data."
+                "No two accounts are tied by these relations in this period, so there is nothing to cluster.",
+                remedy=Remedy(("ingest", "status"), "to see which relations have data"),
             )
         with step("Finding clusters", ITERATIONS) as advance:
             community = leiden(network, resolution, seed, advance)
@@ -92,17 +92,17 @@ def make_clusters(
 
 
 def gather(community: np.ndarray) -> tuple[np.ndarray, int]:
-    """Communities numbered by falling size, with all the tiny ones as the last; and how many those are."""
+    """Communities numbered by falling size, with all tiny ones merged into the last; and the number of tiny ones."""
     tied = community >= 0
     _, member_of, sizes = np.unique(community[tied], return_inverse=True, return_counts=True)
-    large = np.count_nonzero(sizes >= np.clip(tied.sum() / 100, 2, SMALLEST))
+    large = np.count_nonzero(sizes >= np.clip(tied.sum() / 100, 2, MIN_SIZE))
     found = community.copy()
     found[tied] = np.minimum(np.argsort(np.argsort(-sizes, kind="stable")), large)[member_of]
     return found, len(sizes) - int(large)
 
 
 def _gathered(number: int, tiny: int, profile: Group) -> Cluster:
-    """Its accounts have nothing in common, so nothing describes them."""
+    """The gathered accounts have nothing in common, so their profile is left empty."""
     nothing: dict[str, Any] = {key: [] for key, value in vars(profile).items() if isinstance(value, list)}
     return Cluster(number, gathers=tiny, **vars(profile) | nothing)
 

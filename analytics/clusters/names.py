@@ -1,10 +1,10 @@
-"""The names that users give to clusters. They are kept by id, and an id stays with most of its members."""
+"""The names that users give to clusters. A name belongs to an id, which follows the cluster's members."""
 
 from collections.abc import Callable
 from sqlite3 import Connection
 
 from analytics.clusters.record import Clusters
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.project import Project, state
 from cypher.results import ledger
 
@@ -18,21 +18,21 @@ def read(where: Project | Connection) -> dict[int, str]:
 
 
 def give(project: Project, cluster: int, name: str) -> str | None:
-    """Returns the name as it is kept. An empty one takes the name away."""
+    """Returns the name as it is stored. An empty name removes the stored one."""
     name, found = " ".join(name.split()), ledger.stored(project, Clusters)
     if found:
         found.require_finished()
     if not found or cluster not in (each.cluster for each in found.clusters):
-        raise FlocklensError(f"There is no cluster {cluster}. `analytics clusters` finds and lists them.")
+        raise FlocklensError(f"There is no cluster {cluster}.", remedy=Remedy(Clusters.COMMAND, "to list the clusters"))
     if len(name) > LONGEST:
         raise FlocklensError(f"A cluster's name has at most {LONGEST} characters, and this one has {len(name):,}.")
     if any(character < " " or "\x7f" <= character <= "\x9f" or "\ud800" <= character <= "\udfff" for character in name):
-        raise FlocklensError("A cluster's name can't hold control characters, or bytes that are no text.")
+        raise FlocklensError("A cluster's name can't hold control characters, or bytes that are not valid text.")
     _NAME.put(project, name or None, str(cluster))
     return name or None
 
 
-def erase(db: Connection, tells: Callable[[str], bool]) -> None:
+def erase(db: Connection, names_erased_account: Callable[[str], bool]) -> None:
     for number, name in read(db).items():
-        if tells(name):
+        if names_erased_account(name):
             _NAME.put(db, None, str(number))

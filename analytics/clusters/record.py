@@ -10,22 +10,25 @@ from analytics.finding import Section, StoredFinding
 from analytics.groups.record import Group, Target
 from cypher.period import Period
 from cypher.results.records import Settings
+from cypher.wording import counted
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
+
+COLUMNS = ["cluster", "size", "terms", "hashtags", "domains", "labels", "predictions", "name"]  # of clusters.csv
 
 
 @dataclass(frozen=True)
 class Cluster(Group):
     cluster: int
-    name: str | None = None  # the user's, which changes without the result, so `clusters.current` adds it
-    gathers: int = 0  # if it is no cluster but all the tiny ones together, their number
+    name: str | None = None  # given by the user. It is stored separately, and `Clusters.joined` adds it
+    gathers: int = 0  # for the entry that gathers all the tiny clusters, how many those are
     answered: list[Target] = field(default_factory=list)  # replied to, quoted or mentioned
     retweeted: list[Target] = field(default_factory=list)
 
     @property
     def title(self) -> str:
-        name = self.name or (self.gathers and f"{self.gathers:,} small group{'s' * (self.gathers > 1)}, gathered")
+        name = self.name or (self.gathers and f"{counted(self.gathers, 'small group')}, gathered")
         return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
 
 
@@ -113,14 +116,19 @@ class Clusters(StoredFinding):
 
     @property
     def headline(self) -> str:
-        sizes = [each.size for each in self.clusters if not each.gathers]
-        found = f"{sum(sizes):,} of {self.accounts + self.isolated:,} accounts fall into {len(sizes):,} cluster"
-        found += f"s, of which the largest has {max(sizes):,}." if len(sizes) > 1 else "." if sizes else "s."
-        return f"{found} {self.finding}".rstrip()
+        sizes = self.sizes
+        total = f"{sum(sizes):,} of {self.accounts + self.isolated:,} accounts"
+        largest = f", of which the largest has {max(sizes):,}" if len(sizes) > 1 else ""
+        return f"{total} fall into {counted(len(sizes), 'cluster')}{largest}. {self.finding}".rstrip()
+
+    @property
+    def sizes(self) -> list[int]:
+        """Of the clusters, without the gathered tiny ones."""
+        return [each.size for each in self.clusters if not each.gathers]
 
     @property
     def finding(self) -> str:
-        """Whether the groups are real, and of how many accounts that is known."""
+        """A sentence on whether the groups are real, with a warning if the test covered few accounts."""
         if not self.strength:
             return ""
         test = self.strength.held_out
@@ -131,14 +139,14 @@ class Clusters(StoredFinding):
     @property
     def limit(self) -> str:
         return (
-            "A cluster's accounts deal with the same people and things, which does not show that they agree, "
+            "A cluster's accounts interact with the same people and things, which does not show that they agree, "
             "or that clusters oppose each other."
         )
 
     @property
     def map_key(self) -> str:
         if not self.strength:  # stored by a release that drew a disc for each cluster
-            return "This map sets the clusters apart whatever their ties. Find them again for one made from the ties."
+            return "This map sets the clusters apart whatever their ties. Find them again to get a true map."
         return (
             "Accounts are placed by their ties alone, and tied ones lie close. Groups that are cut off from the "
             "rest go round the rim."
@@ -166,18 +174,7 @@ class Clusters(StoredFinding):
         return [*super().command, *options]
 
     def table_rows(self) -> list[dict[str, Any]]:
-        keys = (
-            "cluster",
-            "name",
-            "size",
-            "gathers",
-            "phrases",
-            "terms",
-            "hashtags",
-            "domains",
-            "labels",
-            "predictions",
-        )
+        keys = [*COLUMNS, "gathers", "phrases"]
         return [
             {key: getattr(each, key) for key in keys} | {"central": list(map(str, each.central))}
             for each in self.clusters

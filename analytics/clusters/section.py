@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from analytics.clusters.record import Clusters
+from analytics.clusters.record import COLUMNS, Clusters
 from analytics.explore.palette import GROUP_COLOURS
-from analytics.finding import GROUPS_SHOWN, Section
+from analytics.finding import Section
 from cypher.graph import Graph
 
 POINTS_SHOWN = 4000
-COLUMNS = ["cluster", "size", "terms", "hashtags", "domains", "labels", "predictions", "name"]
 
 
 def section(graph: Graph, result: Clusters | None) -> Section:
@@ -19,7 +18,6 @@ def section(graph: Graph, result: Clusters | None) -> Section:
         "points": list(points.itertuples(index=False, name=None)),
         "centres": {cluster: (x, y) for cluster, x, y in centres.itertuples()},
         "group_colours": GROUP_COLOURS,
-        "shown": GROUPS_SHOWN,
     }
     table = pd.DataFrame(result.table_rows() if result else [], columns=COLUMNS)
     return Section(Clusters, result, values, {"clusters": table})

@@ -21,7 +21,7 @@ WEAK_LEAD, CLEAR_LEAD = 0.03, 0.1  # the share of held-out ties inside a group, 
 
 
 def strength(acts: Acts, fit: float, seed: int) -> Strength:
-    """`fit` is the modularity of the clusters, which is reported and decides nothing."""
+    """`fit` is the modularity of the clusters. It is reported, but does not affect the verdict."""
     random = np.random.default_rng(seed)
     shared = _shared(acts)
     sample = _distinct(_most_tied(shared, random), random)
@@ -31,7 +31,7 @@ def strength(acts: Acts, fit: float, seed: int) -> Strength:
     for hidden in (fold == number for number in range(folds if len(sample) >= MIN_TIES else 0)):
         partitions = _partitions(sample[~hidden], sample.nodes, seed)
         hidden &= (partitions[0][sample.source] >= 0) & (partitions[0][sample.target] >= 0)
-        totals += [_inside(sample[hidden], community) for community in partitions]
+        totals += np.array([_inside(sample[hidden], community) for community in partitions])
         checked |= hidden
     ties = int(checked.sum())
     # Each tie is held out in one fold and shapes the groups of the others, which at most doubles the variance.
@@ -43,7 +43,7 @@ def strength(acts: Acts, fit: float, seed: int) -> Strength:
     if ties >= MIN_TIES and test.z >= MIN_Z and test.lead >= WEAK_LEAD:
         verdict = Verdict.CLEAR if test.lead >= CLEAR_LEAD else Verdict.WEAK
     else:
-        # To find nothing means something only if clear groups would have shown.
+        # The verdict is NONE only if the test had the power to detect clear groups.
         is_precise = (excess.clip(0) + MIN_Z * spread).max() < CLEAR_LEAD * ties
         verdict = Verdict.NONE if is_precise and 2 * ties * FOLDS >= len(sample) * folds else Verdict.UNKNOWN
     return Strength(round(fit, 3), verdict, test)
@@ -57,7 +57,7 @@ def modularity(network: sparse.csr_array, community: np.ndarray, resolution: flo
 
 
 def _shared(acts: Acts) -> Acts:
-    """Without ties to a target that has no other tie, which says nothing of groups."""
+    """Drops the ties to targets that have no other tie, since those say nothing about groups."""
     return acts[(acts.degrees()[acts.target] > 1) & (acts.source != acts.target)]
 
 
@@ -85,13 +85,14 @@ def _partitions(acts: Acts, nodes: int, seed: int) -> list[np.ndarray]:
     return [community, *merged(network, community, COARSER)]
 
 
-def _inside(acts: Acts, community: np.ndarray) -> np.ndarray:
+def _inside(acts: Acts, community: np.ndarray) -> tuple[int, float, float]:
     """How many ties lie inside a community; and the mean and variance of that, if each kind's targets were shuffled."""
-    totals = np.zeros(3)
+    inside, mean, variance = 0, 0.0, 0.0
     for kind in np.unique(acts.kind):
         sources, targets = (community[ends[acts.kind == kind]] for ends in (acts.source, acts.target))
         a, b = (np.bincount(ends, minlength=community.max() + 1) / len(ends) for ends in (sources, targets))
         chance = float(a @ b)
-        variance = max(chance + chance**2 - float((a * b) @ (a + b)), 0)  # as for Cohen's kappa
-        totals += int(np.count_nonzero(sources == targets)), len(sources) * chance, len(sources) * variance
-    return totals
+        inside += int(np.count_nonzero(sources == targets))
+        mean += len(sources) * chance
+        variance += len(sources) * max(chance + chance**2 - float((a * b) @ (a + b)), 0)  # as for Cohen's kappa
+    return inside, mean, variance

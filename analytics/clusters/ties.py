@@ -11,23 +11,23 @@ from analytics.snapshot import Snapshot
 from analytics.snapshot.memory import release_memory
 from cypher.schema import stored_names
 
-# People answer their opponents too, so these say less of being on one side. Most replies are mentions as well.
+# The weights of answers. They are below a retweet's 1, since people answer their opponents too. Replies also mention.
 ANSWERS = {"REPLIED": 0.25, "MENTIONED": 0.25, "QUOTED": 0.5}
 ENDORSEMENTS = ("RETWEETED", "FOLLOWS")
-FOLLOWING = 0.25  # they follow colleagues and opponents too, and each has many such ties
+FOLLOW_WEIGHT = 0.25  # people follow colleagues and opponents too. Chosen on the congress data
 _POST_KINDS = {"reply": "REPLIED", "quote": "QUOTED", "retweet": "RETWEETED"}
 
 
 @dataclass(frozen=True)
 class Ties:
-    """The network's first nodes are the collected accounts. The rest are targets, which are members of nothing.
+    """The network's first nodes are the collected accounts. The rest are targets, which belong to no cluster.
 
-    A target is a node, and not a tie between each two of its audience, so 100,000 repliers cost 100,000 edges.
+    A target is a node, instead of a tie for each pair in its audience, so 100,000 repliers cost 100,000 edges.
     """
 
     network: sparse.csr_array  # symmetric
     answers: sparse.csr_array  # from each collected account to any account, by its number
-    retweets: sparse.csr_array  # likewise
+    retweets: sparse.csr_array  # the same shape as `answers`
     unowned_posts: list[sparse.csr_array]  # to the posts of unknown authors, for each kind of reference
 
 
@@ -45,7 +45,7 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
         _unowned_posts(snapshot, kind) * ANSWERS.get(name, 1) for kind, name in _POST_KINDS.items() if name in names
     ]
     shares = _thinned(_strengths(snapshot, [name for name in names if name not in (*ANSWERS, *ENDORSEMENTS)]), rows)
-    network = network_of(rows, answers, retweets + FOLLOWING * follows, shares, posts)
+    network = network_of(rows, answers, retweets + FOLLOW_WEIGHT * follows, shares, posts)
     del shares
     release_memory()
     return Ties(network, answers, retweets, posts)
@@ -60,8 +60,8 @@ def network_of(
 ) -> sparse.csr_array:
     """Each matrix has a row for each of `rows`, and a column for each account (or post).
 
-    Those who answer an account in vain are tied to a target that stands for it, and not to the account itself, which
-    would make it the heart of a cluster of its critics.
+    Accounts that answer an account without a response are tied to a target node that stands for it. Ties to the
+    account itself would make it the centre of a cluster of its critics.
     """
     returned = (answers + endorsements)[:, rows].T.astype(bool) @ _columns_at(rows, answers.shape[1])
     one_way = answers - answers.multiply(returned)
@@ -72,7 +72,7 @@ def network_of(
     targets = sparse.hstack([one_way, endorsements[:, outside], *posts], "csr")
     targets = targets[:, _audience(targets) > 1]
     direct = direct + direct.T
-    # Blocks that are all by row are joined as they are. Any others would first be copied into a list of entries.
+    # SciPy joins the blocks without a copy to COO format only if all of them are CSR.
     nothing = sparse.csr_array((targets.shape[1],) * 2)
     network = sparse.block_array([[direct, targets], [targets.T.tocsr(), nothing]], format="csr")
     network.eliminate_zeros()
@@ -88,7 +88,7 @@ def _thinned(shares: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
 
 
 def _columns_at(rows: np.ndarray, width: int) -> sparse.csr_array:
-    places = np.array([np.arange(len(rows)), rows], np.int32)  # wider ones would spread to every product
+    places = np.array([np.arange(len(rows)), rows], np.int32)  # int64 indices would spread to every product
     return sparse.csr_array((np.ones(len(rows)), tuple(places)), (len(rows), width))
 
 
@@ -97,7 +97,7 @@ def _audience(matrix: sparse.csr_array) -> np.ndarray:
 
 
 def _strengths(snapshot: Snapshot, names: Sequence[str]) -> sparse.csr_array:
-    """From each row to each account, the sum of log(1 + weight), so that no habit drowns the rest."""
+    """From each row to each account, the sum of log(1 + weight), so that no single pair dominates."""
     ties = sparse.csr_array((len(snapshot.rows), len(snapshot.ids)))
     for name in names:
         edges = snapshot.edges(name, snapshot.rows)

@@ -1,12 +1,12 @@
-"""The largest single bursts: many accounts on one item at once, with little before or after. One burst is no test."""
+"""The largest single bursts: many accounts on one item at once, with little before or after. These are only leads."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-FEWEST_ACCOUNTS = 5
-HIGHEST_RATE = 0.2
+MIN_ACCOUNTS = 5
+MAX_RATE = 0.2  # above this rate, the item was busy anyway
 KEPT = 100  # of each kind and window
 
 
@@ -19,8 +19,8 @@ class Burst:
 
 
 def largest(kind: str, acts: pd.DataFrame, window: int) -> list[Burst]:
-    """`acts` have their rates for this window. A burst that is as large in a narrower window is the more surprising."""
-    peaks = acts[(acts["near"] + 1 >= FEWEST_ACCOUNTS) & (acts["rate"] <= HIGHEST_RATE)]
+    """`acts` come from `with_rates`. Of two equally large bursts, the one in the narrower window ranks higher."""
+    peaks = acts[(acts["near"] + 1 >= MIN_ACCOUNTS) & (acts["rate"] <= MAX_RATE)]
     peaks = peaks.assign(surprise=-peaks["near"] * np.log(peaks["rate"]) / np.log(window + 1))
     peaks = peaks.sort_values("surprise", ascending=False, kind="stable").drop_duplicates("item").head(KEPT)
     item, time, post = (acts[name].to_numpy() for name in ("item", "time", "post"))

@@ -10,36 +10,36 @@ from scipy import sparse
 from scipy.stats import binom
 
 from analytics.coordination import pairing
-from analytics.coordination.outcome import Outcome, pairs_among
 from analytics.coordination.pairing import ByAccount, Population
 from analytics.coordination.rates import on_the_clock
+from analytics.coordination.results import PairResults, pairs_among
 
-FEWEST_OCCASIONS = 3
-OCCASION = 3  # windows; joint actions that follow each other sooner are one occasion
-MOST_COUNTED = 10_000_000
-JOINING = 0.02  # over the number of accounts. With two such pairs, 1% of a ring may be false (Simes, 1986)
+MIN_OCCASIONS = 3
+OCCASION_GAP = 3  # windows; joint actions that follow each other sooner are one occasion
+MAX_COUNTED = 10_000_000  # pairs of actions; with more, the number of testable pairs is only bounded
+JOINING_P_VALUE = 0.02  # divided by the number of accounts. So at most 1% of a ring is false (Simes, 1986)
 
 
 def testable_pairs(acts: pd.DataFrame) -> int:
     """How many pairs have enough items in common to be tested, or an upper bound where counting would be slow."""
-    acts = acts[np.bincount(acts["account"])[acts["account"]] >= FEWEST_OCCASIONS]
+    acts = acts[np.bincount(acts["account"])[acts["account"]] >= MIN_OCCASIONS]
     sizes, (rows, accounts) = np.bincount(acts["item"]), pd.factorize(acts["account"])
     meetings = int((sizes * (sizes - 1)).sum()) // 2
-    if not 0 < meetings <= MOST_COUNTED:
-        return min(meetings // FEWEST_OCCASIONS, len(accounts) * (len(accounts) - 1) // 2)
+    if not 0 < meetings <= MAX_COUNTED:
+        return min(meetings // MIN_OCCASIONS, len(accounts) * (len(accounts) - 1) // 2)
     used = sparse.csr_array((np.ones(len(acts), np.int32), (rows, acts["item"])))
-    return (int(((used @ used.T).data >= FEWEST_OCCASIONS).sum()) - len(accounts)) // 2
+    return (int(((used @ used.T).data >= MIN_OCCASIONS).sum()) - len(accounts)) // 2
 
 
 def tail(observed: np.ndarray, trials: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """The chance of so many or more. A binomial at the mean rate has a heavier tail than a mix (Hoeffding, 1956)."""
+    """The probability of `observed` or more. One mean rate gives a heavier tail than mixed rates (Hoeffding, 1956)."""
     return binom.sf(observed - 1, trials, (mean / np.maximum(trials, 1)).clip(max=1))
 
 
 def occasions(owner: np.ndarray, time: np.ndarray, window: int, owners: int) -> np.ndarray:
-    """For each owner, on how many occasions its times fall."""
+    """For each owner, its number of occasions: runs of its times without a gap of over OCCASION_GAP windows."""
     order = np.lexsort((time, owner))
-    fresh = (np.diff(owner[order], prepend=-1) > 0) | (np.diff(time[order], prepend=0) > OCCASION * window)
+    fresh = (np.diff(owner[order], prepend=-1) > 0) | (np.diff(time[order], prepend=0) > OCCASION_GAP * window)
     return np.bincount(owner[order][fresh], minlength=owners)
 
 
@@ -52,13 +52,15 @@ class Thresholds:
 
     @classmethod
     def sharing(cls, error_rate: float, testable: int, actions: Iterable[pd.DataFrame]) -> Self:
-        """Presence does not take the items in common as given, so it pays for the pairs that have none too."""
-        everyone = sum(pairs_among(acts["account"].to_numpy(), FEWEST_OCCASIONS) for acts in actions)
+        """Bonferroni's thresholds. Presence is not conditional on shared items, so all active pairs count for it."""
+        everyone = sum(pairs_among(acts["account"].to_numpy(), MIN_OCCASIONS) for acts in actions)
         return cls(error_rate / testable, error_rate / everyone)
 
 
-def compare(kind: str, acts: pd.DataFrame, window: int, population: Population, most: Thresholds) -> Iterator[Outcome]:
-    """`acts` have their rates for this window."""
+def compare(
+    kind: str, acts: pd.DataFrame, window: int, population: Population, limits: Thresholds
+) -> Iterator[PairResults]:
+    """Tests the candidate pairs for one kind and window. `acts` come from `with_rates`."""
     account, item, time, rate, near = (acts[name].to_numpy() for name in ("account", "item", "time", "rate", "near"))
     activity, index = population.activity, ByAccount(account, item)
     timed = population.scheduled[account] & on_the_clock(time)
@@ -66,7 +68,7 @@ def compare(kind: str, acts: pd.DataFrame, window: int, population: Population, 
     for a, b in pairing.candidates(acts, window, 2, 2, population):
         pair, one, partner = index.lesser(a, b)
         other = index.find(partner, item[one], item[one])
-        common = (other >= 0) & ~(timed[one] & timed[other])  # the clock explains those
+        common = (other >= 0) & ~(timed[one] & timed[other])  # scheduling explains these meetings
         pair, one, other = pair[common], one[common], other[common]
         close = np.abs(time[one] - time[other]) <= window
         observed = occasions(pair[close], time[one[close]], window, len(a))
@@ -82,7 +84,7 @@ def compare(kind: str, acts: pd.DataFrame, window: int, population: Population, 
             presence = np.maximum(presence, tail(observed, crowds[there], means[-1]))
         compared = {"a": a, "b": b, "window": window, "observed": observed, "shared": shared}
         compared |= {"expected": np.max(means, axis=0), "p_value": np.maximum(timing, presence)}
-        compared["risk"] = np.maximum(timing / most.timing, presence / most.presence)
-        compared["enough"] = observed >= FEWEST_OCCASIONS
+        compared["risk"] = np.maximum(timing / limits.timing, presence / limits.presence)
+        compared["enough"] = observed >= MIN_OCCASIONS
         joint = pairing.meetings(acts, a, pair[close], one[close], other[close])
-        yield Outcome.of(pd.DataFrame(compared), joint, kind, joining=JOINING / np.count_nonzero(activity))
+        yield PairResults.of(pd.DataFrame(compared), joint, kind, joining=JOINING_P_VALUE / np.count_nonzero(activity))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby, islice
-from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from analytics.coordination import find_rings
-from analytics.coordination.record import Rings, wording
+from analytics.coordination.record import Rings, against_chance, wording
 from analytics.groups.record import Account
 from analytics.options import analysing
+from analytics.text.excerpts import excerpt
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
@@ -36,7 +36,7 @@ def coordination(
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Find accounts that act together more often than chance explains, and leads that fall short of that."""
+    """Find accounts that act together more often than chance explains, and leads that nearly do."""
     from analytics.coordination.method import make_rings
 
     period = Period.of(since, until)
@@ -70,36 +70,33 @@ def evidence(
 
 
 def show_rings(found: Rings) -> None:
-    show(found.verdict)
+    show(found.conclusion())
     if found.settings.period:
         show(f"Only tweets from {found.settings.period} count.")
     show(found.posts_used)
     if found.rings:
         show("")
         rows = [
-            (r.ring, r.size, ", ".join(r.kinds), r.actions, r.observed, round(r.expected, 1), _names(r.central))
+            (r.ring, r.size, ", ".join(r.kinds), r.actions, against_chance(r.observed, r.expected), _names(r.central))
             for r in found.rings[:GROUPS_SHOWN]
         ]
-        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Meetings", "By chance", "Most involved"], rows)
-        show(
-            "\nMeetings are counted pair by pair, and once for joint actions in quick succession.\n"
-            "`analytics evidence --ring N` shows the posts; --json has every ring and member."
-        )
+        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Against chance", "Most involved"], rows)
+        show("\n`analytics evidence --ring N` shows the posts; --json has every ring and member.")
     if found.leads:
         show("\nLeads. These are NOT findings; `analytics evidence A B` shows what two accounts have in common.")
     for _, some in groupby(found.leads, key=lambda lead: lead.type):
         for lead in islice(some, LEADS_SHOWN):
             show(f"\n  {_names(lead.accounts)}{' and others' if lead.size > 3 else ''}: {lead.what}")
-            show(f"  {lead.why}" + (f" ({lead.item})" if lead.item else ""))
+            show(f"  {lead.why}" + (f"\n  About: {lead.subject}" if lead.subject else ""))
 
 
 def _names(accounts: Sequence[Account]) -> str:
-    return " ".join(map(str, accounts[:3]))
+    return ", ".join(map(str, accounts[:3]))
 
 
 def _show_actions(actions: Sequence["JointAction"]) -> None:
     for action in actions:
-        show(f"\n{action.when} UTC  {wording(action.kind).action}  {action.item}".rstrip())
+        show(f"\n{action.when} UTC  {wording(action.kind).action}  {action.subject}".rstrip())
         for post, gap in zip(action.posts[:POSTS_SHOWN], action.gaps, strict=False):
             show(f"  {gap:<12}  {_post(**vars(post))}")
         if action.size > POSTS_SHOWN:
@@ -109,11 +106,9 @@ def _show_actions(actions: Sequence["JointAction"]) -> None:
 def show_evidence(found: "Evidence") -> None:
     from analytics.evidence import apart
 
-    show(f"{found.total:,} joint actions beyond chance" + (":" if found.actions else "."))
-    _show_actions(found.actions)
-    if found.in_common:
-        show(f"\n{found.total_in_common:,} other things in common, the closest in time first. These are no finding:")
-        _show_actions(found.in_common)
+    for sentence, actions in zip(found.summary(), (found.actions, found.in_common or ()), strict=False):
+        show(f"\n{sentence}")
+        _show_actions(actions)
     for relation, ties in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         show("\n{}: {:,}".format(*relation))
         for tie in ties:
@@ -123,4 +118,4 @@ def show_evidence(found: "Evidence") -> None:
 
 def _post(account: str, screen_name: str | None, tweet: str | None, text: str | None, **_: Any) -> str:
     author = Account(account, screen_name)
-    return f"{author} ({tweet}): {shorten(text or '', 100)}" if tweet else f"by {author}"
+    return f"{author} ({tweet}): {excerpt(text or '')}" if tweet else f"by {author}"

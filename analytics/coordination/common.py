@@ -19,7 +19,7 @@ class InCommon:
 
 
 def of_pair(graph: Graph, a: str, b: str, period: Period | None) -> InCommon:
-    """The things that both acted on, at any delay, and the sittings that they began together."""
+    """The items that both acted on, at any delay, and the sessions that they began together."""
     with of_accounts(graph, sorted({a, b}), period) as snapshot:
         posts, ids = dated_posts(snapshot), snapshot.ids.to_numpy(object)
         acts = actions.actions_of(snapshot, posts)
@@ -27,7 +27,7 @@ def of_pair(graph: Graph, a: str, b: str, period: Period | None) -> InCommon:
         _successive(some, some["item"].diff() == 0).assign(kind=kind, window=overlap.ANY_DELAY)
         for kind, some in acts.items()
     ]
-    starts = rhythm.sitting_starts(posts)
+    starts = rhythm.session_starts(posts)
     found.append(
         _successive(starts, starts["time"].diff() <= rhythm.WINDOW).assign(kind="rhythm", window=rhythm.WINDOW)
     )
@@ -35,6 +35,6 @@ def of_pair(graph: Graph, a: str, b: str, period: Period | None) -> InCommon:
     return InCommon(times, joint.meetings_table(pd.concat(found, ignore_index=True), posts, ids).assign(ring=0))
 
 
-def _successive(acts: pd.DataFrame, with_the_last: pd.Series) -> pd.DataFrame:
-    later, post = np.flatnonzero(with_the_last), acts["post"].to_numpy()
+def _successive(acts: pd.DataFrame, meets_previous: pd.Series) -> pd.DataFrame:
+    later, post = np.flatnonzero(meets_previous), acts["post"].to_numpy()
     return pd.DataFrame({"name": acts["name"].array[later], "post_a": post[later - 1], "post_b": post[later]})

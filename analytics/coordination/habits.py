@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination.record import Habits
-from analytics.snapshot import Snapshot, fetch
+from analytics.snapshot import Snapshot
+from analytics.snapshot.clients import client_counts
 from cypher.graph import Graph
-from cypher.graph.statements import statement
+from cypher.period import HOUR
 
-CLIENTS = 5
+CLIENTS_KEPT = 5
 
 
 def of_rings(graph: Graph, snapshot: Snapshot, posts: pd.DataFrame, ring_of: np.ndarray) -> list[Habits]:
@@ -16,15 +17,10 @@ def of_rings(graph: Graph, snapshot: Snapshot, posts: pd.DataFrame, ring_of: np.
     members, count = np.flatnonzero(ring_of), int(ring_of.max(initial=0)) + 1
     made = pd.to_datetime(snapshot.profiles(members, ["created_at"])["created_at"]).dt.strftime("%Y-%m-%d")
     days = made.groupby([ring_of[members], made]).size()
-    query, period = statement("accounts/client_counts"), snapshot.settings.period.parameters()
-    uses = [
-        (ring_of[members[run[offset]]], client)
-        for run, found in fetch.by_account(graph, query, snapshot.ids[members].tolist(), **period)
-        for offset, client in zip(found["offset"], found["client"], strict=True)
-    ]
-    clients = pd.DataFrame(uses, columns=["ring", "client"]).groupby(["ring", "client"]).size()
-    clients = clients.sort_values(ascending=False, kind="stable").groupby("ring").head(CLIENTS)
-    hours = np.bincount(ring_of[posts["account"]] * 24 + posts["time"] // 3600 % 24, minlength=24 * count)
+    uses = client_counts(graph, snapshot, members)
+    clients = uses.assign(ring=ring_of[uses["account"]]).groupby(["ring", "client"]).size()
+    clients = clients.sort_values(ascending=False, kind="stable").groupby("ring").head(CLIENTS_KEPT)
+    hours = np.bincount(ring_of[posts["account"]] * 24 + posts["time"] // HOUR % 24, minlength=24 * count)
     found = [Habits(hours=some.tolist()) for some in hours.reshape(-1, 24)]
     for (ring, day), accounts in days.items():
         found[ring].created[day] = int(accounts)

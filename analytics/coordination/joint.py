@@ -1,16 +1,16 @@
-"""The stored evidence: each meeting of a significant pair, and the joint actions that those make up."""
+"""The stored evidence: the meetings (two posts on one item) of significant pairs, and the joint actions they form."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from analytics.coordination.chance import OCCASION
-from analytics.coordination.outcome import PAIR
+from analytics.coordination.chance import OCCASION_GAP
 from analytics.coordination.record import ACTION_KINDS
+from analytics.coordination.results import PAIR
 from cypher.project import Project
 
-_THING = ["ring", "kind", "item"]
+_ITEM = ["ring", "kind", "item"]
 _POSTS = ["tweet_a", "tweet_b"]
 
 
@@ -33,13 +33,13 @@ def meetings_table(together: pd.DataFrame, posts: pd.DataFrame, ids: np.ndarray)
 def joint_posts(meetings: pd.DataFrame) -> pd.DataFrame:
     """A row for each post in a joint action: ring, kind, item, account, tweet, time, action and gap_seconds.
 
-    A joint action is a ring's posts on one item, up to a long pause. They are numbered from 1, by ring and time.
+    A joint action is a ring's posts on one item, up to a long pause. Actions are numbered from 1, by ring and time.
     """
     posts = _both_ends(meetings, account="{}", tweet="tweet_{}", time="time_{}")
     posts = posts.sort_values(["ring", "time", "tweet", "kind", "item"], ignore_index=True)
-    begun = _begins_action(posts).groupby([posts[key] for key in _THING]).cumsum()
+    begun = _begins_action(posts).groupby([posts[key] for key in _ITEM]).cumsum()
     posts = posts.drop(columns="window")
-    actions = posts.groupby([*_THING, begun], sort=False)
+    actions = posts.groupby([*_ITEM, begun], sort=False)
     posts = posts.assign(action=actions.ngroup() + 1, gap_seconds=posts["time"] - actions["time"].transform("min"))
     posts["time"] = np.datetime_as_string(posts["time"].to_numpy("datetime64[s]"), timezone="UTC")
     return posts.sort_values("action", kind="stable")
@@ -67,13 +67,13 @@ def _repeats(meetings: pd.DataFrame) -> pd.Series:
 
 
 def _both_ends(meetings: pd.DataFrame, **columns: str) -> pd.DataFrame:
-    """The distinct ends of the meetings, with their thing's widest window. In `columns`, {} stands for a or b."""
+    """The distinct ends of the meetings, with their item's widest window. In `columns`, {} stands for a or b."""
     meetings = meetings[~_repeats(meetings)]
-    things = meetings[_THING].assign(window=meetings.groupby(_THING)["window"].transform("max"))
-    ends = (things.assign(**{name: meetings[each.format(end)] for name, each in columns.items()}) for end in "ab")
+    items = meetings[_ITEM].assign(window=meetings.groupby(_ITEM)["window"].transform("max"))
+    ends = (items.assign(**{name: meetings[each.format(end)] for name, each in columns.items()}) for end in "ab")
     return pd.concat(ends).drop_duplicates()
 
 
 def _begins_action(ends: pd.DataFrame) -> pd.Series:
     """`ends` are in order of time."""
-    return ~(ends.groupby(_THING)["time"].diff() <= OCCASION * ends["window"])
+    return ~(ends.groupby(_ITEM)["time"].diff() <= OCCASION_GAP * ends["window"])

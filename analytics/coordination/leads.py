@@ -1,4 +1,4 @@
-"""What is worth a look and is no finding: single bursts, and the pairs that came nearest."""
+"""Leads, which are worth a look but are not findings: single bursts, and the pairs that came nearest to passing."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -8,30 +8,30 @@ import numpy as np
 import pandas as pd
 
 from analytics.coordination import chance, overlap, rhythm
-from analytics.coordination.record import Lead, by_chance, wording
-from analytics.coordination.search import Found
+from analytics.coordination.record import Lead, wording
+from analytics.coordination.search import SearchResult
 from analytics.groups.record import Account
 from cypher.period import at_most, duration, iso
 from cypher.precision import precision_of, stated
 
-LISTED = 10  # of each type
+LEADS_KEPT = 10  # of each type
 ACCOUNTS_NAMED = 10
-LEAST_UNUSUAL = 0.01  # a pair's own p-value
+MAX_P_VALUE = 0.01  # of a listed pair, before any correction for the number of pairs
 Naming = Callable[[np.ndarray], list[Account]]
 
 
-def leads(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> list[Lead]:
+def leads(found: SearchResult, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> list[Lead]:
     """`ring_of` has each account's ring, or 0. What a ring already shows is left out."""
-    misses = found.outcome.misses
+    misses = found.results.misses
     apart = (ring_of[misses["a"]] != ring_of[misses["b"]]) | (ring_of[misses["a"]] == 0)
-    misses = misses[apart & (misses["p_value"] <= LEAST_UNUSUAL)].drop_duplicates(["a", "b"]).head(LISTED)
+    misses = misses[apart & (misses["p_value"] <= MAX_P_VALUE)].drop_duplicates(["a", "b"]).head(LEADS_KEPT)
     return [
-        *islice(_bursts(found, posts, ring_of, named), LISTED),
+        *islice(_bursts(found, posts, ring_of, named), LEADS_KEPT),
         *(_miss(pair, named) for pair in misses.itertuples()),
     ]
 
 
-def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> Iterator[Lead]:
+def _bursts(found: SearchResult, posts: pd.DataFrame, ring_of: np.ndarray, named: Naming) -> Iterator[Lead]:
     listed, seen = np.zeros(len(posts), bool), set()
     for burst in sorted(found.bursts, key=lambda burst: -burst.surprise):
         some = posts.iloc[burst.posts]
@@ -49,7 +49,7 @@ def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Namin
             accounts=named(accounts[:ACCOUNTS_NAMED]),
             what=f"{len(some):,} accounts {wording(burst.kind).action.lower()} within "
             f"{at_most(int(np.ptp(times)), precision)}, from {stated(iso(int(times[0])), precision)} UTC.",
-            why="One burst is no pattern: most of these accounts were not found to act together again.",
+            why="One burst is not a pattern: most of these accounts were not found to act together again.",
             item=burst.name,
             posts=some["id"].iloc[:ACCOUNTS_NAMED].tolist(),
         )
@@ -58,13 +58,13 @@ def _bursts(found: Found, posts: pd.DataFrame, ring_of: np.ndarray, named: Namin
 def _miss(pair: Any, named: Naming) -> Lead:
     within = "" if pair.kind in ("overlap", "rhythm") else f" within {duration(pair.window)}"
     what = f"{wording(pair.kind).action}{within} {pair.observed:,} times"
-    what += f", where chance would give {by_chance(pair.expected)}."
+    what += f", where chance would give {f'{pair.expected:,.1f}' if pair.expected >= 0.1 else 'under 0.1'}."
     if pair.enough:
-        why = "Among so many pairs, chance alone could bring two accounts as close."
+        why = "Among so many pairs, chance alone could give one that acts together this often."
     elif pair.kind != "overlap":
-        why = f"It takes {rhythm.FEWEST_MEETINGS if pair.kind == 'rhythm' else chance.FEWEST_OCCASIONS} occasions."
-    elif pair.observed < overlap.LEAST_RATIO * pair.expected:
-        why = f"That is under {overlap.LEAST_RATIO} times what fans of the same sources would share."
+        why = f"The test needs {rhythm.MIN_MEETINGS if pair.kind == 'rhythm' else chance.MIN_OCCASIONS} occasions."
+    elif pair.observed < overlap.MIN_RATIO * pair.expected:
+        why = f"That is under {overlap.MIN_RATIO} times what fans of the same sources would share."
     else:
-        why = f"That is under {overlap.LEAST_SHARE:.0%} of what either of them shared."
+        why = f"That is under {overlap.MIN_SHARE:.0%} of what either of them shared."
     return Lead("near miss", pair.kind, 2, named(np.array([pair.a, pair.b])), what, why)

@@ -9,17 +9,17 @@ import pandas as pd
 from analytics.coordination.rates import TIME_BITS
 
 NEIGHBOURS = 40  # how many earlier and later actions each one is paired with
-ROWS_AT_ONCE = 3_000_000
+ROWS_PER_BATCH = 3_000_000
 Pairs = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Population:
-    """By account."""
+    """Arrays with one value for each account."""
 
     activity: np.ndarray  # posts
-    scheduled: np.ndarray  # whether it keeps to the clock even when it acts alone
-    crowd: np.ndarray  # the same for all members of a crowd, and its own for any other account
+    scheduled: np.ndarray  # whether it posts on quarter hours even when it acts alone
+    crowd: np.ndarray  # a number that the members of a crowd share, and that is unique for any other account
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> Pairs:
@@ -28,10 +28,10 @@ def runs(starts: np.ndarray, lengths: np.ndarray) -> Pairs:
     return owner, np.arange(len(owner)) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
 
 
-def candidates(acts: pd.DataFrame, window: int, fewest: int, least_z: float, population: Population) -> Iterator[Pairs]:
-    """In parts, the pairs `a < b` that were neighbours `fewest` times, and more often than their activity explains.
+def candidates(acts: pd.DataFrame, window: int, fewest: int, min_z: float, population: Population) -> Iterator[Pairs]:
+    """In batches, the pairs `a < b` that were neighbours `fewest` times, and more often than their activity explains.
 
-    `acts` are in order of item and time. Two members of one crowd are no candidates.
+    `acts` are in order of item and time. Two members of one crowd are not tested as a pair.
     """
     account = acts["account"].to_numpy()
     keys, at = (acts["item"].to_numpy() << TIME_BITS) + acts["time"].to_numpy(), np.arange(len(acts))
@@ -41,7 +41,7 @@ def candidates(acts: pd.DataFrame, window: int, fewest: int, least_z: float, pop
     company = np.bincount(account, reach - 1) / np.maximum(activity.sum() - activity[: len(counts)], 1)
     order = np.flatnonzero((reach > 1) & (counts[account] >= fewest))
     order = order[np.argsort(account[order], kind="stable")]
-    part_of = np.cumsum(np.bincount(account[order], reach[order])) // ROWS_AT_ONCE
+    part_of = np.cumsum(np.bincount(account[order], reach[order])) // ROWS_PER_BATCH
     for some in np.split(order, np.flatnonzero(np.diff(part_of[account[order]])) + 1):
         owner, others = runs(first[some], reach[some])
         one, other = account[some][owner], account[others]
@@ -51,10 +51,10 @@ def candidates(acts: pd.DataFrame, window: int, fewest: int, least_z: float, pop
         )
         a, b = again >> 32, again & (2**32 - 1)
         expected = np.maximum(company[a] * activity[b], company[b] * activity[a])
-        likely = times + fewest - 1 >= expected + least_z * np.sqrt(expected)
+        likely = times + fewest - 1 >= expected + min_z * np.sqrt(expected)
         likely &= population.crowd[a] != population.crowd[b]
         a, b = a[likely], b[likely]
-        cuts = np.flatnonzero(np.diff(np.cumsum(np.minimum(counts[a], counts[b])) // ROWS_AT_ONCE)) + 1
+        cuts = np.flatnonzero(np.diff(np.cumsum(np.minimum(counts[a], counts[b])) // ROWS_PER_BATCH)) + 1
         yield from zip(np.split(a, cuts), np.split(b, cuts), strict=True) if len(a) else ()
 
 
@@ -84,7 +84,7 @@ class ByAccount:
 
 
 def meetings(acts: pd.DataFrame, a: np.ndarray, pair: np.ndarray, one: np.ndarray, other: np.ndarray) -> pd.DataFrame:
-    """For `Outcome.of`, from the two rows of `acts` in each meeting, whichever is a's."""
+    """The meetings for `PairResults.of`. `one` and `other` are their rows of `acts`, in either order."""
     post, swap = acts["post"].to_numpy(), acts["account"].to_numpy()[one] != a[pair]
     ends = {"post_a": post[np.where(swap, other, one)], "post_b": post[np.where(swap, one, other)]}
     return pd.DataFrame({"pair": pair, "name": acts["name"].array[one]} | ends)

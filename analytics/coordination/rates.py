@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-SURROUNDINGS = 5  # windows on either side
-CROWD = 20
-LEAST_RATE = 0.005
-SUDDEN = 60  # seconds
-UNUSUAL = 0.001
+SURROUNDINGS = 5  # windows on either side, from which an item's baseline rate is measured
+CROWD = 20  # accounts in one window that make a rush. Also the prior weight of the usual rate
+MIN_RATE = 0.005
+SUDDEN = 60  # seconds: a burst this short is not explained by when the collection was made
+UNUSUAL = 0.001  # the p-value below which a burst is too sharp for the usual rate
 QUARTER_HOUR = 900
-TIME_BITS = 36
+EARLY, LATE = 5, 60  # seconds before and after a quarter hour in which scheduled posts go out
+ON_THE_CLOCK_BY_CHANCE = (EARLY + LATE + 1) / QUARTER_HOUR
+TIME_BITS = 36  # a sort key is a number shifted by these bits, plus a time in seconds
 
 
 def on_the_clock(time: np.ndarray) -> np.ndarray:
-    """In the minute after a quarter of an hour, when scheduled posts go out."""
-    return (time + 5) % QUARTER_HOUR <= 65
+    """Whether each time is one at which scheduled posts go out."""
+    return (time + EARLY) % QUARTER_HOUR <= EARLY + LATE
 
 
 def count_between(keys: np.ndarray, least: int, greatest: int) -> np.ndarray:
@@ -38,16 +40,13 @@ def with_rates(acts: pd.DataFrame, window: int, all_times: np.ndarray) -> pd.Dat
     near = count_between(keys, -window, window) - 1
     far = others - near
 
-    # How busy the item was at the time. This is judged from just outside the window, on its busier side, since inside
-    # it a ring would be its own excuse.
+    # How busy the item was at the time. The baseline is measured just outside the window, on its busier side, since
+    # the ring's own posts would inflate it inside.
     reach = SURROUNDINGS * window
-    around = (
-        np.maximum(count_between(keys, -reach, -window - 1), count_between(keys, window + 1, reach))
-        * 2
-        / (SURROUNDINGS - 1)
-    )
+    outside = np.maximum(count_between(keys, -reach, -window - 1), count_between(keys, window + 1, reach))
+    around = outside * 2 / (SURROUNDINGS - 1)  # scaled to the two windows that `near` covers
     busy = around / (far + around + 1)
-    least = max(LEAST_RATE, 2 * window / max(span, 2 * window))
+    least = max(MIN_RATE, 2 * window / max(span, 2 * window))
     usual = max(least, busy.sum() / ((far > 0).sum() + CROWD))
     # An item is taken to be at least as busy as the usual one, unless its burst is far too sharp for that.
     rates = [np.maximum(usual * (bdtrc(near - 2, others - 1, min(usual, 1)) / UNUSUAL).clip(max=1), least), busy]
@@ -67,7 +66,7 @@ def with_rates(acts: pd.DataFrame, window: int, all_times: np.ndarray) -> pd.Dat
 
 
 def _in_a_slice(all_times: np.ndarray, time: np.ndarray, near: np.ndarray, window: int) -> np.ndarray:
-    """Where a collection holds many posts within the window and hardly any around it, all that it holds is together."""
+    """Whether the collection has many posts in the window and few around it. Then meeting there means nothing."""
     moments, at = np.unique(time, return_inverse=True)
     inside, wider = (
         (np.searchsorted(all_times, moments + reach, side="right") - np.searchsorted(all_times, moments - reach))[at]
@@ -77,7 +76,7 @@ def _in_a_slice(all_times: np.ndarray, time: np.ndarray, near: np.ndarray, windo
 
 
 def _habit(acts: pd.DataFrame, delay: np.ndarray, window: int) -> np.ndarray:
-    """How often the account answers the same author after about this delay. Two quick fans meet without meaning to."""
+    """How often the account answers the same author after about this delay. Two quick fans meet by accident."""
     known = np.flatnonzero((acts["origin"] >= 0) & (acts["author"] >= 0))
     following = pd.factorize((acts["account"].to_numpy()[known] << 32) + acts["author"].to_numpy()[known])[0]
     keys = (following << TIME_BITS) + delay[known]

@@ -1,48 +1,72 @@
-"""The records of rings and leads, and their words."""
+"""The records of rings and leads, and their sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Section, StoredFinding
 from analytics.groups.record import Account, Group
-from cypher.period import Period
+from analytics.text.excerpts import excerpt
+from cypher.period import Period, duration
+from cypher.serialise import optional
 from cypher.wording import counted
 
 if TYPE_CHECKING:
-    from cypher.graph import Graph
+    from cypher.graph import Graph, Row
 
 # Of rings.csv.
 COLUMNS = "ring rank kinds pairs observed expected size terms hashtags domains labels predictions actions".split()
+NO_RING = "That does not rule out rarer joint action, or any that the collection missed."
+COLLECT_MORE = (
+    "Collect more dated posts of the same accounts, such as their timelines over several days. "
+    "Two accounts must have at least three retweets, links, replies or texts in common."
+)
 
 
 @dataclass(frozen=True)
-class Wording:
+class KindWording:
     action: str
-    innocent: str  # what else gives the pattern
+    innocent: str  # innocent causes of the pattern
 
 
 ACTION_KINDS = {
-    "retweet": Wording("Retweeted the same post", "Shared staff, a group chat, or alerts for the same accounts"),
-    "link": Wording("Shared the same link", "One outlet's accounts, or a tool that posts the same news feed"),
-    "reply": Wording("Replied to the same post", "Friends in one conversation, or alerts for the same accounts"),
-    "text": Wording("Posted the same text", "A press release, a share button, a petition or a news feed"),
-    "hashtags": Wording("Used the same hashtags", "A public campaign, a fan event, or a tool's template"),
-    "rhythm": Wording(
+    "retweet": KindWording("Retweeted the same post", "Shared staff, a group chat, or alerts for the same accounts"),
+    "link": KindWording("Shared the same link", "One outlet's accounts, or a tool that posts the same news feed"),
+    "reply": KindWording("Replied to the same post", "Friends in one conversation, or alerts for the same accounts"),
+    "text": KindWording("Posted the same text", "A press release, a share button, a petition or a news feed"),
+    "hashtags": KindWording("Used the same hashtags", "A public campaign, a fan event, or a tool's template"),
+    "rhythm": KindWording(
         "Started posting at the same moment", "One person's or one office's logins, or one posting service"
     ),
-    "overlap": Wording("Shared the same rare thing", "One person's accounts, colleagues, or readers of one list"),
+    "overlap": KindWording(
+        "Shared the same rare post or link", "One person's accounts, colleagues, or readers of one list"
+    ),
 }
 
 
-def wording(kind: str) -> Wording:
-    """Any other kind is that of an `Item`."""
-    return ACTION_KINDS.get(kind) or Wording(
+def wording(kind: str) -> KindWording:
+    """A kind that is not in ACTION_KINDS is the kind of an `Item`, such as an image's hash."""
+    return ACTION_KINDS.get(kind) or KindWording(
         f"Shared the same {kind}", "One outlet's accounts, or a shared source or tool"
     )
 
 
-def by_chance(expected: float) -> str:
-    return f"{expected:,.1f}" if expected >= 0.1 else "under 0.1"
+def against_chance(observed: float, expected: float) -> str:
+    """Such as "about 12 times". Past 100, the ratio depends mostly on the test's lowest rate, and is not stated."""
+    if observed > 100 * expected:
+        return "over 100 times"
+    return f"about {round(observed / expected, 1 if observed < 10 * expected else None):g} times"
+
+
+def subject_of(kind: str, item: str, first_post: str, tweets: "dict[str, Row]") -> str:
+    """What a joint action was about, for a reader: the words of a post in place of its id, or else the item.
+
+    `tweets` has the item, if that is a post, and `first_post`, whose words stand in for those of a missing original.
+    """
+    if kind not in ("retweet", "reply", "text", "overlap") or item not in tweets:
+        return item
+    text = tweets[item]["text"] or (tweets.get(first_post, {}).get("text") if kind != "reply" else None)
+    return f"“{excerpt(text)}”" if text else "a post that was not collected"
 
 
 @dataclass(frozen=True)
@@ -59,11 +83,11 @@ class KindTotals:
 @dataclass(frozen=True)
 class Habits:
     created: dict[str, int] = field(default_factory=dict)  # accounts by the day on which they were made
-    clients: dict[str, int] = field(default_factory=dict)  # accounts by the apps that most of them used
+    clients: dict[str, int] = field(default_factory=dict)  # accounts by app, for the most used apps
     hours: list[int] = field(default_factory=list)  # posts by the hour of the day, in UTC
 
     def facts(self) -> dict[str, str]:
-        """Those that are known."""
+        """A phrase for each habit that is known, by its heading."""
         clients = ", ".join(f"{name} ({count:,})" for name, count in self.clients.items())
         found = {"Accounts made": self._made(), "Clients (accounts)": clients, "Hours of work": self._hours()}
         return {name: words for name, words in found.items() if words}
@@ -101,26 +125,26 @@ class Ring(Group):
 
     @property
     def counts(self) -> str:
-        """The one account of how its counts relate."""
-        actions = "" if self.actions is None else f"They took part in {self.actions:,} joint actions. "
+        """A sentence on how often the accounts acted together."""
+        times = "" if self.actions is None else f" {counted(self.actions, 'time')},"
         return (
-            f"{actions}Counted pair by pair, and once for actions in quick succession, they met {self.observed:,} "
-            f"times, where chance would give {by_chance(self.expected)}."
+            f"They acted together{times} {against_chance(self.observed, self.expected)} as often as chance would give."
         )
 
 
 @dataclass(frozen=True)
 class Lead:
-    """Something to look at that is no finding."""
+    """A burst or a pair that is worth a look, but did not pass the test."""
 
     type: str  # burst, or near miss
     kind: str
     size: int
     accounts: list[Account]  # the first few
     what: str
-    why: str  # it fell short
+    why: str  # why it is not a finding
     item: str | None = None
-    posts: list[str] = field(default_factory=list)  # of a burst: those accounts'
+    posts: list[str] = field(default_factory=list)  # of a burst: the posts of `accounts`
+    subject: str | None = None  # `item` for a reader
 
 
 @dataclass(frozen=True)
@@ -137,7 +161,7 @@ class RingSettings:
 
     @property
     def chosen_window(self) -> int | None:
-        """What `--window` gave."""
+        """The one window that the user asked for, if any."""
         return None if len(self.windows) > 1 else self.window
 
 
@@ -165,10 +189,12 @@ class Rings(StoredFinding):
     left_out: UntestedPosts
     tested_kinds: list[str]
     pairs: int
-    verdict: str
     rings: list[Ring]  # by rank
     leads: list[Lead] = field(default_factory=list)
     originals: int | None = None  # how many of `posts` were not collected, but came with a post that refers to them
+    tested_windows: list[int] = field(default_factory=list)
+    too_coarse: int = 0  # posts whose times were too coarse for the tests of timing
+    verdict: str | None = optional()  # only in a record that was stored with this sentence in place of the two above
 
     @property
     def headline(self) -> str:
@@ -179,6 +205,30 @@ class Rings(StoredFinding):
         sizes = [ring.size for ring in self.rings]
         rings = "one ring" if len(sizes) == 1 else f"{len(sizes):,} rings, of which the largest has {max(sizes):,}"
         return f"{sum(sizes):,} accounts acted together more often than chance explains, in {rings}."
+
+    def conclusion(self, count: Callable[[int], str] = "{:,}".format) -> str:
+        """What was found, what that means, and what could not be tested. `count` words the number of posts."""
+        if self.verdict:
+            return self.verdict
+        found, meaning = self.headline, NO_RING if self.tested_kinds else COLLECT_MORE
+        if self.rings:
+            found = f"{counted(len(self.rings), 'ring')} of accounts acted together more often than chance explains."
+            meaning = "That shows a pattern, not its cause: shared staff, tools or news feeds give the same pattern."
+        sentences, windows = [found, meaning], self.settings.windows
+        if self.too_coarse:
+            sentences.append(
+                f"The timing of {count(self.too_coarse)} of the posts was not tested: "
+                f"a bare date or a rounded time can't show what happened within {duration(windows[0])}."
+            )
+        if self.tested_kinds and (untested := [kind for kind in ACTION_KINDS if kind not in self.tested_kinds]):
+            sentences.append(f"There was too little data to test these kinds of action: {', '.join(untested)}.")
+        too_wide = [duration(window) for window in windows if window not in self.tested_windows]
+        if self.tested_kinds and too_wide and (self.tested_windows or not self.too_coarse):
+            sentences.append(f"The posts span too little time for a window of {' or '.join(too_wide)}.")
+        return " ".join(sentences)
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"verdict": self.conclusion()}
 
     @property
     def posts_used(self) -> str:
@@ -194,7 +244,7 @@ class Rings(StoredFinding):
 
     @property
     def limit(self) -> str:
-        return "A ring shows a pattern and not its cause or intent, and rare joint action goes unseen."
+        return "A ring shows a pattern, not its cause or intent. Accounts that seldom act together are not detected."
 
     def emptied(self) -> Self:
         return replace(self, rings=[], leads=[])

@@ -1,4 +1,4 @@
-"""The part of the map that a page can draw."""
+"""A sample of the map of accounts, small enough for a page to draw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,18 +10,18 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.schema import stored_names
 
-MOST_POINTS = 3000
-MOST_TIES = 2000
+MAX_POINTS = 3000
+MAX_TIES = 2000
 
 
 @dataclass(frozen=True)
 class Map:
     points: pd.DataFrame  # id, screen_name, map_x, map_y, cluster, value
     accounts: int  # on the whole map
-    favoured: int  # points that were not drawn at random, but for having a value
+    favoured: int  # how many of the points were chosen because they have a value, and not at random
 
 
-def points(graph: Graph, key: str, most: int = MOST_POINTS) -> Map:
+def points(graph: Graph, key: str, most: int = MAX_POINTS) -> Map:
     """A seeded random sample of the map, with each account's property `key` as its value.
 
     If few accounts have that property, as with labels and rings, up to half of the points are kept for those.
@@ -40,13 +40,7 @@ def _shuffled(ids: list[str]) -> list[str]:
     return [ordered[at] for at in np.random.default_rng(0).permutation(len(ids))]
 
 
-def ties(graph: Graph, ids: list[str], relations: Sequence[str], most: int = MOST_TIES) -> list[list[str]]:
+def ties(graph: Graph, ids: list[str], relations: Sequence[str], most: int = MAX_TIES) -> list[list[str]]:
     """Pairs of ids: the strongest ties of each relation among `ids`, `most` in all."""
-    names = stored_names(relations)
-    return [
-        pair
-        for name in names
-        for pair in graph.read(statement("relations/strongest", MENTIONED=name), ids=ids, limit=most // len(names))[0][
-            "ties"
-        ]
-    ]
+    queries = [statement("relations/strongest", MENTIONED=name) for name in stored_names(relations)]
+    return [pair for query in queries for pair in graph.read(query, ids=ids, limit=most // len(queries))[0]["ties"]]

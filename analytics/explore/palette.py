@@ -1,4 +1,4 @@
-"""The one palette: Okabe and Ito's, whose colours colour-blind readers can tell apart."""
+"""The colours of all charts: Okabe and Ito's palette, which colour-blind readers can tell apart."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -6,7 +6,7 @@ from typing import TypeVar
 T = TypeVar("T", bound=Hashable)
 
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
-GREY = "#9aa3a8"  # for all that comes after the eighth, and for what has no value
+GREY = "#9aa3a8"  # for values after the eighth, and for missing values
 # Clusters and rings take the colours from the third on, so that the largest are not mistaken for two classes.
 GROUP_COLOURS = tuple(COLOURS[at] for at in (2, 3, 4, 5, 0, 1, 6, 7))
 _FIXED = {"bot": (0, 5), "stance": (4, 3, 2)}  # these two are often seen side by side, so they share no colour

@@ -6,13 +6,13 @@ from datetime import datetime
 
 import numpy as np
 
-from analytics.explore.coverage.record import DAY, Bars
+from analytics.explore.coverage.record import Bars
 from cypher.graph import Graph, Row, accounts
-from cypher.period import Period, iso
+from cypher.period import DAY, Period, iso
 from cypher.query import posts
 from cypher.query.posts import Search
 
-MOST = 20_000
+MAX_MATCHES = 20_000
 COLUMNS = ("tweet", "time", "account", "screen_name", "kind", "text", "retweets", "replies", "quotes", "likes")
 
 
@@ -21,8 +21,8 @@ class Matches:
     tweets: list[str]  # in the search's order, and last those that lack what it sorts by
     cut: bool  # more posts match, and these are no random sample of them
     times: list[int]  # in seconds, of those that have one
-    accounts: dict[str, int]  # who posted most comes first
-    clusters: dict[int, int]  # 0 is no cluster
+    accounts: dict[str, int]  # matches by account, the most first
+    clusters: dict[int, int]  # matches by cluster, with 0 for accounts in none
 
     @property
     def days(self) -> dict[str, int]:
@@ -35,7 +35,7 @@ class Matches:
         return replace(bars, posts=np.bincount(inside, minlength=len(bars.posts)).tolist())
 
 
-def find(graph: Graph, search: Search, most: int = MOST) -> Matches:
+def find(graph: Graph, search: Search, most: int = MAX_MATCHES) -> Matches:
     found = posts.find(graph, search, most + 1)
     hits = found[:most]
     return Matches(
@@ -48,14 +48,14 @@ def find(graph: Graph, search: Search, most: int = MOST) -> Matches:
 
 
 def advice(graph: Graph, search: Search) -> list[str]:
-    """For a search that finds nothing: the parts of it that each stand in the way."""
+    """For a search that finds nothing, a sentence for each condition whose removal would give matches."""
     wider = {
-        "Some do on other dates.": replace(search, period=Period()),
-        "Some retweets do.": replace(search, retweets=True),
-        "Some originals do, which are known only from a retweet or a quote.": replace(search, embedded=True),
-        "Some do without the words.": replace(search, words=""),
-        "Some do without the hashtag.": replace(search, hashtag=""),
-        "Some do without the link.": replace(search, link=""),
+        "Some posts match on other dates.": replace(search, period=Period()),
+        "Some retweets match.": replace(search, retweets=True),
+        "Some posts match that are known only from a retweet or a quote.": replace(search, embedded=True),
+        "Some posts match without the words.": replace(search, words=""),
+        "Some posts match without the hashtag.": replace(search, hashtag=""),
+        "Some posts match without the link.": replace(search, link=""),
     }
     others = {sentence: replace(other, order=None) for sentence, other in wider.items() if other != search}
     return [sentence for sentence, other in others.items() if other and posts.find(graph, other, 1)]

@@ -1,4 +1,4 @@
-"""Tweets a day, with the days on which there are none."""
+"""Tweets per day, including the days without any."""
 
 from collections.abc import Mapping
 from datetime import date, timedelta

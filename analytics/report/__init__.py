@@ -11,6 +11,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from analytics.coordination.record import against_chance
 from analytics.explore import volume
 from analytics.finding import GROUPS_SHOWN
 from analytics.report import contents, network, pseudonyms
@@ -19,9 +20,10 @@ from cypher.output.spreadsheet import write_csv
 from cypher.project.outputs import require_ours, writing_output
 from cypher.results import ledger
 from cypher.results.records import Report
+from cypher.wording import counted, share
 
-MARK = '<meta name="generator" content="Flocklens">'
-ROWS_AT_ONCE = 50_000
+GENERATOR_TAG = '<meta name="generator" content="Flocklens">'
+ROWS_PER_BATCH = 50_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -31,7 +33,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
     page, prefix = (out, f"{out.stem}-") if out.suffix.lower() in (".html", ".htm") else (out / "report.html", "")
     names = Report.files_beside(ledger.kinds())
     others = [page.with_name(prefix + name) for name in names]
-    is_report = page.is_file() and MARK.encode() in page.read_bytes()[:1000]
+    is_report = page.is_file() and GENERATOR_TAG.encode() in page.read_bytes()[:1000]
     earlier = [path.name for path in (page, *others) if is_report]
     require_ours([page, *others], "report", earlier)
 
@@ -52,11 +54,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False) -> l
         "gaps": volume.gaps(found.days),
     }
     nodes = tables.get("nodes", tables["accounts"])
-    gexf = {
-        "columns": list(nodes.columns),
-        "nodes": _rows(nodes),
-        "edges": _edge_lines(tables["edges"]),
-    }
+    gexf = {"columns": list(nodes.columns), "nodes": _rows(nodes), "edges": _edge_lines(tables["edges"])}
     with (
         ledger.unless_erased(graph, record.sources),
         writing_output(page.parent, page.name, "report", earlier) as folder,
@@ -85,24 +83,23 @@ def environment(pseudonymise: bool = False) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters["count"] = pseudonyms.about if pseudonymise else "{:,}".format
-    templates.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
-    templates.globals.update(
-        pseudonymised=pseudonymise, crowd=pseudonyms.CROWD, pooled=pseudonyms.POOLED, groups_shown=GROUPS_SHOWN
-    )
+    templates.filters["percent"] = lambda fraction: "–" if fraction is None else share(fraction, 1)
+    templates.globals.update(pseudonymised=pseudonymise, crowd=pseudonyms.MIN_GROUP, pooled=pseudonyms.POOLED)
+    templates.globals.update(counted=counted, share=share, against_chance=against_chance, groups_shown=GROUPS_SHOWN)
     return templates
 
 
 def _rows(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(table), ROWS_AT_ONCE):
-        some = table.iloc[start : start + ROWS_AT_ONCE]
+    for start in range(0, len(table), ROWS_PER_BATCH):
+        some = table.iloc[start : start + ROWS_PER_BATCH]
         yield from some.astype(object).where(some.notna(), None).itertuples(index=False, name=None)
 
 
 def _edge_lines(edges: pd.DataFrame) -> Iterator[Markup]:
-    """In blocks. They are most of the file, and the template would escape an account's id anew for each edge."""
+    """The edges as GEXF, in batches. The template would be slow, since it escapes an id again for each edge."""
     text = cache(lambda value: str(_as_text(value)))
-    for start in range(0, len(edges), ROWS_AT_ONCE):
-        some = edges.iloc[start : start + ROWS_AT_ONCE]
+    for start in range(0, len(edges), ROWS_PER_BATCH):
+        some = edges.iloc[start : start + ROWS_PER_BATCH]
         rows = zip(*(some[name].tolist() for name in ("a", "b", "weight", "kind")), strict=True)
         yield Markup(
             "".join(
@@ -114,6 +111,5 @@ def _edge_lines(edges: pd.DataFrame) -> Iterator[Markup]:
 
 
 def _as_text(value: Any) -> Any:
-    return (
-        escape(_NOT_IN_XML.sub("\ufffd", value)) if isinstance(value, str) and not isinstance(value, Markup) else value
-    )
+    is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
+    return escape(_NOT_IN_XML.sub("\ufffd", value)) if is_plain_text else value

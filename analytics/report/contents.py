@@ -10,7 +10,7 @@ from analytics.audit import Assessment, assess
 from analytics.finding import Finding, Point, Section
 from analytics.findings import FINDINGS
 from cypher import labels
-from cypher.errors import TooLittleData
+from cypher.errors import Remedy, TooLittleData
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import audits
 from cypher.project import LoadedFile, state
@@ -35,7 +35,7 @@ class Contents:
     loads: list[LoadedFile]
     briefing: list[Point]
     sections: list[Section]
-    commands: list[str]  # that give the findings again
+    commands: list[str]  # that reproduce the findings
     audits: list[Assessment]
 
     def findings(self, kind: type[F]) -> list[F]:
@@ -49,7 +49,7 @@ def gather(graph: Graph) -> Contents:
     labels.catch_up(graph)
     settings = state.CHOSEN_SETTINGS.get(project)
     if not (ids := accounts.collected(graph, settings.period)):
-        raise TooLittleData("There is nothing to report on. Begin with `ingest load PATH`.")
+        raise TooLittleData("There is nothing to report on.", remedy=Remedy(("ingest", "load", "PATH"), "first"))
     refresh.require_current(graph)
     refresh.make_missing(graph)  # first, since one finding's section may show another, as a story shows its clusters
     sections = [section for kind in FINDINGS for section in kind.sections(graph)]

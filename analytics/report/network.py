@@ -41,7 +41,7 @@ def _accounts(graph: Graph, found: Contents, ids: list[str]) -> pd.DataFrame:
 
 
 def _edges(ids: pd.Index, tied: list[str], ties: sparse.coo_array, joint: pd.DataFrame) -> pd.DataFrame:
-    """With categories for text, since there are about two edges for each post."""
+    """Text columns are categorical to save memory, since there are about two edges for each post."""
     places = ids.get_indexer(tied).astype(np.int32)
     ends = {
         end: pd.Categorical.from_codes(np.concatenate([places[at], ids.get_indexer(joint[end])]), ids)

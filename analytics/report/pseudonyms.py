@@ -1,7 +1,7 @@
-"""Makes a report that says nothing of fewer than CROWD accounts. What is kept is listed; all else goes.
+"""Makes a report that says nothing about fewer than MIN_GROUP accounts. Only what this module lists is kept.
 
-New names are not enough: a place on the map, a confidence, a gap in seconds or the mere number of an account's ties
-finds its row in the named report. So ties and joint actions are summed by group, and no account stands out.
+New names are not enough: a place on the map, a confidence, a gap in seconds or the number of an account's ties would
+identify its row in the named report. So ties and joint actions are summed by group, and no account stands out.
 """
 
 import secrets
@@ -26,14 +26,14 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.wording import counted
 
-CROWD = 10
-LARGE_GROUP = 50  # a search for what is distinctive of a smaller one would find its members
+MIN_GROUP = 10
+MIN_GROUP_FOR_TOPICS = 50  # a search for a smaller group's hashtags or sites would find its members
 POOLED = "small"  # the name of all groups that are too small to describe, together
 WITHHELD = "withheld"
 
 
 def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """A finding that is not named here is left out. The page words every count with `about`."""
+    """A finding that is not named here is left out. The templates round every count with `about`."""
     (coverage,), (coordination,) = found.findings(Coverage), found.findings(Rings)
     clustered = next(iter(found.findings(Clusters)), None)
     accounts = tables["accounts"].set_index("id")
@@ -65,10 +65,12 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         "nodes": described["cluster"][["cluster", "size"]].rename(columns={"cluster": "id"}),
         "edges": _between(tables["edges"], renamed["cluster"].mask(renamed["cluster"] == POOLED)),
     }
-    common = {row["value"] for row in graph.read(statement("accounts/by_day_and_language")) if row["accounts"] >= CROWD}
+    by_value = graph.read(statement("accounts/by_day_and_language"))
+    common = {row["value"] for row in by_value if row["accounts"] >= MIN_GROUP}
     audited: dict[int | None, Any] = {None: None} | {old: new for old, new in clusters.items() if new != POOLED}
     models = [replace(model, id=str(number), sides=None) for number, model in enumerate(found.findings(Predictions), 1)]
     groups = {
+        "conclusion": coordination.conclusion(about),
         "clusters": clustered,
         "clusters_headline": clustered and clusters_headline(clustered),
         "described": {name: hidden[name].to_dict("records") for name in ("clusters", "rings")},
@@ -87,7 +89,7 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         audits=[
             replace(in_bands(audit), cluster=audited[audit.cluster])
             for audit in found.audits
-            if audit.cluster in audited and audit.size >= CROWD
+            if audit.cluster in audited and audit.size >= MIN_GROUP
         ],
     )
     return found, hidden
@@ -98,28 +100,27 @@ def _briefing(coverage: Coverage, clusters: Clusters | None, rings: Rings) -> li
     answers: list[tuple[Finding, str]] = [
         (coverage, f"{subject} has {about(coverage.posts)} posts by {about(coverage.accounts)} accounts."),
         *([(clusters, clusters_headline(clusters))] if clusters else []),
-        (rings, rings.verdict),
+        (rings, rings.conclusion(about)),
     ]
     return [Point(finding.QUESTION, answer, finding.limit, finding.KIND) for finding, answer in answers]
 
 
 def about(count: int) -> str:
-    """Exact counts could be subtracted from each other, which would count a few accounts."""
-    return "0" if not count else f"fewer than {CROWD}" if count < CROWD else f"about {_tens(count):,}"
+    """A rounded count. The difference of two exact counts could reveal a few accounts."""
+    return "0" if not count else f"fewer than {MIN_GROUP}" if count < MIN_GROUP else f"about {_tens(count):,}"
 
 
 def clusters_headline(found: Clusters) -> str:
     """The totals of the named report's headline, rounded."""
-    sizes = [each.size for each in found.clusters if not each.gathers]
-    totals = f"{about(sum(sizes))} of {about(found.accounts + found.isolated)} accounts".capitalize()
-    return f"{totals} fall into {counted(len(sizes), 'cluster')}. {found.finding}".rstrip()
+    totals = f"{about(sum(found.sizes))} of {about(found.accounts + found.isolated)} accounts".capitalize()
+    return f"{totals} fall into {counted(len(found.sizes), 'cluster')}. {found.finding}".rstrip()
 
 
 def in_bands(audit: Assessment) -> Assessment:
-    """With intervals alone, each wide enough for any count in the same band of CROWD, such as 0 to 9."""
+    """The audit with only intervals, each widened to fit any count in its band of MIN_GROUP, such as 0 to 9."""
 
     def band(count: int) -> tuple[int, int]:
-        return count - count % CROWD, count - count % CROWD + CROWD - 1
+        return count - count % MIN_GROUP, count - count % MIN_GROUP + MIN_GROUP - 1
 
     def widened(found: Share) -> Share:
         count = round((found.share or 0) * found.of)
@@ -133,29 +134,29 @@ def in_bands(audit: Assessment) -> Assessment:
 
 
 def _new_names(membership: pd.Series, gathered: int | None = None) -> dict[int, str]:
-    """Letters, dealt at random. Small groups share one name, or have none if even together they are no crowd."""
+    """A random letter for each group. Small groups share one name, or have none if they are small even together."""
     sizes = membership.value_counts()
-    is_small = (sizes < CROWD).to_numpy(bool) | sizes.index.isin([gathered])
+    is_small = (sizes < MIN_GROUP).to_numpy(bool) | sizes.index.isin([gathered])
     large, small = sizes.index[~is_small].tolist(), sizes[is_small]
     secrets.SystemRandom().shuffle(large)
     letters = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
     names = dict(zip(large, islice(letters, len(large)), strict=True))
-    return names | (dict.fromkeys(small.index, POOLED) if small.sum() >= CROWD else {})
+    return names | (dict.fromkeys(small.index, POOLED) if small.sum() >= MIN_GROUP else {})
 
 
 def _named(numbers: pd.Series, names: dict[int, str]) -> pd.Series:
-    """A group without a name is missing, so that no grouping counts it."""
+    """A group without a name becomes NaN, so that `groupby` leaves it out."""
     return numbers.map(names).astype(object)
 
 
 def _without_rare_kinds(table: pd.DataFrame, ends: list[str]) -> pd.DataFrame:
-    """A kind of action by fewer than CROWD of a ring's accounts is counted with the ring's commonest kind."""
+    """A kind of action by fewer than MIN_GROUP of a ring's accounts is counted with the ring's commonest kind."""
     table = table.dropna(subset="ring").astype({"kind": object})
     accounts = table.melt(["ring", "kind"], ends).groupby(["ring", "kind"])["value"].nunique()
     for ring, by_kind in accounts.groupby("ring"):
         counts = by_kind.droplevel("ring")
-        if rare := counts.index[counts < CROWD].tolist():
-            name = f"{counts.idxmax()} and others" if counts.max() >= CROWD else "several kinds"
+        if rare := counts.index[counts < MIN_GROUP].tolist():
+            name = f"{counts.idxmax()} and others" if counts.max() >= MIN_GROUP else "several kinds"
             table.loc[(table["ring"] == ring) & table["kind"].isin([*rare, counts.idxmax()]), "kind"] = name
     return table
 
@@ -168,7 +169,7 @@ def _topics(
         (key, number): (group, members)
         for key, groups in profiles.items()
         for number, members in accounts.groupby(key).groups.items()
-        if (group := groups.get(number)) and len(members) >= LARGE_GROUP
+        if (group := groups.get(number)) and len(members) >= MIN_GROUP_FOR_TOPICS
     }
     names = spread.account_names(graph) if large else set()
     found: dict[tuple[str, int], dict[str, list[str]]] = {which: {} for which in large}
@@ -180,7 +181,7 @@ def _topics(
                 for name in getattr(group, field)
                 if name in uses
                 and not spread.spells_a_name(name, names)
-                and all(spread.is_wide(posts, CROWD) for posts in (uses[name], uses[name].filter(members)))
+                and all(spread.is_wide(posts, MIN_GROUP) for posts in (uses[name], uses[name].filter(members)))
             ]
     return found
 
@@ -201,25 +202,25 @@ def _groups(accounts: pd.DataFrame, key: str, topics: dict[str, dict[str, list[s
 
 def _mix(members: pd.DataFrame, prefix: str) -> Mix:
     counts = {key.removeprefix(prefix): members[key].value_counts() for key in members if key.startswith(prefix)}
-    common = {task: {name: _tens(n) for name, n in some.items() if n >= CROWD} for task, some in counts.items()}
+    common = {task: {name: _tens(n) for name, n in some.items() if n >= MIN_GROUP} for task, some in counts.items()}
     return {task: some for task, some in common.items() if some}
 
 
 def _accounts(accounts: pd.DataFrame) -> pd.DataFrame:
-    """Under random names, and not hashes, which anyone with a list of ids could undo."""
+    """The accounts under random ids. Hashes would not do, since anyone with a list of ids could reverse them."""
     columns = ["ring", "cluster", *(key for key in accounts if key.startswith(("label_", "pred_")))]
-    table = _in_crowds(accounts[columns].astype(object).reset_index(drop=True))
+    table = _k_anonymous(accounts[columns].astype(object).reset_index(drop=True))
     table.insert(0, "id", [f"account-{secrets.token_hex(8)}" for _ in range(len(table))])
     return table.sort_values("id", ignore_index=True)
 
 
-def _in_crowds(table: pd.DataFrame) -> pd.DataFrame:
-    """Each row is like CROWD - 1 others (k-anonymity): a rare one loses cells from the right, and at last goes."""
+def _k_anonymous(table: pd.DataFrame) -> pd.DataFrame:
+    """Each row equals MIN_GROUP - 1 others. A rarer row loses cells from the right, and is dropped if that fails."""
     table = table.copy()
 
     def rare() -> pd.Series:
         kinds = table.groupby(list(table), dropna=False, sort=False).ngroup()
-        return kinds.map(kinds.value_counts()) < CROWD
+        return kinds.map(kinds.value_counts()) < MIN_GROUP
 
     for column in reversed(table.columns):
         table.loc[rare(), column] = WITHHELD
@@ -227,7 +228,7 @@ def _in_crowds(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _between(edges: pd.DataFrame, cluster: pd.Series) -> pd.DataFrame:
-    """The summed ties between clusters, and within each, where they join CROWD accounts or more."""
+    """The summed ties between clusters, and within each, where they join MIN_GROUP accounts or more."""
     ties = edges[edges["kind"] == "ties"]
     codes, names = pd.factorize(cluster.reindex(ties["a"].cat.categories), sort=True)
     one, other = (ties[end].cat.codes.to_numpy() for end in "ab")
@@ -236,7 +237,7 @@ def _between(edges: pd.DataFrame, cluster: pd.Series) -> pd.DataFrame:
     rows = [
         (names[a], names[b], _roughly(float(some["weight"].sum())), "ties")
         for (a, b), some in ties[low >= 0].groupby(["a", "b"])
-        if len(np.union1d(some["one"], some["other"])) >= CROWD
+        if len(np.union1d(some["one"], some["other"])) >= MIN_GROUP
     ]
     return pd.DataFrame(rows, columns=["a", "b", "weight", "kind"])
 

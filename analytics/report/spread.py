@@ -9,8 +9,7 @@ from analytics.snapshot import taken
 from cypher.graph import Graph
 from cypher.query.words import fold
 
-KEENEST = 3  # accounts, which together may have written this share of its posts:
-MOST_SHARE = 1 / 3
+TOP_ACCOUNTS, MAX_TOP_SHARE = 3, 1 / 3  # its three most active users may have written at most a third of its posts
 MIN_LETTERS_WITHIN = 8  # a shorter name is found inside too many ordinary words
 
 
@@ -32,8 +31,8 @@ def own_posts(graph: Graph, field: str, names: Collection[str]) -> dict[str, pd.
 
 
 def is_wide(posts: pd.Series, fewest: int) -> bool:
-    """`posts` has a count for each account that used the thing."""
-    return bool(len(posts) >= fewest and posts.nlargest(KEENEST).sum() <= MOST_SHARE * posts.sum())
+    """Whether a hashtag or site is widely used. `posts` has a count for each account that used it."""
+    return bool(len(posts) >= fewest and posts.nlargest(TOP_ACCOUNTS).sum() <= MAX_TOP_SHARE * posts.sum())
 
 
 def account_names(graph: Graph) -> set[str]:
@@ -44,7 +43,7 @@ def account_names(graph: Graph) -> set[str]:
 
 
 def spellings(handles: Iterable[str], names: Iterable[str]) -> set[str]:
-    """As a hashtag or site would spell them. A handle also counts without its server, and without final digits."""
+    """The names as a hashtag or site would spell them. A handle also counts without its server or final digits."""
     found = set(map(_letters, names))
     for handle in handles:
         local = _letters(handle.partition("@")[0].partition(".")[0])

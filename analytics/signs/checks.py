@@ -1,4 +1,4 @@
-"""What the test of one sign returns."""
+"""The result of checking accounts for one sign."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import pandas as pd
 
 from analytics.signs.record import Sign
 
-FEWEST_POSTS = 5
-EXAMPLES = 3
+MIN_POSTS = 5  # that an account needs before any sign is looked for in its posts
+EXAMPLES = 3  # posts that are stored as the evidence of a sign
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,13 @@ class SignCheck:
     """Accounts are given by their numbers in the snapshot."""
 
     sign: str
-    judged: np.ndarray
-    shown: dict[int, Sign]
+    judged: np.ndarray  # the accounts that had enough data to be checked
+    shown: dict[int, Sign]  # by account, for those that show the sign
 
 
-def finding(sign: str, judged: Iterable[int], facts: dict[int, str], examples: pd.DataFrame | None = None) -> SignCheck:
+def sign_check(
+    sign: str, judged: Iterable[int], facts: dict[int, str], examples: pd.DataFrame | None = None
+) -> SignCheck:
     """`examples` are posts, of which each account's first few become its evidence."""
     posts: dict[int, list[str]] = {account: [] for account in facts}
     if examples is not None:

@@ -9,6 +9,7 @@ from analytics.signs import find_signs
 from analytics.signs.record import Signs
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
 from cypher.period import Period
+from cypher.wording import counted
 
 CLUSTERS_SHOWN = 5
 
@@ -34,7 +35,7 @@ def signs(
 def show_signs(found: Signs, limit: int) -> None:
     show(f"{found.headline}\n{found.limit}\n")
     show_table(
-        ["Sign", "Accounts", "Of those judged", "Innocent explanation"],
+        ["Sign", "Accounts with it", "Accounts checked", "Innocent explanation"],
         [
             (each.wording.title, each.accounts, each.judged, each.wording.innocent)
             for each in found.totals
@@ -43,10 +44,10 @@ def show_signs(found: Signs, limit: int) -> None:
     )
     for each in found.totals:
         if not each.judged:
-            show(f"Not judged: {each.wording.title.lower()}. An account needs {each.wording.needs}.")
+            show(f"Not checked: {each.wording.title.lower()}. An account needs {each.wording.needs}.")
     listed = found.accounts[: limit or None]
     for account in listed:
-        show(f"\n{account}, with {account.posts:,} {'post' if account.posts == 1 else 'posts'} here")
+        show(f"\n{account}, with {counted(account.posts, 'post')} in the collection")
         for sign in account.signs:
             show(f"  {sign.fact}" + (f" See post {sign.posts[0]}." if sign.posts else ""))
     if more := len(found.accounts) - len(listed):

@@ -4,15 +4,14 @@ import json
 from collections import defaultdict
 
 import numpy as np
-import pandas as pd
 
 from analytics.signs import profile
-from analytics.signs.checks import FEWEST_POSTS
+from analytics.signs.checks import MIN_POSTS
 from analytics.signs.record import SIGNS, Sign, Signs, SignTotal
 from analytics.signs.search import search
-from analytics.snapshot import Snapshot, fetch, taken
+from analytics.snapshot import taken
+from analytics.snapshot.clients import client_counts
 from cypher.graph import Graph
-from cypher.graph.statements import statement
 from cypher.period import Period
 from cypher.results import ledger
 from cypher.serialise import to_json
@@ -22,13 +21,13 @@ def make_signs(graph: Graph, period: Period | None = None) -> Signs:
     """Write each account's signs to the graph. `period` replaces the project's."""
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, "posts", period=period) as snapshot:
-        posted, findings = search(snapshot)
-        findings.append(profile.rare_client(_clients(graph, snapshot, np.flatnonzero(posted))))
+        posted, checks = search(snapshot)
+        checks.append(profile.rare_client(client_counts(graph, snapshot, np.flatnonzero(posted))))
         ids, collected = snapshot.ids, len(snapshot.rows)
     shown: dict[int, list[Sign]] = defaultdict(list)
     totals = []
     for name in SIGNS:
-        parts = [each for each in findings if each.sign == name]
+        parts = [each for each in checks if each.sign == name]
         found = {account: sign for each in parts for account, sign in each.shown.items()}
         for account, sign in found.items():
             shown[account].append(sign)
@@ -39,7 +38,7 @@ def make_signs(graph: Graph, period: Period | None = None) -> Signs:
         until=snapshot.settings.until,
         collected=collected,
         posting=int(np.count_nonzero(posted)),
-        active=int((posted >= FEWEST_POSTS).sum()),
+        active=int((posted >= MIN_POSTS).sum()),
         marked=len(shown),
         totals=totals,
         sources=sources,
@@ -54,12 +53,3 @@ def make_signs(graph: Graph, period: Period | None = None) -> Signs:
     with ledger.publishing(graph, result):
         graph.replace_on_users(result.properties, values)
     return result.joined(graph)
-
-
-def _clients(graph: Graph, snapshot: Snapshot, numbers: np.ndarray) -> pd.DataFrame:
-    query, period = statement("accounts/client_counts"), snapshot.settings.period.parameters()
-    runs = fetch.by_account(graph, query, snapshot.ids[numbers].tolist(), **period)
-    return pd.concat(
-        (pd.DataFrame(found).assign(account=numbers[run][np.array(found["offset"], int)]) for run, found in runs),
-        ignore_index=True,
-    )

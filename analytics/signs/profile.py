@@ -1,14 +1,14 @@
-"""Signs in an account's profile and tools. `profiles` are indexed by the accounts' numbers."""
+"""Signs in an account's profile and clients. `profiles` are indexed by the accounts' numbers."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
-from analytics.signs.checks import FEWEST_POSTS, SignCheck, finding
+from analytics.signs.checks import MIN_POSTS, SignCheck, sign_check
 from cypher.period import DAY, HOUR
 
 COLUMNS = ["created_at", "observed_at", "statuses_count"]
-CROWD = 200  # accounts: among fewer, nothing can be called rare
+MIN_ACCOUNTS = 200  # among fewer, nothing can be called rare
 FETCH_DELAY = 90  # days: most profiles are dated by a post, and a scraper may fetch them weeks after it
 _EARLIEST = pd.Timestamp("2005", tz="UTC")  # a date before it stands for "unknown"
 
@@ -23,17 +23,17 @@ def lifetime_rate(profiles: pd.DataFrame) -> SignCheck:
         f"the profile was fetched {FETCH_DELAY} days after the account was last seen here ({row.observed_at:%Y-%m-%d})."
         for row in found[found["rate"] >= 400].itertuples()
     }
-    return finding("rate", found.index, facts)
+    return sign_check("rate", found.index, facts)
 
 
 def batch(profiles: pd.DataFrame) -> SignCheck:
     """More accounts were made in one hour than the day before and the day after explain.
 
-    Bare dates are tested by the day instead. The allowance is for the busy time of day, or for a day of big news.
+    Bare dates are tested by the day. `allowance` multiplies the expected count, to allow for a busy hour or day.
     """
     made = profiles["created_at"][profiles["created_at"] > _EARLIEST].dt.as_unit("s").astype(np.int64).sort_values()
-    if len(made) < CROWD:
-        return finding("batch", [], {})
+    if len(made) < MIN_ACCOUNTS:
+        return sign_check("batch", [], {})
     facts, bare = dict[int, str](), made % DAY == 0
     for some, span, allowance, words in ((made[~bare], HOUR, 4, "within an hour"), (made[bare], DAY, 10, "on one day")):
         times = some.to_numpy()
@@ -49,24 +49,24 @@ def batch(profiles: pd.DataFrame) -> SignCheck:
             )
             facts |= dict.fromkeys(some.index[max(first[at], last_end) : end[at]], fact)
             last_end = end[at]
-    return finding("batch", made.index, facts)
+    return sign_check("batch", made.index, facts)
 
 
 def rare_client(uses: pd.DataFrame) -> SignCheck:
     """`uses` has the number of `posts` for each `account` and `client`."""
-    crowd = uses["account"].nunique()
-    if crowd < CROWD:
-        return finding("rare_client", [], {})
+    accounts = uses["account"].nunique()
+    if accounts < MIN_ACCOUNTS:
+        return sign_check("rare_client", [], {})
     uses = uses.assign(
         total=uses.groupby("account")["posts"].transform("sum"), users=uses.groupby("client")["posts"].transform("size")
     )
-    uses = uses[uses["total"] >= FEWEST_POSTS]
+    uses = uses[uses["total"] >= MIN_POSTS]
     shown = uses[
-        (uses["posts"] >= (0.5 * uses["total"]).clip(lower=FEWEST_POSTS)) & (uses["users"] <= crowd / 1000 + 1)
+        (uses["posts"] >= (0.5 * uses["total"]).clip(lower=MIN_POSTS)) & (uses["users"] <= accounts / 1000 + 1)
     ]
     facts = {
         row.account: f"Sent {row.posts:,} of {row.total:,} posts with “{row.client}”, "
-        f"which is used by {row.users:,} of the {crowd:,} accounts whose client is known."
+        f"which is used by {row.users:,} of the {accounts:,} accounts whose client is known."
         for row in shown.itertuples()
     }
-    return finding("rare_client", uses["account"].unique(), facts)
+    return sign_check("rare_client", uses["account"].unique(), facts)

@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from analytics.signs.record import MarkedAccount, MarkedCluster
 from cypher.graph import Graph, Row
@@ -25,11 +24,11 @@ def marked_accounts(graph: Graph) -> list[MarkedAccount]:
     return sorted(found, key=lambda account: (-len(account.signs), -account.posts, account.id))
 
 
-def ranked_clusters(marked: Sequence[MarkedAccount], sizes: Mapping[Any, int]) -> list[MarkedCluster]:
-    """By how many more accounts with signs each has than its size would give, so that neither extreme of size wins."""
+def ranked_clusters(marked: Sequence[MarkedAccount], sizes: Mapping[int, int]) -> list[MarkedCluster]:
+    """Ranked by accounts with signs, less the number expected for the cluster's size."""
     members = defaultdict(list)
     for account in marked:
-        if account.cluster in sizes:
+        if account.cluster is not None and account.cluster in sizes:
             members[account.cluster].append(account)
     usual = sum(map(len, members.values())) / max(sum(sizes.values()), 1)
     found = [
@@ -40,6 +39,5 @@ def ranked_clusters(marked: Sequence[MarkedAccount], sizes: Mapping[Any, int]) -
             signs=dict(Counter(sign.sign for account in some for sign in account.signs).most_common()),
         )
         for number, some in members.items()
-        if number is not None
     ]
     return sorted(found, key=lambda each: (usual * each.size - each.marked, each.cluster))

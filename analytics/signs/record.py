@@ -16,55 +16,55 @@ if TYPE_CHECKING:
 ACCOUNTS_SHOWN = 20  # in a report
 
 
-class Wording(NamedTuple):
+class SignWording(NamedTuple):
     title: str
-    innocent: str
-    needs: str  # for an account to be judged
+    innocent: str  # an explanation other than automation
+    needs: str  # what an account needs in order to be checked
 
 
 # By the names in `User.signs`.
 SIGNS = {
-    "repeats": Wording(
+    "repeats": SignWording(
         "Repeated text",
         "People paste one message to many others, and shops repeat their adverts.",
         "5 posts in its own words",
     ),
-    "template": Wording(
+    "template": SignWording(
         "Templated text",
         "Share buttons, sign-offs and running series give the same words.",
         "10 posts in its own words",
     ),
-    "no_rest": Wording(
+    "no_rest": SignWording(
         "No hours of rest",
         "Shared accounts, scheduled posts, shift work and travel fill the clock too.",
         "posts in 12 different half hours, the first and last at least a day apart",
     ),
-    "even_gaps": Wording(
+    "even_gaps": SignWording(
         "Even gaps",
         "Newsrooms and campaigns queue posts that people wrote.",
-        "12 posts at different times, known to the minute or better",
+        "12 posts at different times, known to 15 minutes or better",
     ),
-    "on_the_minute": Wording(
+    "on_the_minute": SignWording(
         "On the minute",
         "Scheduling tools send posts that people wrote at round times.",
-        "10 posts at different times, known to the minute or better",
+        "10 posts at different times, known to the second",
     ),
-    "same_second": Wording(
+    "same_second": SignWording(
         "Several posts in one second",
         "A thread goes out all at once, and some files don't mark its posts as replies.",
         "10 posts in its own words that are no replies, with times in seconds",
     ),
-    "rate": Wording(
+    "rate": SignWording(
         "Extreme rate",
         "Live coverage, help desks and devoted people post this much too.",
-        "5 posts with times known to the minute or better, or a dated profile with a count of posts",
+        "5 posts with times known to 15 minutes or better, or a dated profile with a count of posts",
     ),
-    "rare_client": Wording(
+    "rare_client": SignWording(
         "A client that few use",
         "Publishers have their own tools, and some people like unusual apps.",
         "5 posts that name their client, in a collection where 200 accounts' posts do",
     ),
-    "batch": Wording(
+    "batch": SignWording(
         "Made in a batch",
         "Organisations open accounts together, and news brings waves of new users.",
         "the date on which it was made, in a collection where 200 accounts have one",
@@ -79,7 +79,7 @@ class Sign:
     posts: list[str]  # the ids of a few that show it
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> SignWording:
         return SIGNS[self.sign]
 
 
@@ -98,11 +98,11 @@ class MarkedAccount(Account):
 @dataclass(frozen=True)
 class SignTotal:
     sign: str
-    judged: int  # accounts of which the collection holds enough
+    judged: int  # accounts that had enough data to be checked
     accounts: int
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> SignWording:
         return SIGNS[self.sign]
 
 
@@ -133,8 +133,8 @@ class Signs(StoredFinding):
     since: str | None = None
     until: str | None = None
     collected: int = 0  # accounts
-    posting: int | None = None  # of those, the authors that the coverage counts
-    active: int = 0  # of those, with enough posts to judge any sign by them
+    posting: int | None = None  # the collected accounts that have a post
+    active: int = 0  # the collected accounts that have enough posts to be checked
     marked: int = 0
     totals: list[SignTotal] = field(default_factory=list)
     accounts: list[MarkedAccount] = field(default_factory=list)  # ranked
@@ -154,12 +154,11 @@ class Signs(StoredFinding):
 
     @property
     def limit(self) -> str:
-        others = 0 if self.posting is None else self.collected - self.posting
-        return (
-            "A sign is no proof, since people show each of them too, and having none clears nobody. "
-            + (f"The accounts are {self.posting:,} that posted and {others:,} {WITHOUT_POSTS}. " if others else "")
-            + f"{counted(self.active, 'account')} posted enough for signs in posts to be checked."
-        )
+        sentences = ["A sign is no proof of automation, and an account without signs may still be automated."]
+        if self.posting is not None and (others := self.collected - self.posting):
+            sentences.append(f"Of the accounts, {self.posting:,} posted and {others:,} are {WITHOUT_POSTS}.")
+        subject = "Only " + counted(self.active, "account") if self.active < self.collected else "All the accounts"
+        return " ".join([*sentences, f"{subject} posted enough to be checked."])
 
     def emptied(self) -> Self:
         return replace(self, accounts=[], clusters=[])

@@ -1,4 +1,4 @@
-"""Runs the tests of all signs on a snapshot."""
+"""Checks the accounts of a snapshot for every sign."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,38 +9,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.signs import profile, text, timing
-from analytics.signs.checks import FEWEST_POSTS, SignCheck
+from analytics.signs.checks import MIN_POSTS, SignCheck
 from analytics.signs.precision import with_precision
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import step
-from cypher.period import MINUTE
+from cypher.period import DAY
 from cypher.wording import counted
 
-POSTS_AT_ONCE = 300_000
-# Of an account that was only retweeted or quoted, the collection holds a few chosen posts, which tell no habits.
+POSTS_PER_BATCH = 300_000
+# Posts that are known only from a retweet or quote are a biased sample of their author's, so they are left out.
 _COUNTED = pc.field("collected") & ~pc.field("promoted")
 
 
 def search(snapshot: Snapshot) -> tuple[np.ndarray, list[SignCheck]]:
-    """Each account's number of posts, and the findings: of one sign, there may be several."""
+    """Each account's number of posts, and the checks. Each batch of accounts gives one check for each sign."""
     posted = np.bincount(snapshot.read("posts", ["account"], _COUNTED)["account"], minlength=len(snapshot.ids))
     profiles = snapshot.profiles(snapshot.rows, profile.COLUMNS).set_axis(snapshot.rows)
-    findings = [profile.lifetime_rate(profiles), profile.batch(profiles)]
-    active = posted * (posted >= FEWEST_POSTS)
+    checks = [profile.lifetime_rate(profiles), profile.batch(profiles)]
+    active = posted * (posted >= MIN_POSTS)
     with step("Looking for signs", int(np.count_nonzero(active))) as advance:
-        for some in filter(len, runs_of_accounts(active, POSTS_AT_ONCE)):
-            findings += in_posts(_posts_of(snapshot, some))
+        for some in filter(len, runs_of_accounts(active, POSTS_PER_BATCH)):
+            checks += in_posts(_posts_of(snapshot, some))
             advance(len(some))
-    return posted, findings
+    return posted, checks
 
 
 def in_posts(posts: pd.DataFrame) -> Iterator[SignCheck]:
-    """What each account shows depends on its own posts alone."""
+    """The signs of an account depend on its own posts alone."""
     own, dated = text.in_own_words(posts), with_precision(posts.drop(columns="words"))
     yield text.repeats(own, dated["precision"])
     yield text.template(own)
-    timed = dated[dated["precision"] <= MINUTE]
+    timed = dated[dated["precision"] < DAY]
     distinct = own.drop_duplicates(["account", "time", "words"])  # two files may hold one post under different ids
     left_out = posts["account"].drop(timed.index).value_counts()
     for found in (
@@ -50,11 +50,11 @@ def in_posts(posts: pd.DataFrame) -> Iterator[SignCheck]:
         timing.same_second(timed[timed.index.isin(distinct.index)]),
         timing.rate(timed),
     ):
-        yield _noting(found, left_out)
+        yield _with_note(found, left_out)
 
 
-def _noting(found: SignCheck, left_out: pd.Series) -> SignCheck:
-    """Each fact says how many of the account's posts its counts leave out."""
+def _with_note(found: SignCheck, left_out: pd.Series) -> SignCheck:
+    """Adds to each fact how many of the account's posts were left out for their coarse times."""
     noted = {
         account: replace(sign, fact=f"{sign.fact} Not counted: {counted(count, 'post')} whose time may not be exact.")
         for account, sign in found.shown.items()

@@ -6,13 +6,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.signs.checks import FEWEST_POSTS, SignCheck, counts, finding
+from analytics.signs.checks import MIN_POSTS, SignCheck, counts, sign_check
 from cypher.period import at_most
 
-SHORTEST = 15  # characters: "thank you" and "good morning" are everyone's
-# The length of an opening or ending, and the share of texts that must have it. It is in characters, since some
-# scripts have no spaces. A short one may be just the name that the collection was searched for.
-EDGES = {20: 1 / 3, 12: 0.8}
+MIN_CHARACTERS = 15  # shorter texts, such as "thank you" and "good morning", are too common to compare
+# The share of texts that must begin or end alike, by the length of that part. Lengths are in characters, since some
+# scripts have no spaces. A short part needs a higher share, since it may be the collection's search term.
+MIN_SHARE_BY_LENGTH = {20: 1 / 3, 12: 0.8}
 
 
 def words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -22,16 +22,16 @@ def words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def in_own_words(posts: pd.DataFrame) -> pd.DataFrame:
-    """Those that say enough to compare."""
-    return posts[posts["words"].str.len() >= SHORTEST]
+    """The posts that have enough words of their own to compare."""
+    return posts[posts["words"].str.len() >= MIN_CHARACTERS]
 
 
 def repeats(posts: pd.DataFrame, precision: pd.Series) -> SignCheck:
     """`precision` is that of each dated post's time."""
     text = posts.groupby(["account", "words"], sort=False).ngroup()
     copies = text.groupby(text).transform("size")
-    found = counts(posts, repeated=copies >= 3).query(f"total >= {FEWEST_POSTS}")
-    shown = found.query(f"repeated >= {FEWEST_POSTS} and repeated >= 0.3 * total")
+    found = counts(posts, repeated=copies >= 3).query(f"total >= {MIN_POSTS}")
+    shown = found.query(f"repeated >= {MIN_POSTS} and repeated >= 0.3 * total")
     commonest = posts[text.isin(text[copies.groupby(posts["account"]).idxmax()[shown.index]])]
     times = commonest.groupby("account")["time"].agg(["size", "min", "max", "count"]).join(shown)
     coarsest = precision.reindex(commonest.index).groupby(commonest["account"]).max()
@@ -41,7 +41,7 @@ def repeats(posts: pd.DataFrame, precision: pd.Series) -> SignCheck:
         facts[account] = f"Posted one text {size:,} times{within} (ignoring links, handles, tags and numbers)."
         if repeated > size:
             facts[account] += f" {repeated:,} of its {total:,} own posts have a text that it used three times or more."
-    return finding("repeats", found.index, facts, commonest)
+    return sign_check("repeats", found.index, facts, commonest)
 
 
 def template(posts: pd.DataFrame) -> SignCheck:
@@ -49,7 +49,7 @@ def template(posts: pd.DataFrame) -> SignCheck:
     judged = counts(posts).query("total >= 10").index
     posts = posts.drop_duplicates(["account", "words"])
     total, facts, examples = counts(posts)["total"], dict[int, str](), []
-    for (length, share), opening in product(EDGES.items(), (True, False)):
+    for (length, share), opening in product(MIN_SHARE_BY_LENGTH.items(), (True, False)):
         edge = posts["words"].str.slice(0, length) if opening else posts["words"].str.slice(-length)
         phrase = "begin with “{}…”" if opening else "end with “…{}”"
         alike = posts.groupby([posts["account"], edge], sort=False)["id"].transform("size")
@@ -59,4 +59,4 @@ def template(posts: pd.DataFrame) -> SignCheck:
             common = phrase.format(edge[row].strip())
             facts[account] = f"{alike[row]:,} of its {total[account]:,} different texts {common}."
         examples.append(posts[edge == posts["account"].map(dict(zip(best.index, edge[best], strict=True)))])
-    return finding("template", judged, facts, pd.concat(examples))
+    return sign_check("template", judged, facts, pd.concat(examples))

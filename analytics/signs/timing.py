@@ -1,24 +1,25 @@
 """Signs in when an account posts. No other account's posts count.
 
-`posts` are in order of account and `time`, which is in seconds, and have a `precision` of a minute or better.
+`posts` are in order of account and `time`, which is in seconds, and have a `precision` of 15 minutes or better.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from analytics.signs.checks import EXAMPLES, FEWEST_POSTS, SignCheck, counts, finding
+from analytics.signs.checks import EXAMPLES, MIN_POSTS, SignCheck, counts, sign_check
 from cypher.period import DAY, HOUR, MINUTE, at_most, duration
 
 NIGHT = 8  # hours
 SHORT_NIGHT = 5  # hours
-BY_CHANCE = 1e-6  # small, since a collection may have a million accounts
+THREAD_GAP = 3  # seconds: posts that follow each other sooner were sent together
+MAX_P_VALUE = 1e-6  # small, since a collection may have a million accounts
 
 
 def no_rest(posts: pd.DataFrame) -> SignCheck:
-    """It counts the half hours that have a post, so that one sleepless night's argument is not many.
+    """Counts half hours with a post, and not posts, so that one argument in a sleepless night counts for little.
 
-    A sample taken a few times a day finds people active each time, so no short night may fit between the posts either.
+    A sample that was taken a few times a day shows people round the clock, so no SHORT_NIGHT may be empty either.
     """
     active = posts[["account"]].assign(slot=posts["time"] // (HOUR // 2)).drop_duplicates()
     row, accounts = pd.factorize(active["account"])
@@ -37,7 +38,7 @@ def no_rest(posts: pd.DataFrame) -> SignCheck:
         f"{start[at] % 2 * 30:02} UTC, hold {quietest[at]:,} of the {total[at]:,} half hours in which it posted."
         for at in np.flatnonzero(judged & (quietest >= least) & np.all(short_nights, axis=1))
     }
-    return finding("no_rest", accounts[judged], facts)
+    return sign_check("no_rest", accounts[judged], facts)
 
 
 def even_gaps(posts: pd.DataFrame) -> SignCheck:
@@ -53,28 +54,25 @@ def even_gaps(posts: pd.DataFrame) -> SignCheck:
         account: f"{alike:,} of the {total:,} gaps between its posts last about {duration(*first.loc[account])}."
         for account, total, alike in found.query("even >= 10 and even >= 0.6 * total").itertuples()
     }
-    return finding("even_gaps", found.index, facts, posts[even])
+    return sign_check("even_gaps", found.index, facts, posts[even])
 
 
 def on_the_minute(posts: pd.DataFrame) -> SignCheck:
-    """Where times are whole minutes, quarter hours take their place."""
-    posts = posts.drop_duplicates(["account", "time"])
-    exact = posts["precision"] == 1
-    sharp = np.where(exact, posts["time"] % MINUTE < 2, posts["time"] % (15 * MINUTE) == 0)
-    found = counts(posts, sharp=sharp, exact=exact).query("total >= 10")
-    chance = bdtrc(found["sharp"].to_numpy() - 1, found["total"].to_numpy(), np.where(found["exact"], 2 / 60, 1 / 15))
-    shown = found[(chance < BY_CHANCE) & (found["sharp"] >= 0.5 * found["total"])]
+    """Needs times in seconds. Without them, a scheduler can't be told from a file that rounds its times."""
+    posts = posts[posts["precision"] == 1].drop_duplicates(["account", "time"])
+    sharp, chance = posts["time"] % MINUTE < 2, 2 / MINUTE
+    found = counts(posts, sharp=sharp).query("total >= 10")
+    p_value = bdtrc(found["sharp"].to_numpy() - 1, found["total"].to_numpy(), chance)
     facts = {
-        account: f"{count:,} of the {total:,} times at which it posted are "
-        + ("in the first two seconds of a minute" if has_seconds else "on a quarter hour")
-        + f", where chance would give {total / (30 if has_seconds else 15):,.1f}."
-        for account, total, count, has_seconds in shown.itertuples()
+        account: f"{count:,} of the {total:,} times at which it posted are in the first two seconds of a minute, "
+        f"where chance would give {total * chance:,.1f}."
+        for account, total, count in found[p_value < MAX_P_VALUE].query("sharp >= 0.5 * total").itertuples()
     }
-    return finding("on_the_minute", found.index, facts, posts[sharp])
+    return sign_check("on_the_minute", found.index, facts, posts[sharp])
 
 
 def same_second(posts: pd.DataFrame) -> SignCheck:
-    """`posts` are in its own words. Threads look like this too, but few people write little else."""
+    """`posts` are in the accounts' own words. Threads look like this too, but few people post mostly threads."""
     posts = posts[(posts["precision"] == 1) & (posts["kind"] != "reply")]
     together = posts.duplicated(["account", "time"], keep=False)
     found = counts(posts, together=together, seconds=together & ~posts.duplicated(["account", "time"]))
@@ -84,14 +82,14 @@ def same_second(posts: pd.DataFrame) -> SignCheck:
         account: f"{count:,} of its {total:,} own posts share their second with another, on {seconds:,} occasions."
         for account, total, count, seconds in shown.itertuples()
     }
-    return finding("same_second", found.index, facts, posts[together])
+    return sign_check("same_second", found.index, facts, posts[together])
 
 
 def rate(posts: pd.DataFrame) -> SignCheck:
-    """A retweet takes one tap, and a thread goes out at once. So the short limit counts moments of writing."""
+    """A retweet takes one tap, and a thread goes out at once. So the half-hour limit counts neither in full."""
     total = counts(posts)["total"]
     written = posts[posts["kind"] != "retweet"]
-    written = written[~(written.groupby("account")["time"].diff() < 3) | (written["precision"] > 1)]
+    written = written[~(written.groupby("account")["time"].diff() < THREAD_GAP) | (written["precision"] > 1)]
     facts, examples = dict[int, str](), []
     for some, seconds, least, what in ((written, HOUR // 2, 40, "Wrote"), (posts, DAY, 400, "Sent")):
         some = some[~some["account"].isin(facts)].reset_index(drop=True)
@@ -103,4 +101,4 @@ def rate(posts: pd.DataFrame) -> SignCheck:
             since = f"{pd.Timestamp(start, unit='s'):%Y-%m-%d %H:%M}"
             facts[account] = f"{what} at least {count:,} posts within {within}, from {since} UTC."
             examples.append(some.iloc[first : first + EXAMPLES])
-    return finding("rate", total.index[total >= FEWEST_POSTS], facts, pd.concat(examples) if examples else None)
+    return sign_check("rate", total.index[total >= MIN_POSTS], facts, pd.concat(examples) if examples else None)

@@ -8,9 +8,9 @@ from markupsafe import Markup
 from analytics.clusters.record import Clusters
 from analytics.explore import search, volume
 from analytics.explore.coverage.method import make_coverage
-from analytics.explore.coverage.record import DAY
 from analytics.explore.search import Matches
 from cypher.graph import Row
+from cypher.period import DAY
 from cypher.query.posts import Search
 from cypher.results.ledger import fingerprint
 from cypher.wording import counted

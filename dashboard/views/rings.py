@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from analytics import evidence
 from analytics.coordination.method import LONGEST_WINDOW
-from analytics.coordination.record import KindTotals, Lead, Ring, Rings, wording
+from analytics.coordination.record import KindTotals, Lead, Ring, Rings, against_chance, wording
 from analytics.explore import palette
 from analytics.groups.record import Account
 from analytics.training.record import Predictions
@@ -52,36 +52,29 @@ def show(context: Context) -> None:
         return
     if address.get("ring"):
         markup.notice("There is no such ring. It may have been split or merged by an update.", "warning")
-    markup.notice(record.verdict)
+    markup.notice(record.conclusion())
     _ranking(record)
     _leads(context, record.leads)
 
 
 def _ranking(record: Rings) -> None:
     rings = record.rings
-    most = max((ring.observed for ring in rings), default=1)
+    most = max((ring.actions or 1 for ring in rings), default=1)
     with parts.paged(len(rings), LISTED, "rings", lambda: downloads.of_records(map(vars, rings), COLUMNS)) as skip:
         rows = [
             {
                 "Ring": markup.strong(markup.link(f"Ring\u00a0{ring.ring}", "rings", ring=ring.ring)),
                 "Accounts": ring.size,
                 "Joint actions": ring.actions,
-                "Meetings": ring.observed,
-                "": markup.bar(ring.observed / most),
-                "By chance": float(ring.expected),
+                "": markup.bar((ring.actions or 0) / most),
+                "Against chance": against_chance(ring.observed, ring.expected),
                 "Kinds": ", ".join(ring.kinds),
                 "Most involved": markup.accounts(ring.central[:3]),
             }
             for ring in rings[skip : skip + LISTED]
         ]
         markup.show(markup.table(rows))
-    markup.remark(
-        "Meetings are counted pair by pair, and once for joint actions in quick succession. Rings are ranked by how "
-        "far they exceed chance."
-        if rings
-        else None,
-        record.posts_used,
-    )
+    markup.remark("Rings are ranked by how far they exceed chance." if rings else None, record.posts_used)
 
 
 def _leads(context: Context, leads: list[Lead]) -> None:
@@ -147,8 +140,7 @@ def _kind(totals: KindTotals) -> dict[str, Any]:
         "What they did": wording(totals.kind).action,
         "Within": duration(totals.window),
         "Accounts": totals.accounts,
-        "Meetings": totals.observed,
-        "By chance": totals.expected,
+        "Against chance": against_chance(totals.observed, totals.expected),
         "Innocent causes": wording(totals.kind).innocent,
     }
 
@@ -160,8 +152,8 @@ def _pairs(context: Context, ring: Ring) -> None:
         {
             "Accounts": markup.accounts(Account(pair[end], pair[f"{end}_name"]) for end in "ab"),
             "What they did": wording(pair["kind"]).action + (", along with many others" if pair["crowd"] else ""),
-            "Meetings": pair["observed"],
-            "By chance": pair["expected"],
+            "Occasions": pair["observed"],
+            "Against chance": against_chance(pair["observed"], pair["expected"]),
             "": _pair_link(pair["a"], pair["b"]),
         }
         for pair in pairs

@@ -130,7 +130,7 @@ def test_two_groups_lie_apart_on_the_map_and_the_clusters_of_random_ties_mingle(
 
 
 def test_past_its_bound_the_map_still_puts_accounts_with_their_ties(monkeypatch):
-    monkeypatch.setattr(layout, "MOST_PLACED", 60)
+    monkeypatch.setattr(layout, "MAX_PLACED", 60)
     group = np.arange(400) % 2
     ties = np.triu(np.random.default_rng(0).random((400, 400)) < np.where(group == group[:, None], 0.08, 0.001), 1)
     assert silhouette_score(layout.places(sparse.csr_array((ties + ties.T) * 1.0), 0), group) > 0.4

@@ -15,6 +15,7 @@ from analytics import audit, evidence
 from analytics.clusters import find_clusters, name_cluster
 from analytics.clusters import names as cluster_names
 from analytics.coordination import find_rings
+from analytics.coordination.record import COLLECT_MORE
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
 from analytics.report import pseudonyms, write_report
@@ -280,10 +281,11 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
     assert words.isdisjoint(id for id in tweets if len(id) > 5)
     assert not re.search(r"alert|synthetic account|/story/|w3x1|T0\d:07", everything)
     assert not any(post["text"][:40] in everything for post in tweets.values() if len(post.get("text", "")) > 40)
-    assert not re.search(r"<circle|Central accounts|\+\d+ s|--seed 0 --cluster|--size 50 --seed 0", everything)
+    assert not re.search(r"<circle|Most involved|\+\d+ s|--seed 0 --cluster|--size 50 --seed 0", everything)
     assert not any(ledger.stored(graph.project, Predictions, task).id in everything for task in ("bot", "stance"))
     assert all(
-        words in everything for words in ("Cluster A: about", "Distinctive hashtags", "they met about", "Audit 1")
+        words in everything
+        for words in ("Cluster A: about", "Distinctive hashtags", "as often as chance would give", "Audit 1")
     )
 
 
@@ -296,24 +298,24 @@ def test_no_columns_join_a_pseudonymised_report_to_the_named_one(graph, tmp_path
         return (pd.read_csv(tmp_path / kind / name, dtype=str).fillna("") for kind in ("Named", "Pseudonymised"))
 
     named, hidden = both("accounts.csv")
-    assert len(named) - pseudonyms.CROWD < len(hidden) and hidden["id"].is_monotonic_increasing
+    assert len(named) - pseudonyms.MIN_GROUP < len(hidden) and hidden["id"].is_monotonic_increasing
     assert (hidden["pred_bot"] != pseudonyms.WITHHELD).mean() > 0.5
     for key in ("id", "cluster", "ring"):
         assert set(hidden[key]) & set(named[key]) <= {""}
     columns = list(hidden.columns[1:])
     for some in (list(some) for size in range(1, len(columns) + 1) for some in combinations(columns, size)):
         # Also for someone who has worked out which group has which letter.
-        assert hidden.value_counts(some).min() >= pseudonyms.CROWD
+        assert hidden.value_counts(some).min() >= pseudonyms.MIN_GROUP
         if plain := [key for key in some if key not in ("cluster", "ring")]:
             shown = hidden[plain][(hidden[plain] != pseudonyms.WITHHELD).all(axis=1)].drop_duplicates()
-            assert shown.merge(named[plain]).value_counts().min() >= pseudonyms.CROWD
+            assert shown.merge(named[plain]).value_counts().min() >= pseudonyms.MIN_GROUP
 
     # Nothing else is about an account, a pair or a post: each row sums up a crowd, in round numbers.
     sizes = {}
     for key in ("cluster", "ring"):
         _, groups = both(f"{key}s.csv")
         sizes[key] = dict(zip(groups[key], groups["size"].astype(int), strict=True))
-        assert sizes[key] and all(size >= pseudonyms.CROWD and size % 10 == 0 for size in sizes[key].values())
+        assert sizes[key] and all(size >= pseudonyms.MIN_GROUP and size % 10 == 0 for size in sizes[key].values())
     for name, keys in (("pairs", "pairs observed expected"), ("evidence", "actions posts")):
         _, sums = both(f"{name}.csv")
         assert list(sums) == ["ring", "kind", *keys.split()] and set(sums["ring"]) == set(sizes["ring"])
@@ -329,8 +331,8 @@ def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, rest
     assert {day for cluster in found["clusters"] for day in cluster["activity"]} == {"2024-03-01", "2024-03-02"}
     assert graph.read("MATCH (:User {id: '2'})-[r:MENTIONED]->() RETURN r.weight AS n") == [{"n": 2}]
     assert ensure_projected(graph).edges == whole
-    verdict = find_rings(graph, period=Period.of("2024-03-01T01:00Z", "2024-03-01T02:00Z"))["verdict"]
-    assert verdict.startswith("Coordination can't be tested on this data. Collect")
+    found = find_rings(graph, period=Period.of("2024-03-01T01:00Z", "2024-03-01T02:00Z"))
+    assert found["tested_kinds"] == [] and COLLECT_MORE in found["verdict"]
     assert graph.user_property("ring") == {}
     assert find_rings(graph, period=Period.of("2030-01-01"))["posts"] == 0
 

@@ -21,6 +21,7 @@ from tests.samples import report_section, tweet, user, write_lines
 
 START = 19_800 * DAY
 PEOPLE = 40
+ROUNDINGS = [minutes * MINUTE for minutes in (1, 5, 10, 15, 30, 60)]
 random = np.random.default_rng(0)
 
 
@@ -44,12 +45,12 @@ PLANTED = {
 CROWD = [(waking(40), prose(40)) for _ in range(PEOPLE)]
 
 
-def findings(timelines, kind="post"):
+def findings(timelines, kind="post", ids=None):
     """Accounts are numbered by their places in `timelines`."""
     parts = [pd.DataFrame({"account": at, "time": times, "text": texts}) for at, (times, texts) in enumerate(timelines)]
     posts = pd.concat(parts).sort_values(["account", "time"], ignore_index=True)
     words = text.words(pa.chunked_array([posts.pop("text").tolist()])).to_pandas()
-    posts = posts.assign(id=posts.index.astype(str), kind=kind, words=words)
+    posts = posts.assign(id=ids or posts.index.astype(str), kind=kind, words=words)
     return list(in_posts(posts))
 
 
@@ -65,7 +66,8 @@ def test_each_planted_account_shows_its_sign_and_no_other():
     assert signs_of([*PLANTED.values(), *CROWD]) == {name: [at] for at, name in enumerate(PLANTED)}
 
 
-@pytest.mark.parametrize(("step", "files"), [(MINUTE, PEOPLE), (MINUTE, 2), (HOUR, PEOPLE), (DAY, PEOPLE), (DAY, 2)])
+@pytest.mark.parametrize("step", [*ROUNDINGS, DAY])
+@pytest.mark.parametrize("files", [2, PEOPLE])
 def test_rounded_times_give_no_signs_even_if_only_some_files_have_them(step, files):
     assert signs_of([rounded(each, step) for each in CROWD[:files]] + CROWD[files:]) == {}
 
@@ -82,8 +84,8 @@ def test_other_accounts_posts_change_nothing_about_an_account(own, others, days_
     assert of_the_first([own, *((times + days_later * DAY, texts) for times, texts in others)]) == of_the_first([own])
 
 
-@pytest.mark.parametrize(("step", "zone"), [(MINUTE, 0), (HOUR, 0), (DAY, 0), (DAY, 5 * HOUR + 30 * MINUTE)])
-@pytest.mark.parametrize("other_step", [1, MINUTE])
+@pytest.mark.parametrize(("step", "zone"), [*((each, 0) for each in ROUNDINGS), (DAY, 0), (DAY, 330 * MINUTE)])
+@pytest.mark.parametrize("other_step", [1, MINUTE, 5 * MINUTE])
 def test_an_account_in_files_of_different_precision_shows_no_sign(step, zone, other_step):
     mixed = [
         (np.append(times[:30] // step * step - zone, times[30:] // other_step * other_step), texts)
@@ -116,10 +118,28 @@ def test_a_profiles_rate_is_not_changed_by_a_later_post_of_another():
     assert not profile.lifetime_rate(profiles.assign(statuses_count=84_000)).shown
 
 
-def test_whole_minutes_still_show_a_schedule():
-    timelines = [PLANTED["on_the_minute"], PLANTED["even_gaps"], *CROWD]
-    found = signs_of([rounded(each, MINUTE) for each in timelines])
-    assert found == {"on_the_minute": [0], "even_gaps": [1]}
+def test_whole_minutes_still_show_even_gaps_and_quarter_hours_a_lack_of_rest():
+    timelines = [rounded(PLANTED["even_gaps"], MINUTE), rounded(PLANTED["no_rest"], 15 * MINUTE)]
+    assert signs_of(timelines) == {"even_gaps": [0], "no_rest": [1]}
+
+
+@pytest.mark.parametrize("step", ROUNDINGS)
+def test_rounding_gives_a_busy_person_no_even_gaps(step):
+    times = START + 8 * HOUR + np.cumsum(np.random.default_rng(0).integers(5 * MINUTE, 20 * MINUTE, size=50))
+    assert signs_of([rounded((times, prose(50)), step)]) == {}
+
+
+def test_round_times_are_a_sign_only_if_the_ids_confirm_them():
+    times = np.sort(waking(20))
+
+    def check(real_times):
+        ids = [str((int(time) * 1000 - 1288834974657) << 22) for time in real_times]
+        return next(
+            each for each in findings([(times // 900 * 900, prose(20))], ids=ids) if each.sign == "on_the_minute"
+        )
+
+    assert list(check(times // 900 * 900).shown) == [0]
+    assert not len(check(times).judged)
 
 
 def test_short_slices_round_the_clock_do_not_show_a_lack_of_rest():

@@ -48,7 +48,7 @@ def test_a_search_is_counted_sorted_downloaded_and_gone_back_to(new_tab):
     enter(tab, "Words", "“judge barrett's”").shows("30 posts by 3 accounts")
     expect(tab.main.locator(".post").first).to_contain_text("29 likes")
     assert [row["tweet"] for row in rows_of(tab.download("Download"))] == [str(FIRST + n) for n in range(29, -1, -1)]
-    enter(tab, "Hashtag", "#Dam").shows("No post matches. Some do without the words.")
+    enter(tab, "Hashtag", "#Dam").shows("No post matches. Some posts match without the words.")
     tab.page.go_back()
     tab.shows("30 posts")
     expect(tab.main.get_by_role("textbox", name="Hashtag")).to_have_value("")

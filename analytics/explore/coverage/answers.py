@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass
 
-from analytics.explore.coverage.record import Answer, Slice
+from analytics.explore.coverage.record import Answerability, Slice
 from cypher.period import DAY, HOUR, at_most, duration
 from cypher.wording import counted, share
 
-FEWEST_ACCOUNTS = 3  # for a story, or for sides
-POSTS_FOR_A_RING = 3  # the fewest joint actions that are tested
-SECONDS_FOR_A_RING = HOUR // 2  # under this, no window is tested
+MIN_ACCOUNTS = 3  # for a story, or for sides
+POSTS_FOR_A_RING = 3  # a pair must act together this often to be tested
+SECONDS_FOR_A_RING = HOUR // 2  # in a shorter collection, no window is tested
 POSTS_FOR_SIGNS = 5
-LASTING = DAY  # an account's habits, or a story's start, don't show in less
-ENOUGH = 0.25  # a test that can judge fewer of the accounts gives only part of the answer
+MIN_SPAN = DAY  # an account's habits, or the start of a story, don't show in a shorter slice
+MIN_SHARE = 0.25  # a test that covers a smaller share of the accounts gives only part of the answer
+MIN_SHARE_PASSED_ON = 0.02  # a smaller share of retweets and quotes suggests that the search left them out
 
 
 @dataclass(frozen=True)
-class Material:
-    """What the analyses have to go on."""
+class Totals:
+    """The counts from which the answers are judged."""
 
     slices: list[Slice]
     accounts_by_posts: dict[int, int]
@@ -25,7 +26,7 @@ class Material:
     replies: int
     accounts: int
     sharing: int  # accounts with a retweet, quote, hashtag, link or item
-    saying: int  # those, and accounts with any words
+    saying: int  # accounts that share something or have any words
 
     @property
     def longest(self) -> int:
@@ -34,68 +35,64 @@ class Material:
     @property
     def has_mostly_dates(self) -> bool:
         """Whether most of the dated posts have no time of day."""
-        return 2 * sum(each.posts for each in self.slices if each.has_only_dates) > sum(
-            each.posts for each in self.slices
-        )
+        only_dates = sum(each.posts for each in self.slices if each.has_only_dates)
+        return 2 * only_dates > sum(each.posts for each in self.slices)
 
     def with_posts(self, fewest: int) -> int:
         return sum(accounts for posts, accounts in self.accounts_by_posts.items() if posts >= fewest)
 
-    def some(self, accounts: int) -> str:
+    def count_and_share(self, accounts: int) -> str:
         return f"{counted(accounts, 'account')} ({share(accounts, self.accounts)})"
 
 
-def judge(found: Material) -> list[Answer]:
+def judge(found: Totals) -> list[Answerability]:
     return [
-        Answer("stories", "What is spreading, and who started it?", *_stories(found)),
-        Answer("amplifiers", "Who amplifies whom?", *_amplifiers(found)),
-        Answer("signs", "Who looks automated?", *_signs(found)),
-        Answer("rings", "Which accounts act together?", *_rings(found)),
-        Answer("sides", "Who takes which side?", *_sides(found)),
+        Answerability("stories", "What is spreading, and who started it?", *_stories(found)),
+        Answerability("amplifiers", "Who amplifies whom?", *_amplifiers(found)),
+        Answerability("signs", "Who looks automated?", *_signs(found)),
+        Answerability("rings", "Which accounts act together?", *_rings(found)),
+        Answerability("sides", "Who takes which side?", *_sides(found)),
     ]
 
 
-def _stories(found: Material) -> tuple[str, str]:
-    if found.accounts < FEWEST_ACCOUNTS:
-        return "no", f"A story needs posts by at least {FEWEST_ACCOUNTS} accounts."
+def _stories(found: Totals) -> tuple[str, str]:
+    if found.accounts < MIN_ACCOUNTS:
+        return "no", f"A story needs posts by at least {MIN_ACCOUNTS} accounts."
     if not found.saying and not found.replies:
         return "no", "The posts have no words, links or retweets."
     if not found.slices:
         return "partly", "You can see what was shared, but not who was first: no post has a time."
     if found.has_mostly_dates:
-        return (
-            "partly",
-            "You can see on which day a story began, but not who was first that day: posts have only dates.",
-        )
+        return "partly", "Posts have only dates, so you can see on which day a story began, but not who was first."
     longest = found.longest
-    if longest < LASTING:
+    if longest < MIN_SPAN:
         return "partly", f"You can see what spread, but seldom who began it: no slice lasts over {at_most(longest)}."
     return "yes", f"Stories can be followed for up to {duration(longest)}, from their first post in the collection."
 
 
-def _amplifiers(found: Material) -> tuple[str, str]:
+def _amplifiers(found: Totals) -> tuple[str, str]:
     replies = f" Replies ({share(found.replies, found.posts)} of the posts) show only who is answered."
     if not found.passed_on:
         return "no", f"No post is a retweet, or a quote of a known post.{replies if found.replies else ''}"
     some = f"{share(found.passed_on, found.posts)} of the posts"
-    if found.passed_on < 0.02 * found.posts:
+    if found.passed_on < MIN_SHARE_PASSED_ON * found.posts:
         return "partly", f"Retweets and quotes are {some}: the search may have left them out."
     return "yes", f"Retweets and quotes are {some}."
 
 
-def _signs(found: Material) -> tuple[str, str]:
+def _signs(found: Totals) -> tuple[str, str]:
     judged = found.with_posts(POSTS_FOR_SIGNS)
     if not judged:
-        return "no", f"Habits show only in several posts, and no account has {POSTS_FOR_SIGNS}."
-    why = f"Habits can be judged for the {found.some(judged)} with {POSTS_FOR_SIGNS} or more posts."
+        return "no", f"An account needs {POSTS_FOR_SIGNS} posts to be checked, and none has that many."
+    why = f"The {found.count_and_share(judged)} with {POSTS_FOR_SIGNS} or more posts can be checked."
     if found.has_mostly_dates:
-        return "partly", f"{why} Posts have only dates, so their timing can't be judged."
-    if found.longest < LASTING:
+        return "partly", f"{why} Posts have only dates, so their timing can't be checked."
+    if found.longest < MIN_SPAN:
         return "partly", f"{why} No whole day is covered, so hours of rest can't be seen."
-    return "yes" if judged >= ENOUGH * found.accounts else "partly", why
+    return "yes" if judged >= MIN_SHARE * found.accounts else "partly", why
 
 
-def _rings(found: Material) -> tuple[str, str]:
+def _rings(found: Totals) -> tuple[str, str]:
     judged, seconds = found.with_posts(POSTS_FOR_A_RING), sum(each.seconds for each in found.slices)
     if not seconds:
         return "no", "The test compares times, and no post has one."
@@ -105,17 +102,17 @@ def _rings(found: Material) -> tuple[str, str]:
         return "no", f"Two accounts must act together {POSTS_FOR_A_RING} times, and no two have that many posts."
     if found.has_mostly_dates:
         return "partly", "Posts have only dates. What accounts shared can be compared, but not when they shared it."
-    why = f"The {found.some(judged)} with {POSTS_FOR_A_RING} or more posts can be tested."
-    if seconds < LASTING:
+    why = f"The {found.count_and_share(judged)} with {POSTS_FOR_A_RING} or more posts can be tested."
+    if seconds < MIN_SPAN:
         return "partly", f"{why} Finding no ring in {duration(seconds)} says little."
-    return "yes" if judged >= ENOUGH * found.accounts else "partly", why
+    return "yes" if judged >= MIN_SHARE * found.accounts else "partly", why
 
 
-def _sides(found: Material) -> tuple[str, str]:
-    if found.saying < FEWEST_ACCOUNTS:
-        return "no", f"Sides need words, links or retweets from at least {FEWEST_ACCOUNTS} accounts."
-    why = f"Seed terms can match the hashtags, links or retweets of {found.some(found.sharing)}."
+def _sides(found: Totals) -> tuple[str, str]:
+    if found.saying < MIN_ACCOUNTS:
+        return "no", f"Sides need words, links or retweets from at least {MIN_ACCOUNTS} accounts."
+    why = f"Seed terms can match the hashtags, links or retweets of {found.count_and_share(found.sharing)}."
     once = found.accounts - found.with_posts(2)
     if 2 * once > found.accounts:
         return "partly", f"{why} Most accounts would be judged by a single post."
-    return "yes" if found.sharing >= ENOUGH * found.accounts else "partly", why
+    return "yes" if found.sharing >= MIN_SHARE * found.accounts else "partly", why

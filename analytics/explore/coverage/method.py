@@ -1,6 +1,6 @@
 """What a collection covers, and which questions it can answer.
 
-It asks the graph and not the snapshot, so that the dashboard's first page waits for no copy of the posts, and no lock.
+The counts come from the graph, so that the dashboard's first page need not wait for a snapshot or a lock.
 """
 
 from dataclasses import replace
@@ -18,16 +18,16 @@ from cypher.projection import settings_for
 from cypher.results import ledger
 
 COVERAGE_QUERIES = ("posts/per_minute", "accounts/by_posts", "accounts/count_collected")
-BANDS = (1, 2, 3, 5, 10, 20, 100)  # the fewest posts of each
+BANDS = (1, 2, 3, 5, 10, 20, 100)  # the lowest number of posts in each band of accounts
 
 
 def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
     """`period` replaces the project's. The coverage of the project's own period is cached."""
     if period:
         return _measure(graph, period)
-    kept = ledger.read(graph, Coverage)
-    if kept and not kept.out_of_date:
-        return kept
+    cached = ledger.read(graph, Coverage)
+    if cached and not cached.out_of_date:
+        return cached
     sources = ledger.sources(graph, "data", "size", "load", "period")
     found = replace(_measure(graph, settings_for(graph.project).period), sources=sources)
     if not ledger.changed(graph, sources):  # an erasure in the meantime must not be undone
@@ -38,15 +38,15 @@ def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
 def _measure(graph: Graph, period: Period) -> Coverage:
     with step("Measuring the coverage"):
         rows = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), COVERAGE_QUERIES)
-        (times,), accounts, (totals,) = rows
+        (times,), accounts, (counts,) = rows
     found = assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
-    return replace(found, **totals)
+    return replace(found, **counts)
 
 
 def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period) -> Coverage:
-    """From what the first two COVERAGE_QUERIES return."""
+    """The coverage, from the results of the first two COVERAGE_QUERIES."""
     runs = slices.split(minutes, posts)
-    material = answers.Material(
+    totals = answers.Totals(
         slices=[slices.describe(minutes[run], posts[run]) for run in runs],
         accounts_by_posts={row["posts"]: row["accounts"] for row in accounts},
         posts=sum(row["posts"] * row["accounts"] for row in accounts),
@@ -55,22 +55,22 @@ def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: 
     dated = int(posts.sum())
     return Coverage(
         period=period,
-        posts=material.posts,
-        accounts=material.accounts,
-        undated=material.posts - dated,
-        strays=dated - sum(each.posts for each in material.slices),
-        seconds=sum(each.seconds for each in material.slices),
-        slices=material.slices,
+        posts=totals.posts,
+        accounts=totals.accounts,
+        undated=totals.posts - dated,
+        strays=dated - sum(each.posts for each in totals.slices),
+        seconds=sum(each.seconds for each in totals.slices),
+        slices=totals.slices,
         bars=slices.bars(minutes, posts, runs),
         posts_per_account=[
-            _band(material.accounts_by_posts, *ends) for ends in zip_longest(BANDS, BANDS[1:], fillvalue=0)
+            _band(totals.accounts_by_posts, *ends) for ends in zip_longest(BANDS, BANDS[1:], fillvalue=0)
         ],
-        answers=answers.judge(material),
+        answers=answers.judge(totals),
     )
 
 
 def _band(accounts_by_posts: dict[int, int], fewest: int, beyond: int) -> Band:
-    """`beyond` is 0 for the last."""
+    """The accounts with `fewest` posts or more, but under `beyond`. For the last band, `beyond` is 0."""
     inside = {posts: count for posts, count in accounts_by_posts.items() if fewest <= posts < (beyond or np.inf)}
     name = f"{fewest} or more" if not beyond else f"{fewest} to {beyond - 1}" if beyond > fewest + 1 else str(fewest)
     return Band(name, sum(inside.values()), sum(posts * count for posts, count in inside.items()))

@@ -71,7 +71,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Band:
-    """The accounts that have a number of posts, such as `3 to 9`."""
+    """The accounts whose number of posts lies in a range, which `name` gives, such as `5 to 9`."""
 
     name: str
     accounts: int
@@ -79,7 +79,9 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answerability:
+    """Whether the collection can answer one question."""
+
     topic: str  # stories, amplifiers, signs, rings or sides
     question: str
     verdict: str  # yes, partly or no
@@ -88,7 +90,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Coverage(Finding, Result):
-    """Of the collected posts in `period`, adverts apart. `accounts` are their authors."""
+    """The coverage of the collected posts in `period`, without adverts. `accounts` counts their authors."""
 
     KIND = STORED_AS = "coverage"
     QUESTION = "What was collected?"
@@ -103,8 +105,8 @@ class Coverage(Finding, Result):
     slices: list[Slice]
     bars: list[Bars]  # one for each slice, or one for all where there are many
     posts_per_account: list[Band]
-    answers: list[Answer]
-    all_accounts: int | None = None  # with those that have no such post: what signs and clusters count
+    answers: list[Answerability]
+    all_accounts: int | None = None  # the authors and the collected accounts without posts, as signs and clusters count
     adverts: int = 0
 
     @property
@@ -139,14 +141,14 @@ class Coverage(Finding, Result):
     def limit(self) -> str:
         if len(self.slices) > 1:
             return "Nothing is known of the time between the slices, so a story may have begun or peaked unseen."
-        return "It holds only what was searched for, so it is no random sample of the platform or of opinion."
+        return "The collection holds only what was searched for. It is not a random sample of the platform."
 
     @property
     def left_out(self) -> str:
         """A sentence on the posts that lie in no slice, if there are any."""
         counts = {"without a time": self.undated, "far from all the others in time": self.strays}
         parts = [f"{counted(count, 'post')} {why}" for why, count in counts.items() if count]
-        return f"In no slice: {' and '.join(parts)}." if parts else ""
+        return f"The time covered leaves out {' and '.join(parts)}." if parts else ""
 
     @property
     def command(self) -> list[str]:

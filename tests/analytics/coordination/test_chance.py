@@ -33,14 +33,14 @@ def searched(rows, kind="retweet", windows=WINDOWS, others=500):
 
 
 def significant(*arguments, **options):
-    return searched(*arguments, **options)[0].outcome
+    return searched(*arguments, **options)[0].results
 
 
 def test_posts_with_the_same_bare_date_do_not_meet():
     rows = ring(range(600, 606), range(8), np.random.default_rng(0))
     assert len(significant(rows).pairs) == 15
     found, _ = searched([(account, item, time // DAY * DAY, -1, -1) for account, item, time, *_ in rows])
-    assert (len(found.outcome.pairs), found.bursts, found.too_coarse) == (0, [], 48)
+    assert (len(found.results.pairs), found.bursts, found.too_coarse) == (0, [], 48)
 
 
 def ring(members, items, random, seconds=30):
@@ -53,12 +53,12 @@ def ring(members, items, random, seconds=30):
     ]
 
 
-def accounts_of(outcome):
-    return {*outcome.pairs["a"], *outcome.pairs["b"]}
+def accounts_of(results):
+    return {*results.pairs["a"], *results.pairs["b"]}
 
 
-def pairs_of(outcome):
-    return set(zip(outcome.pairs["a"], outcome.pairs["b"], strict=True))
+def pairs_of(results):
+    return set(zip(results.pairs["a"], results.pairs["b"], strict=True))
 
 
 def fans(random):
@@ -126,15 +126,15 @@ def test_innocents_are_not_flagged_and_do_not_hide_a_ring(innocents, seed):
 
 def test_counts_and_evidence():
     rows = [*ring([1, 2], range(8), np.random.default_rng(0)), (1, 9, 0, -1, -1), (2, 9, 61, -1, -1)]
-    outcome = significant(rows, windows=[60])
-    ((observed, expected, shared),) = outcome.pairs[["observed", "expected", "shared"]].to_numpy()
-    assert (observed, shared, "".join(sorted(outcome.together["name"]))) == (8, 9, "01234567")
+    results = significant(rows, windows=[60])
+    ((observed, expected, shared),) = results.pairs[["observed", "expected", "shared"]].to_numpy()
+    assert (observed, shared, "".join(sorted(results.together["name"]))) == (8, 9, "01234567")
     assert 0 < expected < 1
 
 
 def test_one_thread_retweeted_at_one_time_is_one_coincidence():
     found, _ = searched([(account, item, 5000 + item, 7, -1) for item in range(20) for account in (1, 2)])
-    assert ("retweet" in found.tested_kinds, pairs_of(found.outcome)) == (True, set())
+    assert ("retweet" in found.tested_kinds, pairs_of(found.results)) == (True, set())
 
 
 def test_too_little_in_common_cannot_be_tested():
@@ -151,9 +151,9 @@ def test_a_large_ring_loosens_nothing_for_others(size, seed):
 
 @pytest.mark.parametrize(("size", "others"), [(100, 500), (500, 0), (500, 500), (5000, 600), (5000, 6000)])
 def test_a_crowd_of_any_size_is_found_without_its_pairs(size, others):
-    outcome = significant(ring(range(size), range(10), np.random.default_rng(0), 60), "link", others=others)
-    assert accounts_of(outcome) == set(range(size))
-    assert len(outcome.pairs) == size - 1 and 9 * size < len(outcome.together) < 10 * size
+    results = significant(ring(range(size), range(10), np.random.default_rng(0), 60), "link", others=others)
+    assert accounts_of(results) == set(range(size))
+    assert len(results.pairs) == size - 1 and 9 * size < len(results.together) < 10 * size
 
 
 @pytest.mark.parametrize(("seconds", "window"), [(30, 60), (500, 600), (3000, 3600)])
@@ -203,11 +203,11 @@ def test_what_falls_short_is_a_lead_with_the_reason():
     rows = ring(range(100, 160), [0], random) + ring([1, 2], [1, 2], random)
     rows += ring([1, 2], [3], random, DAY) + ring(range(200, 204), range(10, 22), random)
     found, posts = searched(rows, "link")
-    ring_of = np.isin(np.arange(500), list(accounts_of(found.outcome))).astype(int)
+    ring_of = np.isin(np.arange(500), list(accounts_of(found.results))).astype(int)
     burst, miss, *_ = leads.leads(found, posts, ring_of, lambda some: [Account(str(n), None) for n in some])
     assert np.flatnonzero(ring_of).tolist() == [200, 201, 202, 203]
     assert (burst.type, burst.size, burst.item) == ("burst", 60, "0")
-    assert (miss.type, list(map(str, miss.accounts)), miss.why) == ("near miss", ["1", "2"], "It takes 3 occasions.")
+    assert (miss.type, list(map(str, miss.accounts))) == ("near miss", ["1", "2"]) and "3 occasions" in miss.why
 
 
 def test_posts_retweeted_100000_times_in_an_hour_need_little_memory():
@@ -215,10 +215,10 @@ def test_posts_retweeted_100000_times_in_an_hour_need_little_memory():
     account, item = np.divmod(np.arange(300_000), 3)
     rows = np.column_stack([account, item, item * DAY + random.integers(0, HOUR, len(item)), item, item * DAY])
     tracemalloc.start()
-    outcome = significant(rows)
+    results = significant(rows)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert outcome.pairs.empty
+    assert results.pairs.empty
     assert peak < 600e6  # the pairs within a window alone would take 4 GB
 
 
@@ -236,7 +236,7 @@ def test_common_items_are_those_of_a_plain_intersection(used):
 
 @settings(max_examples=30)
 @given(st.sets(st.tuples(st.integers(0, 3), st.integers(0, 9), st.integers(0, 3)), max_size=40), st.integers(1, 50))
-def test_candidates_are_the_pairs_that_met_twice_however_the_work_is_cut_up(used, rows_at_once):
+def test_candidates_are_the_pairs_that_met_twice_however_the_work_is_cut_up(used, rows_per_batch):
     acts = pd.DataFrame(sorted(used), columns=["item", "time", "account"], dtype=int).drop_duplicates(
         ["item", "account"]
     )
@@ -244,7 +244,7 @@ def test_candidates_are_the_pairs_that_met_twice_however_the_work_is_cut_up(used
     times = met.groupby(["account_x", "account_y"]).size()
     population = pairing.Population(np.array([9, 9, 9, 9, 10**6]), np.zeros(5, bool), np.arange(5))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pairing, "ROWS_AT_ONCE", rows_at_once)
+        patch.setattr(pairing, "ROWS_PER_BATCH", rows_per_batch)
         found = [pair for part in pairing.candidates(acts, 3, 2, 0, population) for pair in zip(*part, strict=True)]
     assert sorted(found) == times.index[times >= 2].tolist()
 

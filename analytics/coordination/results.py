@@ -1,4 +1,4 @@
-"""What each test of coordination gives back."""
+"""The result of each test of coordination."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,16 +17,16 @@ _TOGETHER = {name: _PAIRS[name] for name in (*PAIR, "window")} | {"name": "str",
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PairResults:
     """Pairs of accounts, by their numbers, and the posts behind the significant ones.
 
-    A pair is significant if it has `enough` in common, and its `risk` is at most 1. That is its p-value over the
-    error rate that is left for one pair, once all others have had their share (Bonferroni).
+    A pair is significant if it has `enough` in common, and its `risk` is at most 1. The risk is its p-value divided by
+    the Bonferroni threshold for one pair.
     """
 
     pairs: pd.DataFrame
-    misses: pd.DataFrame  # the pairs that came nearest
-    together: pd.DataFrame
+    misses: pd.DataFrame  # the pairs that came nearest to passing
+    together: pd.DataFrame  # the meetings of `pairs`
 
     @classmethod
     def of(
@@ -44,9 +44,9 @@ class Outcome:
         return cls(compared[passes], misses, joint)
 
     @classmethod
-    def merged(cls, outcomes: Iterable[Self]) -> Self:
+    def merged(cls, parts: Iterable[Self]) -> Self:
         """A pair that passed in several windows keeps the one in which chance explains it least."""
-        parts = list(outcomes)
+        parts = list(parts)
         pairs, misses = (
             _stacked([getattr(part, name) for part in parts], _PAIRS)
             .sort_values(["risk", "window", *PAIR])
@@ -56,7 +56,7 @@ class Outcome:
         together = _stacked([part.together for part in parts], _TOGETHER)
         return cls(pairs, misses, together.merge(pairs[[*PAIR, "window"]]))
 
-    def settled(self, size: int) -> "Outcome":
+    def settled(self, size: int) -> "PairResults":
         """Rings are made of significant pairs. An account that nearly passed with two members of one then joins it."""
         sure, near = self.pairs[self.pairs["risk"] <= 1], self.pairs[self.pairs["risk"] > 1]
         group = groups_of(sure, size)
@@ -68,14 +68,14 @@ class Outcome:
         near = near[near["ring"] == near.groupby("newcomer")["ring"].transform("first")]
         return self.only(self.pairs.index.isin([*sure.index, *near.index]))
 
-    def only(self, kept: np.ndarray | pd.Series) -> "Outcome":
-        """The other pairs become misses."""
+    def only(self, kept: np.ndarray | pd.Series) -> "PairResults":
+        """Keeps only these pairs. The others become misses."""
         misses = pd.concat([self.pairs[~kept], self.misses]).sort_values("risk", kind="stable", ignore_index=True)
-        return Outcome(self.pairs[kept], misses, self.together.merge(self.pairs[kept][PAIR]))
+        return PairResults(self.pairs[kept], misses, self.together.merge(self.pairs[kept][PAIR]))
 
 
 def groups_of(pairs: pd.DataFrame, size: int) -> np.ndarray:
-    """For each of `size` accounts, a number that it shares with all that the pairs connect it to."""
+    """For each of `size` accounts, its connected component in the network of the pairs."""
     ties = sparse.coo_array((np.ones(len(pairs)), (pairs["a"], pairs["b"])), (size, size))
     return connected_components(ties, directed=False)[1]
 
