@@ -8,6 +8,8 @@ import pandas as pd
 
 from analytics.coordination import common, joint
 from analytics.coordination.record import Rings, subject_of
+from analytics.groups.names import named
+from analytics.groups.record import Account
 from cypher.errors import FlocklensError, Remedy
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
@@ -28,6 +30,11 @@ class JointPost:
     gap_seconds: int  # since the first post of its action
     screen_name: str | None
     text: str | None
+    display_name: str | None = optional()
+
+    @property
+    def author(self) -> Account:
+        return Account(self.account, self.screen_name, display_name=self.display_name)
 
 
 @dataclass(frozen=True)
@@ -177,13 +184,13 @@ def _meetings(graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]] | 
 def _joint_actions(graph: Graph, posts: pd.DataFrame, most_posts: int | None = None) -> list[JointAction]:
     sizes, posts = posts["action"].value_counts(), posts.groupby("action").head(most_posts or len(posts))
     tweets = accounts.texts(graph, list({*posts["tweet"], *posts["item"]}))
-    actions = []
+    authors, actions = named(graph, posts["account"].unique()), []
     for number, rows in posts.groupby("action"):
         kind, item, first = rows[["kind", "item", "tweet"]].iloc[0]
         subject = subject_of(kind, item, first, tweets)
-        listed = [
-            JointPost(account, id, time, gap, *map(tweets.get(id, {}).get, ("screen_name", "text")))
-            for account, id, time, gap in rows[["account", "tweet", "time", "gap_seconds"]].itertuples(False)
-        ]
+        listed = []
+        for account, id, time, seconds in rows[["account", "tweet", "time", "gap_seconds"]].itertuples(False):
+            author, text = authors[account], tweets.get(id, {}).get("text")
+            listed.append(JointPost(account, id, time, seconds, author.screen_name, text, author.display_name))
         actions.append(JointAction(kind, item, listed, int(sizes[number]), subject))
     return actions

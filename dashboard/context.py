@@ -9,8 +9,9 @@ from markupsafe import Markup
 from analytics.clusters import names as cluster_names
 from analytics.clusters.record import Clusters
 from analytics.explore import palette
+from analytics.groups.names import named
 from cypher.errors import Message
-from cypher.graph import Graph, Row, accounts
+from cypher.graph import Graph, Row
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.results import ledger
@@ -85,8 +86,7 @@ class Context:
 
     def account_names(self, ids: list[str]) -> dict[str, str]:
         """Each account's handle, or else its id."""
-        handles = accounts.screen_names(self.graph, ids)
-        return {id: markup.name_of({"id": id, "screen_name": handles.get(id)}) for id in ids}
+        return {id: str(account) for id, account in named(self.graph, ids).items()}
 
     def warn_of_rejects(self) -> None:
         if warning := self.graph.project.rejects_warning():

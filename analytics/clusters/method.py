@@ -15,10 +15,11 @@ from analytics.clusters.record import Cluster, Clusters, ClusterSettings
 from analytics.clusters.strength import modularity, strength
 from analytics.clusters.ties import ties_of
 from analytics.groups import profiles
+from analytics.groups.names import named
 from analytics.groups.record import Group, Target
 from analytics.snapshot import Snapshot, taken
 from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
-from cypher.graph import Graph, accounts
+from cypher.graph import Graph
 from cypher.output.progress import say, step
 from cypher.period import Period
 from cypher.project import state
@@ -122,5 +123,5 @@ def _targets(graph: Graph, snapshot: Snapshot, community: np.ndarray, ties: spar
     for row in (counts[[at]] for at in range(counts.shape[0])):
         best = np.lexsort((row.indices, -row.data))[:TARGETS_SHOWN]
         found.append({snapshot.ids[row.indices[at]]: int(row.data[at]) for at in best if row.data[at] > 1})
-    names = accounts.screen_names(graph, [id for some in found for id in some])
-    return [[Target(id, names.get(id), count) for id, count in some.items()] for some in found]
+    names = named(graph, [id for some in found for id in some])
+    return [[Target(**vars(names[id]), members=count) for id, count in some.items()] for some in found]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -98,7 +98,7 @@ def _show_actions(actions: Sequence["JointAction"]) -> None:
     for action in actions:
         show(f"\n{action.when} UTC  {wording(action.kind).action}  {action.subject}".rstrip())
         for post, gap in zip(action.posts[:POSTS_SHOWN], action.gaps, strict=False):
-            show(f"  {gap:<12}  {_post(**vars(post))}")
+            show(f"  {gap:<12}  {_post(post.author, post.tweet, post.text)}")
         if action.size > POSTS_SHOWN:
             show(f"  and {action.size - POSTS_SHOWN:,} more, which --json lists")
 
@@ -113,9 +113,9 @@ def show_evidence(found: "Evidence") -> None:
         show("\n{}: {:,}".format(*relation))
         for tie in ties:
             gap = f"  [and {tie['other_tweet']}, {apart(tie)}]" if apart(tie) else ""
-            show(f"  {tie['item'] + '  ' if tie['item'] else ''}{_post(**tie)}{gap}")
+            post = _post(Account(tie["account"], tie["screen_name"]), tie["tweet"], tie["text"])
+            show(f"  {tie['item'] + '  ' if tie['item'] else ''}{post}{gap}")
 
 
-def _post(account: str, screen_name: str | None, tweet: str | None, text: str | None, **_: Any) -> str:
-    author = Account(account, screen_name)
+def _post(author: Account, tweet: str | None, text: str | None) -> str:
     return f"{author} ({tweet}): {excerpt(text or '')}" if tweet else f"by {author}"

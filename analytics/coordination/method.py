@@ -1,7 +1,6 @@
 """Finds accounts that act together more often than chance explains. docs/coordination.md states the method."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import count
 
 import numpy as np
@@ -11,7 +10,8 @@ from analytics.coordination import actions, habits, joint, leads, search
 from analytics.coordination.record import ACTION_KINDS, Habits, KindTotals, Lead, Ring, Rings, RingSettings, subject_of
 from analytics.coordination.results import groups_of
 from analytics.groups import profiles
-from analytics.groups.record import Account, Group
+from analytics.groups.names import named
+from analytics.groups.record import Group
 from analytics.snapshot import taken
 from analytics.snapshot.dated import dated_posts
 from cypher.errors import FlocklensError, Option
@@ -51,7 +51,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
         their_habits = habits.of_rings(graph, snapshot, posts, rank_of)
     ranks = meetings["a"].map(dict(zip(pairs["a"], pairs["rank"], strict=True)))
     counts = joint.count_actions(meetings.assign(ring=ranks)).tolist()
-    listed = leads.leads(found, posts, rank_of, partial(_named, graph, ids))
+    listed = leads.leads(found, posts, rank_of, lambda some: list(named(graph, ids[some]).values()))
     with graph.project.lock():
         numbers = numbering.assign(numbering.begin(graph, "ring"), [strength.index for strength in strengths])
         ring_of = {id: number for number, strength in zip(numbers, strengths, strict=True) for id in strength.index}
@@ -79,11 +79,6 @@ def _ranks(pairs: pd.DataFrame, size: int) -> np.ndarray:
     component = groups_of(pairs, size)
     excess = ((pairs["observed"] - pairs["expected"]) * pairs["own"]).groupby(component[pairs["a"]]).sum()
     return excess.sort_values(ascending=False, kind="stable").index.get_indexer(component) + 1
-
-
-def _named(graph: Graph, ids: np.ndarray, numbers: np.ndarray) -> list[Account]:
-    names = accounts.screen_names(graph, ids[numbers].tolist())
-    return [Account(id, names.get(id)) for id in ids[numbers]]
 
 
 def _with_subject(graph: Graph, lead: Lead) -> Lead:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from analytics.groups.names import named
 from analytics.groups.record import Account, Group, QuotedPost, SharedPost
 from analytics.snapshot import Snapshot, by_accounts
 from analytics.snapshot.memory import release_memory
@@ -197,8 +198,8 @@ def _distinctive(counts: sparse.csr_array, keys: np.ndarray, sizes: np.ndarray, 
 
 def _central(graph: Graph, groups: Sequence[pd.Series]) -> list[list[Account]]:
     central = [group.sort_values(ascending=False, kind="stable").index[:MAX_LISTED] for group in groups]
-    names = accounts.screen_names(graph, [account for some in central for account in some])
-    return [[Account(account, names.get(account)) for account in some] for some in central]
+    names = named(graph, [account for some in central for account in some])
+    return [[names[account] for account in some] for some in central]
 
 
 def _shared_posts(graph: Graph, groups: int, shares: sparse.csr_array, tweet_ids: np.ndarray) -> list[list[SharedPost]]:

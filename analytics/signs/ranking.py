@@ -3,7 +3,9 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from analytics.groups.names import named
 from analytics.signs.record import MarkedAccount, MarkedCluster
 from cypher.graph import Graph, Row
 from cypher.graph.statements import statement
@@ -20,7 +22,9 @@ def as_marked(account: Row) -> MarkedAccount | None:
 
 def marked_accounts(graph: Graph) -> list[MarkedAccount]:
     """Those with the most signs first, and among equals those with the most posts."""
-    found = filter(None, map(as_marked, graph.read(statement("accounts/with_signs"))))
+    found = list(filter(None, map(as_marked, graph.read(statement("accounts/with_signs")))))
+    names = named(graph, (each.id for each in found if not each.screen_name))
+    found = [replace(each, **vars(names[each.id])) if each.id in names else each for each in found]
     return sorted(found, key=lambda account: (-len(account.signs), -account.posts, account.id))
 
 

@@ -19,6 +19,7 @@ from analytics.stories.joining import Bundle
 from analytics.stories.record import Amplifier, FirstPost, Part, Story, StoryPost, Uptake
 from analytics.stories.starts import Start, StartFinder
 from analytics.text import phrases, stop_words
+from analytics.text.excerpts import excerpt
 from cypher.text import without_links
 from cypher.wording import counted
 
@@ -150,7 +151,7 @@ class _Describer:
             id=hashlib.sha256(f"{lead.kind} {lead.name}".encode()).hexdigest()[:10],
             rank=rank,
             kind=lead.kind,
-            title=_shortened(draft.title),
+            title=excerpt(draft.title, MAX_TITLE_LENGTH),
             accounts=bundle.accounts,
             uptake=self._uptake(draft),
             posts=len(rows),
@@ -246,11 +247,6 @@ class _Describer:
             )
             for at in np.lexsort((-counts, -followers, -drew))[:MAX_AMPLIFIERS]
         ]
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= MAX_TITLE_LENGTH else text[: MAX_TITLE_LENGTH - 1].rstrip() + "…"
 
 
 def members_table(snapshot: Snapshot, posts: DatedPosts, found: list[tuple[Story, np.ndarray]]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analytics.clusters.membership import cluster_of
 from analytics.clusters.record import Clusters
 from analytics.dataset import export, read_export
 from analytics.studies import StudyResult, running
@@ -35,7 +36,7 @@ def study_on_graph(
     if by_cluster:
         if not (clusters := ledger.read(graph, Clusters)) or clusters.out_of_date:
             raise FlocklensError("The clusters are missing or out of date.", remedy=Remedy(("analytics", "clusters")))
-        options["domains"] = pd.Series(graph.user_property("cluster")).map("cluster {}".format)
+        options["domains"] = pd.Series(cluster_of(graph)).map("cluster {}".format)
     options["saving"] = partial(ledger.unless_erased, graph, sources)
     if name == "profile":  # this study quotes accounts' locations, so erasing an account must find it
         project.note_copy("study", out)

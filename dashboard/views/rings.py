@@ -9,7 +9,7 @@ from analytics import evidence
 from analytics.coordination.method import LONGEST_WINDOW
 from analytics.coordination.record import KindTotals, Lead, Ring, Rings, against_chance, wording
 from analytics.explore import palette
-from analytics.groups.record import Account
+from analytics.groups.names import named
 from analytics.training.record import Predictions
 from cypher.graph import Row, accounts
 from cypher.graph.statements import statement
@@ -103,8 +103,7 @@ def _pair_link(a: str, b: str) -> Markup:
 def _ring(context: Context, record: Rings, ring: Ring) -> None:
     graph, number = context.graph, ring.ring
     found = evidence.timeline(graph, record, number, MEMBERS)
-    names = accounts.screen_names(graph, found.accounts)
-    members = [Account(id, names.get(id)) for id in found.accounts]
+    members = list(named(graph, found.accounts).values())
     with st.card(f"Ring {number}", caption=f"Ranked {ring.rank} of {len(record.rings)}") as card:
         with card.header_extras:
             markup.show(markup.link("All rings", "rings"))
@@ -148,9 +147,10 @@ def _kind(totals: KindTotals) -> dict[str, Any]:
 def _pairs(context: Context, ring: Ring) -> None:
     """The strongest pairs of each kind, and the timelines of the strongest pair that shares a rhythm."""
     pairs = context.graph.read(statement("relations/strongest_coordinated"), ring=ring.ring, limit=PAIRS)
+    members = named(context.graph, (pair[end] for pair in pairs for end in "ab"))
     rows = [
         {
-            "Accounts": markup.accounts(Account(pair[end], pair[f"{end}_name"]) for end in "ab"),
+            "Accounts": markup.accounts(members[pair[end]] for end in "ab"),
             "What they did": wording(pair["kind"]).action + (", along with many others" if pair["crowd"] else ""),
             "Occasions": pair["observed"],
             "Against chance": against_chance(pair["observed"], pair["expected"]),
@@ -161,5 +161,5 @@ def _pairs(context: Context, ring: Ring) -> None:
     with st.card("The strongest pairs", caption=f"Up to {PAIRS} of each kind"):
         markup.show(markup.table(rows))
     if pair := next((pair for pair in pairs if pair["kind"] == "rhythm"), None):
-        names = {pair[end]: str(Account(pair[end], pair[f"{end}_name"])) for end in "ab"}
+        names = {pair[end]: str(members[pair[end]]) for end in "ab"}
         parts.two_timelines(evidence.compare(context.graph, pair["a"], pair["b"], 1), names)
