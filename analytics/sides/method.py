@@ -66,13 +66,13 @@ def _make(
         raise FlocklensError(f"{' '.join(warnings)} Check the spelling, or choose another term.")
     people = labels.read(project, task, "training")
     chosen = examples.choose(task, uses, people)
-    kept = predictions.KeptGrounds(graph, features)
+    kept = predictions.ScoringCacheStore(graph, features)
     with exported(graph, features) as folder:
         data = read_export(folder)
         if not np.array_equal(data.users["id"], uses.index):
             raise FlocklensError("The collection changed while the sides were being found. Run this again.")
         card, table = _train(graph, data, chosen, out, sources)
-        kept.add(card, folder / predictions.GROUNDS)
+        kept.add(card, folder / predictions.SCORING_CACHE)
     table = predictions.with_labels(table, people.agreed(), uses.index)
     placed = table.join(accounts, on="id").assign(judged=table["id"].isin(people.agreed().keys()))
     names = dict.fromkeys([*seeds, *sorted(table["prediction"].unique())])
@@ -128,7 +128,7 @@ def _train(
     """Train and save the model without its scores, which would only measure its agreement with the seeds."""
     # Accounts that use slogans are not a random sample of their side, so the classes' shares are not corrected from
     # them. Where most accounts post once, that correction would put nearly all on one side.
-    keep = data.folder / predictions.GROUNDS
+    keep = data.folder / predictions.SCORING_CACHE
     fitted = fitting.fit(data, chosen.task, fitting.TrainingOptions(), keep, correct_mix=False)
     assert fitted
     with ledger.unless_erased(graph, sources):

@@ -30,17 +30,17 @@ from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Change
 
-GROUNDS = "grounds"  # the scoring cache's folder, in the temporary copy of an export
+SCORING_CACHE = "grounds"  # the scoring cache's folder, in the temporary copy of an export
 
 
-class KeptGrounds:
+class ScoringCacheStore:
     """Stores models' scoring caches in the project's cache. Create it before reading the graph."""
 
     def __init__(self, graph: Graph, options: ExportOptions) -> None:
         self._cache, self._sources = Cache(graph), ledger.sources(graph, *options.sources)
 
     def provide(self, card: ModelCard, target: Path, make: Callable[[Path], Any]) -> Path:
-        return self._cache.provide(target, GROUNDS, (card.id, card.checksums, self._sources), make)
+        return self._cache.provide(target, SCORING_CACHE, (card.id, card.checksums, self._sources), make)
 
     def add(self, card: ModelCard, written: Path) -> None:
         if written.exists():
@@ -63,11 +63,11 @@ def train_on_graph(
     labels.require_task(project, task)
     out = Path(out or project.model_folder(task)).resolve()
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
-    store = KeptGrounds(graph, features)
+    store = ScoringCacheStore(graph, features)
     with exported(graph, features) as folder:
         saving = ledger.unless_erased(graph, sources)
-        if card := fitting.train(read_export(folder), task, out, options, saving, folder / GROUNDS):
-            store.add(card, folder / GROUNDS)
+        if card := fitting.train(read_export(folder), task, out, options, saving, folder / SCORING_CACHE):
+            store.add(card, folder / SCORING_CACHE)
     if card:
         project.note_copy("model", out)
         result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
@@ -88,8 +88,8 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
         if earlier.sides:  # the description of the sides holds only for the data that it was made from
             result = replace(result, sources=earlier.sources, sides=earlier.sides)
     with _data_for(graph, result) as (data, store):
-        table, report = scoring.score(model, data, project.path / "cache", data.folder / GROUNDS)
-        store.add(model.card, data.folder / GROUNDS)
+        table, report = scoring.score(model, data, project.path / "cache", data.folder / SCORING_CACHE)
+        store.add(model.card, data.folder / SCORING_CACHE)
         if result.sides:
             agreed = labels.read(project, result.task, "training").agreed()
             table = with_labels(table, agreed, pd.Index(data.users["id"]))
@@ -139,7 +139,7 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
             with step(f"Reading the model for {task}"):
                 scoring.build_cache(model, data, graph.project.path / "cache")[0].write(folder)
 
-        cached = ScoringCache.read(store.provide(model.card, data.folder / GROUNDS, make), model.model, data)
+        cached = ScoringCache.read(store.provide(model.card, data.folder / SCORING_CACHE, make), model.model, data)
         new_names = renames.read(graph.project, task)
         classes = [new_names.get(name, name) for name in model.card.classes]
         model = replace(model, card=replace(model.card, classes=classes))
@@ -171,10 +171,10 @@ class _SeededExplainer(Explainer):
 
 
 @contextmanager
-def _data_for(graph: Graph, result: Predictions) -> Iterator[tuple[Dataset, KeptGrounds]]:
+def _data_for(graph: Graph, result: Predictions) -> Iterator[tuple[Dataset, ScoringCacheStore]]:
     """The export to score. It has text features only if they are cached, since the model can encode text itself."""
     options = ExportOptions(result.text.encoder or "none", accounts=result.accounts)
-    store = KeptGrounds(graph, options)
+    store = ScoringCacheStore(graph, options)
     with exported(graph, options, needs_text=False) as folder:
         yield read_export(folder), store
 
