@@ -26,7 +26,7 @@ MISSING_FILE_ERRORS = (OSError, ValueError, TypeError)  # which one depends on t
 CACHE_IS_KEPT = " The posts that are already embedded are kept."
 
 
-@explaining_full_gpu(*CACHE_IS_KEPT)
+@explaining_full_gpu(CACHE_IS_KEPT)
 def load_model(name: str, device: str = "cpu") -> Any:
     """Load a model. Hugging Face is contacted only if the model is not on this machine yet."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -130,7 +130,7 @@ class SentenceMean(Unfitted):
             digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
         return digest.hexdigest()[:16]
 
-    @explaining_full_gpu(*CACHE_IS_KEPT)
+    @explaining_full_gpu(CACHE_IS_KEPT)
     def encode(self, posts: Path, rows: int) -> np.ndarray:
         sums = np.zeros((rows, len(self._model.encode("width", show_progress_bar=False))), np.float32)
         counts = np.zeros(rows, np.float32)
