@@ -37,6 +37,7 @@ _BY_PARAMETER = {
     ("x.com", "intent", "screen_name"): "{}",
     ("facebook.com", "profile.php", "id"): "{}",
 }
+# The endings of a path that still lead to the profile.
 _TABS = re.compile(
     r"(?:/(?:with_replies|media|likes|highlights|followers|following|follows|about|posts|comments|submitted|overview"
     r"|videos|featured|photos?|reels))?"

@@ -22,7 +22,7 @@ from cypher.commands import (
     show_json,
     show_table,
 )
-from cypher.errors import FlocklensError
+from cypher.errors import REFRESH, FlocklensError, Option, Remedy
 from cypher.output.progress import say
 from cypher.project import Project, exists, locate, state
 from cypher.results.records import Settings
@@ -46,9 +46,6 @@ def run(
     project: ProjectOption = None,
 ) -> None:
     """Run a query. It may only read, unless you give --write."""
-    # The driver imports these if it can, for types that no query here uses. That was half of this command's time.
-    for optional in ("numpy", "pandas", "pyarrow"):
-        sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
     from cypher.output import spreadsheet
     from cypher.query import analyst
 
@@ -75,7 +72,6 @@ def _cell(value: Any) -> Any:
 @app.command("list")
 def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = None) -> None:
     """List the named queries."""
-
     from cypher.graph.statements import library
 
     queries = library().values()
@@ -90,7 +86,7 @@ def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = Non
 
 @app.command("project")
 def project_command(
-    max_users: Annotated[int, typer.Option(help="A link or hashtag that more accounts used joins no pair.")] = 1000,
+    max_users: Annotated[int, typer.Option(help="Skip links and hashtags with more accounts than this.")] = 1000,
     top_k: Annotated[int, typer.Option(help="Keep each account's strongest pairs; 0 keeps all.")] = 20,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -187,7 +183,7 @@ def backup(
     from cypher.project import backup as backups
 
     if not exists(project):
-        raise FlocklensError(f"There is no project in {locate(project)}. Name one with --project.")
+        raise FlocklensError(f"There is no project in {locate(project)}. Name one with ", Option("project"), ".")
     kept = backups.backup(Project(project), file)
     show_json({"backup": str(file), "files": len(kept)}) if as_json else show(f"Wrote {file}")
 
@@ -204,17 +200,14 @@ def restore(file: Path, yes: YesOption = False, as_json: JsonOption = False, pro
         # Erasing is the work of `ingest`, which this package does not import. A load of no files finishes it.
         load = [sys.executable, "-P", "-m", "ingest", "load", "--project", str(folder)]
         if subprocess.run(load, stdout=subprocess.DEVNULL, check=False).returncode:
-            raise FlocklensError(
-                f"{folder} is restored, but still holds them. `analytics refresh` finishes erasing them."
-            )
+            remedy = Remedy(REFRESH.command, "to finish erasing them")
+            raise FlocklensError(f"{folder} is restored, but still holds them.", remedy=remedy)
         say("They are erased. `analytics refresh` makes the relations and all other results again.")
     if as_json:
         return show_json({"project": str(folder), "replaced": aside and str(aside)})
     show(f"Restored {folder}" + (f". The project that was there is now {aside}" if aside else ""))
     if not (folder / "neo4j").exists():
-        show(
-            "The backup holds no graph of its own. `ingest load` writes it from the records, if the database lacks it."
-        )
+        show("The backup holds no graph. If the database lacks it, `ingest load` writes it from the records.")
     return None
 
 

@@ -47,7 +47,7 @@ def new_app(description: str) -> typer.Typer:
 
 
 def run(app: typer.Typer, expand_arguments: bool = True) -> None:
-    """Windows' shells leave `*`, `~` and variables to the program, and Typer expands them if `expand_arguments`."""
+    """Run a script. Windows' shells do not expand `*`, `~` or variables, so Typer does if `expand_arguments`."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file or pipe would get Windows' local code page, and a second carriage return in each line of CSV.
@@ -61,7 +61,7 @@ def run(app: typer.Typer, expand_arguments: bool = True) -> None:
 
 @contextmanager
 def connected(project: Path | None, scheduler: str | None = None) -> Iterator["Graph"]:
-    """The project's graph, and the Dask cluster if one is named. The import waits, so that --help is quick."""
+    """Connect to the graph, and to the Dask cluster if one is named. The late import keeps --help quick."""
     from cypher.graph import Graph
 
     with Graph(Project(project)) as graph, workers.on_cluster(scheduler):
@@ -69,7 +69,7 @@ def connected(project: Path | None, scheduler: str | None = None) -> Iterator["G
 
 
 def confirmed(question: str, yes: bool) -> bool:
-    """Where nobody can answer, the answer is no."""
+    """Ask a question, unless `yes`. Without a terminal to answer from, the answer is no."""
     try:
         return yes or typer.confirm(inert(question), err=True)
     except typer.Abort:

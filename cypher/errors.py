@@ -19,7 +19,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Remedy:
-    """The command that mends a problem."""
+    """The command that fixes a problem."""
 
     command: tuple[str, ...]  # an argument in capitals, such as PATH, is for the user to fill in
     purpose: str = ""  # ends the sentence, such as "to finish the load"
@@ -61,7 +61,7 @@ REFRESH = Remedy(("analytics", "refresh"))
 
 
 class FlocklensError(Exception):
-    """A problem that the user can mend. Its text never spells out a command or an option: those are values."""
+    """A problem that the user can fix. Its text never spells out a command or an option: those are values."""
 
     def __init__(self, *cause: str | Option, remedy: Remedy | None = None) -> None:
         super().__init__(*cause)

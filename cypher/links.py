@@ -1,6 +1,6 @@
 """Links: an address without its tracking, and the page that several addresses have in common.
 
-Stored projects hold what these rules gave, so they are ours, and not a library's that may change under them.
+Stored projects depend on these rules, so we keep our own: a library's could change between releases.
 """
 
 import hashlib
@@ -37,7 +37,7 @@ _SITE_TRACKING = {
 }
 _STATUS = re.compile(r"/(?:i/web|\w+)/status(?:es)?/(\d+)(?:/.*)?", re.IGNORECASE)
 _VIDEO = re.compile(r"/(?:shorts|embed|live|v)/([\w-]+)")
-# These mean something else when they are escaped.
+# Escapes of #, %, / and ?, which would change an address's meaning if they were undone.
 _RESERVED = re.compile(r"(%(?:2[35Ff]|3[Ff]))")
 
 
@@ -49,12 +49,13 @@ class Address(NamedTuple):
     fragment: str
 
     def __str__(self) -> str:
-        query, fragment = "&".join(self.parameters), self.fragment
-        return f"{self.scheme}://{self.host}{self.path}{'?' * bool(query)}{query}{'#' * bool(fragment)}{fragment}"
+        query = "?" + "&".join(self.parameters) if self.parameters else ""
+        fragment = f"#{self.fragment}" if self.fragment else ""
+        return f"{self.scheme}://{self.host}{self.path}{query}{fragment}"
 
 
 def parse(url: str) -> Address | None:
-    """An address that still works, without what only tells who shared it or which words they marked."""
+    """The address without its tracking parameters and highlighted text. It still leads to the same page."""
     if not (parts := _PARTS.fullmatch(url.strip())):
         return None
     scheme, host, path, query, fragment = (part or "" for part in parts.groups())
@@ -72,7 +73,7 @@ def parse(url: str) -> Address | None:
 
 @lru_cache(maxsize=65536)
 def site(host: str) -> str:
-    """As `Url.domain` holds it: without a user, a port, `www.` or a mobile edition's name, and by its one name."""
+    """A host as `Url.domain` holds it: without user, port, `www.` or `m.`, and under the site's main name."""
     name = host.strip().lower().rpartition("@")[2].partition(":")[0].rstrip(".")
     name = re.sub(r"^(?:www\d?|m|mobile)\.(?=.+\.)|(?<=\.)m\.(?=wiki)", "", name)
     with suppress(UnicodeError):
@@ -82,7 +83,7 @@ def site(host: str) -> str:
 
 @lru_cache(maxsize=65536)
 def page(url: str) -> str:
-    """What all the addresses of one page have in common. It begins with the site, and need not be an address."""
+    """A key that is the same for all addresses of one page. It begins with the site, and need not be an address."""
     if not (address := parse(url)):
         return url
     name, path, parameters, fragment = site(address.host), address.path, address.parameters, address.fragment

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
+from cypher.wording import counted
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 UNITS = {DAY: "day", HOUR: "hour", MINUTE: "minute", 1: "second"}
-FEWEST_UNITS = 5  # a duration is rounded to the largest unit of which it has so many
+MIN_UNITS = 5  # a duration is rounded to the largest unit of which it has at least this many
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class Period:
     @classmethod
     def of(cls, since: str | None = None, until: str | None = None) -> "Period":
         """From dates or times as a user gives them. A date as `until` includes that day."""
-        period = cls(_moment(since, "--since", 0), _moment(until, "--until", 1))
+        period = cls(_moment(since, Option("since")), _moment(until, Option("until"), end_of_day=True))
         if period.since and period.until and period.since >= period.until:
-            raise FlocklensError("--since must come before --until.")
+            raise FlocklensError(Option("since"), " must come before ", Option("until"), ".")
         return period
 
     def __bool__(self) -> bool:
@@ -39,29 +40,30 @@ class Period:
         return {"always": not self, "since": datetime.fromisoformat(since), "until": datetime.fromisoformat(until)}
 
 
-def _moment(text: str | None, option: str, days_after_a_date: int) -> str | None:
+def _moment(text: str | None, option: Option, end_of_day: bool = False) -> str | None:
     if text is None:
         return None
     try:
         time = datetime.fromisoformat(text.strip())
-        time += timedelta(days=days_after_a_date * (len(text.strip()) <= len("2020-10-01")))
+        if end_of_day and len(text.strip()) <= len("2020-10-01"):
+            time += timedelta(days=1)
         return f"{time.astimezone(UTC) if time.tzinfo else time:%Y-%m-%dT%H:%M:%S}Z"
     except (ValueError, OverflowError):
         raise FlocklensError(
-            f"{option} takes a date or time such as 2020-10-01 or 2020-10-01T12:00Z, not {text!r}."
+            option, f" takes a date or time such as 2020-10-01 or 2020-10-01T12:00Z, not {text!r}."
         ) from None
 
 
 def duration(seconds: float, precision: int = 1) -> str:
-    """In words, rounded to the nearest unit. No unit is finer than `precision`, which is one of UNITS."""
+    """A duration in words, rounded to the nearest unit. No unit is finer than `precision`, which is one of UNITS."""
     unit = _unit_for(seconds, precision)
     return _in_words(math.floor(seconds / unit + 0.5) * unit, unit)
 
 
 def at_most(seconds: float, precision: int = 1) -> str:
-    """For "within": the longest that can have passed between two times that are `seconds` apart, rounded up.
+    """The longest that can have passed between two times that are `seconds` apart, in words, to follow "within".
 
-    Times of that `precision` hide the rest, so two posts with the same date are within 1 day.
+    The times are known only to `precision`, so two posts with the same date and no time are within 1 day.
     """
     longest = max(seconds + precision - 1, 1)
     unit = _unit_for(longest, precision)
@@ -69,7 +71,7 @@ def at_most(seconds: float, precision: int = 1) -> str:
 
 
 def _unit_for(seconds: float, precision: int) -> int:
-    return next(unit for unit in UNITS if seconds >= FEWEST_UNITS * unit or unit <= precision)
+    return next(unit for unit in UNITS if seconds >= MIN_UNITS * unit or unit <= precision)
 
 
 def _in_words(seconds: int, unit: int) -> str:
@@ -77,7 +79,7 @@ def _in_words(seconds: int, unit: int) -> str:
     unit = next(each for each in UNITS if seconds % each == 0) if seconds else unit
     if unit == MINUTE and seconds > HOUR:
         return f"{_in_words(seconds - seconds % HOUR, HOUR)} {_in_words(seconds % HOUR, MINUTE)}"
-    return f"{seconds // unit:,} {UNITS[unit]}{'' if seconds == unit else 's'}"
+    return counted(seconds // unit, UNITS[unit])
 
 
 def iso(seconds: int) -> str:

@@ -1,4 +1,4 @@
-"""Deals out the work of mean PMI, which is in queries/relations/pmi_*, for one of the url and hashtag relations.
+"""Runs the queries of mean PMI (queries/relations/pmi_*) in batches, for the url or the hashtag relation.
 
 Nothing is kept in the graph between the steps, and nodes are found again by their keys, so no step depends on a
 transaction before it.
@@ -16,17 +16,17 @@ from cypher.graph.statements import statement
 from cypher.results.records import LeftOut, Settings
 from cypher.schema import NODE_KEYS, RELATIONSHIPS, Relation
 
-ACCOUNTS_A_READ = 1000
-CANDIDATES_A_READ = 4_000_000  # each is an account that shares an entity with one that is being ranked
-PAIRS_A_READ = 100_000
-PAIRS_A_WRITE = 20_000
+ACCOUNTS_PER_READ = 1000
+CANDIDATES_PER_READ = 4_000_000  # a candidate is an account that shares an entity with one that is being ranked
+PAIRS_PER_READ = 100_000
+PAIRS_PER_WRITE = 20_000
 # `earlier` and `later` are positions among the sorted ids.
 _PAIR = np.dtype([("later", np.int32), ("earlier", np.int32), ("shared", np.int32), ("weight", np.float64)])
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """All the pairs whose later account is one of `accounts`, in the order of those."""
+    """All the pairs whose later account is one of `accounts`, sorted by that account."""
 
     accounts: range
     pairs: np.ndarray
@@ -41,11 +41,11 @@ class MeanPmi:
         self._accounts_cut = 0
 
     def strongest_pairs(self) -> Iterator[Pairs]:
-        """For every account, in parts of a transaction's size. A pair is known once its later account is ranked."""
+        """Every account's pairs, in batches of one transaction. A pair is yielded once its later account is ranked."""
         uses = self._uses()
         top_k = self._settings.top_k or len(self._ids)
         candidates = uses.candidates()
-        runs = runs_by_share(candidates / CANDIDATES_A_READ + np.minimum(candidates, top_k) / PAIRS_A_READ)
+        runs = runs_by_share(candidates / CANDIDATES_PER_READ + np.minimum(candidates, top_k) / PAIRS_PER_READ)
 
         def rank(run: range) -> Row:
             return self._graph.read(self._query("pmi_rank"), top_k=top_k, **uses.parameters(run))[0]
@@ -54,11 +54,11 @@ class MeanPmi:
         for run, row in zip(runs, in_parallel(rank, runs, self._workers), strict=True):
             self._accounts_cut += row["cut"]
             columns = np.maximum(row["i"], row["j"]), np.minimum(row["i"], row["j"]), row["shared"], row["weight"]
-            for part in _divided(_in_order(np.rec.fromarrays(columns, _PAIR)), runs):
+            for part in _split_by_run(_sorted_unique(np.rec.fromarrays(columns, _PAIR)), runs):
                 waiting[part.accounts.start].append(part.pairs)
-            pairs = _in_order(np.concatenate(waiting.pop(run.start)))
+            pairs = _sorted_unique(np.concatenate(waiting.pop(run.start)))
             sizes = 1 + np.bincount(pairs["later"] - run.start, minlength=len(run))
-            yield from _divided(pairs, runs_by_share(sizes / PAIRS_A_WRITE, run.start))
+            yield from _split_by_run(pairs, runs_by_share(sizes / PAIRS_PER_WRITE, run.start))
 
     def write(self, part: Pairs) -> None:
         wanted: dict[int, Row] = {position: {} for position in part.accounts}
@@ -67,7 +67,7 @@ class MeanPmi:
         self._graph.write(self._query("pmi_write"), accounts=[[self._ids[at], pairs] for at, pairs in wanted.items()])
 
     def left_out(self) -> LeftOut:
-        """Ask after `strongest_pairs`."""
+        """What the bounds left out. Call this after `strongest_pairs` has finished."""
         names = self._graph.read(self._query("pmi_names"), entities=self._popular)[0]["names"] if self._popular else []
         return LeftOut(len(self._popular), names, self._accounts_cut)
 
@@ -79,7 +79,7 @@ class MeanPmi:
 
         numbers: dict[str, int] = {}
         counts, parts = list[int](), [np.zeros(0, np.int32)]
-        for lists in in_parallel(read, batches(self._ids, ACCOUNTS_A_READ), self._workers):
+        for lists in in_parallel(read, batches(self._ids, ACCOUNTS_PER_READ), self._workers):
             counts += map(len, lists)
             parts.append(np.array([numbers.setdefault(key, len(numbers)) for keys in lists for key in keys], np.int32))
         entities = np.concatenate(parts)
@@ -95,10 +95,10 @@ class MeanPmi:
 
 
 class _Uses:
-    """Who used which of the entities that can join a pair, both by account and by entity."""
+    """Which account used which entity, indexed both ways. Only the entities that can join a pair are kept."""
 
     def __init__(self, counts: np.ndarray, entities: np.ndarray, joins: np.ndarray) -> None:
-        """`entities` has those of one account after another, and `counts` how many each has."""
+        """`entities` lists each account's entities in turn, and `counts` says how many each account has."""
         self._total = len(entities)
         self._numbers = (counts << 32) + np.arange(len(counts))
         self._accounts = np.repeat(np.arange(len(counts), dtype=np.int32), counts)[joins[entities]]
@@ -108,11 +108,11 @@ class _Uses:
         self._users = self._numbers[self._accounts[np.argsort(self._entities, kind="stable")]]
 
     def candidates(self) -> np.ndarray:
-        """For each account."""
+        """How many candidates each account has."""
         return np.bincount(self._accounts, self._sizes[self._entities], len(self._numbers))
 
     def parameters(self, run: range) -> Row:
-        """Those of pmi_rank, for these accounts."""
+        """The parameters of pmi_rank.cypher for the accounts in `run`."""
         bounds = np.searchsorted(self._accounts, range(run.start, run.stop + 1))
         needed, places = np.unique(self._entities[bounds[0] : bounds[-1]], return_inverse=True)
         theirs = zip(self._numbers[run].tolist(), np.split(places, bounds[1:-1] - bounds[0]), strict=True)
@@ -124,10 +124,10 @@ class _Uses:
         }
 
 
-def _in_order(pairs: np.ndarray) -> np.ndarray:
-    """Each once, though both of its accounts may have chosen it."""
+def _sorted_unique(pairs: np.ndarray) -> np.ndarray:
+    """Both accounts of a pair may have chosen it."""
     return pairs[np.unique((pairs["later"].astype(np.int64) << 32) + pairs["earlier"], return_index=True)[1]]
 
 
-def _divided(pairs: np.ndarray, runs: list[range]) -> Iterator[Pairs]:
+def _split_by_run(pairs: np.ndarray, runs: list[range]) -> Iterator[Pairs]:
     return map(Pairs, runs, np.split(pairs, np.searchsorted(pairs["later"], [run.start for run in runs[1:]])))

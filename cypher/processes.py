@@ -7,11 +7,11 @@ from typing import Any
 
 
 def start_detached(command: Sequence[str], **popen_arguments: Any) -> subprocess.Popen[bytes]:
-    """Start a process that Ctrl-C and the closing of the terminal do not reach. It has no input unless given one."""
+    """Start a process that survives Ctrl-C and the closing of the terminal. By default it has no standard input."""
     options: dict[str, Any] = {"stdin": subprocess.DEVNULL}
     if sys.platform == "win32":
-        # Windows ignores `start_new_session`. This gives a console of its own, with no window. With DETACHED_PROCESS
-        # there would be none to inherit, and each program that it starts would open a window.
+        # Windows ignores `start_new_session`. These flags give the process a hidden console. With DETACHED_PROCESS
+        # it would have no console, and each program that it starts would open a window.
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     else:
         options["start_new_session"] = True

@@ -1,4 +1,4 @@
-"""Builds the user-to-user relations. The counting and the PMI are in queries/relations; this deals out the work."""
+"""Builds the user-to-user relations. The counting and the PMI are in queries/relations; this module schedules them."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,16 +16,16 @@ from cypher.results import ledger
 from cypher.results.records import LeftOut, ProjectionReport, Relations, Settings
 from cypher.schema import COUNTED, RELATIONS, SHARED
 
-ACCOUNTS_A_WRITE = 1000
+ACCOUNTS_PER_WRITE = 1000
 
 
 def settings_for(project: Project, period: Period | None = None) -> Settings:
-    """Those last given to `project_relations`, with `period`, if there is one, in the place of theirs."""
+    """The settings last given to `project_relations`. A `period`, if there is one, replaces theirs."""
     return replace(state.CHOSEN_SETTINGS.get(project), **asdict(period) if period else {})
 
 
 def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionReport:
-    """The report of a projection of today's data with `settings_for` this period. It is run if there is none."""
+    """Project the relations for this period, unless they are up to date, and return the projection's report."""
     with graph.project.lock():
         graph.project.require_finished_loads()
         settings = settings_for(graph.project, period)
@@ -36,7 +36,7 @@ def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionRe
 
 
 def project_relations(graph: Graph, settings: Settings | None = None) -> ProjectionReport:
-    """Rebuild all relations. From now on, these settings hold for all that is made from the graph."""
+    """Rebuild all relations. These settings then hold for every later result."""
     settings = settings or Settings()
     with graph.project.lock():
         graph.project.require_finished_loads()
@@ -46,7 +46,7 @@ def project_relations(graph: Graph, settings: Settings | None = None) -> Project
 
 
 def _project(graph: Graph, settings: Settings) -> ProjectionReport:
-    """Works out all relations, and writes those that differ from what the graph holds."""
+    """Compute all relations, and write those that differ from what the graph holds."""
     project = graph.project
     is_chosen = settings == state.CHOSEN_SETTINGS.get(project)
     sources = ledger.sources(graph, "data", "bounds", "period" if is_chosen else None)
@@ -54,24 +54,23 @@ def _project(graph: Graph, settings: Settings) -> ProjectionReport:
     ledger.keep(project, Relations(ProjectionReport(settings, {}, {}), sources=sources, unfinished=True))
     ensure_schema(graph)
     # Other settings may have made far more relationships than a transaction can delete along with its other work.
-    is_fresh = not last or last.unfinished or last.report.settings != settings
-    if is_fresh:
+    starts_empty = not last or last.unfinished or last.report.settings != settings
+    if starts_empty:
         _clear(graph)
-    readers = max(1, SESSIONS - is_fresh)  # where all must be written, the writer needs a core of its own
+    readers = max(1, SESSIONS - starts_empty)  # if all is written anew, the writer needs a core of its own
     ids = sorted(graph.read(statement("relations/accounts"))[0]["ids"])
     with step("Projecting", len(ids) * (1 + len(SHARED))) as advance:
         left_out = _build(graph, ids, settings, readers, advance)
-    counts = graph.relationship_counts()
+    counts = graph.relationship_counts(relation.stored_as for relation in RELATIONS)
     report = ProjectionReport(settings, {relation.name: counts[relation.stored_as] for relation in RELATIONS}, left_out)
     ledger.keep(project, Relations(report, sources=sources))
-    if is_chosen:  # a refresh compares with these, and not with some period's
+    if is_chosen:  # a refresh reports changes against these counts, not against those of a one-off period
         state.CHOSEN_EDGES.put(project, report.edges)
     return report
 
 
 def _clear(graph: Graph) -> None:
-    counts = graph.relationship_counts()
-    old = {relation.stored_as: counts[relation.stored_as] for relation in COUNTED + SHARED}
+    old = graph.relationship_counts(relation.stored_as for relation in COUNTED + SHARED)
     with step("Clearing the old relations", sum(old.values())) as advance:
         for name in filter(old.get, old):
             graph.write_in_batches(statement("relations/clear", MENTIONED=name))
@@ -79,7 +78,7 @@ def _clear(graph: Graph) -> None:
 
 
 def _build(graph: Graph, ids: list[str], settings: Settings, readers: int, advance: Advance) -> dict[str, LeftOut]:
-    from cypher.pmi import MeanPmi  # with NumPy, which most who import this module never need
+    from cypher.pmi import MeanPmi  # imports NumPy, which most users of this module never need
 
     # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
     # other sessions rank pairs, which reads nothing that the writer changes.
@@ -93,7 +92,7 @@ def _build(graph: Graph, ids: list[str], settings: Settings, readers: int, advan
     count = partial(graph.write, statement("relations/counted"), stored_as=stored_as, **settings.period.parameters())
     shared = {relation.name: MeanPmi(graph, ids, relation, settings, readers) for relation in SHARED}
     try:
-        for batch in batches(ids, ACCOUNTS_A_WRITE):
+        for batch in batches(ids, ACCOUNTS_PER_WRITE):
             submit(partial(count, ids=batch), len(batch))
         for pmi in shared.values():
             for part in pmi.strongest_pairs():

@@ -1,4 +1,4 @@
-"""The names in the graph."""
+"""The graph's labels, relationship types and relations."""
 
 import unicodedata
 from collections.abc import Container, Iterable
@@ -53,6 +53,7 @@ RELATIONS = (
     Relation("retweet", "RETWEETED", "RETWEETS"),
 )
 RELATION_NAMES = tuple(relation.name for relation in RELATIONS)
+# The projected relations: those weighted by a count of tweets, and those weighted by the PMI of what accounts share.
 COUNTED = tuple(relation for relation in RELATIONS if relation.name in ("mention", "reply", "quote", "retweet"))
 SHARED = tuple(relation for relation in RELATIONS if relation.name in ("url", "hashtag"))
 

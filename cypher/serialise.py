@@ -26,7 +26,7 @@ def to_json(value: Any) -> Any:
 
 
 def from_json(kind: type[T], value: Any) -> T:
-    """Keys that `kind` lacks are passed over. A value that does not fit is a ValueError."""
+    """Build a `kind` from JSON. Keys that it lacks are ignored, and a value that does not fit raises ValueError."""
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option, Remedy
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,19 +24,22 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError as error:
         raise FlocklensError(
-            "--scheduler needs the `cluster` extra: run `pip install '.[cluster]'` in the checkout."
+            Option("scheduler"),
+            " needs the `cluster` extra.",
+            remedy=Remedy(("pip", "install", ".[cluster]"), "in the checkout"),
         ) from error
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise FlocklensError(
-            f"No Dask scheduler answers at {scheduler} ({error}). Start one with `dask scheduler`."
+            f"No Dask scheduler answers at {scheduler} ({error}).", remedy=Remedy(("dask", "scheduler"), "to start one")
         ) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError as error:
-            raise FlocklensError(f"The scheduler has no workers. Start some with `dask worker {scheduler}`.") from error
+            remedy = Remedy(("dask", "worker", scheduler), "to start some")
+            raise FlocklensError("The scheduler has no workers.", remedy=remedy) from error
         token = _client.set(client)
         try:
             yield
@@ -49,7 +52,7 @@ def is_on_cluster() -> bool:
 
 
 def run(task: Callable[[T], R], items: Iterable[T], processes: bool = False) -> Iterator[R]:
-    """`map`, never far ahead of the caller. A task may run twice: a cluster repeats those of a dead worker."""
+    """Like `map`, with few results buffered. A task may run twice, since a cluster repeats those of a dead worker."""
     if client := _client.get():
         return _on_dask(client, task, items)
     if not processes:
@@ -60,7 +63,7 @@ def run(task: Callable[[T], R], items: Iterable[T], processes: bool = False) -> 
 
 
 def results_in_order(futures: Iterable[Future[R]], ahead: int) -> Iterator[R]:
-    """`futures` submits each task as it is drawn, and no more than `ahead` wait beyond the one that is due."""
+    """The futures' results, in order. `futures` must submit lazily, so that only `ahead` tasks run in advance."""
     pending: deque[Future[R]] = deque()
     for future in futures:
         pending.append(future)

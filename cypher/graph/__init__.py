@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from cypher.errors import FlocklensError, Stopped
+from cypher.errors import FlocklensError, Remedy, Stopped
 from cypher.graph.statements import statement
 from cypher.output.progress import Advance, no_progress, step
 from cypher.project import Project, state
@@ -22,7 +22,7 @@ from cypher.schema import RELATIONS, RELATIONSHIPS
 from cypher.server import USERNAME, LocalServer
 from cypher.workers import results_in_order
 
-# The driver warns of each connection that it loses. What fails for good is raised, and explained below.
+# The driver logs each connection that it loses. Lasting failures are raised, and `Graph._explained` words them.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 Row = dict[str, Any]
@@ -33,6 +33,7 @@ R = TypeVar("R")
 SESSIONS = min(os.cpu_count() or 1, 8)
 # Seconds for which a command retries while a user's own server restarts. The local one never restarts by itself.
 PATIENCE = 120
+USERS_PER_WRITE = 20_000
 _TOO_OLD = "Flocklens needs Neo4j 5.26 or later."
 
 
@@ -66,7 +67,7 @@ class Graph:
             self._server = LocalServer(project)
             running = self._server.start() if start else self._server.running()
             if not running or running.moved:
-                raise Stopped("The project's database is stopped. `cypher start` starts it.")
+                raise Stopped("The project's database is stopped.", remedy=Remedy(("cypher", "start"), "to start it"))
             uri = running.uri
             auth = (USERNAME, self._server.password)
             self.database = "neo4j"
@@ -104,7 +105,7 @@ class Graph:
             yield session
 
     def _claim(self) -> None:
-        """Before the first write to a user's own server: it must be this project's, or have none of our nodes."""
+        """Before the first write to a user's own server, check that its database is this project's or empty."""
         identity = self.identity()
         if not state.CLAIMED.get(self.project, identity):
             if self.read(statement("database/size"))[0]["ours"]:
@@ -123,7 +124,7 @@ class Graph:
             return _retried(session, query, parameters, self._patience)
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:
-        """Run `query` in one transaction, which is retried after a passing failure."""
+        """Run `query` in one transaction, which is retried after a transient failure."""
         with self.session(write=True) as session:
             return _retried(session, query, parameters, self._patience)
 
@@ -134,7 +135,7 @@ class Graph:
 
     def set_on_users(self, properties: dict[str, Row], advance: Advance = no_progress) -> None:
         """Set properties on the accounts that exist, by id. None removes one."""
-        for rows in batches(list(properties.items()), 20_000):
+        for rows in batches(list(properties.items()), USERS_PER_WRITE):
             self.write(statement("accounts/set_properties"), rows=rows)
             advance(len(rows))
 
@@ -143,13 +144,14 @@ class Graph:
         return dict(self.read(statement("accounts/property"), key=key)[0]["pairs"])
 
     def replace_on_users(self, keys: Sequence[str], values: Mapping[str, Sequence[Any]]) -> None:
-        """Give the accounts in `values` these properties, and take them from all others."""
+        """Set these properties on the accounts in `values`, and remove them from all other accounts."""
         rows = {**dict.fromkeys(self.user_property(keys[0]), (None,) * len(keys)), **values}
         with step("Writing the results", len(rows)) as advance:
             self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()}, advance)
 
-    def relationship_counts(self) -> dict[str, int]:
-        names = dict.fromkeys([*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS)])
+    def relationship_counts(self, types: Iterable[str] | None = None) -> dict[str, int]:
+        """How many relationships there are of these types, or by default of each loaded and projected type."""
+        names = dict.fromkeys(types or [*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS)])
         return {name: self.read(statement("database/count_relationships", FOLLOWS=name))[0]["count"] for name in names}
 
     def identity(self) -> str:
@@ -162,31 +164,32 @@ class Graph:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn the driver's errors into messages that name the cause."""
         try:
             yield
         except exceptions.AuthError as error:
             source = self._server.password_file if self._server else "NEO4J_USERNAME and NEO4J_PASSWORD"
             raise FlocklensError(f"Neo4j at {self.uri} refused the user name or password. Check {source}.") from error
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
-            mend = "Run the command again, which restarts it" if self._server else "Check NEO4J_URI and the server"
-            raise Stopped(f"Neo4j at {self.uri} does not answer. {mend}.") from error
+            advice = "Try again, which restarts it" if self._server else "Check NEO4J_URI and the server"
+            raise Stopped(f"Neo4j at {self.uri} does not answer. {advice}.") from error
         except exceptions.DatabaseUnavailable as error:
             reason = self._server.why_unavailable() if self._server else error.message
             raise Stopped(f"Neo4j is up, but its database is not. {reason}") from error
         except exceptions.Neo4jError as error:
             if _lacks_memory(error):
-                mend = (
+                advice = (
                     "use a Neo4j of your own that has more (NEO4J_URI)"
                     if self._server
                     else "raise that limit in the server's settings, and its heap if need be"
                 )
                 raise FlocklensError(
-                    f"Neo4j has too little memory for this. Ask for less at once, or {mend}. It says: {error.message}"
+                    f"Neo4j has too little memory for this. Ask for less at once, or {advice}. It says: {error.message}"
                 ) from error
             if self._server and re.search("critical error|No space left|Could not (apply|append)", error.message or ""):
                 self._server.kill()  # it would refuse all work from now on
                 raise Stopped(
-                    "Neo4j could not write, and was stopped. Is the disk full? Make room, and run the command again. "
+                    "Neo4j could not write, and was stopped. Is the disk full? Make room, and try again. "
                     f"{self._server.why_unavailable()}"
                 ) from error
             if (error.code or "").endswith(
@@ -204,25 +207,21 @@ def _lacks_memory(error: Exception) -> bool:
 
 
 def _retried(session: neo4j.Session, query: str, parameters: Row, patience: float) -> list[Row]:
-    """The driver's own retries can't be told to give up on a lack of memory, which it takes for a passing failure."""
+    """The driver's own retries would also retry a lack of memory, which it takes for a transient failure."""
     pause, deadline = 0.1, None
     while True:
         try:
             with session.begin_transaction() as transaction:
-                return _rows(transaction, query, parameters)
+                result = transaction.run(query, parameters)
+                keys = result.keys()
+                # Record.data() would walk every element of every list.
+                return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             deadline = deadline or time.monotonic() + patience
             if not error.is_retryable() or _lacks_memory(error) or time.monotonic() > deadline:
                 raise
-        time.sleep(pause * random.uniform(0.8, 1.2))  # or two that deadlocked would meet again
+        time.sleep(pause * random.uniform(0.8, 1.2))  # the jitter keeps two deadlocked writers from colliding again
         pause = min(2 * pause, 5)
-
-
-def _rows(transaction: neo4j.Transaction, query: str, parameters: Row) -> list[Row]:
-    result = transaction.run(query, parameters)
-    keys = result.keys()
-    # Record.data() would walk every element of every list.
-    return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
 
 
 def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
@@ -230,6 +229,6 @@ def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = SESSIONS) -> Iterator[R]:
-    """`map` on several threads, in order, and never far ahead of the caller."""
+    """Like `map`, on several threads. Results come in order, and few are buffered."""
     with ThreadPoolExecutor(workers) as pool:
         yield from results_in_order((pool.submit(work, item) for item in items), workers)

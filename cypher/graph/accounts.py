@@ -41,7 +41,7 @@ class Choice:
 
     task: str
     predicted: str | None = None
-    confidence: float = 0  # at least
+    confidence: float = 0  # the minimum
     cluster: int | None = None
     labels: str | None = None  # labelled, unlabelled or disagreeing
     order: str = "surest"  # or least sure, tweets, followers, handle
@@ -75,12 +75,12 @@ def timeline(graph: Graph, account: str, limit: int = 20, skip: int = 0) -> list
 
 
 def week(graph: Graph, account: str) -> list[Row]:
-    """`day` (Monday is 1), `hour` and `tweets`, in UTC."""
+    """How many `tweets` an account posted in each `hour` of each `day` (Monday is 1), in UTC."""
     return graph.read(statement("posts/week"), account=account)
 
 
 def degrees(graph: Graph, account: str) -> dict[str, int]:
-    """The number of ties of each kind in `TIES` that the account has any of."""
+    """The account's number of ties of each kind in `TIES`, without the kinds of which it has none."""
     (found,) = graph.read(statement("relations/degrees"), account=account)
     counts = {
         name: sum(found[tie.stored_as]) if tie.outgoing is None else found[tie.stored_as][not tie.outgoing]

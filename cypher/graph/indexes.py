@@ -16,7 +16,7 @@ def ensure_schema(graph: Graph) -> None:
 
 
 def ensure_search_indexes(graph: Graph) -> None:
-    """These are made when first wanted, so that loads which are never searched do not pay for them."""
+    """Make the search indexes at the first search, so that a project that is never searched does not pay for them."""
     _make_indexes(graph, "database/search_indexes", "Indexing the tweets for searches (once)")
 
 
@@ -29,7 +29,7 @@ def _make_indexes(graph: Graph, name: str, description: str) -> None:
 
     def watch() -> None:
         percent = 0
-        with suppress(FlocklensError):  # the same trouble reaches the other thread
+        with suppress(FlocklensError):  # the main thread gets the same error, and reports it
             while not made.wait(2):
                 before, percent = percent, max(percent, state()["percent"])
                 advance(percent - before)

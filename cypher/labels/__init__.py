@@ -6,7 +6,6 @@ import sqlite3
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
-from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from cypher.project import Project, state
 from cypher.project.state import Rule
 from cypher.schema import FIXED_CLASSES
 
-# What a label counts for, unless that is an audit.
+# What a label can count for, besides an audit.
 TRAINING, TEST_QUESTION = "training", "test question"
 
 
@@ -38,7 +37,7 @@ def default_annotator() -> str:
 
 
 def class_name(text: str) -> str:
-    """A class is one class in any letter case and spacing."""
+    """A class's name in lower case and with single spaces, so that all spellings name one class."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
@@ -76,13 +75,14 @@ def sources(project: Project, task: str | None = None) -> set[str]:
         return {source for (source,) in db.execute(query, (task,))}
 
 
-# The audits that an annotation belongs to by when and how it was given. One that came back in a download is `marked`.
+# The audits to which an annotation belongs, by when and how it was given. An audit's answer that was imported from
+# downloaded labels is `marked` with that audit's name instead.
 _AUDITS = """SELECT id FROM audits JOIN audited ON audit = id AND audited.account = named.account
              WHERE task = :task AND position < size AND last_import < import AND NOT saw_scores AND annotator != :key"""
 _IS_AUDITS = f"(marked(import) IS NOT NULL OR EXISTS ({_AUDITS}))"
 _VIEWS = {TRAINING: f"NOT {_IS_AUDITS}", "audits": _IS_AUDITS}
 _ONE_AUDIT = f"(marked(import) = :name OR :audit IN ({_AUDITS}))"
-# A task's annotations, by the accounts' ids of today.
+# A task's annotations, with each handle replaced by the account's current id.
 _NAMED = """WITH named AS (
                 SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator,
                        label, "group", split, saw_scores, annotations.rowid AS number
@@ -92,6 +92,7 @@ _NAMED = """WITH named AS (
 
 
 def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
+    """Run a query that may use the table `named`, and the functions `today(label)` and `marked(import)`."""
     today, marks = renames.read(db, task), state.AUDIT_IMPORTS.get(db, task)
     db.create_function("today", 1, lambda label: today.get(label, label))
     db.create_function("marked", 1, {number: name for name, numbers in marks.items() for number in numbers}.get)
@@ -101,7 +102,7 @@ def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) 
 def _imports(
     project: Project, task: str, view: str | int, account: str | None = None, as_given: bool = False
 ) -> Iterator[list[Annotation]]:
-    """A view's annotations by import, oldest first. Classes have today's names, unless they are wanted `as_given`."""
+    """A view's annotations by import, oldest first. Classes have their current names, or with `as_given` the stored."""
     drawn = next((each for each in audits.listed(project, task) if view in (each.id, each.name)), None)
     query = f"""SELECT import, account, annotator, {"label" if as_given else "today(label)"}, "group", split FROM named
                 WHERE (:account IS NULL OR account = :account) AND {_VIEWS.get(str(view), _ONE_AUDIT)}
@@ -113,7 +114,7 @@ def _imports(
 
 
 def read(project: Project, task: str, view: str | int = TRAINING, account: str | None = None) -> Labels:
-    """The labels for `training`, which the graph shows; those of all `audits`; or one audit's, by number or name."""
+    """The labels of a view: `training` (which the graph shows), `audits` (all), or one audit's number or name."""
     labels = Labels(rule=state.RULE.get(project, task))
     for one_import in _imports(project, task, view, account):
         labels.add(one_import)
@@ -121,35 +122,30 @@ def read(project: Project, task: str, view: str | int = TRAINING, account: str |
 
 
 def by_purpose(project: Project, task: str, account: str | None = None) -> dict[str, Labels]:
-    """The labels for training, and then each audit's under its name. A download may have brought another task's."""
+    """The labels for training, then each audit's under its name, including audits imported from a download."""
     names = [TRAINING, *(each.name for each in audits.listed(project, task)), *state.AUDIT_IMPORTS.get(project, task)]
     return {name: read(project, task, name, account) for name in dict.fromkeys(names)}
 
 
 def annotate(project: Project, task: str, annotations: list[Annotation], source: str, saw_scores: bool = False) -> None:
-    """Keep a file's `annotations`, unless it only repeats itself. `publish` updates the graph.
+    """Store a file's `annotations`, unless the same file gave them before. `publish` then updates the graph.
 
-    `saw_scores` is for a file that shows scores or earlier labels, and so can't answer an audit.
+    `saw_scores` says that the file shows scores or earlier labels, so its labels can't count for an audit.
     """
     check_task(task)
     with project.lock(), project.label_lock():
-        current, drawn = _current(project, task), _drawn(project, task, source)
+        current, drawn = _current(project, task), _audits_for_file(project, task, source)
         earlier = _history(project, task) if drawn else []
         training, blind = blindness.sort_rows(annotations, drawn, earlier, saw_scores, current)
         training, renamed = _under_given_names(project, task, TRAINING, training)
         blind, blind_renamed = _under_given_names(project, task, "audits", blind)
         trains = _adds_to(read(project, task), map(current, training))
-        # Another file's labels are kept even if they add nothing, since the first file may be unloaded.
-        if (
-            trains
-            or renamed
-            or blind_renamed
-            or source not in sources(project, task)
-            or any(
-                _adds_to(each.labels, (r for r in map(current, blind) if r.account in each.sample)) for each in drawn
-            )
-        ):
-            # Only a whole import can be kept out of the audits, so a file that needs that may become two.
+        answers_an_audit = any(
+            _adds_to(each.labels, (row for row in map(current, blind) if row.account in each.sample)) for each in drawn
+        )
+        # A new file's labels are stored even if they add nothing, since the file that first gave them may be unloaded.
+        if trains or renamed or blind_renamed or answers_an_audit or source not in sources(project, task):
+            # Only a whole import can be kept out of the audits, so such a file is stored as two imports.
             apart = any(current(row).account in each.sample for each in drawn for row in training)
             with project.database() as db:
                 for rows, seen in ((training, True), (blind, False)) if apart else ((training + blind, False),):
@@ -164,14 +160,14 @@ def restore(project: Project, task: str, annotations: Mapping[str, list[Annotati
     with project.lock(), project.label_lock():
         current, is_new = _current(project, task), source not in sources(project, task)
         kept, trains = {}, False
-        # An answer to a test question is known by coming after the question.
+        # Training goes first: a label counts as the answer to a test question only if it comes after the question.
         for purpose in sorted(annotations, key=lambda purpose: purpose != TRAINING):
             view, rows = TRAINING if purpose == TEST_QUESTION else purpose, annotations[purpose]
             standing = read(project, task, view)
             if view != TRAINING:  # an older download must not take an audit back to an answer that was corrected
                 earlier = (row for each in _imports(project, task, view) for row in each)
-                corrected = {_said(row) for row in earlier if row.label != standing.word(row.account, row.annotator)}
-                rows = [row for row in rows if _said(current(row)) not in corrected]
+                corrected = {_vote(row) for row in earlier if row.label != standing.word(row.account, row.annotator)}
+                rows = [row for row in rows if _vote(current(row)) not in corrected]
             rows, renamed = _under_given_names(project, task, view, rows)
             adds = _adds_to(standing, map(current, rows))
             trains |= adds and view == TRAINING
@@ -187,12 +183,12 @@ def restore(project: Project, task: str, annotations: Mapping[str, list[Annotati
                 note_change(db, task, trains)
 
 
-def _said(row: Annotation) -> tuple[str, str, str | None]:
+def _vote(row: Annotation) -> tuple[str, str, str | None]:
     return row.account, folded(row.annotator), row.label
 
 
 def _current(project: Project, task: str) -> Callable[[Annotation], Annotation]:
-    """A function that gives a row the account's id and the class's name of today."""
+    """A function that gives a row its account's current id and its class's current name."""
     with project.database() as db:
         aliases, today = dict(db.execute("SELECT handle, account FROM aliases")), renames.read(db, task)
     return lambda row: row._replace(
@@ -201,9 +197,10 @@ def _current(project: Project, task: str) -> Callable[[Annotation], Annotation]:
 
 
 def _under_given_names(project: Project, task: str, view: str, rows: list[Annotation]) -> tuple[list[Annotation], bool]:
-    """The rows to store so that merged classes can be separated, and whether any differs from the stored one by name.
+    """The rows to store, and whether any of them has another class name than the annotator's stored label.
 
-    A row that only repeats a label under a later name of its class takes the name under which the label was given.
+    A row that repeats a label under a later name of its class gets the name under which the label was first given, so
+    that merged classes can still be separated.
     """
     if not (steps := state.RENAMED.get(project, task)):
         return rows, False
@@ -219,26 +216,22 @@ def _under_given_names(project: Project, task: str, view: str, rows: list[Annota
     return kept, differs
 
 
-def _drawn(project: Project, task: str, source: str) -> list[blindness.Drawn]:
+def _audits_for_file(project: Project, task: str, source: str) -> list[blindness.DrawnAudit]:
     query = """SELECT audits.id FROM audits JOIN label_imports USING (task)
                WHERE task = ? AND source = ? AND label_imports.id <= last_import"""
     with project.database() as db:
         later = {number for (number,) in db.execute(query, (task, source))}
     return [
-        blindness.Drawn(set(audits.sample(project, audit)), read(project, task, audit.id), audit.id in later)
+        blindness.DrawnAudit(set(audits.sample(project, audit)), read(project, task, audit.id), audit.id in later)
         for audit in audits.listed(project, task)
     ]
 
 
 def _history(project: Project, task: str) -> list[tuple[Annotation, bool]]:
-    """Every annotation in order, with whether it is an audit's."""
+    """Every annotation in order, with whether it belongs to an audit."""
     query = f'SELECT account, annotator, today(label), "group", split, {_IS_AUDITS} FROM named ORDER BY number'
     with project.database() as db:
         return [(Annotation(*row), bool(blind)) for *row, blind in _named(db, task, query)]
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def store(
@@ -246,13 +239,13 @@ def store(
 ) -> int:
     """Add one import, and return its number."""
     query = "INSERT INTO label_imports (task, source, at, saw_scores) VALUES (?, ?, ?, ?)"
-    number = db.execute(query, (task, source, now(), saw_scores)).lastrowid or 0
+    number = db.execute(query, (task, source, audits.now(), saw_scores)).lastrowid or 0
     db.executemany("INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)", ((number, *row) for row in annotations))
     return number
 
 
 def withdraw(db: sqlite3.Connection, number: int) -> None:
-    db.execute("UPDATE label_imports SET withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?", (now(), number))
+    db.execute("UPDATE label_imports SET withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?", (audits.now(), number))
 
 
 def set_rule(project: Project, task: str, rule: Rule) -> None:
@@ -263,7 +256,7 @@ def set_rule(project: Project, task: str, rule: Rule) -> None:
 
 
 def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
-    """In the transaction that changes labels: the graph's copy is now behind, and so are the models if it `trains`."""
+    """Mark the graph's labels as behind, and with `trains` the models too. Call this in the labels' transaction."""
     state.UNPUBLISHED.put(db, True, task)
     if trains:
         state.revise(state.LABELS_REVISION, db, task)
@@ -272,7 +265,7 @@ def note_change(db: sqlite3.Connection, task: str, trains: bool) -> None:
 def outdate_recounted(project: Project) -> None:
     """Outdate the models of tasks whose votes formats 1 and 2 counted differently.
 
-    Those formats took answers to test questions for votes, and each spelling of a name for an annotator of its own.
+    Formats 1 and 2 counted answers to test questions as votes, and each spelling of a name as another annotator.
     """
     for task in labelled_tasks(project):
         with project.database() as db:
@@ -291,9 +284,9 @@ def _adds_to(labels: Labels, annotations: Iterable[Annotation]) -> bool:
 def resolve_handles(
     project: Project, holders: Callable[[list[str]], dict[str, str]], also: Iterable[str] = ()
 ) -> dict[str, str]:
-    """Point the handles and TwiBot-22 ids that annotations name, and those in `also`, at what `holders` gives.
+    """Resolve the handles and TwiBot-22 ids in the annotations, and in `also`, to the accounts that `holders` gives.
 
-    A name that has found its account keeps it while that account is loaded, whoever else comes to hold the name.
+    A resolved name keeps its account while that account is loaded, even if another account takes the handle.
     """
     with project.database() as db:
         query = (
@@ -324,8 +317,10 @@ def publish(graph: Graph, task: str, account: str | None = None) -> None:
         shown = {} if account else graph.user_property(key)
         stale = [account] if account else [id for id in agreed.keys() | shown.keys() if agreed.get(id) != shown.get(id)]
         graph.set_on_users({id: {key: agreed.get(id)} for id in stale})
-        if state.UNPUBLISHED.get(graph.project, task):
-            state.UNPUBLISHED.put(graph.project, False, task)
+        # If this change is lost, the labels are only published again. So it is not worth a copy of the database.
+        with graph.project.database(safe_copy=False) as db:
+            if state.UNPUBLISHED.get(db, task):
+                state.UNPUBLISHED.put(db, False, task)
 
 
 def catch_up(graph: Graph) -> None:

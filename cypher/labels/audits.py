@@ -1,4 +1,4 @@
-"""Stores audits. Each holds its whole population in a random order, with the predictions of that day."""
+"""Stores audits. An audit holds its whole population in a random order, with the predictions at the time."""
 
 import json
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from cypher.labels import renames
 from cypher.project import Project
 
 NAME_PREFIX = "audit "
-_DELETED = "(deleted)"  # in place of a task
+_DELETED = "(deleted)"  # replaces the task of a deleted task's audits
 
 
 class Draw(TypedDict):
@@ -34,26 +34,30 @@ class Audit(NamedTuple):
         return f"{NAME_PREFIX}{self.id} of {self.at[:10]} {self.at[11:19]}"
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def add(project: Project, task: str, size: int, details: Draw, population: Iterable[tuple[str, str | None]]) -> Audit:
-    """`population` is (account, prediction) in the order drawn. From now on, labels for the sample are the audit's."""
-    now = datetime.now(UTC).isoformat(timespec="seconds")
+    """`population` is (account, prediction) in the order drawn. Later labels of the sample answer the audit."""
+    drawn_at = now()
     with project.lock(), project.database() as db:
         (last_import,) = db.execute("SELECT coalesce(max(id), 0) FROM label_imports").fetchone()
-        row = (task, now, size, json.dumps(details), last_import)
+        row = (task, drawn_at, size, json.dumps(details), last_import)
         number = db.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
         db.executemany(
             "INSERT INTO audited VALUES (?, ?, ?, ?)", ((number, at, *row) for at, row in enumerate(population))
         )
-    return Audit(number, task, now, size, details)
+    return Audit(number, task, drawn_at, size, details)
 
 
 def withdraw(db: Connection, task: str) -> None:
-    """The rows stay, or a later audit would get the number of one of these, and with it that one's sheet."""
+    """Hide a task's audits. The rows stay, or a later audit would reuse a number, and with it an old sheet."""
     db.execute("UPDATE audits SET task = ? WHERE task = ?", (_DELETED, task))
 
 
 def listed(project: Project, task: str | None = None) -> list[Audit]:
-    """Oldest first."""
+    """The audits of one task or of all, oldest first."""
     with project.database() as db:
         query = (
             "SELECT id, task, at, size, details FROM audits WHERE task = coalesce(?, task) AND task != ? ORDER BY id"

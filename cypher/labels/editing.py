@@ -75,7 +75,7 @@ def _store(graph: Graph, task: str, question: state.Question, steps: dict[str, s
 
 
 def delete(graph: Graph, task: str) -> None:
-    """Withdraw its labels, audits, predictions and studies, so that its name is free. Its saved models move aside."""
+    """Withdraw a task's labels, audits, predictions and studies, and move its models aside, so the name is free."""
     project = graph.project
     with project.lock(), project.label_lock():
         tasks.require(project, task)

@@ -1,4 +1,4 @@
-"""Classes' earlier names. Annotations, audits and saved models keep their own, and are read by these."""
+"""Renamed classes. Annotations, audits and saved models keep the old names, which are translated when read."""
 
 from collections.abc import Mapping
 from sqlite3 import Connection
@@ -7,7 +7,7 @@ from cypher.project import Project, state
 
 
 def read(where: Project | Connection, task: str) -> dict[str, str]:
-    """Today's name for each earlier one."""
+    """The current name for each earlier one."""
     steps = state.RENAMED.get(where, task)
     return {name: later_names(steps, name)[-1] for name in steps}
 

@@ -12,7 +12,7 @@ from cypher.project import Project, state
 from cypher.results import ledger
 from cypher.schema import FIXED_CLASSES
 
-MOST_CLASSES = 9  # a digit key each
+MOST_CLASSES = 9  # the Label page gives each class a digit key
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def is_deleted(project: Project, task: TaskDefinition) -> bool:
 
 
 def read(project: Project, name: str) -> TaskDefinition:
-    """Its classes are those that it was defined with, in that order, and then any that a label or a model names."""
+    """The task's classes are the defined ones, in their order, and then any others that a label or a model names."""
     defined = state.QUESTION.get(project, name)
     classes = dict.fromkeys([*defined.classes, *labels.classes(name, in_use(project, name))])
     return TaskDefinition(name, list(classes), defined.question, state.TASK_DELETIONS.get(project, name))
@@ -70,7 +70,7 @@ def define(project: Project, name: str, classes: Iterable[str], question: str) -
 def checked_classes(
     task: str, classes: Iterable[str], renamed: Mapping[str, str], before: Sequence[str] = ()
 ) -> tuple[str, ...]:
-    """Each once, in its one spelling. A task from a file may keep the number of classes that it had `before`."""
+    """The classes, normalised and without repeats. A task from a file may keep as many as it had `before`."""
     given = tuple(each for each in dict.fromkeys(map(labels.class_name, classes)) if each)
     if fixed := FIXED_CLASSES.get(task):
         if set(given) - set(fixed) or renamed:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from cypher.project.state import Rule
 
-UNSURE = "unsure"  # in any task: it takes the place of the annotator's earlier label, and is no vote
+UNSURE = "unsure"  # allowed in any task. It replaces the annotator's earlier label, and is not a vote.
 ANSWER_KEY = "answer key"  # the annotator of test questions, who has no vote
-SETTLED_BY = "settled by "  # before an annotator's name: their word is no vote, and outranks the votes
+SETTLED_BY = "settled by "  # a prefix of an annotator's name. Such a label is not a vote, and overrides the votes.
 
 
 @lru_cache(maxsize=4096)
 def folded(annotator: str) -> str:
-    """Names that differ only in letter case or spacing are one annotator's."""
+    """An annotator's name for comparing: names that differ only in letter case or spacing are the same."""
     return " ".join(unicodedata.normalize("NFKC", annotator).casefold().split())
 
 
@@ -36,26 +36,26 @@ class Annotation(NamedTuple):
 
 @dataclass
 class Labels:
-    """Where a task's annotations stand, by account."""
+    """The current state of a task's annotations, by account."""
 
-    # Each annotator's latest word. None: their file contradicted itself.
+    # Each annotator's latest label. None means that their file contradicted itself.
     votes: dict[str, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
     groups: dict[str, str] = field(default_factory=dict)
     splits: dict[str, str] = field(default_factory=dict)
     rule: Rule = field(default_factory=Rule)
-    # Each account and annotator whose word was given while the account was a test question. Such a word is no vote.
+    # The (account, annotator) of each label that was given while the account was a test question. These are not votes.
     test_answers: set[tuple[str, str]] = field(default_factory=set)
     _spellings: dict[str, str] = field(default_factory=lambda: {ANSWER_KEY: ANSWER_KEY}, compare=False)
 
     def spelling(self, annotator: str) -> str:
-        """The name by which `votes` knows an annotator: the first spelling of it that was met."""
+        """The annotator's key in `votes`: the first spelling of the name that was seen."""
         key = folded(annotator)
         if key.startswith(SETTLED_BY):
             return SETTLED_BY + self.spelling(annotator.split(maxsplit=len(SETTLED_BY.split()))[-1])
         return self._spellings.setdefault(key, annotator)
 
     def word(self, account: str, annotator: str) -> str | None:
-        """What an annotator last said of an account."""
+        """An annotator's latest label for an account."""
         return self.votes.get(account, {}).get(self.spelling(annotator))
 
     def has_judged(self, account: str, annotator: str) -> bool:
@@ -100,8 +100,8 @@ class Labels:
 
     def label(self, account: str) -> str | None:
         if settler := self.settled_by(account):
-            word = self.votes[account][SETTLED_BY + settler]
-            return None if word == UNSURE else word
+            settled = self.votes[account][SETTLED_BY + settler]
+            return None if settled == UNSURE else settled
         cast = list(self.cast(account).values())
         best = max(set(cast), key=cast.count, default=None)
         if self.word(account, ANSWER_KEY) not in (None, best):  # votes from before the account became a test question
@@ -121,12 +121,12 @@ class Labels:
         }
 
     def wants(self, account: str, annotator: str) -> bool:
-        """Whether this annotator should still judge an account. All get the test questions."""
+        """Whether this annotator should still judge an account. Every annotator gets the test questions."""
         if self.has_judged(account, annotator):
             return False
         is_open = not self.label(account) or len(self.cast(account)) < self.rule.votes
         return self.has_judged(account, ANSWER_KEY) or (is_open and not self.settled_by(account))
 
     def awaiting(self, annotator: str) -> list[str]:
-        """The accounts that others have begun, and that this annotator should judge."""
+        """The accounts that others have judged, and that this annotator should judge too."""
         return [account for account in self.votes if self.wants(account, annotator)]

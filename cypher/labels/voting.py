@@ -1,4 +1,4 @@
-"""Labels that are given one at a time. Each is safe in the project before the graph hears of it."""
+"""Labels that are given one at a time. Each is stored in the project before it is written to the graph."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,13 +16,13 @@ from cypher.output.spreadsheet import kept_whole
 from cypher.project import Project, state
 
 SOURCE = "dashboard"
-COLUMNS = ("user_id", "screen_name", "label", "annotator", "group", "split")  # by which an import knows the `table`
-PURPOSE = "counts_for"  # the column after those
+COLUMNS = ("user_id", "screen_name", "label", "annotator", "group", "split")  # an import recognises `table` by these
+PURPOSE = "counts_for"  # the last column of `table`
 T = TypeVar("T")
 
 
 class Click(NamedTuple):
-    number: int  # which `withdraw` takes
+    number: int  # the argument for `withdraw`
     account: str
     at: str
 
@@ -36,7 +36,7 @@ def cast(graph: Graph, task: str, account: str, annotator: str, label: str, saw_
 
 
 def settle(graph: Graph, task: str, account: str, annotator: str, label: str, saw_scores: bool = True) -> int:
-    """Like `cast`, but this outranks all votes, which stay, and any earlier settlement. `UNSURE` leaves no label."""
+    """Like `cast`, but this overrides the votes and any earlier settlement. `UNSURE` leaves no label."""
     return _store(graph, task, account, SETTLED_BY + _name(annotator), label, saw_scores)
 
 
@@ -51,7 +51,7 @@ def answer(
 ) -> int | None:
     """`cast` or `settle` for a key or a click, which may come twice, or after the `task` on the screen was deleted.
 
-    Returns None, and stores nothing, if the annotator's word is this one already.
+    Returns None, and stores nothing, if this is the annotator's latest label already.
     """
     project = graph.project
     with project.label_lock():
@@ -108,7 +108,7 @@ def _change(graph: Graph, task: str, account: str, saw_scores: bool, change: Cal
 
 
 def clicks(project: Project, task: str, annotator: str, saw_scores: bool = True) -> list[Click]:
-    """An annotator's single labels that were not taken back, oldest first: those with scores in sight, or without."""
+    """An annotator's dashboard labels that were not withdrawn, oldest first. Audit labels have no `saw_scores`."""
     query = """SELECT id, account, at FROM label_imports JOIN annotations ON import = id
                WHERE task = ? AND source = ? AND folded(annotator) = ? AND saw_scores = ? AND withdrawn_at IS NULL
                ORDER BY id"""
@@ -118,7 +118,7 @@ def clicks(project: Project, task: str, annotator: str, saw_scores: bool = True)
 
 
 def others_work(project: Project, task: str, annotator: str) -> tuple[object, ...]:
-    """A token that changes with the task's rule, and with all of its labels but this annotator's single ones."""
+    """A cache key that changes with the task's rule and labels, but not with this annotator's dashboard labels."""
     query = """SELECT count(*), count(withdrawn_at) FROM label_imports WHERE task = ?
                AND NOT (source = ? AND ? IN (SELECT folded(annotator) FROM annotations WHERE import = id))"""
     with project.database() as db:
@@ -128,7 +128,7 @@ def others_work(project: Project, task: str, annotator: str) -> tuple[object, ..
 
 
 def table(graph: Graph, task: str) -> tuple[Sequence[str], Iterable[Sequence[str | None]]]:
-    """Each annotator's latest word on each account, for training and in each audit, as `ingest labels` reads it."""
+    """Each annotator's latest label for each account, for training and in each audit, as `ingest labels` reads it."""
     views = labels.by_purpose(graph.project, task)
     ids = sorted({id for found in views.values() for id in (*found.votes, *found.groups, *found.splits)})
     names = accounts.screen_names(graph, ids)
@@ -140,13 +140,7 @@ def table(graph: Graph, task: str) -> tuple[Sequence[str], Iterable[Sequence[str
                 yield kept_whole(id), names.get(id), None, None, *details, view
             for annotator, label in found.votes.get(id, {}).items():
                 purpose = labels.TEST_QUESTION if (id, annotator) in found.test_answers else view
-                yield (
-                    kept_whole(id),
-                    names.get(id),
-                    label,
-                    views[labels.TRAINING].spelling(annotator),
-                    *details,
-                    purpose,
-                )
+                name = views[labels.TRAINING].spelling(annotator)
+                yield kept_whole(id), names.get(id), label, name, *details, purpose
 
     return (*COLUMNS, PURPOSE), (row for id in ids for row in rows(id))

@@ -15,7 +15,7 @@ class Tabular:
     """A result that shows as its summary and the first rows of its table."""
 
     def summary(self) -> list[str]:
-        """Its paragraphs. The first is the answer."""
+        """The summary's paragraphs. The first is the main answer."""
         raise NotImplementedError
 
     def table_rows(self) -> list[dict[str, Any]]:
@@ -30,7 +30,7 @@ class Tabular:
         printer.text(inert("\n".join(self.summary())))
 
     def _repr_html_(self) -> str:
-        """Posts stay text. The classes stop a notebook from reading their dollar signs as mathematics."""
+        """All text is escaped. The CSS classes stop a notebook from reading posts' dollar signs as mathematics."""
         table, (answer, *more) = self.to_frame(), self.summary()
         html = f"<p><b>{escape(answer)}</b></p>" + "".join(f"<p>{escape(each)}</p>" for each in more)
         if len(table):

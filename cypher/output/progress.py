@@ -1,4 +1,4 @@
-"""Progress and remarks, on standard error."""
+"""Progress bars and notices, on standard error."""
 
 import re
 import time
@@ -12,12 +12,12 @@ from cypher.errors import Message
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 Advance = Callable[[float], None]
-# Each is told of every step as it starts and advances: its description, and its share done if that is known.
+# Each listener is called as a step starts and advances, with its description and, if known, the share that is done.
 listeners: list[Callable[[str, float | None], None]] = []
 
 
 def inert(text: str) -> str:
-    """`text` without the characters that would command a terminal or reorder its line."""
+    """`text` with terminal control characters and right-to-left overrides replaced."""
     return _CONTROLS.sub("\ufffd", text)
 
 
@@ -30,7 +30,7 @@ def no_progress(amount: float) -> None:
 
 
 def share_of(advance: Advance, share: float, total: float) -> Advance:
-    """For a part of a step that counts to its own `total`, and is this `share` of the step's."""
+    """An `Advance` for a part of a step. The part counts to its own `total`, and moves the step's bar by `share`."""
     return lambda amount: advance(amount * share / max(total, 1))
 
 

@@ -18,7 +18,7 @@ def flat(value: Any) -> Any:
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A file or pipe gets every character. A terminal gets none that would command it."""
+    """Write CSV. A file or pipe gets every character, while a terminal gets no control characters."""
     cell = _for_terminal if file.isatty() else _harmless
     writer = csv.writer(file)
     writer.writerow(map(cell, header))
@@ -33,7 +33,7 @@ def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def kept_whole(id: str) -> str:
-    """An id for a table that comes back after editing: a spreadsheet would round a number of more than 15 digits."""
+    """An id with an apostrophe before it if it is a number of more than 15 digits, which a spreadsheet would round."""
     return f"'{id}" if id.isdigit() and len(id) > 15 else id
 
 

@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.output.progress import say
 from cypher.project import database, state
-from cypher.project.files import LITTER, SCRATCH, scratch_in, write_private
+from cypher.project.files import LITTER, SCRATCH, WINDOWS_DEVICE, scratch_in, write_private
 from cypher.wording import counted
 
 FORMAT_VERSION = 3
@@ -44,7 +44,7 @@ _OURS = re.compile(
 
 
 def others_in(folder: Path) -> list[Path]:
-    """What is in a project's folder, and is not the project's."""
+    """The files in a project's folder that Flocklens did not put there."""
     return sorted(path for path in folder.glob("*") if not _OURS.fullmatch(path.name) and path.name not in LITTER)
 
 
@@ -69,7 +69,7 @@ class Project:
     """Opens the project in `folder`, else `FLOCKLENS_PROJECT`, else `./flocklens-data`, and makes it if need be."""
 
     def __init__(self, folder: str | Path | None = None, *, checked: bool = True) -> None:
-        """One that is not `checked` may be damaged, and serves only to stop its server or to replace it."""
+        """Without `checked`, the project may be damaged. Use that only to stop its server or to replace it."""
         self.path = locate(folder)
         self._lock = FileLock(self.path / ".lock", is_singleton=True)
         if checked:
@@ -93,12 +93,11 @@ class Project:
                 database.keep_safe_copy(db, self.path)
 
     def _no_project(self) -> FlocklensError:
-        return FlocklensError(
-            f"{self.path} holds other files and is no project. Choose a new folder with ", Option("project"), "."
-        )
+        cause = f"{self.path} holds other files and is no project. Choose a new folder with "
+        return FlocklensError(cause, Option("project"), ".")
 
     def _create(self, marker: Path) -> None:
-        """In a folder that is empty but for an interrupted creation, or in a project that lost its marker."""
+        """Create the project in an empty folder, finish an interrupted creation, or write a lost `project.json`."""
         begun = (".lock", database.FILE, f"{database.FILE}-journal") if (self.path / ".lock").exists() else ()
         is_empty = all(path.name in (*LITTER, *begun) for path in self.path.glob("*"))
         if not is_empty and not any(
@@ -123,7 +122,7 @@ class Project:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """The lock over writes and server starts. It can be nested, and dies with its process."""
+        """The lock over writes and server starts. It can be nested, and is released if its process dies."""
         try:
             self._lock.acquire(timeout=1)
         except Timeout:
@@ -146,9 +145,9 @@ class Project:
         """Held while labels are stored or copied to the graph, so that labelling never waits for a long job."""
         return FileLock(self.path / ".labels.lock", is_singleton=True)
 
-    def database(self) -> AbstractContextManager[sqlite3.Connection]:
-        """One transaction on the project's own records: what was loaded, the labels, and what is up to date."""
-        return database.transaction(self.path)
+    def database(self, safe_copy: bool = True) -> AbstractContextManager[sqlite3.Connection]:
+        """One transaction on the project's SQLite file: what was loaded, the labels, and what is up to date."""
+        return database.transaction(self.path, safe_copy)
 
     def loads(self) -> list[LoadedFile]:
         with self.database() as db:
@@ -156,7 +155,7 @@ class Project:
         return [LoadedFile(Path(path).name, json.loads(summary)["rejected"]) for path, summary in rows]
 
     def rejects_warning(self) -> Message | None:
-        """For an analysis to say, since it may lack data for this reason."""
+        """A warning that an analysis lacks the records that were rejected, if any were."""
         loads = sorted((load for load in self.loads() if load.rejected), key=lambda load: -load.rejected)
         if not loads:
             return None
@@ -170,19 +169,19 @@ class Project:
             return bool(waiting or state.REMOVAL.get(db) or state.LOAD_ENDING.get(db) or state.ERASURE_DUE.get(db))
 
     def place_of(self, path: Path) -> str:
-        """How to store a resolved path: relative if it is in the project, which may move. `self.path /` undoes it."""
+        """A resolved path as it is stored: relative if in the project, which may move. `self.path /` resolves it."""
         return str(path.relative_to(self.path) if path.is_relative_to(self.path) else path)
 
     def model_folder(self, task: str) -> Path:
-        """Windows keeps some names for its devices. No task has a hyphen, so this one is free."""
-        return self.path / "models" / re.sub(r"^(con|prn|aux|nul|com\d|lpt\d)$", r"\1-", task)
+        """A task named like a Windows device gets a hyphen, which no task's own name has."""
+        return self.path / "models" / (f"{task}-" if WINDOWS_DEVICE.match(task) else task)
 
     def note_copy(self, kind: str, path: Path) -> None:
         with self.database() as db:
             db.execute("REPLACE INTO copies VALUES (?, ?)", (self.place_of(path.resolve()), kind))
 
     def copies(self) -> list[Copy]:
-        """Each copy that was noted and is still there, and the project's own models."""
+        """The exports, reports, backups and models that were written from the project and still exist."""
         with self.database() as db:
             found = {str(self.path / path): kind for path, kind in db.execute("SELECT * FROM copies ORDER BY path")}
         found |= {str(card.parent): "model" for card in sorted(self.path.glob("models/*/model.json"))}

@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import say, step
 from cypher.project import (
     FORMAT_VERSION,
@@ -32,34 +32,37 @@ from cypher.project.files import LITTER, SCRATCH, remove, rename, scratch_in, wr
 from cypher.server import LocalServer
 
 MANIFEST = "flocklens-backup.json"
+_ELSEWHERE = ("Choose a new folder with ", Option("project"))
 REPLACED, REPLACED_KIND = ".replaced-", "project that a restore replaced"
-# Of Neo4j, its data alone: a backup must not be able to bring settings or plug-ins.
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, TypeError, RuntimeError)
+# Of Neo4j's folder, only `data` is kept: a backup must not be able to bring settings or plug-ins.
 _LEFT_OUT = ("tmp", "cache", "jobs", "neo4j", "dashboard-token")
 
 
-def _belongs(name: str) -> bool:
-    passing = name.endswith(".lock") or SCRATCH in name
-    return name.startswith("neo4j/data/") or (name.partition("/")[0] not in _LEFT_OUT and not passing)
+def _is_backed_up(name: str) -> bool:
+    is_temporary = name.endswith(".lock") or SCRATCH in name
+    return name.startswith("neo4j/data/") or (name.partition("/")[0] not in _LEFT_OUT and not is_temporary)
 
 
-def _files(project: Project) -> dict[str, Path]:
-    """By their names in the backup. Links are followed, since people move large folders to another disk."""
+def _files(project: Project, with_graph: bool) -> dict[str, Path]:
+    """The files to back up, by their names in the backup. Links are followed, since people move large folders."""
     found, seen = dict[str, Path](), set()
     for folder, inside, names in os.walk(project.path, followlinks=True, onerror=_raise):
         seen.add(Path(folder).resolve())
         inside[:] = sorted(name for name in inside if Path(folder, name).resolve() not in seen)
         found |= {Path(folder, name).relative_to(project.path).as_posix(): Path(folder, name) for name in sorted(names)}
-    return {name: path for name, path in found.items() if _belongs(name) and not re.match(r"project\..*sqlite", name)}
+    left_out = re.compile(r"project\..*sqlite" if with_graph else r"project\..*sqlite|neo4j/")
+    return {name: path for name, path in found.items() if _is_backed_up(name) and not left_out.match(name)}
 
 
-def _whole_files(project: Project) -> dict[str, Path]:
-    """A graph that can't be recovered is left out. It can be rebuilt, and must not keep the labels from a backup."""
+def _close_graph(project: Project) -> bool:
+    """Whether the graph's files can be backed up. A graph that can't be recovered must not block the labels' backup."""
     try:
         LocalServer(project).close_store()
     except FlocklensError as error:
-        say(f"{error}\nSo the backup holds all but the graph, which `ingest load` writes again from the records.")
-        return {name: path for name, path in _files(project).items() if not name.startswith("neo4j/")}
-    return _files(project)
+        say(f"{error}\nSo the backup holds all but the graph, which the next load writes again from the records.")
+        return False
+    return True
 
 
 def _raise(error: OSError) -> None:
@@ -82,18 +85,18 @@ def _verify(file: Path, project: Project) -> None:
 
 
 def backup(project: Project, out: str | Path) -> list[str]:
-    """Stops the local server, whose files are whole only then. Returns the names of the files that it kept."""
+    """Write the backup, and return the names of its files. The local server is stopped, so that its files are whole."""
     out = Path(out).resolve()
-    if out.exists() or out.is_relative_to(project.path):
-        raise FlocklensError(
-            f"{out} {'is there already' if out.exists() else 'is inside the project'}. Name a new file."
-        )
+    if out.exists():
+        raise FlocklensError(f"{out} is there already. Name a new file.")
+    if out.is_relative_to(project.path):
+        raise FlocklensError(f"{out} is inside the project. Name a new file outside it.")
     with project.lock(), project.scratch() as scratch, writing(out) as unfinished:
-        # Records are on their way out, perhaps those of a forgotten account.
+        # An unfinished removal may still hold the records of a forgotten account.
         if state.REMOVAL.get(project) or state.ERASURE_DUE.get(project):
             project.require_finished_loads()
         integrity.require_whole(project)
-        files = _whole_files(project)
+        files = _files(project, with_graph=_close_graph(project))
         project.note_copy("backup", out)
         with project.database() as db:
             db.execute("VACUUM INTO ?", (str(scratch / "copy"),))  # labels may be arriving meanwhile
@@ -114,7 +117,7 @@ def backup(project: Project, out: str | Path) -> list[str]:
 def restore(
     file: str | Path, folder: str | Path | None = None, may_replace: Callable[[], bool] | None = None
 ) -> Path | None:
-    """A project that is in the way is moved aside, if `may_replace` agrees. Returns where it went.
+    """Restore a backup. A project that is in the way is moved aside if `may_replace` agrees, and its place is returned.
 
     What was forgotten in that project stays forgotten. If the backup may hold any of it, the restored project has
     `state.ERASURE_DUE`, and counts as unfinished until a load or a refresh has erased it again.
@@ -123,7 +126,7 @@ def restore(
     is_project = (target / database.FILE).exists() or exists(target)
     others = others_in(target) if is_project else [path for path in target.glob("*") if path.name not in LITTER]
     if others:  # they would be moved aside with it
-        raise FlocklensError(f"{target} holds other files, such as {others[0].name}. Give --project a new folder.")
+        raise FlocklensError(f"{target} holds other files, such as {others[0].name}. ", *_ELSEWHERE, ".")
     is_mounted = os.path.ismount(target)
     with (_writing_into_mount if is_mounted else writing)(target) as unpacked:
         unpacked.mkdir(0o700)
@@ -132,7 +135,7 @@ def restore(
         if is_project:
             if not (may_replace and may_replace()):
                 raise FlocklensError(
-                    f"{target} is a project already. Give --project a new folder, or --yes to replace it."
+                    f"{target} is a project already. ", *_ELSEWHERE, ", or replace it with ", Option("yes"), "."
                 )
             aside = unpacked.parents[1] / f"{target.name}{REPLACED}{datetime.now(UTC):%Y%m%d-%H%M%S}"
             LocalServer(Project(target, checked=False)).stop()  # which waits for any command that is writing
@@ -162,7 +165,7 @@ def _inherit(restored: Project, replaced: Path, aside: Path) -> None:
 
 
 def replaced_folders(project: Project) -> list[Path]:
-    """Those beside the project. Releases before format 3 did not note them as copies."""
+    """The folders beside the project that restores moved aside. Formats 1 and 2 did not note these as copies."""
     return sorted(project.path.parent.glob(f"{glob.escape(project.path.name)}{REPLACED}*"))
 
 
@@ -192,20 +195,11 @@ def _unpack(file: Path, folder: Path) -> None:
             check_version(f"The backup {file}", manifest["format_version"], FORMAT_VERSION)
             names = {"project.json", "project.sqlite", *manifest["files"]}
             members = [
-                archive.getinfo(name) for name in sorted(names) if _belongs(name) and ".." not in name.split("/")
+                archive.getinfo(name) for name in sorted(names) if _is_backed_up(name) and ".." not in name.split("/")
             ]
             with step("Restoring", sum(member.file_size for member in members)) as advance:
                 for member in members:
                     Path(archive.extract(member, folder)).chmod(0o600)  # which checks its CRC
                     advance(member.file_size)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        EOFError,
-        KeyError,
-        ValueError,
-        TypeError,
-        RuntimeError,
-    ) as error:
+    except _UNREADABLE as error:
         raise FlocklensError(f"{file} is damaged, or is no Flocklens backup ({error}). Nothing was changed.") from error

@@ -13,16 +13,18 @@ from cypher.errors import Message, Remedy
 from cypher.project.files import writing
 
 FILE, SAFE_COPY, DAMAGED = "project.sqlite", "project.safe-copy.sqlite", "project.damaged-"
-# A project gets those that it lacks when it is opened.
+# Other errors, such as a full or failing disk, say nothing about the file.
+_DAMAGE_CODES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Opening a project creates the tables that it lacks.
 TABLES = """
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 -- A file whose records are in records/<digest>. Files that went to the graph together share a batch.
 CREATE TABLE IF NOT EXISTS loads (
     digest TEXT PRIMARY KEY, batch INTEGER NOT NULL, in_graph INTEGER NOT NULL DEFAULT 0,
     path TEXT NOT NULL, at TEXT NOT NULL, summary TEXT NOT NULL,
-    stamp TEXT NOT NULL -- of the file's place, size and times, by which it is known again without being read
+    stamp TEXT NOT NULL -- of the file's place, size and times, so that it is recognised without being read
 );
--- A file of labels, or one label from the dashboard. One that is withdrawn stays here, and no longer counts.
+-- A file of labels, or one label from the dashboard. A withdrawn import stays here, but does not count.
 CREATE TABLE IF NOT EXISTS label_imports (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL,
     saw_scores INTEGER NOT NULL DEFAULT 0, withdrawn_at TEXT
@@ -34,8 +36,8 @@ CREATE TABLE IF NOT EXISTS annotations (
 CREATE INDEX IF NOT EXISTS annotations_by_import ON annotations (import);
 -- The id behind each @handle that an annotation names, while exactly one id has held it.
 CREATE TABLE IF NOT EXISTS aliases (handle TEXT PRIMARY KEY, account TEXT NOT NULL);
--- Annotations of an audit's sample that come after `last_import`, and were made without seeing scores, are that
--- audit's, and never train a model.
+-- An annotation belongs to an audit if its account is in the sample, it came after `last_import`, and it was made
+-- without seeing scores. Such annotations never train a model.
 CREATE TABLE IF NOT EXISTS audits (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL, at TEXT NOT NULL, size INTEGER NOT NULL, details TEXT NOT NULL,
     last_import INTEGER NOT NULL
@@ -52,13 +54,16 @@ CREATE TABLE IF NOT EXISTS copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
 
 
 @contextmanager
-def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Each one that changes anything renews the safe copy. Damage is an error, which also puts that copy in place."""
+def transaction(folder: Path, safe_copy: bool = True) -> Iterator[sqlite3.Connection]:
+    """A transaction that changes anything renews the safe copy. Damage is an error, and puts that copy in place.
+
+    Turn `safe_copy` off only for a change whose loss would be harmless.
+    """
     try:
         with closing(sqlite3.connect(folder / FILE, timeout=60)) as db:
             with db:
                 yield db
-            if db.total_changes:
+            if safe_copy and db.total_changes:
                 keep_safe_copy(db, folder)
     except sqlite3.DatabaseError as error:
         if "locked" not in str(error) and not is_whole(folder / FILE):
@@ -82,22 +87,18 @@ def is_whole(path: Path) -> bool:
             db.execute("SELECT 1 FROM state, annotations, audited LIMIT 0")
             return db.execute("PRAGMA quick_check").fetchone() == ("ok",)
     except sqlite3.DatabaseError as error:
-        # A disk that is full or failing says nothing of the file.
-        return error.sqlite_errorcode & 0xFF not in (
-            sqlite3.SQLITE_ERROR,
-            sqlite3.SQLITE_CORRUPT,
-            sqlite3.SQLITE_NOTADB,
-        )
+        return error.sqlite_errorcode & 0xFF not in _DAMAGE_CODES
 
 
 def _fall_back(folder: Path) -> Message:
+    """Put the safe copy in the place of the damaged file, and say what was done."""
     with FileLock(folder / ".copy.lock"):
         if not is_whole(folder / SAFE_COPY):
             return Message(
                 ("There is no safe copy of it.",), Remedy(("cypher", "restore", "BACKUP"), "to bring the project back")
             )
         aside = folder / f"{DAMAGED}{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite"
-        if not is_whole(folder / FILE):  # or another command has been here
+        if not is_whole(folder / FILE):  # another command may have replaced it already
             shutil.copyfile(folder / FILE, aside)
             (folder / f"{FILE}-journal").unlink(missing_ok=True)
             with writing(folder / FILE) as staged:

@@ -1,6 +1,7 @@
 """Writes files and folders beside their place and then renames them, so that none is ever seen half written."""
 
 import os
+import re
 import secrets
 import shutil
 import time
@@ -15,39 +16,41 @@ from platformdirs import user_cache_path
 SCRATCH = ".flocklens-scratch-"
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep")  # what systems leave in any folder
 PAUSES = (0.05, 0.15, 0.3, 0.5, 1, 1)  # seconds between the tries to rename or delete a file that is in use
+# Windows reserves these names for its devices, in every folder and with any extension.
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 @contextmanager
 def scratch_in(parent: Path) -> Iterator[Path]:
-    """A private, hidden folder that goes afterwards. Those that killed commands left in `parent` go now.
+    """A private, hidden temporary folder. This also deletes the ones that killed commands left in `parent`.
 
-    Each has a lock file beside it, which its process holds for as long as it lives.
+    Each folder has a lock file beside it, which its process holds for as long as it lives.
     """
     parent.mkdir(parents=True, exist_ok=True)
     for left in parent.glob(f"{SCRATCH}*.lock"):
         _clear_if_abandoned(left.with_suffix(""))
     with _owning(parent / f"{SCRATCH}{secrets.token_hex(8)}", wait=True) as folder:
         with suppress(OSError):  # the home folder may be read-only
-            _note_of(folder).parent.mkdir(0o700, parents=True, exist_ok=True)
-            _note_of(folder).write_bytes(os.fsencode(parent.resolve()))
+            _pointer_to(folder).parent.mkdir(0o700, parents=True, exist_ok=True)
+            _pointer_to(folder).write_bytes(os.fsencode(parent.resolve()))
         folder.mkdir(0o700)
         yield folder
 
 
-def _note_of(folder: Path) -> Path:
+def _pointer_to(folder: Path) -> Path:
     """The file that says where a scratch folder is, for as long as that exists."""
     return cache_folder() / "scratch" / folder.name
 
 
 def _clear_if_abandoned(folder: Path) -> None:
-    with suppress(OSError), _owning(folder, wait=False):  # it is in use, or another user's
+    with suppress(OSError), _owning(folder, wait=False):  # the folder is in use, or another user's
         pass
 
 
 def clear_abandoned() -> None:
     """Delete the scratch folders of this user's killed commands, even those beside an export or a backup."""
     for note in (cache_folder() / "scratch").glob(f"{SCRATCH}*"):
-        with suppress(OSError):  # its command has just ended
+        with suppress(OSError):  # the command has just ended
             if (folder := Path(os.fsdecode(note.read_bytes()), note.name)).exists():
                 _clear_if_abandoned(folder)
 
@@ -62,33 +65,33 @@ def _owning(folder: Path, wait: bool) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
         lock.release()
         with suppress(OSError):
-            # Windows deletes no file that is still mapped into memory. By its lock file, the folder is found later.
+            # Windows can't delete a file that is mapped into memory. The lock file stays, for a later clean-up to find.
             Path(lock.lock_file).touch() if folder.exists() else Path(lock.lock_file).unlink()
         with suppress(OSError):
             if not folder.exists():
-                _note_of(folder).unlink()
+                _pointer_to(folder).unlink()
 
 
 @contextmanager
 def writing_into(folder: Path, first: str, replaced: Iterable[Path] = ()) -> Iterator[Path]:
     """Yields a place for a set of files, which then move to `folder` in place of those in `replaced`.
 
-    `folder` never holds files of both sets. `first` names the file by which a set is known for ours, so it is never
-    absent while any other is there.
+    `folder` never holds files of both sets. `first` names the file that marks a set as ours, such as a manifest. That
+    file is present whenever any other file of the set is.
     """
     with scratch_in(folder) as staging:
         yield staging
         for path in replaced:
             if path.name != first:
-                _patiently(path, partial(path.unlink, missing_ok=True))
+                _with_retries(path, partial(path.unlink, missing_ok=True))
         for path in sorted(staging.iterdir(), key=lambda path: path.name != first):
             if path.is_dir() and (folder / path.name).is_dir():
-                _take_the_place_of(folder / path.name, path)
+                _replace_empty_folder(folder / path.name, path)
             else:
                 rename(path, folder / path.name)
 
 
-def _take_the_place_of(empty: Path, staged: Path) -> None:
+def _replace_empty_folder(empty: Path, staged: Path) -> None:
     """An empty folder may have to stay: it has hidden files, it is a mount, or on Windows a terminal is in it."""
     try:
         empty.rmdir()
@@ -102,12 +105,12 @@ def _take_the_place_of(empty: Path, staged: Path) -> None:
 
 
 def rename(path: Path, target: Path) -> None:
-    """Over a file that is there, but not over a folder."""
-    _patiently(target if target.exists() else path, partial(path.replace, target))
+    """Rename `path`. It may replace a file, but not a folder."""
+    _with_retries(target if target.exists() else path, partial(path.replace, target))
 
 
-def _patiently(path: Path, change: Callable[[], object]) -> None:
-    """Windows neither renames nor deletes what is open. A virus scanner or a reader of ours soon lets go."""
+def _with_retries(path: Path, change: Callable[[], object]) -> None:
+    """Windows can't rename or delete an open file. A virus scanner or a reader of ours soon closes it."""
     for pause in PAUSES:
         with suppress(PermissionError):
             change()
@@ -143,16 +146,16 @@ def visible(folder: Path) -> list[Path]:
 
 
 def cache_folder() -> Path:
-    """The user's own, which all projects share."""
+    """The user's cache folder, which all projects share."""
     return Path(os.environ.get("FLOCKLENS_CACHE") or user_cache_path("flocklens")).resolve()
 
 
 def remove(path: Path) -> None:
-    """A file or folder, if it exists. A folder is renamed first, so that it goes whole or not at all."""
+    """Delete a file or folder, if it exists. A folder is renamed first, so that it goes whole or not at all."""
     if path.is_dir() and not path.is_symlink():
         with scratch_in(path.parent) as scratch:
             if path.exists():  # a killed command's scratch folder has just gone
                 rename(path, scratch / "removed")
-                _patiently(path, partial(shutil.rmtree, scratch / "removed"))  # an erasure must not fail unnoticed
+                _with_retries(path, partial(shutil.rmtree, scratch / "removed"))  # an erasure must not fail unnoticed
     else:
-        _patiently(path, partial(path.unlink, missing_ok=True))
+        _with_retries(path, partial(path.unlink, missing_ok=True))

@@ -16,7 +16,7 @@ from cypher.project import Project, state
 
 _SALTED = re.compile(r"[0-9a-f]{32}:[0-9a-f]{64}")
 _PLAIN = "SELECT hash FROM forgotten WHERE length(hash) = 64"
-GROUP_LENGTH = 16  # characters of a hash that stand for a group of labels that was named after a forgotten account
+GROUP_LENGTH = 16  # characters of the hash that replaces a label group's name, if that names a forgotten account
 
 
 def _sha256(text: str) -> str:
@@ -29,7 +29,7 @@ def _row(salt: str, plain: str) -> str:
 
 @dataclass(frozen=True)
 class Hashes:
-    """A set of names that can be tested, and not listed."""
+    """A set of names, stored as hashes: it can say whether it holds a name, but can't list them."""
 
     rows: frozenset[str]
     salts: tuple[str, ...]  # the first is for new rows
@@ -54,7 +54,7 @@ class Hashes:
         return _row(self.salts[0], _sha256(name))[-GROUP_LENGTH:] if is_forgotten else name
 
     def as_sql(self, name: str, table: str) -> str:
-        """DuckDB's test of the expression `name`, where `table` holds the rows."""
+        """A DuckDB condition that the expression `name` is in this set, where `table` holds the set's rows."""
         tests = (f"'{salt}:' || sha256('{salt}' || sha256({name})) IN (FROM {table})" for salt in self.salts)
         return f"({' OR '.join(tests)})"
 

@@ -5,12 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.project import Project, state
+from cypher.wording import counted
+
+MAX_FILES_NAMED = 10
 
 
 def checksums(folder: Path) -> dict[str, int]:
-    """Of the Parquet files only: users edit the files of rejects."""
+    """The CRC-32 of each Parquet file. The files of rejects have none, since users edit them."""
     found = {}
     for path in sorted(folder.glob("*.parquet")):
         with path.open("rb") as file:
@@ -21,6 +24,7 @@ def checksums(folder: Path) -> dict[str, int]:
 
 
 def seal(db: Connection, folder: Path) -> None:
+    """Store the checksums against which a folder of records is checked."""
     state.CHECKSUMS.put(db, checksums(folder), folder.name)
 
 
@@ -32,24 +36,24 @@ def damaged(project: Project) -> dict[str, str]:
         leaving = {*removal.unloaded, *removal.rewritten} if removal and removal.written else set()
         for digest, original in db.execute("SELECT digest, path FROM loads ORDER BY rowid").fetchall():
             folder = project.path / "records" / digest
-            if digest not in leaving and (fault := _fault(db, folder)):
-                found[digest] = f"The records of {original} are damaged: {folder / fault} is missing or was changed."
+            if digest not in leaving and (name := _damaged_file(db, folder)):
+                found[digest] = f"The records of {original} are damaged: {folder / name} is missing or was changed."
     return found
 
 
-def _fault(db: Connection, folder: Path) -> str | None:
+def _damaged_file(db: Connection, folder: Path) -> str | None:
     now, then = checksums(folder), state.CHECKSUMS.get(db, folder.name)
     if then:
         return min((name for name in now.keys() | then.keys() if now.get(name) != then.get(name)), default=None)
-    # Records that were stored without checksums get them now, unless some file lacks Parquet's closing mark.
-    cut = (name for name in now if not _ends_well(folder / name))
+    # Records that were stored without checksums get them now, unless some file lacks Parquet's footer.
+    cut = (name for name in now if not _has_footer(folder / name))
     fault = next(cut, None) if now else "*.parquet"
     if not fault:
         state.CHECKSUMS.put(db, now, folder.name)
     return fault
 
 
-def _ends_well(path: Path) -> bool:
+def _has_footer(path: Path) -> bool:
     with path.open("rb") as file, suppress(OSError):
         file.seek(-4, 2)
         return file.read() == b"PAR1"
@@ -58,6 +62,8 @@ def _ends_well(path: Path) -> bool:
 
 def require_whole(project: Project) -> None:
     if found := list(damaged(project).values()):
-        more = [f"So are those of {len(found) - 10:,} more files."] * (len(found) > 10)
-        mend = "Load each file again, with the options of the first time. If it is gone, `ingest unload` it."
-        raise FlocklensError("\n".join([*found[:10], *more, mend]))
+        lines = found[:MAX_FILES_NAMED]
+        if rest := found[MAX_FILES_NAMED:]:
+            lines.append(f"So are those of {counted(len(rest), 'more file')}.")
+        lines.append("Load each file again, with the same options as before.")
+        raise FlocklensError("\n".join(lines), remedy=Remedy(("ingest", "unload", "FILE"), "for a file that is gone"))

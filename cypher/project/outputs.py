@@ -1,7 +1,7 @@
 """Writes where the user says, and never over anything but an earlier output.
 
-An output lists its files: a manifest does, or a report's page. Tables are what people open and save again, and a lone
-one lists nothing. So their checksums are kept too, by path, in the user's cache folder.
+An output lists its files, in a manifest or in a report's page. That is not enough for tables: people edit them, and a
+single table has no list. So each table's checksum is also kept, by path, in the user's cache folder.
 """
 
 import hashlib
@@ -15,10 +15,11 @@ from cypher.project.files import cache_folder, writing_into
 
 
 def is_ours(path: Path, listed: bool) -> bool:
-    """Whether a file is as Flocklens wrote it. `listed`: an earlier output at that place names it."""
+    """Whether a file is as Flocklens wrote it. `listed` says that an earlier output there names the file."""
     if path.is_symlink() or not path.is_file():
         return False
-    return _checksum(path) in _record(path).read_text("ascii", "replace").split() if _record(path).exists() else listed
+    known = _checksums_file(path)
+    return _checksum(path) in known.read_text("ascii", "replace").split() if known.exists() else listed
 
 
 def require_ours(paths: Iterable[Path], kind: str, listed: Collection[str] = ()) -> None:
@@ -50,7 +51,7 @@ def writing_table(path: Path, kind: str, listed: bool = False) -> Iterator[Path]
         yield staging / path.name
 
 
-def _record(path: Path) -> Path:
+def _checksums_file(path: Path) -> Path:
     return cache_folder() / "written" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
 
 
@@ -60,8 +61,8 @@ def _checksum(path: Path) -> str:
 
 
 def _remember(path: Path, content: Path) -> None:
-    """Before the rename, and beside the earlier checksums, so that a kill leaves no file of ours unknown."""
-    with suppress(OSError):  # where the home folder is read-only, a lone table is then never replaced
-        _record(path).parent.mkdir(parents=True, exist_ok=True)
-        with _record(path).open("a", encoding="ascii") as record:
+    """Add a checksum to the earlier ones. Call this before the rename, so that a kill leaves no file unrecognised."""
+    with suppress(OSError):  # if the home folder is read-only, a single table is never replaced
+        _checksums_file(path).parent.mkdir(parents=True, exist_ok=True)
+        with _checksums_file(path).open("a", encoding="ascii") as record:
             record.write(f"{_checksum(content)}\n")

@@ -1,9 +1,9 @@
-"""The project's small records, in the table `state`. Only the results' keys are elsewhere, with each result."""
+"""The project's small values, in the table `state`. Every key is listed here, except those of the results."""
 
 import json
 import uuid
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Entry(Generic[T]):
-    """One key; or, with a `name` after it, one of a family. `where` is a project, or a transaction on one."""
+    """A key of the table, or the prefix of keys that end in a `name`. `where` is a project or an open transaction."""
 
     key: str
     default: T
@@ -47,25 +47,20 @@ class Entry(Generic[T]):
             return [key.removeprefix(self.key) for (key,) in db.execute(query, (self.key,))]
 
 
-@contextmanager
-def transaction(where: "Project | Connection") -> Iterator[Connection]:
-    if isinstance(where, Connection):
-        yield where
-    else:
-        with where.database() as db:
-            yield db
+def transaction(where: "Project | Connection") -> AbstractContextManager[Connection]:
+    return nullcontext(where) if isinstance(where, Connection) else where.database()
 
 
 @dataclass(frozen=True)
 class Removal:
-    """Files that are to leave the graph, or whose records are to be those in `<digest>.new`."""
+    """An unload, a forget or a rereading that has begun. docs/lifecycle.md draws its states."""
 
-    unloaded: list[str]
-    rewritten: list[str]
-    written: bool = False  # to the graph
-    added: tuple[str, ...] = ()  # files that take their place, in the same change
-    rebuilds: bool = False  # the graph is made anew from the records that stay
-    erases: bool = False  # all else in the project that holds a forgotten account goes too
+    unloaded: list[str]  # the digests of the files that leave the graph
+    rewritten: list[str]  # the digests of the files whose records are replaced by those in `<digest>.new`
+    written: bool = False  # the graph has the change, or will be rebuilt, so the records may be replaced
+    added: tuple[str, ...] = ()  # the digests of the files that replace the unloaded ones, in the same change
+    rebuilds: bool = False  # the graph is rebuilt from the records that stay
+    erases: bool = False  # every other file in the project that holds a forgotten account is deleted too
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,7 @@ class Rule:
 
     agree: int = 1  # a label needs this many votes, besides a strict majority
     votes: int = 1  # the queue offers an account until this many annotators have judged it
-    left_out: tuple[str, ...] = ()  # annotators
+    left_out: tuple[str, ...] = ()  # the annotators whose votes do not count
 
 
 @dataclass(frozen=True)
@@ -89,19 +84,19 @@ class Memberships:
 
     numbers: dict[str, int]
     last: int  # the highest id that has ever been used
-    reserved: int | None = None  # an id that passes to no other group, such as that of the gathered clusters
+    reserved: int | None = None  # an id that is never given to another group, such as that of the gathered clusters
 
 
-DATA_REVISION = Entry("revision:data", "")
+DATA_REVISION = Entry("revision:data", "")  # changes with each write of loaded data to the graph
 GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
-CLAIMED = Entry("claimed:", False)  # by the id of a database on the user's own server
+CLAIMED = Entry("claimed:", False)  # by database id, on the user's own server: this project may write to it
 REMOVAL = Entry[Removal | None]("removal", None, Removal)
 LOAD_ENDING = Entry("load_ending", False)  # records have reached the graph, and indexes and labels are yet to follow
-UPGRADING = Entry("upgrading", False)  # the graph has yet to follow the records to a new format
+UPGRADING = Entry("upgrading", False)  # by the name of an upgrade step: the step is not finished
 CHECKSUMS = Entry[dict[str, int]]("records:", {}, dict[str, int])  # by digest: the CRC-32 of each file of records
 ERASURE = Entry("revision:erasure", "")  # changes with each `ingest forget`
 ERASURE_DUE = Entry("erasure_due", False)  # a restored backup may hold what was forgotten after it was made
-CARRIED = Entry[dict[str, Any]]("carried", {})  # accounts' clusters and rings, while the graph is rebuilt
+CARRIED = Entry[dict[str, Any]]("carried", {})  # accounts' clusters and rings, saved while the graph is rebuilt
 
 # By task.
 LABELS_REVISION = Entry("revision:labels:", "")
@@ -113,11 +108,12 @@ RENAMED = Entry[dict[str, str]]("renamed:", {}, dict[str, str])  # each earlier 
 AUDIT_IMPORTS = Entry[dict[str, list[int]]]("audit_imports:", {}, dict[str, list[int]])
 TASK_DELETIONS = Entry("task_deletions:", 0)
 
-CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # those last given to `cypher project`
-REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which follows writes by other clients
-CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the counts of the last projection with those
-LAST_ID = Entry("last_id:", 0)  # by `cluster` or `ring`
-SAVED_MEMBERSHIPS = Entry[Memberships | None]("memberships:", None, Memberships)  # likewise, while they are rewritten
+CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # the settings last given to `cypher project`
+REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which users run after another client wrote
+CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the edge counts of the last projection with those settings
+# By `cluster` or `ring`: the highest id used, and the accounts' ids while they are being rewritten.
+LAST_ID = Entry("last_id:", 0)
+SAVED_MEMBERSHIPS = Entry[Memberships | None]("memberships:", None, Memberships)
 
 
 def revise(entry: Entry[str], where: "Project | Connection", name: str = "") -> None:

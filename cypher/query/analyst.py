@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from neo4j import Session
+from neo4j import Record, Session
 from neo4j import graph as neo4j_graph
 
 from cypher import links
 from cypher.account_links import linked_account
-from cypher.errors import FlocklensError, Message
+from cypher.errors import FlocklensError, Message, Option
 from cypher.graph import Graph, Row
 from cypher.graph.indexes import ensure_search_indexes
 from cypher.graph.statements import library, statement
@@ -30,11 +30,11 @@ _AS_STORED: dict[str, Callable[[str], str]] = {"hashtag": fold_hashtag, "link": 
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     columns: list[str]
     rows: list[Row]  # plain values that JSON can hold
-    changes: dict[str, int]
-    missing: list[Message]  # what explains a want of rows
+    changes: dict[str, int]  # what a query that writes has changed, such as `nodes_created`
+    missing: list[Message]  # reasons why the result is empty
 
 
 def resolve(query: str) -> tuple[str, Row]:
@@ -59,7 +59,7 @@ def parse_parameters(pairs: Iterable[str], query: str) -> Row:
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals or not re.fullmatch(r"\w+", name):
-            raise FlocklensError(f"--param takes name=value, not {pair!r}.")
+            raise FlocklensError(Option("param"), f" takes name=value, not {pair!r}.")
         if defaults and name not in defaults:
             raise FlocklensError(f"{query} has no parameter {name!r}. It takes: {', '.join(defaults)}.")
         wants_text = (
@@ -85,7 +85,7 @@ def linked_ids(graph: Graph, text: str) -> list[str]:
 
 
 def identify(graph: Graph, account: str) -> str:
-    """The id of an account that is given by id, handle or link. Two accounts are never taken for one."""
+    """The id of an account that is given by id, handle or link. A handle that fits several accounts is an error."""
     account = account.strip()
     ids = graph.read(statement("accounts/identify"), account=account)[0]["ids"] or linked_ids(graph, account)
     if len(ids) == 1 or (account in ids and not account.startswith("@")):
@@ -98,11 +98,11 @@ def identify(graph: Graph, account: str) -> str:
 
 
 def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[str, Row]:
-    """The Cypher that `query` stands for, and its parameters with defaults, and with values as the graph has them."""
+    """The Cypher that `query` stands for, and all its parameters, converted to the form that the graph holds."""
     text, defaults = resolve(query)
     parameters = defaults | (parameters or {})
     if lacking := next((name for name in defaults if parameters[name] is None), None):
-        raise FlocklensError(f"{query} needs a value for {lacking}: add --param {lacking}=VALUE.")
+        raise FlocklensError(f"{query} needs a value for {lacking}: add ", Option("param", f"{lacking}=VALUE"), ".")
     looked_up = _look_up(graph, text, parameters) if defaults else {}
     for name in defaults:
         if name in ("account", "other"):
@@ -116,7 +116,7 @@ def complete(graph: Graph, query: str, parameters: Row | None = None) -> tuple[s
 
 
 def _look_up(graph: Graph, text: str, given: Row) -> Row:
-    """The `$links` and `$posts` that a named query may use. They are those that the Posts page finds."""
+    """The `$links` and `$posts` that a named query may use, found by the same search as on the Posts page."""
     found: Row = {}
     if "$links" in text and (link := given.get("link") or given.get("domain")):
         found["links"] = posts.link_ids(graph, str(link))
@@ -128,20 +128,20 @@ def _look_up(graph: Graph, text: str, given: Row) -> Row:
     return found
 
 
-def run(graph: Graph, query: str, parameters: Row | None = None, write: bool = False) -> Result:
+def run(graph: Graph, query: str, parameters: Row | None = None, write: bool = False) -> QueryResult:
     text, parameters = complete(graph, query, parameters)
     with ExitStack() as stack:
         if write:
             stack.enter_context(graph.project.lock())
-            # First, because a query that fails may have committed part of its work.
+            # The revision changes first, because a query that fails may have committed part of its work.
             state.revise(state.DATA_REVISION, graph.project)
         session = stack.enter_context(checked_session(graph, text, parameters, write))
         result = session.run(text, parameters)
         columns = list(result.keys())
-        rows = [dict(zip(columns, map(plain, record), strict=True)) for record in result]
+        rows = plain_rows(columns, result)
         counters = vars(result.consume().counters)
     changes = {name: count for name, count in counters.items() if type(count) is int and count}
-    return Result(columns, rows, changes, [] if write else missing.explain(graph, text, parameters, rows))
+    return QueryResult(columns, rows, changes, [] if write else missing.explain(graph, text, parameters, rows))
 
 
 @contextmanager
@@ -156,6 +156,10 @@ def checked_session(graph: Graph, text: str, parameters: Row, write: bool = Fals
             yield session
         except OverflowError as error:
             raise FlocklensError("A number among the parameters is too large for Neo4j. Quote it as text.") from error
+
+
+def plain_rows(columns: list[str], records: Iterable[Record]) -> list[Row]:
+    return [dict(zip(columns, map(plain, record), strict=True)) for record in records]
 
 
 def plain(value: Any) -> Any:
@@ -177,6 +181,6 @@ def plain(value: Any) -> Any:
 
 
 def warnings(graph: Graph, text: str, rows: list[Row]) -> list[Message]:
-    """What is unfinished or out of date in the answer to a query. One that returns a whole node reads all of it."""
+    """Warnings about stale results that a query reads. A query that returns a whole node reads all its properties."""
     shown = {key for row in rows for value in row.values() if isinstance(value, dict) for key in value}
     return ledger.warnings(graph, " ".join([text, *shown]))

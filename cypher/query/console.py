@@ -1,4 +1,4 @@
-"""Runs a read-only query within a row limit and a deadline, for a page that must come back."""
+"""Runs a read-only query with a row limit and a deadline, so that a page never hangs on it."""
 
 import threading
 from concurrent.futures import Future
@@ -13,9 +13,9 @@ from cypher.errors import FlocklensError, Message
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
 from cypher.query import missing
-from cypher.query.analyst import checked_session, plain
+from cypher.query.analyst import checked_session, plain_rows
 
-# Columns that hold the ids of the two accounts of a tie, and then its name; and the direction of such a tie.
+# The columns by which named queries give a tie (the two accounts' ids, and its name), with that tie's direction.
 PAIRS = {("from_id", "to_id", "relation"): "out", ("a", "b", "kind"): "both"}
 UNDIRECTED = ("CO_URL", "CO_HASHTAG", "COORDINATED")
 
@@ -26,7 +26,7 @@ class Answer:
     rows: list[Row]
     cut: bool  # there were more rows
     nodes: dict[str, tuple[str, str]] = field(default_factory=dict)  # each node's label and caption
-    links: dict[tuple[str, str, str], bool] = field(default_factory=dict)  # from, to and type: has it a direction?
+    links: dict[tuple[str, str, str], bool] = field(default_factory=dict)  # by (from, to, type): is it directed?
     missing: list[Message] = field(default_factory=list)
 
 
@@ -46,7 +46,7 @@ def ask(graph: Graph, text: str, parameters: Row | None = None, limit: int = 100
         return answer.result(seconds)
     except TimeoutError:
         raise FlocklensError(
-            f"The query was given up after {seconds:g} seconds. Narrow it, or allow it longer."
+            f"The query was given up after {seconds:g} seconds. Narrow it, or allow more time."
         ) from None
 
 
@@ -61,7 +61,7 @@ def _ask(graph: Graph, text: str, parameters: Row, limit: int, seconds: float) -
             if "TimedOut" in (error.code or ""):
                 raise TimeoutError from error
             raise
-    rows = [dict(zip(columns, map(plain, record), strict=True)) for record in records[:limit]]
+    rows = plain_rows(columns, records[:limit])
     answer = Answer(columns, rows, cut=len(records) > limit, missing=missing.explain(graph, text, parameters, rows))
     _add_entities(answer, [list(record) for record in records[:limit]])
     if not answer.nodes:
@@ -91,7 +91,7 @@ def _add_entities(answer: Answer, value: Any) -> None:
 
 
 def _add_accounts(graph: Graph, answer: Answer, parameters: Row) -> None:
-    """The library's queries return accounts as ids: in pairs, or as the neighbours of the account asked about."""
+    """Named queries return accounts as ids: in pairs, or as the neighbours of the account asked about."""
     for row in answer.rows:
         ties = [(*map(row.get, pair), direction) for pair, direction in PAIRS.items()]
         ties.append((parameters.get("account"), row.get("id"), row.get("relation"), row.get("direction")))

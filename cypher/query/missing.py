@@ -1,4 +1,4 @@
-"""Says why a query gave no rows, by looking in the project for each thing that its text names."""
+"""Explains why a query gave no rows, by checking that the project has each thing that the query names."""
 
 import re
 from collections.abc import Iterator
@@ -22,30 +22,34 @@ _RELATIONSHIPS = {
     "SHARES": "shared items",
     "COORDINATED": "rings",
 }
-# What a named query's lists were looked up from.
+# The message for each list that is looked up for a named query, if that list is empty.
 _LISTS = {"links": "No post links there.", "posts": "No post holds these words."}
 
 
 def explain(graph: Graph, text: str, parameters: Row, rows: list[Row]) -> list[Message]:
-    """The first kind of cause that there is. Rows may be too few as well, if the ties that they follow are unmade."""
+    """Reasons why there are no rows. If there are some, the only reason for too few is relations not yet built."""
     code = re.sub(r"(?m)(^|\s)//.*", "", text)
     code = re.sub(r"\['(\w+)' \+ \$(\w+)\]", lambda key: f".{key[1]}{parameters.get(key[2])}", code)
     if rows:
         return Relations.missing_for(code, ledger.names(graph.project, Relations))
     if not graph.read(statement("database/size"))[0]["nodes"]:
         return [Message(("Nothing is loaded yet.",))]
-    for causes in (_results(graph, code), _values(graph, code, parameters), _kinds(graph, code)):
+    for causes in (
+        _missing_results(graph, code),
+        _missing_values(graph, code, parameters),
+        _missing_kinds(graph, code),
+    ):
         if found := list(dict.fromkeys(causes)):
             return found
     return [Message(("The project has the kinds of data that this query reads, but none of it matches.",))]
 
 
-def _results(graph: Graph, code: str) -> Iterator[Message]:
+def _missing_results(graph: Graph, code: str) -> Iterator[Message]:
     for kind in ledger.kinds():
         yield from kind.missing_for(code, ledger.names(graph.project, kind))
 
 
-def _kinds(graph: Graph, code: str) -> Iterator[Message]:
+def _missing_kinds(graph: Graph, code: str) -> Iterator[Message]:
     """The labels and relationships that the query matches, and the properties by which it filters."""
     count = "database/count_relationships"
     patterns = " ".join(re.findall(r"(?im)(?<!OPTIONAL )\bMATCH\b.*?(?:\bWHERE\b|$)", code))
@@ -57,17 +61,17 @@ def _kinds(graph: Graph, code: str) -> Iterator[Message]:
     for label in sorted(set(labels.values()) - set(graph.read(statement("database/names"))[0]["labels"])):
         yield Message((f"The collection has no {_NODES.get(label, f'{label} node')}s.",))
     for variable, key in dict.fromkeys(re.findall(r"(\w+)\.(\w+)", " ".join(re.findall(r"(?i)\bWHERE\b.*", code)))):
-        if (label := labels.get(variable, "")) in _NODES and not _any(graph, "with", label, key):
+        if (label := labels.get(variable, "")) in _NODES and not _exists(graph, "database/any_with", label, key):
             yield Message((f"No {_NODES[label]} has a value for {key}.",))
 
 
-def _values(graph: Graph, code: str, parameters: Row) -> Iterator[Message]:
+def _missing_values(graph: Graph, code: str, parameters: Row) -> Iterator[Message]:
     for label, key, name, literal in re.findall(r":(\w+) *\{(\w+): *(?:\$(\w+)|['\"]([^'\"\\]*)['\"])", code):
         value = parameters.get(name) if name else literal
-        if label in _NODES and not _any(graph, "equal", label, key, value):
+        if label in _NODES and not _exists(graph, "database/any_equal", label, key, value):
             yield Message((f"No {_NODES[label]} has the {key} {value!r}.",))
     yield from (Message((sentence,)) for name, sentence in _LISTS.items() if parameters.get(name) == [])
 
 
-def _any(graph: Graph, test: str, label: str, key: str, value: object = None) -> bool:
-    return graph.read(statement(f"database/any_{test}", User=label, handle=f"`{key}`"), value=value)[0]["found"]
+def _exists(graph: Graph, name: str, label: str, key: str, value: object = None) -> bool:
+    return graph.read(statement(name, User=label, handle=f"`{key}`"), value=value)[0]["found"]

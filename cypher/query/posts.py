@@ -12,7 +12,7 @@ from cypher.period import Period
 from cypher.query.expression import Words
 from cypher.schema import fold_hashtag
 
-MOST_AT_ONCE = 100_000  # candidates, with their texts
+MAX_CANDIDATES_PER_READ = 100_000  # each comes with its text
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Hit(NamedTuple):
 
 
 def find(graph: Graph, search: Search, most: int) -> list[Hit]:
-    """The first `most` posts in the search's order. Without one it is any `most`, oldest first, which is quicker."""
+    """The first `most` posts in the search's order. With no order, any `most` posts, oldest first, which is quicker."""
     ensure_search_indexes(graph)
     words = Words(search.words) if search.words.strip() else None
     conditions = {
@@ -49,10 +49,11 @@ def find(graph: Graph, search: Search, most: int) -> list[Hit]:
     parameters = conditions | search.period.parameters() | {"by": by, "order": search.order}
     parameters |= {"retweets": search.retweets, "embedded": search.embedded, "with_text": words is not None}
     query = statement("posts/search")
-    if not search.order:  # a sort reads all matches, even by null
+    if not search.order:  # even a sort by null would read all matches
         query = re.sub(r" ORDER BY .*?(?=\nSKIP)", "", query, flags=re.DOTALL)
     found: dict[str, Hit] = {}
-    spare = most // (2 if search.order else 10)  # to read on in an order is to rank all matches again
+    # The index finds some posts that do not match, so read extra. More with an order, where a second read sorts again.
+    spare = most // (2 if search.order else 10)
     skip, size = 0, most + spare + 100
     while len(found) < most:
         (row,) = graph.read(query, **parameters, skip=skip, limit=size)
@@ -63,7 +64,7 @@ def find(graph: Graph, search: Search, most: int) -> list[Hit]:
         if len(row["text"]) < size:
             break
         skip += size
-        size = min(MOST_AT_ONCE, 1000 + 2 * skip * (most - len(found)) // (len(found) + 1))
+        size = min(MAX_CANDIDATES_PER_READ, 1000 + 2 * skip * (most - len(found)) // (len(found) + 1))
     first = list(found.values())[:most]
     return first if search.order else sorted(first, key=lambda hit: (hit.time < 0, hit.time, hit.tweet))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import neo4j
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 
 REFUSED_OPERATORS = {
     "LoadCSV": "LOAD CSV",
@@ -18,7 +18,7 @@ REFUSED_OPERATORS = {
     "ShowSettings": "SHOW SETTINGS",
 }
 
-# By name, because a plug-in's procedure can call itself read-only and still open files or hosts.
+# Procedures are allowed by name, because a plug-in's can call itself read-only and still open files or hosts.
 ALLOWED_PROCEDURES = {
     "db.labels",
     "db.propertyKeys",
@@ -38,7 +38,7 @@ def require_read_only(session: neo4j.Session, query: str, parameters: dict[str, 
     try:
         summary = session.run(f"EXPLAIN\n{query}", parameters).consume()
     except neo4j.exceptions.ClientError as error:
-        # The message counts the line that was added here.
+        # Neo4j's line numbers include the EXPLAIN that was added.
         message, placed = _PLACE.subn(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message or "")
         if placed:
             raise FlocklensError(f"Neo4j says: {message}") from error
@@ -62,4 +62,6 @@ def _operators(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _refusal(reason: str) -> FlocklensError:
-    return FlocklensError(f"This query is not read-only: {reason}. If you mean that, use `cypher run --write`.")
+    return FlocklensError(
+        f"This query is not read-only: {reason}. Only a query that is run with ", Option("write"), " may do that."
+    )

@@ -22,21 +22,21 @@ def before_unloading(project: Project) -> None:
         for kind in (kind for kind in ledger.kinds() if kind.QUOTES_POSTS):
             _clear(db, kind, lambda _: False)
     for path in (*project.snapshots(), *project.path.glob("results/*.parquet")):
-        with suppress(PermissionError):  # on Windows, while a page has it open. Nothing reads it again.
+        with suppress(PermissionError):  # on Windows a page may have the file open. Nothing will read it again.
             remove(path)
 
 
 def before_forgetting(
     db: Connection, is_removed_folder: Callable[[str], bool], names_erased_account: Callable[[str], bool]
 ) -> None:
-    """Clear every result of what it says about accounts."""
+    """Remove from every result what it says about accounts."""
     for kind in (kind for kind in ledger.kinds() if kind.COMMAND or kind.QUOTES_POSTS):
         _clear(db, kind, is_removed_folder)
         kind.erase_notes(db, names_erased_account)
 
 
 def in_graph(graph: Graph) -> None:
-    """Remove the properties of cleared results that may quote posts. Ids of groups stay, so that they can be kept."""
+    """Remove the properties of cleared results that may quote posts. Groups' ids stay, for the next result to reuse."""
     for result in ledger.in_graph(graph):
         if result.cleared and result.QUOTES_POSTS and result.properties and not result.KEEPS_IDS:
             graph.replace_on_users(result.properties, {})

@@ -24,7 +24,7 @@ R = TypeVar("R", bound=Result)
 
 @cache
 def _registry() -> list[type]:
-    """The findings are defined above this package, so an entry point in pyproject.toml leads to their list."""
+    """This package can't import the findings, so it finds their list through an entry point in pyproject.toml."""
     (entry,) = distribution("flocklens").entry_points.select(group="flocklens.findings")
     return entry.load()
 
@@ -39,7 +39,7 @@ def _entry(kind: type[Result]) -> state.Entry[Any]:
 
 
 def fingerprint(project: Project) -> str:
-    """A token that changes with every load, label, audit and result, except the results that only describe those."""
+    """A token that changes with every load, label, audit and result, except summaries and reports."""
     query = "SELECT (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"
     last = state.last_change(project, [kind.STORED_AS for kind in kinds() if kind.IS_DERIVED])
     with project.database() as db:
@@ -54,12 +54,13 @@ def _bounds(settings: Settings) -> str:
     return f"{settings.max_users} {settings.top_k}"
 
 
-# Each kind of source: what users call it, and its token today. A source is named `<kind>` or `<kind>:<which>`.
+# For each kind of source: its name in messages, and a function that gives its current token.
+# A source is named `<kind>` or `<kind>:<which>`.
 _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "data": ("data", lambda graph, _: graph.revision()),
     "erasure": ("data", lambda graph, _: state.ERASURE.get(graph.project)),
     "load": ("data", lambda graph, _: str(graph.project.has_unfinished_load())),
-    # It tells of most writes that went round Flocklens.
+    # The number of nodes reveals most writes by other clients.
     "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
     "rebuild": ("data", lambda graph, _: state.REBUILD.get(graph.project)),
     "period": ("period", lambda graph, _: str(state.CHOSEN_SETTINGS.get(graph.project).period)),
@@ -71,7 +72,7 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
 
 
 def _source(name: str) -> tuple[str, Callable[[Graph, str], str]]:
-    """The kind of a result is a source too, whose token is the digest of the stored result."""
+    """A kind of source. A result can be one too: its token is the digest of its stored record."""
     if name in _SOURCES:
         return _SOURCES[name]
     (entry,) = (_entry(kind) for kind in kinds() if name == kind.KIND)
@@ -79,13 +80,13 @@ def _source(name: str) -> tuple[str, Callable[[Graph, str], str]]:
 
 
 def sources(graph: Graph, *names: str | None) -> Sources:
-    """These sources as they are now; None is passed over. Ask before reading them, so that no change is missed."""
+    """The current tokens of these sources, skipping None. Call this before reading them, so no change is missed."""
     parts = {name: name.partition(":") for name in (*names, "erasure" if "data" in names else None) if name}
     return {name: _source(kind)[1](graph, which) for name, (kind, _, which) in parts.items()}
 
 
 def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
-    """The one test for "out of date": what users call each of the sources that differ now."""
+    """The one test for "out of date": the sources whose tokens differ from `then`, by their names in messages."""
     now = sources(graph, *then)
     return tuple(dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if then[name] != now[name]))
 
@@ -100,13 +101,13 @@ def stored(project: Project | Connection, kind: type[R], name: str = "") -> R | 
 
 
 def _implied_sources(kind: type[Result], record: Any, name: str) -> Sources:
-    """A record that lists no sources has its revisions, and perhaps settings. Without those, it had the defaults."""
+    """The sources of an old record that lists none, inferred from its revisions and any settings that it has."""
     revisions = record.get("revisions", {"data": ""})
     settings = from_json(Settings, record.get("report", record).get("settings", {}))
     found = {"data": revisions["data"]}
     if "labels" in revisions:
         found[f"labels:{name.rpartition(':')[2]}"] = revisions["labels"]
-    if not settings.period:  # or else the period counts as its own
+    if not settings.period:  # a result with a period of its own does not depend on the project's
         found["period"] = str(settings.period)
     return found | {"bounds": _bounds(settings)} if "bounds" in kind.SOURCES else found
 
@@ -148,7 +149,7 @@ def keep(project: Project | Connection, result: Result, name: str | None = None)
 
 @contextmanager
 def unless_erased(graph: Graph, made_from: Sources) -> Iterator[None]:
-    """Hold this while writing what was made from the data, so that no account comes back that was forgotten since."""
+    """Hold this while writing a result. It refuses if accounts were erased since, as they would come back."""
     with graph.project.lock():
         graph.project.require_no_erasure_since(made_from["erasure"])
         yield
@@ -156,7 +157,7 @@ def unless_erased(graph: Graph, made_from: Sources) -> Iterator[None]:
 
 @contextmanager
 def publishing(graph: Graph, result: Result) -> Iterator[None]:
-    """While the block writes `result` to the graph, and for good if it is stopped, the result is unfinished."""
+    """Mark `result` as unfinished while the block writes it to the graph. If the block is stopped, the mark stays."""
     with unless_erased(graph, result.sources):
         keep(graph.project, replace(result, unfinished=True))
         yield
@@ -164,7 +165,7 @@ def publishing(graph: Graph, result: Result) -> Iterator[None]:
 
 
 def with_todays_names(graph: Graph, result: TaskResult) -> TaskResult:
-    """Mend the graph's predictions, and return their record: a saved model has the class names of its day."""
+    """Give the graph's predictions and their record the classes' current names, which a saved model may lack."""
     if not (today := renames.read(graph.project, result.task)):
         return result
     key = result.properties[0]

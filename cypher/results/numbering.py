@@ -1,4 +1,4 @@
-"""The ids of clusters and rings, which pass from one result to the next. `key` is `cluster` or `ring`.
+"""The ids of clusters and rings, which carry over from one result to the next. `key` is `cluster` or `ring`.
 
 The graph takes new ids in several transactions, so a stopped write leaves a mix of old and new ones. The old ones are
 therefore saved before the write, and the next run reads the saved ones until a write has been completed.
@@ -18,7 +18,7 @@ def completed(graph: Graph, key: str, reserved: int | None = None) -> Membership
     """The ids as the last completed write left them. `reserved` counts only if no write was stopped since."""
     if saved := state.SAVED_MEMBERSHIPS.get(graph.project, key):
         return saved
-    # Earlier releases saved nothing. Their stopped writes show in ids that were never recorded as used.
+    # Earlier releases saved no ids. A write that one of them left unfinished shows as ids above the last recorded.
     last = state.LAST_ID.get(graph.project, key)
     numbers = {account: number for account, number in graph.user_property(key).items() if number <= last}
     return Memberships(numbers, last, reserved if reserved and reserved <= last else None)
@@ -33,7 +33,7 @@ def begin(graph: Graph, key: str, reserved: int | None = None) -> Memberships:
 
 
 def assign(earlier: Memberships, groups: Sequence[Collection[str]]) -> list[int]:
-    """An id for each group: that of the earlier group most of whose members it holds, else one never used before."""
+    """An id for each group. A group that holds most of an earlier group's members takes its id; others get new ones."""
     number_of = {account: number for account, number in earlier.numbers.items() if number != earlier.reserved}
     sizes = Counter(number_of.values())
     overlaps = Counter(
@@ -49,7 +49,7 @@ def assign(earlier: Memberships, groups: Sequence[Collection[str]]) -> list[int]
 
 
 def finish(project: Project, key: str, numbers: Sequence[int]) -> None:
-    """Call this when all the ids are in the graph. They are never given to another group."""
+    """Call this when all the ids are in the graph. No later group gets one of them as a new id."""
     with project.database() as db:
         state.LAST_ID.put(db, max([state.LAST_ID.get(db, key), *numbers]), key)
         state.SAVED_MEMBERSHIPS.clear(db, key)

@@ -23,12 +23,12 @@ class Result:
 
     KIND: ClassVar[str]  # as `analytics refresh --only` takes it
     STORED_AS: ClassVar[str]  # its key in the state table, to which `name` is added
-    COMMAND: ClassVar[tuple[str, ...]] = ()  # that makes it. A refresh makes again only the results that have one.
+    COMMAND: ClassVar[tuple[str, ...]] = ()  # the command that makes it. A refresh skips results that have none.
     NOT_MADE: ClassVar[str] = ""  # the sentence for a project that has none
-    SOURCES: ClassVar[tuple[str, ...]] = ("data", "period", "bounds")  # for a stored record that lists none
-    PROPERTIES: ClassVar[tuple[str, ...]] = ()  # that it gives to accounts in the graph. The first is its main value.
+    SOURCES: ClassVar[tuple[str, ...]] = ("data", "period", "bounds")  # assumed for an old record that lists none
+    PROPERTIES: ClassVar[tuple[str, ...]] = ()  # the User properties that it writes. The first is its main value.
     READ_BY: ClassVar[str | None] = None  # a pattern that matches the queries which read it
-    KEEPS_IDS: ClassVar[bool] = False  # its first property is the id of a group, which outlasts new data
+    KEEPS_IDS: ClassVar[bool] = False  # its first property is a group's id, which is kept when it is made again
     QUOTES_POSTS: ClassVar[bool] = False  # if so, it is cleared when posts are unloaded
     TABLES: ClassVar[tuple[str, ...]] = ()  # the names of the CSV files that it adds to a report
     IS_DERIVED: ClassVar[bool] = False  # it only describes the project, so storing it changes nothing else
@@ -36,11 +36,11 @@ class Result:
     sources: Sources = field(default_factory=dict)
     unfinished: bool = False  # the graph may hold only part of it
     cleared: bool = False  # it is unfinished because posts or accounts were removed from the project
-    changed: tuple[str, ...] = ()  # the kinds of its sources that differ now, which `ledger.read` fills in
+    changed: tuple[str, ...] = ()  # the kinds of source that have changed since; `ledger.read` fills this in
 
     @property
     def name(self) -> str:
-        """What tells it from the others of its kind."""
+        """The name that distinguishes this result from others of its kind, such as its task."""
         return ""
 
     @property
@@ -74,21 +74,21 @@ class Result:
         return Message((f"{self.title.capitalize()} are {problem}.",), REFRESH)
 
     def is_called(self, name: str | None) -> bool:
-        """Whether `name` is its kind or its key. None stands for every result."""
+        """Whether `name` is this result's kind or key. None matches every result."""
         return name in (None, self.KIND, self.key)
 
     def as_json(self) -> dict[str, Any]:
-        """As `--json` and the documented functions give it."""
+        """The result as `--json` and the documented functions give it."""
         tokens = {name.partition(":")[0]: token for name, token in self.sources.items()}
         return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | self.content()
 
     def content(self) -> dict[str, Any]:
-        """Its own fields, without the ledger's."""
+        """The result's own fields, without the ledger's."""
         bookkeeping = {each.name for each in fields(Result)}
         return {key: value for key, value in to_json(self).items() if key not in bookkeeping}
 
     def remake(self, graph: "Graph") -> "Change":
-        """Make it again from today's data, with the options that made it."""
+        """Make the result again from the current data, with the same options."""
         raise NotImplementedError
 
     @classmethod
@@ -97,7 +97,7 @@ class Result:
 
     @classmethod
     def missing_for(cls, query: str, stored_names: Collection[str]) -> list[Message]:
-        """What `query` reads of this kind of result, and the project lacks."""
+        """A message for each result of this kind that `query` reads and that has not been made."""
         return [Message((cls.NOT_MADE,), Remedy(cls.COMMAND))] if cls.is_read_by(query) and not stored_names else []
 
     @classmethod
@@ -105,11 +105,11 @@ class Result:
         """When accounts are forgotten: erase any text that users wrote on this kind of result and that names one."""
 
     def needs_folder(self) -> str | None:
-        """A folder without which it can't be made again."""
+        """A folder without which the result can't be made again."""
         return None
 
     def emptied(self) -> Self:
-        """Without what names or quotes accounts."""
+        """The result without anything that names or quotes accounts."""
         return self
 
     def require_finished(self) -> None:
@@ -129,7 +129,7 @@ class TaskResult(Result):
         return self.task
 
     def renamed(self, today: Mapping[str, str]) -> Self:
-        """With the names that its classes have today."""
+        """The result with its classes' current names."""
         raise NotImplementedError
 
 
@@ -137,16 +137,16 @@ class TaskResult(Result):
 class Change:
     """What differs in a result that was made again."""
 
-    result: Result  # as it was
+    result: Result  # before it was made again
     new_accounts: int = 0
     changed_accounts: int = 0
-    edges: dict[str, int] | None = None  # of the relations: how many more each has
+    edges: dict[str, int] | None = None  # for the relations: the change in each one's number of edges
     new: list[int] | list[str] | None = None  # ids of clusters, rings or stories
     gone: list[int] | list[str] | None = None
     retrained: bool | None = None
     warnings: list[str] | None = None
-    removed: Message | None = None  # why it can no longer be made
-    failed: Message | None = None  # why it is still out of date
+    removed: Message | None = None  # why the result can't be made any more
+    failed: Message | None = None  # why the result is still out of date
 
 
 @dataclass(frozen=True)
@@ -234,7 +234,7 @@ class Summary(Result):
 
 @dataclass(frozen=True)
 class Study(Result):
-    """The ledger has it as `<study>:<task>`."""
+    """Where a study was written. Its name in the ledger is `<study>:<task>`."""
 
     KIND, STORED_AS = "study", "study "
 
@@ -243,7 +243,7 @@ class Study(Result):
 
 @dataclass(frozen=True)
 class Report(Result):
-    """The ledger has it by the place of its page."""
+    """A report that was written. Its name in the ledger is the path of its page."""
 
     KIND, STORED_AS = "report", "report:"
     IS_DERIVED = True

@@ -12,7 +12,7 @@ from cypher.schema import RELATIONS, RELATIONSHIPS
 
 @dataclass(frozen=True)
 class RelationStatus:
-    supported: bool  # by what is loaded
+    supported: bool  # the loaded data can give this relation
     edges: int
 
 

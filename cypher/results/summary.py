@@ -1,4 +1,4 @@
-"""The collection at a glance. It takes several scans of the tweets, so the project keeps it until they change."""
+"""A summary of the collection. It takes several scans of the tweets, so it is cached until they change."""
 
 from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.statements import statement
@@ -8,7 +8,7 @@ from cypher.results import ledger
 from cypher.results.records import Summary
 from cypher.serialise import from_json
 
-SHOWN = 10
+TOP_ROWS = 10
 QUERIES = {
     "hashtags": "library/top_hashtags",
     "domains": "library/top_domains",
@@ -19,12 +19,12 @@ QUERIES = {
 
 
 def read(graph: Graph) -> Summary:
-    kept = ledger.read(graph, Summary)
-    if kept and not kept.out_of_date:
-        return kept
+    cached = ledger.read(graph, Summary)
+    if cached and not cached.out_of_date:
+        return cached
     rows: Row = {"sources": ledger.sources(graph, "data", "size", "load")}
     with step("Summing up the collection", len(QUERIES)) as advance:
-        found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
+        found = in_parallel(lambda name: plain(graph.read(statement(name), limit=TOP_ROWS)), QUERIES.values())
         for name, some in zip(QUERIES, found, strict=True):
             rows[name] = some
             advance(1)

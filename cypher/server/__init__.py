@@ -1,4 +1,4 @@
-"""The project's own Neo4j server. It outlives the command that started it, since a start takes seconds."""
+"""The project's own Neo4j server, which outlives the command that started it, since a start takes seconds."""
 
 import json
 import re
@@ -25,7 +25,7 @@ USERNAME = "neo4j"
 ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
-# Both are in the server's working folder, so that no path has to pass through Java's option. See Stopper.java.
+# Both files are in the server's working folder, so that Java's option needs no path. See Stopper.java.
 STOPPER, STOP_REQUEST = "stopper.jar", "stop"
 AGENT = f"-javaagent:{STOPPER}={STOP_REQUEST}"
 _OPENED_OR_CLOSED = re.compile(
@@ -38,7 +38,7 @@ class Running:
     pid: int
     port: int
     browser_port: int | None
-    moved: bool = False  # its folder was renamed after it started, so it can no longer write there
+    moved: bool = False  # the folder was renamed after the server started, so the server can't write there
 
     @property
     def uri(self) -> str:
@@ -72,19 +72,19 @@ class LocalServer:
         """The server, if it is up. A pid counts only while its process is this project's server."""
         with suppress(OSError, ValueError, TypeError, psutil.Error):
             found = Running(**json.loads(self._pid_file.read_bytes()))
-            if self._works_here(process := psutil.Process(found.pid)):
+            if self._is_our_server(process := psutil.Process(found.pid)):
                 socket.create_connection(("127.0.0.1", found.port), timeout=30).close()
-                return replace(found, moved=not self._is_named_by(process))
+                return replace(found, moved=not self._is_home_of(process))
         return None
 
-    def _is_named_by(self, process: psutil.Process) -> bool:
-        """Whether its command line names this folder, in any spelling: macOS takes `Data` for `data`."""
+    def _is_home_of(self, process: psutil.Process) -> bool:
+        """Whether the process's command line names this folder, in any spelling: macOS takes `Data` for `data`."""
         with suppress(OSError, psutil.Error):
             homes = (word.partition("=")[2] for word in process.cmdline() if word.startswith("--home-dir="))
             return any(map(self.home.samefile, homes))
         return False
 
-    def _works_here(self, process: psutil.Process) -> bool:
+    def _is_our_server(self, process: psutil.Process) -> bool:
         """A server's working folder follows a rename, while its command line keeps the old name."""
         with suppress(OSError, psutil.Error):
             return ENTRY_POINT in process.cmdline() and self.home.samefile(process.cwd())
@@ -92,15 +92,14 @@ class LocalServer:
 
     def start(self, browser: bool = False) -> Running:
         """Start the server unless it is up. Asking for Neo4j Browser restarts one that runs without it."""
-        found = self.running()
-        if found and not found.moved and (found.browser_port or not browser):
+        if found := self._usable(browser):
             return found
         with self.project.lock():
-            found = self.running()
-            if found and not found.moved and (found.browser_port or not browser):
-                return found
-            self.stop()
-            return self._launch(browser)
+            return self._usable(browser) or self._launch(browser)
+
+    def _usable(self, browser: bool) -> Running | None:
+        found = self.running()
+        return found if found and not found.moved and (found.browser_port or not browser) else None
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was up."""
@@ -108,9 +107,9 @@ class LocalServer:
             found = self.running()
             self._pid_file.unlink(missing_ok=True)
             for process in psutil.process_iter(["cmdline"]):
-                if self._signature in (process.info["cmdline"] or ()) or self._works_here(process):
-                    # One that has moved, or a stray of a killed command or a deleted project, must not write on the
-                    # way out. The next start recovers from the log.
+                if self._signature in (process.info["cmdline"] or ()) or self._is_our_server(process):
+                    # A server that has moved, or that a killed command or a deleted project left behind, must not write
+                    # as it ends, so it is killed. The next start recovers from the log.
                     self._end(process, gently=found is not None and process.pid == found.pid and not found.moved)
             return found is not None
 
@@ -176,20 +175,19 @@ class LocalServer:
                 shutil.move(staging / "data", staged)
 
     def _launch(self, browser: bool) -> Running:
+        self.stop()
         port, browser_port = _free_ports(2)
         command = java.command("browser", "server") if browser else java.command("server")
         command += [AGENT, ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
-            if not (initial := self.home / "data" / "dbms" / "auth.ini").exists():
-                if not self.password_file.exists():
-                    write_private(self.password_file, secrets.token_hex(24))
-                java.set_initial_password(initial, USERNAME, self.password)
+            if not (self.home / "data" / "dbms" / "auth.ini").exists():  # where neo4j-admin keeps the first password
+                self._set_initial_password()
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_bytes(b"")
             shutil.copyfile(Path(__file__).with_name(STOPPER), self.home / STOPPER)
             (self.home / STOP_REQUEST).unlink(missing_ok=True)
-            with self.log.open("ab") as log:  # Neo4j adds to this file too; Java's own last words arrive here
+            with self.log.open("ab") as log:  # Neo4j appends to this file too; Java's own errors go here
                 process = start_detached(command, cwd=self.home, stdout=log, stderr=log)
             try:
                 self._wait_for(process)
@@ -197,10 +195,16 @@ class LocalServer:
                 process.kill()
                 raise
         started = Running(process.pid, port, browser_port if browser else None)
-        write_private(
-            self._pid_file, json.dumps({name: getattr(started, name) for name in ("pid", "port", "browser_port")})
-        )
+        write_private(self._pid_file, json.dumps(vars(started)))
         return started
+
+    def _set_initial_password(self) -> None:
+        """The password goes in an argument file, since other users of the machine can read a command line."""
+        if not self.password_file.exists():
+            write_private(self.password_file, secrets.token_hex(24))
+        with self.project.scratch() as scratch:
+            write_private(scratch / "arguments", f"-- {json.dumps(self.password, ensure_ascii=False)}")
+            java.admin(self.home, "dbms", "set-initial-password", "@arguments", cwd=scratch)
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS

@@ -46,7 +46,7 @@ def _intact(path: Path, jar: Jar) -> bool:
 
 
 def _download_all(jars: list[Jar], folder: Path) -> None:
-    # jgo takes a half-written file for a whole one, so it gets a fresh folder, and checked jars move out of that.
+    # jgo mistakes a half-written file for a whole one, so it downloads to a fresh folder, and we move checked jars out.
     partial = folder.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     with step(f"Fetching Neo4j {VERSION} (once)", len(jars)) as advance, ThreadPoolExecutor(8) as pool:

@@ -1,4 +1,4 @@
-// Those of $ids that name no account.
+// The ids in $ids that belong to no account.
 UNWIND $ids AS id
 WITH id WHERE NOT EXISTS { (:User {id: id}) }
 RETURN collect(id) AS ids

@@ -1,4 +1,4 @@
-// How many accounts have each number of collected posts, adverts apart, and what their posts hold.
+// How many accounts have each number of collected posts, without adverts, and what their posts hold.
 MATCH (u:User)-[:POSTED]->(t)
 WHERE t.collected AND NOT coalesce(t.promoted, false) AND ($always OR $since <= t.created_at < $until)
 WITH u, COUNT { (t)-[:RETWEETS|QUOTES]->() } > 0 AS passed_on, COUNT { (t)-[:REPLIES_TO]->() } > 0 AS reply,

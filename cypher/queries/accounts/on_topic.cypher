@@ -1,4 +1,4 @@
-// Those of $ids with a post, or a retweet of one, that contains one of $keywords, which are in lower case.
+// The accounts in $ids with a post, or a retweet of one, that contains one of $keywords, which are in lower case.
 UNWIND $ids AS id
 MATCH (u:User {id: id})
 WHERE EXISTS {

@@ -1,5 +1,5 @@
 // Accounts with one of the $ids, or whose handle or name contains $text or matches $pattern.
-// An exact match is first, then those that contain the text as it was typed, and among equals who posted most.
+// An exact match comes first, then accounts that contain the text as it was typed. Ties go to who posted most.
 MATCH (u:User)
 WITH u, coalesce(u.handle, '') + '\n' + coalesce(u.name, '') AS names,
      coalesce(u.id IN $ids OR u.handle = toLower($text), false) AS exact

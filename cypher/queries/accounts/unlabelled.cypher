@@ -1,4 +1,4 @@
-// The period's collected accounts without an agreed label, and those in $also. What is not known is 0.
+// The period's collected accounts without an agreed label, and those in $also. An unknown number is 0.
 MATCH (u:User) WHERE (u['label_' + $task] IS NULL OR u.id IN $also)
   AND (u.has_profile OR (u)-[:FOLLOWS]-()
     OR EXISTS { (u)-[:POSTED]->(t) WHERE t.collected AND ($always OR $since <= t.created_at < $until) })

@@ -1,4 +1,4 @@
-// Labels that the model, which never saw them, is surest are wrong.
+// The labels that a model which was trained without them most confidently disagrees with.
 // $task = "bot"
 // $limit = 20
 MATCH (u:User) WHERE u['label_' + $task] <> u['pred_' + $task]

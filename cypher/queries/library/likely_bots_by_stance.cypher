@@ -1,4 +1,4 @@
-// For each predicted side, the accounts that the bot model is surest of. These are leads; only an audit gives a share.
+// For each predicted side, the accounts most confidently predicted to be bots. These are leads; only an audit gives a share.
 // $task = "stance"
 // $confidence = 0.8
 // $limit = 10

@@ -1,4 +1,4 @@
-// The pairs in a ring, with how often they acted together and how often chance would have had them.
+// The pairs in a ring, with how often they acted together and how often chance would give.
 // $ring = 1
 MATCH (a:User {ring: $ring})-[r:COORDINATED]->(b:User)
 RETURN a.id AS a, a.screen_name AS a_name, b.id AS b, b.screen_name AS b_name, r.kind AS kind,

@@ -1,4 +1,4 @@
-// Remove those of some nodes that nothing loaded refers to any more.
+// Of the given nodes, remove the ones that nothing loaded refers to any more.
 UNWIND $rows AS row
 MATCH (n:Hashtag {tag: row[0]})
 WHERE NOT (n)-[:FOLLOWS|POSTED|MENTIONS|REPLIES_TO|QUOTES|RETWEETS|TAGGED|LINKS_TO|SHARES]-()

@@ -1,3 +1,3 @@
-// Make hashtags; links and items are made in the same way.
+// Create hashtags. The same query creates links and items, with the names exchanged.
 UNWIND $rows AS row
 MERGE (n:Hashtag {tag: row.tag}) SET n += row

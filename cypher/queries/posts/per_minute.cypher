@@ -1,4 +1,4 @@
-// The collected posts of each minute that has any, adverts apart. Minutes count from 1970.
+// The collected posts of each minute that has any, without adverts. Minutes count from 1970.
 MATCH (t:Tweet)
 WHERE t.collected AND NOT coalesce(t.promoted, false) AND t.created_at IS NOT NULL
   AND ($always OR $since <= t.created_at < $until)

@@ -33,7 +33,7 @@ WHERE ($always OR $since <= t.created_at < $until)
 WITH t ORDER BY coalesce(CASE WHEN $order = 'oldest' THEN -t.created_at.epochSeconds
                                       WHEN $order = 'newest' THEN t.created_at.epochSeconds
                                       WHEN t[$order] IS NOT NULL AND NOT EXISTS { (t)-[:RETWEETS]->() } THEN t[$order] END, -1e18) DESC,
-                        id(t) // or ties would fall differently for each $skip, and some be missed
+                        id(t) // breaks ties the same way for each $skip, so that no post is missed
 SKIP $skip LIMIT $limit
 OPTIONAL MATCH (u)-[:POSTED]->(t)
 WITH t, u, coalesce(t.text, '') AS own

@@ -1,5 +1,5 @@
-// Mean PMI, step 3 of 3: make the pairs that end at each of $accounts be those given, as [id, {other id: properties}].
-// A pair that is there already only gets its new values, which takes half the time of making it.
+// Mean PMI, step 3 of 3: replace the pairs that end at each of $accounts, which are [id, {other id: properties}].
+// A pair that exists already is only updated, which takes half the time of creating it.
 UNWIND $accounts AS account
 MATCH (b:User {id: account[0]})
 WITH b, account[1] AS wanted

@@ -1,4 +1,4 @@
-"""A damaged project is noticed, named and mendable."""
+"""A damaged project is noticed, named and can be repaired."""
 
 import shutil
 import zipfile
@@ -7,9 +7,9 @@ import pytest
 
 from cypher import labels
 from cypher.errors import FlocklensError
-from cypher.labels import audits
+from cypher.labels import audits, voting
 from cypher.labels.votes import Annotation
-from cypher.project import Project, backup, state
+from cypher.project import Project, backup, database, state
 from ingest import loader
 from tests.samples import ROOT, command, dump, tweet, wipe, write_lines
 
@@ -77,6 +77,29 @@ def test_a_damaged_database_costs_no_label_or_audit(tmp_path, how):
     DAMAGE[how](tmp_path / "project.sqlite")
     assert "project.sqlite is damaged" in command("ingest", "history", "--project", tmp_path, check=False).stderr
     assert (labels.read(Project(tmp_path), "bot").agreed(), audits.listed(project)) == ({"1": "bot"}, [drawn])
+
+
+def test_a_label_costs_one_copy_of_the_database_and_survives_its_damage(graph, files, monkeypatch):
+    copies, keep = [], database.keep_safe_copy
+    monkeypatch.setattr(database, "keep_safe_copy", lambda *given: copies.append(keep(*given)))
+    for account in "12":
+        voting.cast(graph, "bot", account, "someone", "bot")
+    assert (len(copies), state.UNPUBLISHED.names(graph.project)) == (2, [])
+
+    DAMAGE["garbage"](graph.project.path / database.FILE)
+    with pytest.raises(FlocklensError, match="is damaged"):
+        labels.read(graph.project, "bot")
+    labels.catch_up(graph)
+    assert labels.read(graph.project, "bot").agreed() == graph.user_property("label_bot") == {"1": "bot", "2": "bot"}
+
+
+def test_a_damaged_database_without_a_safe_copy_offers_a_restore(tmp_path):
+    Project(tmp_path)
+    for name in (database.FILE, database.SAFE_COPY):
+        DAMAGE["garbage"](tmp_path / name)
+    with pytest.raises(FlocklensError) as raised:
+        Project(tmp_path)
+    assert raised.value.message.remedy.command == ("cypher", "restore", "BACKUP")
 
 
 def test_a_project_whose_files_are_all_damaged_can_be_stopped_and_restored(tmp_path):
