@@ -85,13 +85,13 @@ _ONE_AUDIT = f"(marked(import) = :name OR :audit IN ({_AUDITS}))"
 # A task's annotations, with each handle replaced by the account's current id.
 _NAMED = """WITH named AS (
                 SELECT import, coalesce(aliases.account, annotations.account) AS account, annotator,
-                       label, "group", split, saw_scores, annotations.rowid AS number
+                       label, "group", split, saw_scores, source, annotations.rowid AS number
                 FROM label_imports JOIN annotations ON import = id LEFT JOIN aliases ON handle = annotations.account
                 WHERE task = :task AND withdrawn_at IS NULL
             )"""
 
 
-def _named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
+def query_named(db: sqlite3.Connection, task: str, query: str, **parameters: object) -> sqlite3.Cursor:
     """Run a query that may use the table `named`, and the functions `today(label)` and `marked(import)`."""
     today, marks = renames.read(db, task), state.AUDIT_IMPORTS.get(db, task)
     db.create_function("today", 1, lambda label: today.get(label, label))
@@ -108,7 +108,9 @@ def _imports(
                 WHERE (:account IS NULL OR account = :account) AND {_VIEWS.get(str(view), _ONE_AUDIT)}
                 ORDER BY number"""
     with project.database() as db:
-        rows = _named(db, task, query, audit=drawn and drawn.id, name=drawn.name if drawn else view, account=account)
+        rows = query_named(
+            db, task, query, audit=drawn and drawn.id, name=drawn.name if drawn else view, account=account
+        )
         for _, one_import in groupby(rows, key=lambda row: row[0]):
             yield [Annotation(*row[1:]) for row in one_import]
 
@@ -231,7 +233,7 @@ def _history(project: Project, task: str) -> list[tuple[Annotation, bool]]:
     """Every annotation in order, with whether it belongs to an audit."""
     query = f'SELECT account, annotator, today(label), "group", split, {_IS_AUDITS} FROM named ORDER BY number'
     with project.database() as db:
-        return [(Annotation(*row), bool(blind)) for *row, blind in _named(db, task, query)]
+        return [(Annotation(*row), bool(blind)) for *row, blind in query_named(db, task, query)]
 
 
 def store(
@@ -269,7 +271,7 @@ def outdate_recounted(project: Project) -> None:
     """
     for task in labelled_tasks(project):
         with project.database() as db:
-            spellings = [name for (name,) in _named(db, task, "SELECT DISTINCT annotator FROM named")]
+            spellings = [name for (name,) in query_named(db, task, "SELECT DISTINCT annotator FROM named")]
             names = set(map(folded, spellings))
             if ANSWER_KEY in names or len(names) < len(spellings):
                 note_change(db, task, trains=True)
