@@ -160,8 +160,8 @@ class Project:
         if not loads:
             return None
         files = f"{loads[0].name} and {counted(len(loads) - 1, 'more file')}" if len(loads) > 1 else loads[0].name
-        records = counted(sum(load.rejected for load in loads), "rejected record")
-        return Message((f"This analysis leaves out {records} of {files}.",))
+        rejected = sum(load.rejected for load in loads)
+        return Message((f"This analysis lacks {rejected:,} records that were rejected when {files} loaded.",))
 
     def has_unfinished_load(self) -> bool:
         with self.database() as db:

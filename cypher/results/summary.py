@@ -8,7 +8,7 @@ from cypher.results import ledger
 from cypher.results.records import Summary
 from cypher.serialise import from_json
 
-TOP_ROWS = 10
+SHOWN = 10  # rows of each ranking
 QUERIES = {
     "hashtags": "library/top_hashtags",
     "domains": "library/top_domains",
@@ -24,7 +24,7 @@ def read(graph: Graph) -> Summary:
         return cached
     rows: Row = {"sources": ledger.sources(graph, "data", "size", "load")}
     with step("Summing up the collection", len(QUERIES)) as advance:
-        found = in_parallel(lambda name: plain(graph.read(statement(name), limit=TOP_ROWS)), QUERIES.values())
+        found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
         for name, some in zip(QUERIES, found, strict=True):
             rows[name] = some
             advance(1)

@@ -71,9 +71,9 @@ POSTS = st.lists(st.tuples(ACCOUNTS, st.sets(st.sampled_from("abcdefghij"), max_
 @settings(max_examples=40)
 @given(st.tuples(POSTS, POSTS), st.sampled_from([2, 3, 5, 1000]), st.sampled_from([0, 1, 2, 20]))
 def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users, top_k):
-    monkeypatch.setattr(projection, "ACCOUNTS_A_WRITE", 7)
-    for name in ("ACCOUNTS_A_READ", "CANDIDATES_A_READ", "PAIRS_A_WRITE"):
-        monkeypatch.setattr(pmi, name, 30 if name == "CANDIDATES_A_READ" else 7)
+    monkeypatch.setattr(projection, "ACCOUNTS_PER_WRITE", 7)
+    for name in ("ACCOUNTS_PER_READ", "CANDIDATES_PER_READ", "PAIRS_PER_WRITE"):
+        monkeypatch.setattr(pmi, name, 30 if name == "CANDIDATES_PER_READ" else 7)
     wipe(graph)
     for posts, (relationship, node, _) in zip(posts_by_kind, KINDS, strict=True):
         post(graph, posts, relationship, node)
