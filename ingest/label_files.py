@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message, Option
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import audits, voting
@@ -18,6 +18,7 @@ from cypher.output.notebook import Tabular
 from cypher.output.spreadsheet import unmarked
 from cypher.project import Project, hashes
 from cypher.schema import FIXED_CLASSES
+from ingest import uploads
 from ingest.fields import values
 from ingest.files import inputs
 from ingest.files.tables import Row, Table
@@ -25,7 +26,7 @@ from ingest.options import Options
 from ingest.parse.rejects import RejectedLine
 from ingest.readers import layouts
 from ingest.readers.layouts import Format, Layout
-from ingest.records import BadRecord, Damaged, Origin, Record
+from ingest.records import BadRecord, Damaged, Origin, Record, sentence
 from ingest.store import matching
 
 
@@ -88,10 +89,12 @@ def import_labels(
     try:
         all_listed, others = (name and _class_name(name, task) for name in (all_listed, others))
     except BadRecord as error:
-        raise FlocklensError(f"Nothing was imported: {error}.") from error
+        raise FlocklensError("Nothing was imported: ", *error.message.cause, ".") from error
     if others and all_listed in (None, others):
-        raise FlocklensError("--others goes with --all, and names another class.")
-    rows, rejects, saw_scores = _read(path, task, annotator, options or Options(), rename or {}, all_listed)
+        raise FlocklensError(Option("others"), " goes with ", Option("all"), ", and names another class.")
+    rows, rejects, saw_scores = _read(
+        path, uploads.shown(project, path), task, annotator, options or Options(), rename or {}, all_listed
+    )
     with project.lock(), Graph(project) as graph:
         forgotten = hashes.read(project)
         rows = [row for row in rows if row.annotation.account not in forgotten]
@@ -107,7 +110,7 @@ def import_labels(
         shared = {name for name in handles & aliases.keys() if holders.get(name) != aliases[name]}
         reason = "several accounts have held {}, so give the account's id"
         rejects += [
-            {"file": row.file, "line": row.line, "reason": reason.format(row.annotation.account)}
+            {"file": row.file, "line": row.line, "reason": Message((reason.format(row.annotation.account),))}
             for row in rows
             if row.annotation.account in shared
         ]
@@ -155,7 +158,7 @@ def _touched_view(before: dict[str, Labels], after: dict[str, Labels], account: 
 
 
 def _read(
-    path: Path, task: str, annotator: str, options: Options, rename: dict[str, str], all_listed: str | None
+    path: Path, name: str, task: str, annotator: str, options: Options, rename: dict[str, str], all_listed: str | None
 ) -> tuple[list[_LabelRow], list[RejectedLine], bool]:
     """The rows, the lines that could not be read, and whether the file shows scores or earlier labels."""
     rejects: list[RejectedLine] = []
@@ -177,19 +180,25 @@ def _read(
                     annotation = _annotation(fields, task, annotator, rename)
                     rows.append(_LabelRow(annotation, _purpose(fields), str(file), row.line))
                 except BadRecord as error:
-                    rejects.append({"file": str(file), "line": row.line, "reason": str(error)})
+                    rejects.append({"file": str(file), "line": row.line, "reason": error.message})
         except Damaged as damage:
-            rejects.append({"file": str(file), "line": damage.line, "reason": str(damage)})
+            rejects.append({"file": str(file), "line": damage.line, "reason": damage.message})
     if not rows and not rejects and (found or not path.stat().st_size):
         raise FlocklensError(
-            f"{path} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
-            f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in --map label=COLUMN. "
-            "For a list of accounts, give --all CLASS."
+            f"{name} needs a header with user_id (or screen_name) and label; group, split and annotator are optional. "
+            f"Found: {', '.join(found)[:300] or 'nothing'}. Name other columns as in ",
+            Option("map", "label=COLUMN"),
+            ". For a list of accounts, give ",
+            Option("all", "CLASS"),
+            ".",
         )
     if not any(said.label or said.group or said.split for said, *_ in rows):
-        why = f" Line {rejects[0]['line']}: {rejects[0]['reason']}." if rejects else ""
-        raise FlocklensError(f"{path} holds no usable labels.{why}")
+        raise FlocklensError(f"{name} holds no usable labels.", *_first_reject(rejects))
     return rows, rejects, saw_scores
+
+
+def _first_reject(rejects: list[RejectedLine]) -> tuple[str | Option, ...]:
+    return sentence(f" Line {rejects[0]['line']}: ", rejects[0]["reason"]).cause if rejects else ()
 
 
 def _shows_answers(layout: Layout, task: str) -> bool:
@@ -203,9 +212,7 @@ def _unlisted(
 ) -> list[str]:
     """A listed account that we fail to recognise would get the opposite label, so every doubt is an error."""
     if rejects:
-        raise FlocklensError(
-            f"--others needs a list without faults. Line {rejects[0]['line']}: {rejects[0]['reason']}."
-        )
+        raise FlocklensError(Option("others"), " needs a list without faults.", *_first_reject(rejects))
     named = {aliases.get(row.account, row.account) for row in listed}
     collected, handles = accounts.collected(graph), graph.user_property("handle")
     if named.isdisjoint(collected):
@@ -242,7 +249,11 @@ def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout 
     if is_list:
         if layout and "label" in layout.positions:
             raise FlocklensError(
-                f"{table.source} has labels of its own, so --all does not fit. Add --map label= to ignore them."
+                f"{table.source.parts[-1]} has labels of its own, so ",
+                Option("all"),
+                " does not fit. To ignore them, give ",
+                Option("map", "label="),
+                ".",
             )
         bare = Layout(format, Row(0, ["account"]), ",", {"account": 0}) if len(first.cells) == 1 else None
         return layout or bare
@@ -292,9 +303,14 @@ def _class_name(label: str, task: str) -> str:
     if re.fullmatch(r"-?\d+(\.0)?", name):  # so the file's other numbers may not mean what they seem to, either
         raise FlocklensError(
             f"A label is {name}, and task {task} numbers its classes from 0 to {len(fixed) - 1}, so nothing was "
-            "imported. "
-            f"Say what each number means, as in --class 0={fixed[0]} --class {name}={UNSURE}."
+            "imported. Say what each number means, as in ",
+            Option("class", f"0={fixed[0]}"),
+            " ",
+            Option("class", f"{name}={UNSURE}"),
+            ".",
         )
     raise BadRecord(
-        f"the label is {label!r:.60}, and task {task} has {', '.join(fixed)}; give other classes another --task name"
+        f"the label is {label!r:.60}, and task {task} has {', '.join(fixed)}; give other classes another ",
+        Option("task"),
+        " name",
     )

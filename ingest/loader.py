@@ -13,7 +13,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message, Option
 from cypher.graph import Graph
 from cypher.labels.votes import Annotation
 from cypher.output.notebook import Tabular
@@ -21,18 +21,19 @@ from cypher.output.progress import say
 from cypher.project import Project, integrity, state
 from ingest import store, uploads
 from ingest.files import inputs
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse import recognising, rejects
 from ingest.parse.chunks import UNKNOWN
 from ingest.parse.sources import Source, read_files
 from ingest.parse.summary import FileSummary
 from ingest.readers import private
+from ingest.records import sentence
 from ingest.store import accounting, matching, rereading, upgrade
 from ingest.store.sync import synchronise
 from ingest.store.understood import Understood, understood
 from ingest.undo import forgotten, history, own_writes
-from ingest.undo.tables import unquoted
+from ingest.undo.tables import unquoted_message
 
 
 @dataclass
@@ -40,11 +41,15 @@ class FileReport(FileSummary):
     """`status` is loaded, would load, already loaded, failed, or passed over (a file among others that is no data)."""
 
     path: str
+    name: str  # the path as it is shown: see `uploads.shown`
     status: str
-    reason: str | None = None
+    reason: Message | None = None
     reasons_file: str | None = None
     holds: dict[str, int] = field(default_factory=dict)  # in a dry run
     unmatched: dict[str, matching.Unmatched] = field(default_factory=dict)  # accounts that its follows or labels name
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {"reason": self.reason and str(self.reason), "rejects": rejects.as_json(self.rejects)}
 
 
 class Reports(Tabular, list[FileReport]):
@@ -55,11 +60,8 @@ class Reports(Tabular, list[FileReport]):
 
     def require_no_failure(self) -> None:
         if failed := [report for report in self if report.status == "failed"]:
-            lines = [f"Nothing to load in {report.path}: {report.reason}." for report in failed]
             is_dry_run = any(report.status == "would load" for report in self)
-            raise FlocklensError(
-                "\n".join([*lines, f"The other files {'would load' if is_dry_run else 'were loaded'}."])
-            )
+            raise _nothing_to_load(failed, f"\nThe other files {'would load' if is_dry_run else 'were loaded'}.")
 
     def summary(self) -> list[str]:
         counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in vars(self.rows).items() if count)
@@ -67,7 +69,14 @@ class Reports(Tabular, list[FileReport]):
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = ("path", "status", "reason", "formats", "columns")
-        return [{key: getattr(report, key) for key in keys} | report.rows for report in self]
+        return [{key: report.as_json()[key] for key in keys} | report.rows for report in self]
+
+
+def _nothing_to_load(reports: list[FileReport], ending: str = "") -> FlocklensError:
+    """An error with a line for each file, and with the first remedy that one of them has."""
+    lines = (sentence(f"Nothing to load in {each.name}: ", each.reason) for each in reports if each.reason)
+    joined = Message.join(lines, "\n")
+    return FlocklensError(*joined.cause, ending, remedy=joined.remedy)
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> Reports:
@@ -181,7 +190,7 @@ def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports:
     for folder, (count, suspect) in forgotten.keep_out(project, (source.folder for source in fresh.values())).items():
         source, outcome = fresh[folder.name], fresh[folder.name].outcome
         source.to_mend = source.to_mend and next(path.name for path in folder.glob("*.rejected.*"))
-        outcome.rejects = [(line, unquoted(why) if suspect else why) for line, why in outcome.rejects]
+        outcome.rejects = [(line, unquoted_message(why) if suspect else why) for line, why in outcome.rejects]
         for report in (report for report, digest in reports if digest == folder.name and count):
             report.passed_over["records of forgotten accounts"] = count
 
@@ -227,18 +236,20 @@ def _read(
 
     reports = []
     for file in files:
+        name = uploads.shown(project, file)
         if (digest := digests.get(file, "")) in stored:
             status = "loaded" if digest in fresh and fresh[digest].file == file else "already loaded"
-            reports.append((FileReport(str(file), status, **vars(stored[digest])), digest))
+            reports.append((FileReport(str(file), name, status, **vars(stored[digest])), digest))
         else:
-            reports.append((unusable(file, sources.get(digest)), digest))
+            reports.append((unusable(file, name, sources.get(digest)), digest))
     if reports and not any(report.formats for report, _ in reports):
         worst_first = sorted((report for report, _ in reports), key=lambda report: report.status != "failed")
-        raise FlocklensError("\n".join(f"Nothing to load in {r.path}: {r.reason}." for r in worst_first[:20]))
+        raise _nothing_to_load(worst_first[:20])
     if options.columns and len(sources) == len(set(digests.values())) and not any(s.mapped for s in sources.values()):
-        tables = [f" {s.file} has {', '.join(s.layout.header.cells)}." for s in sources.values() if s.layout]
+        headers = [(s.file, s.layout.header.cells) for s in sources.values() if s.layout][:3]
+        tables = (f" {uploads.shown(project, file)} has {', '.join(cells)}." for file, cells in headers)
         raise FlocklensError(
-            f"No table has all of the columns that --map names, so nothing was loaded.{''.join(tables[:3])}"
+            "No table has all of the columns that ", Option("map"), " names, so nothing was loaded.", *tables
         )
     return reports, fresh
 
@@ -258,24 +269,24 @@ def _holdings(folder: Path) -> dict[str, int]:
     }
 
 
-def unusable(file: Input, source: Source | None) -> FileReport:
+def unusable(file: Input, name: str, source: Source | None) -> FileReport:
+    """The report on a file that gave no records. Without a `source`, the file was not even opened."""
     if not source:
-        return FileReport(
-            str(file), *(("failed", file.detail) if file.detail else ("passed over", "it is no data file"))
-        )
+        status = "failed" if file.detail else "passed over"
+        return FileReport(str(file), name, status, Message((file.detail or "it is not a data file",)))
     outcome = source.outcome
-    damaged = [(line, reason) for line, reason in outcome.rejects if reason != UNKNOWN]
-    if damaged:
+    if damaged := [(line, reason) for line, reason in outcome.rejects if reason != UNKNOWN]:
+        line, first = damaged[0]
         many = f"{outcome.rejected:,} rejected, the first at " if outcome.rejected > 1 else ""
-        reason = f"{many}line {damaged[0][0]}: {damaged[0][1]}"
+        reason = first.after(f"{many}line {line}: ")
     elif outcome.passed_over:
-        reason = f"it holds {' and '.join(outcome.passed_over)}, and no posts or accounts"
-    elif outcome.rejects:
-        reason = source.unrecognised or "its JSON is not of any format that Flocklens reads"
+        reason = Message((f"it holds {' and '.join(outcome.passed_over)}, and no posts or accounts",))
     else:
-        reason = source.unrecognised or "it holds no records"
+        reason = source.unrecognised or Message(
+            (recognising.UNKNOWN_JSON if outcome.rejects else "it holds no records",)
+        )
     status = "failed" if file.named or damaged else "passed over"
-    return FileReport(str(file), status, reason, passed_over=dict(outcome.passed_over), rejected=outcome.rejected)
+    return FileReport(str(file), name, status, reason, passed_over=dict(outcome.passed_over), rejected=outcome.rejected)
 
 
 def _keep_labels(project: Project, digest: str) -> None:

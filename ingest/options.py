@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from ingest.fields import values
 from ingest.records import BadRecord
 
@@ -29,19 +29,21 @@ class Options:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:
             raise FlocklensError(
-                f"{self.encoding!r} is no encoding. Try --encoding cp1252, latin-1 or utf-16."
+                f"{self.encoding!r} is not an encoding. Try ", Option("encoding", "cp1252"), ", latin-1 or utf-16."
             ) from None
         if self.dates not in (None, *DATE_ORDERS):
-            raise FlocklensError(f"--dates takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
+            raise FlocklensError(Option("dates"), f" takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
         if self.followers_of and self.followed_by:
-            raise FlocklensError("Give --followers-of or --followed-by, not both: a list is one or the other.")
+            raise FlocklensError("Give ", Option("followers-of"), " or ", Option("followed-by"), ", but not both.")
         if self.platform and (not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", self.platform) or self.platform in _TAKEN):
-            raise FlocklensError(f"--platform takes a name in lower case, such as facebook, not {self.platform!r}.")
+            raise FlocklensError(
+                Option("platform"), f" takes a name in lower case, such as facebook, not {self.platform!r}."
+            )
         try:
             self.subject()
             self.author_id()
         except BadRecord as error:
-            raise FlocklensError(f"{error}. Give an id or a handle.") from None
+            raise FlocklensError(*error.message.cause, ". Give an id or a handle.") from None
 
     def arguments(self) -> list[str]:
         """As `ingest load` takes them."""
@@ -63,7 +65,7 @@ def pairs(given: Iterable[str], option: str, form: str) -> dict[str, str]:
     found = {}
     for pair in given:
         name, equals, value = map(str.strip, pair.partition("="))
-        if not name or not (value or (equals and option == "--map")):  # `--map field=` means that no column is that
-            raise FlocklensError(f"{option} takes {form}, not {pair!r}.")
+        if not name or not (value or (equals and option == "map")):  # `--map field=` means that no column is that
+            raise FlocklensError(Option(option), f" takes {form}, not {pair!r}.")
         found[name] = value
     return found

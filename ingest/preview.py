@@ -12,7 +12,7 @@ from cypher.project import Project
 from ingest import store, uploads
 from ingest.columns import samples
 from ingest.files import inputs
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.files.tables import Table
 from ingest.loader import FileReport, unusable
 from ingest.options import Options
@@ -79,15 +79,16 @@ def preview(project: Project, paths: Iterable[Path], options: Options) -> Previe
         for number, file in enumerate(files[:MOST_FILES]):
             if sum(read) >= OF_ALL:
                 break
+            name = uploads.shown(project, file)
             if file.kind in ("stray", "damaged"):
-                found.append(FilePreview(unusable(file, None)))
+                found.append(FilePreview(unusable(file, name, None)))
                 continue
             source = Source(file, scratch / str(number))
             first, to_its_end = _read(source, options, read)
             source.join_albums()
             is_whole &= to_its_end
             usable += [source.folder] if source.outcome.formats else []
-            found.append(_described(source, first, options, scratch))
+            found.append(_described(source, name, first, options, scratch))
         unread = [str(file) for file in files[len(found) :]]
         return Preview(found, understood(scratch, usable), is_whole and not unread, unread)
 
@@ -104,10 +105,10 @@ def _read(source: Source, options: Options, read: list[float]) -> tuple[Chunk | 
     return first, True
 
 
-def _described(source: Source, first: Chunk | None, options: Options, scratch: Path) -> FilePreview:
+def _described(source: Source, name: str, first: Chunk | None, options: Options, scratch: Path) -> FilePreview:
     if not source.outcome.formats:
-        return FilePreview(unusable(source.file, source), _columns(source.file, first, options))
-    report = FileReport(str(source.file), "would load", **vars(source.summary()))
+        return FilePreview(unusable(source.file, name, source), _columns(source.file, first, options))
+    report = FileReport(str(source.file), name, "would load", **vars(source.summary()))
     with store.engine_in(scratch) as db:
         store.show(db, "new", [source.folder])
         rows = db.execute(_POSTS).fetchall()

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
+from cypher.errors import Message, Option, Remedy
+
 T = TypeVar("T")
 
 
@@ -100,6 +102,16 @@ class Listed(NamedTuple):
     account: str
 
 
+class TableFacts(NamedTuple):
+    """What a sample of a table's rows showed to be true of the whole table."""
+
+    date_order: str | None = None  # day-first or month-first
+    platform: str | None = None  # for rows that do not show their own
+    ids_per_channel: bool = False  # each channel numbers its own messages
+    ids_hold_times: bool = True  # as the ids of X do
+    rt_is_retweet: bool = False  # no column marks retweets, so a leading `RT @name` does
+
+
 class Origin(NamedTuple):
     """What a reader may need to know of the file that a record is in."""
 
@@ -111,6 +123,7 @@ class Origin(NamedTuple):
     reverse_friend_edges: bool = False
     platform: str | None = None  # of records that don't tell
     author: str | None = None  # of posts that name none
+    table: TableFacts = TableFacts()
 
 
 class PassedOver(NamedTuple):
@@ -126,15 +139,42 @@ class Dropped(NamedTuple):
 
 
 class BadRecord(ValueError):
-    """A record that can't be used. A reader raises it, or yields it for one bad item of a page."""
+    """A record that can't be used. A reader raises it, or yields it for one bad item of a page.
+
+    The cause is a clause without a full stop, unless a remedy follows it.
+    """
+
+    def __init__(self, *cause: str | Option, remedy: Remedy | None = None) -> None:
+        super().__init__(*cause)
+        self.message = Message(cause, remedy)
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+class RoundedId(BadRecord):
+    """An id that a program took for a number, and so changed."""
+
+
+class OverLimit(BadRecord):
+    """A value that is larger than any in real data. Its record is rejected even if the field is optional."""
 
 
 class Damaged(BadRecord):
-    """The file can't be read past some line."""
+    """The file can't be read past `line`. `rest` is the text that was left, if it is worth keeping."""
 
-    def __init__(self, line: int, reason: str, rest: str | None = None) -> None:
-        super().__init__(reason)
+    def __init__(self, line: int, *cause: str | Option, rest: str | None = None, remedy: Remedy | None = None) -> None:
+        super().__init__(*cause, remedy=remedy)
         self.line, self.rest = line, rest
+
+
+IMPORT_LABELS = Remedy(("ingest", "labels", "FILE", "--task", "NAME"), "to import a table of labels")
+NOT_UTF8 = ("the text is not UTF-8; name its encoding, as in ", Option("encoding", "cp1252"))
+
+
+def sentence(start: str, why: Message) -> Message:
+    """A whole sentence from its `start` and the reason for a refusal, with the reason's options and remedy."""
+    return Message((start, *why.cause, "" if why.remedy else "."), why.remedy)
 
 
 @contextmanager
@@ -153,10 +193,13 @@ Record = Profile | Post | Follow | Label | Listed | PassedOver | Dropped | BadRe
 MALFORMED = (BadRecord, AttributeError, LookupError, TypeError, RecursionError)
 
 
-def reason(error: Exception) -> str:
+def rejection(error: Exception, where: str = "") -> BadRecord:
+    """Why a reader failed, in words for the user. `where` says which item of a page it was."""
+    if isinstance(error, BadRecord):
+        return BadRecord(where, *error.message.cause, remedy=error.message.remedy) if where else error
     if isinstance(error, RecursionError):
-        return "the record is nested too deeply"
-    return str(error) if isinstance(error, BadRecord) else f"a field has an unexpected shape ({error})"
+        return BadRecord(f"{where}the record is nested too deeply")
+    return BadRecord(f"{where}a field has an unexpected shape ({error})")
 
 
 class Lenient:
@@ -172,5 +215,8 @@ class Lenient:
         try:
             return convert(value, field, *more)
         except BadRecord as error:
-            self.dropped.append(Dropped(f"{field} was {'rounded' if 'rounded' in str(error) else 'not readable'}"))
+            self.drop(field, error)
             return None
+
+    def drop(self, field: str, error: Exception) -> None:
+        self.dropped.append(Dropped(f"{field} was {'rounded' if isinstance(error, RoundedId) else 'not readable'}"))

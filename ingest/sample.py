@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.project import Project
 from ingest import loader
 from ingest.undo import history
@@ -20,8 +20,8 @@ def entries(project: Project) -> list[history.Entry]:
 def require_none(project: Project) -> None:
     if loaded := entries(project):
         raise FlocklensError(
-            "This project holds the synthetic sample, which must not be mixed with other data. "
-            f"Take it back with `ingest unload {' '.join(entry.id for entry in loaded)}`."
+            "This project holds the synthetic sample, which must not be mixed with other data.",
+            remedy=Remedy(("ingest", "unload", *(entry.id for entry in loaded)), "to remove the sample"),
         )
 
 

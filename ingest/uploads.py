@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from cypher.project import Project
-from cypher.project.files import remove, visible, writing
+from cypher.project.files import SCRATCH, remove, visible, writing
 
 _UNSAFE = re.compile(r"[^\w .,()+@#-]")
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows has these in every folder
@@ -21,6 +21,15 @@ _LONGEST = 200  # bytes
 
 def folder(project: Project) -> Path:
     return project.path / "tmp" / "uploads"
+
+
+def shown(project: Project | None, file: object) -> str:
+    """A file as the user knows it: an upload or a DataFrame by its name, and any other file by its path."""
+    if project and (path := Path(str(file))).is_relative_to(project.path / "tmp"):
+        place, *name = path.relative_to(project.path / "tmp").parts or [""]
+        if name and (place == folder(project).name or place.startswith(SCRATCH)):
+            return "/".join(name)
+    return str(file)
 
 
 def typed_path(text: str) -> Path:

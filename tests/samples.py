@@ -69,7 +69,7 @@ def read(path, **options):
             name: [row for part in sorted(Path(scratch).glob(f"*/{name}-*")) for row in pq.read_table(part).to_pylist()]
             for name in TABLES
         }
-    return tables, [reject for source in sources for reject in source.outcome.rejects]
+    return tables, [(line, str(why)) for source in sources for line, why in source.outcome.rejects]
 
 
 def merged(folder, *paths, **options):

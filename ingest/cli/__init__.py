@@ -17,7 +17,7 @@ from cypher.commands import (
     show_json,
     show_table,
 )
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import say
 from cypher.project import Project, exists, integrity
 from ingest.cli import load_report, printing
@@ -57,7 +57,7 @@ def load(
 
     options = Options(
         encoding,
-        pairs(columns or (), "--map", "field=column"),
+        pairs(columns or (), "map", "field=column"),
         dates,
         followers_of,
         followed_by,
@@ -75,7 +75,8 @@ def load(
             reports = loader.load(opened, paths or [], options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
-        show_json({"files": reports, "rejected": rejected, "rows": reports.rows, "understood": reports.understood})
+        files = [report.as_json() for report in reports]
+        show_json({"files": files, "rejected": rejected, "rows": reports.rows, "understood": reports.understood})
     else:
         load_report.show_load(reports)
     reports.require_no_failure()
@@ -101,8 +102,9 @@ def labels(
     from cypher.labels.votes import ANSWER_KEY
     from ingest.label_files import import_labels
     from ingest.options import Options, pairs
+    from ingest.parse import rejects
 
-    options = Options(encoding, pairs(columns or (), "--map", "field=column"))
+    options = Options(encoding, pairs(columns or (), "map", "field=column"))
     annotator = ANSWER_KEY if questions else annotator
     report = import_labels(
         Project(project),
@@ -110,11 +112,14 @@ def labels(
         task,
         annotator,
         options,
-        pairs(rename or (), "--class", "label=class"),
+        pairs(rename or (), "class", "label=class"),
         all_listed,
         others,
     )
-    show_json(report) if as_json else printing.show_labels(report)
+    if as_json:
+        show_json(vars(report) | {"rejects": rejects.as_json(report.rejects)})
+    else:
+        printing.show_labels(report)
 
 
 @app.command()
@@ -145,7 +150,7 @@ def unload(
         "\n".join(
             [
                 "This takes back, with any labels that they brought:",
-                *(f"  {e.id}  {e.path} ({e.holds})" for e in chosen),
+                *(f"  {e.id}  {e.name} ({e.holds})" for e in chosen),
             ]
         )
     )
@@ -190,7 +195,7 @@ def forget_command(
 
 def _ask(question: str, yes: bool) -> None:
     if not commands.confirmed(question, yes):
-        raise FlocklensError("Nothing was changed. In a script, give --yes.")
+        raise FlocklensError("Nothing was changed. In a script, give ", Option("yes"), ".")
 
 
 @app.command()

@@ -30,9 +30,9 @@ def show_load(reports: "Reports") -> None:
         show(f"  {name}: {count:,} records")
     for report in usable if len(usable) <= SHOWN else ():
         if held := ", ".join(f"{what}: {count:,}" for what, count in report.holds.items() if count):
-            show(f"{report.path}: {', '.join(report.formats)}; {held}")
-    for files, reason in _alike(reports, lambda report: [report.reason or ""] * (report.status == "passed over")):
-        show(f"Passed over {files}: {reason}.")
+            show(f"{report.name}: {', '.join(report.formats)}; {held}")
+    for files, reason in _alike(reports, lambda report: [str(report.reason)] if report.status == "passed over" else []):
+        show(f"Passed over {files}: {reason.removesuffix('.')}.")
     for files, columns in _alike(usable, _columns):
         show(f"Columns of {files}: {columns}")
     for files, remark in _alike(usable, lambda report: report.remarks):
@@ -68,7 +68,7 @@ def _alike(reports: Iterable["FileReport"], said: Callable[["FileReport"], Itera
     files: dict[str, list[str]] = defaultdict(list)
     for report in reports:
         for each in said(report):
-            files[each].append(report.path)
+            files[each].append(report.name)
     for each, paths in list(files.items())[: 3 * SHOWN]:
         yield paths[0] + f" and {len(paths) - 1:,} more" * (len(paths) > 1), each
     if len(files) > 3 * SHOWN:
@@ -76,12 +76,11 @@ def _alike(reports: Iterable["FileReport"], said: Callable[["FileReport"], Itera
 
 
 def has_chosen_columns(summary: "FileSummary") -> bool:
-    """Whether they were chosen by Flocklens, and are no fixed format's."""
-    return bool(summary.columns) and any(" of " in name for name in summary.formats)
+    return summary.has_chosen_columns
 
 
 def _columns(report: "FileReport") -> list[str]:
-    if not has_chosen_columns(report):
+    if not report.has_chosen_columns:
         return []
     used = ", ".join(f"{field}={name}" for field, name in report.columns.items())
     return [used + f"\n  Not used: {', '.join(report.unused_columns)}" * bool(report.unused_columns)]
@@ -92,10 +91,12 @@ def _show_problems(reports: list["FileReport"]) -> None:
     for report in troubled[:SHOWN]:
         for what, lost in report.unmatched.items():
             show(
-                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.path}, such as "
+                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.name}, such as "
                 f"{lost['example']}, match no account: they {_UNMATCHED[what]}."
             )
-        show_rejects(report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}")
+        show_rejects(
+            report.name, report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}"
+        )
         if report.rejects_file:
             show(f"  To mend them, edit and load {report.rejects_file}")
     if rest := troubled[SHOWN:]:

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 SHOWN = 10
 
 
-def show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -> None:
+def show_rejects(file: str, rejects: list["RejectedLine"], total: int, where: str | None) -> None:
     if rejects:
-        show(f"Rejected {total:,} in {rejects[0]['file']}:")
+        show(f"Rejected {total:,} in {file}:")
     for reject in rejects[: SHOWN - 1] + rejects[SHOWN - 1 :][-1:]:  # the last may say that the rest was not read
         show(f"  line {reject['line']}: {reject['reason']}")
     if total > SHOWN and where:
@@ -26,7 +26,8 @@ def show_rejects(rejects: list["RejectedLine"], total: int, where: str | None) -
 
 def show_labels(report: "LabelReport") -> None:
     show("\n".join(describe_labels(report)))
-    show_rejects(report.rejects, len(report.rejects), "are printed by --json")
+    if report.rejects:
+        show_rejects(report.rejects[0]["file"], report.rejects, len(report.rejects), "are printed by --json")
 
 
 def describe_labels(report: "LabelReport") -> Iterator[str]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from cypher.errors import Option
 from ingest.columns import evidence, names
 from ingest.columns.choice import AUTHOR, Choice, Conflict
 from ingest.columns.samples import MOST, Column
@@ -83,7 +84,11 @@ def choose(choice: Choice) -> None:
         if doubts and not proven and choice.is_open("screen_name"):
             raise Conflict(
                 f"{doubts[0].name} and {links.name} name different authors, as in {doubts[0].filled[0]} and "
-                f"{links.filled[0]:.100}; give --map screen_name= or --map permalink= to leave one of them out"
+                f"{links.filled[0]:.100}; give ",
+                Option("map", "screen_name="),
+                " or ",
+                Option("map", "permalink="),
+                " to leave one of them out",
             )
         choice.by_value("screen_name", [each for each in proven if not names.is_about_something_else(each.name)])
     elif user_id and text and choice.is_open("screen_name") and evidence.look_like_handles(user_id):

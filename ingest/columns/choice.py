@@ -7,13 +7,14 @@ from ingest.columns import evidence, names
 from ingest.columns.samples import Column
 from ingest.readers import any_table
 from ingest.readers.layouts import Format, plain_name
+from ingest.records import BadRecord
 
 AUTHOR = ("user_id", "screen_name", "user", "name")
 LISTS = ("urls", "hashtags", "mentions")
 TARGETS = ("reply_id", "quote_id", "retweet_id", "thread_id")
 
 
-class Conflict(ValueError):
+class Conflict(BadRecord):
     """The file contradicts itself."""
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from cypher.errors import Option
 from ingest.columns import authors, evidence, names, ties
 from ingest.columns.choice import AUTHOR, TARGETS, Choice, Conflict
 from ingest.columns.samples import MOST, Column
@@ -126,8 +127,11 @@ def _id(choice: Choice) -> None:
     ):
         if text:
             raise Conflict(
-                f"rows with the same {id.name} have different authors; give --map retweet_id={id.name} if it is the "
-                "retweeted post, or --map id= to leave it out"
+                f"rows with the same {id.name} have different authors; give ",
+                Option("map", f"retweet_id={id.name}"),
+                " if it is the retweeted post, or ",
+                Option("map", "id="),
+                " to leave it out",
             )
         choice.by_value("retweet_id", [choice.chosen.pop("id")])
     if not links or not choice.is_open("id"):
@@ -141,7 +145,11 @@ def _id(choice: Choice) -> None:
         elif "post" in names.ideas(rivals[0].name):
             raise Conflict(
                 f"{rivals[0].name} and {links.name} name different posts, as in {rivals[0].filled[0]} and "
-                f"{links.filled[0]:.100}; give --map id= or --map permalink= to leave one of them out"
+                f"{links.filled[0]:.100}; give ",
+                Option("map", "id="),
+                " or ",
+                Option("map", "permalink="),
+                " to leave one of them out",
             )
 
 
@@ -173,8 +181,11 @@ def _time(choice: Choice) -> None:
             choice.by_value("created_at", proven or ([] if is_x else spelled))
     if doubts and choice.is_open("created_at"):
         raise Conflict(
-            f"the times in {doubts[0].name}, such as {doubts[0].filled[0]}, are not those in the posts' ids; give "
-            f"--map created_at= to use the ids', or --map created_at={doubts[0].name} to trust the column"
+            f"the times in {doubts[0].name}, such as {doubts[0].filled[0]}, are not those in the posts' ids; give ",
+            Option("map", "created_at="),
+            " to use the times in the ids, or ",
+            Option("map", f"created_at={doubts[0].name}"),
+            " to trust the column",
         )
 
 

@@ -1,7 +1,6 @@
 """What the sample shows of the whole file, and what the user should be told of it."""
 
 from collections import Counter
-from dataclasses import replace
 
 from ingest.columns import evidence, names
 from ingest.columns.choice import Choice
@@ -11,6 +10,7 @@ from ingest.fields.permalinks import permalink
 from ingest.files.tables import Row
 from ingest.readers import any_table, posts, row_accounts
 from ingest.readers.layouts import Layout
+from ingest.records import TableFacts
 
 _KINDS = ("reply", "quote", "retweet")
 
@@ -18,16 +18,16 @@ _KINDS = ("reply", "quote", "retweet")
 def layout(choice: Choice, header: Row, delimiter: str) -> Layout:
     chosen = choice.chosen
     with_ids = {field: column for field, column in chosen.items() if field == "id" or field.endswith(("_id", "_ids"))}
-    found = Layout(
+    return Layout(
         choice.format,
         header,
         delimiter,
         {field: column.at for field, column in chosen.items()},
+        _facts(choice),
         paths={field: column.path for field, column in chosen.items() if column.path},
         rounded=frozenset(field for field in with_ids if _is_rounded(choice, field)),
         prefixed=frozenset(field for field in with_ids if any(each.is_rtweets for each in with_ids.values())),
     )
-    return replace(found, constants=_constants(choice), date_order=_date_order(choice))
 
 
 def _is_rounded(choice: Choice, field: str) -> bool:
@@ -47,28 +47,26 @@ def _rows(choice: Choice) -> list[dict[str, str]]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*(c.cells for c in columns.values()), strict=True)]
 
 
-def _constants(choice: Choice) -> dict[str, str]:
-    chosen, found = choice.chosen, {}
+def _facts(choice: Choice) -> TableFacts:
+    chosen, found = choice.chosen, TableFacts(_date_order(choice))
     links = chosen.get("permalink")
-    told = Counter(link.platform for link in links.links if link) if links else Counter()
-    if len(told) == 1:
-        found["usual_platform"] = next(iter(told))
+    platforms = {link.platform for link in links.links if link} if links else set()
+    if len(platforms) == 1:
+        found = found._replace(platform=platforms.pop())
     elif (handles := chosen.get("screen_name")) and handles.matches(r".*\.bsky\.social", 0.3):
-        found["usual_platform"] = "bluesky"
+        found = found._replace(platform="bluesky")
     elif any("subreddit" in names.words(column.name) for column in choice.columns):
-        found["usual_platform"] = "reddit"
+        found = found._replace(platform="reddit")
     elif not links and _is_numbered_by_channel(choice):
-        found |= {"usual_platform": "telegram", "ids_by_author": "true"}
+        found = found._replace(platform="telegram", ids_per_channel=True)
     if not links and (id := chosen.get("id")):
         exact, time = choice.id_times(), chosen.get("created_at")
         agreement = evidence.same_times(time, exact) if time else None
         if sum(map(bool, exact)) < MOST * len(id.filled) or (agreement is not None and agreement < 0.5):
-            found["ids_are_not_xs"] = "true"
-    written = [row for row in _rows(choice) if posts.retweeted(row.get("text", ""))[0]]
-    if len(written) >= 3 and sum(map(any_table.is_marked_retweet, written)) < len(written) / 10:
-        marks = any(map(any_table.is_marked_retweet, _rows(choice)))
-        found |= {} if marks else {"rt_is_retweet": "true"}
-    return found
+            found = found._replace(ids_hold_times=False)
+    rows = _rows(choice)
+    written = sum(bool(posts.retweeted(row.get("text", ""))[0]) for row in rows)
+    return found._replace(rt_is_retweet=written >= 3 and not any(map(any_table.is_marked_retweet, rows)))
 
 
 def _is_numbered_by_channel(choice: Choice) -> bool:
@@ -106,18 +104,18 @@ def remarks(choice: Choice, found: Layout) -> list[str]:
         said.append(f"The column {id.name} was rounded and was not used: {instead}.")
     elif not id and not links:
         said.append("The posts have no ids, so each has one made from its author, time and text.")
-    exact = [] if "ids_are_not_xs" in found.constants else choice.id_times()
+    exact = choice.id_times() if found.facts.ids_hold_times else []
     if not time and any(exact):
         said.append("The times come from the posts' X ids.")
     elif time and "zone" not in chosen:
-        offsets = Counter(ids.zone_offset(*pair) for pair in evidence.timed(time, exact, found.date_order))
+        offsets = Counter(ids.zone_offset(*pair) for pair in evidence.timed(time, exact, found.facts.date_order))
         if offsets and (offset := offsets.most_common(1)[0][0]):
             said.append(
                 f"By the posts' ids, the times in {time.name} are at UTC{offset / 3.6e6:+g}. They were moved to UTC."
             )
-    if found.date_order and time and "either" in map(dates.order_of, time.filled):
-        said.append(f"By the posts' ids, the dates are {found.date_order}.")
-    if "rt_is_retweet" in found.constants and chosen.keys() & {"is_retweet", "retweet_id"}:
+    if found.facts.date_order and time and "either" in map(dates.order_of, time.filled):
+        said.append(f"By the posts' ids, the dates are {found.facts.date_order}.")
+    if found.facts.rt_is_retweet and chosen.keys() & {"is_retweet", "retweet_id"}:
         said.append("No column marks the posts that begin with RT @name, so they are retweets by their text.")
     if "name" in chosen and not chosen.keys() & {"user_id", "screen_name", "user", "permalink"}:
         said.append(

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
+from cypher.errors import Option
 from ingest.fields import ids, values
 from ingest.records import BadRecord
 
@@ -44,7 +45,7 @@ def as_iso(cell: str, field: str, order: str | None) -> str:
 def _spelled(cell: str, field: str, order: str | None) -> str:
     own = order_of(cell)
     if own == "either" and not order:
-        raise BadRecord(f"{field} {cell!r:.60} could be day-first or month-first; say which with --dates")
+        raise BadRecord(f"{field} {cell!r:.60} could be day-first or month-first; say which with ", Option("dates"))
     if order and own not in (None, "either", order):
         raise BadRecord(f"{field} {cell!r:.60} is not {order}, as the file's other dates are")
     # dateutil would read UTC+2 as POSIX does: two hours behind.

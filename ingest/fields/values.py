@@ -9,7 +9,7 @@ from typing import Any
 
 from cypher.output.spreadsheet import MISSING
 from ingest.fields import literals
-from ingest.records import BadRecord
+from ingest.records import NOT_UTF8, BadRecord, OverLimit, RoundedId
 
 MAX_KEY = 256  # far above any real id, handle or hashtag, and far below what fails Neo4j's indexes
 # Unicode's normalising takes quadratic time on a run of accents, and it joins at most four characters into one.
@@ -44,12 +44,12 @@ def _bad(field: str, value: Any, expected: str) -> BadRecord:
 
 def check_length(value: str, field: str) -> None:
     if len(value) > MAX_TEXT:
-        raise BadRecord(f"{field} is over the limit of {MAX_TEXT:,} characters")
+        raise OverLimit(f"{field} is over the limit of {MAX_TEXT:,} characters")
 
 
 def _normalised(key: str, field: str) -> str:
     if len(key) > MAX_RAW_KEY:
-        raise BadRecord(f"{field} is over the limit of {MAX_KEY} characters")
+        raise OverLimit(f"{field} is over the limit of {MAX_KEY} characters")
     return unicodedata.normalize("NFKC", key)
 
 
@@ -63,7 +63,7 @@ def identifier(value: Any, field: str) -> str:
     if value is None or value == "":
         raise BadRecord(f"{field} is missing")
     if isinstance(value, float) or (isinstance(value, str) and _SPREADSHEET_NUMBER.fullmatch(value.strip())):
-        raise BadRecord(
+        raise RoundedId(
             f"{field} {value} was rounded or reformatted by a program that took it for a number; export ids as text"
         )
     if not isinstance(value, str) or not re.fullmatch(
@@ -113,7 +113,7 @@ def decoded(text: str) -> str:
     if text.isascii() or not re.search("[\udc80-\udcff]", text):
         return text
     if re.search("[\udc80-\udcff]", text := _HALF_EMOJI.sub("\ufffd", text)):
-        raise BadRecord("the text is not UTF-8; name its encoding, as in --encoding cp1252")
+        raise BadRecord(*NOT_UTF8)
     return text
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.records import Damaged, reading
 
 BLOCK = 4 * 2**20  # characters read, and handed to a worker, at a time
@@ -118,7 +118,7 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
     if not _BETWEEN_RECORDS.fullmatch(rest):
         line += rest[: len(rest) - len(rest.lstrip(", \t\n["))].count("\n")
         reason = f"the last {len(rest):,} characters are no complete record: cut short, or a quote is missing"
-        raise Damaged(line, reason, rest.lstrip(", \t\n["))
+        raise Damaged(line, reason, rest=rest.lstrip(", \t\n["))
 
 
 def check_size(size: int, line: int) -> None:

@@ -6,12 +6,9 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
+from ingest.files.input_file import Input
 from ingest.records import Damaged, reading
-
-if TYPE_CHECKING:
-    from ingest.files.inputs import Input
 
 X_START = re.compile(r"\s*window\.(?:YTD\.(\w+)\.part\d+|__THAR_CONFIG)\s*=")
 X_READ = ("account", "profile", "tweets", "tweet", "follower", "following")
@@ -41,7 +38,7 @@ _START = 8192  # bytes
 Folder = tuple[str, ...]
 
 
-def without_private(files: list["Input"]) -> list["Input"]:
+def without_private(files: list[Input]) -> list[Input]:
     """`files`, without those of an export that are not to be read. Only their starts are looked at."""
     own: dict[Folder, list[re.Pattern[str]]] = defaultdict(list)
     wanted: dict[Input, Input] = {}
@@ -73,13 +70,13 @@ def without_private(files: list["Input"]) -> list["Input"]:
     return [wanted.get(file, file) for file in files if not own or file in wanted or not is_private(file.parts)]
 
 
-def _start(file: "Input") -> str:
+def _start(file: Input) -> str:
     with suppress(Damaged, OSError), file.open() as raw, reading(1):  # which is reported when the file is read
         return raw.read(_START).decode("utf-8-sig", "replace")
     return ""
 
 
-def _companions(file: "Input") -> tuple[tuple["Input", ...], str]:
+def _companions(file: Input) -> tuple[tuple[Input, ...], str]:
     """The files that say whose an archive is and hold its long posts, and a digest of them.
 
     Two owners may have the same follower.js, so the digest is part of what each file is known by.

@@ -1,130 +1,18 @@
 """What a user names, as single files: folders and zips are opened, and a workbook gives each of its sheets."""
 
-import io
-import os
 import re
-import shutil
-import tempfile
-import weakref
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
 
 from python_calamine import CalamineWorkbook
-from xopen import xopen
 
 from cypher.errors import FlocklensError
 from ingest.files import exports, workbooks
+from ingest.files.input_file import TOO_PACKED, ZIPS_DEEP, Batch, Input, open_zip
 from ingest.records import Damaged, reading
 
-ZIPS_DEEP = 2  # Cresci-2017 comes as a zip of zips
-# Tweets pack about tenfold. A file may unpack to this many times its size on disk, and to `ANY_RATIO` bytes more.
-MAX_RATIO = 200
-ANY_RATIO = 32 * 2**20
-TOO_PACKED = f"it unpacks to over the limit of {MAX_RATIO} times its size; if it is real data, load it as plain text"
 _STRAY = re.compile(r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?)", re.I)
-
-
-@dataclass(eq=False)
-class Batch:
-    """The files that were given together."""
-
-    files: list["Input"] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Input:
-    path: Path
-    members: tuple[str, ...] = ()  # the way to it, inside zips
-    size: int = 0
-    named: bool = True  # by the user, and not found in a folder, zip or workbook
-    kind: str = "text"  # or parquet, sheet, stray, damaged
-    detail: str = ""  # the sheet's name, what is wrong, or a digest of `companions`
-    share: float = 1  # of the file on disk, so that all that a zip holds has one limit
-    companions: tuple["Input", ...] = ()  # files that it can't be understood without
-    batch: Batch = field(default_factory=Batch, compare=False, repr=False)
-
-    def __str__(self) -> str:
-        return "/".join([str(self.path), *self.members]) + (f" [{self.detail}]" if self.kind == "sheet" else "")
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        """The names of its folders, and its own."""
-        return (*self.path.absolute().parts, *(part for name in self.members for part in PurePosixPath(name).parts))
-
-    def beside(self, names: str) -> tuple["Input", ...]:
-        """The files in its folder whose names match a pattern."""
-        if not self.members:
-            paths = sorted(path for path in self.path.parent.iterdir() if re.fullmatch(names, path.name))
-            return tuple(Input(path, size=path.stat().st_size) for path in paths if path.is_file())
-        *zips, name = self.members
-        pattern = re.compile(f"{re.escape(name.removesuffix(self.parts[-1]))}(?:{names})")
-        members = (each for each in _archive(self.path, tuple(zips)).infolist() if pattern.fullmatch(each.filename))
-        return tuple(Input(self.path, (*zips, each.filename), each.file_size) for each in members)
-
-    def most_unpacked(self, part: float = 1) -> float:
-        """How many bytes it may give, or the first `part` of it."""
-        return self.share * (ANY_RATIO + MAX_RATIO * self.path.stat().st_size * part)
-
-    def open(self) -> IO[bytes]:
-        """Without a name, so that xopen goes by the content and not by a name that a browser may have left on it."""
-        if not self.members:
-            return os.fdopen(os.open(self.path, os.O_RDONLY), "rb")
-        with reading(1):
-            file = _archive(self.path, self.members[:-1]).open(self.members[-1])
-        file.name = ""  # type: ignore[misc]
-        return file
-
-    @contextmanager
-    def unpacked(self) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
-        """Its bytes, compressed or not, and a function that tells how far the file has been read."""
-        with self.open() as raw:
-            with reading(1):
-                unpacked = xopen(raw, "rb", threads=0)
-            with unpacked:
-                limited = _Limited(unpacked, lambda: self.most_unpacked(raw.tell() / (self.size or 1)))
-                yield io.BufferedReader(limited, 2**16), raw.tell
-
-
-class _Limited(io.RawIOBase):
-    """A stream that ends in an error once it has given more than `most()` bytes."""
-
-    def __init__(self, stream: Any, most: Callable[[], float]) -> None:
-        self._stream, self._most = stream, most
-        self._given, self._allowed = 0, 0.0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._given += (count := self._stream.readinto(buffer))
-        if self._given > self._allowed:
-            self._allowed = self._most()
-            if self._given > self._allowed:
-                raise Damaged(1, TOO_PACKED)
-        return count
-
-
-def _archive(path: Path, members: tuple[str, ...]) -> zipfile.ZipFile:
-    status = path.stat()
-    return _open_archive(path.absolute(), members, (status.st_ino, status.st_size, status.st_ctime_ns))
-
-
-@lru_cache(maxsize=ZIPS_DEEP)
-def _open_archive(path: Path, members: tuple[str, ...], version: tuple[int, ...]) -> zipfile.ZipFile:
-    """It is kept open: reading a zip's list again for each of its files would take quadratic time."""
-    if not members:
-        return zipfile.ZipFile(path)
-    # So would seeking in a zip inside a zip, which unpacks it from its start each time.
-    with ExitStack() as stack, Input(path, members).open() as packed:
-        shutil.copyfileobj(packed, copy := stack.enter_context(tempfile.TemporaryFile()))
-        archive = zipfile.ZipFile(copy)
-        weakref.finalize(archive, stack.pop_all().close)
-    return archive
 
 
 def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[Input]:
@@ -170,12 +58,12 @@ def _file(file: Input) -> list[Input]:
             if start == b"PAR1":
                 return [replace(file, kind="parquet")]
             is_zip = start in (b"PK\x03\x04", b"PK\x05\x06")
-            members = _archive(file.path, file.members).infolist() if is_zip else []
+            members = open_zip(file.path, file.members).infolist() if is_zip else []
             if workbooks.is_workbook(start, {member.filename for member in members}):
                 if sum(member.file_size for member in members) > file.most_unpacked():
                     raise Damaged(1, TOO_PACKED)
                 if is_zip:
-                    workbooks.check(_archive(file.path, file.members))
+                    workbooks.check(open_zip(file.path, file.members))
                 raw.seek(0)
                 sheets = CalamineWorkbook.from_filelike(raw).sheet_names
                 if len(sheets) > workbooks.MAX_SHEETS:

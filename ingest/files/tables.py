@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ingest import files
-from ingest.files.inputs import TOO_PACKED, Input
+from ingest.files.input_file import TOO_PACKED, Input
 from ingest.records import Damaged, reading
 
 DELIMITERS = ",;\t|"

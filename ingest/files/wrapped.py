@@ -53,4 +53,4 @@ def records(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[tuple
         text, position, start = text[kept:], position - kept, 0
         files.check_size(len(text), line)
     if depth or around:
-        raise Damaged(line, "the JSON is cut short here, or a quote is missing", text if depth else None)
+        raise Damaged(line, "the JSON is cut short here, or a quote is missing", rest=text if depth else None)

@@ -13,6 +13,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cypher.errors import Message
 from ingest import files
 from ingest.fields import values
 from ingest.parse import rejects, screening
@@ -32,11 +33,11 @@ from ingest.records import (
     Post,
     Profile,
     Record,
-    reason,
+    rejection,
 )
 
 TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
-UNKNOWN = "not a record of any format that Flocklens reads"
+UNKNOWN = Message(("not a record of any format that Flocklens reads",))
 REJECTS_SHOWN = 100  # for each file; the project keeps them all
 MAX_REJECTS = 100_000  # in one chunk: the reason for a tiny record takes far more disk and time than the record
 _TOO_MANY = f"rejects are over the limit of {MAX_REJECTS:,} in {files.BLOCK // 2**20} MB, and the rest was not read"
@@ -71,7 +72,7 @@ class Outcome:
     passed_over: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
-    rejects: list[tuple[int, str]] = field(default_factory=list)  # the first of them
+    rejects: list[tuple[int, Message]] = field(default_factory=list)  # the first of them
     given_up: tuple[int, Reject] | None = None  # in which chunk, and why
 
     def add(self, other: "Outcome") -> None:
@@ -80,7 +81,7 @@ class Outcome:
         self.dropped += other.dropped
         self.rejected += other.rejected
         self.given_up = self.given_up or other.given_up
-        self.rejects = sorted(self.rejects + other.rejects)[:REJECTS_SHOWN]
+        self.rejects = sorted(self.rejects + other.rejects, key=lambda each: each[0])[:REJECTS_SHOWN]
 
 
 def parse(chunk: Chunk) -> tuple[Path, Outcome]:
@@ -100,16 +101,16 @@ def _parse(chunk: Chunk) -> Outcome:
     found: dict[type, list[Any]] = defaultdict(list)
     for line, raw in _numbered(chunk):
         if len(rejected) >= MAX_REJECTS:
-            outcome.given_up = chunk.number, Reject(line, _TOO_MANY, None)
+            outcome.given_up = chunk.number, Reject(line, Message((_TOO_MANY,)), None)
             break
         try:
             name, records = _read(raw, chunk)
         except MALFORMED as error:
-            name, records = "", [BadRecord(reason(error))]
+            name, records = "", [rejection(error)]
         usable = False
         for record in records:
             if isinstance(record, BadRecord):
-                rejected.append(Reject(line, str(record), raw.cells if chunk.layout else raw))
+                rejected.append(Reject(line, record.message, raw.cells if chunk.layout else raw))
             elif isinstance(record, PassedOver):
                 outcome.passed_over[record.what] += 1
             elif isinstance(record, Dropped):
@@ -176,9 +177,9 @@ def _read(raw: Any, chunk: Chunk) -> tuple[str, list[Record]]:
             if reader.matches(record):
                 return reader.NAME, list(reader.read(record, chunk.origin))
         if (mapping := chunk.mapping) and any(mapping.header.cells[at] in record for at in mapping.positions.values()):
-            name = mapping.format.name.replace("table of", "JSON records of")
+            name = mapping.format.json_name or mapping.format.name
             return name, list(mapping.format.read(mapping.fields_of(record), chunk.origin))
-    raise BadRecord(UNKNOWN)
+    raise BadRecord(*UNKNOWN.cause)
 
 
 def decode(raw: str) -> Any:

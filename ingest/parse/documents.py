@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest import files
 from ingest.files import exports, wrapped
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse import mastodon_replies, telegram_export, x_archive_files
 from ingest.readers import pan19

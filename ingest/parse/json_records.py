@@ -9,7 +9,7 @@ from typing import Any
 from ingest import files
 from ingest.columns import names
 from ingest.files import wrapped
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.files.tables import Row
 from ingest.options import Options
 from ingest.parse import recognising
@@ -190,8 +190,13 @@ def _under_keys(file: Input, origin: Origin, options: Options) -> Iterator[tuple
             if path not in known:
                 found = _mapping(_unclaimed(batch), origin, options)
                 known[path] = found, _is_usable(batch, found)
-                if not known[path][1] and found.has_words:
-                    raise Damaged(batch[0][0], f"the records under {path} can't be read: {found.refusal}")
+                if not known[path][1] and found.has_words and found.refusal:
+                    raise Damaged(
+                        batch[0][0],
+                        f"the records under {path} can't be read: ",
+                        *found.refusal.cause,
+                        remedy=found.refusal.remedy,
+                    )
             found, is_usable = known[path]
             if is_usable:
                 yield batch, position(), found

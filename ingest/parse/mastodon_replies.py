@@ -11,7 +11,7 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from ingest import files
-from ingest.files.inputs import Batch, Input
+from ingest.files.input_file import Batch, Input
 from ingest.files.tables import Table
 from ingest.parse.chunks import decode
 from ingest.readers.other_platforms import mastodon

@@ -1,14 +1,13 @@
 """Tells which reader a table is for, and what to say of one that is for none."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message, Option
 from ingest.columns import choosing, findings, names, samples
 from ingest.columns.choice import AUTHOR, Choice, Conflict
 from ingest.columns.samples import MOST, Column
@@ -19,8 +18,9 @@ from ingest.options import Options
 from ingest.parse import screening
 from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts, private
 from ingest.readers.layouts import Format, Layout, plain_name
-from ingest.records import MALFORMED, BadRecord, Damaged, Origin, Post
+from ingest.records import IMPORT_LABELS, MALFORMED, NOT_UTF8, BadRecord, Damaged, Origin, Post
 
+UNKNOWN_JSON = "its JSON is not of any format that Flocklens reads"
 _NAMES_WEIGHED = 200  # of a line that may be the header
 _CHOOSERS = {
     any_table.POSTS.name: choosing.posts,
@@ -38,7 +38,7 @@ class Recognised:
     mapped: bool = False  # by --map. A folder may also hold tables that --map is not meant for
     remarks: list[str] = field(default_factory=list)
     notable_columns: dict[str, str] = field(default_factory=dict)
-    refusal: str | None = None
+    refusal: Message | None = None
     has_words: bool = False  # so that, though refused, they may be posts
 
 
@@ -55,7 +55,7 @@ def check_mapping(mapping: dict[str, str]) -> None:
     if mapping and not any(all(layouts.field_for(name, each.columns) for name in mapping) for each in MAPPABLE):
         fields = "\n".join(f"  A {each.name}: {', '.join(each.columns)}" for each in MAPPABLE)
         raise FlocklensError(
-            f"--map takes field=column, and no kind of table has the fields {', '.join(mapping)}.\n{fields}"
+            Option("map"), f" takes field=column, and no kind of table has the fields {', '.join(mapping)}.\n{fields}"
         )
 
 
@@ -86,11 +86,11 @@ def recognise_records(keys: Row, rows: list[list[Any]], origin: Origin, options:
     sample = Sample(keys, "", rows, samples.columns(keys.cells, rows), origin)
     found = _from_sample(sample, options)
     if not (layout := found.layout):
-        return replace(found, refusal=f"its JSON is not of any format that Flocklens reads: {found.refusal}")
+        return replace(found, refusal=found.refusal and found.refusal.after(f"{UNKNOWN_JSON}: "))
     times = [layout.column(each) for each in layout.format.times if each in layout.positions]
     cells = (cell for column in sample.columns if column.name in times for cell in column.filled)
-    order = options.dates or layout.date_order or layouts.date_order(cells, 1)
-    return replace(found, layout=replace(layout, date_order=order))
+    order = options.dates or layout.facts.date_order or layouts.date_order(cells, 1)
+    return replace(found, layout=replace(layout, facts=layout.facts._replace(date_order=order)))
 
 
 def _headless(table: Table, options: Options) -> Layout | None:
@@ -133,17 +133,15 @@ def find_header(table: Table) -> tuple[str, Row]:
     return delimiter, first
 
 
-def why_no_table(table: Table, header: Row) -> str | None:
+def why_no_table(table: Table, header: Row) -> Message | None:
     cells = [cell.strip() for cell in header.cells]
     if not cells:
-        return "it is empty"
+        return Message(("it is empty",))
     if len(cells) == 1 and all(row.cells[0].strip().isdigit() for _, row in table.head[4:] or table.head):
-        return (
-            "it is a list of ids. If they are accounts, say whose with --followers-of or --followed-by; "
-            "if they are tweets, the tweets themselves are needed"
-        )
+        whose = ("If they are accounts, say whose with ", Option("followers-of"), " or ", Option("followed-by"))
+        return Message(("it is a list of ids. ", *whose, "; if they are tweets, the tweets themselves are needed"))
     if len(cells) == 1 or not re.sub("[\udc80-\udcff]", "", "".join(cells)).isprintable():
-        return "it is neither JSON nor a table"
+        return Message(("it is neither JSON nor a table",))
     return None
 
 
@@ -163,7 +161,7 @@ def _from_sample(sample: Sample, options: Options) -> Recognised:
                     layout, bool(mapping), findings.remarks(choice, layout), findings.notable_columns(choice)
                 )
     except Conflict as conflict:
-        raise Damaged(max(sample.header.line, 1), str(conflict)) from None
+        raise Damaged(max(sample.header.line, 1), *conflict.message.cause) from None
     has_words = any(
         each.is_prose and "text" in names.fields(each.name) and not each.is_numbered for each in sample.columns
     )
@@ -234,24 +232,26 @@ def _are_shares(sample: Sample, fields: dict[str, Column], authors_repeat: bool)
     return not is_labels and (authors_repeat or is_bare)
 
 
-def _refusal(sample: Sample, mapping: dict[str, str]) -> str:
+def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     present = [column.name for column in sample.columns]
     found, plain = f"its columns are {', '.join(present)[:600]}", set(map(plain_name, present))
     if re.search("[\udc80-\udcff]", found):
-        return "its text is not UTF-8; name its encoding, as in --encoding cp1252"
+        return Message(NOT_UTF8)
     if absent := [column for column in mapping.values() if column and plain_name(column) not in plain]:
-        return f"{found}, and --map names {', '.join(absent)}"
+        return Message((f"{found}, and ", Option("map"), f" names {', '.join(absent)}"))
     if {"label", "split", "class"} & plain and not set(any_table.POSTS.columns["text"]) & plain:
-        return f"{found}: a table of labels, which `ingest labels FILE --task NAME` loads"
+        return Message((f"{found}, so it is a table of labels.",), IMPORT_LABELS)
     needs = "Posts need an author, and a text or a time; follows need follower and followee"
     posts = _choice(sample, any_table.POSTS, mapping)
     for guess in _guesses(sample, posts):
         if _works(sample, mapping | guess):
-            line = " ".join(f"--map {shlex.quote(f'{field}={name}')}" for field, name in (mapping | guess).items())
-            return f"{found}. {needs}. This reads its first rows; if it is right, give: {line}"
+            options = (Option("map", f"{field}={name}") for field, name in (mapping | guess).items())
+            advice = f"{found}. {needs}. This reads its first rows; if it is right, give:"
+            return Message((advice, *(part for option in options for part in (" ", option))))
     if posts and "text" in posts.chosen and not posts.chosen.keys() & set(AUTHOR):
-        return f"{found}, and none names the author. If one account wrote all these posts, give --author ACCOUNT"
-    return f"{found}. {needs}. Name them with --map field=column"
+        advice = f"{found}, and none names the author. If one account wrote all these posts, give "
+        return Message((advice, Option("author", "ACCOUNT")))
+    return Message((f"{found}. {needs}. Name them with ", Option("map", "field=column")))
 
 
 def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
@@ -271,9 +271,10 @@ def _works(sample: Sample, mapping: dict[str, str]) -> bool:
     with suppress(Conflict, Damaged):
         if choice := _chosen(sample, mapping):
             layout, seen = _layout(sample, choice), set[object]()
+            origin = sample.origin._replace(table=layout.facts)
             for cells in sample.rows:
                 with suppress(*MALFORMED):
-                    records = list(layout.format.read(layout.picked(cells), sample.origin))
+                    records = list(layout.format.read(layout.picked(cells), origin))
                     seen.add(
                         next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records))
                     )

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from cypher.errors import Message
 from cypher.output.spreadsheet import kept_whole, write_csv
 from ingest.readers.layouts import REASON
 
@@ -15,20 +16,25 @@ REASONS = "rejects.jsonl"
 class RejectedLine(TypedDict):
     file: str
     line: int
-    reason: str
+    reason: Message
 
 
 class Reject(NamedTuple):
     line: int
-    reason: str
+    reason: Message
     raw: str | list[str] | None  # JSON text or a row's cells; None where the file can't be read
+
+
+def as_json(rejects: list[RejectedLine]) -> list[dict[str, object]]:
+    """With each reason in words."""
+    return [{**each, "reason": str(each["reason"])} for each in rejects]
 
 
 def write_part(folder: Path, number: int, rejects: list[Reject]) -> None:
     if rejects:
         # A page with many bad items is kept once.
         rows = [
-            each._replace(raw=None) if at and each.raw is rejects[at - 1].raw else each
+            (each.line, str(each.reason), None if at and each.raw is rejects[at - 1].raw else each.raw)
             for at, each in enumerate(rejects)
         ]
         (folder / f"rejected-{number:06}.part").write_text(json.dumps(rows))
@@ -36,14 +42,14 @@ def write_part(folder: Path, number: int, rejects: list[Reject]) -> None:
 
 def _parts(folder: Path) -> Iterator[Reject]:
     for part in sorted(folder.glob("rejected-*.part")):
-        yield from (Reject(*row) for row in json.loads(part.read_text()))
+        yield from (Reject(line, Message((why,)), raw) for line, why, raw in json.loads(part.read_text()))
 
 
 def gather(folder: Path, file: str, stem: str, header: list[str] | None) -> str:
     """Join the parts, and return the name of the file to mend. Its `stem` may give a split or a label."""
     with (folder / REASONS).open("w") as out:
         out.writelines(
-            json.dumps({"file": file, "line": each.line, "reason": each.reason}) + "\n" for each in _parts(folder)
+            json.dumps({"file": file, "line": each.line, "reason": str(each.reason)}) + "\n" for each in _parts(folder)
         )
     name = f"{stem[:100]}.rejected.{'csv' if header else 'jsonl'}"  # Windows allows a path 260 characters
     kept = (

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from cypher import workers
+from cypher.errors import Message
 from cypher.output.progress import Advance, step
 from ingest import files
 from ingest.files import tables
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
 from ingest.parse import albums, documents, json_records, recognising, rejects, screening
@@ -38,7 +39,7 @@ class Source:
     layout: Layout | None = None
     mappings: list[Layout] = field(default_factory=list)  # of JSON records that no reader claims
     mapped: bool = False  # by --map
-    unrecognised: str | None = None  # what to tell the user of a file that no reader takes
+    unrecognised: Message | None = None  # what to tell the user of a file that no reader takes
     notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
     remarks: list[str] = field(default_factory=list)  # for the user: what was inferred, repaired or is missing
     to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
@@ -133,14 +134,15 @@ def chunks_of(source: Source, options: Options, advance: Advance, damage: dict[P
     done, origin = 0, origin_of(source.file, options)
     try:
         for number, (content, position, mapping) in enumerate(_contents(source, origin, options)):
-            yield Chunk(origin, source.folder, number, content, source.layout, mapping)
+            facts = layout.facts if (layout := source.layout or mapping) else origin.table
+            yield Chunk(origin._replace(table=facts), source.folder, number, content, source.layout, mapping)
             advance(position - done)
             done = position
             if source.outcome.given_up:
                 break
     except Damaged as error:
         may_be_private = screening.suspect([error.rest or ""])[0]
-        damage[source.folder] = Reject(error.line, str(error), None if may_be_private else error.rest)
+        damage[source.folder] = Reject(error.line, error.message, None if may_be_private else error.rest)
     advance(source.file.size - done)
 
 
@@ -157,7 +159,7 @@ def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tupl
     is_array = bool(re.match(r"\s*(\[[\s\[]*[{\]]|\{[ \t]*\n)", start))
     has_json = is_array or any(re.match(r'\s*\{\s*"', line) for line in start.split("\n")[: tables.HEADER_WITHIN])
     if start.startswith("[" * 1000) and not is_array:
-        source.unrecognised = files.TOO_DEEP
+        source.unrecognised = Message((files.TOO_DEEP,))
     elif not is_array and not re.match(r'\s*\{\s*"', start):
         found = recognising.recognise(table, origin, options)
         source.layout = found.layout

@@ -1,8 +1,13 @@
 """What a file held, and how it was read. The project keeps this for each loaded file."""
 
+import json
 from dataclasses import dataclass, field
 
+import msgspec
+
+from cypher.serialise import from_json
 from ingest.parse.rejects import RejectedLine
+from ingest.readers import MAPPABLE
 
 READER = 3  # raise it when the readers make other records of the same file: those are then read again
 
@@ -21,3 +26,20 @@ class FileSummary:
     rejected: int = 0
     rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
     rejects_file: str | None = None  # the records themselves
+
+    @property
+    def has_chosen_columns(self) -> bool:
+        """Whether Flocklens chose the columns, as it does for a file of no fixed format."""
+        return bool(self.columns) and any(self.formats.keys() & {each.name, each.json_name} for each in MAPPABLE)
+
+    def stored(self) -> str:
+        """JSON in which each reason keeps its options and its remedy."""
+        return json.dumps(msgspec.to_builtins(self))
+
+    @staticmethod
+    def from_stored(text: str) -> "FileSummary":
+        fields = json.loads(text)
+        for reject in fields.get("rejects", ()):
+            if isinstance(reject["reason"], str):  # as in projects of formats 1 and 2
+                reject["reason"] = {"cause": [reject["reason"]]}
+        return from_json(FileSummary, fields)

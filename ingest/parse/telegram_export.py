@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from ingest import files
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.parse.chunks import decode
 from ingest.readers import private
 from ingest.records import MALFORMED, Damaged

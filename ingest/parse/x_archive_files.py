@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from cypher.errors import Option
 from ingest import files
 from ingest.fields import values
 from ingest.files import exports
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.parse.chunks import decode
 from ingest.records import MALFORMED, BadRecord, Damaged
 
@@ -31,7 +32,9 @@ def pieces(
     accounts = [each for each in file.companions if each.parts[-1] == "account.js"]
     owner = _account(accounts[0], encoding)["accountId"] if accounts else author
     if not owner:
-        raise Damaged(1, "it does not say whose it is; put the archive's account.js beside it, or give --author")
+        raise Damaged(
+            1, "it does not say whose it is; put the archive's account.js beside it, or give ", Option("author")
+        )
     is_posts = kind in ("tweets", "tweet")
     notes = _notes([each for each in file.companions if is_posts and each not in accounts], encoding, remarks)
     for items, position in _items(file, encoding):
@@ -61,7 +64,9 @@ def _account(file: Input, encoding: str | None) -> dict[str, Any]:
         account = {key: item.get("account", item).get(key) for key in _PUBLIC}
         return account | {"accountId": values.identifier(account["accountId"], "accountId")}
     except (*MALFORMED, StopIteration):  # whose own words could quote the file
-        raise Damaged(1, "the archive's account.js is damaged; mend it, or remove it and give --author") from None
+        raise Damaged(
+            1, "the archive's account.js is damaged; mend it, or remove it and give ", Option("author")
+        ) from None
 
 
 def _notes(sources: list[Input], encoding: str | None, remarks: list[str]) -> dict[int, list[Any]]:

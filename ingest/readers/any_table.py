@@ -13,7 +13,7 @@ from ingest.readers.layouts import Format, columns
 from ingest.readers.other_platforms import mastodon
 from ingest.readers.posts import NOTHING, Target
 from ingest.readers.row_accounts import COLOURS, Row
-from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record
+from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record, TableFacts
 
 TELEGRAM_CHANNEL = r"-100\d{10}"  # the form of its id
 _COUNTS = ("retweet_count", "favorite_count", "reply_count", "quote_count")
@@ -61,7 +61,7 @@ def _post_id(cell: str, field: str) -> str:
     return link.id if link else values.identifier(ids.unwrapped(cell), field)
 
 
-def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Target:
+def _target(row: Row, kind: str, own: Permalink | None, facts: TableFacts, optional: Lenient) -> Target:
     if not any(map(row.get, _TELLING[kind])):
         return NOTHING
     cell, author = row.get(f"{kind}_id", ""), row_accounts.named(row, f"{kind}_user", optional)
@@ -82,7 +82,7 @@ def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Ta
     id = optional(_post_id, cell, f"{kind}_id")
     if id and own and (own.platform == "telegram" or (own.platform == "reddit" and id.startswith("t1_"))):
         id = f"{own.id.partition('/')[0]}/{id}"
-    elif id and kind == "reply" and "ids_by_author" in row:
+    elif id and kind == "reply" and facts.ids_per_channel:
         id = _in_channel(row, id)
     return Target(id, author)
 
@@ -97,16 +97,18 @@ def is_marked_retweet(row: Row) -> bool:
     return bool(told or _flag(row, "is_retweet", Lenient()) or kind_named(row.get("kind", "")) == "retweet")
 
 
-def _targets_of(row: Row, id: str, link: Permalink | None, optional: Lenient) -> tuple[Target, Target, Target, bool]:
+def _targets_of(
+    row: Row, id: str, link: Permalink | None, facts: TableFacts, optional: Lenient
+) -> tuple[Target, Target, Target, bool]:
     """What it replies to, quotes and retweets, and whether it is a retweet."""
     text, kind = row.get("text", "").lstrip(), kind_named(row.get("kind", ""))
     if row.get("target_id") and not row.get(f"{kind}_id"):
         row = row | {f"{kind}_id": row["target_id"]}
-    found = (_target(row, each, link, optional) for each in ("reply", "quote", "retweet"))
+    found = (_target(row, each, link, facts, optional) for each in ("reply", "quote", "retweet"))
     reply, quote, retweet = (NOTHING if target.id == id else target for target in found)  # a way to write "none"
     marked, named = _flag(row, "is_retweet", optional), posts.retweeted(text)[0]
     # The text decides only where no column does: someone who types `RT @name` has written a tweet of their own.
-    by_text = named and ("rt_is_retweet" in row or (marked is None and "retweet_id" not in row))
+    by_text = named and (facts.rt_is_retweet or (marked is None and "retweet_id" not in row))
     # Some tools flag a quote as a retweet too.
     flagged = kind == "retweet" or (marked and kind != "quote")
     if retweet != NOTHING or flagged or by_text or ids.is_float(row.get("retweet_id", "")):
@@ -176,22 +178,22 @@ def stated_time(row: Row) -> str:
     return day or clock
 
 
-def _time(row: Row, id: str | None, is_x: bool, optional: Lenient) -> int | None:
+def _time(row: Row, id: str | None, is_x: bool, facts: TableFacts, optional: Lenient) -> int | None:
     cell = stated_time(row)
-    time = optional(dates.parsed, cell, "created_at", row.get("date_order"), row.get("zone", "")) if cell else None
+    time = optional(dates.parsed, cell, "created_at", facts.date_order, row.get("zone", "")) if cell else None
     if not id or not is_x:
         return time
-    return dates.sharpened(time, id) or (ids.time_of(id) if "ids_are_not_xs" not in row else None)
+    return dates.sharpened(time, id) or (ids.time_of(id) if facts.ids_hold_times else None)
 
 
-def _own_id(row: Row, link: Permalink | None) -> str | None:
+def _own_id(row: Row, link: Permalink | None, facts: TableFacts) -> str | None:
     """None where it has to be made."""
     cell = ids.unwrapped(row.get("id", ""))
     if link and (link.platform != "x" or not cell.isdecimal() or ids.is_rounding_of(cell, link.id)):
         return link.id
     if ids.is_float(cell) or not cell:
         return None
-    return _in_channel(row, _post_id(cell, "id")) if "ids_by_author" in row else _post_id(cell, "id")
+    return _in_channel(row, _post_id(cell, "id")) if facts.ids_per_channel else _post_id(cell, "id")
 
 
 def _in_channel(row: Row, number: str) -> str:
@@ -208,7 +210,7 @@ def _platform(row: Row, link: Permalink | None, origin: Origin) -> str | None:
         return platform_named(cell) or f"other_{re.sub('[^a-z0-9]', '', cell.lower())[:20]}"
     if row.get("user_id", "").startswith("did:"):
         return "bluesky"
-    return origin.platform or row.get("usual_platform")
+    return origin.platform or origin.table.platform
 
 
 def read_post(row: Row, origin: Origin) -> Iterable[Record]:
@@ -221,11 +223,11 @@ def read_post(row: Row, origin: Origin) -> Iterable[Record]:
 
 
 def _post(row: Row, origin: Origin) -> Iterable[Record]:
-    optional, text = Lenient(), row.get("text", "")
+    facts, optional, text = origin.table, Lenient(), row.get("text", "")
     link = permalink(row.get("permalink") or row.get("id", ""))
     if not link and row.get("permalink") and "/" not in row["permalink"] and not ids.time_of(row.get("id", "")):
         raise BadRecord(f"permalink is {row['permalink']!r:.60}, not an address; are the row's cells shifted?")
-    platform, id = _platform(row, link, origin), _own_id(row, link)
+    platform, id = _platform(row, link, origin), _own_id(row, link, facts)
     if link and link.id == id:
         row = row | {
             "screen_name": _fuller(row_accounts.handle(row.get("screen_name")), link) or row.get("screen_name", ""),
@@ -238,9 +240,9 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
     if platform == "mastodon" and text.startswith("<p>"):
         text, links = mastodon.words(text, "text")
         row = row | {"text": text, "urls": " ".join(links)}
-    time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), optional)
-    seen = row_accounts.time(row, "observed_at", optional) or time
-    author = row_accounts.profile(row, seen, optional)
+    time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), facts, optional)
+    seen = row_accounts.time(row, "observed_at", facts, optional) or time
+    author = row_accounts.profile(row, seen, facts, optional)
     author_id = (author.id or None) if author else origin.author
     if not author and not author_id:
         raise BadRecord("user_id is missing")
@@ -252,7 +254,7 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
         # A post may have a row for each thing that it shared, but it retweets only one.
         told_apart_by = f" {row['retweet_id']}" if not text and row.get("retweet_id") else ""
         id = "made:" + row_accounts.digest(f"{author_id} {time} {text}{told_apart_by}")
-    reply, quote, retweet, is_retweet = _targets_of(row, id, link, optional)
+    reply, quote, retweet, is_retweet = _targets_of(row, id, link, facts, optional)
     records: list[Record] = [author] if author and author.id else []
     records += posts.post(
         id,
@@ -270,14 +272,14 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
         retweet=retweet,
         is_retweet=is_retweet,
         promoted=_flag(row, "promoted", optional) or kind_named(row.get("kind", "")) == "advert",
-        indexed_at=row_accounts.time(row, "indexed_at", optional) if platform == "bluesky" else None,
+        indexed_at=row_accounts.time(row, "indexed_at", facts, optional) if platform == "bluesky" else None,
         items=_shared(row, optional),
         from_table=True,
     )
     for kind, target in (("reply", reply), ("quote", quote), ("retweet", retweet)):
         if target != NOTHING:
-            records += _embedded(row, kind, target, seen, optional)
-    records += _repost(row, Target(id, author_id), optional)
+            records += _embedded(row, kind, target, seen, facts, optional)
+    records += _repost(row, Target(id, author_id), facts, optional)
     return [*platforms.on_platform(platform, records), *optional.dropped]
 
 
@@ -301,25 +303,27 @@ def _item_id(cell: str) -> str:
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
-def _embedded(row: Row, kind: str, target: Target, seen: int | None, optional: Lenient) -> list[Record]:
+def _embedded(
+    row: Row, kind: str, target: Target, seen: int | None, facts: TableFacts, optional: Lenient
+) -> list[Record]:
     """What the row says of the post that it points to, and of that post's author."""
     records: list[Record] = []
     name = row_accounts.handle(row.get(f"{kind}_screen_name"))
     if name and target.author and not target.author.startswith("@"):
         records.append(Profile(target.author, False, seen, name))
     if target.id and (text := row.get(f"{kind}_text", "")).strip() not in values.EMPTY_CELLS:
-        time = dates.sharpened(row_accounts.time(row, f"{kind}_created_at", optional), target.id)
+        time = dates.sharpened(row_accounts.time(row, f"{kind}_created_at", facts, optional), target.id)
         records += posts.post(target.id, target.author, text, collected=False, observed_at=seen, created_at=time)
     return records
 
 
-def _repost(row: Row, original: Target, optional: Lenient) -> list[Record]:
+def _repost(row: Row, original: Target, facts: TableFacts, optional: Lenient) -> list[Record]:
     """Some tools give a repost as the original's row, with the account that reposted it."""
     if not (row.get("reposter_id") or row.get("reposter_screen_name")):
         return []
     if not (by := row_accounts.named(row, "reposter", optional)):
         return [Dropped("the reposter was not readable")]
-    time, id = row_accounts.time(row, "retweet_created_at", optional), row_accounts.digest(f"{by} {original.id}")
+    time, id = row_accounts.time(row, "retweet_created_at", facts, optional), row_accounts.digest(f"{by} {original.id}")
     return [
         Profile(by, False, time, row_accounts.handle(row.get("reposter_screen_name"))),
         *posts.post(f"made:{id}", by, "", collected=True, observed_at=time, created_at=time, retweet=original),
@@ -327,8 +331,9 @@ def _repost(row: Row, original: Target, optional: Lenient) -> list[Record]:
 
 
 def read_account(row: Row, origin: Origin) -> Iterable[Record]:
-    optional = Lenient()
-    found = row_accounts.required(row_accounts.profile(row, row_accounts.time(row, "observed_at", optional), optional))
+    facts, optional = origin.table, Lenient()
+    seen = row_accounts.time(row, "observed_at", facts, optional)
+    found = row_accounts.required(row_accounts.profile(row, seen, facts, optional))
     records = (found._replace(has_profile=True), Listed(found.id))
     return [*platforms.on_platform(_platform(row, None, origin), records), *optional.dropped]
 
@@ -398,6 +403,7 @@ POSTS = Format(
     texts=("text", "name", "description", "location", "source", *_MAY_HAVE_LINES),
     ids=("id", "user_id", "reply_id", "quote_id", "retweet_id"),
     lenient=True,
+    json_name="JSON records of posts",
 )
 ACCOUNTS = Format(
     "table of accounts",
@@ -423,4 +429,5 @@ ACCOUNTS = Format(
     texts=("name", "description", "location"),
     ids=("user_id",),
     lenient=True,
+    json_name="JSON records of accounts",
 )

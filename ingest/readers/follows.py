@@ -41,6 +41,7 @@ PAIRS = Format(
     _fits,
     _pair,
     ids=("follower", "followee"),
+    json_name="follow list",
 )
 LIST = Format(
     "list of accounts", columns(account="id user_id screen_name handle username"), _fits, _listed, ids=("account",)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ingest.fields import dates, values
 from ingest.fields.ids import time_of
 from ingest.fields.values import MAX_KEY, MAX_TEXT
-from ingest.records import MALFORMED, BadRecord, Dropped, Lenient, Record, reason
+from ingest.records import MALFORMED, BadRecord, Lenient, OverLimit, Record, RoundedId, rejection
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -64,8 +64,8 @@ def each(read_item: Callable[[Any], Iterable[Record]], items: Iterable[Any], whe
             yield from list(read_item(item))
         except MALFORMED as error:
             if (bad := bad + 1) > MAX_BAD_ITEMS:
-                raise BadRecord(f"{where} is over the limit of {MAX_BAD_ITEMS:,} bad items") from None
-            yield BadRecord(f"{where}[{index}]: {reason(error)}")
+                raise OverLimit(f"{where} is over the limit of {MAX_BAD_ITEMS:,} bad items") from None
+            yield rejection(error, f"{where}[{index}]: ")
 
 
 def _as_javascript_prints(number: int) -> int:
@@ -107,9 +107,9 @@ class Fields(Lenient):
             return None
 
     def drop(self, field: str, error: Exception) -> None:
-        if "over the limit" in str(error):  # no flaw of a real record
+        if isinstance(error, OverLimit):
             raise error
-        self.dropped.append(Dropped(f"{field} was {'rounded' if 'rounded' in str(error) else 'not readable'}"))
+        super().drop(field, error)
 
     def part(self, field: str, read: Callable[..., T], *arguments: Any) -> T | None:
         """An optional object or list, such as an embedded post."""
@@ -175,9 +175,7 @@ class Fields(Lenient):
             return value
         try:
             found = self._exact_id(unwrapped(value), field)
-        except BadRecord as error:
-            if "rounded" not in str(error):
-                raise
+        except RoundedId as error:
             self.drop(field, error)
             return "made:" + hashlib.sha256(ascii((value, *told_apart_by)).encode()).hexdigest()[:24]
         if not found:
@@ -190,7 +188,7 @@ class Fields(Lenient):
         if value is None or value == -1 or (type(value) is str and value.strip() in _PLACEHOLDERS):
             return None
         if type(value) is int and _EXACT_BELOW <= value < 2**64 and self._is_rounded(value):
-            raise BadRecord(f"{field} {value} was rounded by a program that took it for a number; export ids as text")
+            raise RoundedId(f"{field} {value} was rounded by a program that took it for a number; export ids as text")
         return values.identifier(value, field)
 
     def _is_rounded(self, number: int) -> bool:

@@ -10,11 +10,12 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from cypher.errors import Option
 from cypher.output.spreadsheet import unmarked
 from ingest.fields import dates, ids, literals, values
 from ingest.files.tables import Row, Table, as_cell
 from ingest.options import Options
-from ingest.records import BadRecord, Damaged, Origin, Record
+from ingest.records import BadRecord, Damaged, Origin, Record, TableFacts
 
 # Each field, with the names that its column may have, best first.
 Columns = dict[str, tuple[str, ...]]
@@ -32,7 +33,8 @@ class Format:
     times: tuple[str, ...] = ()  # the fields that reach `read` as ISO 8601
     texts: tuple[str, ...] = ()  # the fields that keep their spaces, and may run over several lines
     ids: tuple[str, ...] = ()
-    lenient: bool = False  # `read` parses the times itself, given `date_order`, and copes with rounded ids
+    lenient: bool = False  # `read` parses the times itself, and copes with rounded ids
+    json_name: str | None = None  # for a format whose columns Flocklens chooses: its name when the file is JSON
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,8 @@ class Layout:
     header: Row  # its line is 0 where the table has none
     delimiter: str
     positions: dict[str, int]
-    date_order: str | None = None
+    facts: TableFacts = with_default(default_factory=TableFacts)
     paths: dict[str, tuple[str, ...]] = with_default(default_factory=dict)  # of fields inside a cell's object
-    constants: dict[str, str] = with_default(default_factory=dict)  # what holds for every row
     rounded: frozenset[str] = frozenset()  # the fields whose long ids look whole, and are not
     prefixed: frozenset[str] = frozenset()  # those with an `x` before each id
 
@@ -80,7 +81,7 @@ class Layout:
         return self.picked([record.get(key) for key in self.header.cells])
 
     def picked(self, cells: Sequence[Any]) -> dict[str, str]:
-        format, found = self.format, dict(self.constants)
+        format, found = self.format, dict[str, str]()
         opened: dict[int, Any] = {}
         for field, at in self.positions.items():
             value = cells[at] if at < len(cells) else ""
@@ -94,7 +95,7 @@ class Layout:
                 if "\n" in cell and self.delimiter and field not in self.paths:
                     raise BadRecord(f"{field} runs over {cell.count(chr(10)) + 1} lines; is a quote left open?")
                 if cell and field in format.times and not format.lenient:
-                    cell = dates.as_iso(cell.strip("\"'"), field, self.date_order)
+                    cell = dates.as_iso(cell.strip("\"'"), field, self.facts.date_order)
             if field in self.prefixed:
                 cell = re.sub(r"\bx(?=\d)", "", cell)
             if field in self.rounded and 15 < len(id := ids.unwrapped(cell)) < 25 and id.isdecimal():
@@ -103,8 +104,6 @@ class Layout:
                 field = field.partition(" ")[0]
                 cell = f"{found.get(field, '')} {cell}".strip()
             found[field] = cell
-        if self.date_order and format.lenient:
-            found["date_order"] = self.date_order
         return found
 
 
@@ -165,12 +164,10 @@ def checked(layout: Layout, table: Table, options: Options) -> Layout:
             sample[0].line,
             f"every {layout.column(rounded[0])}, such as {example}, was rounded {how}; export ids as text",
         )
-    layout = replace(layout, rounded=layout.rounded | set(rounded), date_order=options.dates or layout.date_order)
-    if layout.date_order or not any(map(dates.order_of, _column(sample, layout, layout.format.times))):
-        return layout
-    return replace(
-        layout, date_order=date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line)
-    )
+    order = options.dates or layout.facts.date_order
+    if not order and any(map(dates.order_of, _column(sample, layout, layout.format.times))):
+        order = date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line)
+    return replace(layout, rounded=layout.rounded | set(rounded), facts=layout.facts._replace(date_order=order))
 
 
 def date_order(cells: Iterable[str], line: int) -> str | None:
@@ -179,8 +176,10 @@ def date_order(cells: Iterable[str], line: int) -> str | None:
     if "either" in examples and len(orders) != 1:
         raise Damaged(
             line,
-            f"dates such as {examples['either']!r:.60} could be day-first or month-first; "
-            "give --dates day-first or --dates month-first",
+            f"dates such as {examples['either']!r:.60} could be day-first or month-first; give ",
+            Option("dates", "day-first"),
+            " or ",
+            Option("dates", "month-first"),
         )
     return orders[0] if len(orders) == 1 else None
 

@@ -6,7 +6,7 @@ from cypher.schema import PROFILE_FLAGS
 from ingest.fields import dates, ids, values
 from ingest.fields.permalinks import PLACEHOLDERS
 from ingest.readers import platforms
-from ingest.records import BadRecord, Dropped, Lenient, Profile
+from ingest.records import BadRecord, Dropped, Lenient, Profile, TableFacts
 
 Row = dict[str, str]
 COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")
@@ -19,9 +19,9 @@ _NO_ID = ("", "0", "0.0", "-1")  # other ways to write "none"
 MARKS_SOLD_FROM = 1_667_952_000_000  # 9 November 2022
 
 
-def time(row: Row, field: str, optional: Lenient) -> int | None:
+def time(row: Row, field: str, facts: TableFacts, optional: Lenient) -> int | None:
     cell = row.get(field)
-    return optional(dates.parsed, cell, field, row.get("date_order")) if cell else None
+    return optional(dates.parsed, cell, field, facts.date_order) if cell else None
 
 
 def handle(cell: str | None) -> str | None:
@@ -35,7 +35,7 @@ def named(row: Row, role: str, optional: Lenient) -> str | None:
     return id or values.by_handle(handle(row.get(f"{role.removesuffix('_user')}_screen_name")))
 
 
-def profile(row: Row, seen: int | None, optional: Lenient) -> Profile | None:
+def profile(row: Row, seen: int | None, facts: TableFacts, optional: Lenient) -> Profile | None:
     """An account is its id, or else its handle, or else its display name. None if the row names none."""
     written = row.get("screen_name", "")
     name, given = handle(written), row.get("user_id") or row.get("user", "")
@@ -46,7 +46,7 @@ def profile(row: Row, seen: int | None, optional: Lenient) -> Profile | None:
     }
     if written and not name and written.lower() not in PLACEHOLDERS:
         details.setdefault("name", written)
-    if born := time(row, "account_created_at", optional):
+    if born := time(row, "account_created_at", facts, optional):
         details["created_at"] = born
     if details.get("verified") is not None:
         details["verified"] = _verified(bool(details["verified"]), row, seen)

@@ -10,7 +10,7 @@ from ingest.readers import posts, v2
 from ingest.readers.json_fields import Fields, holds_a_post
 from ingest.readers.layouts import Format, columns
 from ingest.readers.twibot20 import undress
-from ingest.records import BadRecord, Follow, Label, Origin, PassedOver, Post, Record
+from ingest.records import IMPORT_LABELS, BadRecord, Follow, Label, Origin, PassedOver, Post, Record
 
 NAME = "TwiBot-22"
 _OTHER_NODES = {"l": "lists", "h": "hashtag names"}
@@ -106,7 +106,7 @@ def _edge(row: dict[str, str], origin: Origin) -> Iterator[Record]:
 def _label(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     label, split = row.get("label", "").lower(), row.get("split", "").lower()
     if not re.fullmatch(r"u\w+", row["id"]):
-        raise BadRecord("this is not TwiBot-22's table; labels are loaded by `ingest labels FILE --task NAME`")
+        raise BadRecord("this is not TwiBot-22's table.", remedy=IMPORT_LABELS)
     if label not in ("", *FIXED_CLASSES["bot"]) or split not in ("", *SPLITS):
         raise BadRecord(f"{label or split!r:.60} is not human, bot, train, val, test or support")
     yield Label("bot", _user_id(row["id"]), NAME, label or None, SPLITS.get(split))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cypher.errors import Option
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import posts
@@ -153,7 +154,7 @@ def tweet(
         records = account(user, observed_at, fields)
         author = records[0].id  # type: ignore[union-attr]
     elif collected and not author:
-        raise BadRecord("user is missing; if all posts are by one account, name it with --author")
+        raise BadRecord("user is missing; if all posts are by one account, name it with ", Option("author"))
 
     retweet = _embedded(status, "retweeted_status", observed_at, fields, records)
     quote = _embedded(status, "quoted_status", observed_at, fields, records)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from cypher.errors import Option
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import posts
@@ -123,7 +124,9 @@ def _read(record: Json, origin: Origin, fields: Fields) -> Iterator[Record]:
             *embedded, post = tweet(item, retrieved_at, ids, fields, collected=True)
             assert isinstance(post, Post)
             if not (author := post.author or origin.author):
-                raise BadRecord("author_id is missing; ask the API for it with expansions=author_id, or give --author")
+                raise BadRecord(
+                    "author_id is missing; ask the API for it with expansions=author_id, or give ", Option("author")
+                )
             yield from (*embedded, post._replace(author=author))
         elif "username" in item:
             account, *pinned = user(item, retrieved_at, fields)

@@ -18,9 +18,8 @@ from cypher.errors import FlocklensError
 from cypher.project import Project, integrity, state
 from cypher.project.files import remove, writing_into
 from cypher.project.state import Removal
-from cypher.serialise import from_json, to_json
 from cypher.server.java import memory_share
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse.chunks import TABLES, schema
 from ingest.parse.sources import origin_of
@@ -88,7 +87,7 @@ def summaries(where: Project | Connection) -> dict[str, FileSummary]:
     """What each stored file held, by digest."""
     with state.transaction(where) as db:
         rows = db.execute("SELECT digest, summary FROM loads")
-        return {digest: from_json(FileSummary, json.loads(summary)) for digest, summary in rows}
+        return {digest: FileSummary.from_stored(summary) for digest, summary in rows}
 
 
 def add(db: Connection, project: Project, files: Sequence[tuple[Input, Path, FileSummary]], options: Options) -> None:
@@ -97,7 +96,7 @@ def add(db: Connection, project: Project, files: Sequence[tuple[Input, Path, Fil
     (batch,) = db.execute("SELECT coalesce(max(batch), 0) + 1 FROM loads").fetchone()
     put_in_place(db, project, [records for _, records, _ in files])
     for file, records, summary in files:
-        row = (records.name, batch, name_of(file), now, json.dumps(to_json(summary)), stamp(file, options))
+        row = (records.name, batch, name_of(file), now, summary.stored(), stamp(file, options))
         db.execute("INSERT INTO loads (digest, batch, path, at, summary, stamp) VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from cypher import labels
 from cypher.project import Project, state
 from ingest import store
-from ingest.files.inputs import Input
+from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse.summary import READER
 from ingest.store import merge

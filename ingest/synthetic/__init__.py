@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.output.progress import step
 from cypher.project.outputs import require_ours, writing_output
 from cypher.schema import FIXED_CLASSES
@@ -33,7 +33,9 @@ class Generated:
 def generate(out: str | Path, users: int, tweets: int, seed: int = 0, rings: int | None = None) -> Generated:
     """Write the collection into the folder `out`. The same arguments give the same bytes."""
     if users < 2 or tweets < 1:
-        raise FlocklensError("A collection needs --users of at least 2 and --tweets of at least 1.")
+        raise FlocklensError(
+            "A collection needs ", Option("users"), " of at least 2 and ", Option("tweets"), " of at least 1."
+        )
     out = Path(out)
     earlier = [*FILES, _NOTE] if (out / _NOTE).is_file() and (out / _NOTE).read_bytes().startswith(b"Synthetic") else []
     require_ours([out / name for name in (*FILES, _NOTE)], "synthetic collection", earlier)

@@ -1,6 +1,5 @@
 """The one transaction that commits to an erasure. From then on, the next load or refresh finishes it."""
 
-import json
 from collections import defaultdict
 from pathlib import Path
 from sqlite3 import Connection
@@ -79,10 +78,10 @@ def _erase_rows(db: Connection, gone: Gone, suspect: set[str]) -> None:
     db.create_function("redacted", 1, gone.redacted)
     db.execute("UPDATE label_imports SET source = redacted(source)")
     for digest, summary in store.summaries(db).items():
-        summary.rejects = [each for each in summary.rejects if not gone.is_named_in(each["reason"])]
+        summary.rejects = [each for each in summary.rejects if not gone.is_named_in(str(each["reason"]))]
         for each in summary.rejects:
             each["file"] = gone.redacted(each["file"])
-            each["reason"] = tables.unquoted(each["reason"]) if digest in suspect else each["reason"]
+            each["reason"] = tables.unquoted_message(each["reason"]) if digest in suspect else each["reason"]
         summary.rejects_file = summary.rejects_file and gone.redacted(summary.rejects_file)
         query = "UPDATE loads SET path = redacted(path), summary = ? WHERE digest = ?"
-        db.execute(query, (json.dumps(vars(summary)), digest))
+        db.execute(query, (summary.stored(), digest))

@@ -41,7 +41,7 @@ class Plan:
 
 def plan(project: Project, given: Iterable[str]) -> Plan:
     """What would go. Each of `given` is an id, a handle, a profile link, or a file of those or of Twitter's events."""
-    accounts, posts = requests.read(given := list(given))
+    accounts, posts = requests.read(project, given := list(given))
     asked = {text: finding.names_of(text) for text in accounts}
     upgrade.records(project)
     integrity.require_whole(project)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cypher import labels
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.labels import voting
 from cypher.project import Project, integrity, state
 from ingest import store, uploads
 from ingest.parse.summary import FileSummary
 from ingest.store.sync import synchronise
+
+_LIST_LOADS = Remedy(("ingest", "history"), "to list what is loaded")
 
 
 @dataclass(frozen=True)
@@ -20,24 +22,21 @@ class Entry:
     at: str
     path: str
     holds: str
+    name: str  # the path as it is shown: see `uploads.shown`
 
 
 def entries(project: Project) -> list[Entry]:
     """Oldest first. A data set's labels belong to its file, and single ones are undone where they were given."""
     with project.database() as db:
-        found = [
-            Entry(
-                digest[:8],
-                at,
-                path,
-                ", ".join(f"{name}: {count:,}" for name, count in json.loads(summary)["formats"].items()),
-            )
-            for digest, at, path, summary in db.execute("SELECT digest, at, path, summary FROM loads ORDER BY rowid")
-        ]
+        found = []
+        for digest, at, path, summary in db.execute("SELECT digest, at, path, summary FROM loads ORDER BY rowid"):
+            holds = ", ".join(f"{name}: {count:,}" for name, count in json.loads(summary)["formats"].items())
+            found.append(Entry(digest[:8], at, path, holds, uploads.shown(project, path)))
         query = """SELECT id, at, source, task, count(*) FROM label_imports JOIN annotations ON import = id
                    WHERE withdrawn_at IS NULL AND source != ? AND source NOT LIKE 'records/%' GROUP BY id"""
         for number, at, source, task, count in db.execute(query, (voting.SOURCE,)):
-            found.append(Entry(f"labels-{number}", at, source, f"labels for {task}: {count:,}"))
+            holds = f"labels for {task}: {count:,}"
+            found.append(Entry(f"labels-{number}", at, source, holds, uploads.shown(project, source)))
     return sorted(found, key=lambda entry: entry.at)
 
 
@@ -65,7 +64,7 @@ def choose(project: Project, names: Iterable[str]) -> list[Entry]:
         inside = [e for e in known if uploads.holds(Path(place), e.path)]
         found = found or [e for e in known if e.path == place or (e in inside and not e.id.startswith("labels-"))]
         if not found:
-            raise FlocklensError(f"Nothing that is loaded has the id or path {name}. `ingest history` lists them.")
+            raise FlocklensError(f"Nothing that is loaded has the id or path {name}.", remedy=_LIST_LOADS)
         chosen += found
     return list(dict.fromkeys(chosen))
 

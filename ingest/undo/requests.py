@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from cypher.errors import FlocklensError
-from ingest import files
+from cypher.project import Project
+from ingest import files, uploads
 from ingest.fields import values
 from ingest.files import inputs
 from ingest.parse import chunks
-from ingest.records import MALFORMED, BadRecord, Damaged, reason
+from ingest.records import MALFORMED, BadRecord
 
 Request = tuple[str, str, str]  # account or post, how it was named, and the event that asks for it
 
@@ -20,7 +21,7 @@ _EVENTS = {"delete": "post", "drop": "post"} | dict.fromkeys(("user_delete", "us
 _TAKEN_BACK = {event.replace("user_", "user_un") if "_" in event else f"un{event}": event for event in _EVENTS}
 
 
-def read(given: Iterable[str]) -> tuple[list[str], list[str]]:
+def read(project: Project, given: Iterable[str]) -> tuple[list[str], list[str]]:
     """Accounts as they were written, and posts' ids. Each of `given` is an id, a handle, a profile link or a file."""
     asked: dict[Request, None] = {}
     for name in given:
@@ -31,9 +32,9 @@ def read(given: Iterable[str]) -> tuple[list[str], list[str]]:
                     asked.pop((kind, id, _TAKEN_BACK[event]), None)
                 else:
                     asked[kind, id, event] = None
-        except (*MALFORMED, Damaged) as error:
-            why = reason(error) if isinstance(error, BadRecord) else "it is no compliance file"
-            raise FlocklensError(f"Nothing was erased. In {name}: {why}.") from error
+        except MALFORMED as error:
+            why = error.message.cause if isinstance(error, BadRecord) else ("it is no compliance file",)
+            raise FlocklensError(f"Nothing was erased. In {uploads.shown(project, name)}: ", *why, ".") from error
     if not asked:
         raise FlocklensError("No account or post to erase is named.")
     accounts, posts = ([id for kind, id, _ in asked if kind == wanted] for wanted in ("account", "post"))

@@ -8,6 +8,7 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, TextIO
 
+from cypher.errors import Message
 from cypher.output.spreadsheet import unmarked
 from ingest.fields import ids
 from ingest.parse import rejects
@@ -37,6 +38,10 @@ def copy_without(path: Path, gone: Gone, out: Path, *, by_id: bool = False, susp
 def unquoted(reason: str) -> str:
     """A reason may quote a record without naming its author, so a file with a forgotten one loses its quotations."""
     return re.sub(r"""(?<!\w)['"].*['"]""", "a value", reason)
+
+
+def unquoted_message(reason: Message) -> Message:
+    return Message(tuple(unquoted(part) if isinstance(part, str) else part for part in reason.cause), reason.remedy)
 
 
 def _copy_rows(old: TextIO, gone: Gone, new: TextIO, by_id: bool) -> None:

@@ -5,11 +5,13 @@ import zipfile
 
 import pytest
 
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Message, Option
 from cypher.project import Project
 from cypher.project.backup import backup
 from ingest import loader, preview, sample, uploads
 from ingest.options import Options
+from ingest.parse.summary import FileSummary
+from ingest.records import IMPORT_LABELS
 from tests.samples import command, tweet, write_lines
 
 
@@ -56,6 +58,28 @@ def test_the_fields_of_unknown_json_can_be_chosen(project, tmp_path):
     assert (file.report.status, file.columns) == ("failed", {"a": "hello", "b.c": "ann0", "b.d": "x"})
     (file,) = preview.preview(project, [path], Options(columns={"text": "a", "screen_name": "b.c"})).files
     assert {(post["screen_name"], post["text"]) for post in file.posts} == {(f"ann{n}", "hello") for n in range(3)}
+
+
+def test_a_refusal_holds_its_advice_as_values_and_names_an_upload_without_its_folder(project):
+    path = uploads.keep(project, "dates.csv", b"id,user_id,text,date\n1,1,a,01/02/2024\n")
+    (file,) = preview.preview(project, [path], Options()).files
+    assert (file.report.name, Option("dates", "day-first") in file.report.reason.cause) == ("dates.csv", True)
+    with pytest.raises(FlocklensError) as raised:
+        loader.load(project, [path, uploads.keep(project, "labels.csv", b"user_id,label\n1,bot")])
+    assert Option("dates", "day-first") in raised.value.message.cause
+    assert (raised.value.message.remedy, str(project.path) in str(raised.value)) == (IMPORT_LABELS, False)
+
+
+def test_a_stored_reject_keeps_its_options_and_an_old_one_is_plain_text(project, tmp_path):
+    path = tmp_path / "mixed.csv"
+    path.write_bytes(b"id,user_id,text\n1,1,plain\n2,1,caf\xe9\n")
+    (file,) = preview.preview(project, [path], Options()).files
+    (reject,) = FileSummary.from_stored(file.report.stored()).rejects
+    assert Option("encoding", "cp1252") in reject["reason"].cause
+    old = FileSummary.from_stored(json.dumps({"rejects": [{"file": "a", "line": 1, "reason": "why"}]}))
+    assert old.rejects[0]["reason"] == Message(("why",))
+    printed = command("ingest", "load", "--dry-run", "--json", "--project", project.path, path).stdout
+    assert json.loads(printed)["files"][0]["rejects"][0]["reason"] == str(reject["reason"])
 
 
 def test_a_correction_is_for_the_tables_that_have_the_same_columns(project):

@@ -16,7 +16,7 @@ from ingest.fields.entities import Entities
 from ingest.readers import platforms, posts
 from ingest.readers.other_platforms.times import moment
 from ingest.readers.posts import NOTHING, Target
-from ingest.records import MALFORMED, BadRecord, Lenient, Listed, Origin, PassedOver, Profile, Record, reason
+from ingest.records import MALFORMED, BadRecord, Lenient, Listed, Origin, PassedOver, Profile, Record, rejection
 
 NAME = "Mastodon"
 TARGET = "flocklens_reply_target"  # see parse/mastodon_replies.py
@@ -90,7 +90,7 @@ def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
             try:
                 found += list(_status(status, optional, None))
             except MALFORMED as error:
-                found.append(BadRecord(reason(error)))
+                found.append(rejection(error))
     return platforms.on_platform("mastodon", [*found, *optional.dropped])
 
 

@@ -9,7 +9,7 @@ from ingest.readers import platforms, posts
 from ingest.readers.other_platforms import telegram_desktop
 from ingest.readers.other_platforms.times import moment
 from ingest.readers.posts import NOTHING, Target
-from ingest.records import MALFORMED, BadRecord, Lenient, Listed, Origin, PassedOver, Profile, Record, reason
+from ingest.records import MALFORMED, BadRecord, Lenient, Listed, Origin, PassedOver, Profile, Record, rejection
 
 NAME = "Telethon"
 _PAGES = ("ChannelMessages", "MessagesSlice", "Messages")
@@ -36,7 +36,7 @@ def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
             elif item["_"].startswith("Message"):
                 found.append(PassedOver("service messages"))
         except MALFORMED as error:
-            found.append(BadRecord(reason(error)))
+            found.append(rejection(error))
     return platforms.on_platform("telegram", [*found, *optional.dropped])
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+from cypher.errors import Option
 from ingest import files
 from ingest.fields import ids
 from ingest.files import inputs, wrapped
@@ -128,7 +129,7 @@ def test_a_conflict_is_named(file, columns, message):
 
 def test_a_suggestion_works(file):
     path = file({"a": USER_IDS, "b": IDS, "c": TEXTS, "d": times()}, header=False)
-    mapping = dict(each.strip().split("=") for each in source(path).unrecognised.split("--map")[1:])
+    mapping = dict(part.value.split("=") for part in source(path).unrecognised.cause if isinstance(part, Option))
     assert posts(path, "id", "author", columns=mapping) == [IDS, USER_IDS]
 
 

@@ -136,7 +136,7 @@ def test_tiny_bad_lines_end_the_file_however_far_it_was_read_ahead(file, tmp_pat
     source = sources.Source(*inputs.expand([file((start + b"x\n" * 50_000) * 100)]), tmp_path / "out")
     sources.read_files([source])
     assert (source.outcome.rejected, sum(source.outcome.formats.values())) == (1001, 1)
-    assert "the rest was not read" in source.outcome.rejects[-1][1]
+    assert "the rest was not read" in str(source.outcome.rejects[-1][1])
     assert [path.name for path in source.folder.glob("posts-*")] == ["posts-000000.parquet"]
     assert len((source.folder / "rejects.jsonl").read_text().splitlines()) == 1001
 

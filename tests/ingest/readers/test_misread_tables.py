@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cypher.errors import Option
 from ingest.files import inputs
 from ingest.options import Options
 from ingest.parse.sources import Source, read_files
@@ -138,6 +139,6 @@ def test_rounded_ids_are_reported(tmp_path):
 
 def test_one_accounts_posts_need_their_author(tmp_path):
     refusal = source("one_account_no_author.csv", tmp_path).unrecognised
-    assert ("--author" in refusal, "--map" in refusal) == (True, False)
+    assert [part.name for part in refusal.cause if isinstance(part, Option)] == ["author"]
     posts, _ = collected("one_account_no_author.csv", author="oa_ana")
     assert [(post["author"], bool(post["retweet_id"])) for post in posts] == [("@oa_ana", each) for each in (0, 1, 0)]

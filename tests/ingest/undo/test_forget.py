@@ -11,6 +11,7 @@ from analytics.training.predictions import explaining, train_on_graph
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.output import progress
+from cypher.project import Project
 from ingest import loader, synthetic
 from ingest.label_files import import_labels
 from ingest.undo import forget, requests
@@ -123,8 +124,9 @@ def test_the_deletion_events_of_both_streams_are_read(tmp_path):
         {"data": {"user_unprotect": {"user": {"id": "6"}}}},
         {"data": {"scrub_geo": {"user": {"id": "8"}, "up_to_tweet_id": "18"}}},
     ]
+    project = Project(tmp_path / "project")
     (tmp_path / "indented").write_text("".join(json.dumps(event, indent=2) for event in events))
     for path in (write_lines(tmp_path / "lines", events), tmp_path / "indented"):
-        assert requests.read([str(path)]) == (["4", "6"], ["11", "15"])
+        assert requests.read(project, [str(path)]) == (["4", "6"], ["11", "15"])
     with pytest.raises(FlocklensError, match="No account or post"):
-        requests.read([str(write_lines(tmp_path / "posts", events[1:4]))])
+        requests.read(project, [str(write_lines(tmp_path / "posts", events[1:4]))])
