@@ -1,9 +1,6 @@
 """The dashboard's words for what a message holds as values: options, remedies and uploaded files."""
 
-from pathlib import Path
-
 from cypher.errors import Option, Remedy
-from cypher.project import Project
 
 # The label of the box that stands for each option.
 BOXES = {
@@ -89,11 +86,3 @@ def button(remedy: Remedy) -> tuple[str, str] | None:
     """The button and the job's title for a remedy that needs no input from the user."""
     needs_input = any(word.isupper() for word in remedy.command)
     return None if needs_input else BUTTONS.get(remedy.command[:2])
-
-
-def file_name(project: Project, path: str | Path) -> str:
-    """An uploaded file goes by its name, without the project's temporary folder. Any other keeps its path."""
-    temporary = project.path / "tmp"
-    if not Path(path).is_relative_to(temporary):
-        return str(path)
-    return "/".join(Path(path).relative_to(temporary).parts[1:])

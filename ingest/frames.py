@@ -1,4 +1,4 @@
-"""Lets a DataFrame be read as any other table is: it is written to a file, which goes when it has been read."""
+"""Writes a DataFrame to a temporary CSV file, so that it is loaded like any other table."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ def as_files(project: Project, sources: Sequence[Source]) -> Iterator[list[Path]
 
 
 def _write(frame: pd.DataFrame, path: Path) -> Path:
-    """An index counts as a column only if it has a name. NumPy would print a long array with a gap in it."""
+    """The index is written only if it has a name. Arrays become lists, because NumPy abbreviates long ones."""
     frame = frame.copy(deep=False)
     for at in np.flatnonzero(frame.dtypes == object):  # noqa: E721
         frame.isetitem(at, pd.Series(list(map(_plain, frame.iloc[:, at])), frame.index, object))

@@ -32,7 +32,7 @@ from ingest.store import matching
 
 @dataclass(frozen=True)
 class LabelReport(Tabular):
-    """Counts are of the accounts in the file. `added`, `changed` and `removed` speak of the agreed label.
+    """What an import did. `added`, `changed` and `removed` count the file's accounts by their agreed label.
 
     An account's label is the one for training, or that of an audit if the file changed only that.
     """
@@ -43,7 +43,7 @@ class LabelReport(Tabular):
     removed: int
     unchanged: int
     undecided: list[str]  # a tie, or the file contradicts itself
-    unmatched: list[str]  # kept, and applied once the account is loaded
+    unmatched: list[str]  # accounts that are not loaded; their labels apply once they are
     blank: int  # rows without a label
     rejects: list[RejectedLine]
     classes: dict[str, int]  # the whole task's labels for training, afterwards
@@ -62,7 +62,7 @@ class LabelReport(Tabular):
 
 class _LabelRow(NamedTuple):
     annotation: Annotation
-    purpose: str  # what downloaded labels say that it counts for
+    purpose: str  # the `counts_for` column of labels that were downloaded from the dashboard
     file: str
     line: int
 
@@ -77,7 +77,7 @@ def import_labels(
     all_listed: str | None = None,
     others: str | None = None,
 ) -> LabelReport:
-    """`rename` gives the class for each of the file's own labels.
+    """Import a file of labels. `rename` maps the file's own labels to the task's classes.
 
     With `all_listed`, the file is a list of accounts of that class, and `others` is that of all other collected ones.
     """
@@ -106,7 +106,7 @@ def import_labels(
             return dict(holders)
 
         aliases = labels.resolve_handles(project, find_holders, handles)
-        # Earlier labels stay with the account that such a handle found. A new one may be meant for another holder.
+        # If a handle has had a second holder, earlier labels keep their account, but a new one is ambiguous.
         shared = {name for name in handles & aliases.keys() if holders.get(name) != aliases[name]}
         reason = "several accounts have held {}, so give the account's id"
         rejects += [
@@ -130,31 +130,36 @@ def import_labels(
         after = labels.by_purpose(project, task)
         labelled = list(dict.fromkeys(aliases.get(row.account, row.account) for row in annotations if row.label))
         unmatched = graph.read(statement("accounts/absent"), ids=labelled)[0]["ids"]
-    views = {account: _touched_view(before, after, account) for account in labelled}
-    moves = [(before.get(view, Labels()).label(account), after[view].label(account)) for account, view in views.items()]
-    undecided = {view: found.undecided() for view, found in after.items()}
+    purposes = {account: _changed_purpose(before, after, account) for account in labelled}
+    moves = [
+        (before.get(purpose, Labels()).label(account), after[purpose].label(account))
+        for account, purpose in purposes.items()
+    ]
+    undecided = {purpose: found.undecided() for purpose, found in after.items()}
     return LabelReport(
         task,
         added=sum(not old and bool(new) for old, new in moves),
         changed=sum(bool(old and new) and old != new for old, new in moves),
         removed=sum(bool(old) and not new for old, new in moves),
         unchanged=sum(bool(old) and old == new for old, new in moves),
-        undecided=[account for account, view in views.items() if account in undecided[view]],
+        undecided=[account for account, purpose in purposes.items() if account in undecided[purpose]],
         unmatched=unmatched,
         blank=sum(not row.label for row in annotations),
         rejects=rejects,
         classes=dict(sorted(Counter(after[labels.TRAINING].agreed().values()).items())),
-        audited=sum(view != labels.TRAINING for view in views.values()),
+        audited=sum(purpose != labels.TRAINING for purpose in purposes.values()),
     )
 
 
-def _touched_view(before: dict[str, Labels], after: dict[str, Labels], account: str) -> str:
+def _changed_purpose(before: dict[str, Labels], after: dict[str, Labels], account: str) -> str:
     """The first purpose whose votes on an account changed, or else the first that has any."""
-    having = [view for view, found in after.items() if found.votes.get(account)]
+    with_votes = [purpose for purpose, found in after.items() if found.votes.get(account)]
     changed = [
-        view for view in having if view not in before or before[view].votes.get(account) != after[view].votes[account]
+        purpose
+        for purpose in with_votes
+        if purpose not in before or before[purpose].votes.get(account) != after[purpose].votes[account]
     ]
-    return (changed or having or [labels.TRAINING])[0]
+    return (changed or with_votes or [labels.TRAINING])[0]
 
 
 def _read(
@@ -192,7 +197,7 @@ def _read(
             Option("all", "CLASS"),
             ".",
         )
-    if not any(said.label or said.group or said.split for said, *_ in rows):
+    if not any(annotation.label or annotation.group or annotation.split for annotation, *_ in rows):
         raise FlocklensError(f"{name} holds no usable labels.", *_first_reject(rejects))
     return rows, rejects, saw_scores
 
@@ -202,7 +207,7 @@ def _first_reject(rejects: list[RejectedLine]) -> tuple[str | Option, ...]:
 
 
 def _shows_answers(layout: Layout, task: str) -> bool:
-    """Whether it has the columns of the downloaded labels, or one with a model's predictions."""
+    """Whether the labeller may have seen earlier labels or a model's predictions in this file."""
     header = {cell.strip().lower() for cell in layout.header.cells}
     return header >= set(voting.COLUMNS) or not header.isdisjoint(("prediction", f"pred_{task}", f"conf_{task}"))
 
@@ -210,7 +215,7 @@ def _shows_answers(layout: Layout, task: str) -> bool:
 def _unlisted(
     graph: Graph, listed: list[Annotation], aliases: dict[str, str], rejects: list[RejectedLine]
 ) -> list[str]:
-    """A listed account that we fail to recognise would get the opposite label, so every doubt is an error."""
+    """The collected accounts that are not listed. A misread row would get the opposite label, so it is an error."""
     if rejects:
         raise FlocklensError(Option("others"), " needs a list without faults.", *_first_reject(rejects))
     named = {aliases.get(row.account, row.account) for row in listed}
@@ -229,7 +234,7 @@ def _fits(fields: set[str], origin: Origin) -> bool:
     return bool(fields & {"user_id", "screen_name"} and fields & {"label", "split", "group"})
 
 
-def _nothing(row: dict[str, str], origin: Origin) -> Iterator[Record]:
+def _no_records(row: dict[str, str], origin: Origin) -> Iterator[Record]:
     return iter(())
 
 
@@ -243,7 +248,7 @@ def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout 
         annotator="",
         counts_for="",
     )
-    format = Format("labels", names, _names_accounts if is_list else _fits, _nothing, ids=("user_id",))
+    format = Format("labels", names, _names_accounts if is_list else _fits, _no_records, ids=("user_id",))
     delimiter, first = layouts.widest(table)
     layout = layouts.find(table, [format], Origin(), options.columns)
     if is_list:
@@ -268,7 +273,7 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
     account = (
         values.id_or_handle(cell, "the account") if "account" in row else values.account(cell, "the account", by_handle)
     )
-    label, group, split = (_present(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
+    label, group, split = (_optional_cell(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
     if split and split.lower() not in values.SPLITS:
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
@@ -281,13 +286,13 @@ def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str
 
 
 def _purpose(row: dict[str, str]) -> str:
-    purpose = labels.class_name(_present(row.get(voting.PURPOSE, "")) or "")
+    purpose = labels.class_name(_optional_cell(row.get(voting.PURPOSE, "")) or "")
     if purpose not in ("", labels.TRAINING, labels.TEST_QUESTION) and not purpose.startswith(audits.NAME_PREFIX):
         raise BadRecord(f"{voting.PURPOSE} is {purpose!r:.60}, not training, test question or an audit's name")
     return purpose
 
 
-def _present(cell: str) -> str | None:
+def _optional_cell(cell: str) -> str | None:
     if len(cell) > values.MAX_RAW_KEY:
         raise BadRecord(f"a label, group or split is over the limit of {values.MAX_RAW_KEY:,} characters")
     return None if cell.lower() in values.MISSING else unicodedata.normalize("NFKC", cell)
@@ -300,7 +305,7 @@ def _class_name(label: str, task: str) -> str:
         return name
     if name.removesuffix(".0") in map(str, range(len(fixed))):
         return fixed[int(name[0])]
-    if re.fullmatch(r"-?\d+(\.0)?", name):  # so the file's other numbers may not mean what they seem to, either
+    if re.fullmatch(r"-?\d+(\.0)?", name):  # then the file's 0 and 1 may not be ours either
         raise FlocklensError(
             f"A label is {name}, and task {task} numbers its classes from 0 to {len(fixed) - 1}, so nothing was "
             "imported. Say what each number means, as in ",

@@ -1,4 +1,4 @@
-"""Loads files into a project: read them, keep their records, and bring the graph into line."""
+"""Loads files into a project: reads them, stores their records, and updates the graph."""
 
 import tempfile
 from collections import defaultdict
@@ -38,14 +38,16 @@ from ingest.undo.tables import unquoted_message
 
 @dataclass
 class FileReport(FileSummary):
-    """`status` is loaded, would load, already loaded, failed, or passed over (a file among others that is no data)."""
+    """One file of a load. `status` is loaded, would load, already loaded, failed, or passed over (it is not data)."""
 
     path: str
     name: str  # the path as it is shown: see `uploads.shown`
     status: str
     reason: Message | None = None
     reasons_file: str | None = None
-    holds: dict[str, int] = field(default_factory=dict)  # in a dry run
+    holds: dict[str, int] = field(
+        default_factory=dict
+    )  # how many posts, profiles, follows and labels; only in a dry run
     unmatched: dict[str, matching.Unmatched] = field(default_factory=dict)  # accounts that its follows or labels name
 
     def as_json(self) -> dict[str, Any]:
@@ -53,7 +55,7 @@ class FileReport(FileSummary):
 
 
 class Reports(Tabular, list[FileReport]):
-    """A report on each file, and what the usable ones hold together."""
+    """A report on each file, with totals for the usable ones."""
 
     understood = Understood()
     rows = accounting.Rows()
@@ -80,30 +82,30 @@ def _nothing_to_load(reports: list[FileReport], ending: str = "") -> FlocklensEr
 
 
 def load(project: Project, paths: Iterable[str | Path], options: Options | None = None) -> Reports:
-    """Load files and folders. If some file is usable, those that are not are reported; if none is, that is an error.
+    """Load files and folders. Unusable files are reported, and are an error only if no file is usable.
 
-    Without any, it finishes what was interrupted, or rebuilds a graph that was lost.
+    With no paths, it finishes an interrupted load, or rebuilds a graph that was lost.
     """
     options, paths = options or Options(), list(paths)
     if not paths and not store.summaries(project) and not project.has_unfinished_load():
         raise FlocklensError("Name the files or folders to load.")
     damaged = integrity.damaged(project)
-    if state.REMOVAL.get(project) and not damaged:  # or the files that are on their way out would pass for loaded
+    if state.REMOVAL.get(project) and not damaged:  # or files being unloaded would count as already loaded
         synchronise(project)
     with project.scratch() as scratch:
         reports, fresh = _read(project, paths, options, scratch, damaged, partial(_unload_private, project, options))
         with project.lock():
             _account_for_rows(project, reports, fresh, scratch, damaged)
-            _keep(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
+            _store_records(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
             # The records are enough to finish a load that is stopped from here on.
             failed = [report.path for report, _ in reports if report.status == "failed"]
             uploads.release(project, (report.path for report, _ in reports), but=failed)
             waiting = [digest for batch in store.waiting(project) for digest in batch]
             for digest in waiting:
-                _keep_labels(project, digest)
+                _import_bundled_labels(project, digest)
             synchronise(project)
-            result = _summed_up(reports, scratch, partial(store.folder, project))
-    # The follows inside a data set's own records lead outside it as a rule.
+            result = _with_totals(reports, scratch, partial(store.folder, project))
+    # Only tables are checked: follows inside a data set's JSON normally lead to accounts outside it.
     tables = {digest for report, digest in reports if report.columns and digest in waiting}
     unmatched = matching.unmatched(project, sorted(tables)) if tables else {}
     for report, digest in reports:
@@ -115,14 +117,14 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
 
 
 def _unload_private(project: Project, options: Options, sources: list[Source]) -> None:
-    """A file of private messages alone has no new reading to take the place of one that an earlier release made."""
+    """Unload any file that an earlier release loaded, and that turns out to hold only private messages."""
     files = [each.file for each in sources if not each.outcome.formats and private.NAME in each.outcome.passed_over]
     if files and (older := rereading.earlier_readings(project, files, options)):
         history.unload(project, history.choose(project, (digest[:8] for digest in older)))
         say(f"Unloaded {len(older):,} files that an earlier release had loaded, as they hold only private messages.")
 
 
-def _keep(
+def _store_records(
     project: Project,
     fresh: dict[str, Source],
     rows: dict[str, dict[str, int]],
@@ -136,7 +138,7 @@ def _keep(
         store.put_in_place(db, project, [source.folder for digest, source in fresh.items() if digest in damaged])
     new = [source for digest, source in fresh.items() if digest not in known]
     older = rereading.earlier_readings(project, [source.file for source in new], options)
-    rebuilds = any(digest in damaged for digest in older)  # what they added to the graph can no longer be told
+    rebuilds = any(digest in damaged for digest in older)  # damaged records can't say what they added
     if damaged and not rebuilds:
         integrity.require_whole(project)
     if rebuilds:
@@ -144,15 +146,15 @@ def _keep(
             say(f"{own_writes.REBUILD} {own_writes.save(graph) or ''}")
     elif older and (store.waiting(project) or state.REMOVAL.get(project)):
         synchronise(project, quiet=True)
-    moves = rereading.renamed(project, older, [source.folder for source in new]) if older and not rebuilds else {}
+    new_ids = rereading.renamed(project, older, [source.folder for source in new]) if older and not rebuilds else {}
     with project.label_lock(), project.database() as db:
         files = [(each.file, each.folder, replace(each.summary(), rows=rows[each.folder.name])) for each in new]
         store.add(db, project, files, options)
         if older:
             added = tuple(source.folder.name for source in new)
-            rereading.retire(db, state.Removal(older, [], rebuilds, added, rebuilds), moves)
+            rereading.retire(db, state.Removal(older, [], rebuilds, added, rebuilds), new_ids)
     if older:
-        say(f"Read {len(older):,} files again, in place of an earlier release's reading. {len(moves):,} ids changed.")
+        say(f"Read {len(older):,} files again, in place of an earlier release's reading. {len(new_ids):,} ids changed.")
 
 
 def _account_for_rows(
@@ -162,11 +164,11 @@ def _account_for_rows(
     scratch: Path,
     damaged: Container[str],
 ) -> None:
-    """Take the forgotten accounts out of the fresh records, and note in each report what became of the file's rows."""
+    """Remove forgotten accounts from the new records, and count in each report what became of the file's rows."""
     read = {digest: accounting.post_rows(source.folder) for digest, source in fresh.items()}
     earlier, new = [], {}
     if project:
-        _keep_out_the_forgotten(project, fresh, reports)
+        _remove_forgotten(project, fresh, reports)
         earlier = [store.folder(project, digest) for digest in store.summaries(project) if digest not in damaged]
     if any(read.values()):
         new = accounting.new_posts(scratch, [source.folder for source in fresh.values()], earlier)
@@ -178,7 +180,7 @@ def _account_for_rows(
             report.rows = asdict(accounting.of_file(report))
 
 
-def _summed_up(reports: list[tuple[FileReport, str]], scratch: Path, folder: Callable[[str], Path]) -> Reports:
+def _with_totals(reports: list[tuple[FileReport, str]], scratch: Path, folder: Callable[[str], Path]) -> Reports:
     result = Reports(report for report, _ in reports)
     result.rows = accounting.total(report.rows for report in result if report.status != "already loaded")
     if usable := {digest for report, digest in reports if report.formats}:
@@ -186,7 +188,7 @@ def _summed_up(reports: list[tuple[FileReport, str]], scratch: Path, folder: Cal
     return result
 
 
-def _keep_out_the_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
+def _remove_forgotten(project: Project, fresh: dict[str, Source], reports: list[tuple[FileReport, str]]) -> None:
     for folder, (count, suspect) in forgotten.keep_out(project, (source.folder for source in fresh.values())).items():
         source, outcome = fresh[folder.name], fresh[folder.name].outcome
         source.to_mend = source.to_mend and next(path.name for path in folder.glob("*.rejected.*"))
@@ -203,9 +205,9 @@ def dry_run(project: Project | None, paths: Iterable[str | Path], options: Optio
         for report, digest in reports:
             report.rejects_file = None
             if report.status == "loaded":
-                report.status, report.holds = "would load", _holdings(fresh[digest].folder)
+                report.status, report.holds = "would load", _record_counts(fresh[digest].folder)
         stored = project.path / "records" if project else Path(scratch)
-        return _summed_up(
+        return _with_totals(
             reports, Path(scratch), lambda digest: fresh[digest].folder if digest in fresh else stored / digest
         )
 
@@ -218,7 +220,7 @@ def _read(
     damaged: Container[str] = (),
     when_read: Callable[[list[Source]], None] = lambda _: None,
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
-    """A report on each file, with its digest; and by digest, the usable files that are new or `damaged`."""
+    """Returns a (report, digest) pair for each file, and the usable files that are new or `damaged`, by digest."""
     recognising.check_mapping(options.columns)
     files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
     digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
@@ -254,7 +256,7 @@ def _read(
     return reports, fresh
 
 
-def _holdings(folder: Path) -> dict[str, int]:
+def _record_counts(folder: Path) -> dict[str, int]:
     def count(table: str, key: str | None, only: Any = None) -> int:
         if not (parts := sorted(folder.glob(f"{table}-*"))):
             return 0
@@ -289,7 +291,7 @@ def unusable(file: Input, name: str, source: Source | None) -> FileReport:
     return FileReport(str(file), name, status, reason, passed_over=dict(outcome.passed_over), rejected=outcome.rejected)
 
 
-def _keep_labels(project: Project, digest: str) -> None:
+def _import_bundled_labels(project: Project, digest: str) -> None:
     """Import the labels that came with a data set, once."""
     parts = sorted(store.folder(project, digest).glob("labels-*"))
     source = f"records/{digest}"

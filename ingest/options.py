@@ -1,4 +1,4 @@
-"""Everything besides a file's content that changes how it is read."""
+"""The options that change how a file is read."""
 
 import codecs
 import re
@@ -10,7 +10,7 @@ from ingest.fields import values
 from ingest.records import BadRecord
 
 DATE_ORDERS = ("day-first", "month-first")
-_TAKEN = ("name", "stub", "made", "did", "at")  # the starts of ids that name no platform
+_RESERVED_PREFIXES = ("name", "stub", "made", "did", "at")  # of ids; no platform may have such a name
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Options:
     followers_of: str | None = None  # the accounts that a file lists follow this one
     followed_by: str | None = None  # or this one follows them
     reverse_friend_edges: bool = False  # for the `friend` and `follow` edges of sets in TwiBot-22's layout
-    platform: str | None = None  # of files that don't tell
+    platform: str | None = None  # for files that do not show their own
     author: str | None = None  # whose posts a file without authors holds
 
     def __post_init__(self) -> None:
@@ -35,7 +35,9 @@ class Options:
             raise FlocklensError(Option("dates"), f" takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
         if self.followers_of and self.followed_by:
             raise FlocklensError("Give ", Option("followers-of"), " or ", Option("followed-by"), ", but not both.")
-        if self.platform and (not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", self.platform) or self.platform in _TAKEN):
+        if self.platform and (
+            not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", self.platform) or self.platform in _RESERVED_PREFIXES
+        ):
             raise FlocklensError(
                 Option("platform"), f" takes a name in lower case, such as facebook, not {self.platform!r}."
             )
@@ -46,7 +48,7 @@ class Options:
             raise FlocklensError(*error.message.cause, ". Give an id or a handle.") from None
 
     def arguments(self) -> list[str]:
-        """As `ingest load` takes them."""
+        """These options as the arguments of `ingest load`."""
         given = {name.replace("_", "-"): value for name, value in vars(self).items() if value and name != "columns"}
         return [
             *(f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()),
@@ -54,6 +56,7 @@ class Options:
         ]
 
     def subject(self) -> str | None:
+        """The account whose followers, or whose follows, a file lists."""
         named = self.followers_of or self.followed_by
         return values.id_or_handle(named, "The account") if named else None
 
@@ -62,10 +65,11 @@ class Options:
 
 
 def pairs(given: Iterable[str], option: str, form: str) -> dict[str, str]:
+    """Parse the NAME=VALUE arguments of an option. `form` shows the expected form in the error."""
     found = {}
     for pair in given:
         name, equals, value = map(str.strip, pair.partition("="))
-        if not name or not (value or (equals and option == "map")):  # `--map field=` means that no column is that
+        if not name or not (value or (equals and option == "map")):  # an empty column unmaps the field
             raise FlocklensError(Option(option), f" takes {form}, not {pair!r}.")
         found[name] = value
     return found

@@ -1,4 +1,4 @@
-"""A dry run of the files' beginnings: quick enough, whatever their size, to repeat after each correction."""
+"""A dry run of the start of each file. It is quick enough to repeat after each correction, whatever the size."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -25,10 +25,10 @@ from ingest.readers.layouts import Format
 from ingest.records import MALFORMED, Damaged
 from ingest.store.understood import Understood, understood
 
-# Bytes on disk, after which no further chunk is read of a file, and no further file.
-OF_A_FILE, OF_ALL = 2**20, 4 * 2**20
-MOST_FILES = 50
-POSTS = 4
+MAX_BYTES_PER_FILE = 2**20  # on disk; the chunk that passes a limit is still read
+MAX_BYTES = 4 * 2**20
+MAX_FILES = 50
+POSTS_SHOWN = 4
 _EXAMPLE_ROWS = 50
 _POSTS = f"""
     SELECT id, text, author, (SELECT min(screen_name) FROM new_profiles WHERE id = author) AS screen_name,
@@ -36,16 +36,16 @@ _POSTS = f"""
            CASE WHEN coalesce(retweet_id, retweet_author) IS NOT NULL THEN 'retweet'
                 WHEN coalesce(reply_id, reply_author) IS NOT NULL THEN 'reply'
                 WHEN coalesce(quote_id, quote_author) IS NOT NULL THEN 'quote' END AS kind
-    FROM (SELECT * FROM new_posts WHERE collected LIMIT {POSTS}) ORDER BY created_at, id
+    FROM (SELECT * FROM new_posts WHERE collected LIMIT {POSTS_SHOWN}) ORDER BY created_at, id
 """
 
 
 @dataclass(frozen=True)
 class FilePreview:
     report: FileReport
-    columns: dict[str, str] = field(default_factory=dict)  # those that fields can be given, each with a value of it
-    format: Format | None = None  # which was chosen for those columns
-    is_corrected: bool = False  # the options' columns apply to it
+    columns: dict[str, str] = field(default_factory=dict)  # the columns to choose from, each with an example
+    format: Format | None = None  # the kind of table that those columns were read as
+    is_corrected: bool = False  # the user's choice of columns applies to this file
     posts: list[Row] = field(default_factory=list)  # the first few
 
 
@@ -57,36 +57,36 @@ class Preview:
     unread: list[str]  # files that were not looked at
 
     def worth_loading(self, paths: Iterable[Path]) -> list[Path]:
-        """Those of `paths` that hold a file which can be read, or may be."""
-        return _holding(paths, [*(each.report.path for each in self.files if each.report.formats), *self.unread])
+        """The `paths` that hold a readable file, or a file that was not previewed."""
+        return _paths_of(paths, [*(each.report.path for each in self.files if each.report.formats), *self.unread])
 
     def like(self, file: FilePreview, paths: Iterable[Path]) -> list[Path]:
-        """Those of `paths` that a correction of `file` is for. It could spoil the reading of the others."""
+        """The `paths` with the same columns as `file`. A correction of `file` could spoil the reading of others."""
         alike = [each for each in self.files if each is file or (file.columns and [*each.columns] == [*file.columns])]
-        return _holding(paths, [each.report.path for each in alike])
+        return _paths_of(paths, [each.report.path for each in alike])
 
 
-def _holding(paths: Iterable[Path], files: list[str]) -> list[Path]:
+def _paths_of(paths: Iterable[Path], files: list[str]) -> list[Path]:
     return [path for path in paths if any(uploads.holds(path, file) for file in files)]
 
 
 def preview(project: Project, paths: Iterable[Path], options: Options) -> Preview:
-    """A file that can't be used is reported, and is no error."""
+    """Preview the files. An unusable file is reported, and raises no error."""
     recognising.check_mapping(options.columns)
     files = inputs.expand(paths, project.path)
     found, usable, read, is_whole = list[FilePreview](), list[Path](), list[float](), True
     with project.scratch() as scratch:
-        for number, file in enumerate(files[:MOST_FILES]):
-            if sum(read) >= OF_ALL:
+        for number, file in enumerate(files[:MAX_FILES]):
+            if sum(read) >= MAX_BYTES:
                 break
             name = uploads.shown(project, file)
             if file.kind in ("stray", "damaged"):
                 found.append(FilePreview(unusable(file, name, None)))
                 continue
             source = Source(file, scratch / str(number))
-            first, to_its_end = _read(source, options, read)
+            first, has_ended = _read(source, options, read)
             source.join_albums()
-            is_whole &= to_its_end
+            is_whole &= has_ended
             usable += [source.folder] if source.outcome.formats else []
             found.append(_described(source, name, first, options, scratch))
         unread = [str(file) for file in files[len(found) :]]
@@ -94,14 +94,14 @@ def preview(project: Project, paths: Iterable[Path], options: Options) -> Previe
 
 
 def _read(source: Source, options: Options, read: list[float]) -> tuple[Chunk | None, bool]:
-    """The first chunk, and whether the file ended. Each count of bytes is added to `read`."""
+    """Returns the first chunk, and whether the whole file was read. The bytes read are appended to `read`."""
     first, before, damage = None, sum(read), dict[Path, Reject]()
     for chunk in chunks_of(source, options, read.append, damage):
-        if sum(read) - before >= OF_A_FILE:
+        if sum(read) - before >= MAX_BYTES_PER_FILE:
             return first, False
         first = first or chunk
         source.outcome.add(chunks.parse(chunk)[1])
-    source.outcome.add(chunks.keep_rejects(source.folder, 999_999, list(damage.values())))
+    source.outcome.add(chunks.keep_rejects(source.folder, chunks.LAST_PART, list(damage.values())))
     return first, True
 
 
@@ -131,7 +131,7 @@ def _columns(file: Input, first: Chunk | None, options: Options) -> dict[str, st
 
 
 def table_columns(file: Input, encoding: str | None) -> dict[str, str]:
-    """Each with a value of it. There are none if the file is no table."""
+    """A table's columns, each with an example value. Empty if the file is not a table."""
     with suppress(Damaged):
         table = Table(file, encoding)
         delimiter, header = recognising.find_header(table)

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Profile(NamedTuple):
-    """An account as seen once. Without `has_profile`, it only says that this id held this handle."""
+    """An account as seen at one time. Without `has_profile`, the record says only that this id held this handle."""
 
     id: str
     has_profile: bool
@@ -45,9 +45,10 @@ class Profile(NamedTuple):
 
 
 class Post(NamedTuple):
-    """One copy of a tweet. Without `text`, it only says that the tweet exists, and perhaps who wrote it.
+    """One copy of a post. Without `text` it is a stub, which says only that the post exists and perhaps who wrote it.
 
-    One that has no words has the text "". What such copies share is added up, so a table may give a row to each thing.
+    A post that has no words has the text "". The links, hashtags and items of such copies are added together, so a
+    table may have one row for each shared item.
     """
 
     id: str
@@ -75,10 +76,10 @@ class Post(NamedTuple):
     retweet_author: str | None = None
     promoted: bool | None = None  # an advert
     indexed_at: int | None = None  # when the platform first saw it, where the author sets `created_at`
-    pages: list[str] | None = None  # for each of `urls`, what all the addresses of its page have in common
+    pages: list[str] | None = None  # for each of `urls`, the canonical form that identifies its page
     items: list[str] | None = None  # other shared things, as `kind:id`
     version: int | None = None  # of an edited post: the copy with the highest has the text
-    from_table: bool = False  # whose ids may be the numbers of its rows
+    from_table: bool = False  # a table's ids may be mere row numbers
 
 
 class Follow(NamedTuple):
@@ -97,7 +98,7 @@ class Label(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """An account that a file lists at its top level. It is a follow if the user says whose list that is."""
+    """An account that a file lists at its top level. It becomes a follow if the user says whose list it is."""
 
     account: str
 
@@ -113,16 +114,16 @@ class TableFacts(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What a reader may need to know of the file that a record is in."""
+    """What a reader may need to know about the file that a record came from."""
 
     stem: str = ""  # the name, up to its first dot
     split: str | None = None  # TwiBot-20's
     group: str | None = None  # Cresci's
-    subject: str | None = None
-    lists_followers: bool = True  # of `subject`; or else whom that follows
+    subject: str | None = None  # the account whose list of followers or follows this is
+    lists_followers: bool = True  # False: the file lists the accounts that `subject` follows
     reverse_friend_edges: bool = False
-    platform: str | None = None  # of records that don't tell
-    author: str | None = None  # of posts that name none
+    platform: str | None = None  # for records that do not show their own
+    author: str | None = None  # for posts that name no author
     table: TableFacts = TableFacts()
 
 
@@ -133,7 +134,7 @@ class PassedOver(NamedTuple):
 
 
 class Dropped(NamedTuple):
-    """An optional field that was bad, and that its record loads without. Those with the same words are counted."""
+    """A bad optional field, which its record loads without. The load counts these by `what`."""
 
     what: str  # such as "retweet_id was rounded"
 
@@ -179,6 +180,7 @@ def sentence(start: str, why: Message) -> Message:
 
 @contextmanager
 def reading(line: int) -> Iterator[None]:
+    """Turn any error of a decompressor or table library into `Damaged` at this line."""
     try:
         yield
     except Damaged:
@@ -203,7 +205,7 @@ def rejection(error: Exception, where: str = "") -> BadRecord:
 
 
 class Lenient:
-    """Reads a record's optional fields: `optional(values.count, cell, "likes")` is None if that is a `BadRecord`.
+    """Reads optional fields: `optional(values.count, cell, "likes")` returns None in place of raising `BadRecord`.
 
     The reader then yields `dropped` with its records.
     """

@@ -33,7 +33,9 @@ MapOption = Annotated[
 
 @app.command()
 def load(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips. None: finish a load.")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files, folders or zips. With none, an interrupted load is finished.")
+    ] = None,
     columns: MapOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and load nothing.")] = False,
     encoding: EncodingOption = None,
@@ -41,17 +43,20 @@ def load(
     followers_of: Annotated[str | None, typer.Option(help="The listed accounts follow this id or handle.")] = None,
     followed_by: Annotated[str | None, typer.Option(help="This id or handle follows the listed accounts.")] = None,
     reverse_friend_edges: Annotated[
-        bool, typer.Option("--reverse-friend-edges", help="Turn the friend and follow edges of a converted TwiBot set.")
+        bool,
+        typer.Option("--reverse-friend-edges", help="Reverse the friend and follow edges of a converted TwiBot set."),
     ] = False,
-    platform: Annotated[str | None, typer.Option(help="The platform of files that don't tell. Default: x.")] = None,
+    platform: Annotated[
+        str | None, typer.Option(help="The platform of files that do not show theirs. Default: x.")
+    ] = None,
     author: Annotated[
-        str | None, typer.Option(help="The id or handle whose posts a file without authors holds.")
+        str | None, typer.Option(help="The author's id or handle, for a file of one account's posts.")
     ] = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Load posts, accounts and follows. Formats are told apart by content."""
+    """Load posts, accounts and follows. Each file's format is recognised from its content."""
     from ingest import loader, sample
     from ingest.options import Options, pairs
 
@@ -89,9 +94,11 @@ def labels(
     annotator: Annotated[str | None, typer.Option(help="For rows that name none. Default: your login.")] = None,
     columns: MapOption = None,
     questions: Annotated[
-        bool, typer.Option("--test-questions", help="These are right answers, to test annotators by.")
+        bool, typer.Option("--test-questions", help="Import these as the right answers to test questions.")
     ] = False,
-    rename: Annotated[list[str] | None, typer.Option("--class", help="label=class, for the file's own labels.")] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option("--class", help="label=class: renames one of the file's labels.")
+    ] = None,
     all_listed: Annotated[str | None, typer.Option("--all", help="The file lists accounts of this class.")] = None,
     others: Annotated[str | None, typer.Option(help="With --all: the class of all other collected accounts.")] = None,
     encoding: EncodingOption = None,
@@ -146,14 +153,9 @@ def unload(
 
     opened = Project(project)
     chosen = past.choose(opened, loads)
-    say(
-        "\n".join(
-            [
-                "This takes back, with any labels that they brought:",
-                *(f"  {e.id}  {e.name} ({e.holds})" for e in chosen),
-            ]
-        )
-    )
+    say("This takes back, with any labels that they brought:")
+    for entry in chosen:
+        say(f"  {entry.id}  {entry.name} ({entry.holds})")
     if rebuilds := past.damaged_among(opened, chosen):
         say(f"Their records are damaged. {own_writes.REBUILD}")
     _ask("Unload these?", yes)
@@ -184,13 +186,9 @@ def forget_command(
     erased = forget(opened, chosen)
     if not as_json:
         return show_forgotten(chosen, erased)
-    found: dict[str, object] = {
-        "accounts": chosen.named,
-        "matched": chosen.matched,
-        "not_loaded": list(chosen.not_loaded),
-    }
-    found |= {"posts": chosen.posts, "labels": chosen.labels, "removed": chosen.removed}
-    return show_json(found | vars(erased))
+    accounts_named = {"accounts": chosen.named, "matched": chosen.matched, "not_loaded": list(chosen.not_loaded)}
+    counts = {"posts": chosen.posts, "labels": chosen.labels, "removed": chosen.removed}
+    return show_json({**accounts_named, **counts, **vars(erased)})
 
 
 def _ask(question: str, yes: bool) -> None:

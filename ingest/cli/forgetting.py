@@ -1,4 +1,4 @@
-"""What a forget will do and has done, as text for the terminal and the Data page."""
+"""Describes what `ingest forget` will erase and has erased, for the terminal and the Data page."""
 
 from collections.abc import Iterator
 
@@ -58,13 +58,13 @@ def _amounts(plan: Plan) -> str:
 
 
 def show_forgotten(plan: Plan, erased: Erased) -> None:
-    """This names no account, since the dashboard keeps a job's output in the project."""
+    """Names no account, because the dashboard keeps a job's output inside the project."""
     show("Nothing that is loaded matched." if plan.finds_nothing else f"Erased {_amounts(plan)}.")
     if plan.not_loaded:
         show(f"Not loaded, and only kept out of later loads: {counted(len(plan.not_loaded), 'account')}.")
-    show("`analytics refresh` makes the relations and all other results again.")
+    show("`analytics refresh` rebuilds the relations and all other results.")
     say_own_writes(erased.own_writes)
-    show("These may still hold them:\n  your own input files")
+    show("The erased data may still be in:\n  your own input files")
     for copy in erased.may_still_hold_them:
         show(f"  {copy.kind}: {copy.path}")
     if external_uri():

@@ -1,15 +1,15 @@
-"""Tells the user what a load understood. Files that are alike share a line, so thousands of them give a summary."""
+"""Tells the user what a load read. Files with the same message share a line, so thousands of files stay readable."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from cypher.commands import show
+from cypher.wording import share
 from ingest.cli.printing import SHOWN, show_rejects
 
 if TYPE_CHECKING:
     from ingest.loader import FileReport, Reports
-    from ingest.parse.summary import FileSummary
     from ingest.store.accounting import Rows
     from ingest.store.understood import Understood
 
@@ -26,27 +26,29 @@ def show_load(reports: "Reports") -> None:
     show("Files: " + ", ".join(f"{count:,} {status}" for status, count in Counter(r.status for r in reports).items()))
     usable = [report for report in reports if report.formats]
     read = [report for report in usable if report.status != "already loaded"]
-    for name, count in _total(report.formats for report in read).items():
+    for name, count in sum((Counter(report.formats) for report in read), Counter[str]()).items():
         show(f"  {name}: {count:,} records")
     for report in usable if len(usable) <= SHOWN else ():
         if held := ", ".join(f"{what}: {count:,}" for what, count in report.holds.items() if count):
             show(f"{report.name}: {', '.join(report.formats)}; {held}")
-    for files, reason in _alike(reports, lambda report: [str(report.reason)] if report.status == "passed over" else []):
+    for files, reason in _grouped(
+        reports, lambda report: [str(report.reason)] if report.status == "passed over" else []
+    ):
         show(f"Passed over {files}: {reason.removesuffix('.')}.")
-    for files, columns in _alike(usable, _columns):
+    for files, columns in _grouped(usable, _columns):
         show(f"Columns of {files}: {columns}")
-    for files, remark in _alike(usable, lambda report: report.remarks):
+    for files, remark in _grouped(usable, lambda report: report.remarks):
         show(f"In {files}: {remark}")
-    for files, what in _alike(usable, lambda report: report.passed_over):
+    for files, what in _grouped(usable, lambda report: report.passed_over):
         show(f"Passed over in {files}: {what} ({sum(report.passed_over.get(what, 0) for report in usable):,})")
-    for files, what in _alike(usable, lambda report: report.dropped):
+    for files, what in _grouped(usable, lambda report: report.dropped):
         count = sum(report.dropped.get(what, 0) for report in usable)
         show(f"In {files}, {what} in {count:,} records, which load without it.")
     _show_problems(usable)
     for sentence in row_counts(reports.rows):
         show(sentence)
     show("\n" + "\n  ".join(totals(reports.understood)))
-    for files, columns in _alike(usable, _notable):
+    for files, columns in _grouped(usable, _notable):
         show(f"Not used, though it may matter, in {files}: {columns}")
 
 
@@ -56,50 +58,41 @@ def _notable(report: "FileReport") -> Iterator[str]:
         yield f"{', '.join(names[:3])}{f' and {len(names) - 3:,} more' if len(names) > 3 else ''} ({why})"
 
 
-def _total(counts: Iterable[dict[str, int]]) -> Counter[str]:
-    total = Counter[str]()
-    for each in counts:
-        total.update(each)
-    return total
-
-
-def _alike(reports: Iterable["FileReport"], said: Callable[["FileReport"], Iterable[str]]) -> Iterator[tuple[str, str]]:
-    """Each thing that is `said` of some files, once, after words that name those files."""
+def _grouped(
+    reports: Iterable["FileReport"], lines_of: Callable[["FileReport"], Iterable[str]]
+) -> Iterator[tuple[str, str]]:
+    """Yields (the files, a line) once for each distinct line that `lines_of` gives for any report."""
     files: dict[str, list[str]] = defaultdict(list)
     for report in reports:
-        for each in said(report):
+        for each in lines_of(report):
             files[each].append(report.name)
     for each, paths in list(files.items())[: 3 * SHOWN]:
-        yield paths[0] + f" and {len(paths) - 1:,} more" * (len(paths) > 1), each
+        yield f"{paths[0]} and {len(paths) - 1:,} more" if len(paths) > 1 else paths[0], each
     if len(files) > 3 * SHOWN:
         yield "other files", "see --json"
-
-
-def has_chosen_columns(summary: "FileSummary") -> bool:
-    return summary.has_chosen_columns
 
 
 def _columns(report: "FileReport") -> list[str]:
     if not report.has_chosen_columns:
         return []
     used = ", ".join(f"{field}={name}" for field, name in report.columns.items())
-    return [used + f"\n  Not used: {', '.join(report.unused_columns)}" * bool(report.unused_columns)]
+    return [f"{used}\n  Not used: {', '.join(report.unused_columns)}" if report.unused_columns else used]
 
 
 def _show_problems(reports: list["FileReport"]) -> None:
-    troubled = sorted((r for r in reports if r.rejected or r.unmatched), key=lambda report: -report.rejected)
-    for report in troubled[:SHOWN]:
-        for what, lost in report.unmatched.items():
+    with_problems = sorted((r for r in reports if r.rejected or r.unmatched), key=lambda report: -report.rejected)
+    for report in with_problems[:SHOWN]:
+        for what, counts in report.unmatched.items():
             show(
-                f"{lost['unmatched']:,} of the {lost['named']:,} accounts in {report.name}, such as "
-                f"{lost['example']}, match no account: they {_UNMATCHED[what]}."
+                f"{counts['unmatched']:,} of the {counts['named']:,} accounts in {report.name}, such as "
+                f"{counts['example']}, match no account: they {_UNMATCHED[what]}."
             )
         show_rejects(
             report.name, report.rejects, report.rejected, report.reasons_file and f"are listed in {report.reasons_file}"
         )
         if report.rejects_file:
             show(f"  To mend them, edit and load {report.rejects_file}")
-    if rest := troubled[SHOWN:]:
+    if rest := with_problems[SHOWN:]:
         show(f"{len(rest):,} more files have {sum(each.rejected for each in rest):,} rejects. --json lists them.")
 
 
@@ -122,16 +115,9 @@ def totals(found: "Understood") -> Iterator[str]:
     if not found.posts:
         yield "These files hold no posts."
         return
-    period = (
-        f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)" if found.first else ""
-    )
-    yield f"{found.posts:,} posts by {found.authors:,} authors{period}"
+    period = f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)"
+    yield f"{found.posts:,} posts by {found.authors:,} authors{period if found.first else ''}"
     shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
-    yield ", ".join(f"{name} {_share(count, found.posts)}" for name, count in shares.items())
+    yield ", ".join(f"{name} {share(count, found.posts)}" for name, count in shares.items())
     if found.without_author:
         yield f"Warning: {found.without_author:,} of them have no author, so no analysis of accounts can use them."
-
-
-def _share(count: int, total: int) -> str:
-    """Never 0% or 100% for what is neither."""
-    return f"{min(max(count / total, 0.001), 0.999):.1%}" if 0 < count < total else f"{count / total:.0%}"

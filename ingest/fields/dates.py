@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them."""
+"""Parses dates as people and spreadsheets write them."""
 
 import re
 from contextlib import suppress
@@ -12,18 +12,29 @@ from cypher.errors import Option
 from ingest.fields import ids, values
 from ingest.records import BadRecord
 
-_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:])")
-_EPOCH = re.compile(r"(\d{9,10})(\d{3})?(?:\d{3}|\d{6})?(?:\.\d+)?L?")
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]| (?=\d\d? \d{4})) ?(\d{1,2})\2 ?(\d{4}(?!\d)|\d\d(?![\d:]))")
+_EPOCH = re.compile(r"(\d{9,10})(?:\.(\d{1,3})\d*|(\d{3})(?:\d{3}|\d{6})?(?:\.\d+)?)?L?")  # seconds to nanoseconds
 # Other abbreviations, such as IST and CST, each name several zones.
-_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "JST": 9}
-_HOURS |= {"EET": 2, "EEST": 3, "MDT": -6, "WIB": 7, "KST": 9, "HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "SAST": 2}
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "JST": 9}
+_ZONE_HOURS |= {
+    "EET": 2,
+    "EEST": 3,
+    "MDT": -6,
+    "WIB": 7,
+    "KST": 9,
+    "HKT": 8,
+    "SGT": 8,
+    "AEST": 10,
+    "AEDT": 11,
+    "SAST": 2,
+}
 _SERIAL = re.compile(r"[3-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's days since 1900: from 1982 to 2064
 _SERIAL_OF_1970 = 25_569
 CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?")
 
 
 def order_of(cell: str) -> str | None:
-    """For a date such as 25/12/2020: day-first, month-first, or `either`. None if its order does not matter."""
+    """Which order a date such as 25/12/2020 shows: day-first, month-first or `either`. None if it has no such order."""
     found = _NUMERIC.search(cell)
     first, second = (int(found[1]), int(found[3])) if found else (0, 0)
     if first == second or min(first, second) > 12:
@@ -31,18 +42,24 @@ def order_of(cell: str) -> str | None:
     return "day-first" if first > 12 else "month-first" if second > 12 else "either"
 
 
+def _from_epoch(cell: str) -> int | None:
+    """Milliseconds, if the cell is a count of seconds or finer units since 1970."""
+    found = _EPOCH.fullmatch(cell)
+    return int(found[1] + (found[2] or found[3] or "").ljust(3, "0")) if found else None
+
+
 def as_iso(cell: str, field: str, order: str | None) -> str:
     """`cell` in a form that `values.moment` reads."""
-    if epoch := _EPOCH.fullmatch(cell):
-        return (datetime.fromtimestamp(int(epoch[1]), UTC) + timedelta(milliseconds=int(epoch[2] or 0))).isoformat()
+    if (epoch := _from_epoch(cell)) is not None:
+        return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=epoch)).isoformat()
     try:
         values.moment(cell, field)
     except BadRecord:
-        return _spelled(cell, field, order)
+        return _parse_written(cell, field, order)
     return cell
 
 
-def _spelled(cell: str, field: str, order: str | None) -> str:
+def _parse_written(cell: str, field: str, order: str | None) -> str:
     own = order_of(cell)
     if own == "either" and not order:
         raise BadRecord(f"{field} {cell!r:.60} could be day-first or month-first; say which with ", Option("dates"))
@@ -71,9 +88,9 @@ def _spelled(cell: str, field: str, order: str | None) -> str:
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
-    if name and offset is None and name not in _HOURS:
+    if name and offset is None and name not in _ZONE_HOURS:
         raise BadRecord(f"the time zone {name} is not known or not unique; write it as an offset, such as +05:30")
-    return _HOURS[name] * 3600 if name and offset is None else offset
+    return _ZONE_HOURS[name] * 3600 if name and offset is None else offset
 
 
 @lru_cache(maxsize=256)
@@ -81,35 +98,35 @@ def zone_named(cell: str) -> tzinfo | None:
     """An offset such as +0700, an abbreviation, or a name such as Europe/Paris."""
     if found := re.fullmatch(r"(?:UTC|GMT)? ?([+-])([01]?\d):?([0-5]\d)?", cell):
         return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
-    if cell in _HOURS:
-        return timezone(timedelta(hours=_HOURS[cell]))
+    if cell in _ZONE_HOURS:
+        return timezone(timedelta(hours=_ZONE_HOURS[cell]))
     with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(cell) if re.fullmatch(r"[A-Z][a-z]{2,9}/[\w/-]{1,40}", cell) else None
+        return ZoneInfo(cell) if re.fullmatch(r"[A-Z][A-Za-z]{1,9}/[\w/+-]{1,40}", cell) else None
     return None
 
 
 @lru_cache(maxsize=4096)
 def parsed(cell: str, field: str, order: str | None = None, zone: str = "") -> int | None:
-    """A time in any form. `zone` is for one that has no offset of its own, nor a zone that is known."""
-    cell = cell.strip("\"' ")
-    if epoch := _EPOCH.fullmatch(cell):
-        return int(epoch[1]) * 1000 + int(epoch[2] or 0)
+    """A time in any form, in milliseconds. `zone` applies if the cell has no offset or known zone of its own."""
+    cell = cell.strip("\"' \t\r\n")
+    if (epoch := _from_epoch(cell)) is not None:
+        return epoch
     if not cell:
         return None
-    where = zone_named(zone)
+    tz = zone_named(zone)
     if _SERIAL.fullmatch(cell):
         seconds = round((float(cell.replace(",", ".")) - _SERIAL_OF_1970) * 86_400)
         cell = (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat()
-    elif where and (name := re.search(r"(?<=\d) ([A-Z]{3,5})$", cell)) and name[1] not in _HOURS:
+    elif tz and (name := re.search(r"(?<=\d) ([A-Z]{3,5})$", cell)) and name[1] not in _ZONE_HOURS:
         cell = cell[: name.start()]
     iso = as_iso(cell, field, order)
-    if where and iso[:1].isdigit() and not (time := datetime.fromisoformat(iso)).tzinfo:
-        iso = time.replace(tzinfo=where).isoformat()
+    if tz and iso[:1].isdigit() and not (time := datetime.fromisoformat(iso)).tzinfo:
+        iso = time.replace(tzinfo=tz).isoformat()
     return values.moment(iso, field)
 
 
 def sharpened(time: int | None, id: str) -> int | None:
-    """A tweet's id holds its time. That corrects a `time` that is only its minute or its day, or is in a local zone."""
+    """Correct `time` from the time in an X id, if `time` is rounded to the minute or day, or is in a local zone."""
     if time is None or (exact := ids.time_of(id)) is None or (offset := ids.zone_offset(time, exact)) is None:
         return time
     return time - offset if time % 60_000 else exact

@@ -56,7 +56,7 @@ def cut_at(text: str) -> int | None:
 
 
 def without_cut_end(entities: Entities, kept: str) -> Entities:
-    """Of the entities that a source lists for a text that has `kept` before a closing "…", those that are whole.
+    """Drop any listed entity that a closing "…" cut in two. `kept` is the text before the "…".
 
     A long post is shortened between words. Only a retweet's copy is cut anywhere, and then lists what is left of a tag.
     """

@@ -13,7 +13,7 @@ _FLOAT = re.compile(r"\d(?:[.,]\d{1,25})?[eE]\+?\d\d|\d{16,25}[.,]0+")
 
 
 def unwrapped(cell: str) -> str:
-    """Without the quotes or the prefix with which tools keep a spreadsheet from taking it for a number."""
+    """An id without the quotes or prefix that tools add so that spreadsheets treat it as text."""
     found = None if cell.isdigit() else _WRAPPED.fullmatch(cell)
     return found[1] or found[2] if found else cell
 
@@ -27,9 +27,9 @@ def time_of(id: str) -> int | None:
 
 
 def zone_offset(stated: int, exact: int) -> int | None:
-    """How far the clock that gave `stated` is ahead of UTC, if it is the time `exact` in some zone."""
+    """The offset from UTC at which the time `stated` equals `exact`, in milliseconds. None if no zone fits."""
     if not stated % _DAY and -_FARTHEST_ZONE <= exact - stated < _DAY + _FARTHEST_ZONE:
-        return 0  # only a day, which does not tell
+        return 0  # a bare date shows no zone
     offset = round((stated - exact) / _ZONE_STEP) * _ZONE_STEP
     slack = 2000 if stated % _MINUTE else _MINUTE
     return offset if abs(offset) <= _FARTHEST_ZONE and abs(stated - offset - exact) < slack else None
@@ -40,7 +40,7 @@ def is_float(cell: str) -> bool:
 
 
 def nearly(cell: str) -> str:
-    """A rounded id in digits, if enough of them are left to tell its time; or else ""."""
+    """A rounded id in digits, if enough of them are left to tell its time. Otherwise ""."""
     digits = Decimal(cell.replace(",", ".")) if is_float(cell) else Decimal()
     return str(int(digits)) if len(digits.normalize().as_tuple().digits) > 11 else ""
 

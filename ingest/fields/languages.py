@@ -15,7 +15,7 @@ _CODES = dict(
 
 
 def code(cell: str) -> str | None:
-    """Of a list of languages, the first."""
+    """The language code in a cell. If the cell lists several languages, the first one's."""
     words = re.findall(r"[a-z][a-z-]*", cell[:60].lower())
     if words and re.fullmatch(r"[a-z]{2,3}(-[a-z]{2,4})?", words[0]):
         return str(words[0])

@@ -1,4 +1,4 @@
-"""Cells that hold JSON or what Python prints. They are parsed, and never run."""
+"""Parses cells that hold JSON or a printed Python value. Nothing in them is ever run."""
 
 import ast
 import warnings
@@ -13,7 +13,7 @@ _NO_LITERAL = (ValueError, SyntaxError, TypeError, OverflowError, MemoryError, R
 
 
 def parsed(cell: str) -> Any:
-    """None if it is neither."""
+    """The value in a cell, or None if the cell is neither JSON nor a Python literal."""
     with suppress(ValueError):
         return orjson.loads(cell)
     if len(cell) <= MAX_LITERAL:
@@ -23,7 +23,7 @@ def parsed(cell: str) -> Any:
 
 
 def _value(node: ast.expr | None) -> Any:
-    """As `ast.literal_eval`, which gives up on the whole cell at one `datetime(...)` or `nan`."""
+    """Like `ast.literal_eval`, but one `datetime(...)` or `nan` does not fail the whole cell."""
     match node:
         case ast.Constant(value=str() as text):
             return text if text.isascii() else text.encode(errors="replace").decode()

@@ -154,16 +154,16 @@ def count(value: Any, field: str) -> int | None:
         return value if value >= 0 else None
     if value is None or value in ("", "100+"):
         return None
-    said = str(value).strip()
-    if found := re.fullmatch(r"(-?\d{1,15})(?:[.,]0(?:0|0{3,})?)?", said):
+    written = str(value).strip()
+    if found := re.fullmatch(r"(-?\d{1,15})(?:[.,]0(?:0|0{3,})?)?", written):
         return count(int(found[1]), field)
-    if re.fullmatch(r"\d{1,3}([.,'’\s])\d{3}(?:\1\d{3}){0,3}(?:[.,]00?)?", said) and not re.fullmatch(
-        r"\d+\.000", said
+    if re.fullmatch(r"\d{1,3}([.,'’\s])\d{3}(?:\1\d{3}){0,3}(?:[.,]00?)?", written) and not re.fullmatch(
+        r"\d+\.000", written
     ):
-        return int(re.sub(r"[.,]00?$|\D", "", said))
-    if re.fullmatch(r"\d(\.\d+)?[eE]\+0?\d", said):
-        return round(float(said))
-    if found := re.fullmatch(r"(\d{1,3}(?:\.\d\d?)?) ?([kKM])", said):  # as a web page shows it
+        return int(re.sub(r"[.,]00?$|\D", "", written))
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+0?\d", written):
+        return round(float(written))
+    if found := re.fullmatch(r"(\d{1,3}(?:\.\d\d?)?) ?([kKM])", written):  # as a web page shows it
         return round(float(found[1]) * (10**6 if found[2] == "M" else 1000))
     raise _bad(field, value, "a count")
 

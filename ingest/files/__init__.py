@@ -11,10 +11,10 @@ from ingest.records import Damaged, reading
 
 BLOCK = 4 * 2**20  # characters read, and handed to a worker, at a time
 MAX_RECORD = 16 * 2**20
-MAX_BLANK = 2_000_000  # characters, or rows, on end; Excel may save a million empty rows
+MAX_BLANK = 2_000_000  # consecutive characters or rows; Excel may save a million empty rows
 MAX_DEPTH = 1024  # which is also orjson's
 TOO_DEEP = f"a record is nested deeper than the limit of {MAX_DEPTH:,} levels"
-OBJECTS_AT_ONCE = 150_000  # far more than a block holds of real records; of `{}` it holds two million
+OBJECTS_PER_BATCH = 150_000  # far more than a block holds of real records; of `{}` it holds two million
 
 # Everything up to the next brace that is outside a string.
 TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
@@ -25,7 +25,7 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 def open_text(file: Input, encoding: str | None = None) -> Iterator[tuple[io.TextIOWrapper, Callable[[], int]]]:
     """The file's text, compressed or not, and a function that tells how many bytes of the file have been read.
 
-    Bytes that don't decode become lone surrogates, so that they cost their own record and no other.
+    Bytes that don't decode become lone surrogates, so that only their own record is rejected.
     """
     with file.unpacked() as (stream, position):
         with reading(1):
@@ -41,7 +41,7 @@ def whole(file: Input, encoding: str | None = None) -> str:
     return content
 
 
-def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, str]]:
+def blocks(text: io.TextIOWrapper, min_size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in large pieces, each with the number of its first line."""
     line, blank = 1, 0
     while True:
@@ -49,7 +49,7 @@ def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, st
         try:
             # In small steps, since a read that meets a damaged archive returns nothing.
             with reading(line):
-                while size < least and (piece := text.read(8192)):
+                while size < min_size and (piece := text.read(8192)):
                     if (blank := blank + len(piece) if piece.isspace() else 0) > MAX_BLANK:
                         reason = f"blank space is over the limit of {MAX_BLANK:,} characters, and the rest was not read"
                         raise Damaged(line, reason)
@@ -67,7 +67,7 @@ def blocks(text: io.TextIOWrapper, least: int = BLOCK) -> Iterator[tuple[int, st
 
 
 def whole_lines(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """`pieces` cut again, after the ends of lines."""
+    """`pieces`, cut again so that each ends with a whole line."""
     rest, line, block = "", 1, ""
     for line, block in pieces:
         check_size(len(rest) + (block.find("\n") + 1 or len(block)), line)
@@ -81,7 +81,7 @@ def whole_lines(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 
 def lines(pieces: Iterator[tuple[int, str]]) -> Iterator[str]:
-    """Each with its newline, if it has one."""
+    """The lines of `pieces`, each with its newline if it has one."""
     return (line for _, text in whole_lines(pieces) for line in io.StringIO(text, newline="\n"))
 
 
@@ -107,7 +107,7 @@ def objects(pieces: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]
                     break
                 found.append((line, text[start:position]))
                 line, start, depth = line + text.count("\n", start, position), position, 0
-                if len(found) >= OBJECTS_AT_ONCE:
+                if len(found) >= OBJECTS_PER_BATCH:
                     yield found
                     found = []
             elif depth:

@@ -1,4 +1,4 @@
-"""The folders that X and Telegram give to an account's owner. Most files in them are private, and stay closed."""
+"""Recognises the personal exports of X and Telegram. Most files in them are private, and are never read."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ _CHAT_TYPE = (
 TELEGRAM_CHAT = re.compile(
     rf'[\s\[]*+\{{(?={_PLAIN_FIELDS}"type"\s*:\s*"(?:{_CHAT_TYPE})"){_PLAIN_FIELDS}"messages"\s*:\s*\['
 )
-# It begins with whichever of its parts was first chosen for the export.
+# The export of a whole account begins with whichever part was chosen first.
 TELEGRAM_ACCOUNT = re.compile(
     rf'\s*+\{{\s*+(?P<about>"about"\s*:\s*{_STRING}\s*,\s*)?'
     r'(?:"personal_information"\s*:|"(?:(?:left_)?chats|(?:frequent_)?contacts)"\s*:\s*\{\s*"(?:about|list)"'
@@ -39,7 +39,7 @@ Folder = tuple[str, ...]
 
 
 def without_private(files: list[Input]) -> list[Input]:
-    """`files`, without those of an export that are not to be read. Only their starts are looked at."""
+    """`files` without the private files of any export among them. Only the start of each file is looked at."""
     own: dict[Folder, list[re.Pattern[str]]] = defaultdict(list)
     wanted: dict[Input, Input] = {}
     archives: dict[Folder, Input] = {}
@@ -77,9 +77,9 @@ def _start(file: Input) -> str:
 
 
 def _companions(file: Input) -> tuple[tuple[Input, ...], str]:
-    """The files that say whose an archive is and hold its long posts, and a digest of them.
+    """The files that name an archive's owner and hold its long posts, and a digest of them.
 
-    Two owners may have the same follower.js, so the digest is part of what each file is known by.
+    Two owners may have the same follower.js, so the digest is part of each file's identity.
     """
     found = file.beside(r"account\.js|note[-_]tweet(-part\d+)?\.js")
     digest = hashlib.sha256()

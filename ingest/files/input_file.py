@@ -35,12 +35,12 @@ class Batch:
 @dataclass(frozen=True)
 class Input:
     path: Path
-    members: tuple[str, ...] = ()  # the way to it, inside zips
+    members: tuple[str, ...] = ()  # its path inside a zip, and inside a zip in that zip
     size: int = 0
     named: bool = True  # by the user, and not found in a folder, zip or workbook
     kind: str = "text"  # or parquet, sheet, stray, damaged
     detail: str = ""  # the sheet's name, what is wrong, or a digest of `companions`
-    share: float = 1  # of the file on disk, so that all that a zip holds has one limit
+    share: float = 1  # its share of the file on disk, so that a zip's members share one limit
     companions: tuple["Input", ...] = ()  # files that it can't be understood without
     batch: Batch = field(default_factory=Batch, compare=False, repr=False)
 
@@ -63,11 +63,11 @@ class Input:
         return tuple(Input(self.path, (*zips, each.filename), each.file_size) for each in members)
 
     def most_unpacked(self, part: float = 1) -> float:
-        """How many bytes it may give, or the first `part` of it."""
+        """How many bytes the file may unpack to, or its first `part` (a fraction)."""
         return self.share * (ANY_RATIO + MAX_RATIO * self.path.stat().st_size * part)
 
     def open(self) -> IO[bytes]:
-        """Without a name, so that xopen goes by the content and not by a name that a browser may have left on it."""
+        """The raw bytes. The stream has no name, so that xopen goes by the content and not by a wrong extension."""
         if not self.members:
             return os.fdopen(os.open(self.path, os.O_RDONLY), "rb")
         with reading(1):
@@ -77,7 +77,7 @@ class Input:
 
     @contextmanager
     def unpacked(self) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
-        """Its bytes, compressed or not, and a function that tells how far the file has been read."""
+        """The decompressed bytes, and a function that tells how far the file has been read."""
         with self.open() as raw:
             with reading(1):
                 unpacked = xopen(raw, "rb", threads=0)
@@ -112,10 +112,10 @@ def open_zip(path: Path, members: tuple[str, ...]) -> zipfile.ZipFile:
 
 @lru_cache(maxsize=ZIPS_DEEP)
 def _cached_zip(path: Path, members: tuple[str, ...], version: tuple[int, ...]) -> zipfile.ZipFile:
-    """It is kept open: reading a zip's list again for each of its files would take quadratic time."""
+    """Open zips are cached: reading the directory again for each member would take quadratic time."""
     if not members:
         return zipfile.ZipFile(path)
-    # So would seeking in a zip inside a zip, which unpacks it from its start each time.
+    # Seeking in a nested zip unpacks it from its start each time, so it is copied out first.
     with ExitStack() as stack, Input(path, members).open() as packed:
         shutil.copyfileobj(packed, copy := stack.enter_context(tempfile.TemporaryFile()))
         archive = zipfile.ZipFile(copy)

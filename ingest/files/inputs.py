@@ -1,4 +1,4 @@
-"""What a user names, as single files: folders and zips are opened, and a workbook gives each of its sheets."""
+"""Expands the paths that a user names into single files: folders and zips are opened, and each sheet is a file."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,13 +27,13 @@ def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[I
         else:
             raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     batch = Batch()
-    batch.files = [replace(file, batch=batch) for file in _opened(found)]
+    batch.files = [replace(file, batch=batch) for file in _expanded(found)]
     return list(batch.files)
 
 
-def _opened(files: list[Input]) -> list[Input]:
+def _expanded(files: list[Input]) -> list[Input]:
     kept = exports.without_private(files)
-    return [each for file in kept for each in (_file(file) if file.kind == "text" else [file])]
+    return [each for file in kept for each in (_expand_file(file) if file.kind == "text" else [file])]
 
 
 def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[Input]:
@@ -49,7 +49,7 @@ def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[I
             yield Input(path, size=path.stat().st_size, named=False)
 
 
-def _file(file: Input) -> list[Input]:
+def _expand_file(file: Input) -> list[Input]:
     try:
         if file.size > file.most_unpacked():
             raise Damaged(1, TOO_PACKED)
@@ -85,4 +85,4 @@ def _file(file: Input) -> list[Input]:
         if not member.is_dir():
             stray = any(_STRAY.fullmatch(part) for part in PurePosixPath(member.filename).parts)
             found.append(replace(inner, kind="stray") if stray else inner)
-    return _opened(found) or [file]
+    return _expanded(found) or [file]

@@ -21,7 +21,7 @@ from ingest.records import Damaged, reading
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # lines; a title and notes may stand above it
 MAX_COLUMNS = 16_384  # which is also Excel's
-START = 2**18  # characters, by which a file's format is told
+START = 2**18  # characters, from which a file's format is recognised
 
 csv.field_size_limit(files.MAX_RECORD)
 
@@ -59,7 +59,7 @@ class Table:
         ]
 
     def rows(self, delimiter: str, after: int) -> Iterator[Row]:
-        """The rows below a line that are not empty."""
+        """The rows that are not empty, from below the line `after`."""
         found = self._delimited(delimiter, after) if self.source.kind == "text" else self._typed()
         empty = 0
         for row in found:
@@ -128,7 +128,7 @@ def as_cell(value: Any) -> str:
 
 
 def _split(lines: Iterator[str], delimiter: str, line: int, header: str) -> Iterator[Row]:
-    """A quote that is left open costs its own line, and not those that it would swallow."""
+    """Parse CSV rows. A quote that is left open spoils only its own line; the lines after it are read again."""
     again: deque[str] = deque()
     taken: list[str] = []
 
@@ -138,7 +138,7 @@ def _split(lines: Iterator[str], delimiter: str, line: int, header: str) -> Iter
             size = size + len(text) if taken else 0
             taken.append(text)
             yield text
-            # A quote that is open among swallowed lines would fail where the last did. To try takes quadratic time.
+            # A quote left open in a line that is read again would fail too, and trying takes quadratic time.
             if taken and (again or size > files.MAX_RECORD):
                 return
 

@@ -8,16 +8,16 @@ from ingest.records import Damaged
 
 _TO_BRACKET = re.compile(r'((?:[^{}\[\]"]++|"(?:[^"\\]++|\\.)*+")*+)([{}\[\]])', re.DOTALL)
 _LAST_KEY = re.compile(r'"([^"]{0,200})"\s{0,20}:\s{0,200}$')
-MAX_KEYS = 50  # that have records; the others' count as one
+MAX_KEYS = 50  # keys that hold records; any further ones are treated as one key
 
 
 def _with_id(record: str, key: str) -> str:
-    """An id of its own comes later, and so wins. A short key is a row's number."""
+    """Use a record's key as its id, unless the key is short enough to be a row number. An id of its own wins."""
     return f'{{"id": "{key}",{record[1:]}' if len(key) > 7 and key.isdigit() and record[1:-1].strip() else record
 
 
 def records(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[tuple[int, str]]]]:
-    """The objects in arrays, and those whose key is an id, in batches: each has one path of keys, and their lines."""
+    """Batches of the objects that are in arrays or keyed by id. Each has one path of keys, and (line, text) pairs."""
     text, line, position, start, depth = "", 1, 0, 0, 0
     around: list[tuple[str, str]] = []  # the open brackets, each with its key
     paths: set[str] = set()
@@ -31,7 +31,7 @@ def records(pieces: Iterator[tuple[int, str]]) -> Iterator[tuple[str, list[tuple
             if depth:
                 if not (depth := depth + (1 if sign == "{" else -1)):
                     found.setdefault(path, []).append((line, _with_id(text[start:position], key)))
-                    if len(found[path]) >= files.OBJECTS_AT_ONCE:
+                    if len(found[path]) >= files.OBJECTS_PER_BATCH:
                         yield path, found.pop(path)
             elif sign in "]}":
                 del around[-1:]

@@ -1,1 +1,1 @@
-"""From files to Parquet records: which reader a file is for, and running that on all cores."""
+"""Turns files into Parquet records: chooses each file's reader, and runs it on all cores."""

@@ -38,12 +38,13 @@ from ingest.records import (
 
 TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
 UNKNOWN = Message(("not a record of any format that Flocklens reads",))
-REJECTS_SHOWN = 100  # for each file; the project keeps them all
-MAX_REJECTS = 100_000  # in one chunk: the reason for a tiny record takes far more disk and time than the record
+REJECTS_SHOWN = 100  # per file; the project stores all of them
+MAX_REJECTS = 100_000  # per chunk, because a tiny record's reason takes far more disk and time than the record
+LAST_PART = 999_999  # the part number of the reject that says where a damaged file ends
 _TOO_MANY = f"rejects are over the limit of {MAX_REJECTS:,} in {files.BLOCK // 2**20} MB, and the rest was not read"
 
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
-# A whole pair or any other escape (kept), else half a pair: an emoji that was cut in two.
+# Group 1 is a whole surrogate pair or any other escape, and is kept. The rest is an emoji that was cut in two.
 _HALF_EMOJI = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\[^u])|\\ud[89a-f]..", re.IGNORECASE)
 
 
@@ -61,19 +62,19 @@ class Chunk:
     # JSON lines as (first line, text), or (line, JSON text) pairs, or a table's rows with their layout.
     content: Any
     layout: Layout | None = None
-    mapping: Layout | None = None  # for the JSON records that no reader claims
+    mapping: Layout | None = None  # for JSON records of no known format
 
 
 @dataclass
 class Outcome:
-    """What some part of a file held."""
+    """Counts of what a chunk held, or of all chunks of a file."""
 
     formats: Counter[str] = field(default_factory=Counter)
     passed_over: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
     rejects: list[tuple[int, Message]] = field(default_factory=list)  # the first of them
-    given_up: tuple[int, Reject] | None = None  # in which chunk, and why
+    given_up: tuple[int, Reject] | None = None  # the chunk in which reading stopped, and why
 
     def add(self, other: "Outcome") -> None:
         self.formats += other.formats
@@ -85,8 +86,8 @@ class Outcome:
 
 
 def parse(chunk: Chunk) -> tuple[Path, Outcome]:
-    """Running it again writes the same files, so a worker may die at any point."""
-    # Records hold no cycles, and the collector's passes over them took a third of the time.
+    """Write a chunk's records. A repeated run writes the same files, so a worker may die at any point."""
+    # Records hold no reference cycles, and garbage collection took a third of the time.
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -153,11 +154,12 @@ def _numbered(chunk: Chunk) -> Iterable[tuple[int, Any]]:
 
 
 def numbered_json(content: Any) -> Iterable[tuple[int, str]]:
-    """The records of a chunk with their lines, and a placeholder for each private one."""
-    if not isinstance(content, list):
-        first, text = content
-        content = [(number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace()]
-    return screening.records(content, decode)
+    """The JSON records of a chunk with their line numbers. Private ones are replaced by placeholders."""
+    return screening.records(content if isinstance(content, list) else lines_of(*content), decode)
+
+
+def lines_of(first: int, text: str) -> list[tuple[int, str]]:
+    return [(number, line) for number, line in enumerate(text.split("\n"), first) if line and not line.isspace()]
 
 
 def public_json(content: Any) -> Iterable[tuple[int, str]]:
@@ -188,19 +190,21 @@ def decode(raw: str) -> Any:
     except orjson.JSONDecodeError as error:
         if "depth" in str(error) or "recursion" in str(error):
             raise BadRecord(files.TOO_DEEP) from None
-    # Half an emoji, the BOM of a file that was appended to another, and a comma after the record cost nothing.
+    # Tolerate half an emoji, the BOM of a file that was appended to another, and a comma after the record.
     mended = _HALF_EMOJI.sub(lambda found: found[1] or r"\ufffd", values.decoded(raw)).strip("\ufeff, \t\0")
     try:
-        # Nor does the NaN that Python writes for "missing", or a control character that should have been escaped.
+        # Also tolerate the NaN that Python writes for "missing", and unescaped control characters.
         return json.loads(mended, parse_constant=lambda _: None, strict=False)
     except ValueError as error:
-        # Its own line and column count from the start of the record, and would mislead.
-        said = re.sub(r": line [0-9]+ column [0-9]+", "", str(error))
-        raise BadRecord(f"not valid JSON{'' if mended.endswith('}') else ', and perhaps cut short'}: {said}") from None
+        # The parser counts lines from the start of the record, which would mislead.
+        detail = re.sub(r": line [0-9]+ column [0-9]+", "", str(error))
+        raise BadRecord(
+            f"not valid JSON{'' if mended.endswith('}') else ', and perhaps cut short'}: {detail}"
+        ) from None
 
 
 def _latest_of_each(profiles: list[Profile]) -> list[Profile]:
-    """Every tweet repeats its author. Of copies that differ only in time, the newest says all that they do."""
+    """Every tweet repeats its author. Of profiles that differ only in time, keep the newest."""
     latest: dict[tuple[Any, ...], Profile] = {}
     for profile in profiles:
         key = profile[:2] + profile[3:]

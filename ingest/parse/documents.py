@@ -1,4 +1,4 @@
-"""Files whose records can't be read one by one as they stand. Each kind is cut into JSON records for its reader."""
+"""Cuts whole-document formats, such as archives, into JSON records that their readers take one at a time."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _OUTBOX = re.compile(r'\s*\{\s*"@context".{0,10000}?"orderedItems"\s*:', re.DOTA
 
 
 def read(file: Input, start: str, origin: Origin, options: Options, remarks: list[str]) -> Pieces | None:
-    """None if the `start` of its text is that of no such file."""
+    """The file's chunks, or None if the `start` of its text shows that it is not such a document."""
     if pan19.AUTHOR.match(start) or pan19.TRUTH.match(start):
         return [(pan19.as_records(files.whole(file, options.encoding), origin), file.size)]
     if found := exports.X_START.match(start):
@@ -26,7 +26,7 @@ def read(file: Input, start: str, origin: Origin, options: Options, remarks: lis
         return telegram_export.pieces(file, is_account, options.encoding, remarks)
     if _OUTBOX.match(start):
         return _activities(file, options.encoding)
-    if mastodon_replies.begins(start):
+    if mastodon_replies.begins_with_status(start):
         return mastodon_replies.pieces(file, options.encoding)
     return None
 

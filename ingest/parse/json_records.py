@@ -1,4 +1,4 @@
-"""Cuts a JSON file into records, and finds a mapping for those that no reader claims."""
+"""Cuts a JSON file into records, and maps the fields of those that are of no known format."""
 
 import json
 from collections.abc import Iterator
@@ -20,40 +20,40 @@ from ingest.readers.layouts import SAMPLE, SEARCHED
 from ingest.records import MALFORMED, Damaged, Origin
 
 Json = dict[str, Any]
-_MAX_DETAILS, _MAX_DETAIL = 60, 500  # fields of an account, and characters of each: every post repeats them
-_NATIVE = 20  # records: if a file begins with so many that readers claim, it needs no mapping
+_MAX_DETAILS, _MAX_DETAIL = 60, 500  # an account's fields, and characters in each, as every post repeats them
+_ENOUGH_KNOWN = 20  # a file that begins with this many records of known formats needs no mapping
 
 
 def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Iterator[tuple[Any, int, Recognised]]:
-    """Each piece comes with the position in the file."""
+    """Yields each piece of the file with the position after it, and with the mapping of its unknown records."""
     cut: Any = files.objects if is_array else files.whole_lines
     with files.open_text(file, options.encoding) as (text, position):
         pieces = cut(files.blocks(text))
         try:
             first: Any = next(filter(None, pieces), [])
-        except Damaged:  # perhaps an object round the records, which is too large for one, or cut short
+        except Damaged:  # perhaps one object that wraps all records, and so is too large or cut short
             if not _wraps_records(file, False, origin, options):
                 raise
             yield from _under_keys(file, origin, options)
             return
-        strangers, found = _unclaimed(first), Recognised()
-        if strangers and _has_native(first):
-            with suppress(Damaged):  # a few odd records must not cost the others
-                found = _mapping(strangers, origin, options)
-        elif strangers:
-            if len(strangers) == 1 and (rows := _transposed(strangers[0])):
-                first, strangers = rows, _unclaimed(rows)
-            found = _mapping(strangers, origin, options)
-            if not _are_posts(found) and (key := _key_of_timelines(strangers)):
+        unknown, found = _unknown_records(first), Recognised()
+        if unknown and _has_known(first):
+            with suppress(Damaged):  # a few odd records must not stop the others from loading
+                found = _mapping(unknown, origin, options)
+        elif unknown:
+            if len(unknown) == 1 and (rows := _transposed(unknown[0])):
+                first, unknown = rows, _unknown_records(rows)
+            found = _mapping(unknown, origin, options)
+            if not _are_posts(found) and (key := _key_of_timelines(unknown)):
                 first, pieces = _timelines(first, key), (_timelines(piece, key) for piece in pieces)
-                found = _mapping(_unclaimed(first), origin, options)
+                found = _mapping(_unknown_records(first), origin, options)
             elif not (_are_posts(found) or found.has_words) and _wraps_records(
                 file, bool(found.layout), origin, options
             ):
                 ahead: Any = []  # a last line without its newline is a piece of its own
                 with suppress(Damaged):
                     ahead = next(filter(None, pieces), [])
-                if not _has_native(ahead):
+                if not _has_known(ahead):
                     yield from _under_keys(file, origin, options)
                     return
                 pieces = chain([ahead], pieces)
@@ -65,7 +65,7 @@ def _are_posts(found: Recognised) -> bool:
 
 
 def _key_of_timelines(records: list[Json]) -> str | None:
-    """Where each record is an account with a list of its posts."""
+    """If each record is an account with a list of its posts, the key of that list."""
 
     def has(record: Any, field: str) -> bool:
         return type(record) is dict and any(
@@ -117,21 +117,21 @@ def _transposed(record: Json) -> list[tuple[int, str]]:
     return [(1, json.dumps({name: cells[row] for name, cells in record.items()})) for row in columns[0]]
 
 
-def _is_claimed(record: Json) -> bool:
+def _is_known(record: Json) -> bool:
     with suppress(*MALFORMED):
         return any(reader.matches(record) for reader in READERS)
     return True
 
 
-def _unclaimed(content: Any) -> list[Json]:
-    """The first of them, and later ones that fill a field for the first time."""
+def _unknown_records(content: Any) -> list[Json]:
+    """A sample of the records of no known format: the first ones, and later ones that fill a new field."""
     found: list[Json] = []
     filled: set[str] = set()
     for number, (_, raw) in enumerate(islice(public_json(content), SEARCHED)):
-        if number == _NATIVE and not found:
+        if number == _ENOUGH_KNOWN and not found:
             break
         with suppress(*MALFORMED):
-            if isinstance(record := decode(raw), dict) and not _is_claimed(record):
+            if isinstance(record := decode(raw), dict) and not _is_known(record):
                 keys = {key for key, value in record.items() if value}
                 if len(found) < SAMPLE or (not keys <= filled and len(found) < 2 * SAMPLE):
                     found.append(record)
@@ -147,25 +147,26 @@ def _mapping(records: list[Json], origin: Origin, options: Options) -> Recognise
     return recognising.recognise_records(Row(0, keys), rows, origin, options)
 
 
-def _has_native(content: Any) -> bool:
+def _has_known(content: Any) -> bool:
     for _, raw in islice(public_json(content), SAMPLE):
         with suppress(*MALFORMED):
-            if isinstance(record := decode(raw), dict) and _is_claimed(record):
+            if isinstance(record := decode(raw), dict) and _is_known(record):
                 return True
     return False
 
 
 def _is_usable(batch: list[tuple[int, str]], found: Recognised) -> bool:
-    return bool(found.layout) or _has_native(batch)
+    return bool(found.layout) or _has_known(batch)
 
 
 def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Options) -> bool:
-    """Whether the file is an object whose first arrays hold anything that can be read, or could be with --map."""
+    """Whether the file is an object whose first arrays hold records that can be read, or could be mapped."""
     with files.open_text(file, options.encoding) as (text, _position), suppress(Damaged):
-        if not _is_object(file, options):
+        blocks = files.blocks(text)
+        if not (first := next(blocks, (1, "")))[1].lstrip().startswith("{"):
             return False
-        for _, batch in islice(wrapped.records(files.blocks(text)), wrapped.MAX_KEYS):
-            found = _mapping(_unclaimed(batch), origin, options)
+        for _, batch in islice(wrapped.records(chain([first], blocks)), wrapped.MAX_KEYS):
+            found = _mapping(_unknown_records(batch), origin, options)
             if (
                 _are_posts(found)
                 or (not only_posts and not any(public_json(batch)))
@@ -173,11 +174,6 @@ def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Optio
             ):
                 return True
     return False
-
-
-def _is_object(file: Input, options: Options) -> bool:
-    with files.open_text(file, options.encoding) as (text, _):
-        return next(files.blocks(text, 1), (1, ""))[1].lstrip().startswith("{")
 
 
 def _under_keys(file: Input, origin: Origin, options: Options) -> Iterator[tuple[Any, int, Recognised]]:
@@ -188,7 +184,7 @@ def _under_keys(file: Input, origin: Origin, options: Options) -> Iterator[tuple
                 yield batch, position(), Recognised()
                 continue
             if path not in known:
-                found = _mapping(_unclaimed(batch), origin, options)
+                found = _mapping(_unknown_records(batch), origin, options)
                 known[path] = found, _is_usable(batch, found)
                 if not known[path][1] and found.has_words and found.refusal:
                     raise Damaged(

@@ -1,4 +1,4 @@
-"""Tells Mastodon's replies their targets.
+"""Finds the status that each Mastodon reply answers.
 
 A status is known everywhere by its `uri`, but a reply names its target by the number that the server which was asked
 gave it. So the statuses of all files that were given together are listed first.
@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from ingest import files
 from ingest.files.input_file import Batch, Input
 from ingest.files.tables import Table
-from ingest.parse.chunks import decode
+from ingest.parse.chunks import decode, lines_of
 from ingest.readers.other_platforms import mastodon
 from ingest.readers.posts import Target
 from ingest.records import MALFORMED, Damaged
@@ -22,7 +22,7 @@ Targets = dict[str, Target | None]  # None where two servers use the same number
 _listed: WeakKeyDictionary[Batch, Targets] = WeakKeyDictionary()
 
 
-def begins(start: str) -> bool:
+def begins_with_status(start: str) -> bool:
     if "in_reply_to_account_id" in start:
         with suppress(ValueError, RecursionError):
             first = json.JSONDecoder().raw_decode(start.lstrip("[ \t\n"))[0]
@@ -40,9 +40,8 @@ def pieces(file: Input, encoding: str | None) -> Iterator[tuple[list[tuple[int, 
 def _records(file: Input, encoding: str | None) -> Iterator[tuple[list[tuple[int, str]], int]]:
     by_line = re.match(r'\s*\{[ \t]*"[^\n]*\}[, \t]*(\n|$)', Table(file, encoding).start)
     with files.open_text(file, encoding) as (text, position):
-        if by_line:  # where a line that is cut short costs only itself
-            for first, lines in files.whole_lines(files.blocks(text)):
-                yield [(line, raw) for line, raw in enumerate(lines.split("\n"), first) if raw.strip()], position()
+        if by_line:  # so that a line that is cut short loses only its own record
+            yield from ((lines_of(*piece), position()) for piece in files.whole_lines(files.blocks(text)))
         else:
             yield from ((records, position()) for records in files.objects(files.blocks(text)))
 
@@ -51,7 +50,7 @@ def _targets(given: list[Input], encoding: str | None) -> Targets:
     found: Targets = {}
     for file in given:
         with suppress(Damaged):  # which is reported when the file is read
-            if file.kind == "text" and begins(Table(file, encoding).start):
+            if file.kind == "text" and begins_with_status(Table(file, encoding).start):
                 for raw in (raw for records, _ in _records(file, encoding) for _, raw in records):
                     with suppress(*MALFORMED):
                         for status in mastodon.statuses_in(mastodon.opened(decode(raw))):
@@ -62,12 +61,12 @@ def _targets(given: list[Input], encoding: str | None) -> Targets:
 
 
 def _with_targets(raw: str, targets: Targets) -> str:
-    told = False
+    has_target = False
     with suppress(*MALFORMED):
         record = mastodon.opened(decode(raw))
         for status in mastodon.statuses_in(record):
             if target := targets.get(f"{status.get('in_reply_to_account_id')}/{status.get('in_reply_to_id')}"):
-                status[mastodon.TARGET], told = target, True
-        if told:
+                status[mastodon.TARGET], has_target = target, True
+        if has_target:
             return json.dumps(record, ensure_ascii=False)
     return raw

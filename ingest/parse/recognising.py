@@ -1,4 +1,4 @@
-"""Tells which reader a table is for, and what to say of one that is for none."""
+"""Chooses the reader for a table, or explains why there is none."""
 
 import re
 from collections import Counter
@@ -21,13 +21,13 @@ from ingest.readers.layouts import Format, Layout, plain_name
 from ingest.records import IMPORT_LABELS, MALFORMED, NOT_UTF8, BadRecord, Damaged, Origin, Post
 
 UNKNOWN_JSON = "its JSON is not of any format that Flocklens reads"
-_NAMES_WEIGHED = 200  # of a line that may be the header
+_MAX_HEADER_CELLS = 200  # that are looked at, to tell a header from data
 _CHOOSERS = {
     any_table.POSTS.name: choosing.posts,
     any_table.ACCOUNTS.name: choosing.accounts,
     follows.PAIRS.name: choosing.follows,
 }
-# For a table that shows nothing but private rows, so that those are counted.
+# The format of a table whose first rows are all private, so that those are still counted.
 _NO_SAMPLE = BadRecord("the rows before it are private, so the columns could not be told; load the public rows alone")
 _PRIVATE = Format(private.NAME, {}, lambda fields, origin: False, lambda fields, origin: [_NO_SAMPLE])
 
@@ -35,11 +35,11 @@ _PRIVATE = Format(private.NAME, {}, lambda fields, origin: False, lambda fields,
 @dataclass(frozen=True)
 class Recognised:
     layout: Layout | None = None
-    mapped: bool = False  # by --map. A folder may also hold tables that --map is not meant for
+    mapped: bool = False  # the user's mapping applies; a folder may also hold tables that it is not meant for
     remarks: list[str] = field(default_factory=list)
     notable_columns: dict[str, str] = field(default_factory=dict)
     refusal: Message | None = None
-    has_words: bool = False  # so that, though refused, they may be posts
+    has_words: bool = False  # the refused records have prose, so they may be posts
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ def check_mapping(mapping: dict[str, str]) -> None:
 
 def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
     delimiter, header = find_header(table)
-    is_meant = bool(options.columns) and not _absent(header.cells, options.columns)
+    is_mapped = bool(options.columns) and not _missing_columns(header.cells, options.columns)
     known = [each for each in TABLE_FORMATS if each not in MAPPABLE]
-    exact = layouts.find(table, known, origin, {}) or _headless(table, options)
-    if exact and not is_meant:
+    exact = layouts.find(table, known, origin, {}) or _without_header(table, options)
+    if exact and not is_mapped:
         return Recognised(layouts.checked(exact, table, options))
     if refusal := why_no_table(table, header):
         return Recognised(refusal=refusal)
@@ -82,7 +82,7 @@ def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
 
 
 def recognise_records(keys: Row, rows: list[list[Any]], origin: Origin, options: Options) -> Recognised:
-    """For JSON records, as the rows of a table."""
+    """Recognise JSON records as if they were a table with these `keys` as its header."""
     sample = Sample(keys, "", rows, samples.columns(keys.cells, rows), origin)
     found = _from_sample(sample, options)
     if not (layout := found.layout):
@@ -93,7 +93,7 @@ def recognise_records(keys: Row, rows: list[list[Any]], origin: Origin, options:
     return replace(found, layout=replace(layout, facts=layout.facts._replace(date_order=order)))
 
 
-def _headless(table: Table, options: Options) -> Layout | None:
+def _without_header(table: Table, options: Options) -> Layout | None:
     delimiter, first = layouts.widest(table)
     if bot_repository.begins_labels(first.cells) and delimiter == "\t":
         return Layout(bot_repository.LABELS, Row(0, ["id", "label"]), delimiter, {"id": 0, "label": 1})
@@ -104,7 +104,7 @@ def _headless(table: Table, options: Options) -> Layout | None:
 
 
 def _is_data(row: Row) -> bool:
-    cells = (cell.strip() for cell in row.cells[:_NAMES_WEIGHED])
+    cells = (cell.strip() for cell in row.cells[:_MAX_HEADER_CELLS])
     return any(
         permalink(cell) or re.fullmatch(r"\d{7,}", cell) or samples.time_in(cell, dates.order_of(cell))
         for cell in cells
@@ -112,11 +112,14 @@ def _is_data(row: Row) -> bool:
 
 
 def find_header(table: Table) -> tuple[str, Row]:
-    """The first line that names most fields; or else the first of the usual width. Its line is 0 if that is data."""
+    """The delimiter and the header: the first line that names most fields, or else the first of the usual width.
+
+    A table without a header gets one with line number 0, and columns named by their positions.
+    """
 
     def fields_named(row: Row) -> int:
         known = (any_table.POSTS.columns, follows.PAIRS.columns)
-        short = {cell for cell in row.cells[:_NAMES_WEIGHED] if 0 < len(cell) < 80}
+        short = {cell for cell in row.cells[:_MAX_HEADER_CELLS] if 0 < len(cell) < 80}
         return sum(bool(names.fields(cell) or any(layouts.field_for(cell, each) for each in known)) for cell in short)
 
     splits = [(delimiter, row) for delimiter, row in table.head if sum(map(bool, row.cells)) > 1]
@@ -145,7 +148,7 @@ def why_no_table(table: Table, header: Row) -> Message | None:
     return None
 
 
-def _absent(present: list[str], mapping: dict[str, str]) -> list[str]:
+def _missing_columns(present: list[str], mapping: dict[str, str]) -> list[str]:
     plain = set(map(plain_name, present))
     return [
         name for name in mapping.values() if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain
@@ -171,18 +174,18 @@ def _from_sample(sample: Sample, options: Options) -> Recognised:
 def _layout(sample: Sample, choice: Choice) -> Layout:
     written = Counter(plain_name(column.name) for column in sample.columns)
     for column in choice.chosen.values():
-        twins = [each for each in sample.columns if plain_name(each.name) == plain_name(column.name)]
+        namesakes = [each for each in sample.columns if plain_name(each.name) == plain_name(column.name)]
         if (
             sample.header.line
             and written[plain_name(column.name)] > 1
-            and any(t.cells != column.cells and t.filled for t in twins)
+            and any(t.cells != column.cells and t.filled for t in namesakes)
         ):
-            raise Damaged(sample.header.line, f"two columns are named {twins[0].name}; rename or remove one")
+            raise Damaged(sample.header.line, f"two columns are named {namesakes[0].name}; rename or remove one")
     return findings.layout(choice, sample.header, sample.delimiter)
 
 
 def _choice(sample: Sample, format: Format, mapping: dict[str, str]) -> Choice | None:
-    """None if the mapping is for another table."""
+    """The columns chosen for one format. None if the user's mapping does not fit this format or table."""
     by_name = {plain_name(column.name): column for column in reversed(sample.columns)}
     given = {}
     for name, column in mapping.items():
@@ -195,7 +198,7 @@ def _choice(sample: Sample, format: Format, mapping: dict[str, str]) -> Choice |
 
 
 def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
-    """Posts, if they have a text or an address; else follows; else accounts; else who shared what, and when."""
+    """Decide what the rows are. In order: posts with a text or permalink, follows, accounts, or shared items."""
     posts, pairs, accounts = (
         choice if choice and choice.format.fits(set(choice.chosen), sample.origin) else None
         for choice in (
@@ -212,7 +215,7 @@ def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
     if pairs:
         return pairs
     if accounts and not (repeats and "created_at" in fields and "text" in fields):
-        # Words that no name explains may be posts, whose ids must not become accounts.
+        # Prose in an unnamed column may be posts, and their ids must not become accounts.
         return accounts if "text" not in fields or "description" in accounts.chosen else None
     if "text" in fields:  # the values of one or two rows prove little
         return posts if fields.keys() & {"id", "created_at"} and len(sample.rows) > 2 else None
@@ -220,7 +223,7 @@ def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
 
 
 def _are_shares(sample: Sample, fields: dict[str, Column], authors_repeat: bool) -> bool:
-    """A table of accounts and times is one of posts if it says what was shared, or nothing says otherwise."""
+    """Whether rows with an account and a time but no text are posts, rather than accounts or labels."""
     if any(each.startswith("item:") or each in ("retweet_id", "urls", "hashtags") for each in fields):
         return True
     if fields.keys().isdisjoint(("user_id", "screen_name", "user")) and not sample.origin.author:
@@ -244,7 +247,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     needs = "Posts need an author, and a text or a time; follows need follower and followee"
     posts = _choice(sample, any_table.POSTS, mapping)
     for guess in _guesses(sample, posts):
-        if _works(sample, mapping | guess):
+        if _reads_sample(sample, mapping | guess):
             options = (Option("map", f"{field}={name}") for field, name in (mapping | guess).items())
             advice = f"{found}. {needs}. This reads its first rows; if it is right, give:"
             return Message((advice, *(part for option in options for part in (" ", option))))
@@ -255,7 +258,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
 
 
 def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
-    """They are only ever shown, since a wrong guess would make a wrong graph."""
+    """Mappings to suggest to the user. They are never applied unasked, since a wrong guess makes a wrong graph."""
     if posts and "text" in posts.chosen:
         unsure = {field: posts.chosen[field] for field in posts.by_values} | posts.guesses
         return [{field: column.name for field, column in unsure.items()}] if unsure else []
@@ -265,8 +268,8 @@ def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
     return [dict(zip(("follower", "followee"), ends, strict=True))] if len(ends) == len(sample.columns) == 2 else []
 
 
-def _works(sample: Sample, mapping: dict[str, str]) -> bool:
-    """Whether nearly all of the sample is read with it, and as different records."""
+def _reads_sample(sample: Sample, mapping: dict[str, str]) -> bool:
+    """Whether `mapping` reads nine tenths of the sample, and gives mostly distinct records."""
     read = 0
     with suppress(Conflict, Damaged):
         if choice := _chosen(sample, mapping):

@@ -1,4 +1,4 @@
-"""Keeps a file's rejected records: why each was rejected, and the records themselves, to be mended and loaded."""
+"""Stores a file's rejected records with their reasons, so that the user can mend them and load them again."""
 
 import json
 from collections.abc import Iterator
@@ -46,7 +46,10 @@ def _parts(folder: Path) -> Iterator[Reject]:
 
 
 def gather(folder: Path, file: str, stem: str, header: list[str] | None) -> str:
-    """Join the parts, and return the name of the file to mend. Its `stem` may give a split or a label."""
+    """Join the parts, and return the name of the file of rejected records.
+
+    That name keeps the file's `stem`, from which some formats take a split or a label.
+    """
     with (folder / REASONS).open("w") as out:
         out.writelines(
             json.dumps({"file": file, "line": each.line, "reason": str(each.reason)}) + "\n" for each in _parts(folder)

@@ -1,4 +1,4 @@
-"""Takes private records out of a file's JSON and rows, before any reader, mapping, preview or reject sees them."""
+"""Removes private records from a file's JSON and rows, before any reader, mapping, preview or reject sees them."""
 
 import json
 import re
@@ -16,9 +16,9 @@ from ingest.records import MALFORMED, Damaged
 
 _TEXT = re.compile(private.TEXT, re.IGNORECASE)
 _OTHER_POST = re.compile(r"quot|repl|parent|root|pinned", re.IGNORECASE)  # keys under which a post holds another
-_OF_AN_ACCOUNT = ("description", "note", "about", "name", "display_name", "location")
-_ROWS_AT_ONCE = 500
-_GONE = object()
+_PROFILE_KEYS = ("description", "note", "about", "name", "display_name", "location")
+_ROWS_PER_BATCH = 500
+_REMOVED = object()
 
 
 def suspect(texts: Iterable[str]) -> list[bool]:
@@ -66,7 +66,7 @@ def _batches(given: Iterable[Row]) -> Iterator[list[Row]]:
     try:
         for row in given:
             batch.append(row)
-            if len(batch) == _ROWS_AT_ONCE:
+            if len(batch) == _ROWS_PER_BATCH:
                 yield batch
                 batch = []
     except Damaged:
@@ -76,31 +76,31 @@ def _batches(given: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _without_private(value: Any) -> tuple[Any, int]:
-    """The value without the private records in it, or `_GONE` if it is one, and how many were taken out."""
+    """The value without the private records in it, or `_REMOVED` if it is one, and how many were taken out."""
     if type(value) is str and value.lstrip().startswith(("{", "[", '"')) and suspect([value])[0]:
         inner = literals.parsed(value)
         if inner is None:  # either damaged JSON, or prose that begins with a bracket or a quotation
-            return (_GONE, 1) if re.match(r"""[\s\[]*\{\s*["']""", value) else (value, 0)
+            return (_REMOVED, 1) if re.match(r"""[\s\[]*\{\s*["']""", value) else (value, 0)
         kept, count = _without_private(inner)
-        return (value, 0) if not count else (json.dumps(kept) if _has_words(kept) else _GONE, count)
+        return (value, 0) if not count else (json.dumps(kept) if _has_words(kept) else _REMOVED, count)
     if type(value) is list:
         items = [_without_private(item) for item in value]
-        return [item for item, _ in items if item is not _GONE], sum(count for _, count in items)
+        return [item for item, _ in items if item is not _REMOVED], sum(count for _, count in items)
     if type(value) is not dict:
         return value, 0
     if private.is_marked(value):
-        return _GONE, 1
+        return _REMOVED, 1
     fields = {key: _without_private(held) for key, held in value.items() if key != "birthdate"}
     count = sum(count for _, count in fields.values())
     # A boost or an envelope may repeat the words of what it holds. A post that quotes or answers has its own.
-    wraps = any(held is _GONE and not _OTHER_POST.search(key) for key, (held, _) in fields.items())
+    wraps = any(held is _REMOVED and not _OTHER_POST.search(key) for key, (held, _) in fields.items())
     if wraps and any(_TEXT.fullmatch(key) and type(held) is str for key, held in value.items()):
-        return _GONE, count
-    return {key: held for key, (held, _) in fields.items() if held is not _GONE}, count
+        return _REMOVED, count
+    return {key: held for key, (held, _) in fields.items() if held is not _REMOVED}, count
 
 
 def _has_words(value: Any) -> bool:
     """Whether a post may be left in it: some field is named like a text, or is a sentence."""
     parts = (part for part in nested(value) if type(part) is dict)
     texts = ((key, held) for part in parts for key, held in part.items() if type(held) is str)
-    return any(_TEXT.fullmatch(key) or (held.count(" ") > 2 and key not in _OF_AN_ACCOUNT) for key, held in texts)
+    return any(_TEXT.fullmatch(key) or (held.count(" ") > 2 and key not in _PROFILE_KEYS) for key, held in texts)

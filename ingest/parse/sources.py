@@ -16,7 +16,7 @@ from ingest.files.input_file import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
 from ingest.parse import albums, documents, json_records, recognising, rejects, screening
-from ingest.parse.chunks import REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
+from ingest.parse.chunks import LAST_PART, REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
 from ingest.parse.summary import READER, FileSummary
@@ -24,9 +24,9 @@ from ingest.readers import cresci, twibot20
 from ingest.readers.layouts import Layout
 from ingest.records import Damaged, Origin
 
-# With less of either, starting the processes takes longer than the work.
-WORTH_WORKERS = 3 * 2**20  # bytes, which may be compressed
-CHUNKS_WORTH_WORKERS = 6
+# Below either threshold, starting the worker processes takes longer than the work.
+MIN_BYTES_FOR_WORKERS = 3 * 2**20  # bytes, which may be compressed
+MIN_CHUNKS_FOR_WORKERS = 6
 
 
 @dataclass
@@ -37,34 +37,34 @@ class Source:
     folder: Path
     outcome: Outcome = field(default_factory=Outcome)
     layout: Layout | None = None
-    mappings: list[Layout] = field(default_factory=list)  # of JSON records that no reader claims
-    mapped: bool = False  # by --map
-    unrecognised: Message | None = None  # what to tell the user of a file that no reader takes
+    mappings: list[Layout] = field(default_factory=list)  # for JSON records of no known format
+    mapped: bool = False  # the user's mapping applies to this file
+    unrecognised: Message | None = None  # why no reader takes the file
     notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
     remarks: list[str] = field(default_factory=list)  # for the user: what was inferred, repaired or is missing
     to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
 
     def take(self, found: Recognised) -> None:
         self.mapped = self.mapped or found.mapped
-        self.notable_columns |= {_shown(name): why for name, why in found.notable_columns.items()}
-        self.remarks += [_shown(remark) for remark in found.remarks if remark not in self.remarks]
+        self.notable_columns |= {_printable(name): why for name, why in found.notable_columns.items()}
+        self.remarks += [_printable(remark) for remark in found.remarks if remark not in self.remarks]
         self.unrecognised = self.unrecognised or found.refusal
 
     def join_albums(self) -> None:
         formats = self.outcome.formats
         if formats.keys() & albums.FORMATS and (count := albums.join(self.folder)):
             name = max(albums.FORMATS, key=formats.__getitem__)
-            if formats[name] > count:  # or else its records are pages of many messages
+            if formats[name] > count:  # or else its records are pages of in_parallel messages
                 formats[name] -= count
             self.outcome.passed_over["further parts of albums, each joined to its first part"] = count
 
     def summary(self) -> FileSummary:
         outcome, columns, unused = self.outcome, dict[str, str](), list[str]()
         for layout in [self.layout] if self.layout else self.mappings:
-            columns = {field: _shown(layout.column(field)) for field in layout.positions} | columns
+            columns = {field: _printable(layout.column(field)) for field in layout.positions} | columns
             names = enumerate(layout.header.cells)
             unused += [
-                _shown(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()
+                _printable(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()
             ]
         return FileSummary(
             reader=READER,
@@ -81,7 +81,7 @@ class Source:
         )
 
 
-def _shown(text: str) -> str:
+def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
@@ -106,10 +106,10 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
     damage: dict[Path, Reject] = {}
     with step("Reading", size) as advance:
         chunks = (chunk for source in sources for chunk in chunks_of(source, options, advance, damage))
-        first = list(islice(chunks, CHUNKS_WORTH_WORKERS))
-        many = size > WORTH_WORKERS and len(first) == CHUNKS_WORTH_WORKERS
+        first = list(islice(chunks, MIN_CHUNKS_FOR_WORKERS))
+        in_parallel = size > MIN_BYTES_FOR_WORKERS and len(first) == MIN_CHUNKS_FOR_WORKERS
         wanted = (chunk for chunk in chain(first, chunks) if not outcomes[chunk.folder].given_up)
-        for folder, outcome in workers.run(parse, wanted, processes=many):
+        for folder, outcome in workers.run(parse, wanted, processes=in_parallel):
             if not outcomes[folder].given_up:
                 outcomes[folder].add(outcome)
     for source in sources:
@@ -118,8 +118,8 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
             drop_after(source.folder, last)
         source.join_albums()
         if source.folder in damage:
-            end = keep_rejects(source.folder, 999_999, [damage[source.folder]])
-            del source.outcome.rejects[REJECTS_SHOWN - 1 :]  # that the rest was not read is always shown
+            end = keep_rejects(source.folder, LAST_PART, [damage[source.folder]])
+            del source.outcome.rejects[REJECTS_SHOWN - 1 :]  # leave room for the reject that says where reading stopped
             source.outcome.add(end)
         if source.outcome.rejected and source.outcome.formats:
             origin = origin_of(source.file, options)
@@ -147,7 +147,7 @@ def chunks_of(source: Source, options: Options, advance: Advance, damage: dict[P
 
 
 def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tuple[Any, int, Layout | None]]:
-    """Tell the file's shape from its start, and cut it accordingly.
+    """Recognise the file's shape from its start, and cut it into pieces accordingly.
 
     Each piece comes with the position in the file, and with the mapping of its JSON records.
     """

@@ -9,7 +9,7 @@ from cypher.serialise import from_json
 from ingest.parse.rejects import RejectedLine
 from ingest.readers import MAPPABLE
 
-READER = 3  # raise it when the readers make other records of the same file: those are then read again
+READER = 3  # the readers' version: raise it when they read a file differently, so that it is read again
 
 
 @dataclass(kw_only=True)
@@ -25,7 +25,7 @@ class FileSummary:
     rows: dict[str, int] = field(default_factory=dict)  # the fields of `accounting.Rows`, as it was loaded
     rejected: int = 0
     rejects: list[RejectedLine] = field(default_factory=list)  # the first of them
-    rejects_file: str | None = None  # the records themselves
+    rejects_file: str | None = None  # the name of the file of rejected records
 
     @property
     def has_chosen_columns(self) -> bool:

@@ -1,6 +1,6 @@
 """Cuts Telegram Desktop's result.json into messages, each with its chat.
 
-It goes by braces, so the file may have any size, and the private parts of a whole account are never parsed.
+The file is split at its braces, so it may have any size, and the private parts of a whole account are never parsed.
 """
 
 import json
@@ -21,7 +21,6 @@ _NO_ZONE = (
     "export again with today's Telegram Desktop before comparing them with other files"
 )
 _BY_INVITATION = "this channel or group has no public address, so only its members can see these posts on Telegram"
-_TO_BRACE = re.compile(r'(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
 
 
 def pieces(
@@ -38,8 +37,13 @@ def pieces(
             for line, is_head, raw in parts:
                 if is_head:
                     chat, topics = _chat(raw), set()
-                    if chat and chat["type"] not in _PUBLIC and not _is_private(chat, is_account):
-                        remarks += [] if _BY_INVITATION in remarks else [_BY_INVITATION]
+                    if (
+                        chat
+                        and chat["type"] not in _PUBLIC
+                        and not _is_private(chat, is_account)
+                        and _BY_INVITATION not in remarks
+                    ):
+                        remarks.append(_BY_INVITATION)
                 elif chat and _is_private(chat, is_account):
                     records.append((line, private.PLACEHOLDER))
                 elif chat:
@@ -66,7 +70,7 @@ def _is_private(chat: dict[str, Any], is_account: bool) -> bool:
 
 
 def _chat(head: str) -> dict[str, Any] | None:
-    """From what stands before a chat's first message. None for other objects."""
+    """The chat described by the text before its first message. None if that text is not a chat's."""
     if re.search(r'"messages"\s*+:\s*+\[\s*+$', head):
         with suppress(*MALFORMED):
             chat = decode(f"{head}]}}")
@@ -79,7 +83,7 @@ def _heads_and_messages(blocks: Iterator[tuple[int, str]], level: int) -> Iterat
     text, line, position, depth, is_first = "", 1, 0, 0, False
     for _, block in blocks:
         text, start, found = text + block, 0, []
-        while brace := _TO_BRACE.match(text, position):
+        while brace := files.TO_BRACE.match(text, position):
             position, opens = brace.end(), brace[1] == "{"
             depth += opens
             if depth <= level:

@@ -1,4 +1,4 @@
-"""Cuts a file of an X personal archive into records, and gives each what the archive keeps in other files."""
+"""Cuts a file of an X personal archive into records, and adds the owner and long texts from its other files."""
 
 import json
 import re
@@ -33,7 +33,7 @@ def pieces(
     owner = _account(accounts[0], encoding)["accountId"] if accounts else author
     if not owner:
         raise Damaged(
-            1, "it does not say whose it is; put the archive's account.js beside it, or give ", Option("author")
+            1, "it does not name its owner; put the archive's account.js beside it, or give ", Option("author")
         )
     is_posts = kind in ("tweets", "tweet")
     notes = _notes([each for each in file.companions if is_posts and each not in accounts], encoding, remarks)
@@ -63,14 +63,14 @@ def _account(file: Input, encoding: str | None) -> dict[str, Any]:
         item = decode(next(raw for items, _ in _items(file, encoding) for _, raw in items))
         account = {key: item.get("account", item).get(key) for key in _PUBLIC}
         return account | {"accountId": values.identifier(account["accountId"], "accountId")}
-    except (*MALFORMED, StopIteration):  # whose own words could quote the file
+    except (*MALFORMED, StopIteration):  # their messages could quote private data
         raise Damaged(
             1, "the archive's account.js is damaged; mend it, or remove it and give ", Option("author")
         ) from None
 
 
 def _notes(sources: list[Input], encoding: str | None, remarks: list[str]) -> dict[int, list[Any]]:
-    """The whole texts of long posts, by the second in which they were written: they name no post."""
+    """The whole texts of long posts, by the second in which they were written, since they have no post id."""
     found = defaultdict(list)
     for source in sources:
         try:

@@ -55,7 +55,7 @@ def _camel_case(key: str) -> str:
 
 
 def _as_sent(value: Any) -> Any:
-    """The Python SDK saves views with its own spelling of their keys, such as `created_at`."""
+    """A view with the API's own keys. The Python SDK respells them, as in `created_at`."""
     if isinstance(value, dict):
         return {_camel_case(key): _as_sent(inner) for key, inner in value.items() if inner is not None}
     return list(map(_as_sent, value)) if isinstance(value, list) else value
@@ -143,7 +143,7 @@ def _profile(account: Json, seen: int | None, fields: Fields) -> Profile:
 
 
 def _target(reference: Json | None) -> Target:
-    """A quote may also be of a feed or a list."""
+    """The post that a reference points to. NOTHING for a feed or a list, which can also be quoted."""
     found = _POST.fullmatch((reference or {}).get("uri") or "")
     return Target(identifier(found[0], "uri"), identifier(found[1], "uri")) if found else NOTHING
 
@@ -206,7 +206,7 @@ def _post(uri: str, record: Json, collected: bool, seen: int | None, view: Json,
 
 
 def _repost(uri: str, did: str, subject: Json, time: int | None, seen: int | None) -> Iterator[Record]:
-    """It has no text of its own."""
+    """A stub of the original, and the repost, which has no text of its own."""
     id, author = _target(subject)
     if not id:
         raise BadRecord("the repost's subject is no post")

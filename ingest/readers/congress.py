@@ -41,7 +41,7 @@ def _read(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
     yield Profile(author, False, time, name)
 
     source = fields.text(record.get("source"), "source")
-    own = {"collected": True, "observed_at": time, "created_at": time, "source": source}
+    own: dict[str, Any] = {"collected": True, "observed_at": time, "created_at": time, "source": source}
     link = entities.status_link(fields.text(record["link"], "link") or "")
     retweeted, original = posts.retweeted(words)
     # Someone who types "RT @name" has written a tweet of their own, and the link is then to that.
@@ -51,11 +51,8 @@ def _read(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
     if link:
         details = {"collected": False, "observed_at": time, "created_at": time_of(link["id"])}
         yield from _written(link["id"], retweeted, original, details)
-    yield from _copied(id, author, words, Target(link["id"] if link else None, retweeted), own)
-
-
-def _copied(id: str, author: str, words: str, original: Target, details: dict[str, Any]) -> list[Record]:
-    return posts.post(id, author, _QUOTE.split(words, maxsplit=1)[0], retweet=original, **details)
+    target = Target(link["id"] if link else None, retweeted)
+    yield from posts.post(id, author, _QUOTE.split(words, maxsplit=1)[0], retweet=target, **own)
 
 
 def _written(id: str, author: str, words: str, details: dict[str, Any]) -> Iterator[Record]:

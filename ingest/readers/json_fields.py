@@ -1,6 +1,5 @@
-"""The values of one JSON record. A bad optional one is dropped and counted, and the record is kept."""
+"""Reads the values of one JSON record. A bad optional value is dropped and counted, and the record is kept."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 from ingest.fields import dates, values
 from ingest.fields.ids import time_of
 from ingest.fields.values import MAX_KEY, MAX_TEXT
+from ingest.readers.row_accounts import digest
 from ingest.records import MALFORMED, BadRecord, Lenient, OverLimit, Record, RoundedId, rejection
 
 Json = dict[str, Any]
@@ -42,7 +42,7 @@ def unwrapped(value: Any) -> Any:
 
 
 def is_number(value: Any) -> bool:
-    """Whether it can be, or once was, an id of X."""
+    """Whether the value can be an X id, perhaps a rounded one."""
     value = unwrapped(value)
     return type(value) in (int, float) or (type(value) is str and value.isdigit())
 
@@ -57,7 +57,7 @@ def nested(value: Any) -> Iterator[Any]:
 
 
 def each(read_item: Callable[[Any], Iterable[Record]], items: Iterable[Any], where: str) -> Iterator[Record]:
-    """One bad item does not cost its page."""
+    """Read the items of a page. A bad item is rejected alone, and the others are kept."""
     bad = 0
     for index, item in enumerate(items):
         try:
@@ -170,14 +170,14 @@ class Fields(Lenient):
         raise BadRecord(f"{field} is missing")
 
     def post_id(self, value: Any, field: str, *told_apart_by: Any) -> str:
-        """A rounded id would join two posts or be another's, so its post gets one of our making."""
+        """A post's id. A rounded id could collide with another post's, so it is replaced by a hash of the post."""
         if type(value) is str and value.isdigit() and value.isascii() and len(value) <= MAX_KEY:
             return value
         try:
             found = self._exact_id(unwrapped(value), field)
         except RoundedId as error:
             self.drop(field, error)
-            return "made:" + hashlib.sha256(ascii((value, *told_apart_by)).encode()).hexdigest()[:24]
+            return "made:" + digest(ascii((value, *told_apart_by)))
         if not found:
             raise BadRecord(f"{field} is missing")
         return found
@@ -192,7 +192,7 @@ class Fields(Lenient):
         return values.identifier(value, field)
 
     def _is_rounded(self, number: int) -> bool:
-        """Half of all true ids are doubles too, and a few look as JavaScript prints one, so the record is asked."""
+        """Whether an id was rounded. Many true ids look rounded, so the record's other numbers decide."""
         as_double = int(float(number))
         if number not in (as_double, printed := _as_javascript_prints(number)):
             return False
@@ -209,7 +209,7 @@ class Fields(Lenient):
         return any(_EXACT_BELOW <= number < 2**64 and number != _as_javascript_prints(number) for number in numbers)
 
     def edits(self, history: Any) -> list[str]:
-        """Take note of the ids of a post's versions, oldest first. There are none if it was never edited."""
+        """Record and return the ids of a post's versions, oldest first. Empty if the post was never edited."""
         if type(history) is not list or len(history) < 2:
             return []
         ids = [id for value in history if (id := self.id(value, "the edit history"))]
@@ -224,10 +224,3 @@ class Fields(Lenient):
             first = time_of(ids[0])
             return first - first % 1000 if first else self.time(created_at, "created_at"), ids.index(id)
         return self.time(created_at, "created_at") or time_of(id), None
-
-
-class Strict(Fields):
-    """For a caller that has no way to tell the user what was dropped."""
-
-    def drop(self, field: str, error: Exception) -> None:
-        raise error

@@ -1,4 +1,4 @@
-"""Finds a table's header and what its columns mean, and checks the columns that a spreadsheet may have spoilt."""
+"""Finds a table's header and what its columns mean, and checks the columns that a spreadsheet may have damaged."""
 
 import re
 from collections import Counter
@@ -46,7 +46,7 @@ class Layout:
     facts: TableFacts = with_default(default_factory=TableFacts)
     paths: dict[str, tuple[str, ...]] = with_default(default_factory=dict)  # of fields inside a cell's object
     rounded: frozenset[str] = frozenset()  # the fields whose long ids look whole, and are not
-    prefixed: frozenset[str] = frozenset()  # those with an `x` before each id
+    prefixed: frozenset[str] = frozenset()  # the fields with an `x` before each id, as R's rtweet writes them
 
     def column(self, field: str) -> str:
         return ".".join((self.header.cells[self.positions[field]].strip(), *self.paths.get(field, ())))
@@ -56,7 +56,7 @@ class Layout:
         return REASON in self.header.cells
 
     def rows(self, table: Table) -> Iterable[Row]:
-        """Files that were joined repeat their header."""
+        """The rows below the header, without the repeated headers of files that were concatenated."""
         repeated = [cell.strip() for cell in self.header.cells] if self.header.line else None
         return (
             row
@@ -154,7 +154,7 @@ def _choose(names: list[str], known: Columns, mapping: dict[str, str]) -> dict[s
 
 
 def checked(layout: Layout, table: Table, options: Options) -> Layout:
-    """Some damage and some doubt show in a column only, and not in any one cell."""
+    """Check for rounded ids and settle the order of dates. Both show only in a whole column."""
     sample = sample_of(layout.rows(table))
     rounded = [field for field in layout.format.ids if ids.are_rounded(_column(sample, layout, [field]))]
     if rounded and not layout.format.lenient:

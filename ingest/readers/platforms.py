@@ -1,4 +1,4 @@
-"""An id tells its platform, so accounts of two platforms never merge, and a handle never matches across."""
+"""Prefixes ids and handles with their platform, so that accounts of two platforms never merge."""
 
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -6,8 +6,8 @@ from typing import TypeVar
 from ingest.records import Follow, Label, Listed, Post, Profile, Record
 
 Name = TypeVar("Name", str, str | None)
-_UNKNOWN = ("name:", "made:", "stub:text:", "stub:")  # the starts of ids that Flocklens makes
-_NAMING = {
+_MADE_PREFIXES = ("name:", "made:", "stub:text:", "stub:")  # the starts of ids that Flocklens makes
+_ID_FIELDS = {
     Profile: ("id",),
     Post: ("id", "author", *(f"{kind}_{what}" for kind in ("reply", "quote", "retweet") for what in ("id", "author"))),
     Follow: ("follower", "followee"),
@@ -22,19 +22,19 @@ def by_name(name: str, *told_apart_by: object) -> str:
 
 
 def scoped(platform: str | None, name: Name) -> Name:
-    """An id or `@handle` as the graph has it. One that tells its platform already stays as it is."""
+    """An id or `@handle` with its platform's prefix. One that already shows its platform is unchanged."""
     if not name or platform in (None, "x"):
         return name
-    start = next((each for each in _UNKNOWN if name.startswith(each)), "")
+    start = next((each for each in _MADE_PREFIXES if name.startswith(each)), "")
     rest = name.removeprefix(start)
     is_blueskys = platform == "bluesky" and (name.startswith(("did:", "at://")) or (name[0] == "@" and "." in name))
     return name if is_blueskys or rest.startswith(f"{platform}:") else f"{start}{platform}:{rest}"
 
 
 def on_platform(platform: str | None, records: Iterable[Record]) -> Iterator[Record]:
-    """`records`, which have that platform's own ids and handles, with those as the graph has them."""
+    """`records` with the platform's prefix on each id and handle."""
     for record in records:
-        if platform not in (None, "x") and isinstance(record, tuple) and (fields := _NAMING.get(type(record))):
+        if platform not in (None, "x") and isinstance(record, tuple) and (fields := _ID_FIELDS.get(type(record))):
             changes: dict[str, object] = {field: scoped(platform, getattr(record, field)) for field in fields}
             if isinstance(record, Post) and record.mentions:
                 changes["mentions"] = [scoped(platform, each) for each in record.mentions]

@@ -51,7 +51,7 @@ def replied_to(text: str) -> Target:
 
 
 def with_retweeted_author(retweet: Target, reply: Target, text: str) -> Target:
-    """`RT @name` tells whose post was retweeted and, unless the post is a reply, that one was."""
+    """Add the original's author from a leading `RT @name`. In a reply, that prefix alone marks no retweet."""
     if retweet.author or not text.startswith("RT @") or (reply.id and not retweet.id):
         return retweet
     return Target(retweet.id, retweeted(text)[0])
@@ -60,7 +60,7 @@ def with_retweeted_author(retweet: Target, reply: Target, text: str) -> Target:
 def with_leading_mentions(
     text: str, listed: Entities | None, short: str, listed_in_short: Entities | None
 ) -> tuple[str, Entities | None]:
-    """The whole `text` of a long reply lacks the accounts that it answers, with which its `short` form begins."""
+    """Restore a long reply's leading mentions, which X keeps only in its `short` form."""
     all_names, own = (found[0] if (found := _LEADING_MENTIONS.match(each)) else "" for each in (short, text))
     if text.startswith(all_names) or not all_names.endswith(own):
         return text, listed
@@ -131,7 +131,7 @@ def post(
     tags = [tag for tag in map(entities.hashtag, found.hashtags) if tag]
 
     if (is_retweet or retweet.author) and not retweet.id:
-        retweet = _by_its_words(id, retweet.author, text)
+        retweet = _stub_from_text(id, retweet.author, text)
     if retweet != NOTHING:
         mentions, reply, quote = [], NOTHING, NOTHING
         truncated = truncated or cut is not None
@@ -148,8 +148,8 @@ def post(
     return records
 
 
-def _by_its_words(id: str, author: str | None, text: str) -> Target:
-    """The unknown original of a retweet, which all retweets of the same words by the same account have in common.
+def _stub_from_text(id: str, author: str | None, text: str) -> Target:
+    """A stub for a retweet's unknown original, shared by all retweets of the same words by the same account.
 
     Only the start counts, since copies are cut at different lengths.
     """

@@ -53,13 +53,13 @@ _ACTIVITY = {r"actor|attributedTo": "http", r"type": r"(Create|Update|Announce|N
 _EVERYBODY = re.compile(r"(activitystreams#|\bas:|['\"]|^)Public\b")
 
 
-def _sign(mark: dict[str, str]) -> str:
+def _prefilter(mark: dict[str, str]) -> str:
     field, value = next(iter(mark.items()))
     return rf"""["'.]({field})\\*["']\s*:""" + (rf"""[\s\\"']*({value})""" if value else "")
 
 
 # Text in which this is not found holds no private object, in JSON, in a JSON string or as Python prints it.
-SIGN = "(?i)" + "|".join(map(_sign, (*MARKS, _ACTIVITY)))
+SIGN = "(?i)" + "|".join(map(_prefilter, (*MARKS, _ACTIVITY)))
 _Tests = list[list[tuple[list[str], re.Pattern[str]]]]
 
 

@@ -76,7 +76,9 @@ def profile(row: Row, seen: int | None, facts: TableFacts, optional: Lenient) ->
 
 
 def _verified(marked: bool, row: Row, seen: int | None) -> bool | None:
-    """Since X sells its mark, tools write the paid one under the old name, unless they have a column for each."""
+    """Whether the account has the old, unpaid mark. Tools write the paid mark under the same name, unless they have a
+    column for each.
+    """
     if "paid" not in row:
         return None if seen and seen >= MARKS_SOLD_FROM and row.get("platform", "x") == "x" else marked
     paid = row["paid"].lower()

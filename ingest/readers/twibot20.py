@@ -31,7 +31,7 @@ def split_of(file: str) -> str | None:
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     id = identifier(record["ID"], "ID")
     fields = Fields(record)
-    user = {name: undress(value) for name, value in fields.object(record["profile"], "profile").items()}
+    user = {name: from_printed(value) for name, value in fields.object(record["profile"], "profile").items()}
     domains = record.get("domain") or []
     domain = domains if isinstance(domains, str) else fields.part("domain", lambda: ",".join(sorted(domains)))
     yield v1.profile(user | {"id_str": id}, None, fields)._replace(domain=domain or None)
@@ -59,8 +59,8 @@ def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
         yield Label("bot", id, NAME, label, origin.split)
 
 
-def undress(value: Any) -> Any:
-    """Every profile value was printed as Python prints it, with a space after it."""
+def from_printed(value: Any) -> Any:
+    """Undo the data set's encoding: each profile value is as Python prints it, with a space after it."""
     if not isinstance(value, str):
         return value
     return None if value in ("None ", "None") else value.removesuffix(" ")

@@ -9,7 +9,7 @@ from ingest.fields.values import SPLITS, identifier
 from ingest.readers import posts, v2
 from ingest.readers.json_fields import Fields, holds_a_post
 from ingest.readers.layouts import Format, columns
-from ingest.readers.twibot20 import undress
+from ingest.readers.twibot20 import from_printed
 from ingest.records import IMPORT_LABELS, BadRecord, Follow, Label, Origin, PassedOver, Post, Record
 
 NAME = "TwiBot-22"
@@ -42,8 +42,8 @@ def matches(record: dict[str, Any]) -> bool:
 def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
     kind, fields = record["id"][0], Fields(record)
     if kind == "u":
-        dressed = any(str(record.get(name)).endswith(" ") for name in ("username", "verified", "created_at"))
-        user = {name: undress(value) for name, value in record.items()} if dressed else record
+        is_printed = any(str(record.get(name)).endswith(" ") for name in ("username", "verified", "created_at"))
+        user = {name: from_printed(value) for name, value in record.items()} if is_printed else record
         yield from v2.user(user | {"id": _user_id(record["id"])}, None, fields)
     elif kind == "t":
         yield from _tweet(record, fields)
@@ -72,7 +72,7 @@ def _tweet(record: dict[str, Any], fields: Fields) -> Iterator[Record]:
 
 
 def _entities(listed: dict[str, Any]) -> dict[str, Any]:
-    """They have API v1.1's names or v2's."""
+    """Entities under API v2's names. The data set uses those of v1.1 and v2."""
     return listed | {
         "hashtags": [{"tag": tag.get("tag") or tag.get("text")} for tag in listed.get("hashtags") or ()],
         "mentions": [
@@ -117,7 +117,7 @@ def _are_edges(fields: set[str], origin: Origin) -> bool:
 
 
 def _are_labels(fields: set[str], origin: Origin) -> bool:
-    """By the file's name, since any other table of ids and labels may be for another task."""
+    """Recognised by the file's name, since any other table of ids and labels may be for another task."""
     return fields == {"id", origin.stem.lower()}
 
 

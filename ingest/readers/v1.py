@@ -6,7 +6,7 @@ from cypher.errors import Option
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import posts
-from ingest.readers.json_fields import Fields, Json, Strict, holds_a_post, is_number, nested
+from ingest.readers.json_fields import Fields, Json, holds_a_post, is_number, nested
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Record
 
@@ -30,14 +30,14 @@ _TWEET_KEYS = {
 
 def matches(record: Json) -> bool:
     user = record.get("user")
-    if type(user) is dict and ("id_str" in user or (is_number(user.get("id")) and _is_named_as_here(user))):
+    if type(user) is dict and ("id_str" in user or (is_number(user.get("id")) and _has_v1_user_keys(user))):
         if _has_text(record):
-            return "id_str" in record or ("id" in record and _is_written_as_here(record))
+            return "id_str" in record or ("id" in record and _has_v1_tweet_keys(record))
         return record.keys() <= _TWEET_KEYS or not ("id" in record or "id_str" in record or holds_a_post(record))
     if "screen_name" in record:
         return _is_user(record)
     # A tweet that has lost its user has no field of another format, which might name the author.
-    is_damaged = "id_str" in record and record.keys() <= _TWEET_KEYS and (not user or _is_written_as_here(record))
+    is_damaged = "id_str" in record and record.keys() <= _TWEET_KEYS and (not user or _has_v1_tweet_keys(record))
     return (is_damaged and type(user) is not str) or _is_notice(record)
 
 
@@ -45,11 +45,11 @@ def _has_text(record: Json) -> bool:
     return "text" in record or "full_text" in record or "extended_tweet" in record
 
 
-def _is_named_as_here(user: Json) -> bool:
+def _has_v1_user_keys(user: Json) -> bool:
     return "screen_name" in user or len(user) == 1
 
 
-def _is_written_as_here(status: Json) -> bool:
+def _has_v1_tweet_keys(status: Json) -> bool:
     has_own_time = str(status.get("created_at"))[19:26] == " +0000 "
     return has_own_time or "in_reply_to_status_id" in status or "entities" in status or status.keys() <= _TWEET_KEYS
 
@@ -92,9 +92,7 @@ def account(user: Json, observed_at: int | None, fields: Fields) -> list[Record]
     return [found, *(fields.part("status", tweet, user["status"], observed_at, False, fields, found.id) or ())]
 
 
-def profile(user: Json, observed_at: int | None, fields: Fields | None = None) -> Profile:
-    """Without `fields`, any bad value is a `BadRecord`."""
-    fields = fields or Strict(user)
+def profile(user: Json, observed_at: int | None, fields: Fields) -> Profile:
     get, text, count, flag = user.get, fields.text, fields.count, fields.flag
     name = fields.handle(get("screen_name"), "user.screen_name")
     return Profile(
@@ -138,7 +136,10 @@ def edit_history(status: Json) -> Any:
 def tweet(
     status: Json, observed_at: int | None, collected: bool, fields: Fields, author: str | None = None
 ) -> list[Record]:
-    """A collected tweet was seen when it was written, unless `observed_at` tells. `author` stands in for its user."""
+    """The records of a tweet, with the tweet itself last. `author` is used if the tweet has no user.
+
+    Without `observed_at`, a collected tweet counts as seen when it was written.
+    """
     get = status.get
     extended = fields.object(status["extended_tweet"], "extended_tweet") if "extended_tweet" in status else {}
     short = get("full_text") or get("text")
@@ -219,7 +220,7 @@ def _embedded(status: Json, field: str, observed_at: int | None, fields: Fields,
 
 
 def _entities(listed: Any, fields: Fields) -> Entities | None:
-    """None where they must come from the text."""
+    """The listed mentions, hashtags and links. None if they must be found in the text."""
     if listed is None:
         return None
     try:

@@ -17,8 +17,8 @@ from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Follow, Listed, Origin, PassedOver, Post, Profile, Record
 
 NAME = "API v2"
-# Answers of the same API that hold no posts or accounts, by fields that only they have.
-OTHER_ANSWERS = (
+# Responses that hold no posts or accounts, each with the fields that identify it.
+_OTHER_RESPONSES = (
     ({"tweet_count", "start"}, "tweet counts"),
     ({"post_count", "start"}, "tweet counts"),
     ({"member_count", "name"}, "lists"),
@@ -26,10 +26,10 @@ OTHER_ANSWERS = (
     ({"action", "reason"}, "compliance events"),
     ({"resource_type", "title", "detail"}, "errors of the API"),
 )
-_ONLY_HERE = {"public_metrics", "__twarc"} | {
+_V2_ONLY_KEYS = {"public_metrics", "__twarc"} | {
     name.format(word) for name in ("referenced_{}s", "edit_history_{}_ids", "note_{}") for word in ("tweet", "post")
 }
-POST_KEYS = _ONLY_HERE | {
+POST_KEYS = _V2_ONLY_KEYS | {
     *"_id id text author_id created_at lang source conversation_id in_reply_to_user_id entities attachments".split(),
     *"geo context_annotations possibly_sensitive reply_settings withheld edit_controls display_text_range".split(),
 }
@@ -42,10 +42,10 @@ _INCLUDES = {"users", "tweets", "posts", "places", "media", "polls"}
 
 def matches(record: Json) -> bool:
     if "id" in record or "author_id" in record:
-        return _is_post(record) or _is_user(record) or _other_answer(record) is not None
+        return _is_post(record) or _is_user(record) or _other_response(record) is not None
     if "data" not in record:
         is_empty_page = record.keys() <= {"errors", "meta", "__twarc"} and bool(record.keys() & {"errors", "meta"})
-        return is_empty_page or _is_includes(record) or _other_answer(record) is not None
+        return is_empty_page or _is_includes(record) or _other_response(record) is not None
     if not isinstance(data := record["data"] or [], list | dict):
         return False
     if "__twarc" in record or (type(record.get("includes")) is dict and _INCLUDES & record["includes"].keys()):
@@ -56,7 +56,7 @@ def matches(record: Json) -> bool:
     items = [item for item in items if type(item) is dict]
     # Unless it is asked for more, the API gives a post only its id and text.
     is_bare = "meta" in record and any(item.keys() <= POST_KEYS and is_number(item.get("id")) for item in items)
-    return is_bare or any(_is_post(item) or _is_user(item) or _other_answer(item) for item in items)
+    return is_bare or any(_is_post(item) or _is_user(item) or _other_response(item) for item in items)
 
 
 def _is_post(record: Json) -> bool:
@@ -70,7 +70,7 @@ def _is_post(record: Json) -> bool:
 
 
 def _has_own_fields(record: Json) -> bool:
-    return any(isinstance(record.get(key), list | dict) for key in _ONLY_HERE)
+    return any(isinstance(record.get(key), list | dict) for key in _V2_ONLY_KEYS)
 
 
 def _is_user(record: Json) -> bool:
@@ -89,8 +89,8 @@ def _is_includes(record: Json) -> bool:
     return has_users and type(found) is list and all(type(item) is dict and _is_post(item) for item in found[:1])
 
 
-def _other_answer(item: Json) -> str | None:
-    return None if "text" in item else next((what for keys, what in OTHER_ANSWERS if keys <= item.keys()), None)
+def _other_response(item: Json) -> str | None:
+    return None if "text" in item else next((what for keys, what in _OTHER_RESPONSES if keys <= item.keys()), None)
 
 
 def read(record: Json, origin: Origin) -> Iterator[Record]:
@@ -137,7 +137,7 @@ def _read(record: Json, origin: Origin, fields: Fields) -> Iterator[Record]:
                 yield Follow(*pair) if follows[2] == "followers" else Follow(*reversed(pair))
             else:
                 yield Listed(account.id)
-        elif other := _other_answer(item):
+        elif other := _other_response(item):
             yield PassedOver(other)
         else:
             raise BadRecord("neither a post nor a user")
@@ -192,7 +192,7 @@ def _edit_history(post: Json) -> Any:
 
 
 def tweet(post: Json, observed_at: int | None, ids: Json, fields: Fields, collected: bool = False) -> list[Record]:
-    """The post comes last. A collected one was seen when it was written, unless `observed_at` tells."""
+    """The records of a post, with the post itself last. Without `observed_at`, it counts as seen when written."""
     get, count = post.get, fields.count
     note = fields.object(get("note_tweet") or get("note_post"), "note_tweet")
     if "text" not in post and "text" not in note:
@@ -255,7 +255,7 @@ def tweet(post: Json, observed_at: int | None, ids: Json, fields: Fields, collec
 
 
 def _entities(listed: Any, ids: Json, fields: Fields) -> Entities | None:
-    """None where they must come from the text."""
+    """The listed mentions, hashtags and links. None if they must be found in the text."""
     if listed is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""The records that a project keeps of each loaded file, and which of those have reached the graph."""
+"""Stores the records of each loaded file, and tracks which of them have reached the graph."""
 
 import hashlib
 import json
@@ -45,15 +45,16 @@ _MACROS = r"""
 
 
 def stamp(file: Input, options: Options) -> str:
+    """A digest of the file's path, size and times, by which an unchanged file is recognised without being read."""
     found = file.path.stat()
     facts = [str(file.path.resolve()), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
-    return _name(file, options, facts, READER)
+    return _digest(file, options, facts, READER)
 
 
 def digests(
     project: Project | None, files: Sequence[Input], options: Options, reader: int = READER
 ) -> dict[Input, str]:
-    """Names each file by its content and by everything else that changes how it is read."""
+    """Each file's digest, which covers its content and everything else that changes how it is read."""
     known: dict[str, str] = {}
     if project:
         with project.database() as db:
@@ -64,22 +65,24 @@ def digests(
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    return {file: known.get(stamp(file, options)) or _name(file, options, content(file.path), reader) for file in files}
+    return {
+        file: known.get(stamp(file, options)) or _digest(file, options, content(file.path), reader) for file in files
+    }
 
 
-def _name(file: Input, options: Options, content: Any, reader: int) -> str:
+def _digest(file: Input, options: Options, content: Any, reader: int) -> str:
     origin = origin_of(file, options)
     by_name: list[Any] = [origin.split, origin.group, origin.stem.lower() in ("label", "split")]
     if ".xml" in file.parts[-1].lower():  # PAN-19 names its authors so
         by_name.append(origin.stem)
-    # The first readers' names are still needed, to know their readings. Those had no version, and fewer options.
+    # Digests of version 1 must stay the same, to find its readings. It had no version and fewer options.
     given = {key: value for key, value in asdict(options).items() if value or key not in ("platform", "author")}
-    parts = [content, file.members, file.detail, by_name, given, *[reader] * (reader > 1)]
+    parts = [content, file.members, file.detail, by_name, given, *([reader] if reader > 1 else [])]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def folder(project: Project, digest: str | Path) -> Path:
-    """A whole path stands for itself."""
+    """The folder of a file's records. An absolute path is returned as it is."""
     return project.path / "records" / digest
 
 
@@ -105,7 +108,7 @@ def name_of(file: Input) -> str:
 
 
 def put_in_place(db: Connection, project: Project, folders: Sequence[Path]) -> None:
-    """These folders of records, in place of any that a killed load left, or that are damaged."""
+    """Move folders of records into the project, replacing any that are damaged or left by a killed load."""
     with writing_into(project.path / "records", first="") as staging:
         for records in folders:
             remove(folder(project, records.name))
@@ -133,7 +136,7 @@ def mark_in_graph(project: Project, digests: Sequence[str]) -> None:
 
 
 def finish_removal(project: Project, removal: Removal) -> None:
-    """The graph no longer needs the old records. Each step can be repeated."""
+    """Delete the old records once the graph no longer needs them. Each step is safe to repeat."""
     state.REMOVAL.put(project, replace(removal, written=True))
     for old in (folder(project, digest) for digest in removal.rewritten):
         if old.with_suffix(".new").exists():
@@ -152,7 +155,7 @@ def finish_removal(project: Project, removal: Removal) -> None:
 
 
 def start_over(project: Project) -> None:
-    """The graph is empty or another one: make all records one batch that has yet to reach it."""
+    """Mark all records as one batch that has yet to reach the graph, because that is empty or a different one."""
     if removal := state.REMOVAL.get(project):
         finish_removal(project, removal)
     with project.database() as db:
@@ -178,6 +181,7 @@ def engine_in(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def attach(db: duckdb.DuckDBPyConnection, project: Project, name: str, digests: Sequence[str | Path]) -> None:
+    """Like `show`, for the stored records of the files with these digests."""
     show(db, name, [folder(project, digest) for digest in digests])
 
 

@@ -1,4 +1,4 @@
-"""Says what became of each row that a load read."""
+"""Counts what became of each row that a load read."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -42,7 +42,7 @@ class Rows:
 
 
 def of_file(summary: FileSummary, posts_read: int = 0, posts_kept: int = 0, new: int = 0, told_apart: int = 0) -> Rows:
-    """The posts that were read and not kept are those of forgotten accounts."""
+    """One file's counts. Posts that were read but not kept belong to forgotten accounts."""
     other = max(sum(summary.formats.values()) - posts_read, 0)
     passed_over = sum(summary.passed_over.values()) + posts_read - posts_kept
     read = posts_kept + other + passed_over + summary.rejected

@@ -10,7 +10,7 @@ from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.schema import NODE_KEYS, RELATIONSHIPS
 
-ROWS_A_WRITE = 10_000
+ROWS_PER_WRITE = 10_000
 Write = tuple[str, list[Any]]  # a query and its rows
 
 
@@ -50,7 +50,7 @@ def _find_changes(db: DuckDBPyConnection) -> int:
     tables["put_User"] = """(FROM new_User EXCEPT FROM old_User) UNION ALL BY NAME
         SELECT id, false AS has_profile, name_in(id) AS screen_name, screen_name AS handle, platform_of(id) AS platform
         FROM (SELECT id FROM old_User EXCEPT SELECT id FROM new_User)"""
-    # These are the pages in any copy of the tweets. Those that the tweets do not link to may be others' or nobody's.
+    # The old and new links come from every copy of the tweets. One that no tweet here keeps is dropped if unused.
     tables["put_Url"] = "FROM new_Url ORDER BY id"
     tables["drop_Url"] = "SELECT id FROM (FROM old_Url UNION FROM new_Url) EXCEPT SELECT target FROM new_rel_LINKS_TO"
     for name, labels in RELATIONSHIPS.items():
@@ -65,7 +65,7 @@ def _find_changes(db: DuckDBPyConnection) -> int:
 def _batches(db: DuckDBPyConnection, rows: str, parameters: list[Any] | None = None) -> Iterator[list[Any]]:
     with db.cursor() as cursor:
         cursor.execute(rows, parameters)
-        while batch := cursor.fetchmany(ROWS_A_WRITE):
+        while batch := cursor.fetchmany(ROWS_PER_WRITE):
             yield batch
 
 

@@ -13,7 +13,7 @@ _BY_AUTHOR = """SELECT id AS node, min(posted.source) AS place
 
 
 def write_tables(db: DuckDBPyConnection, folder: Path, advance: Advance = no_progress) -> list[str]:
-    """Write the merge `new` into `folder`, and return the importer's arguments for it. It advances by 1 in all.
+    """Write the merge `new` into `folder`, and return the importer's arguments for it. Progress totals 1.
 
     Nodes are numbered from 0 across the files, in file order, which spares the importer its own map of ids. Accounts
     are in the order of their ids, in which later steps read them, and an account's tweets lie together with their

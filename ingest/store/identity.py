@@ -22,7 +22,7 @@ START_COMPARED = 20  # characters, since tools cut and rewrite a post's text in 
 # A short number in a table, perhaps after a word, may be a row's number or a channel's own count.
 # Records of format 2 do not say whether they are from a table.
 _IS_LOCAL = r"(from_table IS NOT false AND regexp_full_match(id, '([a-z]\w*:)?[A-Za-z_-]*\d{1,9}'))"
-_SPELLING = "CASE WHEN is_handle({0}) THEN 'handle' WHEN {0} LIKE 'name:%' THEN 'name' WHEN {0} <> '' THEN 'id' END"
+_NAMED_BY = "CASE WHEN is_handle({0}) THEN 'handle' WHEN {0} LIKE 'name:%' THEN 'name' WHEN {0} <> '' THEN 'id' END"
 _KEY = "hash(author, text, created_at)"
 _LINKS = re.compile(r"https?://\S*")
 _NAMES_AND_MARKS = re.compile(r"^RT |@\w+|\W")
@@ -70,7 +70,7 @@ def find_contested(db: DuckDBPyConnection, rows: str) -> None:
     db.execute(f"""
         CREATE TABLE contested AS
         SELECT id FROM {rows} WHERE text IS NOT NULL
-        GROUP BY id, {_SPELLING.format("author")} HAVING min(hash(author)) <> max(hash(author))
+        GROUP BY id, {_NAMED_BY.format("author")} HAVING min(hash(author)) <> max(hash(author))
         UNION SELECT id FROM {rows} WHERE id IN (SELECT id FROM {rows} WHERE {_IS_LOCAL}) GROUP BY id
         HAVING min(author) <> max(author)
             OR min({_KEY}) FILTER (text IS NOT NULL) <> max({_KEY}) FILTER (text IS NOT NULL)
@@ -84,7 +84,7 @@ def tell_apart(db: DuckDBPyConnection, x: str, rows: str) -> None:
         return
     batches = db.execute(f"""
         SELECT DISTINCT id, file, {_KEY}, {_IS_LOCAL}, coalesce(holder, author) AS account,
-               {_SPELLING.format("account")}, {_SPELLING.format("author")}, text, created_at
+               {_NAMED_BY.format("account")}, {_NAMED_BY.format("author")}, text, created_at
         FROM (FROM {rows} SEMI JOIN contested USING (id))
         LEFT JOIN (SELECT handle, id AS holder FROM {x}_holders) ON handle = author ORDER BY id
     """)
@@ -131,7 +131,9 @@ def _renamings(records: list[Copy]) -> Iterator[Renaming]:
     """For all the records of one id."""
     id, is_local = records[0].id, any(each.is_local for each in records)
     found = _posts([each for each in records if each.text is not None], is_local)
-    if not found and not (is_local and any(_authors_differ(*pair) for pair in pairwise(sorted(records, key=_rank)))):
+    if not found and not (
+        is_local and any(_authors_differ(*pair) for pair in pairwise(sorted(records, key=_completeness)))
+    ):
         return
     named: dict[str, list[Copy]] = defaultdict(list)
     for post in found:
@@ -164,12 +166,12 @@ def _suffixed(id: str, *told_apart_by: object) -> str:
 
 
 def _posts(copies: list[Copy], is_local: bool) -> list[list[Copy]]:
-    """The copies of each post. Those that say most come first, and each other joins the one post that it fits."""
-    copies.sort(key=_rank)
+    """Group copies into posts. The most complete come first, and each other copy joins the one post that it fits."""
+    copies.sort(key=_completeness)
     found: list[list[Copy]] = []
     for block in _blocks(copies) if is_local else [copies]:
         posts: list[list[Copy]] = []
-        for _, group in groupby(block, _rank):
+        for _, group in groupby(block, _completeness):
             first, *_ = alike = list(group)
             fitting = [post for post in posts if all(_may_be_one(first, other, is_local) for other in post)]
             if len(fitting) == 1:
@@ -180,13 +182,13 @@ def _posts(copies: list[Copy], is_local: bool) -> list[list[Copy]]:
     return found
 
 
-def _rank(copy: Copy) -> tuple[object, ...]:
+def _completeness(copy: Copy) -> tuple[object, ...]:
     lacks = (copy.is_partial, copy.account_spelling or "~", -len(copy.words), _unit(copy.time))
     return (*lacks, copy.account or "", copy.text or "", copy.time or 0, copy.author_spelling or "")
 
 
 def _blocks(copies: Sequence[Copy]) -> Iterable[list[Copy]]:
-    """Only copies in one block can be one post. That spares comparing all pairs where many files count from 1."""
+    """Groups outside which no two copies can be one post. They avoid comparing all pairs of a common row number."""
     by_account = len({copy.account_spelling for copy in copies}) == 1
     by_words = not any(copy.is_partial for copy in copies)
     blocks = defaultdict(list)
@@ -200,7 +202,7 @@ def _may_be_one(a: Copy, b: Copy, is_local: bool) -> bool:
         return not _authors_differ(a, b) and _words_agree(a, b) and _times_agree(a.time, b.time)
     if a.account == b.account or a.author_spelling != b.author_spelling:
         return True
-    # Handles and names change, and ids do not.
+    # Two author ids mean two posts. A handle or name may have changed, so there the text decides.
     starts = (_NAMES_AND_MARKS.sub("", _LINKS.sub("", copy.text or ""))[:START_COMPARED] for copy in (a, b))
     shorter, longer = sorted(starts, key=len)
     return a.author_spelling != "id" and longer.startswith(shorter)

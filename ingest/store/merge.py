@@ -1,4 +1,4 @@
-"""Merges records into the graph's tables, in DuckDB. Every rule here is free of the order of the records.
+"""Merges records into the graph's tables, in DuckDB. No rule here depends on the order of the records.
 
 A merge named `x` makes a table for each kind of node (`x_User`, ...) and of relationship (`x_rel_POSTED`, ...).
 """
@@ -31,7 +31,7 @@ TARGETS = {"reply": "REPLIES_TO", "quote": "QUOTES", "retweet": "RETWEETS"}
 
 # A record without a time is older than any with one.
 AGE = "coalesce(observed_at, -1)"
-# Of profiles that differ only in time, the newest says all that they do.
+# Of profiles that differ only in time, only the newest is needed.
 _LATEST = (
     "SELECT id, has_profile, max(observed_at) AS observed_at, " + ", ".join(PROFILE_FIELDS) + " FROM {} GROUP BY ALL"
 )
@@ -39,7 +39,7 @@ _ADDRESSES = "SELECT DISTINCT * FROM (SELECT unnest(pages) AS page, unnest(urls)
 
 
 def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], advance: Advance = no_progress) -> None:
-    """The whole graph, as the merge `new`. It advances by 1 in all."""
+    """The whole graph, as the merge `new`. Progress totals 1."""
     store.attach(db, project, "new", digests)
     holders(db, "new")
     _run(
@@ -66,8 +66,8 @@ def merge_changes(
 ) -> None:
     """The part of the graph that can differ between two sets of files: as it is (`old`), and as it should be (`new`).
 
-    `changed` holds the records that come, go or are rewritten. It advances by 1 in all.
-    A graph of format 2 is not `old_is_told_apart`: it has one post for each id.
+    `changed` holds the records that come, go or are rewritten. Progress totals 1.
+    `old_is_told_apart` is False for a graph of format 2, which has one post for each id.
     """
     kept = set(old) & set(new)
     sets = {"changed": set(changed), "kept": kept, "only_old": set(old) - kept, "only_new": set(new) - kept}
@@ -299,7 +299,7 @@ def _ends(x: str) -> str:
 
 
 def _users(x: str, scope: str) -> str:
-    # Any profile outranks any mere sighting of a handle.
+    # A full profile outranks a record that only ties a handle to an id.
     newest = _newest("sightings", PROFILE_FIELDS, f"({AGE} + has_profile::BIGINT * (1::BIGINT << 60))")
     return f"""
         CREATE TABLE sightings AS FROM {_resolved(x, f"{x}_profiles", "id")} WHERE {scope};

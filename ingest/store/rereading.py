@@ -1,5 +1,6 @@
-"""Puts a new reading of a file in the place of one that an earlier release made."""
+"""Replaces the records that an earlier release made of a file with those of today's readers."""
 
+from collections.abc import Container
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -54,13 +55,18 @@ def renamed(project: Project, old: list[str], new: list[Path]) -> dict[str, str]
         return dict(db.execute(_RENAMED).fetchall())
 
 
-def retire(db: Connection, removal: state.Removal, moves: dict[str, str]) -> None:
-    """Labels and audits follow the accounts whose ids change. A data set's own labels come again with its records."""
-    state.REMOVAL.put(db, removal)
+def withdraw_labels(db: Connection, digests: Container[str], imports: Container[str] = ()) -> None:
+    """Withdraw the labels that came with these files, and the `imports` named as in `ingest history`."""
     for number, task, source in db.execute("SELECT id, task, source FROM label_imports").fetchall():
-        if source.removeprefix("records/") in removal.unloaded:
+        if f"labels-{number}" in imports or source.removeprefix("records/") in digests:
             labels.withdraw(db, number)
             labels.note_change(db, task, trains=True)
+
+
+def retire(db: Connection, removal: state.Removal, moves: dict[str, str]) -> None:
+    """Record the old readings' removal, and move labels and audits to the accounts' new ids."""
+    state.REMOVAL.put(db, removal)
+    withdraw_labels(db, removal.unloaded)
     db.execute("CREATE TEMP TABLE moves (was TEXT PRIMARY KEY, now TEXT)")
     db.executemany("INSERT INTO moves VALUES (?, ?)", moves.items())
     query = "SELECT DISTINCT task FROM label_imports JOIN annotations ON import = id JOIN moves ON was = account"

@@ -1,4 +1,4 @@
-"""Brings the graph into line with the project's records, by the bulk importer or over Bolt."""
+"""Updates the graph from the project's records, by the bulk importer or over Bolt."""
 
 from functools import partial
 from itertools import accumulate
@@ -18,7 +18,7 @@ from ingest import store
 from ingest.store import bolt, bulk, matching, merge, upgrade
 from ingest.undo import erasing, purge
 
-RESTARTS = 5  # of a user's own server, that one load outlasts
+RESTARTS = 5  # how many restarts of a user's own server one load waits out
 WORTH_IMPORTER = 10_000  # rows of records. Fewer cross Bolt sooner than the importer starts.
 
 

@@ -39,7 +39,7 @@ class Understood:
 
 
 def understood(scratch: Path, folders: Sequence[Path]) -> Understood:
-    """Of these folders of records."""
+    """The totals of the posts in these folders of records."""
     with store.engine_in(scratch) as db:
         store.show(db, "new", folders)
         merge.holders(db, "new")

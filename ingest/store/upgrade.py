@@ -27,7 +27,7 @@ from ingest.undo import own_writes
 
 @dataclass(frozen=True)
 class Step:
-    """One change that a format brought. Both of its parts must be safe to repeat, since a command may be killed."""
+    """One change of the stored format. Both parts must be safe to repeat, since a command may be killed."""
 
     version: int  # projects of an earlier format take this step
     name: str  # under which the project notes that it has yet to take it
@@ -37,7 +37,7 @@ class Step:
 
 
 def records(project: Project) -> None:
-    """Note which steps the project lacks, and take their first part."""
+    """Note which steps the project needs, and upgrade its records."""
     with project.lock():
         if project.format_version == FORMAT_VERSION and not _pending(project):
             return
@@ -60,7 +60,7 @@ def records(project: Project) -> None:
 
 
 def graph(graph: Graph) -> None:
-    """Take the second part of each step that the project lacks."""
+    """Upgrade the graph by each step that the project still needs."""
     for each in _pending(graph.project):
         if each.graph and (digests := store.in_graph(graph.project)):
             each.graph(graph, digests)

@@ -59,7 +59,7 @@ class Accounts:
         mottos = np.array(words.MOTTOS)[self.side, random.integers(0, len(words.MOTTOS[0]), self.count)]
         said = np.where(random.random(self.count) < self.loyalty / 2, mottos, "").tolist()
         return [
-            f"{trade.title()} from {words.place(home)}. {motto}{' ' * bool(motto)}A synthetic account."
+            f"{trade.title()} from {words.place(home)}. {motto + ' ' if motto else ''}A synthetic account."
             for trade, home, motto in zip(trades, homes, said, strict=True)
         ]
 

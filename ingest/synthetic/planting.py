@@ -9,10 +9,10 @@ from ingest.synthetic.accounts import DAY, START, Accounts
 from ingest.synthetic.timeline import DAYS, POST, REPLY, RETWEET, Timeline
 
 RING_KINDS = ("retweet", "link", "text", "reply")
-ACTIONS_A_RING = 12
+ACTIONS_PER_RING = 12
 HOUR = 3600
-ROOM_FOR_MORE = 2000  # accounts
-ROOM_FOR_A_CROWD = 20_000
+MIN_ACCOUNTS_FOR_SLOW_RINGS = 2000  # accounts
+MIN_ACCOUNTS_FOR_CROWD = 20_000
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,17 @@ def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.
         planter.fans()
         planter.schedulers()
     planter.viral_posts()
-    if accounts.count >= ROOM_FOR_MORE:
+    if accounts.count >= MIN_ACCOUNTS_FOR_SLOW_RINGS:
         planter.feed_service()
         more = [planter.ring("link", 1, HOUR // 2), planter.slow_ring(), planter.shifts()] if rings is None else []
-        more += [planter.crowd()] if rings is None and accounts.count >= ROOM_FOR_A_CROWD else []
+        more += [planter.crowd()] if rings is None and accounts.count >= MIN_ACCOUNTS_FOR_CROWD else []
         planted += filter(None, more)
     planter.stories(random.spawn(1)[0])
     return planted
 
 
 class _Planter:
-    """Hands spare tweets over to other authors. Nothing refers to those tweets, and their own authors have others."""
+    """Plants activity by giving spare tweets new authors. A tweet is spare if nothing refers to it."""
 
     def __init__(self, timeline: Timeline, accounts: Accounts, random: np.random.Generator) -> None:
         self._timeline, self._accounts, self._random = timeline, accounts, random
@@ -75,11 +75,11 @@ class _Planter:
         random, timeline = self._random, self._timeline
         size = int(random.integers(6, 13))
         members = self._recruit(
-            size, size * ACTIONS_A_RING, (self._accounts.side == side) * (0.15 + self._accounts.is_bot)
+            size, size * ACTIONS_PER_RING, (self._accounts.side == side) * (0.15 + self._accounts.is_bot)
         )
         if members is None:
             return None
-        for original in random.choice(self._originals, ACTIONS_A_RING):
+        for original in random.choice(self._originals, ACTIONS_PER_RING):
             acting = self._some(members, 0.85)
             times = timeline.time[original] + random.integers(600, DAY) + random.integers(0, seconds, len(acting))
             if kind in ("retweet", "reply"):

@@ -1,4 +1,4 @@
-"""The one transaction that commits to an erasure. From then on, the next load or refresh finishes it."""
+"""Records an erasure in one transaction. If the command then stops, the next load or refresh finishes it."""
 
 from collections import defaultdict
 from pathlib import Path

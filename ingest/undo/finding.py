@@ -60,10 +60,10 @@ def names_of(text: str) -> list[str]:
     """The ids and `@handle`s by which records may know the account. Empty for a display name."""
     if link := linked_account(_as_link(text)):
         if not link.is_profile:
-            raise FlocklensError(f"{text} is no link to a profile. To erase its author, give {link.names[0]}")
+            raise FlocklensError(f"{text} is not a link to a profile. To erase its author, give {link.names[0]}")
         return link.names
     if re.match("https?://", text, re.IGNORECASE):
-        raise FlocklensError(f"{text} is no link to a profile on a platform that Flocklens knows.")
+        raise FlocklensError(f"{text} is not a link to a profile on a platform that Flocklens knows.")
     if _HAS_PREFIX.match(text):
         return [text.lower() if is_handle(text) else text]
     with suppress(BadRecord):
@@ -120,7 +120,7 @@ def describe(db: DuckDBPyConnection, ids: list[str]) -> list[Account]:
 
 
 def similar(db: DuckDBPyConnection, texts: list[str]) -> dict[str, list[Account]]:
-    """For each text, the accounts that have it as their display name, or as their id after the platform."""
+    """For each text, the accounts whose display name, or whose id without its platform, is that text."""
     words = {text: text.removeprefix("@").lower() for text in texts}
     _ask(db, filter(None, words.values()))
     found = dict(db.execute(_SIMILAR, [SUGGESTED]).fetchall())

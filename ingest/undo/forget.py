@@ -24,7 +24,7 @@ class Plan:
     shared_names: list[str]  # the ids of Telegram's display names that stay, since other accounts have them too
     labels: int
     removed: list[Path]  # the models, reports and exports in the project that go too
-    rebuilds: bool  # the graph, whose files would keep the deleted bytes
+    rebuilds: bool  # the graph is rebuilt, because its files would keep the deleted bytes
 
     @property
     def named(self) -> list[str]:
@@ -40,7 +40,7 @@ class Plan:
 
 
 def plan(project: Project, given: Iterable[str]) -> Plan:
-    """What would go. Each of `given` is an id, a handle, a profile link, or a file of those or of Twitter's events."""
+    """What would be erased. Each of `given` is an id, a handle, a profile link, or a file of those or of X's events."""
     accounts, posts = requests.read(project, given := list(given))
     asked = {text: finding.names_of(text) for text in accounts}
     upgrade.records(project)
@@ -64,7 +64,7 @@ def plan(project: Project, given: Iterable[str]) -> Plan:
 
 
 def _require_account(text: str, names: list[str], similar: list[Account], may_be_file: bool) -> None:
-    """What matches no account is kept out of later loads, unless it is a mistyped path or a display name."""
+    """Refuse a mistyped path or a display name. Any other unmatched text is just kept out of later loads."""
     if may_be_file and finding.looks_like_path(text):
         raise FlocklensError(f"Nothing was erased. {text} does not exist as a file, and no account has that id.")
     if not names:
@@ -80,7 +80,7 @@ class Erased:
 
 
 def forget(project: Project, chosen: Plan) -> Erased:
-    """Also where no account matches, since the graph's files and the caches may hold one that was unloaded."""
+    """Erase the plan's accounts. This runs even if none matched, as the graph's files may hold an unloaded one."""
     with project.lock():
         if project.has_unfinished_load():
             synchronise(project, quiet=True)
@@ -90,6 +90,7 @@ def forget(project: Project, chosen: Plan) -> Erased:
 
 
 def out_of_reach(project: Project) -> list[Copy]:
+    """The copies that may still hold erased data, and that Flocklens does not delete."""
     kept = [copy for copy in project.copies() if not Path(copy.path).is_relative_to(project.path)]
     kept += [Copy(backup.REPLACED_KIND, str(path)) for path in backup.replaced_folders(project)]
     return [*dict.fromkeys(kept), *(Copy("your own file", str(path)) for path in others_in(project.path))]

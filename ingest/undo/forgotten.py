@@ -1,4 +1,4 @@
-"""Takes forgotten accounts and their posts out of records. The project knows them by hashes only."""
+"""Removes forgotten accounts and their posts from records. The project knows those accounts only by hashes."""
 
 import re
 import shutil
@@ -49,9 +49,9 @@ _TELEGRAM_NAMES = """
     SELECT name, bool_and(id IN (FROM accounts)) FROM (SELECT DISTINCT id, trim(name) AS name FROM new_profiles)
     WHERE id LIKE 'telegram:%' AND name != '' GROUP BY name HAVING bool_or(id IN (FROM accounts))
 """
-_COUNTED = r"([a-z]\w*:)?[A-Za-z_-]*\d{1,8}"  # an id that may be a row's number, and so also that of another's post
+_MAY_BE_ROW_NUMBER = r"([a-z]\w*:)?[A-Za-z_-]*\d{1,8}"  # so another account's post may have the same id
 _WITHOUT_OTHERS = f"""
-    DELETE FROM posts WHERE regexp_full_match(id, '{_COUNTED}') AND NOT is_hashed('post ' || id) AND id IN (
+    DELETE FROM posts WHERE regexp_full_match(id, '{_MAY_BE_ROW_NUMBER}') AND NOT is_hashed('post ' || id) AND id IN (
         SELECT id FROM new_posts WHERE text IS NOT NULL AND author IS NOT NULL AND author NOT IN (FROM accounts)
         AND NOT is_retweet(retweet_id, retweet_author, text));
 """
@@ -93,7 +93,7 @@ def find(db: DuckDBPyConnection, known: Hashes) -> Gone:
     accounts, posts, shared = ({id for (id,) in db.execute(f"FROM {name}").fetchall()} for name in found_in)
     prefixed = (re.fullmatch(r"(?:name:)?[a-z0-9_]+:@?(.{4,})", id) for id in accounts)
     bare = (f"bare {unquote(found[1]).lower()}" for found in prefixed if found)
-    own = (f"{'own' if re.fullmatch(_COUNTED, id) else 'post'} {id}" for id in posts)
+    own = (f"{'own' if re.fullmatch(_MAY_BE_ROW_NUMBER, id) else 'post'} {id}" for id in posts)
     return Gone(accounts, posts, known.adding([*accounts, *bare, *own]), frozenset(shared))
 
 

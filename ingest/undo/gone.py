@@ -23,7 +23,7 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"?')
 
 @dataclass(frozen=True)
 class Gone:
-    """`hashes` also has what was forgotten earlier, or is not loaded. Its names are:
+    """The accounts and posts being erased. `hashes` also covers those erased earlier, or not loaded. It hashes:
 
     - an account's id or `@handle`, and `post <id>`;
     - `own <id>`, for a post of a forgotten account whose id is short enough to be another's too;
@@ -49,7 +49,7 @@ class Gone:
         return _LINK.sub(lambda link: "" if self.is_linked_by(link[0]) else link[0], text)
 
     def redacted(self, path: str) -> str:
-        """People name a timeline's file after its account. Very short words are more likely to mean something else."""
+        """`path` without any forgotten account in the file's name. Words under four characters are left alone."""
         start, name = re.findall(r"(.*[/\\]|)(.*)", path, re.DOTALL)[0]
         for word in (r"[\w.@-]{4,}(?=\.)", r"[\w-]{4,}", r"\w{4,}", r"[^\W_]{4,}"):
             name = re.sub(word, lambda found: "forgotten" if self._is_name(found[0]) else found[0], name)
@@ -61,7 +61,7 @@ class Gone:
 
 
 def _words(text: str) -> Iterator[str]:
-    """All that could be an id, a handle or a display name: words, cells of a table, and JSON's strings."""
+    """Every part of `text` that could be an id, a handle or a display name: words, cells and JSON strings."""
     for pattern in _WORDS:
         yield from pattern.findall(text)
     yield from (cell.strip(" \"'") for cell in _CELLS.findall(text))

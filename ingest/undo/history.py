@@ -1,16 +1,16 @@
-"""What was loaded, and taking it back."""
+"""Lists what was loaded, and unloads it."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cypher import labels
 from cypher.errors import FlocklensError, Remedy
 from cypher.labels import voting
 from cypher.project import Project, integrity, state
 from ingest import store, uploads
 from ingest.parse.summary import FileSummary
+from ingest.store import rereading
 from ingest.store.sync import synchronise
 
 _LIST_LOADS = Remedy(("ingest", "history"), "to list what is loaded")
@@ -26,7 +26,7 @@ class Entry:
 
 
 def entries(project: Project) -> list[Entry]:
-    """Oldest first. A data set's labels belong to its file, and single ones are undone where they were given."""
+    """The loaded files and label imports, oldest first. Labels given in the dashboard are not listed."""
     with project.database() as db:
         found = []
         for digest, at, path, summary in db.execute("SELECT digest, at, path, summary FROM loads ORDER BY rowid"):
@@ -55,7 +55,7 @@ def readings(project: Project) -> dict[str, Reading]:
 
 
 def choose(project: Project, names: Iterable[str]) -> list[Entry]:
-    """Each name is an id, or the path of a file or folder that was loaded."""
+    """The entries for `names`. Each name is an id, or the path of a file or folder that was loaded."""
     known, chosen = entries(project), []
     for name in names:
         place = str(Path(name).resolve())
@@ -87,10 +87,7 @@ def unload(project: Project, chosen: list[Entry]) -> None:
         digests = [digest for digest in store.summaries(project) if digest[:8] in ids]
         uploads.release(project, (entry.path for entry in chosen))  # which a stopped or partly failed load has left
         with project.label_lock(), project.database() as db:
-            for number, task, source in db.execute("SELECT id, task, source FROM label_imports").fetchall():
-                if f"labels-{number}" in ids or source.removeprefix("records/") in digests:
-                    labels.withdraw(db, number)
-                    labels.note_change(db, task, trains=True)
+            rereading.withdraw_labels(db, digests, ids)
             if digests:
                 state.REMOVAL.put(
                     db, replace(pending, unloaded=pending.unloaded + digests, written=rebuilds, rebuilds=rebuilds)

@@ -1,4 +1,4 @@
-"""What users have written to the graph themselves, which a rebuild from the records does not bring back."""
+"""Saves what users wrote to the graph themselves, since a rebuild from the records would lose it."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platfo
 
 
 def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:
-    """Write them as JSON lines, without those that `must_go`. Returns the file, if there were any."""
+    """Save the user's own writes as JSON lines, except lines that `must_go`. Returns the file, if there were any."""
     (used,) = graph.read(statement("database/names"))
     ours = _KEYS.union(*(kind.PROPERTIES for kind in ledger.kinds()))
     theirs = {

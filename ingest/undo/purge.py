@@ -1,4 +1,4 @@
-"""Removes the files in a project that may hold a forgotten account. It goes by the hashes, so it can be repeated."""
+"""Removes the project's files that may hold a forgotten account. It uses only the hashes, so it can be repeated."""
 
 import json
 import os
@@ -33,7 +33,7 @@ def holders(project: Project, gone: Gone) -> dict[Path, list[Path]]:
 
 
 def _files_of(kind: str, path: Path, gone: Gone) -> list[Path]:
-    """The one by which an output is known comes last."""
+    """The files of one output that have to go. The file that marks it as an output comes last."""
     if kind == "model":
         return [path / name for name in reversed(_MODEL)] if _model_holds(path, gone) else []
     if kind == "report":
@@ -55,12 +55,12 @@ def _model_holds(folder: Path, gone: Gone) -> bool:
                 return True
         columns = (column for path in folder.glob("*.parquet") for column in pq.read_table(path).columns)
         return any(names(column.to_pylist()) for column in columns if column.type in (pa.string(), pa.large_string()))
-    except Exception:  # what can't be read can't be cleared, and NumPy and Arrow report damage in many ways
+    except Exception:  # an unreadable model may hold the account; NumPy and Arrow raise many kinds of error
         return True
 
 
 def purge(project: Project) -> None:
-    """All but the records, the database's rows and the graph, which `forget` and the load that it plans see to."""
+    """Clear everything except the records, the database's rows and the graph, which `erasing.commit` handles."""
     gone, root = Gone(set(), set(), hashes.read(project)), project.path
     for place, files in holders(project, gone).items():
         for path in files:
@@ -87,7 +87,7 @@ def purge(project: Project) -> None:
 
 
 def _clear_job(folder: Path) -> None:
-    """The dashboard's latest job may be this one. Then the pages need its state, and its log is open."""
+    """Clear the dashboard's latest job. If that is this process, its state stays, and its open log is emptied."""
     if (log := folder / "latest.log").exists():
         log.write_bytes(b"")
     if os.environ.get("FLOCKLENS_JOB") != str(folder):
@@ -95,7 +95,7 @@ def _clear_job(folder: Path) -> None:
 
 
 def _scratch_folders(root: Path) -> list[Path]:
-    """Also those in use, such as an open explainer's. Release 0.1 named its own, which are private, after a pid."""
+    """All scratch folders, even those in use. Release 0.1 named them after a process id, with mode 700."""
     earlier = (path for path in root.glob("tmp/*") if re.fullmatch(r"\d{1,7}-[a-z0-9_]{8}", path.name))
     ours = [path for path in earlier if stat.S_IMODE(path.stat().st_mode) == 0o700]
     return [path for path in (*ours, *root.rglob(f"{SCRATCH}*")) if path.is_dir()]

@@ -18,7 +18,7 @@ _ID_COLUMNS = ("user_id", "id", "account")
 
 
 def copy_without(path: Path, gone: Gone, out: Path, *, by_id: bool = False, suspect: bool = False) -> None:
-    """Nobody knows what is what in a rejected record, so a row goes if it has the id or handle anywhere.
+    """Copy a file without the rows that mention a forgotten id or handle anywhere, as rejects have no known layout.
 
     `by_id` is for a table with a row for each account, in which only the column of ids counts.
     """
@@ -36,7 +36,7 @@ def copy_without(path: Path, gone: Gone, out: Path, *, by_id: bool = False, susp
 
 
 def unquoted(reason: str) -> str:
-    """A reason may quote a record without naming its author, so a file with a forgotten one loses its quotations."""
+    """`reason` without its quoted values, which may come from a forgotten account's record without naming it."""
     return re.sub(r"""(?<!\w)['"].*['"]""", "a value", reason)
 
 

@@ -84,5 +84,5 @@ def test_a_damaged_database_keeps_its_remedy(project):
 def test_an_upload_goes_by_its_name_and_other_text_stays_as_it_is(project):
     upload = uploads.keep(project, "my--file.csv", b"")
     assert ">my--file.csv is `empty`.<" in html(shown(Message((f"{upload} is `empty`.",))))
-    assert wording.file_name(project, upload) == "my--file.csv"
-    assert wording.file_name(project, project.path / "a.csv") == str(project.path / "a.csv")
+    assert uploads.shown(project, upload) == "my--file.csv"
+    assert uploads.shown(project, project.path / "a.csv") == str(project.path / "a.csv")

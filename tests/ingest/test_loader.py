@@ -141,7 +141,7 @@ def test_loading_twice_changes_nothing(graph, collection, tmp_path):
 @given(st.lists(FILES, min_size=3, max_size=4, unique=True))
 @pytest.mark.slow
 def test_files_one_by_one_and_one_taken_back_give_the_graph_of_the_others_at_once(graph, monkeypatch, texts):
-    monkeypatch.setattr(bolt, "ROWS_A_WRITE", 3)
+    monkeypatch.setattr(bolt, "ROWS_PER_WRITE", 3)
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(scratch) / str(number) for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):

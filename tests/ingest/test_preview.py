@@ -44,7 +44,7 @@ def test_no_backup_holds_an_upload(project, tmp_path):
 
 
 def test_a_preview_reads_only_the_beginning(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(preview, "OF_ALL", 2**20)
+    monkeypatch.setattr(preview, "MAX_BYTES", 2**20)
     paths = [write_lines(tmp_path / name, [tweet(n, 1, "word " * 2000) for n in range(1, 900)]) for name in "ab"]
     found = preview.preview(project, paths, Options())
     assert 0 < found.understood.posts < 899

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from cypher.errors import Message
 from cypher.project import Project
 from cypher.wording import counted
-from dashboard import address, jobs, markup, messages, running, wording
+from dashboard import address, jobs, markup, messages, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import correcting, shared
@@ -16,6 +15,7 @@ from ingest import preview, sample, uploads
 from ingest.cli.load_report import totals
 from ingest.options import Options
 from ingest.preview import FilePreview, Preview
+from ingest.records import sentence
 from ingest.undo import history
 
 UPLOADER = shared.Uploader("posts upload")
@@ -33,7 +33,7 @@ def show(context: Context) -> None:
         _offer_sample(project)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        markup.show(markup.strong("To add:"), " ", markup.tags(wording.file_name(project, path) for path in paths))
+        markup.show(markup.strong("To add:"), " ", markup.tags(uploads.shown(project, path) for path in paths))
         st.button("Discard", on_click=_discard, args=(project,))
     stamp = repr([UPLOADER.key, *((path, path.exists() and path.stat().st_mtime_ns) for path in paths)])
     if state.get("files to add") != stamp:
@@ -44,12 +44,12 @@ def show(context: Context) -> None:
     with top:
         found = _preview(project, "as found", paths, replace(options, columns={}))
     with below.card("How it is read", height="content"):
-        file = _choose_file(project, found, stamp)
+        file = _choose_file(found, stamp)
         if options.columns:
             paths = found.like(file, paths)
             found = _preview(project, "corrected", paths, options)
             file = next((each for each in found.files if each.report.path == file.report.path), file)
-        _show_file(project, file)
+        _show_file(file)
     with top:
         _outcome(project, found, paths, options)
 
@@ -100,7 +100,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
     reports = sorted((each.report for each in found.files), key=lambda report: report.status != "failed")
     rows = [
         {
-            "File": wording.file_name(project, report.path),
+            "File": report.name,
             "Read as": ", ".join(report.formats) or markup.quiet(UNUSABLE[report.status]),
             "Records": sum(report.formats.values()) or None,
             "Rejected": report.rejected or None,
@@ -118,8 +118,8 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
         markup.show(markup.block("lead", first), *(markup.block("quiet", line) for line in rest))
         if not found.is_whole:
             markup.remark("These counts are of the beginning only. The load reads everything.")
-        known = {wording.file_name(project, entry.path) for entry in history.entries(project)}
-        if again := [name for report in reports if (name := wording.file_name(project, report.path)) in known]:
+        known = {entry.name for entry in history.entries(project)}
+        if again := [report.name for report in reports if report.name in known]:
             advice = "If this is the same file, and you want it read in another way, unload that one first."
             markup.notice(f"The project already has a file named {again[0]}. {advice}", "warning")
         if options.columns and not any(each.is_corrected for each in found.files):
@@ -140,21 +140,18 @@ def _load_button(project: Project, paths: list[Path], options: Options) -> None:
         running.start(project, job)
 
 
-def _choose_file(project: Project, found: Preview, key: str) -> FilePreview:
-    files = {
-        wording.file_name(project, each.report.path): each
-        for each in sorted(found.files, key=_need_of_a_look, reverse=True)
-    }
+def _choose_file(found: Preview, key: str) -> FilePreview:
+    files = {each.report.name: each for each in sorted(found.files, key=_need_of_a_look, reverse=True)}
     if len(files) == 1:
         return found.files[0]
     return files[st.selectbox("File", files, **address.watched(f"file of {key}", correcting.reset))]
 
 
-def _show_file(project: Project, file: FilePreview) -> None:
+def _show_file(file: FilePreview) -> None:
     report = file.report
     if report.reason:
-        lead = f"{wording.file_name(project, report.path)} {UNUSABLE[report.status]}:"
-        messages.show(Message((report.reason, ".")), "error" if report.status == "failed" else "info", lead)
+        lead = f"{report.name} {UNUSABLE[report.status]}:"
+        messages.show(sentence("", report.reason), "error" if report.status == "failed" else "info", lead)
     if report.formats:
         markup.show(*map(_post, file.posts))
         shared.reading(report)

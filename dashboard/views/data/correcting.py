@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from cypher.errors import Option
 from dashboard import address, markup, wording
 from dashboard.views.data import shared
 from ingest.options import DATE_ORDERS, Options
@@ -50,7 +51,8 @@ def options(key: str) -> Options:
 
 
 def columns(file: FilePreview) -> None:
-    if not (file.columns or _corrections() or "--map" in (file.report.reason or "")):
+    cause = file.report.reason.cause if file.report.reason else ()
+    if not (file.columns or _corrections() or any(isinstance(part, Option) and part.name == "map" for part in cause)):
         return
     scope = "A correction is for the files that have these columns. Other uploads wait until those are loaded."
     markup.show(markup.block("part", "Columns"), markup.quiet(scope))

@@ -4,11 +4,11 @@ import streamlit as st
 
 from cypher.project import Project
 from cypher.wording import counted
-from dashboard import address, downloads, markup, running, wording
+from dashboard import address, downloads, markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 from dashboard.views.data import shared
-from ingest.cli.load_report import has_chosen_columns, row_counts
+from ingest.cli.load_report import row_counts
 from ingest.store.accounting import Rows
 from ingest.undo import history, own_writes
 from ingest.undo.history import Entry, Reading
@@ -22,7 +22,7 @@ def show(context: Context) -> None:
     if not entries:
         markup.notice("Nothing is loaded yet.")
         return
-    names = {entry.id: wording.file_name(project, entry.path) for entry in entries}
+    names = {entry.id: entry.name for entry in entries}
     rows = [
         {
             "File": markup.block("text", names[entry.id]),
@@ -49,7 +49,7 @@ def show(context: Context) -> None:
 def _reading(reading: Reading) -> None:
     summary = reading.summary
     facts = {"Read as": ", ".join(summary.formats)}
-    if has_chosen_columns(summary):
+    if summary.has_chosen_columns:
         facts["Columns"] = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
         facts["Not used"] = ", ".join(summary.unused_columns)
     markup.show(markup.facts(facts))

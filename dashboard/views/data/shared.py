@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from cypher.wording import counted
-from dashboard import internals, markup
+from dashboard import internals, markup, messages
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
 
@@ -61,4 +61,5 @@ def rejects(first: list[RejectedLine], total: int) -> None:
     shown = first[: REJECTS_SHOWN - 1] + first[REJECTS_SHOWN - 1 :][-1:]  # the last may say that the rest was not read
     some = f" These are {len(shown)} of them:" * (total > len(shown))
     markup.notice(f"{counted(total, 'record')} can't be read.{some}", "warning")
-    markup.show(markup.table([{"Line": str(each["line"]), "Why": each["reason"]} for each in shown]))
+    rows = [{"Line": str(each["line"]), "Why": messages.as_markup(each["reason"])} for each in shown]
+    markup.show(markup.table(rows))

@@ -71,7 +71,7 @@ def _embedded(status: dict[str, Any]) -> tuple[Any, Any]:
 
 
 def statuses_in(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """At any depth."""
+    """Every status in a record, at any depth."""
     if is_status := _is_status(record):
         yield record
     for inner in filter(None, _embedded(record) if is_status else _listed(record)):
@@ -111,7 +111,7 @@ def account_id(account: dict[str, Any], field: str = "account.url") -> str:
 
 
 def _handle(account: dict[str, Any]) -> str | None:
-    """A server leaves its own name out of its accounts' handles."""
+    """The full handle, `name@server`. A server leaves its own name out of its accounts' handles."""
     handle = values.handle(account.get("acct"), "acct")
     return handle if not handle or "@" in handle else f"{handle}@{account_id(account).partition('/')[0]}"
 
@@ -147,7 +147,7 @@ def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Pr
 
 
 def words(html: Any, field: str) -> tuple[str, list[str]]:
-    """The text, and the links that are no mention or hashtag."""
+    """The text of some HTML, and its links other than mentions and hashtags."""
     page = LexborHTMLParser(values.text(html, field) or "")
     for node in reversed(page.css(".quote-inline")):  # "RE: address", for apps that can't show a quote
         node.decompose()

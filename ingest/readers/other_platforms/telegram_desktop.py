@@ -86,12 +86,12 @@ def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record
 
 
 def _number(value: Any, field: str) -> str:
-    """It is negative for messages from before a group became a supergroup."""
+    """A message's number, which is negative if it dates from before the group became a supergroup."""
     return str(value) if type(value) is int else values.identifier(value, field)
 
 
 def entities(handles: list[str], users: list[Any], hashtags: list[str], links: list[str]) -> Entities:
-    """From the marked parts of a text. A hashtag may end in the chat that it searches: `#news@channel`."""
+    """Entities from the marked parts of a text. A hashtag may end in a chat's name, as in `#news@channel`."""
     return Entities(
         [
             *((None, values.handle(each, "a mention")) for each in handles),

@@ -11,7 +11,7 @@ from ingest.readers.posts import NOTHING, Target
 from ingest.records import Follow, Lenient, Origin, Profile, Record
 
 NAME = "X archive"
-_COMPARED = 100  # characters, by which a long text is known for a post's
+_COMPARED = 100  # characters that are compared, to match a long text with its post
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -98,7 +98,7 @@ def _tweet(tweet: dict[str, Any], owner: str, notes: list[dict[str, Any]], optio
 
 
 def _whole_text(text: str, long: str) -> str | None:
-    """`long`, if it is that of the post that begins with `text`. A thread's posts share their second, so words decide.
+    """The post's whole text, if `long` continues `text`. A thread's posts share a time, so the words decide.
 
     A reply's leading mentions are only in the post itself.
     """

@@ -41,7 +41,7 @@ def test_a_load_by_routing_outlasts_a_restart_and_spares_other_nodes(graph, serv
     graph.write("CREATE (:Theirs)")
     monkeypatch.setenv("NEO4J_URI", f"neo4j://127.0.0.1:{port}")
     monkeypatch.setattr(servers, "_free_ports", lambda count: [port, 0])
-    monkeypatch.setattr(bolt, "ROWS_A_WRITE", 1000)
+    monkeypatch.setattr(bolt, "ROWS_PER_WRITE", 1000)
     restart, writes = threading.Thread(target=server.start), []
 
     def listen(step, share):

@@ -49,7 +49,7 @@ def test_a_load_ends_with_what_it_understood_and_many_files_share_a_line(graph, 
         lines = command("ingest", "load", tmp_path / "in", *options).stdout.splitlines()
         assert lines[-2:] == [
             "40 posts by 4 authors, from 2024-01-01 12:00:00 to 2024-01-02 12:00:00 (UTC)",
-            "  retweets 2.5%, replies 2.5%, quotes 0%, dated 100%, linked 7.5%",
+            "  retweets 2%, replies 2%, quotes 0%, dated 100%, linked 8%",
         ]
         assert len(lines) < 40
     assert "lacks 40 records that were rejected" in command("analytics", "coordination").stderr
