@@ -1,15 +1,16 @@
 """Runs the studies and TwiBot-20's baselines on the real data sets that can support them, for docs/papers.md.
 
-    python benchmarks/studies.py DATA EXPORTS [--only NAME...]
+    python benchmarks/studies.py [--only NAME...] [--data FOLDER] [--work FOLDER]
 
-DATA and EXPORTS are those of accuracy.py. The studies are kept in EXPORTS/studies, and resume.
+The folders are those of real.py, whose exports are reused. Finished studies are kept there too, so a stopped run resumes.
 """
 
 import argparse
 import os
 from pathlib import Path
 
-from accuracy import exported
+from real import DATA, default_work_folder
+from realdata.workspace import Workspace
 
 from analytics.cli.printing import show_results, show_study
 from analytics.evaluation.benchmark import Protocol, benchmark
@@ -30,22 +31,30 @@ RUNS = [
     ("encoders", "congress", "party", {"models": ["svm"]}),
 ]
 
+# For TwiBot-20's baselines: the data set, its task, and the number of splits.
+BASELINE_RUNS = [("botometer", "bot", 5), ("congress", "party", 1)]
+
+
+def run(workspace: Workspace, chosen: list[str]) -> None:
+    for study, set_name, task, fields in RUNS:
+        if study in chosen or set_name in chosen:
+            data = workspace.export(set_name)
+            other = {"other": workspace.export(fields["other"])} if "other" in fields else {}
+            out = workspace.folder / "studies" / f"{study}-{set_name}"
+            print(f"\n{set_name}")
+            show_study(running.run(study, Inquiry(data, data.task(task), out, seeds=SEEDS, **fields | other)))
+    for set_name, task, seeds in BASELINE_RUNS:
+        if "baselines" in chosen or set_name in chosen:
+            print(f"\n{set_name}")
+            show_results(benchmark(workspace.export(set_name), task, SETS["twibot20"], Protocol(seeds=seeds)))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("exports", type=Path)
-    parser.add_argument("--only", nargs="+", help="Studies, or baselines")
+    parser.add_argument("--only", nargs="+", default=["botometer", "congress"], help="Studies, sets, or baselines.")
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--work", type=Path)
     options = parser.parse_args()
     os.environ.pop("NEO4J_URI", None)
-    for name, source, task, how in RUNS:
-        if name in (options.only or [name]):
-            data = exported(source, options.data, options.exports)
-            how = how | {"other": how.get("other") and exported(how["other"], options.data, options.exports)}
-            out = options.exports / "studies" / f"{name}-{source}"
-            print(f"\n{source}")
-            show_study(running.run(name, Inquiry(data, data.task(task), out, seeds=SEEDS, **how)))
-    if "baselines" in (options.only or ["baselines"]):
-        for source, task, seeds in (("botometer", "bot", 5), ("congress", "party", 1)):
-            print(f"\n{source}")
-            data = exported(source, options.data, options.exports)
-            show_results(benchmark(data, task, SETS["twibot20"], Protocol(seeds=seeds)))
+    with Workspace(options.data.resolve(), (options.work or default_work_folder()).resolve()) as opened:
+        run(opened, options.only)

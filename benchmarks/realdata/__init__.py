@@ -1,0 +1,1 @@
+"""The parts of real.py: the data sets, a workspace that loads them, and the functions that score them."""
