@@ -1,7 +1,7 @@
 """Measures rings on synthetic tweets, beside QUT's coordination-network-toolkit (the `benchmark` extra).
 
     python benchmarks/coordination.py [--tweets 1000000] [--users 50000]    # speed, precision and recall
-    python benchmarks/coordination.py --tweets 20000 --users 2000 --seeds 20    # Flocklens alone, with and without rings
+    python benchmarks/coordination.py --tweets 20000 --users 2000 --seeds 20    # without the toolkit, over many seeds
 
 Flocklens is timed as a command, from the loaded graph to written rings. The toolkit gets the posts as Flocklens read
 them. It is timed on its four matching networks, on all cores, without its own loading. real.py scores real data.

@@ -2,7 +2,7 @@
 
     python benchmarks/studies.py [--only NAME...] [--data FOLDER] [--work FOLDER]
 
-The folders are those of real.py, whose exports are reused. Finished studies are kept there too, so a stopped run resumes.
+The folders are those of real.py, whose exports are reused. A stopped run resumes.
 """
 
 import argparse

@@ -21,8 +21,8 @@ MIN_EVENT_POSTS, MAX_STORIES = 10, 60
 
 def _labels(workspace: Workspace, name: str, task: str) -> pd.Series:
     """The class of each labelled account, by id."""
-    table = workspace.project(name).labels(task)
-    return table.set_index("user_id")["label"]
+    query = "MATCH (u:User) WHERE u[$label] IS NOT NULL RETURN u.id AS id, u[$label] AS label"
+    return workspace.project(name).query(query, label=f"label_{task}").set_index("id")["label"]
 
 
 def _members(found: Rings) -> set[str]:

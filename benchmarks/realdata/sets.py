@@ -38,8 +38,17 @@ def _bot_or_not(number: int) -> RealSet:
     return RealSet([partial(_challenge_posts, number=number)], {"bot": partial(_challenge_labels, number=number)})
 
 
-def _stance(topic: str, *files: str) -> RealSet:
-    return RealSet([f"stance/{topic}/{name}" for name in files], {"stance": f"stance/{topic}/labels.csv"})
+def _retweets(data: Path, file: str) -> pd.DataFrame:
+    """A weighted edge list as posts: a retweet without words for each unit of weight."""
+    edges = pd.read_csv(data / file, sep=None, engine="python", dtype={"Source": str, "Target": str})
+    edges = edges.loc[edges.index.repeat(edges["Weight"])].reset_index(drop=True)
+    posts = {"id": "retweet" + edges.index.astype(str), "user_id": edges["Source"], "retweet_user_id": edges["Target"]}
+    return pd.DataFrame(posts).assign(text="")
+
+
+def _stance(topic: str, retweets: str, *files: str) -> RealSet:
+    sources = [*(f"stance/{topic}/{name}" for name in files), partial(_retweets, file=f"stance/{topic}/{retweets}")]
+    return RealSet(sources, {"stance": f"stance/{topic}/labels.csv"}, large=True)
 
 
 SETS = {
@@ -61,8 +70,8 @@ SETS = {
     # The Bot Repository's folders hold their own labels.
     "botometer": RealSet(["bot-repository/botometer-feedback-2019"]),
     "other-bots": RealSet([f"bot-repository/{name}-2019" for name in ("botwiki", "vendor-purchased", "verified")]),
-    "vaccines": _stance("vaccines", "posts.csv", "users.csv", "retweets.csv"),
-    "catalonia": _stance("catalonia", "posts.csv", "retweets.tsv"),
+    "vaccines": _stance("vaccines", "retweets.csv", "posts.csv", "users.csv"),
+    "catalonia": _stance("catalonia", "retweets.tsv", "posts.csv"),
     "mgtab-friends": RealSet(
         ["mgtab-friends/follows.csv"], {task: f"mgtab-friends/{task}.csv" for task in ("bot", "stance")}, large=True
     ),
