@@ -19,7 +19,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from measure import command, machine
+from measure import against_limit, command, machine
 from playwright.sync_api import Page, sync_playwright
 
 LABELS = 2000
@@ -42,15 +42,15 @@ def build(folder: Path, users: int, tweets: int) -> None:
         command("analytics", finding)
 
 
-def ask(query: str) -> dict:
+def first_row(query: str) -> dict:
     return json.loads(command("cypher", "run", query, "--json"))[0]
 
 
 def visits() -> dict[str, tuple[str, str]]:
-    """Each page's address, and some text that shows that it is there. Hubs and searches are the largest."""
-    hub = ask("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)--() } DESC LIMIT 1")["id"]
-    poster = ask("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)-[:POSTED]->() } DESC LIMIT 1")["id"]
-    word = ask(
+    """Each page's address, and a text that appears once it is drawn. The accounts and searches are the largest."""
+    hub = first_row("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)--() } DESC LIMIT 1")["id"]
+    poster = first_row("MATCH (u:User) RETURN u.id AS id ORDER BY COUNT { (u)-[:POSTED]->() } DESC LIMIT 1")["id"]
+    word = first_row(
         "MATCH (t:Tweet) WITH t LIMIT 5000 UNWIND split(t.text, ' ') AS word "
         "WITH word WHERE size(word) > 3 RETURN word, count(*) ORDER BY count(*) DESC LIMIT 1"
     )["word"]
@@ -65,11 +65,11 @@ def visits() -> dict[str, tuple[str, str]]:
         "The largest hub": (f"account?id={hub}", "Evidence"),
         "The heaviest poster": (f"account?id={poster}", "Evidence"),
         "What links those two": (f"account?id={hub}&with={poster}", "What links"),
-        "Posts, commonest hashtag": (f"posts?hashtag={ask('top_hashtags')['hashtag']}", "Who posted most"),
+        "Posts, commonest hashtag": (f"posts?hashtag={first_row('top_hashtags')['hashtag']}", "Who posted most"),
         "Posts, commonest word": (f"posts?words={word}", "Who posted most"),
         "The same, newest first": (f"posts?words={word}&order=newest", "Who posted most"),
         "Posts, most retweeted": ("posts?order=retweets", "Who posted most"),
-        "Posts, commonest site": (f"posts?link={ask('top_domains')['domain']}", "Who posted most"),
+        "Posts, commonest site": (f"posts?link={first_row('top_domains')['domain']}", "Who posted most"),
         "Posts, all dates": ("posts?from=2006-01-01", "Who posted most"),
         "Predictions": ("predictions", "Download"),
         "Predictions by group": ("predictions?view=By+group", "By cluster"),
@@ -100,7 +100,7 @@ def visit(page: Page, address: str, text: str) -> float:
 
 
 def labelling(page: Page, presses: int = 30) -> list[float]:
-    """From a key press until the next account is painted. The labels are undone afterwards."""
+    """The seconds from a key press until the next account is painted. The labels are undone afterwards."""
     visit(page, "label", "Newest tweets")
     seconds = []
     for key in "1" * presses + "z" * presses:
@@ -112,10 +112,6 @@ def labelling(page: Page, presses: int = 30) -> list[float]:
     return seconds[:presses]
 
 
-def verdict(seconds: float, most: float) -> str:
-    return f"(at most {most}: {'met' if seconds <= most else 'MISSED'})"
-
-
 def run() -> None:
     pages = visits()
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -124,7 +120,7 @@ def run() -> None:
     line = [Path(sys.executable).with_name("dashboard"), "--port", str(port)]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as app, sync_playwright() as playwright:
         try:
-            address = next(said for said in app.stderr if "The dashboard is at" in said).split()[4]
+            address = next(message for message in app.stderr if "The dashboard is at" in message).split()[4]
             print(f"{machine()}\nThe app started in {time.perf_counter() - started:.1f} s")
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_viewport_size({"width": 1440, "height": 1000})
@@ -135,10 +131,10 @@ def run() -> None:
             print(f"{'Page':<26}{'First':>7}{'Later':>7}")
             for name, target in pages.items():
                 first, *later = (visit(page, *target) for _ in range(4))
-                print(f"{name:<26}{first:>7.2f}{statistics.median(later):>7.2f}  {verdict(first, 2)}", flush=True)
+                print(f"{name:<26}{first:>7.2f}{statistics.median(later):>7.2f}  {against_limit(first, 2)}", flush=True)
             seconds = labelling(page)
-            median = statistics.median(seconds)
-            print(f"Next account to label: median {median:.2f} s {verdict(median, 0.5)}, slowest {max(seconds):.2f} s")
+            median, slowest = statistics.median(seconds), max(seconds)
+            print(f"Next account to label: median {median:.2f} s {against_limit(median, 0.5)}, slowest {slowest:.2f} s")
         finally:
             app.terminate()
 

@@ -1,10 +1,10 @@
-"""Times everyday steps in this checkout and in an earlier commit, in turns, and prints how much faster they are.
+"""Times everyday steps in this checkout, and with --against also in another, and prints the seconds.
 
-    python benchmarks/everyday.py [--parts small congress million growth] [--against d413423] [--congress FOLDER]
+    python benchmarks/everyday.py [--parts small congress million growth] [--against COMMIT|FOLDER] [--congress FOLDER]
 
 `congress` needs the real collection: tweets/, follows.csv and party.csv. The other parts are synthetic. `growth` gives
-the CPU seconds of many files and of many classes, in this checkout only. Each checkout starts Neo4j once beforehand,
-so that no step is charged for fetching or preparing it.
+the CPU seconds for many files and for many classes, in this checkout only. Each checkout starts Neo4j once beforehand,
+so that no step's time includes fetching or preparing Neo4j.
 """
 
 import argparse
@@ -26,42 +26,22 @@ from measure import machine, measured
 from scale import make_files
 
 HERE = Path(__file__).resolve().parents[1]
-# How many times faster each should be.
-TARGETS = {
-    "three posts: first load": 2,
-    "starting the server": 1.5,
-    "congress: all of these": 1.5,
-    "congress: add a day and refresh": 2,
-    "congress: explain": 3,
-    "million: add 1% and refresh": 2.5,
-}
-AGAINST_FLOOR = {"million: load": 2.2, "million: projection": 1.8}
-# Neo4j's own import, start and constraints, as the earlier commit's benchmark runs them.
-FLOOR = """
-import sys; sys.path.insert(0, "benchmarks")
-from pipeline import LocalServer, Project, floor, store
-source, target = Project(sys.argv[1]), Project(sys.argv[2])
-try: print(floor(source, store.in_graph(source), target).seconds)
-finally: LocalServer(target).stop()
-"""
+PARTS = ["small", "congress", "million", "growth"]
 
 
 @dataclass
 class Checkout:
+    """A copy of the source, a scratch folder for its projects, and the seconds that each step took."""
+
     source: Path
     work: Path
     project: Path = Path()
     seconds: dict[str, float] = field(default_factory=dict)
 
-    def python(self, code: str, *arguments: object) -> str:
-        environment = os.environ | {"PYTHONPATH": str(self.source), "FLOCKLENS_PROJECT": str(self.project)}
-        line = [sys.executable, "-c", code, *map(str, arguments)]
-        return subprocess.run(
-            line, cwd=self.source, env=environment, check=True, stdout=subprocess.PIPE, text=True
-        ).stdout
-
     def run(self, script: str, *arguments: object) -> None:
-        self.python(f"from {script}.cli import main; main()", *arguments)
+        environment = os.environ | {"PYTHONPATH": str(self.source), "FLOCKLENS_PROJECT": str(self.project)}
+        line = [sys.executable, "-c", f"from {script}.cli import main; main()", *map(str, arguments)]
+        subprocess.run(line, cwd=self.source, env=environment, check=True, stdout=subprocess.DEVNULL)
 
     def time(self, name: str, *lines: tuple) -> float:
         print(f"# {self.work.name}: {name}", file=sys.stderr)
@@ -89,7 +69,7 @@ def synthetic(folder: Path, tweets: int) -> Path:
 
 
 def small(checkout: Checkout, three_posts: Path) -> None:
-    """Each is the median of three."""
+    """Each time is the median of three runs."""
     loads, starts = [], []
     for _ in range(3):
         with checkout.new_project():
@@ -112,7 +92,7 @@ def congress(checkout: Checkout, folder: Path) -> None:
     }
     with checkout.new_project():
         total = sum(checkout.time(f"congress: {name}", line) for name, line in steps.items())
-        checkout.seconds["congress: all of these"] = total
+        checkout.seconds["congress: those four together"] = total
         checkout.time("congress: add a day and refresh", ("ingest", "load", last), ("analytics", "refresh"))
         checkout.time("congress: refresh with nothing to do", ("analytics", "refresh"))
         checkout.time("congress: explain", ("analytics", "explain", account, "--task", "party"))
@@ -122,9 +102,6 @@ def million(checkout: Checkout, data: Path) -> None:
     """The refresh makes the relations, the clusters and the predictions again."""
     with checkout.new_project():
         checkout.time("million: load", ("ingest", "load", data / "tweets.jsonl", data / "follows.csv"))
-        if checkout.source != HERE:
-            floor = checkout.python(FLOOR, checkout.project, checkout.project.with_name("floor"))
-            checkout.seconds["floor"] = float(floor)
         checkout.time("million: projection", ("cypher", "project"))
         checkout.time("million: clusters", ("analytics", "clusters"))
         checkout.run("ingest", "labels", data / "some.csv", "--task", "bot")
@@ -134,7 +111,7 @@ def million(checkout: Checkout, data: Path) -> None:
 
 def growth(checkout: Checkout, data: Path) -> list[str]:
     def cpu_seconds(*line: object) -> float:
-        """Of the command and its workers, without Neo4j."""
+        """The CPU time of the command and its workers, without Neo4j's."""
         before = os.times()
         checkout.run(*line)
         after = os.times()
@@ -161,46 +138,47 @@ def growth(checkout: Checkout, data: Path) -> list[str]:
     return lines
 
 
-def comparison(before: dict[str, float], now: dict[str, float]) -> Iterator[str]:
-    yield f"{'Step':<42}{'Before':>8}{'Now':>8}{'Times faster':>14}"
-    for name in now:
-        line = f"{name:<42}{before[name]:>8.1f}{now[name]:>8.1f}{before[name] / now[name]:>14.2f}"
-        if name in TARGETS:
-            line += f"  (at least {TARGETS[name]}: {'met' if before[name] / now[name] >= TARGETS[name] else 'MISSED'})"
-        if most := AGAINST_FLOOR.get(name):
-            then, ratio = before[name] / before["floor"], now[name] / before["floor"]
-            verdict = "met" if ratio <= most else "MISSED"
-            line += f"  {then:.2f} and {ratio:.2f} x the floor of {before['floor']:.1f} s (at most {most}: {verdict})"
-        yield line
+def table(ours: dict[str, float], other: dict[str, float] | None) -> Iterator[str]:
+    yield f"{'Step':<42}{'Seconds':>8}" + (f"{'Other':>8}{'Times faster':>14}" if other else "")
+    for name, seconds in ours.items():
+        yield f"{name:<42}{seconds:>8.1f}" + (f"{other[name]:>8.1f}{other[name] / seconds:>14.2f}" if other else "")
 
 
-def run(scratch: Path, parts: list[str], against: str, real: Path) -> None:
-    archive = subprocess.run(["git", "archive", against], cwd=HERE, check=True, stdout=subprocess.PIPE).stdout
+def source_of(folder_or_commit: str, scratch: Path) -> Path:
+    if Path(folder_or_commit).is_dir():
+        return Path(folder_or_commit).resolve()
+    archive = subprocess.check_output(["git", "archive", folder_or_commit], cwd=HERE)
     with tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(scratch / "source", filter="data")
-    checkouts = Checkout(scratch / "source", scratch / against), Checkout(HERE, scratch / "now")
+    return scratch / "source"
+
+
+def run(scratch: Path, parts: list[str], against: str | None, congress_folder: Path) -> None:
+    ours = Checkout(HERE, scratch / "ours")
+    other = Checkout(source_of(against, scratch), scratch / "other") if against else None
+    checkouts = [ours, other] if other else [ours]
     for checkout in checkouts:
         checkout.work.mkdir()
         with checkout.new_project():
             for package in ("cypher", "ingest", "analytics"):
                 compileall.compile_dir(checkout.source / package, quiet=1)
             checkout.run("cypher", "start")
-    some = synthetic(scratch / "some", 40_000)
-    (three := scratch / "three.jsonl").write_bytes(b"".join((some / "later.jsonl").read_bytes().splitlines(True)[:3]))
-    large = synthetic(scratch / "million", 1_000_000) if "million" in parts else some
-    for part, data in ((small, three), (congress, real), (million, large)):
-        for checkout in checkouts if part.__name__ in parts else ():
-            part(checkout, data)
-    lines = growth(checkouts[1], some) if "growth" in parts else []
-    print(f"Seconds at {against} and now; {machine()}")
-    print(*comparison(*(checkout.seconds for checkout in checkouts)), *lines, sep="\n")
+    sample, three_posts = synthetic(scratch / "sample", 40_000), scratch / "three.jsonl"
+    three_posts.write_bytes(b"".join((sample / "later.jsonl").read_bytes().splitlines(keepends=True)[:3]))
+    large = synthetic(scratch / "million", 1_000_000) if "million" in parts else sample
+    for part, data in ((small, three_posts), (congress, congress_folder), (million, large)):
+        if part.__name__ in parts:
+            for checkout in checkouts:
+                part(checkout, data)
+    growth_lines = growth(ours, sample) if "growth" in parts else []
+    print(f"{machine()}; the other checkout is {against}" if other else machine())
+    print(*table(ours.seconds, other and other.seconds), *growth_lines, sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    every = ["small", "congress", "million", "growth"]
-    parser.add_argument("--parts", nargs="+", choices=every, default=every)
-    parser.add_argument("--against", default="d413423", metavar="COMMIT")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--against", metavar="COMMIT|FOLDER", help="Another checkout to time in turns with this one.")
     parser.add_argument("--congress", type=Path, default=HERE.parent / "shared" / "data" / "congress")
     options = parser.parse_args()
     for variable in ("NEO4J_URI", "PYTHONDONTWRITEBYTECODE"):

@@ -2,9 +2,9 @@
 
     python benchmarks/kills.py [--kills 100] [--seed 0]
 
-Each kill starts from the same small synthetic project. It comes a few milliseconds after a randomly chosen access to a
-file, to SQLite or to Neo4j, so that none is wasted on imports. Afterwards the labels must be those from before the
-command or from after it, and `analytics refresh` must end where it does after an unbroken run, or after none.
+Each trial starts from the same small synthetic project. The kill comes a few milliseconds after a randomly chosen
+access to a file, to SQLite or to Neo4j, so that no trial is wasted on imports. Afterwards the labels, and the graph
+after `analytics refresh`, must match either a completed run or the state before the command.
 """
 
 import argparse
@@ -30,7 +30,8 @@ from cypher.results import ledger
 from cypher.server import LocalServer
 from ingest import synthetic
 
-DOOMED = """
+# Runs a command, and kills it or its server `delay` seconds after access number `moment`.
+KILLED_COMMAND = """
 import atexit, importlib, os, signal, sys, threading, time
 from cypher.graph import Graph
 from cypher.project import Project
@@ -58,12 +59,12 @@ importlib.import_module(f"{script}.cli").main()
 
 
 def run(line: tuple, moment: int = 0, delay: float = 0, victim: str = "command") -> subprocess.CompletedProcess:
-    arguments = [sys.executable, "-c", DOOMED, moment, delay, victim, *line]
+    arguments = [sys.executable, "-c", KILLED_COMMAND, moment, delay, victim, *line]
     return subprocess.run(list(map(str, arguments)), capture_output=True, text=True, start_new_session=True)
 
 
 def commands(files: Path, out: Path) -> dict[str, tuple]:
-    """For a project that has loaded tweets.jsonl and bot.csv from the generator's `files`."""
+    """The writing commands, for a project that has loaded tweets.jsonl and bot.csv from the generator's `files`."""
     account = (files / "bot.csv").read_text().splitlines()[1].partition(",")[0]
     return {
         "load": ("ingest", "load", files / "follows.csv"),
@@ -88,7 +89,7 @@ def labels_of(project: Project) -> object:
 
 
 def refreshed(project: Project) -> object:
-    """The whole graph after a refresh. Each training has an id of its own, and threads round in any order."""
+    """The whole graph after a refresh, without what varies between runs: the model's id, and the last decimals."""
     refresh.finish_loads(project)
     with Graph(project) as graph:
         assert not [change.failed for change in refresh.refresh(graph) if change.failed]
@@ -109,32 +110,32 @@ def kill_at_random(
 ) -> Iterator[tuple[str, str, str]]:
     """Yields each kill's command, victim and outcome: as before, as after, or what is wrong."""
 
-    def afresh() -> None:
+    def start_over() -> None:
         shutil.rmtree(out, ignore_errors=True)
         reset()
 
     def written() -> list[str]:
         return sorted(path.name for place in visible(out) for path in visible(place))
 
-    afresh()
-    before, unbroken, draw = (labels_of(project), refreshed(project)), {}, random.Random(seed)
+    start_over()
+    before, completed, draw = (labels_of(project), refreshed(project)), {}, random.Random(seed)
     for number in range(kills):
         name = list(lines)[number % len(lines)]
-        if name not in unbroken:
-            afresh()
+        if name not in completed:
+            start_over()
             done = run(lines[name])
             assert not done.returncode, done.stderr
-            unbroken[name] = int(done.stderr.split()[-1]), written(), (labels_of(project), refreshed(project))
-        accesses, files, after = unbroken[name]
+            completed[name] = int(done.stderr.split()[-1]), written(), (labels_of(project), refreshed(project))
+        accesses, files, after = completed[name]
         victim = "server" if servers and draw.random() < 0.25 else "command"
-        afresh()
+        start_over()
         done = run(lines[name], draw.randint(1, accesses), draw.random() / 200, victim)
         found = labels_of(project), refreshed(project)
         outcome = "as after" if found == after else "as before" if found == before else "WRONG: in neither state"
         if "Traceback" in done.stderr:
             outcome = f"WRONG: {done.stderr}"
         elif not set(written()) <= set(files):
-            outcome = f"WRONG: it left {written()}"
+            outcome = f"WRONG: the command left {written()}"
         yield name, victim, outcome
 
 

@@ -15,7 +15,7 @@ import psutil
 
 
 @dataclass
-class Measure:
+class Cost:
     seconds: float = 0
     peak_gb: float = 0
 
@@ -25,6 +25,10 @@ def machine() -> str:
     return f"{os.cpu_count()} cores, {memory:.0f} GB, {platform.system()} {platform.machine()}"
 
 
+def against_limit(value: float, limit: float) -> str:
+    return f"(at most {limit}: {'met' if value <= limit else 'MISSED'})"
+
+
 def command(script: str, *arguments: object) -> str:
     """Run one of Flocklens's commands, as a user would."""
     line = [str(Path(sys.executable).with_name(script)), *map(str, arguments)]
@@ -32,9 +36,9 @@ def command(script: str, *arguments: object) -> str:
 
 
 @contextmanager
-def measured(project: Path | None = None) -> Iterator[Measure]:
-    """Time the block. Memory is that of the processes that this one started, and of the project's server."""
-    result, done = Measure(), threading.Event()
+def measured(project: Path | None = None) -> Iterator[Cost]:
+    """Time the block, and sample the memory of all child processes and of the project's server."""
+    result, done = Cost(), threading.Event()
 
     def watch() -> None:
         while not done.wait(0.5):

@@ -2,8 +2,9 @@
 
     python benchmarks/pipeline.py [--tweets 1000000] [--users 50000]
 
-The floor is Neo4j's import of the finished tables, its start and its constraints. The plain Bolt loader is one writer
-that sends the finished tables of the added tweets with UNWIND and MERGE, 20,000 rows at a time; it reads no file.
+There are two baselines. The floor is the time that Neo4j needs to import the finished tables, start, and build its
+constraints. The plain Bolt loader is one writer that sends the finished tables of the added tweets with UNWIND and
+MERGE, 20,000 rows at a time. Neither parses an input file.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-from measure import Measure, command, machine, measured
+from measure import Cost, against_limit, command, machine, measured
 
 from cypher.graph import Graph
 from cypher.graph.indexes import ensure_schema
@@ -36,7 +37,7 @@ def make_files(folder: Path, users: int, tweets: int) -> tuple[list[Path], Path]
     return [folder / "first.jsonl", folder / "follows.csv"], folder / "later.jsonl"
 
 
-def floor(source: Project, digests: list[str], target: Project) -> Measure:
+def floor(source: Project, digests: list[str], target: Project) -> Cost:
     with target.scratch() as tables:
         with store.engine(source) as (db, _):
             merge.merge_all(db, source, digests)
@@ -48,7 +49,7 @@ def floor(source: Project, digests: list[str], target: Project) -> Measure:
     return result
 
 
-def plain_bolt(source: Project, first: list[str], later: list[str], target: Project) -> Measure:
+def plain_bolt(source: Project, first: list[str], later: list[str], target: Project) -> Cost:
     writes = []
     with store.engine(source) as (db, _):
         merge.merge_changes(db, source, first, first + later, later)
@@ -70,14 +71,14 @@ def run(folder: Path, users: int, tweets: int) -> None:
     files, later = make_files(folder / "data", users, tweets)
     project, bare = Project(folder / "project"), Project(folder / "floor")
     os.environ["FLOCKLENS_PROJECT"] = str(project.path)
-    steps: dict[str, Measure] = {}
+    steps: dict[str, Cost] = {}
 
     def step(name: str, *line: object) -> None:
         with measured(project.path) as steps[name]:
             command(*line)
 
     try:
-        command("cypher", "start", "--project", bare.path)  # so that no step is charged for fetching Neo4j
+        command("cypher", "start", "--project", bare.path)  # so that no step includes fetching Neo4j
         command("cypher", "stop", "--project", bare.path)
         step("first load", "ingest", "load", *files)
         first = store.in_graph(project)
@@ -95,7 +96,7 @@ def run(folder: Path, users: int, tweets: int) -> None:
             ("cypher", "run", "RETURN 1"),
             *((name, "--help") for name in ("ingest", "cypher", "analytics", "dashboard")),
         ]
-        answers = {" ".join(line): statistics.median(_seconds(line) for _ in range(3)) for line in quick}
+        start_up_seconds = {" ".join(line): statistics.median(_seconds(line) for _ in range(3)) for line in quick}
         LocalServer(project).stop()
         steps["floor"] = floor(project, first, bare)
         steps["plain Bolt loader"] = plain_bolt(project, first, sorted({*store.in_graph(project)} - {*first}), bare)
@@ -114,11 +115,11 @@ def run(folder: Path, users: int, tweets: int) -> None:
     for name, found in steps.items():
         line = f"{name:<20}{found.seconds:>8.1f}{found.peak_gb:>9.1f}"
         if name in targets:
-            against, most = targets[name]
-            ratio = found.seconds / steps[against].seconds
-            line += f"  {ratio:.2f} x the {against} (at most {most}: {'met' if ratio <= most else 'MISSED'})"
+            baseline, max_ratio = targets[name]
+            ratio = found.seconds / steps[baseline].seconds
+            line += f"  {ratio:.2f} x the {baseline} {against_limit(ratio, max_ratio)}"
         print(line)
-    for name, seconds in answers.items():
+    for name, seconds in start_up_seconds.items():
         print(f"{name:<20}{seconds:>8.2f}")
 
 

@@ -1,6 +1,6 @@
-"""The six networks made of PyG's own layers, as their papers write them: what the fast ones are held to.
+"""The six networks made of PyG's own layers, as their papers write them. They are the reference for our fast networks.
 
-Each has the parameter names of its fast twin, so one's `state_dict` loads into the other.
+Each has the same parameter names as the fast network, so one's `state_dict` loads into the other.
 """
 
 import torch
@@ -46,9 +46,9 @@ class Hgt(conv.HGTConv):
 class SimpleHgn(MessagePassing):
     def __init__(self, width, relations):
         super().__init__(aggr="add")
-        twin = layers.SimpleHgn(width, relations)
-        self.beta = twin.beta
-        for name, module in twin.named_children():
+        fast = layers.SimpleHgn(width, relations)
+        self.beta = fast.beta
+        for name, module in fast.named_children():
             self.add_module(name, module)
 
     def forward(self, x_source, x_target, graph, earlier=None):

@@ -5,8 +5,8 @@
 
 `size` writes a synthetic export of MGTAB's full size to FOLDER, and runs `analytics train` on it. --epochs
 cuts each fold's training short, which saves most of the time; every epoch needs the same memory. `accuracy` compares
-full batches with sampled ones on the export of mgtab-friends that accuracy.py makes. That has no features, so each
-account gets its counts of ties and the leading directions of whom it follows and is followed by.
+full batches with sampled ones on the export of mgtab-friends that real.py keeps. That set has no features, so each
+account gets its degrees, and an SVD embedding of whom it follows and is followed by.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measure import machine, measured
+from measure import against_limit, machine, measured
 
 from analytics.dataset import read_export
 from analytics.evaluation.benchmark import Protocol, benchmark
@@ -30,7 +30,7 @@ SHARES = (0.3, 0.3, 0.08, 0.1, 0.04, 0.08, 0.1)  # of the seven relations
 
 
 def write_export(folder: Path) -> None:
-    """In MGTAB's own layout. Degrees are skewed, seven edges in ten stay within a class, and features hint at it."""
+    """In MGTAB's own layout. Degrees are skewed, seven edges in ten stay within a class, and features predict it."""
     folder.mkdir(parents=True)
     random = np.random.default_rng(0)
     x = random.standard_normal((NODES, FEATURES), np.float32)
@@ -57,11 +57,8 @@ def size(folder: Path, model: str, epochs: int) -> None:
     line = ["train", "--task=bot", f"--model={model}", f"--export={folder / 'export'}", f"--out={folder / 'model'}"]
     with measured() as found:
         card = json.loads(subprocess.check_output([sys.executable, "-c", program, *line, "--json"]))
-    verdict = "met" if found.peak_gb <= 8 else "MISSED"
-    print(
-        f"{model}: {found.seconds:.0f} s, {found.peak_gb:.1f} GB (at most 8: {verdict}), accuracy "
-        f"{card['accuracy']:.3f}"
-    )
+    memory = f"{found.peak_gb:.1f} GB {against_limit(found.peak_gb, 8)}"
+    print(f"{model}: {found.seconds:.0f} s, {memory}, accuracy {card['accuracy']:.3f}")
 
 
 def accuracy(export: Path, model: str, seeds: int) -> None:

@@ -3,7 +3,7 @@
     python benchmarks/scale.py FOLDER [--sizes 1000000 10000000] [--steps load project ...]
 
 There is an account for every 20 tweets, and 2,000 labels. FOLDER keeps the files, the projects and the figures, so a
-run goes on where it stopped; --steps runs the named ones again. Ten million tweets need about 45 GB there.
+stopped run resumes; --steps runs the named ones again. Ten million tweets need about 45 GB there.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def start_dashboard() -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         line = [Path(sys.executable).with_name("dashboard"), "--port", str(free.getsockname()[1])]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as app:
-        next(said for said in app.stderr if "The dashboard is at" in said)
+        next(message for message in app.stderr if "The dashboard is at" in message)
         app.terminate()
 
 

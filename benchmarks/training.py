@@ -1,4 +1,4 @@
-"""Times a full training step (forward, backward, Adam) of each network, and of its plain twin made of PyG's layers.
+"""Times a full training step (forward, backward, Adam) of each network, and of the same made of PyG's layers.
 
     python benchmarks/training.py [--device cuda] [--model rgt] [--profile]
 
@@ -27,9 +27,9 @@ NODES, FEATURES = 10_199, 788
 EDGES = (310_000, 410_000, 115_000, 225_000, 80_000, 260_000, 300_000)  # 0.72M in two relations, 1.7M in all
 # How many relations the comparison uses, and how many times faster the fast network must be.
 TARGETS = {"botrgcn": (7, 4), "shgn": (2, 3), "rgt": (2, 3)}
-MOST_GB = 4
-STEPS, PLAIN_STEPS = 15, 3  # whose median is printed. A plain step can take half a minute.
-PRODUCTS = ("mm", "bmm", "addmm", "addmm_", "addmv_", "_embedding_bag_forward_only", "sparse_sampled_addmm")
+MAX_GB = 4
+STEPS, PLAIN_STEPS = 15, 3  # the median step is printed; a plain step can take half a minute
+MATMUL_OPS = ("mm", "bmm", "addmm", "addmm_", "addmv_", "_embedding_bag_forward_only", "sparse_sampled_addmm")
 
 
 def skewed_graph(relations: int, device: torch.device) -> Edges:
@@ -76,10 +76,10 @@ def measure(name: str, fast: bool, relations: int, device_name: str, profile: bo
     total = sum(spent.values())
     if profile:
         print(", ".join(f"{key} {spent[key] / total:.0%}" for key in sorted(spent, key=spent.get, reverse=True)[:10]))
-    return seconds, peak, sum(spent.get(f"aten::{key}", 0) for key in PRODUCTS) / total
+    return seconds, peak, sum(spent.get(f"aten::{key}", 0) for key in MATMUL_OPS) / total
 
 
-def apart(*arguments: object) -> tuple[float, float, float]:
+def in_new_process(*arguments: object) -> tuple[float, float, float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(measure, *arguments).result()
 
@@ -92,16 +92,16 @@ if __name__ == "__main__":
     options = parser.parse_args()
     print(f"{machine()}; torch {torch.__version__} on {choose_device(options.device)}")
     for name in options.model:
-        seconds, peak, products = apart(name, True, 7, options.device, options.profile)
-        verdict = "met" if peak <= MOST_GB else "MISSED"
+        seconds, peak, products = in_new_process(name, True, 7, options.device, options.profile)
+        verdict = "met" if peak <= MAX_GB else "MISSED"
         print(f"{name:<8} 7 relations: {seconds:.2f} s, {peak:.1f} GB ({verdict}), {products:.0%} matrix products")
         if name in TARGETS:
-            relations, least = TARGETS[name]
+            relations, min_speedup = TARGETS[name]
             if relations != 7:
-                seconds = apart(name, True, relations, options.device, False)[0]
-            slow, slow_peak, _ = apart(name, False, relations, options.device, False)
-            verdict = "met" if slow / seconds >= least else "MISSED"
+                seconds = in_new_process(name, True, relations, options.device, False)[0]
+            slow, slow_peak, _ = in_new_process(name, False, relations, options.device, False)
+            verdict = "met" if slow / seconds >= min_speedup else "MISSED"
             print(
                 f"{'':<8} {relations} relations: {seconds:.2f} s against the plain {slow:.2f} s ({slow_peak:.1f} GB), "
-                f"{slow / seconds:.1f} times faster (at least {least}: {verdict})"
+                f"{slow / seconds:.1f} times faster (at least {min_speedup}: {verdict})"
             )
