@@ -85,7 +85,7 @@ class Context:
         }
 
     def account_names(self, ids: list[str]) -> dict[str, str]:
-        """Each account's handle, or else its id."""
+        """Each account's handle, or else its display name or id."""
         return {id: str(account) for id, account in named(self.graph, ids).items()}
 
     def warn_of_rejects(self) -> None:

@@ -80,7 +80,7 @@ def show_rings(found: Rings) -> None:
             (r.ring, r.size, ", ".join(r.kinds), r.actions, against_chance(r.observed, r.expected), _names(r.central))
             for r in found.rings[:GROUPS_SHOWN]
         ]
-        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Against chance", "Most involved"], rows)
+        show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Compared with chance", "Most involved"], rows)
         show("\n`analytics evidence --ring N` shows the posts; --json has every ring and member.")
     if found.leads:
         show("\nLeads. These are NOT findings; `analytics evidence A B` shows what two accounts have in common.")

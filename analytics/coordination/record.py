@@ -52,10 +52,10 @@ def wording(kind: str) -> KindWording:
 
 
 def against_chance(observed: float, expected: float) -> str:
-    """Such as "about 12 times". Past 100, the ratio depends mostly on the test's lowest rate, and is not stated."""
+    """Such as "about 12 times as often". A ratio over 100 is not stated, since it rests on the test's lowest rate."""
     if observed > 100 * expected:
-        return "over 100 times"
-    return f"about {round(observed / expected, 1 if observed < 10 * expected else None):g} times"
+        return "over 100 times as often"
+    return f"about {round(observed / expected, 1 if observed < 10 * expected else None):g} times as often"
 
 
 def subject_of(kind: str, item: str, first_post: str, tweets: "dict[str, Row]") -> str:
@@ -127,9 +127,7 @@ class Ring(Group):
     def counts(self) -> str:
         """A sentence on how often the accounts acted together."""
         times = "" if self.actions is None else f" {counted(self.actions, 'time')},"
-        return (
-            f"They acted together{times} {against_chance(self.observed, self.expected)} as often as chance would give."
-        )
+        return f"They acted together{times} {against_chance(self.observed, self.expected)} as chance would give."
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ class Signs(StoredFinding):
     def limit(self) -> str:
         sentences = ["A sign is no proof of automation, and an account without signs may still be automated."]
         if self.posting is not None and (others := self.collected - self.posting):
-            sentences.append(f"Of the accounts, {self.posting:,} posted and {others:,} are {WITHOUT_POSTS}.")
+            sentences.append(f"The total includes {counted(others, 'account')} {WITHOUT_POSTS}.")
         subject = "Only " + counted(self.active, "account") if self.active < self.collected else "All the accounts"
         return " ".join([*sentences, f"{subject} posted enough to be checked."])
 

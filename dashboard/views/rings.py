@@ -67,7 +67,7 @@ def _ranking(record: Rings) -> None:
                 "Accounts": ring.size,
                 "Joint actions": ring.actions,
                 "": markup.bar((ring.actions or 0) / most),
-                "Against chance": against_chance(ring.observed, ring.expected),
+                "Compared with chance": against_chance(ring.observed, ring.expected),
                 "Kinds": ", ".join(ring.kinds),
                 "Most involved": markup.accounts(ring.central[:3]),
             }
@@ -139,7 +139,7 @@ def _kind(totals: KindTotals) -> dict[str, Any]:
         "What they did": wording(totals.kind).action,
         "Within": duration(totals.window),
         "Accounts": totals.accounts,
-        "Against chance": against_chance(totals.observed, totals.expected),
+        "Compared with chance": against_chance(totals.observed, totals.expected),
         "Innocent causes": wording(totals.kind).innocent,
     }
 
@@ -153,7 +153,7 @@ def _pairs(context: Context, ring: Ring) -> None:
             "Accounts": markup.accounts(members[pair[end]] for end in "ab"),
             "What they did": wording(pair["kind"]).action + (", along with many others" if pair["crowd"] else ""),
             "Occasions": pair["observed"],
-            "Against chance": against_chance(pair["observed"], pair["expected"]),
+            "Compared with chance": against_chance(pair["observed"], pair["expected"]),
             "": _pair_link(pair["a"], pair["b"]),
         }
         for pair in pairs

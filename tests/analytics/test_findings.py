@@ -347,7 +347,7 @@ def test_adverts_are_left_out_and_changed_data_is_announced(graph, restored, tmp
         "The predictions for stance",
     ]
     assert "The clusters are out of date" in command("cypher", "run", "domains_by_cluster").stderr
-    assert "The rings are out of date" in write_report(graph, tmp_path)[0].read_text()
+    assert "out of date" not in write_report(graph, tmp_path)[0].read_text() and not ledger.warnings(graph)
     found = json.loads(command("analytics", "coordination", "--json").stdout)
     assert found["left_out"]["adverts"] == 8
     assert "2" not in np.concatenate([ring["members"] for ring in found["rings"]])

@@ -125,7 +125,7 @@ def test_innocents_are_not_flagged_and_do_not_hide_a_ring(innocents, seed):
 
 
 def test_counts_and_evidence():
-    rows = [*ring([1, 2], range(8), np.random.default_rng(0)), (1, 9, 0, -1, -1), (2, 9, 61, -1, -1)]
+    rows = [*ring([1, 2], range(8), np.random.default_rng(0)), (1, 9, 100, -1, -1), (2, 9, 161, -1, -1)]
     results = significant(rows, windows=[60])
     ((observed, expected, shared),) = results.pairs[["observed", "expected", "shared"]].to_numpy()
     assert (observed, shared, "".join(sorted(results.together["name"]))) == (8, 9, "01234567")

@@ -25,7 +25,7 @@ def test_a_verdict_that_was_stored_as_a_sentence_is_kept():
     ("observed", "expected", "words"), [(1530, 124.7, "about 12"), (5, 2.1, "about 2.4"), (8, 0, "over 100")]
 )
 def test_the_ratio_to_chance(observed, expected, words):
-    assert against_chance(observed, expected) == f"{words} times"
+    assert against_chance(observed, expected) == f"{words} times as often"
 
 
 def test_a_post_is_shown_by_its_words_and_never_by_its_id():

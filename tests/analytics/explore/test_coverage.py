@@ -12,7 +12,7 @@ from cypher.graph import accounts
 from cypher.period import Period
 from cypher.project import state
 from cypher.results import ledger
-from cypher.results.records import Settings, Summary
+from cypher.results.records import Settings
 from ingest import loader
 from tests.samples import tweet, write_lines
 
@@ -108,7 +108,7 @@ def test_it_counts_collected_posts_and_is_kept_until_they_or_the_period_change(g
     assert (printed["posts"], printed["accounts"]) == (2, 2)
     assert found.headline in CliRunner().invoke(app, []).stdout
 
-    ledger.keep(graph.project, replace(ledger.read(graph, Summary), coverage=replace(found, posts=99)))
+    ledger.keep(graph.project, replace(found, posts=99))
     assert make_coverage(graph).posts == 99
     state.CHOSEN_SETTINGS.put(graph.project, Settings(until="2024-01-02T00:00:00Z"))
     assert make_coverage(graph).posts == 1
