@@ -197,7 +197,7 @@ def _between(context: Context, account: Row, other_id: str) -> None:
     compared = evidence.compare(context.graph, account["id"], other_id, EVIDENCE)
     found = compared.evidence
     if all(compared.times.values()):
-        parts.two_timelines(compared, {each["id"]: markup.name_count_caption(each) for each in (account, other)})
+        parts.two_timelines(compared, {each["id"]: markup.name_of(each) for each in (account, other)})
     if found.actions:
         with st.card(
             "Together more often than chance explains", caption=_count_caption(len(found.actions), found.total)
