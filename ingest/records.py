@@ -42,6 +42,7 @@ class Profile(NamedTuple):
     profile_sidebar_border_color: str | None = None
     profile_background_image_url: str | None = None
     domain: str | None = None  # the topics that a data set files the account under, joined by commas
+    automated: bool | None = None  # the platform's own flag, with which an account declares itself a bot
 
 
 class Post(NamedTuple):

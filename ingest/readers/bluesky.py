@@ -139,7 +139,15 @@ def _profile(account: Json, seen: int | None, fields: Fields) -> Profile:
         followers_count=fields.count(get("followersCount"), "followersCount"),
         friends_count=fields.count(get("followsCount"), "followsCount"),
         statuses_count=fields.count(get("postsCount"), "postsCount"),
+        automated=fields.part("labels", _calls_itself_a_bot, account) or None,
     )
+
+
+def _calls_itself_a_bot(account: Json) -> bool:
+    """A profile's record has only its own labels. A view also has those of moderators, which are not the account's."""
+    labels, did = account.get("labels") or [], account["did"]
+    listed = labels["values"] if type(labels) is dict else labels
+    return any(label["val"] == "bot" and label.get("src", did) == did and not label.get("neg") for label in listed)
 
 
 def _target(reference: Json | None) -> Target:

@@ -25,6 +25,7 @@ _MOVED = {
     "verified": ("verification", "verified"),  # not is_blue_verified, which is paid for
     "verified_type": ("verification", "verified_type"),
     "protected": ("privacy", "protected"),
+    "affiliates_highlighted_label": ("affiliates_highlighted_label", "label"),
 }
 
 

@@ -120,6 +120,7 @@ def profile(user: Json, observed_at: int | None, fields: Fields) -> Profile:
         text(get("profile_sidebar_fill_color"), "user.profile_sidebar_fill_color") or None,
         text(get("profile_sidebar_border_color"), "user.profile_sidebar_border_color") or None,
         text(get("profile_background_image_url"), "user.profile_background_image_url") or None,
+        automated="AutomatedLabel" in str(get("affiliates_highlighted_label", "")) or None,
     )
 
 

@@ -143,6 +143,7 @@ def _profile(account: dict[str, Any], seen: int | None, optional: Lenient) -> Pr
         friends_count=optional(values.count, get("following_count"), "following_count"),
         statuses_count=optional(values.count, get("statuses_count"), "statuses_count"),
         protected=optional(values.flag, get("locked"), "locked"),
+        automated=optional(values.flag, get("bot"), "bot"),
     )
 
 

@@ -43,6 +43,7 @@ def _actor(actor: dict[str, Any], optional: Lenient) -> Profile:
         description=mastodon.words(actor.get("summary"), "summary")[0],
         created_at=optional(moment, actor.get("published"), "published"),
         protected=optional(values.flag, actor.get("manuallyApprovesFollowers"), "manuallyApprovesFollowers"),
+        automated={"Person": False, "Service": True, "Application": True}.get(actor.get("type", "")),
     )
 
 

@@ -47,6 +47,7 @@ def _profile(peer: dict[str, Any]) -> Profile:
         screen_name=values.handle(peer.get("username"), "username"),
         name=" ".join(filter(None, map(peer.get, ("title", "first_name", "last_name")))) or None,
         followers_count=values.count(peer.get("participants_count"), "participants_count"),
+        automated=values.flag(peer.get("bot"), "bot"),
     )
 
 
