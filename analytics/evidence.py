@@ -153,21 +153,21 @@ def compare(graph: Graph, account: str, other: str, limit: int | None = None) ->
     return Comparison(evidence, both.times, both.meetings["time_a"][both.meetings["kind"] == "rhythm"].tolist())
 
 
-class Timeline(NamedTuple):
+class RingTimeline(NamedTuple):
     accounts: list[str]  # the most involved first
     marks: dict[str, list[list[Any]]]  # by kind: a time, and a position in `accounts`
     actions: int
     drawn: int  # how many of the actions are drawn: a large ring gets a random sample
 
 
-def timeline(graph: Graph, rings: Rings, ring: int, most_accounts: int = 30, most_marks: int = 3000) -> Timeline:
+def timeline(graph: Graph, rings: Rings, ring: int, most_accounts: int = 30, most_marks: int = 3000) -> RingTimeline:
     posts = joint_posts(graph, rings, [("ring", "=", ring)])
     accounts, actions = posts["account"].value_counts().index[:most_accounts], posts["action"].drop_duplicates()
     posts = posts.assign(row=accounts.get_indexer(posts["account"])).query("row >= 0")
     drawn = actions.sample(frac=min(1, most_marks / max(len(posts), 1)), random_state=0)
     kinds = posts[posts["action"].isin(drawn)].groupby("kind")
     marks = {kind: some[["time", "row"]].to_numpy().tolist() for kind, some in kinds}
-    return Timeline(accounts.tolist(), marks, len(actions), len(drawn))
+    return RingTimeline(accounts.tolist(), marks, len(actions), len(drawn))
 
 
 def joint_posts(graph: Graph, rings: Rings, filters: list[tuple[str, str, Any]] | None = None) -> pd.DataFrame:

@@ -8,9 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from cypher.errors import FlocklensError
-from cypher.output.spreadsheet import kept_whole, unmarked, write_csv
-
-_ID_COLUMNS = ("user_id", "id", "account")
+from cypher.output.spreadsheet import ID_COLUMNS, kept_whole, unmarked, write_csv
 
 
 def read(path: str | Path) -> pd.DataFrame:
@@ -21,7 +19,7 @@ def read(path: str | Path) -> pd.DataFrame:
         raise FlocklensError(f"{path} is not a table in UTF-8 ({error}).") from error
     table = table.dropna(how="all").fillna("").map(lambda cell: unmarked(cell.strip()))
     names = [cell.lower().replace(" ", "_") for cell in table.iloc[0]] if len(table) else []
-    column = next((names.index(name) for name in _ID_COLUMNS if name in names), None)
+    column = next((names.index(name) for name in ID_COLUMNS if name in names), None)
     if column is None and len(names) != 1:
         raise FlocklensError(f"{path} needs a column user_id. It has {', '.join(names)[:200]}.")
     table = table if column is None else table[1:].set_axis(names, axis=1)

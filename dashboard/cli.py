@@ -9,7 +9,7 @@ import typer
 
 from cypher import commands
 from cypher.commands import ProjectOption
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.project import Project
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -31,7 +31,8 @@ def serve(
     try:
         socket.create_server((address, port)).close()
     except OSError as error:
-        raise FlocklensError(f"Port {port} can't be used ({error.strerror}). Choose another with --port.") from error
+        cause = f"Port {port} can't be used ({error.strerror}). Choose another with "
+        raise FlocklensError(cause, Option("port"), ".") from error
     opened = Project(project)
     os.environ["FLOCKLENS_PROJECT"] = str(opened.path)
     from dashboard import access, opening, server

@@ -12,10 +12,9 @@ from pathlib import Path
 from secrets import token_hex
 
 from cypher.project import Project
-from cypher.project.files import SCRATCH, remove, visible, writing
+from cypher.project.files import SCRATCH, WINDOWS_DEVICE, remove, visible, writing
 
 _UNSAFE = re.compile(r"[^\w .,()+@#-]")
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows has these in every folder
 _LONGEST = 200  # bytes
 
 
@@ -42,7 +41,7 @@ def safe_name(name: str) -> str:
     """The name of a plain, visible file on any system. It stays near `name`, since some formats go by theirs."""
     last = _UNSAFE.sub("_", re.split(r"[/\\]", name)[-1])
     last = last.encode()[-_LONGEST:].decode(errors="ignore").strip(" .") or "upload"
-    return f"_{last}" if _DEVICES.match(last) else last
+    return f"_{last}" if WINDOWS_DEVICE.match(last) else last
 
 
 def keep(project: Project, name: str, content: bytes) -> Path:

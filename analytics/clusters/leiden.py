@@ -35,10 +35,15 @@ def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advanc
     return community
 
 
+def members_of(community: np.ndarray) -> sparse.csr_array:
+    """A matrix of communities by nodes. A node of community -1 is in none."""
+    tied = np.flatnonzero(community >= 0)
+    return sparse.csr_array((np.ones(len(tied)), (community[tied], tied)), (community.max() + 1, len(community)))
+
+
 def merged(ties: sparse.csr_array, community: np.ndarray, resolutions: Sequence[float]) -> list[np.ndarray]:
     """For each of these lower resolutions, the result of `leiden` with whole communities joined."""
-    tied = np.flatnonzero(community >= 0)
-    members = sparse.csr_array((np.ones(len(tied)), (community[tied], tied)), (community.max() + 1, len(community)))
+    members = members_of(community)
     between = members @ ties @ members.T
     upper, strengths = sparse.triu(between, 1), between.sum(axis=1)
     network = igraph.Graph(len(strengths), zip(upper.row.tolist(), upper.col.tolist(), strict=True))

@@ -10,7 +10,7 @@ from scipy import sparse
 from analytics.clusters import layout
 from analytics.clusters import names as cluster_names
 from analytics.clusters.acts import acts_of
-from analytics.clusters.leiden import ITERATIONS, leiden
+from analytics.clusters.leiden import ITERATIONS, leiden, members_of
 from analytics.clusters.record import Cluster, Clusters, ClusterSettings
 from analytics.clusters.strength import modularity, strength
 from analytics.clusters.ties import ties_of
@@ -117,11 +117,6 @@ def _numbers(earlier: state.Memberships, found: list[pd.Series], gathers: bool) 
 
 def _targets(graph: Graph, snapshot: Snapshot, community: np.ndarray, ties: sparse.csr_array) -> list[list[Target]]:
     """For each community, the accounts that most of its members have these ties to."""
-    rows = np.flatnonzero(community >= 0)
-    members = sparse.csr_array((np.ones(len(rows)), (community[rows], rows)), (community.max() + 1, len(community)))
-    counts, found = members @ ties.sign(), []
-    for row in (counts[[at]] for at in range(counts.shape[0])):
-        best = np.lexsort((row.indices, -row.data))[:TARGETS_SHOWN]
-        found.append({snapshot.ids[row.indices[at]]: int(row.data[at]) for at in best if row.data[at] > 1})
+    found = profiles.most_common(members_of(community) @ ties.sign(), snapshot.ids, TARGETS_SHOWN)
     names = named(graph, [id for some in found for id in some])
     return [[Target(**vars(names[id]), members=count) for id, count in some.items()] for some in found]

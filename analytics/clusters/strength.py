@@ -29,7 +29,7 @@ def strength(acts: Acts, fit: float, seed: int) -> Strength:
     folds = int(np.clip(TIES_IN_ALL_FOLDS // max(len(sample), 1), 1, FOLDS))
     totals, checked = np.zeros((1 + len(COARSER), 3)), np.zeros(len(sample), bool)
     for hidden in (fold == number for number in range(folds if len(sample) >= MIN_TIES else 0)):
-        partitions = _partitions(sample[~hidden], sample.nodes, seed)
+        partitions = _partitions(sample[~hidden], seed)
         hidden &= (partitions[0][sample.source] >= 0) & (partitions[0][sample.target] >= 0)
         totals += np.array([_inside(sample[hidden], community) for community in partitions])
         checked |= hidden
@@ -78,8 +78,8 @@ def _distinct(acts: Acts, random: np.random.Generator) -> Acts:
     return Acts(ends[0], ends[1], acts.kind, len(nodes))[random.permutation(first)]
 
 
-def _partitions(acts: Acts, nodes: int, seed: int) -> list[np.ndarray]:
-    network = sparse.csr_array((np.ones(len(acts)), (acts.source, acts.target)), (nodes, nodes))
+def _partitions(acts: Acts, seed: int) -> list[np.ndarray]:
+    network = sparse.csr_array((np.ones(len(acts)), (acts.source, acts.target)), (acts.nodes, acts.nodes))
     network = network + network.T
     community = leiden(network, 1, seed)
     return [community, *merged(network, community, COARSER)]

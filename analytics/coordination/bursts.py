@@ -11,14 +11,14 @@ KEPT = 100  # of each kind and window
 
 
 @dataclass(frozen=True)
-class Burst:
+class ItemBurst:
     kind: str
     name: str
     posts: np.ndarray  # rows, oldest first
     surprise: float
 
 
-def largest(kind: str, acts: pd.DataFrame, window: int) -> list[Burst]:
+def largest(kind: str, acts: pd.DataFrame, window: int) -> list[ItemBurst]:
     """`acts` come from `with_rates`. Of two equally large bursts, the one in the narrower window ranks higher."""
     peaks = acts[(acts["near"] + 1 >= MIN_ACCOUNTS) & (acts["rate"] <= MAX_RATE)]
     peaks = peaks.assign(surprise=-peaks["near"] * np.log(peaks["rate"]) / np.log(window + 1))
@@ -27,5 +27,7 @@ def largest(kind: str, acts: pd.DataFrame, window: int) -> list[Burst]:
     found = []
     for peak in peaks.itertuples():
         on_item = slice(*np.searchsorted(item, [peak.item, peak.item + 1]))
-        found.append(Burst(kind, peak.name, post[on_item][np.abs(time[on_item] - peak.time) <= window], peak.surprise))
+        found.append(
+            ItemBurst(kind, peak.name, post[on_item][np.abs(time[on_item] - peak.time) <= window], peak.surprise)
+        )
     return found

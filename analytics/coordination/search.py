@@ -27,7 +27,7 @@ MIN_SPAN = 30  # windows. In a collection of a few minutes, everything happens a
 @dataclass(frozen=True)
 class SearchResult:
     results: PairResults
-    bursts: list[bursts.Burst]
+    bursts: list[bursts.ItemBurst]
     tested_kinds: list[str]
     tested_windows: list[int]
     too_coarse: int = 0  # posts whose times can't show what happened within a window

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cypher.graph import Graph
+from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.schema import stored_names
 
@@ -31,7 +31,7 @@ def points(graph: Graph, key: str, most: int = MAX_POINTS) -> Map:
     favoured = marked[: most // 2] if len(ids) > most and 2 * len(marked) < len(ids) else []
     chosen = list(dict.fromkeys(favoured + ids[:most]))[:most]
     keys = ["id", "screen_name", "map_x", "map_y", "cluster"]
-    rows = graph.read(statement("accounts/properties"), ids=chosen, keys=[*keys, key])[0]["rows"]
+    rows = accounts.properties(graph, chosen, *keys, key)
     return Map(pd.DataFrame(rows, columns=[*keys, "value"], dtype=object), len(ids), len(favoured))
 
 

@@ -3,16 +3,12 @@
 from collections.abc import Iterable
 
 from analytics.groups.record import Account
-from cypher.graph import Graph, batches
-from cypher.graph.statements import statement
-
-IDS_PER_QUERY = 50_000
+from cypher.graph import Graph, accounts
 
 
 def named(graph: Graph, ids: Iterable[str]) -> dict[str, Account]:
     """Each account by its id, with its handle or, if it has none, its display name."""
     found = {id: Account(id, None) for id in ids}
-    for batch in batches(list(found), IDS_PER_QUERY):
-        (result,) = graph.read(statement("accounts/properties"), ids=batch, keys=["id", "screen_name", "name"])
-        found |= {id: Account(id, handle, display_name=None if handle else name) for id, handle, name in result["rows"]}
+    for id, handle, name in accounts.properties(graph, list(found), "id", "screen_name", "name"):
+        found[id] = Account(id, handle, display_name=None if handle else name)
     return found

@@ -25,9 +25,9 @@ MAX_OUTSIDERS = 1000  # accounts in no group that are sampled, so that even a si
 MIN_Z = 2
 MIN_Z_OF_WORDS = 3  # there are so many words that some would pass MIN_Z by chance
 MIN_SHARE_OF_GROUP = 0.02  # of its accounts must use an item that is listed
-MOST_READ, MAX_POSTS_READ = 100_000, 200_000  # in all groups together, to find their words
-FEWEST_READ = 1000  # accounts
-LENGTH_SMOOTHING = 10  # words added to each post's length, so that a very short post is not the per_group typical
+MAX_ACCOUNTS_READ, MAX_POSTS_READ = 100_000, 200_000  # in all groups together, to find their words
+MIN_ACCOUNTS_READ = 1000  # of a group that is too large to read whole
+LENGTH_SMOOTHING = 10  # words added to each post's length, so that a very short post is not the most typical
 MAX_TYPICAL_OVERLAP = 0.7  # the share of a typical post's words that a later one may repeat
 MS_PER_DAY = 86_400_000
 Counts = tuple[sparse.csr_array, np.ndarray]  # how many of each group's accounts used each item, and the items
@@ -55,12 +55,12 @@ def describe(graph: Graph, snapshot: Snapshot, groups: Sequence[pd.Series], ever
         dated = among & pc.field("known") & pc.field("time").is_valid()
         day = pc.divide(pc.field("time"), MS_PER_DAY)
         days = _days(*_count(snapshot, members, "posts", day, dated, once_per_account=False))
-    read = _sample(sizes, MOST_READ, FEWEST_READ)
+    read = _sample(sizes, MAX_ACCOUNTS_READ, MIN_ACCOUNTS_READ)
     read = read[np.argsort(numbers[read])]
     with step("Reading their posts and bios"):
         best = _text_profiles(graph, snapshot, numbers[read], group_of[read], len(sizes))
     best |= {name: _distinctive(*uses[name], sizes) for name in ("hashtags", "domains")}
-    central, shared = _central(graph, groups), _shared_posts(graph, len(groups), *uses["posts"])
+    central, shared = _central(graph, groups), _shared_posts(graph, *uses["posts"])
     return [
         Group(
             size=len(group),
@@ -202,11 +202,16 @@ def _central(graph: Graph, groups: Sequence[pd.Series]) -> list[list[Account]]:
     return [[names[account] for account in some] for some in central]
 
 
-def _shared_posts(graph: Graph, groups: int, shares: sparse.csr_array, tweet_ids: np.ndarray) -> list[list[SharedPost]]:
-    shared = []
-    for at in range(groups):
-        row = shares[[at]]
-        best = np.lexsort((row.indices, -row.data))[:MAX_SHARED_POSTS]
-        shared.append({tweet_ids[row.indices[place]]: int(row.data[place]) for place in best if row.data[place] > 1})
+def most_common(counts: sparse.csr_array, names: np.ndarray | pd.Index, limit: int) -> list[dict[str, int]]:
+    """For each row of `counts`, the names of the columns with its highest counts above 1, and those counts."""
+    found = []
+    for row in (counts[[at]] for at in range(counts.shape[0])):
+        best = np.lexsort((row.indices, -row.data))[:limit]
+        found.append({names[row.indices[at]]: int(row.data[at]) for at in best if row.data[at] > 1})
+    return found
+
+
+def _shared_posts(graph: Graph, shares: sparse.csr_array, tweet_ids: np.ndarray) -> list[list[SharedPost]]:
+    shared = most_common(shares, tweet_ids, MAX_SHARED_POSTS)[:-1]  # the last row is the outsiders'
     tweets = accounts.texts(graph, [tweet for some in shared for tweet in some])
     return [[SharedPost(**tweets[tweet], shared_by=count) for tweet, count in some.items()] for some in shared]

@@ -20,6 +20,7 @@ from analytics.stories.record import Amplifier, FirstPost, Part, Story, StoryPos
 from analytics.stories.starts import Start, StartFinder
 from analytics.text import phrases, stop_words
 from analytics.text.excerpts import excerpt
+from cypher.period import iso
 from cypher.text import without_links
 from cypher.wording import counted
 
@@ -38,10 +39,6 @@ class _Draft:
     bundle: Bundle
     title: str
     quoted: Candidate  # what the title quotes. Its `before` are the posts outside the story that have it too
-
-
-def iso_time(seconds: int) -> str:
-    return f"{np.datetime64(int(seconds), 's')}Z"
 
 
 def describe(snapshot: Snapshot, posts: DatedPosts, bundles: list[Bundle]) -> list[tuple[Story, np.ndarray]]:
@@ -157,7 +154,7 @@ class _Describer:
             posts=len(rows),
             retweets=int(self._posts.is_retweet[rows].sum()),
             first=first,
-            last=iso_time(self._posts.times[rows[-1]]),
+            last=iso(self._posts.times[rows[-1]]),
             precision=int(self._posts.precisions[rows].max()),
             parts=[Part(each.kind, each.name, each.accounts) for each in [lead, *others][:MAX_PARTS]],
             amplifiers=self._amplifiers(rows),
@@ -191,7 +188,7 @@ class _Describer:
 
     def _post(self, row: int) -> StoryPost:
         id, kind, author = self._ids[row], self._posts.table["kind"].iloc[row], self._account(self._posts.accounts[row])
-        time, text = iso_time(self._posts.times[row]), self._texts[id] or None
+        time, text = iso(self._posts.times[row]), self._texts[id] or None
         return StoryPost(
             id, author.id, author.screen_name, time, text, None if kind == "post" else kind, author.display_name
         )

@@ -9,15 +9,11 @@ import numpy as np
 import pandas as pd
 
 from analytics.clusters.membership import cluster_of
-from analytics.clusters.record import Clusters
-from analytics.coordination.record import Rings
-from analytics.signs.record import Signs
-from analytics.stories.describing import iso_time
 from analytics.stories.record import STORY_KINDS, Reached, Spread, Stories, Story, StoryPost
 from cypher.errors import FlocklensError, Option, Remedy
 from cypher.graph import Graph, accounts
 from cypher.labels import tasks
-from cypher.period import DAY, Period
+from cypher.period import DAY, HOUR, MINUTE, Period, iso
 from cypher.project import Project
 from cypher.query.expression import Words
 from cypher.results import ledger
@@ -26,7 +22,8 @@ from cypher.serialise import from_json
 
 MAX_CLUSTERS = 8  # listed for a story
 MAX_BARS = 48  # in a timeline
-_BAR_SECONDS = (1, 10, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86_400, 7 * 86_400)
+_BAR_SECONDS = (1, 10, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY)
+_JOINED_PROPERTIES = {"cluster", "ring", "signs"}  # that a spread is worked out from, besides the tasks' classes
 
 
 def members_file(project: Project) -> Path:
@@ -77,8 +74,9 @@ class StoryReader:
         members = self._members([story.rank for story in stories])
         clusters = _reached(members, cluster_of(self._graph))
         sides = {task: _reached(members, self._sides(task)) for task in self._classes}
-        rings, signs = self._share(members, Rings, "ring"), self._share(members, Signs, "signs")
-        out_of_date = [result.title for result in self._joined_results() if result.out_of_date]
+        joined = list(filter(_is_joined, ledger.in_graph(self._graph)))
+        finished = {key for result in joined if not result.unfinished for key in result.properties}
+        rings, signs = (self._share_with(members, key) if key in finished else {} for key in ("ring", "signs"))
         times = {rank: some.to_numpy() for rank, some in members.groupby("rank")["time"]}
         found = []
         for story in stories:
@@ -86,14 +84,14 @@ class StoryReader:
             fitting = (each for each in _BAR_SECONDS if each >= story.precision and since_first[-1] < each * MAX_BARS)
             step = next(fitting, (int(since_first[-1]) // (MAX_BARS * DAY) + 1) * DAY)
             spread = Spread(
-                start=iso_time(times[rank][0]),
+                start=iso(times[rank][0]),
                 timeline=np.bincount(since_first // step).tolist(),
                 step=step,
                 clusters=clusters.get(rank, [])[:MAX_CLUSTERS],
                 sides={task: reached[rank] for task, reached in sides.items() if rank in reached},
                 from_rings=rings.get(rank),
                 from_signs=signs.get(rank),
-                out_of_date=out_of_date,
+                out_of_date=[result.title for result in joined if result.out_of_date],
             )
             found.append(replace(story, spread=spread))
         return found
@@ -102,12 +100,6 @@ class StoryReader:
         """Oldest first."""
         ids = self._members([story.rank])["post"].iloc[skip:].iloc[:limit].tolist()
         return [from_json(StoryPost, row | {"post": row["tweet"]}) for row in accounts.posts(self._graph, ids)]
-
-    def _joined_results(self) -> list[Result]:
-        """The other results that a spread is worked out from."""
-        return [
-            each for each in ledger.in_graph(self._graph) if isinstance(each, Clusters | Rings | Signs | TaskResult)
-        ]
 
     def _members(self, ranks: list[int]) -> pd.DataFrame:
         return self._read([("rank", "in", [0, *ranks])])  # an empty list would have no type
@@ -156,11 +148,13 @@ class StoryReader:
         """People's labels outrank predictions."""
         return self._graph.user_property(f"pred_{task}") | self._graph.user_property(f"label_{task}")
 
-    def _share(self, members: pd.DataFrame, kind: type[Rings | Signs], key: str) -> dict[int, float]:
-        result = ledger.stored(self._graph.project, kind)
-        if not result or result.unfinished:
-            return {}
+    def _share_with(self, members: pd.DataFrame, key: str) -> dict[int, float]:
+        """By rank, the share of each story's posts whose authors have this property."""
         return members["account"].isin(list(self._graph.user_property(key))).groupby(members["rank"]).mean().to_dict()
+
+
+def _is_joined(result: Result) -> bool:
+    return isinstance(result, TaskResult) or not _JOINED_PROPERTIES.isdisjoint(result.properties)
 
 
 def _searched_text(story: Story) -> str:
@@ -176,5 +170,5 @@ def _reached(members: pd.DataFrame, group_of: dict[str, int] | dict[str, str]) -
     groups = joined.groupby(["rank", "name"]).agg(accounts=("account", "nunique"), first=("time", "min"))
     found: dict[int, list[Reached]] = {}
     for (rank, name), count, first in groups.sort_values(["accounts", "first"], ascending=[False, True]).itertuples():
-        found.setdefault(rank, []).append(Reached(name, count, iso_time(first)))
+        found.setdefault(rank, []).append(Reached(name, count, iso(first)))
     return found

@@ -1,7 +1,7 @@
 """Looks up accounts: their profiles, tweets, ties and predictions."""
 
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cypher.graph import Graph, Row, batches
 from cypher.graph.statements import statement
@@ -36,7 +36,7 @@ TIES = {
 
 
 @dataclass(frozen=True)
-class Choice:
+class PredictionFilter:
     """Which of a task's predictions to list, and in what order."""
 
     task: str
@@ -94,7 +94,7 @@ def neighbours(graph: Graph, account: str, kind: str, task: str | None = None, l
     return graph.read(query, account=account, outgoing=TIES[kind].outgoing, task=task or "", limit=limit)
 
 
-def predictions(graph: Graph, choice: Choice, limit: int = 10**9, skip: int = 0) -> tuple[int, list[Row]]:
+def predictions(graph: Graph, choice: PredictionFilter, limit: int = 10**9, skip: int = 0) -> tuple[int, list[Row]]:
     """How many predictions there are of the chosen kind, and a page of them."""
     (found,) = graph.read(statement("accounts/predictions"), **asdict(choice), limit=limit, skip=skip)
     return found["total"], found["rows"]
@@ -118,9 +118,14 @@ def collected(graph: Graph, period: Period | None = None) -> list[str]:
     return sorted(graph.read(statement("accounts/collected"), **(period or Period()).parameters())[0]["ids"])
 
 
+def properties(graph: Graph, ids: list[str], *keys: str) -> list[list[Any]]:
+    """For each of these accounts that exists, its values of `keys`."""
+    query = statement("accounts/properties")
+    return [row for batch in batches(ids, 50_000) for row in graph.read(query, ids=batch, keys=list(keys))[0]["rows"]]
+
+
 def screen_names(graph: Graph, ids: list[str]) -> dict[str, str]:
-    query = statement("accounts/handles")
-    return {id: name for batch in batches(ids, 50_000) for id, name in graph.read(query, ids=batch)[0]["pairs"]}
+    return {id: name for id, name in properties(graph, ids, "id", "screen_name") if name is not None}
 
 
 def texts(graph: Graph, ids: list[str]) -> dict[str, Row]:

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 from cypher.output.progress import inert
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null")  # how R, pandas, SQL and Excel write an empty cell
+ID_COLUMNS = ("user_id", "id", "account")  # in a table with a row for each account, the first of these holds the ids
 
 
 def flat(value: Any) -> Any:

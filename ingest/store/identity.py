@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from cypher.text import without_links
 from ingest.readers.row_accounts import digest
 
 ROWS_PER_BATCH = 50_000
@@ -24,7 +25,6 @@ START_COMPARED = 20  # characters, since tools cut and rewrite a post's text in 
 _IS_LOCAL = r"(from_table IS NOT false AND regexp_full_match(id, '([a-z]\w*:)?[A-Za-z_-]*\d{1,9}'))"
 _NAMED_BY = "CASE WHEN is_handle({0}) THEN 'handle' WHEN {0} LIKE 'name:%' THEN 'name' WHEN {0} <> '' THEN 'id' END"
 _KEY = "hash(author, text, created_at)"
-_LINKS = re.compile(r"https?://\S*")
 _NAMES_AND_MARKS = re.compile(r"^RT |@\w+|\W")
 
 
@@ -45,7 +45,7 @@ class Copy(NamedTuple):
     def words(self) -> str:
         """Without links, which one tool shortens and another expands."""
         text = self.text or ""
-        return " ".join(_LINKS.sub("", text).split()) or text.strip()
+        return " ".join(without_links(text).split()) or text.strip()
 
     @property
     def is_partial(self) -> bool:
@@ -203,7 +203,7 @@ def _may_be_one(a: Copy, b: Copy, is_local: bool) -> bool:
     if a.account == b.account or a.author_spelling != b.author_spelling:
         return True
     # Two author ids mean two posts. A handle or name may have changed, so there the text decides.
-    starts = (_NAMES_AND_MARKS.sub("", _LINKS.sub("", copy.text or ""))[:START_COMPARED] for copy in (a, b))
+    starts = (_NAMES_AND_MARKS.sub("", without_links(copy.text or ""))[:START_COMPARED] for copy in (a, b))
     shorter, longer = sorted(starts, key=len)
     return a.author_spelling != "id" and longer.startswith(shorter)
 

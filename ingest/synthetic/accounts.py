@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from cypher.period import DAY
 from ingest.synthetic import words
 
 START = int(datetime(2024, 3, 1, tzinfo=UTC).timestamp())
-DAY = 86_400
 
 
 def v1_time(seconds: float) -> str:

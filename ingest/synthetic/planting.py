@@ -4,26 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cypher.period import DAY, HOUR
 from ingest.synthetic import words
-from ingest.synthetic.accounts import DAY, START, Accounts
+from ingest.synthetic.accounts import START, Accounts
 from ingest.synthetic.timeline import DAYS, POST, REPLY, RETWEET, Timeline
 
 RING_KINDS = ("retweet", "link", "text", "reply")
 ACTIONS_PER_RING = 12
-HOUR = 3600
-MIN_ACCOUNTS_FOR_SLOW_RINGS = 2000  # accounts
+MIN_ACCOUNTS_FOR_SLOW_RINGS = 2000
 MIN_ACCOUNTS_FOR_CROWD = 20_000
 
 
 @dataclass(frozen=True)
-class Ring:
+class PlantedRing:
     """Accounts that act together, time and again."""
 
     kind: str
     members: list[int]
 
 
-def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.random.Generator) -> list[Ring]:
+def plant(timeline: Timeline, accounts: Accounts, rings: int | None, random: np.random.Generator) -> list[PlantedRing]:
     """Change `timeline` in place. A small one has room for fewer rings than were asked for."""
     planter = _Planter(timeline, accounts, random)
     groups = 1 + accounts.count // 10_000
@@ -71,7 +71,7 @@ class _Planter:
     def _some(self, members: np.ndarray, share: float) -> np.ndarray:
         return members[self._random.random(len(members)) < share]
 
-    def ring(self, kind: str, side: int, seconds: int = 40) -> Ring | None:
+    def ring(self, kind: str, side: int, seconds: int = 40) -> PlantedRing | None:
         random, timeline = self._random, self._timeline
         size = int(random.integers(6, 13))
         members = self._recruit(
@@ -89,12 +89,12 @@ class _Planter:
             else:
                 tweets = self._act(acting, times)
                 timeline.wording[tweets], timeline.link[tweets] = tweets[:1], -1
-        return Ring(kind, sorted(members.tolist()))
+        return PlantedRing(kind, sorted(members.tolist()))
 
     def _team(self, size: int, tweets_each: int) -> np.ndarray | None:
         return self._recruit(size, size * tweets_each, 0.15 + self._accounts.is_bot)
 
-    def slow_ring(self) -> Ring | None:
+    def slow_ring(self) -> PlantedRing | None:
         """Accounts that retweet the same little-known posts, hours or days apart."""
         random, members = self._random, self._team(8, 20)
         if members is None:
@@ -104,9 +104,9 @@ class _Planter:
             self._act(
                 acting, self._timeline.time[original] + random.integers(600, 3 * DAY, len(acting)), RETWEET, original
             )
-        return Ring("overlap", sorted(members.tolist()))
+        return PlantedRing("overlap", sorted(members.tolist()))
 
-    def shifts(self) -> Ring | None:
+    def shifts(self) -> PlantedRing | None:
         """Accounts that one person opens at the start of each shift, and posts unrelated things with."""
         random, members = self._random, self._team(8, DAYS)
         if members is None:
@@ -114,9 +114,9 @@ class _Planter:
         for start in START + np.arange(DAYS) * DAY + random.integers(6 * HOUR, 20 * HOUR, DAYS):
             acting = self._some(members, 0.85)
             self._act(acting, start + random.integers(0, 100, len(acting)))
-        return Ring("rhythm", sorted(members.tolist()))
+        return PlantedRing("rhythm", sorted(members.tolist()))
 
-    def crowd(self) -> Ring | None:
+    def crowd(self) -> PlantedRing | None:
         """One account in twenty, which post the same new text and link within a minute on ten days."""
         random, timeline, members = self._random, self._timeline, self._team(self._accounts.count // 20, 10)
         if members is None:
@@ -125,7 +125,7 @@ class _Planter:
             acting = self._some(members, 0.9)
             tweets = self._act(acting, START + day * DAY + random.integers(DAY) + random.integers(0, 60, len(acting)))
             timeline.wording[tweets], timeline.link[tweets] = tweets[:1], 3 * timeline.links + number
-        return Ring("text", sorted(members.tolist()))
+        return PlantedRing("text", sorted(members.tolist()))
 
     def feed_service(self) -> None:
         """Unrelated accounts whose own news goes out whenever one service next looks for it: every three hours."""

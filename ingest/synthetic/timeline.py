@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from cypher.period import DAY
 from ingest.synthetic import words
-from ingest.synthetic.accounts import DAY, START, Accounts, v1_time
+from ingest.synthetic.accounts import START, Accounts, v1_time
 from ingest.synthetic.prose import Prose
 
 POST, RETWEET, REPLY, QUOTE = range(4)

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from cypher.errors import Message
-from cypher.output.spreadsheet import unmarked
+from cypher.output.spreadsheet import ID_COLUMNS, unmarked
 from ingest.fields import ids
 from ingest.parse import rejects
 from ingest.undo.gone import Gone
-
-_ID_COLUMNS = ("user_id", "id", "account")
 
 
 def copy_without(path: Path, gone: Gone, out: Path, *, by_id: bool = False, suspect: bool = False) -> None:
@@ -60,7 +58,7 @@ def _copy_rows(old: TextIO, gone: Gone, new: TextIO, by_id: bool) -> None:
 
 def _test_by_id(header: list[str], gone: Gone) -> Callable[[list[str]], bool] | None:
     names = [cell.strip('\ufeff" ').lower().replace(" ", "_") for cell in header]
-    if not (column := next((name for name in _ID_COLUMNS if name in names), None)):
+    if not (column := next((name for name in ID_COLUMNS if name in names), None)):
         return None
 
     def is_gone(cells: list[str]) -> bool:

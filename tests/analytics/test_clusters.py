@@ -16,8 +16,8 @@ from analytics.clusters.method import gather
 from analytics.clusters.record import Strength, Verdict
 from analytics.clusters.strength import strength
 from analytics.clusters.ties import ties_of
-from analytics.groups import words
 from analytics.snapshot import Snapshot
+from analytics.text.usage import words_and_phrases
 from cypher.results.records import Settings
 from cypher.serialise import from_json
 
@@ -153,4 +153,4 @@ def test_tiny_clusters_are_gathered_last():
     ],
 )
 def test_words_and_phrases_leave_out_the_stop_words_of_their_language(text, terms, phrases):
-    assert [set(each.names) for each in words.read(pa.array([text] * 2))] == [terms, phrases]
+    assert [set(each.names) for each in words_and_phrases(pa.array([text] * 2))] == [terms, phrases]

@@ -103,8 +103,8 @@ def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, 
     some = [pd.Series(1.0, ids[:250]), pd.Series(1.0, ids[250:260])]
     posts = profiles._posts
     monkeypatch.setattr(profiles, "_posts", lambda own, rows: read.extend(own.ids[rows]) or posts(own, rows))
-    monkeypatch.setattr(profiles, "MOST_READ", 120)
-    monkeypatch.setattr(profiles, "FEWEST_READ", 20)
+    monkeypatch.setattr(profiles, "MAX_ACCOUNTS_READ", 120)
+    monkeypatch.setattr(profiles, "MIN_ACCOUNTS_READ", 20)
     with taken(graph, *profiles.TABLES) as snapshot:
         large, small = profiles.describe(graph, snapshot, some, snapshot.rows)
     assert 100 < len(set(read)) <= 120 and set(ids[250:260]) < set(read)

@@ -7,9 +7,9 @@ from cypher.period import DAY, HOUR, at_most, duration
 from cypher.wording import counted, share
 
 MIN_ACCOUNTS = 3  # for a story, or for sides
-POSTS_FOR_A_RING = 3  # a pair must act together this often to be tested
-SECONDS_FOR_A_RING = HOUR // 2  # in a shorter collection, no window is tested
-POSTS_FOR_SIGNS = 5
+MIN_RING_POSTS = 3  # a pair must act together this often to be tested
+MIN_RING_SECONDS = HOUR // 2  # in a shorter collection, no window is tested
+MIN_SIGN_POSTS = 5
 MIN_SPAN = DAY  # an account's habits, or the start of a story, don't show in a shorter slice
 MIN_SHARE = 0.25  # a test that covers a smaller share of the accounts gives only part of the answer
 MIN_SHARE_PASSED_ON = 0.02  # a smaller share of retweets and quotes suggests that the search left them out
@@ -81,10 +81,10 @@ def _amplifiers(found: Totals) -> tuple[str, str]:
 
 
 def _signs(found: Totals) -> tuple[str, str]:
-    judged = found.with_posts(POSTS_FOR_SIGNS)
+    judged = found.with_posts(MIN_SIGN_POSTS)
     if not judged:
-        return "no", f"An account needs {POSTS_FOR_SIGNS} posts to be checked, and none has that many."
-    why = f"The {found.count_and_share(judged)} with {POSTS_FOR_SIGNS} or more posts can be checked."
+        return "no", f"An account needs {MIN_SIGN_POSTS} posts to be checked, and none has that many."
+    why = f"The {found.count_and_share(judged)} with {MIN_SIGN_POSTS} or more posts can be checked."
     if found.has_mostly_dates:
         return "partly", f"{why} Posts have only dates, so their timing can't be checked."
     if found.longest < MIN_SPAN:
@@ -93,16 +93,16 @@ def _signs(found: Totals) -> tuple[str, str]:
 
 
 def _rings(found: Totals) -> tuple[str, str]:
-    judged, seconds = found.with_posts(POSTS_FOR_A_RING), sum(each.seconds for each in found.slices)
+    judged, seconds = found.with_posts(MIN_RING_POSTS), sum(each.seconds for each in found.slices)
     if not seconds:
         return "no", "The test compares times, and no post has one."
-    if seconds < SECONDS_FOR_A_RING and len(found.slices) == 1:
+    if seconds < MIN_RING_SECONDS and len(found.slices) == 1:
         return "no", f"In {duration(seconds)}, everything happens at about the same time."
     if judged < 2:
-        return "no", f"Two accounts must act together {POSTS_FOR_A_RING} times, and no two have that many posts."
+        return "no", f"Two accounts must act together {MIN_RING_POSTS} times, and no two have that many posts."
     if found.has_mostly_dates:
         return "partly", "Posts have only dates. What accounts shared can be compared, but not when they shared it."
-    why = f"The {found.count_and_share(judged)} with {POSTS_FOR_A_RING} or more posts can be tested."
+    why = f"The {found.count_and_share(judged)} with {MIN_RING_POSTS} or more posts can be tested."
     if seconds < MIN_SPAN:
         return "partly", f"{why} Finding no ring in {duration(seconds)} says little."
     return "yes" if judged >= MIN_SHARE * found.accounts else "partly", why

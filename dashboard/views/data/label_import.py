@@ -63,7 +63,7 @@ def _form(context: Context, project: Project, path: Path) -> bool:
     if not st.button("Import", type="primary", disabled=jobs.is_running(project)):
         return False
     options = Options(encoding, {field: column for field, column in chosen.items() if column})
-    rename = pairs(filter(str.strip, renamed.split(",")), "--class", "label=class")
+    rename = pairs(filter(str.strip, renamed.split(",")), "class", "label=class")
     with st.spinner("Importing..."):
         st.session_state["label report"] = import_labels(
             project, path, task, context.annotator, options, rename, all_listed.strip() or None, others.strip() or None

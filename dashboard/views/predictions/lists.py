@@ -5,7 +5,7 @@ import streamlit as st
 from analytics.clusters.record import Clusters
 from analytics.training.record import Predictions
 from cypher.graph import accounts
-from cypher.graph.accounts import Choice
+from cypher.graph.accounts import PredictionFilter
 from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.wording import counted
@@ -29,7 +29,7 @@ def filtered(context: Context, task: TaskDefinition, record: Predictions) -> Non
     counts = accounts.tally(context.graph, f"pred_{task.name}")
     markup.show(markup.mix(counts, context.colours[task.name]))
     with st.container(horizontal=True):
-        choice = Choice(
+        choice = PredictionFilter(
             task.name,
             parts.optional_choice("Predicted as", "class", task.classes, 160),
             st.slider("Confidence of at least", format="%d%%", width=160, **address.whole("confidence", 0, 99, 0))
@@ -42,7 +42,7 @@ def filtered(context: Context, task: TaskDefinition, record: Predictions) -> Non
     markup.remark("A prediction is a reason to look, and no proof. To estimate how common a class is, use an audit.")
 
 
-def _table(context: Context, choice: Choice, record: Predictions) -> None:
+def _table(context: Context, choice: PredictionFilter, record: Predictions) -> None:
     graph = context.graph
     total, rows = accounts.predictions(graph, choice, SHOWN)
     if not total:
@@ -68,7 +68,7 @@ def disagreeing(context: Context, task: TaskDefinition, record: Predictions) -> 
         "Each account was predicted without the help of its own label. Where the model is sure of another class, "
         "the label deserves a second look."
     )
-    _table(context, Choice(task.name, labels="disagreeing"), record)
+    _table(context, PredictionFilter(task.name, labels="disagreeing"), record)
 
 
 def by_group(context: Context, task: TaskDefinition, record: Predictions) -> None:

@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
-from analytics.coordination.texts import same_texts
+from analytics.text.copies import same_texts
 from cypher.errors import FlocklensError
 from ingest.synthetic import FILES, generate, words
 

@@ -1,1 +1,0 @@
-from analytics.text.copies import same_texts as same_texts
