@@ -56,8 +56,7 @@ class Context:
     @cached_property
     def cluster_colours(self) -> dict[int, str]:
         record = self.result(Clusters)
-        gathered = record and record.gathered
-        return palette.in_order((n for n in self.cluster_numbers if n != gathered), palette.GROUP_COLOURS)
+        return palette.in_order((each.cluster for each in record.communities), palette.GROUP_COLOURS) if record else {}
 
     @cached_property
     def cluster_names(self) -> dict[int, str]:

@@ -1,5 +1,7 @@
 """The dashboard's words for what a message holds as values: options, remedies and uploaded files."""
 
+from analytics.finding import StoredFinding
+from analytics.findings import FINDINGS
 from cypher.errors import Option, Remedy
 
 # The label of the box that stands for each option.
@@ -44,13 +46,12 @@ _FIELDS = {
 # The commands that one click may run, since they delete nothing: each one's button, and the title of its job.
 BUTTONS: dict[tuple[str, ...], tuple[str, str]] = {
     ("analytics", "refresh"): ("Update", "Updating the project"),
-    ("analytics", "clusters"): ("Find clusters", "Finding clusters"),
-    ("analytics", "coordination"): ("Find rings", "Finding rings"),
-    ("analytics", "signs"): ("Find signs", "Finding signs"),
-    ("analytics", "stories"): ("Find stories", "Finding stories"),
     ("analytics", "train"): ("Train", "Training"),
     ("cypher", "project"): ("Build the relations", "Building the relations"),
     ("cypher", "start"): ("Start the database", "Starting the database"),
+}
+BUTTONS |= {
+    kind.COMMAND: (f"Find {kind.KIND}", f"Finding {kind.KIND}") for kind in FINDINGS if issubclass(kind, StoredFinding)
 }
 # The page that does the work of a command, and the section of that page.
 PAGES: dict[tuple[str, ...], tuple[str, str | None]] = {

@@ -116,15 +116,15 @@ class Clusters(StoredFinding):
 
     @property
     def headline(self) -> str:
-        sizes = self.sizes
+        sizes = [each.size for each in self.communities]
         total = f"{sum(sizes):,} of {self.accounts + self.isolated:,} accounts"
         largest = f", of which the largest has {max(sizes):,}" if len(sizes) > 1 else ""
         return f"{total} fall into {counted(len(sizes), 'cluster')}{largest}. {self.finding}".rstrip()
 
     @property
-    def sizes(self) -> list[int]:
-        """Of the clusters, without the gathered tiny ones."""
-        return [each.size for each in self.clusters if not each.gathers]
+    def communities(self) -> list[Cluster]:
+        """The clusters, without the one that gathers the tiny ones."""
+        return [each for each in self.clusters if not each.gathers]
 
     @property
     def finding(self) -> str:

@@ -27,7 +27,6 @@ def largest(kind: str, acts: pd.DataFrame, window: int) -> list[ItemBurst]:
     found = []
     for peak in peaks.itertuples():
         on_item = slice(*np.searchsorted(item, [peak.item, peak.item + 1]))
-        found.append(
-            ItemBurst(kind, peak.name, post[on_item][np.abs(time[on_item] - peak.time) <= window], peak.surprise)
-        )
+        is_near = np.abs(time[on_item] - peak.time) <= window
+        found.append(ItemBurst(kind, peak.name, post[on_item][is_near], peak.surprise))
     return found

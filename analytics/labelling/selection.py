@@ -59,7 +59,7 @@ def select(
     """Write the list to `out`. Only posts in the project's period count."""
     out, sources = Path(out), ledger.sources(graph, "data")
     is_known = str(out.resolve()) in known_lists(graph).values()
-    require_ours([out], "list", [out.name] * is_known)
+    require_ours([out], "list", [out.name] if is_known else [])
     searches = [Words(keyword) for keyword in keywords]
     with taken(graph, "FOLLOWS", *(["posts"] if searches else [])) as snapshot:
         on_topic = _has_matching_post(snapshot, searches) if searches else None

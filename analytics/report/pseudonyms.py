@@ -112,8 +112,9 @@ def about(count: int) -> str:
 
 def clusters_headline(found: Clusters) -> str:
     """The totals of the named report's headline, rounded."""
-    totals = f"{about(sum(found.sizes))} of {about(found.accounts + found.isolated)} accounts".capitalize()
-    return f"{totals} fall into {counted(len(found.sizes), 'cluster')}. {found.finding}".rstrip()
+    sizes = [each.size for each in found.communities]
+    totals = f"{about(sum(sizes))} of {about(found.accounts + found.isolated)} accounts".capitalize()
+    return f"{totals} fall into {counted(len(sizes), 'cluster')}. {found.finding}".rstrip()
 
 
 def in_bands(audit: Assessment) -> Assessment:

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from analytics.studies import PLOT, RESULT, STUDIES, TABLE, StudyResult, check_name, plots
 from analytics.studies.inquiry import Inquiry
 from cypher.errors import FlocklensError
-from cypher.output.spreadsheet import write_csv
+from cypher.output.spreadsheet import as_csv
 from cypher.project.files import visible
 from cypher.project.outputs import require_ours, writing_output
 from cypher.serialise import from_json
@@ -24,8 +24,7 @@ def run(name: str, inquiry: Inquiry) -> StudyResult:
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
     result = StudyResult(name, inquiry.task.name, inquiry.method, rows)
     with inquiry.saving(), writing_output(out, RESULT, "study", earlier) as folder:
-        with (folder / TABLE).open("w", newline="", encoding="utf-8-sig") as file:
-            write_csv(file, list(table.columns), (list(row.values()) for row in rows))
+        (folder / TABLE).write_bytes(as_csv(list(table.columns), (list(row.values()) for row in rows)))
         plots.save(getattr(plots, draw), table, f"{name}, task {inquiry.task.name}", folder / PLOT)
         (folder / RESULT).write_text(json.dumps(vars(result), indent=1), encoding="utf-8")
     return result

@@ -47,7 +47,7 @@ def writing_output(folder: Path, first: str, kind: str, listed: Collection[str] 
 
 @contextmanager
 def writing_table(path: Path, kind: str, listed: bool = False) -> Iterator[Path]:
-    with writing_output(path.parent, path.name, kind, [path.name] * listed) as staging:
+    with writing_output(path.parent, path.name, kind, [path.name] if listed else []) as staging:
         yield staging / path.name
 
 

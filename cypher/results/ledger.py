@@ -117,6 +117,17 @@ def read(graph: Graph, kind: type[R], name: str = "") -> R | None:
     return result and replace(result, changed=changed(graph, result.sources))
 
 
+def cached(graph: Graph, kind: type[R], make: Callable[[], R], *source_names: str) -> R:
+    """The stored result if it is up to date. Otherwise it is made, from these sources, and stored."""
+    if (result := read(graph, kind)) and not result.out_of_date:
+        return result
+    made_from = sources(graph, *source_names)
+    result = replace(make(), sources=made_from)
+    if not changed(graph, made_from):  # an erasure in the meantime must not be undone
+        keep(graph.project, result)
+    return result
+
+
 def names(project: Project | Connection, kind: type[Result]) -> list[str]:
     return _entry(kind).names(project)
 

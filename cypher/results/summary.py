@@ -19,15 +19,14 @@ QUERIES = {
 
 
 def read(graph: Graph) -> Summary:
-    cached = ledger.read(graph, Summary)
-    if cached and not cached.out_of_date:
-        return cached
-    rows: Row = {"sources": ledger.sources(graph, "data", "size", "load")}
+    return ledger.cached(graph, Summary, lambda: _measure(graph), "data", "size", "load")
+
+
+def _measure(graph: Graph) -> Summary:
+    rows: Row = {}
     with step("Summing up the collection", len(QUERIES)) as advance:
         found = in_parallel(lambda name: plain(graph.read(statement(name), limit=SHOWN)), QUERIES.values())
         for name, some in zip(QUERIES, found, strict=True):
             rows[name] = some
             advance(1)
-    summary = from_json(Summary, rows)
-    ledger.keep(graph.project, summary)
-    return summary
+    return from_json(Summary, rows)

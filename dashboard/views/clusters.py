@@ -173,9 +173,8 @@ def _posts(cluster: Cluster) -> None:
 def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[Any, tuple[str, str]]]:
     """The property to colour by, and a name and a colour for each of its coloured values."""
     if by == "Cluster":
-        colours = context.cluster_colours
-        coloured = (each for each in record.clusters if each.cluster in colours and not each.gathers)
-        return "cluster", {each.cluster: (each.title, colours[each.cluster]) for each in coloured}
+        titles = {each.cluster: each.title for each in record.clusters}
+        return "cluster", {number: (titles[number], colour) for number, colour in context.cluster_colours.items()}
     if by == "Ring" and (found := context.result(Rings)):
         context.warn_if_stale(Rings)
         rings = palette.in_order([each.ring for each in found.rings], palette.GROUP_COLOURS)
@@ -217,7 +216,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         | (faded if chosen and point["cluster"] != chosen.cluster else {})
         for point, category in zip(points.to_dict("records"), categories, strict=True)
     ]
-    numbers = _numbers(points, [each.cluster for each in record.clusters[:NUMBERED] if not each.gathers])
+    numbers = _numbers(points, [each.cluster for each in record.communities[:NUMBERED]])
     at = {id: position for position, id in enumerate(points["id"])}
     ties = atlas.ties(context.graph, list(at), relations)
 

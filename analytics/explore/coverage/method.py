@@ -25,14 +25,8 @@ def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
     """`period` replaces the project's. The coverage of the project's own period is cached."""
     if period:
         return _measure(graph, period)
-    cached = ledger.read(graph, Coverage)
-    if cached and not cached.out_of_date:
-        return cached
-    sources = ledger.sources(graph, "data", "size", "load", "period")
-    found = replace(_measure(graph, settings_for(graph.project).period), sources=sources)
-    if not ledger.changed(graph, sources):  # an erasure in the meantime must not be undone
-        ledger.keep(graph.project, found)
-    return found
+    sources = ("data", "size", "load", "period")
+    return ledger.cached(graph, Coverage, lambda: _measure(graph, settings_for(graph.project).period), *sources)
 
 
 def _measure(graph: Graph, period: Period) -> Coverage:

@@ -13,7 +13,7 @@ from ingest.store.accounting import Rows
 from ingest.undo import history, own_writes
 from ingest.undo.history import Entry, Reading
 
-A_PAGE = 15
+LISTED = 15
 
 
 def show(context: Context) -> None:
@@ -32,8 +32,8 @@ def show(context: Context) -> None:
         }
         for entry in entries
     ]
-    skip = address.paged(len(rows), A_PAGE)
-    markup.show(markup.table(rows[skip : skip + A_PAGE]))
+    skip = address.paged(len(rows), LISTED)
+    markup.show(markup.table(rows[skip : skip + LISTED]))
     # Two files may have one name.
     labels = {id: f"{name} ({id})" for id, name in names.items()}
     if readings:
@@ -64,11 +64,13 @@ def _reading(reading: Reading) -> None:
 def _unload(project: Project, chosen: list[Entry], names: dict[str, str]) -> None:
     lines = [
         "This takes back, with any labels that they brought:",
-        *(f"  {names[entry.id]} ({entry.holds})" for entry in chosen[:A_PAGE]),
-        *[f"  and {len(chosen) - A_PAGE:,} more"] * (len(chosen) > A_PAGE),
-        "Your own files stay as they are. To have the data back, add them again.",
-        *[f"Their records are damaged. {own_writes.REBUILD}"] * bool(history.damaged_among(project, chosen)),
+        *(f"  {names[entry.id]} ({entry.holds})" for entry in chosen[:LISTED]),
     ]
+    if len(chosen) > LISTED:
+        lines.append(f"  and {len(chosen) - LISTED:,} more")
+    lines.append("Your own files stay as they are. To have the data back, add them again.")
+    if history.damaged_among(project, chosen):
+        lines.append(f"Their records are damaged. {own_writes.REBUILD}")
     markup.notice("\n".join(lines), "warning")
     job = Job("Unloading", ["ingest", "unload", "--yes", *(entry.id for entry in chosen)])
     running.button(project, f"Yes, unload {counted(len(chosen), 'file')}", job, primary=True)

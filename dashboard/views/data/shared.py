@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.text.excerpts import excerpt
 from cypher.wording import counted
 from dashboard import internals, markup, messages
 from ingest.parse.rejects import RejectedLine
@@ -38,8 +39,8 @@ def encoding_list(key: str) -> str | None:
 
 
 def with_example(column: str, columns: dict[str, str]) -> str:
-    example = " ".join(columns.get(column, "").split())
-    return f"{column}  ({example[:40]}{'…' * (len(example) > 40)})" if example else column
+    example = excerpt(columns.get(column, ""), 41)
+    return f"{column}  ({example})" if example else column
 
 
 def reading(summary: FileSummary) -> None:
@@ -59,7 +60,7 @@ def rejects(first: list[RejectedLine], total: int) -> None:
     if not first:
         return
     shown = first[: REJECTS_SHOWN - 1] + first[REJECTS_SHOWN - 1 :][-1:]  # the last may say that the rest was not read
-    some = f" These are {len(shown)} of them:" * (total > len(shown))
+    some = f" These are {len(shown)} of them:" if total > len(shown) else ""
     markup.notice(f"{counted(total, 'record')} can't be read.{some}", "warning")
     rows = [{"Line": str(each["line"]), "Why": messages.as_markup(each["reason"])} for each in shown]
     markup.show(markup.table(rows))
