@@ -9,7 +9,7 @@ from analytics.evaluation.scores import CalibrationBin
 from analytics.explore.coverage.record import Bars
 from analytics.explore.palette import COLOURS, GREY
 from cypher.graph import Row
-from cypher.period import MINUTE
+from cypher.period import DAY, HOUR, MINUTE
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _GRID = {"left": 4, "right": 28, "top": 12, "bottom": 4, "containLabel": True}
@@ -98,49 +98,35 @@ def calibration(bins: Sequence[CalibrationBin]) -> None:
         }
         for each in bins
     ]
+    dashed = {"symbol": "none", "color": GREY, "lineStyle": {"type": "dashed"}}
+    diagonal = dashed | {"type": "line", "data": [[0, 0], [1, 1]]}
     option = {
         "grid": _GRID | {"left": 24, "bottom": 24, "right": 20},
         "xAxis": axis | {"name": "Confidence", "nameGap": 26, "min": 0},
         "yAxis": axis | {"name": "Accuracy", "nameGap": 40, "min": 0},
         "tooltip": {"formatter": "{b}"},
-        "series": [
-            {
-                "type": "line",
-                "data": [[0, 0], [1, 1]],
-                "symbol": "none",
-                "color": GREY,
-                "lineStyle": {"type": "dashed"},
-            },
-            {"type": "scatter", "data": points, "color": COLOURS[0]},
-        ],
+        "series": [diagonal, {"type": "scatter", "data": points, "color": COLOURS[0]}],
     }
     draw(option, 240, "How often the model is right at each confidence")
 
 
+def _ticks(name: str, data: list[list[Any]], size: list[int], colour: str) -> dict[str, Any]:
+    return {"type": "scatter", "name": name, "data": data, "symbol": "rect", "symbolSize": size, "color": colour}
+
+
+def _over_time(label_format: str, **axis: Any) -> dict[str, Any]:
+    """The options of a chart whose x axis is time in UTC, and can be zoomed."""
+    x_axis = {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": label_format}}
+    return {"useUTC": True, "xAxis": x_axis | axis, "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"}}
+
+
 def timeline(rows: Sequence[str], points: Mapping[str, list[list[Any]]], colours: Mapping[str, str]) -> None:
     """`points` are, for each kind, pairs of a time and a position in `rows`."""
-    option = {
-        "useUTC": True,
+    option = _over_time("{yyyy}-{MM}-{dd} {HH}:{mm}", boundaryGap=["2%", "2%"]) | {
         "grid": _GRID | {"top": 32},
         "legend": {"top": 0, "itemWidth": 6},
-        "xAxis": {
-            "type": "time",
-            "boundaryGap": ["2%", "2%"],
-            "axisLabel": {"hideOverlap": True, "formatter": "{yyyy}-{MM}-{dd} {HH}:{mm}"},
-        },
         "yAxis": {"type": "category", "data": list(rows), "inverse": True, "axisLabel": {"interval": 0}},
-        "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"},
-        "series": [
-            {
-                "type": "scatter",
-                "name": kind,
-                "data": data,
-                "symbol": "rect",
-                "symbolSize": [4, 13],
-                "color": colours[kind],
-            }
-            for kind, data in points.items()
-        ],
+        "series": [_ticks(kind, data, [4, 13], colours[kind]) for kind, data in points.items()],
     }
     draw(option, 90 + 19 * len(rows), "The ring's joint actions over time, with a row for each account")
 
@@ -149,33 +135,17 @@ def days_by_hours(times: Mapping[str, Sequence[int]], circled: Sequence[int]) ->
     """Times in seconds, each placed by its day and its time of day. Two series lie side by side in a day."""
 
     def marks(some: Sequence[int], part_of_day: float) -> list[list[float]]:
-        return [[(time // 86_400 + part_of_day) * 86_400_000, round(time % 86_400 / 3600, 3)] for time in some]
+        return [[(time // DAY + part_of_day) * DAY * 1000, round(time % DAY / HOUR, 3)] for time in some]
 
-    series: list[dict[str, Any]] = [
-        {
-            "name": name,
-            "data": marks(some, 0.35 + 0.3 * at),
-            "symbol": "rect",
-            "symbolSize": [6, 2],
-            "color": COLOURS[at],
-        }
-        for at, (name, some) in enumerate(times.items())
-    ]
+    series = [_ticks(name, marks(times[name], 0.35 + 0.3 * at), [6, 2], COLOURS[at]) for at, name in enumerate(times)]
     ring = {"color": "transparent", "borderColor": COLOURS[-1], "borderWidth": 1}
-    series.append({"name": "Began together", "data": marks(circled, 0.5), "symbolSize": 15, "itemStyle": ring})
-    option = {
-        "useUTC": True,
+    circles = {"name": "Began together", "data": marks(circled, 0.5), "symbolSize": 15, "itemStyle": ring}
+    option = _over_time("{yyyy}-{MM}-{dd}", axisLine={"onZero": False}) | {
         "grid": _GRID | {"top": 36},
         "legend": {"top": 0},
         "tooltip": {"show": False},
-        "xAxis": {
-            "type": "time",
-            "axisLabel": {"hideOverlap": True, "formatter": "{yyyy}-{MM}-{dd}"},
-            "axisLine": {"onZero": False},
-        },
         "yAxis": {"min": 0, "max": 24, "interval": 3, "inverse": True, "axisLabel": {"formatter": "{value}:00"}},
-        "dataZoom": {"type": "inside", "zoomOnMouseWheel": "ctrl"},
-        "series": [each | {"type": "scatter"} for each in series],
+        "series": [*series, circles | {"type": "scatter"}],
     }
     draw(option, 420, "The posts of two accounts, by day and time of day")
 

@@ -123,21 +123,18 @@ def _next_step(context: Context, covered: Coverage) -> None:
         markup.remark("After that,", markup.link("label some accounts", "label"), "to teach a model your own question.")
     elif has_work:
         return
-    elif (
-        not context.result(Predictions)
-        and min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS
-    ):
+    elif context.result(Predictions):
+        markup.show("Everything is up to date. Check the evidence, then write the report below.")
+        _first_pages(covered)
+        markup.remark("Also", markup.link("check the predictions, and audit them", "predictions"))
+    elif min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS:
         markup.show(
             f"Label about {ENOUGH_LABELS} accounts of each class, so that a model can learn the rest. ",
             markup.link("Start labelling", "label"),
         )
-    elif not context.result(Predictions):
+    else:
         markup.show(f"Task {task.name} has {sum(given.values()):,} labels. Train a model on them.")
         running.button(project, "Train", running.training(task.name), primary=True)
-    else:
-        markup.show("Everything is up to date. Check the evidence, then write the report below.")
-        _first_pages(covered)
-        markup.remark("Also", markup.link("check the predictions, and audit them", "predictions"))
 
 
 def _rankings(found: Summary) -> None:

@@ -46,12 +46,9 @@ def show(context: Context) -> None:
 
 def pushed_by(context: Context, key: str, value: str | int) -> None:
     """A card of the stories that an `account`, `cluster` or `ring` pushed."""
-    record, chosen = context.result(Stories), dict[str, Any]({key: value})
-    if (
-        not record
-        or record.unfinished
-        or not (found := StoryReader(context.graph, record).chosen(StoryFilter(**chosen)))
-    ):
+    if not (record := context.result(Stories)) or record.unfinished:
+        return
+    if not (found := StoryReader(context.graph, record).chosen(StoryFilter(**dict[str, Any]({key: value})))):
         return
     caption = f"This {key} took part in {len(found):,}, which need not mean that it agreed"
     if len(found) > PUSHED:
