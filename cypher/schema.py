@@ -1,7 +1,8 @@
 """The graph's labels, relationship types and relations."""
 
+import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cypher.errors import FlocklensError
@@ -30,6 +31,9 @@ RELATIONSHIPS = {
     "LINKS_TO": ("Tweet", "Url"),
     "SHARES": ("Tweet", "Item"),
 }
+TIED_TO = "TIED_TO"  # between two accounts: an edge of a loaded list, with its `relation` and `weight`
+# The types that findings write.
+FOUND_RELATIONSHIPS = ("COORDINATED", "PART_OF")
 
 
 @dataclass(frozen=True)
@@ -38,41 +42,68 @@ class Relation:
 
     name: str
     stored_as: str
-    made_from: str
+    made_from: str | None = None  # None for a relation of the project's own
+    directed: bool = True  # if not, it ties accounts that share items, and each pair is stored once
+    query: str | None = None  # the Cypher that defines a relation of the project's own
+    loaded: bool = False  # loaded lists give it edges
+
+    @property
+    def is_projected(self) -> bool:
+        return self.stored_as != self.made_from
+
+    def has_data(self, counts: Mapping[str, int]) -> bool:
+        """Whether the loaded data can give this relation. `counts` is the number of relationships of each type."""
+        return self.loaded or not self.made_from or counts[self.made_from] > 0
 
 
-# A relation's position is its `edge_type`. The first seven are MGTAB's, numbered as in its files.
+# The built-in relations. `cypher.relations.of` adds a project's own. The first seven are MGTAB's, in its order.
 RELATIONS = (
     Relation("follower", "FOLLOWS", "FOLLOWS"),
     Relation("friend", "FOLLOWS", "FOLLOWS"),
     Relation("mention", "MENTIONED", "MENTIONS"),
     Relation("reply", "REPLIED", "REPLIES_TO"),
     Relation("quote", "QUOTED", "QUOTES"),
-    Relation("url", "CO_URL", "LINKS_TO"),
-    Relation("hashtag", "CO_HASHTAG", "TAGGED"),
+    Relation("url", "CO_URL", "LINKS_TO", directed=False),
+    Relation("hashtag", "CO_HASHTAG", "TAGGED", directed=False),
     Relation("retweet", "RETWEETED", "RETWEETS"),
 )
 RELATION_NAMES = tuple(relation.name for relation in RELATIONS)
 # The projected relations: those weighted by a count of tweets, and those weighted by the PMI of what accounts share.
-COUNTED = tuple(relation for relation in RELATIONS if relation.name in ("mention", "reply", "quote", "retweet"))
-SHARED = tuple(relation for relation in RELATIONS if relation.name in ("url", "hashtag"))
+COUNTED = tuple(relation for relation in RELATIONS if relation.is_projected and relation.directed)
+SHARED = tuple(relation for relation in RELATIONS if not relation.directed)
+MAX_OWN_RELATIONS = 50  # `edge_type` is held in a byte, and some networks give each direction a type
+MAX_NAME_LENGTH = 40
 
 # MGTAB's two tasks, in the order of its class numbers.
 FIXED_CLASSES = {"bot": ("human", "bot"), "stance": ("neutral", "against", "support")}
 
 
-def relation_names(chosen: Iterable[str]) -> list[str]:
-    """The names of relations that are given by name or by number."""
-    spellings = {spelling: name for at, name in enumerate(RELATION_NAMES) for spelling in (name, str(at))}
+def relation_names(chosen: Iterable[str], known: Sequence[str] = RELATION_NAMES) -> list[str]:
+    """The names of relations that are given by name or by their number in `known`."""
+    spellings = {spelling: name for at, name in enumerate(known) for spelling in (name, str(at))}
     try:
-        return list(dict.fromkeys(spellings[name] for name in chosen))
+        return list(dict.fromkeys(spellings[name.lower()] for name in chosen))
     except KeyError as error:
-        raise FlocklensError(f"There is no relation {error}. Choose among {', '.join(RELATION_NAMES)}.") from None
+        raise FlocklensError(f"There is no relation {error}. Choose among {', '.join(known)}.") from None
 
 
-def stored_names(relations: Container[str]) -> list[str]:
+def stored_names(relations: Iterable[str]) -> list[str]:
     """The types of relationships that hold the relations of these names."""
-    return sorted({relation.stored_as for relation in RELATIONS if relation.name in relations})
+    built_in = {relation.name: relation.stored_as for relation in RELATIONS}
+    return sorted({built_in.get(name, name.upper()) for name in relations})
+
+
+def checked_relation_name(given: str) -> str:
+    """`given` in lower case, if it names a built-in relation or can name a new one."""
+    name = given.strip().lower()
+    if not re.fullmatch(r"[a-z](_?[a-z0-9])*", name) or len(name) > MAX_NAME_LENGTH:
+        raise FlocklensError(
+            f"{given[:80]!r} can't be the name of a relation. Use up to {MAX_NAME_LENGTH} letters, digits and single "
+            "underscores, starting with a letter, such as co_retweet."
+        )
+    if name.upper() in (*RELATIONSHIPS, TIED_TO, *FOUND_RELATIONSHIPS, *stored_names(RELATION_NAMES)):
+        raise FlocklensError(f"Flocklens uses {name.upper()} relationships itself. Choose another name than {name}.")
+    return name
 
 
 def fold_hashtag(tag: str) -> str:

@@ -98,7 +98,7 @@ class Dataset:
         if chosen is None:
             with_data = {*self.relations_with_edges(), *self.targets["kind"].unique()}
             chosen = [name for name in self.relations if name in with_data]
-        names = relation_names(chosen)
+        names = relation_names(chosen, list(dict.fromkeys([*RELATION_NAMES, *self.manifest.relations])))
         if tuple(names) == self.relations and self.targets["kind"].isin(names).all():
             return self
         numbers = np.array([names.index(name) if name in names else -1 for name in self.relations], np.int8)

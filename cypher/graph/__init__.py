@@ -14,11 +14,12 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
+from cypher import relations
 from cypher.errors import FlocklensError, Remedy, Stopped
 from cypher.graph.statements import statement
 from cypher.output.progress import Advance, no_progress, step
 from cypher.project import Project, state
-from cypher.schema import RELATIONS, RELATIONSHIPS
+from cypher.schema import RELATIONSHIPS
 from cypher.server import USERNAME, LocalServer
 from cypher.workers import results_in_order
 
@@ -151,7 +152,9 @@ class Graph:
 
     def relationship_counts(self, types: Iterable[str] | None = None) -> dict[str, int]:
         """How many relationships there are of these types, or by default of each loaded and projected type."""
-        names = dict.fromkeys(types or [*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS)])
+        if types is None:
+            types = [*RELATIONSHIPS, *(relation.stored_as for relation in relations.of(self.project))]
+        names = dict.fromkeys(types)
         return {name: self.read(statement("database/count_relationships", FOLLOWS=name))[0]["count"] for name in names}
 
     def identity(self) -> str:

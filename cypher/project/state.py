@@ -87,6 +87,14 @@ class Memberships:
     reserved: int | None = None  # an id that is never given to another group, such as that of the gathered clusters
 
 
+@dataclass(frozen=True)
+class Definition:
+    """A relation that the user defined."""
+
+    query: str
+    directed: bool  # the query returns pairs of accounts, and not accounts with their items
+
+
 DATA_REVISION = Entry("revision:data", "")  # changes with each write of loaded data to the graph
 GRAPH = Entry("graph", "")  # the id of the database that holds what was loaded
 CLAIMED = Entry("claimed:", False)  # by database id, on the user's own server: this project may write to it
@@ -108,6 +116,9 @@ RENAMED = Entry[dict[str, str]]("renamed:", {}, dict[str, str])  # each earlier 
 AUDIT_IMPORTS = Entry[dict[str, list[int]]]("audit_imports:", {}, dict[str, list[int]])
 TASK_DELETIONS = Entry("task_deletions:", 0)
 
+DEFINITIONS = Entry[dict[str, Definition]]("definitions", {}, dict[str, Definition])  # by name, oldest first
+LOADED_RELATIONS = Entry[list[str]]("loaded_relations", [])  # the relations that loaded lists of edges give, sorted
+OWN_TYPES = Entry[list[str]]("own_types", [])  # the relationship types that were written for the project's relations
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # the settings last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which users run after another client wrote
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the edge counts of the last projection with those settings

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from cypher import relations
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import tasks
 from cypher.results import ledger
 from cypher.results.records import Counts, Relations
-from cypher.schema import RELATIONS, RELATIONSHIPS
+from cypher.schema import RELATIONSHIPS
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ def describe(graph: Graph) -> Status:
         unfinished_load=graph.project.has_unfinished_load(),
         projection="none" if not projection else "stale" if projection.out_of_date else "current",
         out_of_date=[str(warning) for warning in ledger.warnings(graph)],
-        relations={each.name: RelationStatus(edges[each.made_from] > 0, edges[each.stored_as]) for each in RELATIONS},
+        relations={
+            each.name: RelationStatus(each.has_data(edges), edges[each.stored_as])
+            for each in relations.of(graph.project)
+        },
         features={"profile": counts.profiles > 0, "text": counts.tweets > 0, "timing": counts.first_tweet is not None},
         labels={task: accounts.tally(graph, f"label_{task}") for task in tasks.names(graph.project)},
     )

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from cypher.graph import Graph
 from cypher.graph.statements import statement
+from cypher.project import state
 from cypher.project.files import write_private
 from cypher.query.analyst import plain
 from cypher.results import ledger
-from cypher.schema import NODE_KEYS, RELATIONS, RELATIONSHIPS
+from cypher.schema import FOUND_RELATIONSHIPS, NODE_KEYS, RELATIONS, RELATIONSHIPS, TIED_TO
 from ingest.records import Profile
 from ingest.store.merge import POST_FIELDS
 
@@ -19,7 +20,7 @@ REBUILD = (
     "The graph is built again from the project's records, which undoes any change that you made to it yourself. "
     "Your own nodes, relationships and properties are first saved to a file in the project."
 )
-_TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), "COORDINATED"}
+_TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), TIED_TO, *FOUND_RELATIONSHIPS}
 _KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain".split()}
 _KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key"}
 
@@ -30,7 +31,7 @@ def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path
     ours = _KEYS.union(*(kind.PROPERTIES for kind in ledger.kinds()))
     theirs = {
         "labels": [name for name in used["labels"] if name not in NODE_KEYS],
-        "types": [name for name in used["types"] if name not in _TYPES],
+        "types": [name for name in used["types"] if name not in {*_TYPES, *state.OWN_TYPES.get(graph.project)}],
         "keys": [key for key in used["keys"] if key not in ours and not re.match("(label|pred|conf|model|pmi)_", key)],
     }
     rows = graph.read(statement("database/own_writes"), **theirs) if any(theirs.values()) else []
