@@ -7,20 +7,21 @@ import hashlib
 import re
 from contextlib import suppress
 from functools import lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
 
 _PARTS = re.compile(r"(?:(https?)://)?(?=[^\s/?#]+\.[^\s/?#])([^\s/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.I | re.S)
 _SAME_SITE = {"twitter.com": "x.com", "youtu.be": "youtube.com", "fb.com": "facebook.com", "bbc.co.uk": "bbc.com"}
 _SAME_SITE |= {"old.reddit.com": "reddit.com", "web.facebook.com": "facebook.com", "telegram.me": "t.me"}
+# Parameters that mean tracking on any site.
 _TRACKING = re.compile(
     r"(?:utm_\w*|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|ttclid|igshid|igsh|mc_cid|mc_eid|mkt_tok"
-    r"|_ga|_gl|_hsenc|_hsmi|ref_src|ref_url|__twitter_impression|__source|smid|smtyp|referringSource|ftag|linkId|taid"
-    r"|ncid|mbid|ocid|cmpid|xtor|at_(?:medium|campaign|custom\d|link|ptr|format|bbc)\w*|ns_(?:m?channel|source|campaign"
-    r"|linkname|fee)|refcode\d?|Echobox|mibextid|guccounter|guce_referrer\w*|triedRedirect|showWelcomeOnShare)(?:=|$)",
+    r"|_ga|_gl|_hsenc|_hsmi|ref_src|ref_url|__twitter_impression|xtor|at_(?:medium|campaign|custom\d|link|ptr|format|bbc)\w*"
+    r"|ns_(?:m?channel|source|campaign|linkname|fee)|Echobox|mibextid|guccounter|guce_referrer\w*)(?:=|$)",
     re.IGNORECASE,
 )
-# Short names that only mean "who shared this" on these sites.
+# Parameters that mean tracking on one site and its subdomains. On another site, the same name may choose the page.
 _SITE_TRACKING = {
     "x.com": r"s|t|lang|mx",
     "youtube.com": r"feature|si|pp|ab_channel|app",
@@ -28,13 +29,25 @@ _SITE_TRACKING = {
     "facebook.com": r"sfnsn|__\w+.*|_rd[cr]|rdid|share_url|f?ref|fs|s|extid|paipv|eav|wtsid|locale|notif_\w+",
     "instagram.com": r"hl|img_index",
     "linkedin.com": r"trk|rcm|trackingId",
-    "nytimes.com": r"unlocked_article_code|sgrp|pvid|partner|emc|ref|_r|referrer|searchResultPosition",
+    "nytimes.com": r"smid|smtyp|referringSource|unlocked_article_code|sgrp|pvid|partner|emc|ref|_r|referrer|searchResultPosition",
     "reddit.com": r"share_id|rdt",
-    "substack.com": r"r|s|sd|publication_id|post_id|isFreemail|token",
+    "substack.com": r"r|s|sd|publication_id|post_id|isFreemail|token|triedRedirect|showWelcomeOnShare",
+    "t.me": r"single|embed|mode",
     "theguardian.com": r"CMP",
     "tiktok.com": r"(?!q$).*",
     "washingtonpost.com": r"pwapi_token|itid|tid",
+    "actblue.com": r"refcode\d?",
+    "bloomberg.com": r"cmpid",
+    "cnbc.com": r"__source|taid",
+    **dict.fromkeys(("cbsnews.com", "cnet.com", "zdnet.com"), r"ftag|linkId"),
+    **dict.fromkeys(("apnews.com", "reuters.com"), r"taid"),
+    **dict.fromkeys(("aol.com", "huffingtonpost.com", "huffpost.com", "techcrunch.com", "yahoo.com"), r"ncid"),
+    **dict.fromkeys(("bbc.com", "msn.com"), r"ocid"),
+    **dict.fromkeys(("newyorker.com", "vanityfair.com", "wired.com"), r"mbid"),
 }
+# A link through one of these does not tell which site it leads to.
+SHORTENERS = files("cypher").joinpath("shorteners.txt").read_text().split()
+_TELEGRAM_CHAT = re.compile(r"(?:/s)?(/(?!joinchat/)\w+(?:/\d+)*)")
 _STATUS = re.compile(r"/(?:i/web|\w+)/status(?:es)?/(\d+)(?:/.*)?", re.IGNORECASE)
 _VIDEO = re.compile(r"/(?:shorts|embed|live|v)/([\w-]+)")
 # Escapes of #, %, / and ?, which would change an address's meaning if they were undone.
@@ -62,8 +75,6 @@ def parse(url: str) -> Address | None:
     host, fragment, parameters = host.lower(), fragment.partition(":~:")[0], []
     if query:
         name = site(host)
-        # A newsletter on a domain of its own still has Substack's paths.
-        name = "substack.com" if path.startswith("/p/") and "instagram" not in name and "-" in path else name
         local = _SITE_TRACKING.get(name) or _SITE_TRACKING.get(name.partition(".")[2], "")
         pairs = (pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
         parameters = [pair for pair in pairs if not (local and re.fullmatch(local, pair.partition("=")[0]))]
@@ -101,6 +112,8 @@ def page(url: str) -> str:
         )
     elif name == "youtube.com" and (video := _video(address)):
         path, parameters, fragment = "/watch", [f"v={video}"], ""
+    elif name == "t.me" and (chat := _TELEGRAM_CHAT.fullmatch(path)):  # `/s/` is its preview on the web
+        path = chat[1].lower()
     elif name == "open.substack.com" and (post := re.fullmatch(r"/pub/([\w-]+)(/p/.*)", path)):
         name, path = f"{post[1].lower()}.substack.com", post[2]
     port = address.host.rpartition("@")[2].partition(":")[2]

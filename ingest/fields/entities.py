@@ -28,7 +28,9 @@ _STATUS = re.compile(
     re.IGNORECASE,
 )
 _SHORT_CODE = re.compile(r"/(?!(?i:link|url|x+)$)[A-Za-z0-9]{4,}")
-_MEDIA_HOST = re.compile(r"(?:.+\.)?twimg\.com|pic\.(?:twitter|x)\.com")
+_MEDIA_HOST = re.compile(
+    r"(?:.+\.)?twimg\.com|pic\.(?:twitter|x)\.com|media\d?\.(?:tenor|giphy)\.com|static\.klipy\.com"
+)
 
 
 def from_text(text: str) -> Entities:

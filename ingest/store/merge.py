@@ -8,6 +8,7 @@ from itertools import product
 
 from duckdb import DuckDBPyConnection
 
+from cypher.links import SHORTENERS
 from cypher.output.progress import Advance, no_progress, share_of
 from cypher.project import Project
 from ingest import store
@@ -272,9 +273,7 @@ def _tweets(x: str, copies: str) -> str:
 
 def _urls(x: str, scope: str = "true") -> str:
     """Of the addresses by which a page was shared, it keeps the plainest: https first, then the shortest."""
-    from ural.is_shortened_url import SHORTENER_DOMAINS  # slow to import
-
-    shorteners = ", ".join(f"'{site}'" for site in SHORTENER_DOMAINS if "'" not in site)
+    shorteners = ", ".join(f"'{site}'" for site in SHORTENERS)
     return f"""
         CREATE TABLE {x}_Url AS
         SELECT page_id AS id, url, CASE WHEN site NOT IN (SELECT unnest([{shorteners}])) THEN site END AS domain FROM (

@@ -80,8 +80,6 @@ def _pending(project: Project) -> list[Step]:
 
 def _read_links_again(folder: Path) -> None:
     for path in folder.glob("posts-*"):
-        if "pages" in pq.read_schema(path).names:
-            continue
         table = pq.read_table(path)
         urls = [old and [url for url, _ in map(entities.link, old) if url] for old in table["urls"].to_pylist()]
         columns = {name: table[name] if name in table.schema.names else pa.nulls(len(table)) for name in Post._fields}
@@ -90,15 +88,24 @@ def _read_links_again(folder: Path) -> None:
             pq.write_table(pa.table(columns, schema(Post)), staged, compression="zstd", write_statistics=False)
 
 
-def _write_platforms_and_links(graph: Graph, digests: list[str]) -> None:
-    if saved := own_writes.save(graph):
-        say(f"Links are made anew. A copy of all that you had added to the graph is in {saved}")
+def _write_platforms(graph: Graph, digests: list[str]) -> None:
     state.revise(state.DATA_REVISION, graph.project)
     graph.write_in_batches(statement("load/upgrade_platforms"))
-    graph.write_in_batches(statement("load/upgrade_links"))
+
+
+def _write_links(graph: Graph, digests: list[str]) -> None:
+    """Where today's rules give the links that the graph has, nothing changes and no result is outdated."""
     with store.engine(graph.project) as (db, _):
         with step("Merging", 1) as advance:
             merge.merge_all(db, graph.project, digests, advance)
+        wanted = "SELECT id, domain, count(*) FROM new_Url JOIN new_rel_LINKS_TO ON target = id GROUP BY ALL"
+        held = {(row["id"], row["domain"], row["posts"]) for row in graph.read(statement("load/links"))}
+        if held == set(db.execute(wanted).fetchall()):
+            return
+        if saved := own_writes.save(graph):
+            say(f"Links are made anew. A copy of all that you had added to the graph is in {saved}")
+        state.revise(state.DATA_REVISION, graph.project)
+        graph.write_in_batches(statement("load/upgrade_links"))
         for table in (*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)):
             db.execute(f"CREATE VIEW old_{table} AS FROM new_{table} WHERE {table not in ('Url', 'rel_LINKS_TO')}")
         bolt.write_changes(db, graph)
@@ -118,7 +125,8 @@ def _tell_posts_apart(graph: Graph, digests: list[str]) -> None:
 
 # In the order in which they are taken. Format 2 noted its one step without a name.
 STEPS = (
-    Step(2, "", _read_links_again, _write_platforms_and_links),
+    Step(2, "", graph=_write_platforms),
+    Step(3, ":links", _read_links_again, _write_links),
     Step(3, ":identity", graph=_tell_posts_apart),
     Step(3, ":labels", graph=lambda graph, _: labels.outdate_recounted(graph.project)),
 )

@@ -23,7 +23,17 @@ https://news.example/#/two
 https://bücher.example https://xn--bcher-kva.example/
 https://www.tiktok.com/@ann/video/7?_r=1&_t=8x https://www.tiktok.com/@ann/video/7?is_from_webapp=1&sender_device=pc
 https://ann.substack.com/p/one?r=2x https://open.substack.com/pub/ann/p/one?r=9y&showWelcomeOnShare=true
-https://letters.example/p/one-two?r=2x&triedRedirect=true https://letters.example/p/one-two
+https://news.example/p/view-article?post_id=1
+https://news.example/p/view-article?post_id=2
+https://go.microsoft.com/fwlink/?LinkId=1
+https://go.microsoft.com/fwlink/?LinkId=2
+https://www.cbsnews.com/a?ftag=CNM&linkId=1 https://cbsnews.com/a
+https://t.me/MarshNews/12 https://t.me/s/marshnews/12?single telegram.me/marshnews/12
+https://t.me/marshnews/12?comment=3
+https://t.me/+Ab_1
+https://t.me/+ab_1
+https://t.me/joinchat/Ab_1
+https://t.me/joinchat/ab_1
 https://m.facebook.com/story.php?story_fbid=1&id=2&sfnsn=mo https://www.facebook.com/story.php?id=2&story_fbid=1&mibextid=Z
 https://facebook.com/story.php?story_fbid=3&id=2&__cft__[0]=AZ https://facebook.com/story.php?story_fbid=3&id=2
 https://www.nytimes.com/2024/a.html?unlocked_article_code=1.x&smid=url-share https://nytimes.com/2024/a.html
