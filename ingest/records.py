@@ -171,7 +171,7 @@ class Damaged(BadRecord):
 
 
 IMPORT_LABELS = Remedy(("ingest", "labels", "FILE", "--task", "NAME"), "to import a table of labels")
-NOT_UTF8 = ("the text is not UTF-8; name its encoding, as in ", Option("encoding", "cp1252"))
+NOT_UTF8 = ("the text is not UTF-8; if the whole file has another encoding, name that with ", Option("encoding"))
 
 
 def sentence(start: str, why: Message) -> Message:

@@ -109,12 +109,17 @@ def id_or_handle(cell: str, field: str) -> str:
     return account(cell, field, re.fullmatch(r"(?![\d]+$)\w{1,20}|[\w.-]+\.[a-z]{2,}", cell, re.ASCII) is not None)
 
 
+def decodes(text: str) -> bool:
+    """Whether all of the text's bytes were decoded, apart from halves of emoji."""
+    return not re.search("[\udc80-\udcff]", _HALF_EMOJI.sub("", text))
+
+
 def decoded(text: str) -> str:
     if text.isascii() or not re.search("[\udc80-\udcff]", text):
         return text
-    if re.search("[\udc80-\udcff]", text := _HALF_EMOJI.sub("\ufffd", text)):
+    if not decodes(text):
         raise BadRecord(*NOT_UTF8)
-    return text
+    return _HALF_EMOJI.sub("\ufffd", text)
 
 
 def objects(cell: str) -> list[dict[str, Any]]:

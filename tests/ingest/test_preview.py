@@ -75,7 +75,7 @@ def test_a_stored_reject_keeps_its_options_and_an_old_one_is_plain_text(project,
     path.write_bytes(b"id,user_id,text\n1,1,plain\n2,1,caf\xe9\n")
     (file,) = preview.preview(project, [path], Options()).files
     (reject,) = FileSummary.from_stored(file.report.stored()).rejects
-    assert Option("encoding", "cp1252") in reject["reason"].cause
+    assert Option("encoding") in reject["reason"].cause
     old = FileSummary.from_stored(json.dumps({"rejects": [{"file": "a", "line": 1, "reason": "why"}]}))
     assert old.rejects[0]["reason"] == Message(("why",))
     printed = command("ingest", "load", "--dry-run", "--json", "--project", project.path, path).stdout
