@@ -29,7 +29,8 @@ _SITE_TRACKING = {
     "facebook.com": r"sfnsn|__\w+.*|_rd[cr]|rdid|share_url|f?ref|fs|s|extid|paipv|eav|wtsid|locale|notif_\w+",
     "instagram.com": r"hl|img_index",
     "linkedin.com": r"trk|rcm|trackingId",
-    "nytimes.com": r"smid|smtyp|referringSource|unlocked_article_code|sgrp|pvid|partner|emc|ref|_r|referrer|searchResultPosition",
+    "nytimes.com": r"smid|smtyp|referringSource|unlocked_article_code|sgrp|pvid|partner|emc|ref|_r|referrer"
+    r"|searchResultPosition",
     "reddit.com": r"share_id|rdt",
     "substack.com": r"r|s|sd|publication_id|post_id|isFreemail|token|triedRedirect|showWelcomeOnShare",
     "t.me": r"single|embed|mode",
