@@ -149,7 +149,7 @@ def _story(context: Context, reader: StoryReader, story: Story) -> None:
     with left.card("The posts", caption="Oldest first"), parts.paged(story.posts, POSTS) as skip:
         markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
     with right:
-        _timeline(story, spread)
+        _timeline(spread)
         _amplifiers(story)
         _reach(context, spread)
 
@@ -163,7 +163,7 @@ def _first(first: FirstPost, heading: str) -> None:
         markup.show(markup.quiet("The oldest of the earlier posts"), markup.posts(map(_post, first.earlier)))
 
 
-def _timeline(story: Story, spread: Spread) -> None:
+def _timeline(spread: Spread) -> None:
     start = datetime.fromisoformat(spread.start).timestamp()
     bars = [[(start + (at + 0.5) * spread.step) * 1000, count] for at, count in enumerate(spread.timeline)]
     axis = {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": {"day": "{d} {MMM}"}}}
