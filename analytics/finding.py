@@ -3,7 +3,7 @@
 Every command imports the findings' records, so a record imports its method, pandas and the driver only when it is used.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -11,6 +11,7 @@ from cypher.errors import TooLittleData
 from cypher.output.notebook import Tabular
 from cypher.period import Period
 from cypher.results.records import Change, Result
+from cypher.results.scope import Scope
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +55,7 @@ class Finding(Tabular):
 
     KIND: ClassVar[str]  # its name, and that of its page in the dashboard
     QUESTION: ClassVar[str]
+    scope: Scope | None = None  # the accounts that it is limited to
 
     @property
     def headline(self) -> str:
@@ -88,7 +90,7 @@ class Finding(Tabular):
         return cls.__module__.rpartition(".")[0]
 
     def summary(self) -> list[str]:
-        return [self.headline, self.limit]
+        return [self.headline, *([self.scope.sentence()] if self.scope else []), self.limit]
 
     def __str__(self) -> str:
         return "\n".join(self.summary())
@@ -100,7 +102,7 @@ class StoredFinding(Finding, Result):
 
     @classmethod
     def make(cls, graph: "Graph", earlier: Self | None = None) -> Self:
-        """Find and store it, with the options of the `earlier` one if that is given."""
+        """Find and store it, with the options and the `scope` of the `earlier` one if that is given."""
         raise NotImplementedError
 
     def joined(self, graph: "Graph") -> Self:
@@ -128,10 +130,13 @@ class StoredFinding(Finding, Result):
     @classmethod
     def latest(cls, graph: "Graph") -> Self:
         """The stored finding. It is made first if it is missing or out of date."""
+        from analytics.scope import renewed
         from cypher.results import ledger
 
         stored = ledger.read(graph, cls)
-        return stored.joined(graph) if stored and not stored.out_of_date else cls.make(graph, stored)
+        if stored and not stored.out_of_date:
+            return stored.joined(graph)
+        return cls.make(graph, stored and replace(stored, scope=renewed(graph, stored)))
 
     @classmethod
     def current(cls, graph: "Graph") -> list[Self]:

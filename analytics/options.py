@@ -1,18 +1,21 @@
 """Options that several `analytics` commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 
-from cypher.commands import connected
+from cypher.commands import connected, show, show_json
 from cypher.output.progress import say
 
 if TYPE_CHECKING:
+    from analytics.finding import Finding
     from cypher.graph import Graph
+
+F = TypeVar("F", bound="Finding")
 
 TextOption = Annotated[
     str | None, typer.Option(help="lsa (the default), labse-static, labse, none, or a sentence-transformers model.")
@@ -23,7 +26,11 @@ SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="The (first) ran
 SeedsOption = Annotated[int, typer.Option(min=1, help="How many runs, each with another seed.")]
 ModelsOption = Annotated[list[str] | None, typer.Option(help="Such as default or gcn, or a set: mgtab, twibot20, all.")]
 AccountsOption = Annotated[
-    Path | None, typer.Option(help="Use only the accounts in this list, from `analytics select`.")
+    str | None,
+    typer.Option(metavar="FILE_OR_QUERY", help="Only these accounts: a file of ids or handles, or a Cypher query."),
+]
+WithoutFeedsOption = Annotated[
+    bool, typer.Option("--without-feeds", help="Set aside the accounts that post through a feed service.")
 ]
 BatchesOption = Annotated[str, typer.Option(help="How GNNs train: full, sampled, or auto by the graph's size.")]
 
@@ -67,6 +74,15 @@ def listed(values: list[str] | None) -> list[str] | None:
     """The names in an option's values, which may also be separated by commas."""
     names = [name.strip().lower() for value in values or () for name in value.split(",") if name.strip()]
     return list(dict.fromkeys(names)) or None
+
+
+def show_finding(found: F, as_json: bool, as_text: Callable[[F], None]) -> None:
+    """Print a finding, after the set of accounts that it is limited to."""
+    if as_json:
+        return show_json(found.as_json())  # type: ignore[attr-defined]
+    if found.scope:
+        show(f"{found.scope.sentence()}\n")
+    return as_text(found)
 
 
 @contextmanager

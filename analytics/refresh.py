@@ -37,7 +37,11 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
     if not chosen:
         raise FlocklensError(f"There is no result {only!r}. There are: {', '.join(each.key for each in results)}.")
     changes = []
-    for result in (result for result in chosen if result.out_of_date):
+    for result in _in_order(chosen):
+        if result.scope:  # a result that its query reads may just have been made again
+            result = ledger.read(graph, type(result), result.name) or result
+        if not result.out_of_date:
+            continue
         try:
             changes.append(remake(graph, result))
         except Stopped:
@@ -45,6 +49,21 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
         except FlocklensError as error:
             changes.append(Change(result, failed=error.message))
     return changes
+
+
+def _in_order(results: list[Result]) -> list[Result]:
+    """The same order, except that a result comes after those that choose its accounts."""
+    by_key, ordered = {each.key: each for each in results}, []
+
+    def add(key: str) -> None:
+        if result := by_key.pop(key, None):
+            for source in result.scope.sources if result.scope else ():
+                add(source)
+            ordered.append(result)
+
+    for each in results:
+        add(each.key)
+    return ordered
 
 
 def require_current(graph: Graph, only: str | None = None) -> None:
@@ -71,15 +90,20 @@ def require_success(changes: list[Change]) -> None:
 
 def remake(graph: Graph, result: Result) -> Change:
     """Make one result again. It is removed if too little data is left for it, such as no labels."""
-    if not result.properties:
-        return result.remake(graph)
-    key = result.properties[0]
-    before = numbering.completed(graph, key).numbers if result.KEEPS_IDS else graph.user_property(key)
+    from analytics.scope import renewed
+
+    key, before = next(iter(result.properties), None), {}
+    if key:
+        before = numbering.completed(graph, key).numbers if result.KEEPS_IDS else graph.user_property(key)
     try:
-        change = result.remake(graph)
+        change = replace(result, scope=renewed(graph, result)).remake(graph)
     except TooLittleData as error:
+        if not (key or result.scope):
+            raise
         ledger.withdraw(graph, result)
         return Change(result, removed=error.message)
+    if not key:
+        return change
     after = graph.user_property(key)
     moved = sum(id in before and before[id] != value for id, value in after.items())
     change = replace(change, new_accounts=len(after.keys() - before.keys()), changed_accounts=moved)

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from analytics.clusters import find_clusters
 from analytics.clusters.record import Cluster, Clusters
-from analytics.options import ListCommand, RelationsOption, SeedOption, analysing, listed
+from analytics.options import AccountsOption, WithoutFeedsOption, show_finding, ListCommand, RelationsOption, SeedOption, analysing, listed
 from analytics.text.excerpts import excerpt
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
 from cypher.period import Period
@@ -26,15 +25,19 @@ def clusters(
     seed: SeedOption = 0,
     since: SinceOption = None,
     until: UntilOption = None,
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Find communities of accounts, and describe each."""
     from analytics.clusters.method import make_clusters
+    from analytics.scope import choose
 
     options = listed(relations), resolution, seed, Period.of(since, until)
     with analysing(project) as graph:
-        show_json(find_clusters(graph, *options)) if as_json else show_clusters(make_clusters(graph, *options))
+        scope = choose(graph, accounts, without_feeds, Clusters.KIND)
+        show_finding(make_clusters(graph, *options, scope), as_json, show_clusters)
 
 
 @app.command()

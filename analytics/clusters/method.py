@@ -24,6 +24,7 @@ from cypher.output.progress import say, step
 from cypher.period import Period
 from cypher.project import state
 from cypher.results import ledger, numbering
+from cypher.results.scope import Scope
 from cypher.schema import RELATION_NAMES, relation_names, stored_names
 
 MIN_SIZE = 10  # smaller clusters are gathered under one id. In a small collection, the limit is 1% of the accounts
@@ -36,13 +37,14 @@ def make_clusters(
     resolution: float = 1.0,
     seed: int = 0,
     period: Period | None = None,
+    scope: Scope | None = None,
 ) -> Clusters:
     """Write `cluster` and the map's `map_x` and `map_y` to the graph. `period` replaces the project's."""
     relations = relation_names(relations or RELATION_NAMES)
     if not resolution > 0:
         raise FlocklensError(Option("resolution"), " must be above 0. A higher resolution gives smaller clusters.")
     sources = ledger.sources(graph, "data", "bounds", None if period else "period")
-    with taken(graph, *profiles.TABLES, *stored_names(relations), period=period) as snapshot:
+    with taken(graph, *profiles.TABLES, *stored_names(relations), period=period, scope=scope) as snapshot:
         ids, ties = snapshot.ids[snapshot.rows], ties_of(snapshot, relations)
         network = ties.network
         if not network.nnz:
@@ -81,7 +83,7 @@ def make_clusters(
         if tiny:
             clusters[-1] = _gathered(numbers[-1], tiny, described[-1])
         gathered = numbers[-1] if tiny else None
-        result = Clusters(settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources)
+        result = Clusters(settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources, scope=scope)
         with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
             numbering.finish(graph.project, "cluster", numbers)

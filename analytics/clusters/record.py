@@ -187,7 +187,7 @@ class Clusters(StoredFinding):
         if not earlier:
             return make_clusters(graph)
         how = earlier.settings
-        return make_clusters(graph, how.relations, how.resolution, how.seed, earlier.own_period)
+        return make_clusters(graph, how.relations, how.resolution, how.seed, earlier.own_period, earlier.scope)
 
     def joined(self, graph: "Graph") -> Self:
         from analytics.clusters import names

@@ -18,8 +18,9 @@ class ItemBurst:
     surprise: float
 
 
-def largest(kind: str, acts: pd.DataFrame, window: int) -> list[ItemBurst]:
+def largest(kind: str, acts: pd.DataFrame, window: int, chosen: np.ndarray) -> list[ItemBurst]:
     """`acts` come from `with_rates`. Of two equally large bursts, the one in the narrower window ranks higher."""
+    acts = acts if chosen.all() else acts[chosen[acts["account"]]]
     peaks = acts[(acts["near"] + 1 >= MIN_ACCOUNTS) & (acts["rate"] <= MAX_RATE)]
     peaks = peaks.assign(surprise=-peaks["near"] * np.log(peaks["rate"]) / np.log(window + 1))
     peaks = peaks.sort_values("surprise", ascending=False, kind="stable").drop_duplicates("item").head(KEPT)
@@ -29,4 +30,4 @@ def largest(kind: str, acts: pd.DataFrame, window: int) -> list[ItemBurst]:
         on_item = slice(*np.searchsorted(item, [peak.item, peak.item + 1]))
         is_near = np.abs(time[on_item] - peak.time) <= window
         found.append(ItemBurst(kind, peak.name, post[on_item][is_near], peak.surprise))
-    return found
+    return [burst for burst in found if len(burst.posts) >= MIN_ACCOUNTS]

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from analytics.coordination import find_rings
 from analytics.coordination.record import Rings, against_chance, wording
 from analytics.groups.record import Account
-from analytics.options import analysing
+from analytics.options import AccountsOption, WithoutFeedsOption, analysing, show_finding
 from analytics.text.excerpts import excerpt
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, connected, show, show_json, show_table
 from cypher.errors import FlocklensError
@@ -33,15 +32,19 @@ def coordination(
     ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Find accounts that act together more often than chance explains, and leads that nearly do."""
     from analytics.coordination.method import make_rings
+    from analytics.scope import choose
 
     period = Period.of(since, until)
     with analysing(project) as graph:
-        show_json(find_rings(graph, window, period)) if as_json else show_rings(make_rings(graph, window, period))
+        scope = choose(graph, accounts, without_feeds, Rings.KIND)
+        show_finding(make_rings(graph, window, period, scope), as_json, show_rings)
 
 
 @app.command()

@@ -32,7 +32,8 @@ def compare(
     for _, crowd in bursts[bursts["crowd"].isin(recurring)].groupby("crowd"):
         members = _members(crowd, acts[acts["item"].isin(crowd["item"])], window, population)
         members = members.assign(risk=members["p_value"] * tests / error_rate)
-        members = members[members["enough"] & (members["risk"] <= 1)].sort_values(["p_value", "account"])
+        passes = members["enough"] & (members["risk"] <= 1) & population.chosen[members["account"]]
+        members = members[passes].sort_values(["p_value", "account"])
         if len(members) > 1:
             yield _around_the_first(kind, members, crowd[crowd["account"].isin(members["account"])])
 

@@ -21,23 +21,24 @@ from cypher.output.progress import step
 from cypher.period import Period
 from cypher.project.files import writing
 from cypher.results import ledger, numbering
+from cypher.results.scope import Scope
 
 ERROR_RATE = 0.05  # the chance, at most, that a run reports any false ring
 WINDOWS = (60, 600, 3600)
 LONGEST_WINDOW = WINDOWS[-1]
 
 
-def make_rings(graph: Graph, window: int | None = None, period: Period | None = None) -> Rings:
+def make_rings(graph: Graph, window: int | None = None, period: Period | None = None, scope: Scope | None = None) -> Rings:
     """Write the significant pairs and their rings to the graph. Options replace WINDOWS and the project's period."""
     if window is not None and not 1 <= window <= LONGEST_WINDOW:
         raise FlocklensError(Option("window"), f" is in seconds, from 1 to {LONGEST_WINDOW}.")
     windows = [window] if window else list(WINDOWS)
     sources = ledger.sources(graph, "data", None if period else "period")
-    with taken(graph, *profiles.TABLES, period=period) as snapshot:
+    with taken(graph, *profiles.TABLES, period=period, scope=scope) as snapshot:
         posts, left_out = dated_posts(snapshot), actions.untested_posts(snapshot)
         acts = actions.actions_of(snapshot, posts)
         with step("Testing against chance", 1) as advance:
-            found = search.search(acts, posts, windows, ERROR_RATE, advance)
+            found = search.search(acts, posts, windows, ERROR_RATE, advance, snapshot.chosen)
         ids, pairs = snapshot.ids.to_numpy(object), found.results.pairs
         meetings = joint.meetings_table(found.results.together, posts, ids)
         pairs = pairs.assign(own=joint.own_shares(pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]]), meetings))
@@ -69,6 +70,7 @@ def make_rings(graph: Graph, window: int | None = None, period: Period | None = 
             rings=rings,
             leads=[_with_subject(graph, lead) for lead in listed],
             sources=sources,
+            scope=scope,
         )
         _publish(graph, result, pairs, meetings, ring_of)
     return result.joined(graph)

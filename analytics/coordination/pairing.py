@@ -20,6 +20,7 @@ class Population:
     activity: np.ndarray  # posts
     scheduled: np.ndarray  # whether it posts on quarter hours even when it acts alone
     crowd: np.ndarray  # a number that the members of a crowd share, and that is unique for any other account
+    chosen: np.ndarray  # whether it is to be tested
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> Pairs:
@@ -52,7 +53,7 @@ def candidates(acts: pd.DataFrame, window: int, fewest: int, min_z: float, popul
         a, b = again >> 32, again & (2**32 - 1)
         expected = np.maximum(company[a] * activity[b], company[b] * activity[a])
         likely = times + fewest - 1 >= expected + min_z * np.sqrt(expected)
-        likely &= population.crowd[a] != population.crowd[b]
+        likely &= (population.crowd[a] != population.crowd[b]) & population.chosen[a] & population.chosen[b]
         a, b = a[likely], b[likely]
         cuts = np.flatnonzero(np.diff(np.cumsum(np.minimum(counts[a], counts[b])) // ROWS_PER_BATCH)) + 1
         yield from zip(np.split(a, cuts), np.split(b, cuts), strict=True) if len(a) else ()

@@ -238,6 +238,8 @@ class Rings(StoredFinding):
             used = f"{counted(self.posts - self.originals, 'collected post')}, and {self.originals:,} more {originals}"
         counts = {"without a time": self.left_out.without_time, "marked as adverts": self.left_out.adverts}
         left_out = " and ".join(f"{counted(count, 'post')} {why}" for why, count in counts.items() if count)
+        if self.scope:
+            used += ". Those are by all accounts, since chance is measured on the whole collection"
         return f"The test used {used}." + (f" It left out {left_out}." if left_out else "")
 
     @property
@@ -263,7 +265,9 @@ class Rings(StoredFinding):
     def make(cls, graph: "Graph", earlier: "Rings | None" = None) -> "Rings":
         from analytics.coordination.method import make_rings
 
-        return make_rings(graph, earlier.settings.chosen_window, earlier.own_period) if earlier else make_rings(graph)
+        if not earlier:
+            return make_rings(graph)
+        return make_rings(graph, earlier.settings.chosen_window, earlier.own_period, earlier.scope)
 
     def joined(self, graph: "Graph") -> Self:
         from analytics.groups.mix import with_mix

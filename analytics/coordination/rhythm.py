@@ -1,6 +1,7 @@
 """Tests pairs of accounts that start posting at the same moments, whatever they post."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def compare(
     account, time, post = (starts[name].to_numpy() for name in ("account", "time", "post"))
     index = ByAccount(account, time)
     company = np.bincount(account, count_between(time, -WINDOW, WINDOW) - 1)
-    sessions = Population(index.counts, population.scheduled, population.crowd)
+    sessions = replace(population, activity=index.counts)
     for a, b in pairing.candidates(starts, WINDOW, MIN_MEETINGS, 5, sessions):
         pair, one, partner = index.lesser(a, b)
         other = index.find(partner, time[one] - WINDOW, time[one] + WINDOW)

@@ -39,8 +39,13 @@ def search(
     windows: Sequence[int],
     error_rate: float,
     advance: Advance = no_progress,
+    chosen: np.ndarray | None = None,
 ) -> SearchResult:
-    """The chance of any false ring is at most `error_rate`. Progress sums to 1. Empties `actions` to save memory."""
+    """The chance of any false ring is at most `error_rate`. Progress sums to 1. Empties `actions` to save memory.
+
+    Only the `chosen` accounts are tested, but chance and the thresholds come from all. Among a few suspects alone,
+    their own posts would be the baseline, and an analyst may have picked them because they look alike.
+    """
     is_fine = _fine_enough(posts, min(windows))
     times = posts["time"].to_numpy()[is_fine]
     span = int(np.ptp(times)) if len(times) else 0
@@ -48,7 +53,7 @@ def search(
     shared, pools = _divided(actions, posts["collected"].to_numpy(), is_fine)
     usable = [window for window in windows if span >= MIN_SPAN * window]
     rated = {(kind, window): with_rates(acts, window, times) for window in usable for kind, acts in shared.items()}
-    population = _population(posts, [rated[key] for key in rated if key[1] == usable[0]])
+    population = _population(posts, [rated[key] for key in rated if key[1] == usable[0]], chosen)
     testable = {kind: chance.testable_pairs(acts) for kind, acts in shared.items() if usable}
     timed = [(kind, acts, window) for (kind, window), acts in rated.items() if testable[kind]]
     advance(0.2)
@@ -63,7 +68,7 @@ def search(
             parts += chance.compare(*test, population, limits)
             advance(0.4 / len(timed))
     tested = [kind for kind, pairs in testable.items() if pairs]
-    sudden = [burst for (kind, window), acts in rated.items() for burst in bursts.largest(kind, acts, window)]
+    sudden = [burst for (kind, window), acts in rated.items() for burst in bursts.largest(kind, acts, window, population.chosen)]
     del rated, timed
     release_memory()
 
@@ -129,7 +134,7 @@ def _counted_once(results: PairResults) -> PairResults:
     return results.only(~((pairs["kind"] == "overlap") & (2 * timed >= pairs["observed"])))
 
 
-def _population(posts: pd.DataFrame, rated: list[pd.DataFrame]) -> Population:
+def _population(posts: pd.DataFrame, rated: list[pd.DataFrame], chosen: np.ndarray | None) -> Population:
     alone = np.ones(len(posts), bool)
     for acts in rated:
         alone[acts["post"][acts["near"] > 0]] = False
@@ -137,7 +142,7 @@ def _population(posts: pd.DataFrame, rated: list[pd.DataFrame]) -> Population:
     clocked = np.bincount(account, alone & on_the_clock(time))
     p_value = binom.sf(clocked - 1, np.bincount(account, alone).astype(int), ON_THE_CLOCK_BY_CHANCE)
     scheduled = (clocked >= 3) & (p_value < 0.01)
-    return Population(np.bincount(account), scheduled, np.arange(len(scheduled)))
+    return Population(np.bincount(account), scheduled, np.arange(len(scheduled)), np.ones(len(scheduled), bool) if chosen is None else chosen)
 
 
 def _causes(posts: pd.DataFrame, shared: dict[str, pd.DataFrame]) -> sparse.csr_array:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.options import DeviceOption, TextOption, analysing
+from analytics.options import AccountsOption, WithoutFeedsOption, show_finding, DeviceOption, TextOption, analysing
 from analytics.sides import find_sides
 from analytics.sides.record import Sides
 from cypher.commands import JsonOption, ProjectOption, show, show_json
@@ -25,6 +25,8 @@ def sides(
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,  # as in --seed a=x b=y
     text: TextOption = None,
     device: DeviceOption = "auto",
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:

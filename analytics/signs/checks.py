@@ -20,6 +20,10 @@ class SignCheck:
     judged: np.ndarray  # the accounts that had enough data to be checked
     shown: dict[int, Sign]  # by account, for those that show the sign
 
+    def among(self, chosen: np.ndarray) -> "SignCheck":
+        shown = {account: sign for account, sign in self.shown.items() if chosen[account]}
+        return SignCheck(self.sign, self.judged[chosen[self.judged]], shown)
+
 
 def sign_check(
     sign: str, judged: Iterable[int], facts: dict[int, str], examples: pd.DataFrame | None = None

@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from analytics.options import analysing
-from analytics.signs import find_signs
+from analytics.options import AccountsOption, WithoutFeedsOption, analysing, show_finding
 from analytics.signs.record import Signs
-from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_table
 from cypher.period import Period
 from cypher.wording import counted
 
@@ -21,15 +20,19 @@ def signs(
     limit: Annotated[int, typer.Option(min=0, help="How many accounts to print; 0 for all. --json has all.")] = 10,
     since: SinceOption = None,
     until: UntilOption = None,
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """List the accounts that show signs of automation, with the evidence. It needs no labels."""
+    from analytics.scope import choose
     from analytics.signs.method import make_signs
 
     period = Period.of(since, until)
     with analysing(project) as graph:
-        show_json(find_signs(graph, period)) if as_json else show_signs(make_signs(graph, period), limit)
+        scope = choose(graph, accounts, without_feeds, Signs.KIND)
+        show_finding(make_signs(graph, period, scope), as_json, lambda found: show_signs(found, limit))
 
 
 def show_signs(found: Signs, limit: int) -> None:

@@ -14,15 +14,20 @@ from analytics.snapshot.clients import client_counts
 from cypher.graph import Graph
 from cypher.period import Period
 from cypher.results import ledger
+from cypher.results.scope import Scope
 from cypher.serialise import to_json
 
 
-def make_signs(graph: Graph, period: Period | None = None) -> Signs:
-    """Write each account's signs to the graph. `period` replaces the project's."""
+def make_signs(graph: Graph, period: Period | None = None, scope: Scope | None = None) -> Signs:
+    """Write each account's signs to the graph. `period` replaces the project's.
+
+    The signs that compare accounts use all accounts, whatever the `scope`: a batch is not unusual among its own members.
+    """
     sources = ledger.sources(graph, "data", None if period else "period")
-    with taken(graph, "posts", period=period) as snapshot:
+    with taken(graph, "posts", period=period, scope=scope) as snapshot:
         posted, checks = search(snapshot)
         checks.append(profile.rare_client(client_counts(graph, snapshot, np.flatnonzero(posted))))
+        checks, posted = [each.among(snapshot.chosen) for each in checks], posted * snapshot.chosen
         ids, collected = snapshot.ids, len(snapshot.rows)
     shown: dict[int, list[Sign]] = defaultdict(list)
     totals = []
@@ -42,6 +47,7 @@ def make_signs(graph: Graph, period: Period | None = None) -> Signs:
         marked=len(shown),
         totals=totals,
         sources=sources,
+        scope=scope,
     )
     values = {
         ids[account]: [

@@ -179,7 +179,7 @@ class Signs(StoredFinding):
     def make(cls, graph: "Graph", earlier: "Signs | None" = None) -> "Signs":
         from analytics.signs.method import make_signs
 
-        return make_signs(graph, earlier.own_period if earlier else None)
+        return make_signs(graph, earlier.own_period, earlier.scope) if earlier else make_signs(graph)
 
     def joined(self, graph: "Graph") -> Self:
         from analytics.clusters.membership import cluster_of

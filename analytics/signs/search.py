@@ -25,9 +25,9 @@ _COUNTED = pc.field("collected") & ~pc.field("promoted")
 def search(snapshot: Snapshot) -> tuple[np.ndarray, list[SignCheck]]:
     """Each account's number of posts, and the checks. Each batch of accounts gives one check for each sign."""
     posted = np.bincount(snapshot.read("posts", ["account"], _COUNTED)["account"], minlength=len(snapshot.ids))
-    profiles = snapshot.profiles(snapshot.rows, profile.COLUMNS).set_axis(snapshot.rows)
+    profiles = snapshot.profiles(snapshot.all_rows, profile.COLUMNS).set_axis(snapshot.all_rows)
     checks = [profile.lifetime_rate(profiles), profile.batch(profiles)]
-    active = posted * (posted >= MIN_POSTS)
+    active = posted * (posted >= MIN_POSTS) * snapshot.chosen
     with step("Looking for signs", int(np.count_nonzero(active))) as advance:
         for some in filter(len, runs_of_accounts(active, POSTS_PER_BATCH)):
             checks += in_posts(_posts_of(snapshot, some))

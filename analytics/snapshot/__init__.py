@@ -16,12 +16,14 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
+from analytics import lists
 from analytics.snapshot import fetch
 from analytics.snapshot.cache import Cache
 from cypher.graph import Graph, accounts
 from cypher.period import Period
 from cypher.projection import ensure_projected, settings_for
 from cypher.results.records import Settings
+from cypher.results.scope import Scope
 from cypher.schema import COUNTED, SHARED
 
 _PROJECTED = {relation.stored_as for relation in COUNTED + SHARED}
@@ -40,10 +42,14 @@ def by_accounts(accounts: np.ndarray) -> pc.Expression:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The module `fetch` defines the tables' columns. `read` returns only the rows in the settings' period."""
+    """The module `fetch` defines the tables' columns. `read` returns only the rows in the settings' period.
+
+    A scope narrows `rows` and `chosen`. The tables still hold every account, since chance and "first" need them all.
+    """
 
     folder: Path
     settings: Settings
+    members: Path | None = None  # the list of a scope's accounts
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -51,8 +57,17 @@ class Snapshot:
         return pd.Index(self.profiles(columns=["id"])["id"])
 
     @cached_property
+    def chosen(self) -> np.ndarray:
+        """Whether each account is in the scope."""
+        return self.ids.isin(lists.read(self.members).index) if self.members else np.ones(len(self.ids), bool)
+
+    @cached_property
     def rows(self) -> np.ndarray:
-        """The numbers of the collected accounts, which are an export's rows."""
+        """The numbers of the collected accounts in the scope, which are an export's rows."""
+        return self.all_rows[self.chosen[self.all_rows]]
+
+    @cached_property
+    def all_rows(self) -> np.ndarray:
         return self.ids.get_indexer(pd.read_parquet(self.folder / "rows")["id"])
 
     def profiles(self, numbers: np.ndarray | None = None, columns: list[str] | None = None) -> pd.DataFrame:
@@ -71,7 +86,7 @@ class Snapshot:
 
     def at_all_times(self) -> "Snapshot":
         """The snapshot without its period, for finding earlier posts that posts in the period refer to."""
-        return Snapshot(self.folder, replace(self.settings, since=None, until=None))
+        return replace(self, settings=replace(self.settings, since=None, until=None))
 
     def edges(self, name: str, rows: np.ndarray) -> pd.DataFrame:
         """The relationships of one type from `rows`: `row`, `target` (a number), `column` (a row or -1), `weight`."""
@@ -95,7 +110,7 @@ class Snapshot:
 
 
 @contextmanager
-def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[Snapshot]:
+def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope | None = None) -> Iterator[Snapshot]:
     """A snapshot of the accounts and these `tables` (posts, uses, or relationship types), all from one revision.
 
     Out-of-date relations are projected first. `period` replaces the project's.
@@ -114,7 +129,7 @@ def taken(graph: Graph, *tables: str, period: Period | None = None) -> Iterator[
                 make: Callable[..., None] = _FETCHERS.get(name) or partial(fetch.edges, name)
                 key = settings if name in _PROJECTED else None
                 cache.provide(folder / name, name, key, partial(make, graph, owners))
-        yield Snapshot(folder, settings)
+        yield Snapshot(folder, settings, members=project.path / scope.members if scope else None)
 
 
 @contextmanager

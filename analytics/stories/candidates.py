@@ -37,13 +37,17 @@ class Candidate:
 class DatedPosts:
     """The rows of `dated_posts`, with the row of the post that each one retweets, quotes or replies to."""
 
-    def __init__(self, table: pd.DataFrame, originals: dict[str, str]) -> None:
-        """`originals` maps a stub that is known only by its words to the post with those words."""
+    def __init__(self, table: pd.DataFrame, originals: dict[str, str], chosen: np.ndarray) -> None:
+        """`originals` maps a stub that is known only by its words to the post with those words.
+
+        Only the `chosen` accounts are counted. The others' posts stay, to show who was first.
+        """
         self.is_matched = table["target"].isin(list(originals)).to_numpy(bool)
         if originals:
             table.loc[self.is_matched, "target"] = table["target"][self.is_matched].map(originals)
         self.table = table
         self.accounts, self.times = table["account"].to_numpy(), table["time"].to_numpy()
+        self.is_chosen = chosen[self.accounts]
         self.is_retweet = (table["kind"] == "retweet").to_numpy(bool)
         # Only the posts that are answered are looked up, since a hash table of all ids would be far larger.
         ids, targets = (pa.array(table[name], pa.large_string()) for name in ("id", "target"))
@@ -54,7 +58,10 @@ class DatedPosts:
         return len(self.table)
 
     def count_accounts(self, rows: np.ndarray) -> int:
-        return len(sorted_unique(self.accounts[rows]))
+        return len(sorted_unique(self.accounts[self.chosen(rows)]))
+
+    def chosen(self, rows: np.ndarray) -> np.ndarray:
+        return rows[self.is_chosen[rows]]
 
     def with_retweets(self, rows: np.ndarray) -> np.ndarray:
         return sorted_unique(np.concatenate([rows, self._retweets[rows].indices]))
@@ -87,7 +94,8 @@ def _most_shared(
 ) -> dict[int, np.ndarray]:
     """Each row uses the item with its number. Returns the rows of the items that most accounts used."""
     stride = posts.accounts.max() + 1
-    accounts = np.bincount(sorted_unique(numbers.astype(np.int64) * stride + posts.accounts[rows]) // stride)
+    uses = (numbers.astype(np.int64) * stride + posts.accounts[rows])[posts.is_chosen[rows]]
+    accounts = np.bincount(sorted_unique(uses) // stride)
     chosen = np.argsort(-accounts, kind="stable")[: min(MAX_PER_KIND, np.count_nonzero(accounts >= min_accounts))]
     kept = np.isin(numbers, chosen)
     numbers, rows = np.divmod(sorted_unique(numbers[kept].astype(np.int64) * len(posts) + rows[kept]), len(posts))

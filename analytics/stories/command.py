@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from analytics.options import analysing
-from analytics.stories import find_stories
+from analytics.options import AccountsOption, WithoutFeedsOption, analysing, show_finding
 from analytics.stories.record import STORY_KINDS, Stories, Story, StoryPost
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
 from cypher.errors import FlocklensError
@@ -32,11 +31,14 @@ def stories(
         int | None,
         typer.Option(min=0, help=f"Stories or posts to show; 0 for all. Default: {DEFAULT_LIMIT}; all in JSON."),
     ] = None,
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Show what spread: posts, wordings, links, hashtags and phrases, by how many accounts took them up."""
-    from analytics.stories.method import current_stories, listed_stories
+    from analytics.scope import choose
+    from analytics.stories.method import current_stories, limit_stories, listed_stories
     from analytics.stories.reading import StoryFilter, StoryReader
     from cypher.results import ledger
 
@@ -45,18 +47,19 @@ def stories(
         raise FlocklensError("Give a story's id, or options that choose stories, and not both.")
     count = DEFAULT_LIMIT if limit is None and not as_json else limit or None
     with analysing(project) as graph:
+        if not id or accounts or without_feeds:  # an id alone is that of a story in the last list
+            limit_stories(graph, choose(graph, accounts, without_feeds, Stories.KIND))
         if id:
-            reader = StoryReader(graph, current_stories(graph))
+            reader = StoryReader(graph, found := current_stories(graph))
             story = reader.story(id)
             posts = reader.posts(story, count)
             if as_json:
-                show_json({"story": story, "posts": posts})
+                show_json({"story": story, "posts": posts} | ({"scope": found.scope.as_json()} if found.scope else {}))
             else:
-                _show_story(story, posts)
-        elif as_json:
-            show_json(find_stories(graph, count, **vars(filters)))
+                show_finding(found, False, lambda _: _show_story(story, posts))
         else:
-            _show_list(listed_stories(graph, filters, count), filters != StoryFilter())
+            listed = listed_stories(graph, filters, count)
+            show_finding(listed, as_json, lambda found: _show_list(found, filters != StoryFilter()))
         for sentence in ledger.warnings(graph, "cluster ring signs pred_"):
             say(sentence)
 

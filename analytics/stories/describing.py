@@ -47,6 +47,7 @@ def describe(snapshot: Snapshot, posts: DatedPosts, bundles: list[Bundle]) -> li
     drafts = _with_exact_posts(snapshot, posts, describer.drafts(bundles))
     starts = [finder.of(each.quoted.rows, each.bundle.rows, each.quoted.before) for each in drafts]
     describer.read([rows[:MAX_TIED] for each in starts for rows in (each.tied, each.earlier, each.related)])
+    drafts = [replace(each, bundle=replace(each.bundle, rows=posts.chosen(each.bundle.rows))) for each in drafts]
     return [
         (describer.story(draft, start, rank), draft.bundle.rows)
         for rank, (draft, start) in enumerate(zip(drafts, starts, strict=True), 1)
@@ -206,7 +207,7 @@ class _Describer:
         elif not is_original and (quoted.kind == "post" or first.kind == "retweet"):
             reasons.append(self._target_caveat(start.tied[0], first))
         by_words = self._retweets(quoted) if quoted.name.startswith(BY_WORDS) else matched
-        if len(by_words) > self._posts.count_accounts(by_words):
+        if len(self._posts.chosen(by_words)) > self._posts.count_accounts(by_words):
             reasons.append(SEVERAL)
         earlier = start.earlier if len(start.earlier) else start.related
         if len(start.earlier):

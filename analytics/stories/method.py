@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analytics.scope import renewed
 from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.dated import dated_posts
 from analytics.snapshot.memory import release_memory
@@ -18,6 +19,7 @@ from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.project.files import writing
 from cypher.results import ledger
+from cypher.results.scope import Scope
 
 
 def listed_stories(graph: Graph, filters: StoryFilter | None = None, limit: int | None = None) -> Stories:
@@ -30,15 +32,24 @@ def listed_stories(graph: Graph, filters: StoryFilter | None = None, limit: int 
 def current_stories(graph: Graph) -> Stories:
     """The stored stories. They are found first if they are missing or out of date."""
     result = ledger.read(graph, Stories)
-    return result if result and not result.out_of_date and members_file(graph.project).exists() else make_stories(graph)
+    if result and not result.out_of_date and members_file(graph.project).exists():
+        return result
+    return make_stories(graph, renewed(graph, result) if result else None)
 
 
-def make_stories(graph: Graph) -> Stories:
+def limit_stories(graph: Graph, scope: Scope | None) -> None:
+    """Find the stories again, unless the stored ones are of these accounts."""
+    stored = ledger.stored(graph.project, Stories)
+    if scope != (stored.scope if stored else None):
+        make_stories(graph, scope)
+
+
+def make_stories(graph: Graph, scope: Scope | None = None) -> Stories:
     """Find the stories in the project's period, and store them."""
     sources = ledger.sources(graph, "data", "period")
-    with taken(graph, "posts", "uses") as snapshot:
+    with taken(graph, "posts", "uses", scope=scope) as snapshot:
         result, members, counted = stories_in(snapshot)
-    result = replace(result, stories=_with_platform_counts(graph, result.stories, counted), sources=sources)
+    result = replace(result, stories=_with_platform_counts(graph, result.stories, counted), sources=sources, scope=scope)
     with ledger.publishing(graph, result), writing(members_file(graph.project)) as staged:
         members.to_parquet(staged, index=False, row_group_size=100_000)
     return result
@@ -46,7 +57,7 @@ def make_stories(graph: Graph) -> Stories:
 
 def stories_in(snapshot: Snapshot) -> tuple[Stories, pd.DataFrame, list[list[str]]]:
     """The stories, the table of their posts, and for each story the posts whose platform counts it adds up."""
-    posts = DatedPosts(dated_posts(snapshot), originals(snapshot))
+    posts = DatedPosts(dated_posts(snapshot), originals(snapshot), snapshot.chosen)
     with step("Finding stories", 1) as advance:
         bundles = joining.bundles(posts, candidates_in(snapshot, posts, advance)) if len(posts) else []
         release_memory()

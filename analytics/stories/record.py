@@ -247,6 +247,11 @@ class Stories(StoredFinding):
 
     @property
     def limit(self) -> str:
+        if self.scope:
+            return (
+                "The counts cover the chosen accounts only, and include those that disagreed. A story's first post is "
+                "the first by any account in the collection, and need not be its origin."
+            )
         return (
             "The counts cover this collection only, and include accounts that disagreed. "
             "A story's first post here need not be its origin."
@@ -278,7 +283,7 @@ class Stories(StoredFinding):
     def make(cls, graph: "Graph", earlier: "Stories | None" = None) -> "Stories":
         from analytics.stories.method import make_stories
 
-        return make_stories(graph)
+        return make_stories(graph, earlier.scope if earlier else None)
 
     def remake(self, graph: "Graph") -> Change:
         earlier, later = ({story.id for story in each.stories} for each in (self, self.make(graph)))

@@ -20,7 +20,7 @@ def before_unloading(project: Project) -> None:
     with project.database() as db:
         state.revise(state.ERASURE, db)
         for kind in (kind for kind in ledger.kinds() if kind.QUOTES_POSTS):
-            _clear(db, kind, lambda _: False)
+            _clear(db, kind, lambda _: False, lambda _: False)
     for path in (*project.snapshots(), *project.path.glob("results/*.parquet")):
         with suppress(PermissionError):  # on Windows a page may have the file open. Nothing will read it again.
             remove(path)
@@ -31,7 +31,7 @@ def before_forgetting(
 ) -> None:
     """Remove from every result what it says about accounts."""
     for kind in (kind for kind in ledger.kinds() if kind.COMMAND or kind.QUOTES_POSTS):
-        _clear(db, kind, is_removed_folder)
+        _clear(db, kind, is_removed_folder, names_erased_account)
         kind.erase_notes(db, names_erased_account)
 
 
@@ -42,10 +42,12 @@ def in_graph(graph: Graph) -> None:
             graph.replace_on_users(result.properties, {})
 
 
-def _clear(db: Connection, kind: type[Result], is_removed_folder: Callable[[str], bool]) -> None:
+def _clear(db: Connection, kind: type[Result], is_removed_folder: Callable[[str], bool], names_erased_account: Callable[[str], bool]) -> None:
     for name in ledger.names(db, kind):
         result = None if kind.IS_DERIVED else ledger.stored(db, kind, name)
         if not result or ((folder := result.needs_folder()) and is_removed_folder(folder)):
             ledger.drop(db, kind, name)
-        else:
-            ledger.keep(db, replace(result.emptied(), unfinished=True, cleared=True))
+            continue
+        if (scope := result.scope) and names_erased_account(scope.query or scope.file or ""):
+            scope = scope.without_origin()
+        ledger.keep(db, replace(result.emptied(), scope=scope, unfinished=True, cleared=True))

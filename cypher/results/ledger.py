@@ -20,6 +20,7 @@ from cypher.results.records import Relations, Report, Result, Settings, Sources,
 from cypher.serialise import from_json
 
 R = TypeVar("R", bound=Result)
+_GONE = "gone"  # the token of a list whose file is gone. That is no change, since the project has its accounts
 
 
 @cache
@@ -47,7 +48,7 @@ def fingerprint(project: Project) -> str:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else _GONE
 
 
 def _bounds(settings: Settings) -> str:
@@ -88,7 +89,7 @@ def sources(graph: Graph, *names: str | None) -> Sources:
 def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
     """The one test for "out of date": the sources whose tokens differ from `then`, by their names in messages."""
     now = sources(graph, *then)
-    return tuple(dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if then[name] != now[name]))
+    return tuple(dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if now[name] not in (then[name], _GONE)))
 
 
 def stored(project: Project | Connection, kind: type[R], name: str = "") -> R | None:
@@ -114,7 +115,9 @@ def _implied_sources(kind: type[Result], record: Any, name: str) -> Sources:
 
 def read(graph: Graph, kind: type[R], name: str = "") -> R | None:
     result = stored(graph.project, kind, name)
-    return result and replace(result, changed=changed(graph, result.sources))
+    if not result:
+        return None
+    return replace(result, changed=changed(graph, (result.scope.sources if result.scope else {}) | result.sources))
 
 
 def cached(graph: Graph, kind: type[R], make: Callable[[], R], *source_names: str) -> R:
@@ -155,7 +158,7 @@ def drop(project: Project | Connection, kind: type[Result], name: str = "") -> N
 def keep(project: Project | Connection, result: Result, name: str | None = None) -> None:
     """Put `result` in the place of the earlier one, in one step."""
     record = Result.as_json(result) | {"of": result.sources, "unfinished": result.unfinished, "cleared": result.cleared}
-    _entry(type(result)).put(project, record, name or result.name)
+    _entry(type(result)).put(project, record | ({"scope": result.scope} if result.scope else {}), name or result.name)
 
 
 @contextmanager
@@ -188,18 +191,24 @@ def withdraw(graph: Graph, result: Result) -> None:
     """Take a result out of the graph and out of the ledger."""
     with graph.project.lock():
         keep(graph.project, replace(result, unfinished=True))
-        graph.replace_on_users(result.properties, {})
+        if result.properties:
+            graph.replace_on_users(result.properties, {})
         drop(graph.project, type(result), result.name)
 
 
 def warnings(graph: Graph, query: str | None = None) -> list[Message]:
-    """A warning for all that is unfinished, and for each out-of-date result. A `query` selects those that it reads."""
+    """A warning for all that is unfinished, and for each out-of-date result.
+
+    A `query` selects the results that it reads, and gets a warning for those that cover only some accounts too.
+    """
     found = [UNFINISHED] if graph.project.has_unfinished_load() else []
     for task in state.UNPUBLISHED.names(graph.project):
         found.append(Message((f"The labels for {task} are unfinished: the graph does not show the latest.",), REFRESH))
     for result in in_graph(graph):
         if result.unfinished or (result.changed and (query is None or result.is_read_by(query))):
             found.append(result.warning)
+        if result.scope_note and query and result.is_read_by(query):
+            found.append(Message((result.scope_note,)))
     if graph.project.format_version < FORMAT_VERSION:
         found.append(Message(("The project is of an earlier format, and its graph needs an upgrade.",), REFRESH))
     return found

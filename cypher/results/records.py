@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.period import Period
+from cypher.results.scope import Scope
 from cypher.serialise import to_json
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Result:
     IS_DERIVED: ClassVar[bool] = False  # it only describes the project, so storing it changes nothing else
 
     sources: Sources = field(default_factory=dict)
+    scope: Scope | None = None  # the accounts that it is limited to
     unfinished: bool = False  # the graph may hold only part of it
     cleared: bool = False  # it is unfinished because posts or accounts were removed from the project
     changed: tuple[str, ...] = ()  # the kinds of source that have changed since; `ledger.read` fills this in
@@ -73,6 +75,11 @@ class Result:
             problem = f"out of date, since the {self.causes} changed"
         return Message((f"{self.title.capitalize()} are {problem}.",), REFRESH)
 
+    @property
+    def scope_note(self) -> str | None:
+        """For a place that shows several results."""
+        return self.scope and self.scope.sentence(f"The result for {self.title}")
+
     def is_called(self, name: str | None) -> bool:
         """Whether `name` is this result's kind or key. None matches every result."""
         return name in (None, self.KIND, self.key)
@@ -83,9 +90,10 @@ class Result:
         return {"revisions": {name: tokens[name] for name in ("data", "labels") if name in tokens}} | self.content()
 
     def content(self) -> dict[str, Any]:
-        """The result's own fields, without the ledger's."""
+        """The result's own fields and its scope, without the ledger's."""
         bookkeeping = {each.name for each in fields(Result)}
-        return {key: value for key, value in to_json(self).items() if key not in bookkeeping}
+        own = {key: value for key, value in to_json(self).items() if key not in bookkeeping}
+        return {"scope": self.scope.as_json()} | own if self.scope else own
 
     def remake(self, graph: "Graph") -> "Change":
         """Make the result again from the current data, with the same options."""

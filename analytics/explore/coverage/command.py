@@ -3,8 +3,8 @@
 import typer
 
 from analytics.explore.coverage.record import Coverage
-from analytics.options import analysing
-from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
+from analytics.options import AccountsOption, WithoutFeedsOption, analysing, show_finding
+from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_table
 from cypher.period import Period
 from cypher.wording import share
 
@@ -15,16 +15,21 @@ app = typer.Typer()
 
 @app.command()
 def coverage(
-    since: SinceOption = None, until: UntilOption = None, as_json: JsonOption = False, project: ProjectOption = None
+    since: SinceOption = None,
+    until: UntilOption = None,
+    accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
 ) -> None:
     """Show the time that the posts really cover, and which questions they can answer."""
-    from analytics.explore.coverage import find_coverage
     from analytics.explore.coverage.method import make_coverage
+    from analytics.scope import choose
 
     period = Period.of(since, until)
     with analysing(project) as graph:
         graph.project.require_finished_loads()
-        show_json(find_coverage(graph, period)) if as_json else _show(make_coverage(graph, period))
+        show_finding(make_coverage(graph, period, choose(graph, accounts, without_feeds)), as_json, _show)
 
 
 def _show(found: Coverage) -> None:

@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
+import pandas as pd
 
+from analytics import lists
 from analytics.explore.coverage import answers, slices
 from analytics.explore.coverage.record import Band, Coverage
 from cypher.graph import Graph, Row, in_parallel
@@ -16,30 +18,38 @@ from cypher.output.progress import step
 from cypher.period import Period
 from cypher.projection import settings_for
 from cypher.results import ledger
+from cypher.results.scope import Scope
 
 COVERAGE_QUERIES = ("posts/per_minute", "accounts/by_posts", "accounts/count_collected")
 BANDS = (1, 2, 3, 5, 10, 20, 100)  # the lowest number of posts in each band of accounts
 
 
-def make_coverage(graph: Graph, period: Period | None = None) -> Coverage:
-    """`period` replaces the project's. The coverage of the project's own period is cached."""
-    if period:
-        return _measure(graph, period)
+def make_coverage(graph: Graph, period: Period | None = None, scope: Scope | None = None) -> Coverage:
+    """`period` replaces the project's. The coverage of all accounts in the project's own period is cached."""
+    if period or scope:
+        return _measure(graph, period or settings_for(graph.project).period, scope)
     sources = ("data", "size", "load", "period")
     return ledger.cached(graph, Coverage, lambda: _measure(graph, settings_for(graph.project).period), *sources)
 
 
-def _measure(graph: Graph, period: Period) -> Coverage:
+def _measure(graph: Graph, period: Period, scope: Scope | None = None) -> Coverage:
+    """The slices are those of the whole collection, since a few accounts' silence is no break in collecting."""
+    ids = lists.read(graph.project.path / scope.members).index.tolist() if scope else None
+
+    def read(name: str, only: list[str] | None = ids) -> list[Row]:
+        return graph.read(statement(name), **period.parameters(), only=only)
+
     with step("Measuring the coverage"):
-        rows = in_parallel(lambda name: graph.read(statement(name), **period.parameters()), COVERAGE_QUERIES)
-        (times,), accounts, (counts,) = rows
-    found = assess(np.array(times["minutes"], np.int64), np.array(times["posts"], np.int64), accounts, period)
-    return replace(found, **counts)
+        (times,), accounts, (counts,) = in_parallel(read, COVERAGE_QUERIES)
+        whole = read(COVERAGE_QUERIES[0], None)[0] if scope else times
+    minutes, posts = np.array(whole["minutes"], np.int64), np.array(whole["posts"], np.int64)
+    own = pd.Series(times["posts"], times["minutes"], np.int64).reindex(minutes, fill_value=0).to_numpy()
+    return replace(assess(minutes, own, accounts, period, posts), **counts, scope=scope)
 
 
-def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period) -> Coverage:
-    """The coverage, from the results of the first two COVERAGE_QUERIES."""
-    runs = slices.split(minutes, posts)
+def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period, all_posts: np.ndarray | None = None) -> Coverage:
+    """The coverage, from the results of the first two COVERAGE_QUERIES. `all_posts` counts those outside a scope too."""
+    runs = slices.split(minutes, posts if all_posts is None else all_posts)
     totals = answers.Totals(
         slices=[slices.describe(minutes[run], posts[run]) for run in runs],
         accounts_by_posts={row["posts"]: row["accounts"] for row in accounts},

@@ -121,7 +121,8 @@ class Coverage(Finding, Result):
 
     @property
     def headline(self) -> str:
-        subject = f"From {self.period}, the collection" if self.period else "The collection"
+        whole = "the chosen part of the collection" if self.scope else "the collection"
+        subject = f"From {self.period}, {whole}" if self.period else whole.capitalize()
         if not self.posts:
             return f"{subject} has no posts."
         once = share(self.posts_per_account[0].accounts, self.accounts)

@@ -1,5 +1,6 @@
 // How many accounts `collected.cypher` gives, and how many adverts they posted in the period.
-MATCH (u:User)
+// $only has the ids of the accounts to count, or is null.
+MATCH (u:User) WHERE $only IS NULL OR u.id IN $only
 WITH u, COLLECT {
   MATCH (u)-[:POSTED]->(t) WHERE t.collected AND ($always OR $since <= t.created_at < $until)
   RETURN coalesce(t.promoted, false)

@@ -242,7 +242,7 @@ def test_candidates_are_the_pairs_that_met_twice_however_the_work_is_cut_up(used
     )
     met = acts.merge(acts, on="item").query("account_x < account_y and abs(time_x - time_y) <= 3")
     times = met.groupby(["account_x", "account_y"]).size()
-    population = pairing.Population(np.array([9, 9, 9, 9, 10**6]), np.zeros(5, bool), np.arange(5))
+    population = pairing.Population(np.array([9, 9, 9, 9, 10**6]), np.zeros(5, bool), np.arange(5), np.ones(5, bool))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pairing, "ROWS_PER_BATCH", rows_per_batch)
         found = [pair for part in pairing.candidates(acts, 3, 2, 0, population) for pair in zip(*part, strict=True)]
