@@ -29,6 +29,7 @@ class Point:
     answer: str
     limit: str
     section: str  # the HTML id of the section that has the evidence
+    scope: Scope | None = None
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def table_of(graph: Graph, accounts: Accounts) -> pd.DataFrame:
 
 
 def identified(graph: Graph, snapshot: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
-    """`table` indexed by ids, in place of any handles and links. A name that fits no account, or several, is left out."""
+    """`table` indexed by ids, in place of any handles and links. Unknown and ambiguous names are left out."""
     names = table.index.to_series()
     handles = snapshot.profiles(columns=["id", "screen_name"]).dropna()
     by_handle = handles.set_index(handles["screen_name"].str.lower())["id"]
@@ -91,7 +91,9 @@ def identified(graph: Graph, snapshot: Snapshot, table: pd.DataFrame) -> pd.Data
         example = f", such as {unknown.iloc[0]}," if len(names) else ""
         raise TooLittleData(f"None of the {len(names):,} given accounts{example} is in the project.")
     if len(unknown):
-        say(f"Left out {len(unknown):,} of the given accounts, such as {unknown.iloc[0]}: no one account has that name.")
+        say(
+            f"Left out {len(unknown):,} of the given accounts, such as {unknown.iloc[0]}: no one account has that name."
+        )
     return table.set_axis(pd.Index(ids, dtype=str, name=None))[(ids.notna() & ~ids.duplicated()).to_numpy()]
 
 
@@ -100,7 +102,7 @@ def _origin(accounts: Accounts) -> tuple[str | None, str | None, bool]:
     if not isinstance(accounts, str | os.PathLike):
         return None, None, accounts is not None
     text = os.fspath(accounts)
-    if os.path.isfile(text):
+    if os.path.isfile(text):  # noqa: PTH113 (pathlib raises an error for a query that is too long to be a path)
         is_query = text.endswith((".cypher", ".cql"))
         return (None, analyst.resolve(text)[0], False) if is_query else (str(Path(text).resolve()), None, False)
     if re.search(r"(?i)\bRETURN\s", text):

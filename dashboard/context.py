@@ -92,8 +92,15 @@ class Context:
             markup.remark(messages.as_markup(warning))
 
     def warn_if_stale(self, *kinds: type[Result], task: str | None = None) -> None:
-        """Say which of these results are out of date, once on a page, with one button that updates them."""
-        results = (self.result(kind, task) for kind in kinds)
+        """Say which of these results are limited to some accounts or out of date, once on a page.
+
+        One button updates those that are out of date.
+        """
+        results = [self.result(kind, task) for kind in kinds]
+        for each in results:
+            if each and each.scope_note and each.scope_note not in self._warned:
+                self._warned.add(each.scope_note)
+                markup.notice(each.scope_note)
         if stale := [each for each in results if each and each.out_of_date and each.key not in self._warned]:
             self._warned.update(each.key for each in stale)
             warning = Message.join(each.warning for each in stale)

@@ -46,6 +46,8 @@ def finding(context: Context, kind: type[F], introduction: str) -> F | None:
     record = context.result(kind)
     if record:
         context.warn_if_stale(kind)
+        if record.scope:
+            running.button(context.graph.project, f"Find {kind.KIND} among all accounts", running.finding(kind))
         context.warn_of_rejects()
     else:
         markup.notice(introduction)

@@ -22,6 +22,7 @@ def training(task: str, earlier: Predictions | None = None) -> Job:
     """A job that trains a model, with the options of the `earlier` predictions if there are any."""
     if earlier and earlier.sides:  # sides are found again from their seed terms and the labels
         return updating(earlier)
+    earlier = None if earlier and earlier.outside else earlier
     options = earlier and _options(
         model=earlier.model,
         seed=earlier.seed,
@@ -29,11 +30,19 @@ def training(task: str, earlier: Predictions | None = None) -> Job:
         relations=earlier.chosen_relations and ",".join(earlier.chosen_relations),
         accounts=earlier.accounts,
     )
-    return Job(f"Training for {task}", ["analytics", "train", "--task", task, *(options or ())])
+    return Job(
+        f"Training for {task}", ["analytics", "train", "--task", task, *(options or ()), *same_accounts(earlier)]
+    )
 
 
-def finding(kind: type[StoredFinding], period: Period | None = None, **options: object) -> Job:
-    return Job(f"Finding {kind.KIND}", [*kind.COMMAND, *_options(**options, **vars(period or Period()))])
+def finding(kind: type[StoredFinding], earlier: StoredFinding | None = None, **options: object) -> Job:
+    """A job that makes a finding, for the period and the accounts of the `earlier` one."""
+    period = (earlier and earlier.own_period) or Period()
+    return Job(f"Finding {kind.KIND}", [*kind.COMMAND, *_options(**options, **vars(period)), *same_accounts(earlier)])
+
+
+def same_accounts(earlier: Result | None) -> list[str]:
+    return earlier.scope.options(Project(checked=False).path) if earlier and earlier.scope else []
 
 
 def updating(*results: Result) -> Job:

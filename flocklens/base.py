@@ -1,15 +1,21 @@
 """What every method of a project needs: its folder, and a connection to its graph."""
 
+import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import cypher.project
 from cypher.graph import Graph
 from cypher.period import Period
+from cypher.results.scope import Scope
 
+Accounts = (
+    str | os.PathLike[str] | Iterable[Any] | None
+)  # a file, a Cypher query, or a list or column of ids or handles
 Time = str | date | None  # a date or a time, in UTC unless it has a zone
 
 
@@ -20,6 +26,7 @@ class DataWarning(UserWarning):
 class Base:
     def __init__(self, store: cypher.project.Project) -> None:
         self._store = store
+        self._test_sets: dict[str, list[str]] = {}  # by task: the ids in the test mask of the last `to_pyg`
 
     @property
     def path(self) -> Path:
@@ -39,6 +46,12 @@ class Base:
     def _warn(self, notices: Iterable[object]) -> None:
         for notice in notices:
             warnings.warn(str(notice), DataWarning, stacklevel=3)
+
+
+def scope(graph: Graph, accounts: Accounts, without_feeds: bool = False, key: str = "") -> Scope | None:
+    from analytics.scope import choose
+
+    return choose(graph, accounts, without_feeds, key)
 
 
 def period(since: Time, until: Time) -> Period:

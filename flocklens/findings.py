@@ -1,7 +1,8 @@
 """A project's methods for the findings that need no labels.
 
 Without options, each returns the stored finding, which is made first if it is missing or out of date. With options, it
-is made anew, and replaces the stored one. The methods are imported when they are called, so that opening is quick.
+is made anew, and replaces the stored one. `accounts` limits a finding to a file's, query's or list's accounts, and
+"all" lifts that limit. The methods are imported when they are called, so that opening is quick.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,10 +21,14 @@ from analytics.signs.record import Signs
 from analytics.stories.record import Stories
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.results.records import Change
-from flocklens.base import Base, Time, period
+from flocklens.base import Accounts, Base, Time, period, scope
 
 if TYPE_CHECKING:
     from analytics.evidence import Evidence
+
+
+def _any_given(*options: object) -> bool:
+    return any(option is not None and option is not False for option in options)
 
 
 class Findings(Base):
@@ -32,32 +37,51 @@ class Findings(Base):
         with self._analysing() as graph:
             return [each for kind in FINDINGS for each in kind.current(graph)]
 
-    def coverage(self, *, since: Time = None, until: Time = None) -> Coverage:
+    def coverage(
+        self, *, accounts: Accounts = None, without_feeds: bool = False, since: Time = None, until: Time = None
+    ) -> Coverage:
         """The time that the posts really cover, and which questions they can answer."""
         from analytics.explore.coverage.method import make_coverage
 
         self._store.require_finished_loads()
         with self._analysing() as graph:
-            return make_coverage(graph, period(since, until))
+            return make_coverage(graph, period(since, until), scope(graph, accounts, without_feeds))
 
-    def stories(self, *, limit: int | None = None, since: Time = None, until: Time = None, **choice: Any) -> Stories:
+    def stories(
+        self,
+        *,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+        limit: int | None = None,
+        since: Time = None,
+        until: Time = None,
+        **choice: Any,
+    ) -> Stories:
         """What spread. `kind`, `words`, `cluster`, `side`, `task`, `ring` and `account` choose among the stories."""
-        from analytics.stories.method import listed_stories
+        from analytics.stories.method import limit_stories, listed_stories
         from analytics.stories.reading import StoryFilter
 
         with self._analysing() as graph:
+            if accounts is not None or without_feeds:
+                limit_stories(graph, scope(graph, accounts, without_feeds, Stories.KIND))
             return listed_stories(graph, StoryFilter(period=period(since, until), **choice), limit)
 
-    def signs(self, *, since: Time = None, until: Time = None) -> Signs:
+    def signs(
+        self, *, accounts: Accounts = None, without_feeds: bool = False, since: Time = None, until: Time = None
+    ) -> Signs:
         """The accounts that show signs of automation."""
         from analytics.signs.method import make_signs
 
         with self._analysing() as graph:
-            return make_signs(graph, period(since, until)) if since or until else Signs.latest(graph)
+            if not _any_given(accounts, without_feeds, since, until):
+                return Signs.latest(graph)
+            return make_signs(graph, period(since, until), scope(graph, accounts, without_feeds, Signs.KIND))
 
     def clusters(
         self,
         *,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
         relations: Sequence[str] | None = None,
         resolution: float | None = None,
         seed: int | None = None,
@@ -68,10 +92,11 @@ class Findings(Base):
         from analytics.clusters.method import make_clusters
 
         with self._analysing() as graph:
-            if all(option is None for option in (relations, resolution, seed, since, until)):
+            if not _any_given(accounts, without_feeds, relations, resolution, seed, since, until):
                 return Clusters.latest(graph)
+            chosen = scope(graph, accounts, without_feeds, Clusters.KIND)
             return make_clusters(
-                graph, relations, 1.0 if resolution is None else resolution, seed or 0, period(since, until)
+                graph, relations, 1.0 if resolution is None else resolution, seed or 0, period(since, until), chosen
             )
 
     def name_cluster(self, cluster: int, name: str) -> None:
@@ -79,14 +104,22 @@ class Findings(Base):
         with self.graph() as graph:
             name_cluster(graph, int(cluster), name)
 
-    def rings(self, *, window: int | None = None, since: Time = None, until: Time = None) -> Rings:
+    def rings(
+        self,
+        *,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+        window: int | None = None,
+        since: Time = None,
+        until: Time = None,
+    ) -> Rings:
         """Accounts that act together more often than chance explains. `window` is in seconds."""
         from analytics.coordination.method import make_rings
 
         with self._analysing() as graph:
-            if window is None and not since and not until:
+            if not _any_given(accounts, without_feeds, window, since, until):
                 return Rings.latest(graph)
-            return make_rings(graph, window, period(since, until))
+            return make_rings(graph, window, period(since, until), scope(graph, accounts, without_feeds, Rings.KIND))
 
     def evidence(self, *accounts: str, ring: int | None = None, limit: int | None = None) -> "Evidence":
         """The posts behind a ring, or all that two accounts have in common."""
@@ -100,13 +133,24 @@ class Findings(Base):
                 return pair_evidence(graph, accounts[0], accounts[1], limit)
             return ring_evidence(graph, int(ring), limit)
 
-    def sides(self, task: str, seeds: Mapping[str, Iterable[str]] | None = None, *, text: str | None = None) -> Sides:
+    def sides(
+        self,
+        task: str,
+        seeds: Mapping[str, Iterable[str]] | None = None,
+        *,
+        text: str | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+    ) -> Sides:
         """Place accounts on sides, from a few terms for each side. Without `seeds`, return the task's stored sides."""
         from analytics.sides.method import make_sides
 
         with self._analysing() as graph:
             if seeds:
-                self._warn(make_sides(graph, task, seeds, text).warnings)
+                chosen = scope(graph, accounts, without_feeds, f"predictions:{task}")
+                self._warn(make_sides(graph, task, seeds, text, chosen).warnings)
+            elif _any_given(accounts, without_feeds):
+                raise FlocklensError("To find the sides of other accounts, give the seed terms too.")
             for each in Sides.current(graph):
                 if each.task == task:
                     return each

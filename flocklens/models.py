@@ -1,6 +1,7 @@
 """A project's methods for tasks, tensors, models and audits. Imports are lazy, since PyTorch takes seconds to load."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from analytics import refresh
 from analytics.training.record import Predictions
 from cypher.graph.statements import statement
 from cypher.labels import audits, editing, tasks
-from flocklens.base import Base
+from flocklens.base import Accounts, Base, scope
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -31,7 +32,8 @@ class Models(Base):
         *,
         text: str | None = None,
         preset: str | None = None,
-        accounts: str | Path | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
         split: Ratio | None = None,
         seed: int = 0,
     ) -> "Data":
@@ -43,17 +45,29 @@ class Models(Base):
         from analytics.dataset.export import ExportOptions, exported
         from analytics.evaluation.pyg import with_names_and_masks
 
-        with self._analysing() as graph, exported(graph, ExportOptions.of(text, preset, accounts)) as folder:
-            return with_names_and_masks(folder, task, split, seed)
+        with (
+            self._analysing() as graph,
+            exported(graph, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds))) as folder,
+        ):
+            data = with_names_and_masks(folder, task, split, seed)
+        if task:
+            self._test_sets[task] = list(compress(data.ids, data.test_mask.tolist()))
+        return data
 
     def export(
-        self, out: str | Path, *, text: str | None = None, preset: str | None = None, accounts: str | Path | None = None
+        self,
+        out: str | Path,
+        *,
+        text: str | None = None,
+        preset: str | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
     ) -> "Manifest":
         """Write the tensors to a folder, in MGTAB's layout."""
         from analytics.dataset.export import ExportOptions, export
 
         with self._analysing() as graph:
-            return export(graph, out, ExportOptions.of(text, preset, accounts))
+            return export(graph, out, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds)))
 
     def train(
         self,
@@ -62,7 +76,8 @@ class Models(Base):
         *,
         text: str | None = None,
         relations: Sequence[str] | None = None,
-        accounts: str | Path | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
         seed: int = 0,
         device: str = "auto",
         batches: str = "auto",
@@ -76,7 +91,8 @@ class Models(Base):
 
         options = TrainingOptions(model, list(relations) if relations else None, seed, device, batches)
         with self._analysing() as graph, on_device(device):
-            train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
+            chosen = scope(graph, accounts, without_feeds, f"{Predictions.KIND}:{task}")
+            train_on_graph(graph, task, options, ExportOptions.of(text, scope=chosen), out)
             return Predictions.of_task(graph, task)
 
     def predict(self, model_folder: str | Path, *, device: str = "auto") -> Predictions:
@@ -87,6 +103,18 @@ class Models(Base):
             report = predict_on_graph(graph, model_folder, device)
             self._warn(report.warnings)
             return Predictions.of_task(graph, report.task)
+
+    def add_predictions(self, probabilities: Any, *, task: str, model: str, unseen: Any = None) -> Predictions:
+        """Make another model's probabilities the task's predictions.
+
+        Give a DataFrame with ids and a column for each class, or an array or tensor in the order of `to_pyg`'s `ids`
+        and `class_names`. The model is scored on the labels of the `unseen` accounts: a mask such as `test_mask`,
+        "all", or whatever `accounts` takes. By default, those are assumed to be the test set of the last `to_pyg`.
+        """
+        from analytics.training.outside import add_predictions
+
+        with self._analysing() as graph:
+            return add_predictions(graph, probabilities, task, model, unseen, self._test_sets.get(task, ()))
 
     def predictions(self, task: str) -> pd.DataFrame:
         """A row for each account that has a prediction, up to date: id, screen_name, prediction, confidence, label."""

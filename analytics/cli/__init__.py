@@ -20,6 +20,7 @@ from analytics.options import (
     SeedsOption,
     TaskOption,
     TextOption,
+    WithoutFeedsOption,
     analysing,
     listed,
 )
@@ -38,6 +39,7 @@ from cypher.errors import FlocklensError
 from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.outputs import require_ours, writing_table
+from cypher.serialise import to_json
 
 app = commands.new_app("Find stories, signs, sides, clusters and rings, train and apply models, and write reports.")
 
@@ -48,6 +50,7 @@ def export(
     text: TextOption = None,
     preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
     accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     device: DeviceOption = "auto",
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
@@ -55,9 +58,10 @@ def export(
 ) -> None:
     """Write the graph as tensors in MGTAB's layout. Out-of-date relations are rebuilt first."""
     from analytics.dataset import export as exporting
+    from analytics.scope import choose
 
-    options = exporting.ExportOptions.of(text, preset, accounts)
     with analysing(project, scheduler) as graph:
+        options = exporting.ExportOptions.of(text, preset, choose(graph, accounts, without_feeds))
         manifest = exporting.export(graph, out, options)
     if as_json:
         return show_json(manifest)
@@ -80,6 +84,7 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The model's folder. Default: the project's models/TASK.")] = None,
     text: TextOption = None,
     accounts: AccountsOption = None,
+    without_feeds: WithoutFeedsOption = False,
     relations: RelationsOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
@@ -89,24 +94,28 @@ def train(
     project: ProjectOption = None,
 ) -> None:
     """Fit a model, score it on labels that it never saw, save it, and write its predictions to the graph."""
-    if export and (text or accounts or not out):
-        raise FlocklensError("--export needs --out, the folder for the model, and can't take --text or --accounts.")
+    if export and (text or accounts or without_feeds or not out):
+        raise FlocklensError("--export needs --out, the folder for the model, and can't choose text or accounts.")
     from analytics.dataset import read_export
     from analytics.training import fitting
 
-    options = fitting.TrainingOptions(model, listed(relations), seed, device, batches)
+    options, scope = fitting.TrainingOptions(model, listed(relations), seed, device, batches), None
     if export and out:
         card = fitting.train(read_export(export), task, out, options)
     else:
         from analytics.dataset.export import ExportOptions
+        from analytics.scope import choose
         from analytics.training.predictions import train_on_graph
 
         with analysing(project, scheduler) as graph:
-            card = train_on_graph(graph, task, options, ExportOptions.of(text, accounts=accounts), out)
+            scope = choose(graph, accounts, without_feeds, f"predictions:{task}")
+            card = train_on_graph(graph, task, options, ExportOptions.of(text, scope=scope), out)
     if not card:  # under torchrun, only the first rank prints
         return None
     if as_json:
-        return show_json(card)
+        return show_json(to_json(card) | ({"scope": scope.as_json()} if scope else {}))
+    if scope:
+        show(scope.sentence())
     printing.show_results([card])
     show("")
     return printing.show_predicted(card, card.id)
@@ -114,14 +123,30 @@ def train(
 
 @app.command()
 def predict(
-    model_dir: Annotated[Path, typer.Argument(help="A folder that `analytics train` saved, in any project.")],
+    model_dir: Annotated[Path | None, typer.Argument(help="A folder that `analytics train` saved, anywhere.")] = None,
+    scores: Annotated[
+        Path | None, typer.Option(help="In place of a folder, another model's table: user_id, and each class.")
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="The task that --scores predicts.")] = None,
+    name: Annotated[str | None, typer.Option(help="The name of that model. Default: the file's.")] = None,
+    unseen: Annotated[
+        str | None, typer.Option(metavar="FILE_OR_QUERY", help="The accounts whose labels it never saw, or all.")
+    ] = None,
     export: Annotated[Path | None, typer.Option(help="Score this export, without Neo4j. Needs --out.")] = None,
     out: Annotated[Path | None, typer.Option(help="The CSV file for the predictions of --export.")] = None,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Score this project's accounts with a saved model."""
+    """Score this project's accounts with a saved model, or take another model's scores as the predictions."""
+    if scores and task and not (model_dir or export or out):
+        from analytics.training.outside import add_predictions
+
+        with analysing(project) as graph:
+            added = add_predictions(graph, scores, task, name or scores.stem, unseen)
+        return show_json(added.as_json() | {"headline": added.headline}) if as_json else printing.show_added(added)
+    if not model_dir or scores or task or name or unseen:
+        raise FlocklensError("Give a model's folder, or else --scores with --task, and not both.")
     if bool(export) != bool(out):
         raise FlocklensError("--export and --out go together: the export to score, and the CSV file to write.")
     from analytics.dataset import read_export
@@ -143,7 +168,7 @@ def predict(
             report = predict_on_graph(graph, model_dir, device)
     for warning in report.warnings:
         say(f"Warning: {warning}")
-    show_json(report) if as_json else printing.show_predicted(report, report.model)
+    return show_json(report) if as_json else printing.show_predicted(report, report.model)
 
 
 @app.command()

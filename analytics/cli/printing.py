@@ -8,6 +8,7 @@ from analytics.evaluation.scores import ClassScores, Evaluation, Scores
 from analytics.features.names import feature_name
 from analytics.training.card import ModelCard
 from analytics.training.explanation import CONTACTS, Explanation
+from analytics.training.record import Predictions
 from cypher.commands import show, show_table
 
 if TYPE_CHECKING:  # most of these import torch
@@ -74,6 +75,16 @@ def _pair(scores: ClassScores | None) -> str:
 def show_predicted(report: "ModelCard | ScoringReport", model: str) -> None:
     unknown = f"; {report.unknown:,} got none, as they lack the data that it uses" if report.unknown else ""
     show(f"Model {model} scored {report.predicted:,} accounts{unknown}.")
+
+
+def show_added(added: Predictions) -> None:
+    """An outside model's predictions, with their scores if they have any."""
+    show(added.headline)
+    if added.tested:
+        show("")
+        show_results([added])
+    else:
+        show("To score it on the labels, name the accounts whose labels it never saw: --unseen FILE_OR_QUERY, or all.")
 
 
 def show_reasons(found: Explanation) -> None:

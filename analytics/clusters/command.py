@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from analytics.clusters.record import Cluster, Clusters
-from analytics.options import AccountsOption, WithoutFeedsOption, show_finding, ListCommand, RelationsOption, SeedOption, analysing, listed
+from analytics.options import (
+    AccountsOption,
+    ListCommand,
+    RelationsOption,
+    SeedOption,
+    WithoutFeedsOption,
+    analysing,
+    listed,
+    show_finding,
+)
 from analytics.text.excerpts import excerpt
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json
 from cypher.period import Period

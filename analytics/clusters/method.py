@@ -83,7 +83,9 @@ def make_clusters(
         if tiny:
             clusters[-1] = _gathered(numbers[-1], tiny, described[-1])
         gathered = numbers[-1] if tiny else None
-        result = Clusters(settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources, scope=scope)
+        result = Clusters(
+            settings, len(values), len(ids) - len(values), clusters, tested, gathered, sources=sources, scope=scope
+        )
         with ledger.publishing(graph, result):
             graph.replace_on_users(result.properties, values)
             numbering.finish(graph.project, "cluster", numbers)

@@ -28,7 +28,9 @@ WINDOWS = (60, 600, 3600)
 LONGEST_WINDOW = WINDOWS[-1]
 
 
-def make_rings(graph: Graph, window: int | None = None, period: Period | None = None, scope: Scope | None = None) -> Rings:
+def make_rings(
+    graph: Graph, window: int | None = None, period: Period | None = None, scope: Scope | None = None
+) -> Rings:
     """Write the significant pairs and their rings to the graph. Options replace WINDOWS and the project's period."""
     if window is not None and not 1 <= window <= LONGEST_WINDOW:
         raise FlocklensError(Option("window"), f" is in seconds, from 1 to {LONGEST_WINDOW}.")

@@ -68,7 +68,11 @@ def search(
             parts += chance.compare(*test, population, limits)
             advance(0.4 / len(timed))
     tested = [kind for kind, pairs in testable.items() if pairs]
-    sudden = [burst for (kind, window), acts in rated.items() for burst in bursts.largest(kind, acts, window, population.chosen)]
+    sudden = [
+        burst
+        for (kind, window), acts in rated.items()
+        for burst in bursts.largest(kind, acts, window, population.chosen)
+    ]
     del rated, timed
     release_memory()
 
@@ -142,7 +146,12 @@ def _population(posts: pd.DataFrame, rated: list[pd.DataFrame], chosen: np.ndarr
     clocked = np.bincount(account, alone & on_the_clock(time))
     p_value = binom.sf(clocked - 1, np.bincount(account, alone).astype(int), ON_THE_CLOCK_BY_CHANCE)
     scheduled = (clocked >= 3) & (p_value < 0.01)
-    return Population(np.bincount(account), scheduled, np.arange(len(scheduled)), np.ones(len(scheduled), bool) if chosen is None else chosen)
+    return Population(
+        np.bincount(account),
+        scheduled,
+        np.arange(len(scheduled)),
+        np.ones(len(scheduled), bool) if chosen is None else chosen,
+    )
 
 
 def _causes(posts: pd.DataFrame, shared: dict[str, pd.DataFrame]) -> sparse.csr_array:

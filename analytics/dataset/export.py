@@ -29,13 +29,13 @@ from cypher import labels
 from cypher.errors import FlocklensError, Remedy, TooLittleData
 from cypher.graph import Graph
 from cypher.labels import origins
-from cypher.output.progress import say
 from cypher.project import Project
 from cypher.project.files import visible, write_private, writing
 from cypher.project.outputs import writing_output
 from cypher.projection import ensure_projected
 from cypher.results import ledger
 from cypher.results.records import ProjectionReport
+from cypher.results.scope import Scope
 from cypher.schema import COUNTED, RELATION_NAMES, RELATIONS, SHARED, Relation, stored_names
 from cypher.serialise import to_json
 
@@ -44,12 +44,10 @@ from cypher.serialise import to_json
 class ExportOptions:
     text: str = "lsa"
     preset: str | None = None
-    accounts: str | None = None  # the path of a list of the accounts to export
+    scope: Scope | None = None  # the accounts to export
 
     @classmethod
-    def of(
-        cls, text: str | None = None, preset: str | None = None, accounts: str | Path | None = None
-    ) -> "ExportOptions":
+    def of(cls, text: str | None = None, preset: str | None = None, scope: Scope | None = None) -> "ExportOptions":
         """The preset `mgtab` means the seven relations, MGTAB's scaler limits and, unless `text` is given, LaBSE."""
         if preset not in (None, "mgtab"):
             raise FlocklensError(f"There is no preset {preset!r}. The only one is mgtab.")
@@ -57,13 +55,13 @@ class ExportOptions:
         return cls(
             str(Path(text).resolve()) if Path(text).name != text and Path(text).is_dir() else text,
             preset,
-            str(Path(accounts).resolve()) if accounts else None,
+            scope,
         )
 
     @property
     def sources(self) -> list[str]:
-        """The ledger's names for everything that such an export depends on, apart from labels."""
-        return ["data", "period", "bounds", *([f"list:{self.accounts}"] if self.accounts else [])]
+        """The ledger's names for everything that such an export depends on, apart from labels and its scope."""
+        return ["data", "period", "bounds"]
 
 
 def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> Manifest:
@@ -102,7 +100,7 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
     with project.scratch() as scratch:
         with project.lock():  # one state of the graph is read; the slow text encoding needs no lock
             projection, cache = ensure_projected(graph), Cache(graph)
-            key = (options.preset, ledger.sources(graph, *options.sources))
+            key = (options.preset, options.scope and options.scope.members, ledger.sources(graph, *options.sources))
             folder = cache.provide(scratch / "export", "export", key, partial(_write_graph, graph, options, projection))
         text = options.text if needs_text or cache.has("features", (key, options.text)) else "none"
         encode = partial(_write_features, folder, text, project.path / "cache")
@@ -117,11 +115,10 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
 def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionReport, folder: Path) -> None:
     """Write everything but features.pt and the labels."""
     folder.mkdir()
-    with taken(graph, "posts", *stored_names(RELATION_NAMES)) as snapshot:
+    with taken(graph, "posts", *stored_names(RELATION_NAMES), scope=options.scope) as snapshot:
         if not len(snapshot.rows):
             raise TooLittleData("The graph has no accounts to export.", remedy=Remedy(("ingest", "load", "PATH")))
-        listed = lists.read(options.accounts) if options.accounts else pd.DataFrame()
-        rows = _listed_rows(snapshot, listed.index, options.accounts) if options.accounts else snapshot.rows
+        rows, listed = snapshot.rows, lists.read(snapshot.members) if snapshot.members else pd.DataFrame()
         users = snapshot.profiles(rows, list(profile.COLUMNS))
         relations = RELATIONS[:7] if options.preset else RELATIONS
         counts = _write_edges(snapshot, rows, relations, folder)
@@ -155,15 +152,6 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
     encoder.save(folder / ENCODER)
     properties = profile.scale(profile.properties(users), read_manifest(export).scaler)
     write_tensor(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
-
-
-def _listed_rows(snapshot: Snapshot, listed: pd.Index, path: str) -> np.ndarray:
-    ids = snapshot.ids[snapshot.rows]
-    if len(missing := listed.difference(ids)) == len(listed):
-        raise FlocklensError(f"None of the ids in {path} belongs to a collected account.")
-    if len(missing):
-        say(f"{len(missing):,} ids in {path}, such as {missing[0]}, belong to no collected account, and were left out.")
-    return snapshot.rows[ids.isin(listed)]
 
 
 def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> dict[str, int]:

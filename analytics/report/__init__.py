@@ -82,7 +82,7 @@ def environment(pseudonymise: bool = False) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["count"] = pseudonyms.about if pseudonymise else "{:,}".format
+    templates.filters["count"] = templates.globals["worded_count"] = pseudonyms.about if pseudonymise else "{:,}".format
     templates.filters["percent"] = lambda fraction: "–" if fraction is None else share(fraction, 1)
     templates.globals.update(pseudonymised=pseudonymise, crowd=pseudonyms.MIN_GROUP, pooled=pseudonyms.POOLED)
     templates.globals.update(counted=counted, share=share, against_chance=against_chance, groups_shown=GROUPS_SHOWN)

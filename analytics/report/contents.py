@@ -1,7 +1,7 @@
 """Gathers what a report says."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -62,7 +62,7 @@ def gather(graph: Graph) -> Contents:
         days={row["day"]: row["tweets"] for row in overview.days},
         languages=overview.languages[:LANGUAGES_SHOWN],
         loads=project.loads(),
-        briefing=[point for each in findings for point in each.briefing()],
+        briefing=[replace(point, scope=each.scope) for each in findings for point in each.briefing()],
         sections=sections,
         commands=commands_for(findings),
         audits=[assess(project, each) for each in audits.listed(project)],
@@ -70,4 +70,6 @@ def gather(graph: Graph) -> Contents:
 
 
 def commands_for(findings: list[Finding]) -> list[str]:
-    return [shlex.join(each.command) for each in findings if each.command]
+    return [
+        shlex.join(each.command + (each.scope.options() if each.scope else [])) for each in findings if each.command
+    ]

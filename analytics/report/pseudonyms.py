@@ -34,6 +34,7 @@ WITHHELD = "withheld"
 
 def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
     """A finding that is not named here is left out. The templates round every count with `about`."""
+    found = replace(found, sections=list(map(_without_origin, found.sections)))
     (coverage,), (coordination,) = found.findings(Coverage), found.findings(Rings)
     clustered = next(iter(found.findings(Clusters)), None)
     accounts = tables["accounts"].set_index("id")
@@ -70,9 +71,9 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
     audited: dict[int | None, Any] = {None: None} | {old: new for old, new in clusters.items() if new != POOLED}
     models = [replace(model, id=str(number), sides=None) for number, model in enumerate(found.findings(Predictions), 1)]
     groups = {
-        "conclusion": coordination.conclusion(about),
+        "conclusion": _with_scope(coordination.conclusion(about), coordination),
         "clusters": clustered,
-        "clusters_headline": clustered and clusters_headline(clustered),
+        "clusters_headline": clustered and _with_scope(clusters_headline(clustered), clustered),
         "described": {name: hidden[name].to_dict("records") for name in ("clusters", "rings")},
     }
     found = replace(
@@ -82,7 +83,9 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
         briefing=_briefing(coverage, clustered, coordination),
         sections=[
-            Section(Rings, coordination.emptied(), groups, other_template="report/pseudonymised.html"),
+            Section(
+                Rings, replace(coordination.emptied(), scope=None), groups, other_template="report/pseudonymised.html"
+            ),
             *(Section(Predictions, model) for model in models),
         ],
         commands=commands_for([*found.findings(Clusters), coordination, *models]),
@@ -95,6 +98,18 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
     return found, hidden
 
 
+def _without_origin(section: Section) -> Section:
+    """The query or the file that chose a finding's accounts may name one of them."""
+    finding: Any = section.finding
+    if not (finding and finding.scope):
+        return section
+    return replace(section, finding=replace(finding, scope=finding.scope.without_origin()))
+
+
+def _with_scope(text: str, finding: Finding) -> str:
+    return f"{text} {finding.scope.sentence(count=about)}" if finding.scope else text
+
+
 def _briefing(coverage: Coverage, clusters: Clusters | None, rings: Rings) -> list[Point]:
     subject = f"From {coverage.period}, the collection" if coverage.period else "The collection"
     answers: list[tuple[Finding, str]] = [
@@ -102,7 +117,7 @@ def _briefing(coverage: Coverage, clusters: Clusters | None, rings: Rings) -> li
         *([(clusters, clusters_headline(clusters))] if clusters else []),
         (rings, rings.conclusion(about)),
     ]
-    return [Point(finding.QUESTION, answer, finding.limit, finding.KIND) for finding, answer in answers]
+    return [Point(finding.QUESTION, answer, finding.limit, finding.KIND, finding.scope) for finding, answer in answers]
 
 
 def about(count: int) -> str:

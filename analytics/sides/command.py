@@ -4,13 +4,11 @@ from typing import Annotated
 
 import typer
 
-from analytics.options import AccountsOption, WithoutFeedsOption, show_finding, DeviceOption, TextOption, analysing
-from analytics.sides import find_sides
+from analytics.options import AccountsOption, DeviceOption, TextOption, WithoutFeedsOption, analysing, show_finding
 from analytics.sides.record import Sides
 from cypher.commands import JsonOption, ProjectOption, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
-from cypher.serialise import from_json
 
 app = typer.Typer()
 
@@ -40,13 +38,16 @@ def sides(
     from analytics.sides.seeds import read_seeds
 
     read_seeds(task, seeds)  # before the slow imports and the server
+    from analytics.scope import choose
+    from analytics.sides.method import make_sides
+
     with analysing(project) as graph:
-        found = find_sides(graph, task, seeds, text)
+        result = make_sides(graph, task, seeds, text, choose(graph, accounts, without_feeds, f"predictions:{task}"))
     if as_json:
-        show_json(found)
+        show_json(result.found_sides.as_json() | {"warnings": result.warnings})
     else:
-        _show(from_json(Sides, found))
-    for warning in found["warnings"]:
+        show_finding(result.found_sides, False, _show)
+    for warning in result.warnings:
         say(f"Warning: {warning}")
 
 

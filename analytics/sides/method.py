@@ -26,11 +26,14 @@ from cypher.labels import renames
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Sources
+from cypher.results.scope import Scope
 
 MAX_TYPICAL = 8  # accounts listed for a side
 
 
-def make_sides(graph: Graph, task: str, seeds: Mapping[str, Iterable[str]], text: str | None = None) -> Predictions:
+def make_sides(
+    graph: Graph, task: str, seeds: Mapping[str, Iterable[str]], text: str | None = None, scope: Scope | None = None
+) -> Predictions:
     """Write `pred_<task>` from each side's terms, and from the task's labels if it has any."""
 
     def seed(term: str) -> Seed:
@@ -39,14 +42,15 @@ def make_sides(graph: Graph, task: str, seeds: Mapping[str, Iterable[str]], text
     current_names, checked = renames.read(graph.project, task), dict[str, list[Seed]]()
     for name, listed in read_seeds(task, seeds).items():
         checked.setdefault(current_names.get(name, name), []).extend(map(seed, listed))
-    return _make(graph, task, checked, ExportOptions.of(text), is_refresh=False)
+    return _make(graph, task, checked, ExportOptions.of(text, scope=scope), is_refresh=False)
 
 
 def remake_sides(graph: Graph, earlier: Predictions) -> Predictions:
     """Find the sides again from the same seeds. A seed that has lost all its accounts gives only a warning."""
     assert earlier.sides
     seeds = {side.name: side.seeds for side in earlier.sides.sides if side.seeds}
-    return _make(graph, earlier.task, seeds, ExportOptions.of(earlier.text.encoder), is_refresh=True)
+    features = ExportOptions.of(earlier.text.encoder, scope=earlier.scope)
+    return _make(graph, earlier.task, seeds, features, is_refresh=True)
 
 
 def _make(
@@ -57,7 +61,7 @@ def _make(
     saved.check_destination(out)
     sources = ledger.sources(graph, *features.sources, f"labels:{task}")
     by_retweets = any(seed.id_hash for listed in seeds.values() for seed in listed)
-    with taken(graph, "uses", *["RETWEETED"] * by_retweets) as snapshot:
+    with taken(graph, "uses", *["RETWEETED"] * by_retweets, scope=features.scope) as snapshot:
         if not len(snapshot.rows):
             raise TooLittleData("There are no accounts to place.", remedy=Remedy(("ingest", "load", "PATH"), "first"))
         accounts = snapshot.profiles(snapshot.rows, ["id", "screen_name", "posts"]).set_index("id")
@@ -84,7 +88,14 @@ def _make(
     ]
     one_post = float((placed["posts"] <= 1).mean())
     found = Sides(task, card.id, sides, chosen.mixed, unknown=len(uses) - len(table), one_post=one_post)
-    result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), warnings=warnings, sides=found)
+    result = Predictions(
+        **vars(card),
+        sources=sources,
+        folder=project.place_of(out),
+        warnings=warnings,
+        sides=found,
+        scope=features.scope,
+    )
     predictions.publish(graph, result, table)
     return result
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Finding, Point, Section
 from analytics.groups.record import Account
+from cypher.results.scope import Scope
 from cypher.serialise import optional, to_json
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Sides(Finding):
     mixed: int  # accounts that use several sides' terms about as often, and so are examples of none
     unknown: int  # accounts that got no side
     one_post: float = 0  # the share of the placed accounts that have one post at most
+    scope: Scope | None = optional()  # stored with the predictions, whose `found_sides` adds it
 
     @property
     def headline(self) -> str:
@@ -97,13 +99,14 @@ class Sides(Finding):
         ]
 
     def as_json(self) -> dict[str, Any]:
-        return to_json(self) | {"headline": self.headline, "limit": self.limit}
+        scope = {"scope": self.scope.as_json()} if self.scope else {}
+        return to_json(self) | scope | {"headline": self.headline, "limit": self.limit}
 
     @classmethod
     def current(cls, graph: "Graph") -> list["Sides"]:
         from analytics.training.record import Predictions  # which stores them
 
-        return [each.sides for each in Predictions.current(graph) if each.sides]
+        return [each.found_sides for each in Predictions.current(graph) if each.sides]
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:

@@ -21,7 +21,7 @@ from cypher.serialise import to_json
 def make_signs(graph: Graph, period: Period | None = None, scope: Scope | None = None) -> Signs:
     """Write each account's signs to the graph. `period` replaces the project's.
 
-    The signs that compare accounts use all accounts, whatever the `scope`: a batch is not unusual among its own members.
+    Signs that compare accounts use all of them, whatever the `scope`: a batch is not unusual among its own members.
     """
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, "posts", period=period, scope=scope) as snapshot:

@@ -49,7 +49,9 @@ def make_stories(graph: Graph, scope: Scope | None = None) -> Stories:
     sources = ledger.sources(graph, "data", "period")
     with taken(graph, "posts", "uses", scope=scope) as snapshot:
         result, members, counted = stories_in(snapshot)
-    result = replace(result, stories=_with_platform_counts(graph, result.stories, counted), sources=sources, scope=scope)
+    result = replace(
+        result, stories=_with_platform_counts(graph, result.stories, counted), sources=sources, scope=scope
+    )
     with ledger.publishing(graph, result), writing(members_file(graph.project)) as staged:
         members.to_parquet(staged, index=False, row_group_size=100_000)
     return result

@@ -9,6 +9,7 @@ import pandas as pd
 from analytics.clusters.membership import cluster_of
 from analytics.clusters.record import Clusters
 from analytics.dataset import export, read_export
+from analytics.scope import Accounts, choose
 from analytics.studies import StudyResult, running
 from analytics.studies.inquiry import Inquiry
 from cypher import labels
@@ -24,15 +25,16 @@ def study_on_graph(
     task: str,
     out: Path | None = None,
     by_cluster: bool = False,
-    accounts: Path | None = None,
+    accounts: Accounts = None,
     **options: Any,
 ) -> tuple[StudyResult, Path]:
     """Returns the result and its folder. `options` are further fields of `Inquiry`."""
     project = graph.project
     labels.require_task(project, task)
     out = (out or project.path / "studies" / f"{name}-{task}").resolve()
-    features = export.ExportOptions.of(accounts=accounts)
+    features = export.ExportOptions(scope=choose(graph, accounts))
     sources = ledger.sources(graph, *features.sources, f"labels:{task}", "clusters" if by_cluster else None)
+    sources |= features.scope.sources if features.scope else {}
     if by_cluster:
         if not (clusters := ledger.read(graph, Clusters)) or clusters.out_of_date:
             raise FlocklensError("The clusters are missing or out of date.", remedy=Remedy(("analytics", "clusters")))

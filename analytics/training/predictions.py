@@ -11,6 +11,7 @@ import pandas as pd
 
 from analytics.dataset import Dataset, read_export
 from analytics.dataset.export import ExportOptions, exported
+from analytics.scope import choose, renewed
 from analytics.snapshot.cache import Cache, link
 from analytics.training import fitting, saved, scoring, wording
 from analytics.training.card import ModelCard
@@ -29,6 +30,7 @@ from cypher.project import Project
 from cypher.query import analyst
 from cypher.results import ledger
 from cypher.results.records import Change
+from cypher.results.scope import Scope
 
 SCORING_CACHE = "grounds"  # the scoring cache's folder, in the temporary copy of an export
 
@@ -38,9 +40,10 @@ class ScoringCacheStore:
 
     def __init__(self, graph: Graph, options: ExportOptions) -> None:
         self._cache, self._sources = Cache(graph), ledger.sources(graph, *options.sources)
+        self._members = options.scope and options.scope.members
 
     def provide(self, card: ModelCard, target: Path, make: Callable[[Path], Any]) -> Path:
-        return self._cache.provide(target, SCORING_CACHE, (card.id, card.checksums, self._sources), make)
+        return self._cache.provide(target, SCORING_CACHE, (card.id, card.checksums, self._sources, self._members), make)
 
     def add(self, card: ModelCard, written: Path) -> None:
         if written.exists():
@@ -70,7 +73,7 @@ def train_on_graph(
             store.add(card, folder / SCORING_CACHE)
     if card:
         project.note_copy("model", out)
-        result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), accounts=features.accounts)
+        result = Predictions(**vars(card), sources=sources, folder=project.place_of(out), scope=features.scope)
         publish(graph, result, pd.read_parquet(out / saved.PREDICTIONS))
     return card
 
@@ -83,10 +86,11 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     result = Predictions(**vars(model.card), sources=sources, folder=project.place_of(model.folder.resolve()))
     earlier = ledger.stored(project, Predictions, model.card.task)
     if earlier and earlier.id == result.id and not earlier.trained_elsewhere:
-        # This project's own model keeps its list of accounts, and still goes out of date when its labels change.
-        result = replace(result, sources=earlier.sources | ledger.sources(graph, "data"), accounts=earlier.accounts)
+        # This project's own model keeps its set of accounts, and still goes out of date when its labels change.
+        sources = earlier.sources | ledger.sources(graph, "data")
+        result = replace(result, sources=sources, scope=renewed(graph, earlier) or _scope_of(graph, earlier))
         if earlier.sides:  # the description of the sides holds only for the data that it was made from
-            result = replace(result, sources=earlier.sources, sides=earlier.sides)
+            result = replace(result, sources=earlier.sources, sides=earlier.sides, scope=earlier.scope)
     with _data_for(graph, result) as (data, store):
         table, report = scoring.score(model, data, project.path / "cache", data.folder / SCORING_CACHE)
         store.add(model.card, data.folder / SCORING_CACHE)
@@ -104,8 +108,12 @@ def remake_predictions(graph: Graph, result: Predictions) -> Change:
     if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists()):
         return Change(result, retrained=False, warnings=predict_on_graph(graph, folder).warnings)
     options = fitting.TrainingOptions(result.model, result.chosen_relations, result.seed)
-    train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, accounts=result.accounts))
+    train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, scope=_scope_of(graph, result)))
     return Change(result, retrained=True, warnings=[])
+
+
+def _scope_of(graph: Graph, result: Predictions) -> Scope | None:
+    return result.scope or choose(graph, result.accounts)
 
 
 def model_folder(project: Project, result: Predictions) -> Path:
@@ -126,6 +134,8 @@ def explain_on_graph(graph: Graph, task: str, account: str) -> Explanation:
 def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
     """An explainer of the predictions in the graph."""
     result = Predictions.of_task(graph, task)
+    if result.outside:
+        raise FlocklensError(f"The outside model {result.id} gave only its probabilities, so its reasons are unknown.")
     if not result.can_be_explained:
         raise result.warning.as_error()
     model = saved.load(model_folder(graph.project, result), "cpu")
@@ -173,7 +183,7 @@ class _SeededExplainer(Explainer):
 @contextmanager
 def _data_for(graph: Graph, result: Predictions) -> Iterator[tuple[Dataset, ScoringCacheStore]]:
     """The export to score. It has text features only if they are cached, since the model can encode text itself."""
-    options = ExportOptions(result.text.encoder or "none", accounts=result.accounts)
+    options = ExportOptions(result.text.encoder or "none", scope=_scope_of(graph, result))
     store = ScoringCacheStore(graph, options)
     with exported(graph, options, needs_text=False) as folder:
         yield read_export(folder), store

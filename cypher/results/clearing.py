@@ -42,7 +42,12 @@ def in_graph(graph: Graph) -> None:
             graph.replace_on_users(result.properties, {})
 
 
-def _clear(db: Connection, kind: type[Result], is_removed_folder: Callable[[str], bool], names_erased_account: Callable[[str], bool]) -> None:
+def _clear(
+    db: Connection,
+    kind: type[Result],
+    is_removed_folder: Callable[[str], bool],
+    names_erased_account: Callable[[str], bool],
+) -> None:
     for name in ledger.names(db, kind):
         result = None if kind.IS_DERIVED else ledger.stored(db, kind, name)
         if not result or ((folder := result.needs_folder()) and is_removed_folder(folder)):

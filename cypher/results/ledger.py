@@ -89,7 +89,9 @@ def sources(graph: Graph, *names: str | None) -> Sources:
 def changed(graph: Graph, then: Sources) -> tuple[str, ...]:
     """The one test for "out of date": the sources whose tokens differ from `then`, by their names in messages."""
     now = sources(graph, *then)
-    return tuple(dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if now[name] not in (then[name], _GONE)))
+    return tuple(
+        dict.fromkeys(_source(name.partition(":")[0])[0] for name in then if now[name] not in (then[name], _GONE))
+    )
 
 
 def stored(project: Project | Connection, kind: type[R], name: str = "") -> R | None:

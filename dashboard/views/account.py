@@ -154,6 +154,8 @@ def _task(context: Context, account: Row, name: str) -> Any:
             confidence = share(account[f"conf_{name}"], 1)
             facts["Prediction"] = markup.joined([context.chip(prediction, name), f"with confidence {confidence}"])
         markup.show(markup.facts(facts))
+        if prediction and record and record.outside:
+            markup.remark(f"The prediction is by the outside model {record.id}, whose reasons are unknown.")
         if prediction and record and record.weakness:
             markup.notice(record.weakness, "warning")
         if name == context.task_name:

@@ -74,7 +74,7 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
     if relations:
         job = running.finding(
             Clusters,
-            record.own_period if record else None,
+            record,
             relations=",".join(relations),
             resolution=resolution,
             seed=settings.seed,

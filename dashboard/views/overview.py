@@ -45,7 +45,7 @@ def show(context: Context) -> None:
     for name in summary.QUERIES.values():
         connection.note(statement(name), {"limit": summary.SHOWN})
     for name in COVERAGE_QUERIES:
-        connection.note(statement(name), covered.period.parameters())
+        connection.note(statement(name), covered.period.parameters() | {"only": None})
     (counts,) = found.counts
     if not counts.users:
         markup.notice("This project is empty.")

@@ -42,7 +42,7 @@ def show(context: Context) -> None:
             placeholder="60, 600 and 3600",
             help="Two actions count as simultaneous if they are at most this far apart.",
         )
-        job = running.finding(Rings, record.own_period if record else None, window=window)
+        job = running.finding(Rings, record, window=window)
         running.button(context.graph.project, "Find with this", job, primary=True)
     if not record:
         return

@@ -95,6 +95,7 @@ def _form(context: Context, earlier: Sides | None, text: str | None = None) -> N
         with messages.errors_shown():
             options = [f"--seed={name}={term}" for name, terms in read_seeds(task, seeds).items() for term in terms]
             options += [f"--text={text}"] if text else []
+            options += running.same_accounts(context.result(Predictions, task))
             running.start(
                 context.graph.project, Job("Finding sides", ["analytics", "sides", f"--task={task}", *options])
             )

@@ -47,8 +47,10 @@ def _measure(graph: Graph, period: Period, scope: Scope | None = None) -> Covera
     return replace(assess(minutes, own, accounts, period, posts), **counts, scope=scope)
 
 
-def assess(minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period, all_posts: np.ndarray | None = None) -> Coverage:
-    """The coverage, from the results of the first two COVERAGE_QUERIES. `all_posts` counts those outside a scope too."""
+def assess(
+    minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period, all_posts: np.ndarray | None = None
+) -> Coverage:
+    """From the results of the first two COVERAGE_QUERIES. `all_posts` also counts the posts outside a scope."""
     runs = slices.split(minutes, posts if all_posts is None else all_posts)
     totals = answers.Totals(
         slices=[slices.describe(minutes[run], posts[run]) for run in runs],

@@ -17,9 +17,8 @@ def show(context: Context) -> None:
         if task and record and record.sides:
             markup.show(markup.link("Change the seed terms", "sides"))
         elif task:
-            running.button(
-                project, "Train again" if record else "Train", running.training(task.name, record), primary=not record
-            )
+            label = "Train" if not record else "Train a model in its place" if record.outside else "Train again"
+            running.button(project, label, running.training(task.name, record), primary=not record)
     if not task or not record:
         markup.notice(
             "There are no predictions yet. A model needs at least 3 labelled accounts of each class. Aim for 25."
@@ -33,6 +32,8 @@ def show(context: Context) -> None:
     context.warn_of_rejects()
     for warning in filter(None, [record.weakness, *record.warnings]):
         markup.notice(warning, "warning")
+    if record.outside:
+        markup.notice(record.headline)
     if record.seeded:
         markup.notice("These predictions come from seed terms, so a confidence is not the chance of being right.")
     views = {

@@ -64,10 +64,10 @@ def _table(context: Context, choice: PredictionFilter, record: Predictions) -> N
 
 
 def disagreeing(context: Context, task: TaskDefinition, record: Predictions) -> None:
-    markup.remark(
-        "Each account was predicted without the help of its own label. Where the model is sure of another class, "
-        "the label deserves a second look."
-    )
+    basis = "Each account was predicted without the help of its own label."
+    if record.outside:
+        basis = "This model may repeat the labels that it learnt from, even wrong ones."
+    markup.remark(basis, "Where the model is sure of another class, the label deserves a second look.")
     _table(context, PredictionFilter(task.name, labels="disagreeing"), record)
 
 

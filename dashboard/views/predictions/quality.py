@@ -20,6 +20,9 @@ TRAININGS = 10
 
 
 def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
+    if record.outside and not record.tested:  # the page has said why
+        audits.show(context, task, record)
+        return
     if record.seeded:
         markup.notice(
             "This model learnt from seed terms, so it has no score: agreeing with the seeds would not make it right. "
@@ -55,7 +58,7 @@ def show(context: Context, task: TaskDefinition, record: Predictions) -> None:
                 "warning",
             )
         markup.remark(f"Model {record.id}; {record.protocol}.")
-    if not record.trained_elsewhere:
+    if not (record.trained_elsewhere or record.outside):
         with st.card("Do more labels help?"):
             _curve(curve.read(context.graph.project, task.name))
     left, right = st.columns(2)

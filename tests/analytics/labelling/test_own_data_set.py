@@ -12,6 +12,7 @@ from analytics import labelling, lists
 from analytics.dataset.export import ExportOptions, export
 from analytics.labelling import agreement, selection
 from analytics.labelling.selection import Sampling
+from analytics.scope import choose
 from cypher import labels
 from cypher.errors import FlocklensError
 from ingest import loader
@@ -36,7 +37,7 @@ def test_cleaning_counts_each_rule_and_its_list_limits_the_export_and_the_queue(
     found = json.loads(command("analytics", "select", out, "--keyword", "Nucléar -lunch", "--json").stdout)
     assert found["dropped"] == {"without followers or friends": 1, "unrelated to the topic": 4}
     assert lists.read(out).index.tolist() == ["1", "2", "3"]
-    export(chain, tmp_path / "export", ExportOptions.of("none", accounts=out))
+    export(chain, tmp_path / "export", ExportOptions.of("none", scope=choose(chain, out)))
     assert pd.read_parquet(tmp_path / "export" / "users.parquet")["id"].tolist() == ["1", "2", "3"]
     assert set(labelling.queue(chain, "bot", "a", among=lists.read(out).index)) == {"1", "2", "3"}
     with pytest.raises(FlocklensError, match="is there already"):
