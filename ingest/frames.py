@@ -1,14 +1,17 @@
 """Writes a DataFrame to a temporary CSV file, so that it is loaded like any other table."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cypher.project import Project
+from ingest.readers import feature_tables
+from ingest.readers.layouts import field_for
 
 Source = str | Path | pd.DataFrame
 
@@ -20,6 +23,18 @@ def as_files(project: Project, sources: Sequence[Source]) -> Iterator[list[Path]
             _write(source, scratch / f"DataFrame {number}.csv") if isinstance(source, pd.DataFrame) else Path(source)
             for number, source in enumerate(sources, 1)
         ]
+
+
+def by_account(source: Source | pd.Series | Mapping[str, Any]) -> Source:
+    """A table of features. An index without a name is taken for the accounts, unless a column names those."""
+    if isinstance(source, Mapping):
+        source = pd.Series(source, name="feature").rename_axis("user_id")
+    if isinstance(source, pd.Series):
+        source = source.to_frame(source.name or "feature")
+    if not isinstance(source, pd.DataFrame) or isinstance(source.index, pd.RangeIndex) or any(source.index.names):
+        return source
+    is_named = any(field_for(str(column), feature_tables.COLUMNS) for column in source.columns)
+    return source if is_named else source.rename_axis("user_id")
 
 
 def _write(frame: pd.DataFrame, path: Path) -> Path:

@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from cypher import labels
-from cypher.errors import FlocklensError, Message, Option
+from cypher import labels, relations
+from cypher.errors import FlocklensError, Message, Option, Remedy
 from cypher.graph import Graph
 from cypher.labels.votes import Annotation
 from cypher.output.notebook import Tabular
 from cypher.output.progress import say
 from cypher.project import Project, integrity, state
+from cypher.schema import MAX_OWN_RELATIONS
 from ingest import store, uploads
 from ingest.files import inputs
 from ingest.files.input_file import Input
@@ -89,6 +90,7 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     options, paths = options or Options(), list(paths)
     if not paths and not store.summaries(project) and not project.has_unfinished_load():
         raise FlocklensError("Name the files or folders to load.")
+    _require_free_name(project, options.relation)
     damaged = integrity.damaged(project)
     if state.REMOVAL.get(project) and not damaged:  # or files being unloaded would count as already loaded
         synchronise(project)
@@ -114,6 +116,16 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
             folder = store.folder(project, digest)
             report.rejects_file, report.reasons_file = str(folder / report.rejects_file), str(folder / rejects.REASONS)
     return result
+
+
+def _require_free_name(project: Project, relation: str | None) -> None:
+    """A list of edges can add to a built-in relation or to a loaded one, but not to one that a query defines."""
+    own = {each.name: each for each in relations.own(project)}
+    if relation in own and own[relation].query:
+        remedy = Remedy(("cypher", "define", relation, "--remove"), "to remove that definition")
+        raise FlocklensError(f"A query defines the relation {relation}, so give the edges another name.", remedy=remedy)
+    if relation and relation not in relations.names(project) and len(own) >= MAX_OWN_RELATIONS:
+        raise FlocklensError(f"A project can have at most {MAX_OWN_RELATIONS} relations of its own.")
 
 
 def _unload_private(project: Project, options: Options, sources: list[Source]) -> None:
@@ -221,7 +233,8 @@ def _read(
     when_read: Callable[[list[Source]], None] = lambda _: None,
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
     """Returns a (report, digest) pair for each file, and the usable files that are new or `damaged`, by digest."""
-    recognising.check_mapping(options.columns)
+    if not options.names_the_kind:
+        recognising.check_mapping(options.columns)
     files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
     digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
     stored = {
@@ -267,6 +280,8 @@ def _record_counts(folder: Path) -> dict[str, int]:
         "collected posts": count("posts", "id", pc.field("collected")),
         "profiles": count("profiles", "id", pc.field("has_profile")),
         "follows": count("follows", None),
+        "edges": count("edges", None),
+        "accounts with features": count("features", "account"),
         "labels": count("labels", None),
     }
 
@@ -274,7 +289,7 @@ def _record_counts(folder: Path) -> dict[str, int]:
 def unusable(file: Input, name: str, source: Source | None) -> FileReport:
     """The report on a file that gave no records. Without a `source`, the file was not even opened."""
     if not source:
-        status = "failed" if file.detail else "passed over"
+        status = "failed" if file.kind == "damaged" or file.named else "passed over"
         return FileReport(str(file), name, status, Message((file.detail or "it is not a data file",)))
     outcome = source.outcome
     if damaged := [(line, reason) for line, reason in outcome.rejects if reason != UNKNOWN]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cypher.errors import FlocklensError, Option
+from cypher.schema import checked_relation_name
 from ingest.fields import values
 from ingest.records import BadRecord
 
@@ -23,6 +24,8 @@ class Options:
     reverse_friend_edges: bool = False  # for the `friend` and `follow` edges of sets in TwiBot-22's layout
     platform: str | None = None  # for files that do not show their own
     author: str | None = None  # whose posts a file without authors holds
+    relation: str | None = None  # the tables are lists of edges, of this relation
+    features: bool = False  # the tables hold the user's own features
 
     def __post_init__(self) -> None:
         try:
@@ -41,11 +44,18 @@ class Options:
             raise FlocklensError(
                 Option("platform"), f" takes a name in lower case, such as facebook, not {self.platform!r}."
             )
+        if self.relation is not None:
+            object.__setattr__(self, "relation", checked_relation_name(self.relation))
         try:
             self.subject()
             self.author_id()
         except BadRecord as error:
             raise FlocklensError(*error.message.cause, ". Give an id or a handle.") from None
+
+    @property
+    def names_the_kind(self) -> bool:
+        """Whether the user has said what the tables hold, which their columns alone would not show."""
+        return bool(self.relation) or self.features
 
     def arguments(self) -> list[str]:
         """These options as the arguments of `ingest load`."""

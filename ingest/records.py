@@ -88,6 +88,24 @@ class Follow(NamedTuple):
     followee: str
 
 
+class Edge(NamedTuple):
+    """An edge of a list, from `account` to `target`. Either may be a bare word, which is an id or a handle."""
+
+    relation: str
+    account: str
+    target: str
+    weight: float
+
+
+class Features(NamedTuple):
+    """An account's own numbers. NaN is a missing one."""
+
+    account: str
+    names: str  # one on each line
+    values: list[float] | None
+    tensor_row: int | None = None  # the account is this row of a data set's tensors, and has no id on any platform
+
+
 class Label(NamedTuple):
     """A label or a split that a data set brings with its accounts."""
 
@@ -190,7 +208,7 @@ def reading(line: int) -> Iterator[None]:
         raise Damaged(line, f"the file is cut short or damaged here ({error})") from error
 
 
-Record = Profile | Post | Follow | Label | Listed | PassedOver | Dropped | BadRecord
+Record = Profile | Post | Follow | Edge | Features | Label | Listed | PassedOver | Dropped | BadRecord
 
 # What a reader raises when a field holds another type than its format says, such as a list for an object.
 MALFORMED = (BadRecord, AttributeError, LookupError, TypeError, RecursionError)

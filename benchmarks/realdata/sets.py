@@ -17,6 +17,7 @@ Source = str | Callable[[Path], pd.DataFrame]
 class RealSet:
     sources: Sequence[Source]
     labels: Mapping[str, Source] = field(default_factory=dict)  # by task
+    edges: Mapping[str, str] = field(default_factory=dict)  # lists of edges, by relation
     large: bool = False  # gets its own Neo4j, whose bulk import saves more time than its start costs
 
 
@@ -38,17 +39,10 @@ def _bot_or_not(number: int) -> RealSet:
     return RealSet([partial(_challenge_posts, number=number)], {"bot": partial(_challenge_labels, number=number)})
 
 
-def _retweets(data: Path, file: str) -> pd.DataFrame:
-    """A weighted edge list as posts: a retweet without words for each unit of weight."""
-    edges = pd.read_csv(data / file, sep=None, engine="python", dtype={"Source": str, "Target": str})
-    edges = edges.loc[edges.index.repeat(edges["Weight"])].reset_index(drop=True)
-    posts = {"id": "retweet" + edges.index.astype(str), "user_id": edges["Source"], "retweet_user_id": edges["Target"]}
-    return pd.DataFrame(posts).assign(text="")
-
-
 def _stance(topic: str, retweets: str, *files: str) -> RealSet:
-    sources = [*(f"stance/{topic}/{name}" for name in files), partial(_retweets, file=f"stance/{topic}/{retweets}")]
-    return RealSet(sources, {"stance": f"stance/{topic}/labels.csv"}, large=True)
+    folder = f"stance/{topic}"
+    sources, labels = [f"{folder}/{name}" for name in files], {"stance": f"{folder}/labels.csv"}
+    return RealSet(sources, labels, {"retweet": f"{folder}/{retweets}"}, large=True)
 
 
 SETS = {

@@ -45,6 +45,8 @@ class Workspace(ExitStack):
                 self._closing.enter_context(self._on_shared_server())
             project = self._closing.enter_context(flocklens.open(Path(folder, "project"), create=True))
             project.load(*map(self._resolve, real_set.sources))
+            for relation, edges in real_set.edges.items():
+                project.load(self._resolve(edges), relation=relation)
             for task, labels in real_set.labels.items():
                 project.add_labels(self._resolve(labels), task)
             self._open[name] = project

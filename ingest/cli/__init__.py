@@ -1,7 +1,7 @@
 """The `ingest` command. Imports wait until a command needs them, so that --help is quick."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,6 +21,9 @@ from cypher.errors import FlocklensError, Option
 from cypher.output.progress import say
 from cypher.project import Project, exists, integrity
 from ingest.cli import load_report, printing
+
+if TYPE_CHECKING:
+    from ingest.options import Options
 
 app = commands.new_app("Load tweets, follows and labels into a project.")
 
@@ -52,12 +55,17 @@ def load(
     author: Annotated[
         str | None, typer.Option(help="The author's id or handle, for a file of one account's posts.")
     ] = None,
+    relation: Annotated[
+        str | None,
+        typer.Option(
+            help="The tables list source, target and perhaps weight, of this relation: retweet, or a new name."
+        ),
+    ] = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Load posts, accounts and follows. Each file's format is recognised from its content."""
-    from ingest import loader, sample
+    """Load posts, accounts, edges or a data set's tensors. Each file's format is recognised from its content."""
     from ingest.options import Options, pairs
 
     options = Options(
@@ -69,15 +77,42 @@ def load(
         reverse_friend_edges,
         platform and platform.lower(),
         author,
+        relation=relation,
     )
     with workers.on_cluster(scheduler):
-        if dry_run:
-            reports = loader.dry_run(Project(project) if exists(project) else None, paths or [], options)
-        else:
-            opened = Project(project)
-            if paths:
-                sample.require_none(opened)
-            reports = loader.load(opened, paths or [], options)
+        _load(paths or [], options, dry_run, as_json, project)
+
+
+@app.command()
+def features(
+    table: Annotated[Path, typer.Argument(help="A table: user_id, and a column for each number or vector.")],
+    columns: Annotated[
+        list[str] | None, typer.Option("--map", help="user_id=column or screen_name=column, to name the accounts.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and load nothing.")] = False,
+    encoding: EncodingOption = None,
+    platform: Annotated[str | None, typer.Option(help="The platform of the accounts. Default: x.")] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Add numbers of your own to each account, for exports and models."""
+    from ingest.options import Options, pairs
+
+    mapping = pairs(columns or (), "map", "field=column")
+    options = Options(encoding, mapping, platform=platform and platform.lower(), features=True)
+    _load([table], options, dry_run, as_json, project)
+
+
+def _load(paths: list[Path], options: "Options", dry_run: bool, as_json: bool, project: Path | None) -> None:
+    from ingest import loader, sample
+
+    if dry_run:
+        reports = loader.dry_run(Project(project) if exists(project) else None, paths, options)
+    else:
+        opened = Project(project)
+        if paths and not options.features:
+            sample.require_none(opened)
+        reports = loader.load(opened, paths, options)
     if as_json:
         rejected = sum(report.rejected for report in reports if report.status != "passed over")
         files = [report.as_json() for report in reports]

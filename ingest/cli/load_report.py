@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _UNMATCHED = {
     "follows": "are in no loaded profile or post, and are known by these follows alone",
+    "edges": "are in no loaded profile or post, and are known by these edges alone",
+    "features": "are in no loaded profile, post or edge, and are known by these features alone",
     "labels": "are not loaded; their labels are kept, and apply once they are",
 }
 
@@ -99,7 +101,7 @@ def _show_problems(reports: list["FileReport"]) -> None:
 def row_counts(rows: "Rows") -> Iterator[str]:
     if not rows.read:
         return
-    other = f"; accounts, follows or labels: {rows.other:,}" if rows.other else ""
+    other = f"; accounts, edges or labels: {rows.other:,}" if rows.other else ""
     yield (
         f"Rows read: {rows.read:,}. New posts: {rows.new_posts:,}; copies of a post: {rows.copies:,}{other}; "
         f"passed over: {rows.passed_over:,}; rejected: {rows.rejected:,}."

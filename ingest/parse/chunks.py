@@ -25,6 +25,8 @@ from ingest.records import (
     MALFORMED,
     BadRecord,
     Dropped,
+    Edge,
+    Features,
     Follow,
     Label,
     Listed,
@@ -36,7 +38,14 @@ from ingest.records import (
     rejection,
 )
 
-TABLES: dict[str, Any] = {"profiles": Profile, "posts": Post, "follows": Follow, "labels": Label}
+TABLES: dict[str, Any] = {
+    "profiles": Profile,
+    "posts": Post,
+    "follows": Follow,
+    "edges": Edge,
+    "features": Features,
+    "labels": Label,
+}
 UNKNOWN = Message(("not a record of any format that Flocklens reads",))
 REJECTS_SHOWN = 100  # per file; the project stores all of them
 MAX_REJECTS = 100_000  # per chunk, because a tiny record's reason takes far more disk and time than the record
@@ -44,6 +53,7 @@ LAST_PART = 999_999  # the part number of the reject that says where a damaged f
 _TOO_MANY = f"rejects are over the limit of {MAX_REJECTS:,} in {files.BLOCK // 2**20} MB, and the rest was not read"
 
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
+_ARROW_TYPES |= {float: pa.float64(), list[float]: pa.list_(pa.float32())}
 # Group 1 is a whole surrogate pair or any other escape, and is kept. The rest is an emoji that was cut in two.
 _HALF_EMOJI = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\[^u])|\\ud[89a-f]..", re.IGNORECASE)
 
@@ -128,11 +138,15 @@ def _parse(chunk: Chunk) -> Outcome:
         found[Follow] += [Follow(*pair) if chunk.origin.lists_followers else Follow(*pair[::-1]) for pair in pairs]
     for table, kind in TABLES.items():
         if found[kind]:
-            columns = dict(zip(kind._fields, zip(*found[kind], strict=True), strict=True))
-            path = chunk.folder / f"{table}-{chunk.number:06}.parquet"
-            pq.write_table(pa.table(columns, schema(kind)), path, compression="zstd", write_statistics=False)
+            write_part(chunk.folder, table, chunk.number, zip(*found[kind], strict=True))
     outcome.add(keep_rejects(chunk.folder, chunk.number, rejected))
     return outcome
+
+
+def write_part(folder: Path, table: str, number: int, columns: Iterable[Any]) -> None:
+    """Write records of one of `TABLES`, given as a column for each field."""
+    records = pa.table(dict(zip(TABLES[table]._fields, columns, strict=True)), schema(TABLES[table]))
+    pq.write_table(records, folder / f"{table}-{number:06}.parquet", compression="zstd", write_statistics=False)
 
 
 def drop_after(folder: Path, number: int) -> None:

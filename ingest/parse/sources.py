@@ -15,7 +15,7 @@ from ingest.files import tables
 from ingest.files.input_file import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
-from ingest.parse import albums, documents, json_records, recognising, rejects, screening
+from ingest.parse import albums, documents, graph_tables, json_records, recognising, rejects, screening
 from ingest.parse.chunks import LAST_PART, REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
@@ -152,6 +152,11 @@ def _contents(source: Source, origin: Origin, options: Options) -> Iterator[tupl
     Each piece comes with the position in the file, and with the mapping of its JSON records.
     """
     table = Table(source.file, options.encoding)
+    if options.names_the_kind:
+        source.take(found := graph_tables.recognise(table, options))
+        source.layout = found.layout
+        yield from ((*batch, None) for batch in (_batches(found.layout.rows(table), table) if found.layout else ()))
+        return
     start = table.start if source.file.kind == "text" else ""
     if pieces := documents.read(source.file, start, origin, options, source.remarks):
         yield from ((*piece, None) for piece in pieces)

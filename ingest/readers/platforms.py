@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from ingest.records import Follow, Label, Listed, Post, Profile, Record
+from ingest.records import Edge, Features, Follow, Label, Listed, Post, Profile, Record
 
 Name = TypeVar("Name", str, str | None)
 _MADE_PREFIXES = ("name:", "made:", "stub:text:", "stub:")  # the starts of ids that Flocklens makes
@@ -11,6 +11,8 @@ _ID_FIELDS = {
     Profile: ("id",),
     Post: ("id", "author", *(f"{kind}_{what}" for kind in ("reply", "quote", "retweet") for what in ("id", "author"))),
     Follow: ("follower", "followee"),
+    Edge: ("account", "target"),
+    Features: ("account",),
     Label: ("account",),
     Listed: ("account",),
 }

@@ -26,6 +26,7 @@ from ingest.parse.sources import origin_of
 from ingest.parse.summary import READER, FileSummary
 
 SMALL_PART = 2**14  # bytes. Opening such a file costs more than its rows, so those are read once and kept.
+_FIRST_OPTIONS = ("encoding", "columns", "dates", "followers_of", "followed_by", "reverse_friend_edges")
 
 # An id tells its platform: see readers/platforms.py.
 _MACROS = r"""
@@ -76,7 +77,7 @@ def _digest(file: Input, options: Options, content: Any, reader: int) -> str:
     if ".xml" in file.parts[-1].lower():  # PAN-19 names its authors so
         by_name.append(origin.stem)
     # Digests of version 1 must stay the same, to find its readings. It had no version and fewer options.
-    given = {key: value for key, value in asdict(options).items() if value or key not in ("platform", "author")}
+    given = {key: value for key, value in asdict(options).items() if value or key in _FIRST_OPTIONS}
     parts = [content, file.members, file.detail, by_name, given, *([reader] if reader > 1 else [])]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 

@@ -36,6 +36,8 @@ def write_changes(db: DuckDBPyConnection, graph: Graph) -> None:
             list(in_parallel(send, ([write] for write in _nodes(db, label))))
         # Two writers of relationships would deadlock on hubs. So one thread writes them, a batch behind the tweets.
         list(in_parallel(send, tweets_then_their_relationships(), workers=1))
+        for batch in _batches(db, "FROM put_ties"):
+            send([(statement("load/edges"), batch)])
         for write in _removals(db):
             send([write])
 
@@ -59,6 +61,9 @@ def _find_changes(db: DuckDBPyConnection) -> int:
         added = f"FROM new_rel_{name} EXCEPT FROM old_rel_{name}"
         tables[f"connect_{name}"] = f"SELECT *, {needs} AS last_tweet FROM ({added}) ORDER BY last_tweet, source"
         tables[f"disconnect_{name}"] = f"FROM old_rel_{name} EXCEPT FROM new_rel_{name}"
+    tables["put_ties"] = """SELECT source, target, relation, new.weight
+        FROM new_ties new FULL JOIN old_ties old USING (source, target, relation)
+        WHERE new.weight IS DISTINCT FROM old.weight ORDER BY ALL"""
     return sum(db.execute(f"CREATE TABLE {table} AS {rows}").fetchall()[0][0] for table, rows in tables.items())
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from cypher.output.progress import Advance, no_progress, share_of
-from cypher.schema import NODE_KEYS, RELATIONSHIPS
+from cypher.schema import NODE_KEYS, RELATIONSHIPS, TIED_TO
 
 _TYPES = {"VARCHAR": "string", "BIGINT": "long", "BOOLEAN": "boolean"}
 _BY_AUTHOR = """SELECT id AS node, min(posted.source) AS place
@@ -20,7 +20,7 @@ def write_tables(db: DuckDBPyConnection, folder: Path, advance: Advance = no_pro
     relationships. Those steps then read the store from front to back, which counts once it outgrows the page cache.
     """
     arguments, first = [], 0
-    tables = [*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)]
+    tables = [*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS), "ties"]
     advance = share_of(advance, 1, sum(len(db.table(f"new_{table}")) for table in tables))
     for label, key in NODE_KEYS.items():
         keys = _BY_AUTHOR if label == "Tweet" else f"SELECT {key} AS node, 0 AS place FROM new_{label}"
@@ -35,8 +35,9 @@ def write_tables(db: DuckDBPyConnection, folder: Path, advance: Advance = no_pro
         rows = f"SELECT {', '.join(columns)} FROM new_{label} JOIN numbered_{label} ON node = {key} ORDER BY number"
         first += _copy(db, rows, folder / f"{label}.csv", advance)
         arguments.append(f"--nodes={label}={label}.csv")
-    for name, (source, target) in RELATIONSHIPS.items():
-        rows = f"""SELECT a.number AS ":START_ID", b.number AS ":END_ID" FROM new_rel_{name}
+    for name, (source, target) in (RELATIONSHIPS | {TIED_TO: ("User", "User")}).items():
+        given = ', relation, weight AS "weight:double" FROM new_ties' if name == TIED_TO else f"FROM new_rel_{name}"
+        rows = f"""SELECT a.number AS ":START_ID", b.number AS ":END_ID" {given}
                    JOIN numbered_{source} a ON a.node = source JOIN numbered_{target} b ON b.node = target
                    ORDER BY ALL"""
         _copy(db, rows, folder / f"{name}.csv", advance)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from cypher.output.progress import step
 from cypher.project import Project, integrity
 from ingest import store
-from ingest.store import merge
+from ingest.store import edges, merge
 
 _HOLDERS = """
     FROM new_holders SEMI JOIN names USING (handle)
@@ -21,7 +21,9 @@ _HOLDERS = """
       AND handle NOT IN (SELECT id FROM new_profiles)
 """
 _KNOWN = "SELECT id FROM new_profiles UNION SELECT author FROM new_posts UNION SELECT handle FROM new_holders"
-_FOLLOWING = "SELECT unnest([follower, followee]) FROM new_follows"
+_FOLLOWING = (
+    "SELECT unnest([follower, followee]) FROM new_follows UNION SELECT unnest([account, target]) FROM new_edges"
+)
 
 
 class Unmatched(TypedDict):
@@ -41,17 +43,23 @@ def handle_holders(project: Project, names: list[str]) -> dict[str, str]:
 
 
 def unmatched(project: Project, digests: Sequence[str]) -> dict[str, dict[str, Unmatched]]:
-    """For the `follows` and the `labels` of each file: the accounts that they name, and that nothing else does."""
+    """For the follows, edges, features and labels of each file: the accounts that they name, and nothing else does."""
     found: dict[str, dict[str, Unmatched]] = defaultdict(dict)
-    kinds = {"follows": ("follower, followee", _KNOWN), "labels": ("account", f"{_KNOWN} UNION {_FOLLOWING}")}
+    kinds = {
+        "follows": ("follower, followee", _KNOWN),
+        "edges": ("account", _KNOWN),
+        "features": ("account", f"{_KNOWN} UNION {_FOLLOWING}"),
+        "labels": ("account", f"{_KNOWN} UNION {_FOLLOWING} UNION SELECT account FROM new_features"),
+    }
     with store.engine(project) as (db, _), step("Matching the accounts", 1 + len(kinds)) as advance:
         store.attach(db, project, "new", store.in_graph(project))
         merge.holders(db, "new")
+        edges.resolve(db, "new")
         for table, (ends, known) in kinds.items():
             advance(1)
             having = [digest for digest in digests if any(store.folder(project, digest).glob(f"{table}-*"))]
             if having:
-                db.execute(f"CREATE OR REPLACE TABLE known AS {known}")
+                db.execute(f"CREATE OR REPLACE TABLE known AS {known} UNION SELECT name FROM new_meant")
             for digest in having:
                 store.attach(db, project, "one", [digest])
                 named, lost, example = db.execute(f"""

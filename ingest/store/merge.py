@@ -13,7 +13,7 @@ from cypher.output.progress import Advance, no_progress, share_of
 from cypher.project import Project
 from ingest import store
 from ingest.records import Profile
-from ingest.store import identity
+from ingest.store import edges, identity
 
 PROFILE_FIELDS = Profile._fields[3:]
 POST_FIELDS = (
@@ -43,6 +43,7 @@ def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], 
     """The whole graph, as the merge `new`. Progress totals 1."""
     store.attach(db, project, "new", digests)
     holders(db, "new")
+    edges.merge(db, "new")
     _run(
         db,
         [
@@ -74,18 +75,16 @@ def merge_changes(
     sets = {"changed": set(changed), "kept": kept, "only_old": set(old) - kept, "only_new": set(new) - kept}
     for name, digests in sets.items():
         store.attach(db, project, name, sorted(digests))
-    for x, table in product(SIDES, ("posts", "profiles", "follows")):
+    for x, table in product(SIDES, ("posts", "profiles", "follows", "edges", "features")):
         db.execute(f"CREATE VIEW {x}_{table} AS FROM kept_{table} UNION ALL FROM only_{x}_{table}")
     _run(db, [_narrowed("profiles", "names", query="SELECT DISTINCT id, screen_name FROM {}")], advance, 0.1)
     for x in SIDES:
         holders(db, x, "names")
+        edges.merge(db, x)
     identity.find_contested(db, "(FROM new_posts UNION ALL FROM only_old_posts)")
     for x in SIDES:
         identity.tell_apart(db, x, f"(FROM {x}_posts WHERE {x == 'new' or old_is_told_apart})")
-    db.execute("""
-        CREATE TABLE moved_ids AS SELECT DISTINCT id FROM (
-            (FROM old_renamings EXCEPT FROM new_renamings) UNION ALL (FROM new_renamings EXCEPT FROM old_renamings))
-    """)
+    db.execute(f"CREATE TABLE moved_ids AS SELECT DISTINCT id FROM {_differing('renamings')}")
     db.execute("""
         CREATE TABLE moved_handles AS
         SELECT handle, old_holders.id AS old_id, new_holders.id AS new_id
@@ -93,7 +92,8 @@ def merge_changes(
         WHERE old_holders.id IS DISTINCT FROM new_holders.id
     """)
     moved = db.execute("FROM moved_handles LIMIT 1").fetchall()
-    follows = "true" if moved or db.execute("FROM changed_follows LIMIT 1").fetchall() else "false"
+    any_follow = "FROM changed_follows UNION ALL FROM " + _differing("listed_follows")
+    follows = "true" if moved or db.execute(f"{any_follow} LIMIT 1").fetchall() else "false"
     scripts = [_follows(x, follows) for x in SIDES]
     scripts.append("""
         CREATE TABLE same_follows AS FROM old_rel_FOLLOWS INTERSECT FROM new_rel_FOLLOWS;
@@ -137,12 +137,17 @@ def merge_changes(
         {_ends("old")} UNION {_ends("new")}
         UNION SELECT id FROM {_resolved("old", "changed_profiles", "id")}
         UNION SELECT id FROM {_resolved("new", "changed_profiles", "id")}
+        UNION SELECT id FROM {_differing("listed")}
         -- A profile that is known by its handle alone moves with that.
         UNION SELECT unnest([handle, old_id, new_id]) FROM moved_handles
     """)
     with_handles = "FROM touched_users UNION SELECT handle FROM new_holders SEMI JOIN touched_users USING (id)"
     _run(db, [_narrowed("profiles", "profiles", f"id IN ({with_handles})", _LATEST)], advance, 0.2)
     _run(db, [_users(x, "id IN (FROM touched_users)") for x in SIDES], advance, 0.2)
+
+
+def _differing(table: str) -> str:
+    return f"((FROM old_{table} EXCEPT FROM new_{table}) UNION ALL (FROM new_{table} EXCEPT FROM old_{table}))"
 
 
 def _run(db: DuckDBPyConnection, scripts: list[str], advance: Advance, share: float) -> None:
@@ -189,7 +194,8 @@ def _newest(rows: str, fields: Sequence[str], age: str) -> str:
 
 
 def _follows(x: str, scope: str = "true") -> str:
-    pairs = _resolved(x, _resolved(x, f"(FROM {x}_follows WHERE {scope})", "follower"), "followee")
+    given = f"(FROM (FROM {x}_follows UNION ALL FROM {x}_listed_follows) WHERE {scope})"
+    pairs = _resolved(x, _resolved(x, given, "follower"), "followee")
     return f"""CREATE TABLE {x}_rel_FOLLOWS AS
                SELECT DISTINCT follower AS source, followee AS target FROM {pairs} WHERE follower <> followee"""
 
@@ -311,7 +317,8 @@ def _users(x: str, scope: str) -> str:
                 coalesce(has_profile, false) AS has_profile,
                 coalesce(screen_name, name_in(id)) AS screen_name
             )
-            FROM (SELECT id FROM seen UNION {_ends(x)}) LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id)
+            FROM (SELECT id FROM seen UNION SELECT id FROM {x}_listed WHERE {scope} UNION {_ends(x)})
+            LEFT JOIN seen USING (id) LEFT JOIN {newest} USING (id) LEFT JOIN {x}_listed USING (id)
         )
         SELECT *, lower(screen_name) AS handle, platform_of(id) AS platform FROM users;
         DROP TABLE sightings

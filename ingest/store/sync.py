@@ -15,7 +15,7 @@ from cypher.project import Project, hashes, integrity, state
 from cypher.results import clearing, ledger
 from cypher.server import LocalServer
 from ingest import store
-from ingest.store import bolt, bulk, matching, merge, upgrade
+from ingest.store import bolt, bulk, edges, matching, merge, upgrade
 from ingest.undo import erasing, purge
 
 RESTARTS = 5  # how many restarts of a user's own server one load waits out
@@ -73,6 +73,9 @@ def _write(graph: Graph) -> None:
         old = store.in_graph(project)
         _change(graph, old, [*old, *batch], batch)
         store.mark_in_graph(project, batch)
+    state.LOADED_RELATIONS.put(
+        project, edges.relations_in(store.folder(project, each) for each in store.in_graph(project))
+    )
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)

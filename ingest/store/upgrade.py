@@ -106,7 +106,7 @@ def _write_links(graph: Graph, digests: list[str]) -> None:
             say(f"Links are made anew. A copy of all that you had added to the graph is in {saved}")
         state.revise(state.DATA_REVISION, graph.project)
         graph.write_in_batches(statement("load/upgrade_links"))
-        for table in (*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS)):
+        for table in (*NODE_KEYS, *(f"rel_{name}" for name in RELATIONSHIPS), "ties"):
             db.execute(f"CREATE VIEW old_{table} AS FROM new_{table} WHERE {table not in ('Url', 'rel_LINKS_TO')}")
         bolt.write_changes(db, graph)
 

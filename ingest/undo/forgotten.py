@@ -20,14 +20,14 @@ from cypher.project import Project, hashes
 from cypher.project.hashes import Hashes
 from ingest import store
 from ingest.readers import platforms
-from ingest.store import merge
+from ingest.store import edges, merge
 from ingest.undo import tables
 from ingest.undo.gone import Gone
 
-_ACCOUNTS = ("account", "follower", "followee", "author", "reply_author", "quote_author", "retweet_author")
+_ACCOUNTS = ("account", "target", "follower", "followee", "author", "reply_author", "quote_author", "retweet_author")
 _POSTS = ("reply_id", "quote_id", "retweet_id")
 _TEXTS = ("text", "description", "location", "url")  # the fields in which a link may stand
-_VIEWS = r"""
+_VIEWS = rf"""
     -- A reply or a quote may not say who wrote its target. On some platforms, the target's id does.
     CREATE TABLE authors_by_id AS
     SELECT id, regexp_extract(id, if(id LIKE 'at://%', '^at://([^/]+)', '^(?:made:)?(.+)/'), 1) AS author
@@ -35,15 +35,21 @@ _VIEWS = r"""
     CREATE VIEW referenced AS
     SELECT unnest([author, reply_author, quote_author, retweet_author]) AS id FROM new_posts
     UNION SELECT unnest(mentions) FROM new_posts UNION SELECT author FROM authors_by_id
-    UNION SELECT unnest([follower, followee]) FROM new_follows UNION SELECT account FROM new_labels;
+    UNION SELECT unnest([follower, followee]) FROM new_follows UNION SELECT account FROM new_labels
+    UNION {edges.NAMED.format("new")};
 """
-_ACCOUNTS_FOUND = """
+_ACCOUNTS_FOUND = f"""
     CREATE TABLE seen AS SELECT DISTINCT id, handle_of(id, screen_name) AS handle FROM new_profiles;
     CREATE TABLE accounts AS
     SELECT id FROM (SELECT unnest([id, handle]) AS id FROM seen UNION FROM referenced) WHERE is_hashed(id)
     UNION SELECT id FROM seen WHERE is_hashed('holder of ' || handle);
     -- A handle that another account has also held is not this one's to take.
     INSERT INTO accounts SELECT handle FROM new_holders WHERE id IN (FROM accounts);
+    -- A list of edges or of features may give a handle without its @.
+    INSERT INTO accounts SELECT name
+    FROM (SELECT name, {edges.AS_HANDLE.format("name")} AS handle FROM ({edges.NAMED.format("new")}))
+    WHERE {edges.MAY_BE_HANDLE.format("name")} AND (handle IN (FROM accounts) OR is_hashed(handle))
+      AND name NOT IN (SELECT id FROM seen);
 """
 _TELEGRAM_NAMES = """
     SELECT name, bool_and(id IN (FROM accounts)) FROM (SELECT DISTINCT id, trim(name) AS name FROM new_profiles)
@@ -73,7 +79,7 @@ _POSTS_FOUND = rf"""
 
 @contextmanager
 def records(project: Project, folders: Sequence[Path]) -> Iterator[DuckDBPyConnection]:
-    """The records in `folders`, and the view `referenced` of the accounts that their posts, follows and labels name."""
+    """The records in `folders`, and the view `referenced` of the accounts that they name outside profiles."""
     with store.engine(project) as (db, _):
         store.attach(db, project, "new", folders)
         db.execute(_VIEWS)

@@ -23,6 +23,7 @@ REBUILD = (
 _TYPES = {*RELATIONSHIPS, *(relation.stored_as for relation in RELATIONS), TIED_TO, *FOUND_RELATIONSHIPS}
 _KEYS = {*Profile._fields, *POST_FIELDS, *"handle collected text truncated tag domain".split()}
 _KEYS |= {"weight", "shared", "kind", "observed", "expected", "p_value", "platform", "key"}
+_KEYS |= {"relation", "has_edges", "has_features", "tensor_row"}
 
 
 def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:
