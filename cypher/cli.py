@@ -22,10 +22,10 @@ from cypher.commands import (
     show_json,
     show_table,
 )
-from cypher.errors import REFRESH, FlocklensError, Option, Remedy
+from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.output.progress import say
 from cypher.project import Project, exists, locate, state
-from cypher.results.records import Settings
+from cypher.results.records import LeftOut, Relations, Settings
 
 app = commands.new_app("Query the graph, build its relations, and look after the local Neo4j server.")
 
@@ -86,7 +86,9 @@ def list_queries(as_json: JsonOption = False, project: UnusedProjectOption = Non
 
 @app.command("project")
 def project_command(
-    max_users: Annotated[int, typer.Option(help="Skip links and hashtags with more accounts than this.")] = 1000,
+    max_users: Annotated[
+        int, typer.Option(help="Skip links, hashtags and other items with more accounts than this.")
+    ] = 1000,
     top_k: Annotated[int, typer.Option(help="Keep each account's strongest pairs; 0 keeps all.")] = 20,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -107,13 +109,77 @@ def project_command(
     if period:
         show(f"Only tweets from {period} count in exports, models, clusters and rings, until you project again.")
     for name, left in report.left_out.items():
-        if left.popular_entities:
-            show(
-                f"Left out of {name}: {left.popular_entities:,} used by more than {max_users:,} accounts, "
-                f"such as {', '.join(left.most_popular[:3])}"
-            )
-        if left.accounts_cut_to_top_k:
-            show(f"Left out of {name}: pairs past the {top_k} strongest, for {left.accounts_cut_to_top_k:,} accounts")
+        _show_left_out(name, left, settings)
+    return None
+
+
+def _show_left_out(name: str, left: LeftOut, settings: Settings) -> None:
+    if left.popular_entities:
+        show(
+            f"Left out of {name}: {left.popular_entities:,} used by more than {settings.max_users:,} accounts, "
+            f"such as {', '.join(left.most_popular[:3])}"
+        )
+    if cut := left.accounts_cut_to_top_k:
+        show(f"Left out of {name}: pairs past the {settings.top_k} strongest, for {cut:,} accounts")
+
+
+@app.command()
+def define(
+    name: Annotated[str, typer.Argument(help="Such as co_retweet, which the graph then has as CO_RETWEET.")],
+    query: Annotated[
+        str | None, typer.Argument(help="Cypher text or a file. Leave it out for an example in `cypher relations`.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the relation instead.")] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Define a relation of your own, for exports, models and clusters.
+
+    A query that returns `account, item` ties accounts that share an item, by mean PMI.
+    One that returns `source, target` and perhaps `weight` is taken as it is.
+    """
+    from cypher.relations import defining
+
+    if remove:
+        if query is not None:
+            raise FlocklensError("Give a query or ", Option("remove"), ", but not both.")
+        with connected(project) as graph:
+            defining.remove(graph, name)
+        return show_json({"removed": name}) if as_json else show(f"Removed the relation {name}.")
+    text = defining.resolve(name, query)
+    with connected(project) as graph:
+        made, settings = defining.define(graph, name, text), state.CHOSEN_SETTINGS.get(graph.project)
+    if as_json:
+        return show_json(made)
+    show(made.sentence)
+    if settings.period:
+        show(f"Only tweets from {settings.period} count.")
+    return _show_left_out(made.name, made.left_out, settings) if made.left_out else None
+
+
+@app.command()
+def relations(
+    name: Annotated[str | None, typer.Argument(help="Print this relation as Cypher that runs as it stands.")] = None,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """List the user-to-user relations, or print the Cypher for one."""
+    from cypher.relations import definitions, listing
+    from cypher.results import ledger
+
+    if name:
+        text = listing.plain_cypher(Project(project) if exists(project) else None, name)
+        return show_json({"name": name, "cypher": text}) if as_json else show(text.rstrip())
+    with connected(project) as graph:
+        found, last = listing.summaries(graph), ledger.read(graph, Relations)
+    if not last or last.out_of_date:
+        say(last.warning if last else Message((Relations.NOT_MADE,), Remedy(Relations.COMMAND)))
+    if as_json:
+        return show_json(found)
+    rows = [(each.edge_type, each.name, each.relationship, each.origin, each.edges, each.description) for each in found]
+    show_table(["edge_type", "Relation", "In the graph", "Origin", "Edges", "Meaning"], rows)
+    if unused := sorted(definitions.examples().keys() - {each.name for each in found}):
+        show(f"Examples that `cypher define NAME` adds: {', '.join(unused)}.")
     return None
 
 

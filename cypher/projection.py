@@ -1,22 +1,32 @@
 """Builds the user-to-user relations. The counting and the PMI are in queries/relations; this module schedules them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
+from cypher import relations
+from cypher.errors import FlocklensError, Remedy, Stopped
 from cypher.graph import SESSIONS, Graph, batches
 from cypher.graph.indexes import ensure_schema
 from cypher.graph.statements import statement
 from cypher.output.progress import Advance, step
 from cypher.period import Period
 from cypher.project import Project, state
+from cypher.relations import definitions
 from cypher.results import ledger
 from cypher.results.records import LeftOut, ProjectionReport, Relations, Settings
-from cypher.schema import COUNTED, RELATIONS, SHARED
+from cypher.schema import COUNTED, RELATIONS, SHARED, Relation
 
 ACCOUNTS_PER_WRITE = 1000
+Submit = Callable[[Callable[[], Any], int], None]  # queues a write, which completes this many accounts
+
+
+class FailedRelation(FlocklensError):
+    """The query of a defined relation can't be run on today's data."""
 
 
 def settings_for(project: Project, period: Period | None = None) -> Settings:
@@ -29,10 +39,12 @@ def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionRe
     with graph.project.lock():
         graph.project.require_finished_loads()
         settings = settings_for(graph.project, period)
-        last = ledger.read(graph, Relations)
-        if last and not last.out_of_date and last.report.settings == settings:
-            return last.report
-        return _project(graph, settings)
+        return _current(graph, settings) or _project(graph, settings)
+
+
+def _current(graph: Graph, settings: Settings) -> ProjectionReport | None:
+    last = ledger.read(graph, Relations)
+    return last.report if last and not last.out_of_date and last.report.settings == settings else None
 
 
 def project_relations(graph: Graph, settings: Settings | None = None) -> ProjectionReport:
@@ -45,60 +57,138 @@ def project_relations(graph: Graph, settings: Settings | None = None) -> Project
         return _project(graph, settings)
 
 
-def _project(graph: Graph, settings: Settings) -> ProjectionReport:
-    """Compute all relations, and write those that differ from what the graph holds."""
+def change_definitions(graph: Graph, wanted: dict[str, state.Definition]) -> None:
+    """Replace the project's definitions, and build what that changes. If that fails, the earlier ones return."""
+    project = graph.project
+    with project.lock():
+        earlier, settings = state.DEFINITIONS.get(project), settings_for(project)
+        current = _current(graph, settings)
+
+        # A relation may read those before it, so all after the first changed one are built too.
+        same = list(takewhile(lambda name: wanted[name] == earlier.get(name), wanted))
+
+        def build(defined: dict[str, state.Definition]) -> None:
+            state.DEFINITIONS.put(project, defined)
+            _project(graph, settings, current, [name for name in defined if name not in same])
+
+        try:
+            build(wanted)
+        except FailedRelation as error:
+            if wanted.keys() < earlier.keys():  # of two failing relations, either must be removable
+                return
+            with suppress(FailedRelation):
+                build(earlier)
+            raise FlocklensError(*error.message.cause) from error
+        except BaseException:
+            state.DEFINITIONS.put(project, earlier)
+            raise
+
+
+def _project(
+    graph: Graph, settings: Settings, current: ProjectionReport | None = None, changed: Sequence[str] = ()
+) -> ProjectionReport:
+    """Compute the relations, and write those that differ from what the graph holds.
+
+    With `current`, the graph is known to hold that projection, and only the `changed` definitions are computed.
+    """
     project = graph.project
     is_chosen = settings == state.CHOSEN_SETTINGS.get(project)
     sources = ledger.sources(graph, "data", "bounds", "period" if is_chosen else None)
-    last = ledger.stored(project, Relations)
+    last, known = ledger.stored(project, Relations), relations.of(project)
     ledger.keep(project, Relations(ProjectionReport(settings, {}, {}), sources=sources, unfinished=True))
     ensure_schema(graph)
     # Other settings may have made far more relationships than a transaction can delete along with its other work.
-    starts_empty = not last or last.unfinished or last.report.settings != settings
-    if starts_empty:
-        _clear(graph)
-    readers = max(1, SESSIONS - starts_empty)  # if all is written anew, the writer needs a core of its own
-    ids = sorted(graph.read(statement("relations/accounts"))[0]["ids"])
-    with step("Projecting", len(ids) * (1 + len(SHARED))) as advance:
-        left_out = _build(graph, ids, settings, readers, advance)
-    counts = graph.relationship_counts(relation.stored_as for relation in RELATIONS)
-    report = ProjectionReport(settings, {relation.name: counts[relation.stored_as] for relation in RELATIONS}, left_out)
+    starts_empty = not current and (not last or last.unfinished or last.report.settings != settings)
+    own = [each for each in known[len(RELATIONS) :] if not current or each.name in changed]
+    anew = [each for each in own if starts_empty or each.directed or each.name in changed]
+    _clear(graph, [*anew, *(COUNTED + SHARED if starts_empty else ())])
+    left_out = dict(current.left_out) if current else _build_built_in(graph, known, settings, starts_empty)
+    left_out = {each.name: left_out[each.name] for each in known if each.name in left_out and each not in own}
+    for relation in own:
+        left_out |= _build_own(graph, relation, settings)
+    counts = graph.relationship_counts(relation.stored_as for relation in known)
+    report = ProjectionReport(settings, {relation.name: counts[relation.stored_as] for relation in known}, left_out)
     ledger.keep(project, Relations(report, sources=sources))
     if is_chosen:  # a refresh reports changes against these counts, not against those of a one-off period
         state.CHOSEN_EDGES.put(project, report.edges)
     return report
 
 
-def _clear(graph: Graph) -> None:
-    old = graph.relationship_counts(relation.stored_as for relation in COUNTED + SHARED)
-    with step("Clearing the old relations", sum(old.values())) as advance:
-        for name in filter(old.get, old):
-            graph.write_in_batches(statement("relations/clear", MENTIONED=name))
-            advance(old[name])
+def _clear(graph: Graph, cleared: Sequence[Relation]) -> None:
+    """Delete these relations, and any that the project no longer has."""
+    own = [relation.stored_as for relation in relations.own(graph.project)]
+    gone = [name for name in state.OWN_TYPES.get(graph.project) if name not in own]
+    old = graph.relationship_counts([*gone, *(relation.stored_as for relation in cleared)])
+    if any(old.values()):
+        with step("Clearing the old relations", sum(old.values())) as advance:
+            for name in filter(old.get, old):
+                graph.write_in_batches(statement("relations/clear", MENTIONED=name))
+                advance(old[name])
+    state.OWN_TYPES.put(graph.project, own)
 
 
-def _build(graph: Graph, ids: list[str], settings: Settings, readers: int, advance: Advance) -> dict[str, LeftOut]:
-    from cypher.pmi import MeanPmi  # imports NumPy, which most users of this module never need
+def _build_built_in(
+    graph: Graph, known: Sequence[Relation], settings: Settings, starts_empty: bool
+) -> dict[str, LeftOut]:
+    readers = max(1, SESSIONS - starts_empty)  # if all is written anew, the writer needs a core of its own
+    ids = sorted(graph.read(statement("relations/accounts"))[0]["ids"])
+    stored_as = {key: relation.stored_as for relation in COUNTED for key in (relation.made_from, relation.name)}
+    count = partial(graph.write, statement("relations/counted"), stored_as=stored_as, **settings.period.parameters())
+    shared = [relation for relation in known[: len(RELATIONS)] if not relation.directed]
+    with step("Projecting", len(ids) * (1 + len(shared))) as advance, _writer(advance) as submit:
+        for batch in batches(ids, ACCOUNTS_PER_WRITE):
+            submit(partial(count, ids=batch), len(batch))
+        return {each.name: _build_shared(graph, each, ids, settings, readers, submit) for each in shared}
 
-    # Two sessions that write relationships between users deadlock. So one thread does all such writing, while the
-    # other sessions rank pairs, which reads nothing that the writer changes.
+
+def _build_own(graph: Graph, relation: Relation, settings: Settings) -> dict[str, LeftOut]:
+    from cypher.relations.pairs import read_pairs, write_pairs  # NumPy, which most users of this module never need
+
+    ids, text = sorted(graph.read(statement("accounts/ids"))[0]["ids"]), definitions.text_of(relation)
+    try:
+        definitions.require_read_only(graph, text)
+        if not relation.directed:
+            with step(f"Projecting {relation.name}", len(ids)) as advance, _writer(advance) as submit:
+                return {relation.name: _build_shared(graph, relation, ids, settings, SESSIONS, submit)}
+        with step(f"Reading {relation.name}"):
+            edges = read_pairs(graph, text, ids, settings.period, SESSIONS)
+        with step(f"Projecting {relation.name}", len(edges)) as advance:
+            write_pairs(graph, relation, edges, ids, advance)
+        return {}
+    except FlocklensError as error:
+        if isinstance(error, Stopped) or not relation.query:
+            raise
+        remedy = Remedy(("cypher", "define", relation.name, "--remove"), "to remove it, or define it again")
+        cause = error.message.after(f"The relation {relation.name} can't be built. ").cause
+        raise FailedRelation(*cause, remedy=remedy) from error
+
+
+def _build_shared(
+    graph: Graph, relation: Relation, ids: list[str], settings: Settings, readers: int, submit: Submit
+) -> LeftOut:
+    from cypher.pmi import MeanPmi  # imports NumPy too
+
+    pmi = MeanPmi(graph, ids, relation, settings, readers)
+    for part in pmi.strongest_pairs():
+        submit(partial(pmi.write, part), len(part.accounts))
+    return pmi.left_out()
+
+
+@contextmanager
+def _writer(advance: Advance) -> Iterator[Submit]:
+    """Two sessions that write relationships between users deadlock. So one thread does all such writing.
+
+    Meanwhile the other sessions rank pairs, which reads nothing that the writer changes.
+    """
     writer, jobs = ThreadPoolExecutor(1), list[Future[Any]]()
 
     def submit(write: Callable[[], Any], accounts: int) -> None:
         jobs.append(writer.submit(write))
         jobs[-1].add_done_callback(lambda _: advance(accounts))
 
-    stored_as = {relation.made_from: relation.stored_as for relation in COUNTED}
-    count = partial(graph.write, statement("relations/counted"), stored_as=stored_as, **settings.period.parameters())
-    shared = {relation.name: MeanPmi(graph, ids, relation, settings, readers) for relation in SHARED}
     try:
-        for batch in batches(ids, ACCOUNTS_PER_WRITE):
-            submit(partial(count, ids=batch), len(batch))
-        for pmi in shared.values():
-            for part in pmi.strongest_pairs():
-                submit(partial(pmi.write, part), len(part.accounts))
+        yield submit
         for job in jobs:
             job.result()
     finally:
         writer.shutdown(cancel_futures=True)
-    return {name: pmi.left_out() for name, pmi in shared.items()}

@@ -11,6 +11,7 @@ from cypher.labels.votes import ANSWER_KEY
 from cypher.project import backup
 from cypher.projection import project_relations
 from cypher.query import analyst
+from cypher.relations import defining, listing
 from cypher.results import status
 from cypher.results.records import ProjectionReport, Settings
 from cypher.serialise import to_json
@@ -83,6 +84,32 @@ class Data(Base):
         """Rebuild the user-to-user relations, as `cypher project` does. The period then limits every result."""
         with self.graph() as graph:
             return project_relations(graph, Settings(max_users, top_k, **vars(period(since, until))))
+
+    def define_relation(self, name: str, query: str | Path | None = None) -> listing.RelationSummary:
+        """Define a relation by Cypher text or a file, and build it. Without `query`, `name` is one of the examples.
+
+        A query that returns `account, item` ties accounts that share an item, by mean PMI. One that returns
+        `source, target` and perhaps `weight` is taken as it is.
+        """
+        text = defining.resolve(name, None if query is None else str(query))
+        with self.graph() as graph:
+            made = defining.define(graph, name, text)
+        self._warn([] if made.edges else [made.sentence])
+        return made
+
+    def remove_relation(self, name: str) -> None:
+        """Remove a relation that you defined, and its relationships."""
+        with self.graph() as graph:
+            defining.remove(graph, name)
+
+    def relations(self) -> pd.DataFrame:
+        """The user-to-user relations, in the order of their `edge_type`."""
+        with self.graph() as graph:
+            return pd.DataFrame(to_json(listing.summaries(graph))).drop(columns="left_out").astype({"edges": "Int64"})
+
+    def relation_cypher(self, name: str) -> str:
+        """Plain Cypher for a relation's edges and weights, which runs as it stands."""
+        return listing.plain_cypher(self._store, name)
 
     def status(self) -> status.Status:
         """What the graph holds, and which results are out of date."""

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from cypher import relations
 from cypher.graph import Graph, Row, batches
 from cypher.graph.statements import statement
 from cypher.period import Period
@@ -79,19 +80,34 @@ def week(graph: Graph, account: str) -> list[Row]:
     return graph.read(statement("posts/week"), account=account)
 
 
+def kinds_of_ties(graph: Graph) -> dict[str, Tie]:
+    """`TIES`, and those of the project's own relations."""
+    found = dict(TIES)
+    for each in relations.own(graph.project):
+        if each.directed:
+            found[f"{each.name} to"] = Tie(each.stored_as, True, "Weight")
+            found[f"{each.name} from"] = Tie(each.stored_as, False, "Weight")
+        else:
+            found[each.name] = Tie(each.stored_as, None, "Shared items")
+    return found
+
+
 def degrees(graph: Graph, account: str) -> dict[str, int]:
-    """The account's number of ties of each kind in `TIES`, without the kinds of which it has none."""
-    (found,) = graph.read(statement("relations/degrees"), account=account)
-    counts = {
-        name: sum(found[tie.stored_as]) if tie.outgoing is None else found[tie.stored_as][not tie.outgoing]
-        for name, tie in TIES.items()
+    """The account's number of ties of each kind, without the kinds of which it has none."""
+    kinds = kinds_of_ties(graph)
+    found = {
+        name: graph.read(statement("relations/degrees", MENTIONED=name), account=account)[0]
+        for name in {tie.stored_as for tie in kinds.values()}
     }
+    ends = {True: ["outgoing"], False: ["incoming"], None: ["outgoing", "incoming"]}
+    counts = {name: sum(found[tie.stored_as][end] for end in ends[tie.outgoing]) for name, tie in kinds.items()}
     return {name: count for name, count in counts.items() if count}
 
 
 def neighbours(graph: Graph, account: str, kind: str, task: str | None = None, limit: int = 15) -> list[Row]:
-    query = statement("relations/neighbours", MENTIONED=TIES[kind].stored_as)
-    return graph.read(query, account=account, outgoing=TIES[kind].outgoing, task=task or "", limit=limit)
+    tie = kinds_of_ties(graph)[kind]
+    query = statement("relations/neighbours", MENTIONED=tie.stored_as)
+    return graph.read(query, account=account, outgoing=tie.outgoing, task=task or "", limit=limit)
 
 
 def predictions(graph: Graph, choice: PredictionFilter, limit: int = 10**9, skip: int = 0) -> tuple[int, list[Row]]:

@@ -32,6 +32,13 @@ ALLOWED_PROCEDURES = {
 _PLACE = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 
 
+class NotReadOnly(FlocklensError):
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+        cause = f"This query is not read-only: {reason}. Only a query that is run with "
+        super().__init__(cause, Option("write"), " may do that.")
+
+
 def require_read_only(session: neo4j.Session, query: str, parameters: dict[str, Any]) -> None:
     if not query.strip():
         raise FlocklensError("The query is empty.")
@@ -44,24 +51,18 @@ def require_read_only(session: neo4j.Session, query: str, parameters: dict[str, 
             raise FlocklensError(f"Neo4j says: {message}") from error
         raise
     if summary.query_type != "r" or summary.plan is None:
-        raise _refusal("it writes to the graph or administers the server")
+        raise NotReadOnly("it writes to the graph or administers the server")
     for operator in _operators(summary.plan):
         kind = operator["operatorType"].partition("@")[0]
         if kind in REFUSED_OPERATORS:
-            raise _refusal(f"it uses {REFUSED_OPERATORS[kind]}")
+            raise NotReadOnly(f"it uses {REFUSED_OPERATORS[kind]}")
         if kind == "ProcedureCall":
             procedure = operator["args"]["Details"].partition("(")[0]
             if procedure not in ALLOWED_PROCEDURES:
-                raise _refusal(f"it calls {procedure}")
+                raise NotReadOnly(f"it calls {procedure}")
 
 
 def _operators(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield plan
     for child in plan.get("children", ()):
         yield from _operators(child)
-
-
-def _refusal(reason: str) -> FlocklensError:
-    return FlocklensError(
-        f"This query is not read-only: {reason}. Only a query that is run with ", Option("write"), " may do that."
-    )

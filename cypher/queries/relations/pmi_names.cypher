@@ -1,5 +1,7 @@
-// The first ten of $entities, which are [key, accounts], by how many accounts used them.
-UNWIND $entities AS row
-MATCH (entity:Hashtag {tag: row[0]})
-WITH coalesce(entity.url, entity.tag) AS name, row[1] AS accounts ORDER BY accounts DESC, name LIMIT 10
-RETURN collect(name) AS names
+// The first ten of $items, which are [key, accounts], by how many accounts used them.
+UNWIND $items AS row
+OPTIONAL MATCH (node) WHERE elementId(node) = row[0]
+WITH coalesce('@' + node.screen_name, node.tag, CASE WHEN node:Url THEN node.url END, node.key, node.id, row[0]) AS name,
+     row[1] AS accounts
+ORDER BY accounts DESC, name LIMIT 10
+RETURN collect(toString(name)) AS names

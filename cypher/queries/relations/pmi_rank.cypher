@@ -2,16 +2,16 @@
 //
 //   W(i, j) = mean over shared k of ln((1/N_i) (1/N_j) / p(k)^2) = mean(ln(1 / p(k)^2)) - ln(N_i N_j)
 //
-// with p(k) = n_k / $total. $users lists the n_k accounts of each entity, and each of $accounts comes with the places
-// of its entities there. An account is one number, N_i * 2^32 + its position among the sorted ids, so that millions of
+// with p(k) = n_k / $total. $users lists the n_k accounts of each item, and each of $accounts comes with the places
+// of its items there. An account is one number, N_i * 2^32 + its position among the sorted ids, so that millions of
 // candidates are weighed and ordered without reading a node.
 //
 // Strength is W * shared, to nine decimals. Ties go to the larger `shared`, then to the smaller id.
 // Returns the pairs as four lists, i and j being positions, and how many accounts had more.
 UNWIND $accounts AS account
-WITH account[0] AS me, account[1] AS entities
-CALL (me, entities) {
-  UNWIND entities AS k
+WITH account[0] AS me, account[1] AS items
+CALL (me, items) {
+  UNWIND items AS k
   // A fixed order of addition gives both accounts of a pair, and every run, the same last digit.
   WITH k, 2 * log(toFloat($total) / size($users[k])) AS rarity ORDER BY rarity
   UNWIND $users[k] AS other

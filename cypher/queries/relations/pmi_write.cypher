@@ -1,5 +1,6 @@
 // Mean PMI, step 3 of 3: replace the pairs that end at each of $accounts, which are [id, {other id: properties}].
 // A pair that exists already is only updated, which takes half the time of creating it.
+// This is written for hashtags, and serves the other relations with the type exchanged.
 UNWIND $accounts AS account
 MATCH (b:User {id: account[0]})
 WITH b, account[1] AS wanted

@@ -1,0 +1,3 @@
+// An account is followed by another.
+MATCH (source:User)<-[:FOLLOWS]-(target:User)
+RETURN source, target

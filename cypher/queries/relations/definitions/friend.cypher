@@ -1,0 +1,3 @@
+// An account follows another.
+MATCH (source:User)-[:FOLLOWS]->(target:User)
+RETURN source, target

@@ -1,0 +1,3 @@
+// Two accounts use the same hashtags.
+MATCH (account:User)-[:POSTED]->(post)-[:TAGGED]->(item)
+RETURN account, item

@@ -1,0 +1,3 @@
+// An account mentions another.
+MATCH (source:User)-[:POSTED]->(post)-[:MENTIONS]->(target:User)
+RETURN source, target

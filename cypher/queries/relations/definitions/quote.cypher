@@ -1,0 +1,3 @@
+// An account quotes another.
+MATCH (source:User)-[:POSTED]->(post)-[:QUOTES]->()<-[:POSTED]-(target:User)
+RETURN source, target

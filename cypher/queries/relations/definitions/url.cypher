@@ -1,0 +1,3 @@
+// Two accounts link to the same pages.
+MATCH (account:User)-[:POSTED]->(post)-[:LINKS_TO]->(item)
+RETURN account, item
