@@ -17,6 +17,7 @@ from cypher.output.notebook import Tabular
 from cypher.precision import gap, precision_of, stated
 from cypher.project import state
 from cypher.query import analyst
+from cypher.relations.evidence import between
 from cypher.results import ledger
 from cypher.serialise import optional, to_json
 from cypher.wording import counted
@@ -66,7 +67,7 @@ class Evidence(Tabular):
     accounts: list[str] | None = optional()  # of a pair
     in_common: list[JointAction] | None = optional()  # of a pair: other shared items, the closest in time first
     total_in_common: int | None = optional()
-    ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`
+    ties: list[Row] | None = optional()  # of a pair: the rows of the query `why_linked`, and of `between`
 
     def summary(self) -> list[str]:
         sentences = [f"The accounts acted together {counted(self.total, 'time')} in ways that chance does not explain."]
@@ -141,6 +142,7 @@ def compare(graph: Graph, account: str, other: str, limit: int | None = None) ->
     rest = rest.assign(action=closest.get_indexer(rest["action"]) + 1)
     within = {"since": period.since or "any", "until": period.until or "any"}
     ties = graph.read(statement("library/why_linked"), account=a, other=b, limit=limit or 10**9, **within)
+    ties += between(graph, [a, b], period, limit or 10**9)
     evidence = Evidence(
         total=found["action"].nunique(),
         actions=_joint_actions(graph, found[found["action"] <= (limit or len(found))]),

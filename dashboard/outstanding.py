@@ -5,8 +5,8 @@ from pathlib import Path
 from analytics import refresh
 from analytics.finding import StoredFinding
 from analytics.findings import FINDINGS
+from cypher import relations
 from cypher.results.records import Relations
-from cypher.schema import RELATIONS, SHARED
 from dashboard import markup, running
 from dashboard.context import Context
 from dashboard.jobs import Job
@@ -50,8 +50,11 @@ def offer(context: Context, report: Path | None = None) -> bool:
 def _without_data(context: Context) -> set[str]:
     """The findings that the collection has no data for. A link or hashtag ties accounts only if they share it."""
     counts = context.graph.relationship_counts()
-    relations = context.result(Relations)
-    is_projected = relations and not relations.out_of_date
-    has_ties = any(counts[each.stored_as if is_projected and each in SHARED else each.made_from] for each in RELATIONS)
+    record = context.result(Relations)
+    is_projected = record and not record.out_of_date
+    has_ties = any(
+        counts[each.stored_as] if is_projected and not (each.directed and each.made_from) else each.has_data(counts)
+        for each in relations.of(context.graph.project)
+    )
     has_data = {"stories": counts["POSTED"], "rings": counts["POSTED"], "clusters": has_ties}
     return {kind for kind, has in has_data.items() if not has}

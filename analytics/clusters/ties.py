@@ -41,11 +41,14 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     names, rows = stored_names(relations), snapshot.rows
     answers = _strengths(snapshot, [name for name in names if name in ANSWERS])
     retweets, follows = (_strengths(snapshot, [name] if name in names else []) for name in ENDORSEMENTS)
+    chosen = [relation for relation in snapshot.relations if relation.name in relations]
+    # Nothing is known of what a user's own directed relation means, so it counts in full, as a retweet does.
+    own = _strengths(snapshot, [each.stored_as for each in chosen if each.directed and not each.made_from])
     posts = [
         _unowned_posts(snapshot, kind) * ANSWERS.get(name, 1) for kind, name in _POST_KINDS.items() if name in names
     ]
-    shares = _thinned(_strengths(snapshot, [name for name in names if name not in (*ANSWERS, *ENDORSEMENTS)]), rows)
-    network = network_of(rows, answers, retweets + FOLLOW_WEIGHT * follows, shares, posts)
+    shares = _thinned(_strengths(snapshot, sorted(each.stored_as for each in chosen if not each.directed)), rows)
+    network = network_of(rows, answers, retweets + own + FOLLOW_WEIGHT * follows, shares, posts)
     del shares
     release_memory()
     return Ties(network, answers, retweets, posts)
@@ -102,7 +105,7 @@ def _strengths(snapshot: Snapshot, names: Sequence[str]) -> sparse.csr_array:
     for name in names:
         edges = snapshot.edges(name, snapshot.rows)
         source, target, weight = (edges[key].to_numpy() for key in ("row", "target", "weight"))
-        kept = source != edges["column"].to_numpy()
+        kept = (source != edges["column"].to_numpy()) & (weight > 0)
         strength = np.log1p(weight[kept]) * ANSWERS.get(name, 1)
         ties += sparse.csr_array((strength, (source[kept], target[kept])), ties.shape)
     return ties

@@ -12,13 +12,14 @@ from analytics.snapshot import fetch, taken
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import tasks
-from cypher.schema import RELATION_NAMES, stored_names
+from cypher.relations import names as relation_names_of
+from cypher.schema import stored_names
 
 
 def tables(graph: Graph, found: Contents, pairs: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The tables `accounts` and `edges`. `pairs` are the coordinated pairs."""
     clusters = next(iter(found.findings(Clusters)), None)
-    relations = clusters.settings.relations if clusters else RELATION_NAMES
+    relations = clusters.settings.relations if clusters else relation_names_of(graph.project)
     with taken(graph, *stored_names(relations), period=clusters.own_period if clusters else None) as snapshot:
         tied, ties = snapshot.ids[snapshot.rows].tolist(), sparse.triu(tie_strengths(snapshot, relations))
     members = (member for result in found.findings(Rings) for ring in result.rings for member in ring.members)

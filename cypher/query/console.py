@@ -9,6 +9,7 @@ from typing import Any
 from neo4j import exceptions
 from neo4j import graph as neo4j_graph
 
+from cypher import relations
 from cypher.errors import FlocklensError, Message
 from cypher.graph import Graph, Row, accounts
 from cypher.graph.statements import statement
@@ -17,7 +18,6 @@ from cypher.query.analyst import checked_session, plain_rows
 
 # The columns by which named queries give a tie (the two accounts' ids, and its name), with that tie's direction.
 PAIRS = {("from_id", "to_id", "relation"): "out", ("a", "b", "kind"): "both"}
-UNDIRECTED = ("CO_URL", "CO_HASHTAG", "COORDINATED")
 
 
 @dataclass
@@ -68,6 +68,8 @@ def _ask(graph: Graph, text: str, parameters: Row, limit: int, seconds: float) -
         _add_accounts(graph, answer, parameters)
     elif bare := [key for key, (_, name) in answer.nodes.items() if not name]:  # a relationship comes without its ends
         _add_entities(answer, graph.read(statement("database/nodes"), ids=bare))
+    undirected = {"COORDINATED", *(each.stored_as for each in relations.of(graph.project) if not each.directed)}
+    answer.links = {link: is_directed and link[2] not in undirected for link, is_directed in answer.links.items()}
     return answer
 
 
@@ -81,7 +83,7 @@ def _add_entities(answer: Answer, value: Any) -> None:
         answer.nodes[value.element_id] = (min(value.labels, default="Other"), caption(dict(value)))
     elif isinstance(value, neo4j_graph.Relationship):
         start, end = (node.element_id for node in value.nodes if node is not None)
-        answer.links[start, end, value.type] = value.type not in UNDIRECTED
+        answer.links[start, end, value.type] = True
         _add_entities(answer, list(value.nodes))
     elif isinstance(value, neo4j_graph.Path):
         _add_entities(answer, [*value.nodes, *value.relationships])

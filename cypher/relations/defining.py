@@ -34,6 +34,11 @@ def resolve(name: str, given: str | None) -> str:
     return analyst.resolve(given)[0] if given.strip() else given
 
 
+def fits(columns: list[str]) -> bool:
+    """Whether a query that returns these columns can define a relation."""
+    return set(columns) in ({*ITEMS}, {*PAIRS}, {*PAIRS, "weight"})
+
+
 def define(graph: Graph, name: str, text: str) -> RelationSummary:
     """Store the Cypher `text` as a new or changed relation, and build it. A refusal changes nothing."""
     project = graph.project
@@ -103,7 +108,7 @@ def _checked(graph: Graph, text: str) -> Definition:
     always = query.within(text, Period())
     with graph.session() as session:
         columns = list(session.run(f"EXPLAIN\n{always}").keys())
-    if set(columns) not in ({*ITEMS}, {*PAIRS}, {*PAIRS, "weight"}):
+    if not fits(columns):
         raise FlocklensError(
             "A relation's query must return `account, item`, or `source, target` and perhaps `weight`. "
             f"This one returns `{', '.join(columns)}`. Name the columns, as in `RETURN u AS account, h AS item`."

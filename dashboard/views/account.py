@@ -15,6 +15,7 @@ from cypher.graph import Row, accounts
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, Labels
 from cypher.results.records import Relations
+from cypher.schema import RELATION_NAMES
 from cypher.wording import counted, share
 from dashboard import address, connection, downloads, explainers, markup, messages, parts
 from dashboard.context import Context
@@ -112,16 +113,16 @@ def _ties(context: Context, id: str) -> None:
     kind = st.pills(
         "Relation",
         list(degrees),
-        format_func=lambda name: f"{name} {degrees[name]:,}",
+        format_func=lambda name: f"{markup.as_label(name)} {degrees[name]:,}",
         required=True,
         label_visibility="collapsed",
         **address.choice("ties", degrees, default=next(iter(degrees))),
     )
-    unit = accounts.TIES[kind].unit
+    unit = accounts.kinds_of_ties(context.graph)[kind].unit
     rows = [
-        {"Account": markup.account(row), unit or "": row["strength"] and int(row["strength"]), "Kind": row["kind"]}
+        {"Account": markup.account(row), unit or "": row["strength"], "Kind": row["kind"]}
         | context.account_columns(row)
-        | {"Evidence": markup.link("Posts", "account", id=id, **{"with": row["id"]})}
+        | {"Evidence": markup.link("Posts" if kind in accounts.TIES else "Details", "account", id=id, **{"with": row["id"]})}
         for row in accounts.neighbours(context.graph, id, kind, context.task_name, NEIGHBOURS)
     ]
     markup.show(markup.table(rows))
@@ -211,7 +212,7 @@ def _between(context: Context, account: Row, other_id: str) -> None:
             parts.joint_actions(found.in_common)
     for (relation, total), group in groupby(found.ties or (), key=lambda tie: (tie["relation"], tie["total"])):
         ties = list(group)
-        with st.card(relation.replace("url", "link").capitalize(), caption=_count_caption(len(ties), total)):
+        with st.card(_relation_title(relation), caption=_count_caption(len(ties), total)):
             markup.show(*(_tie(tie, other if tie["account"] == account["id"] else account) for tie in ties))
     if not (found.actions or found.in_common or found.ties):
         markup.notice("Nothing in the collection links these two accounts.")
@@ -221,7 +222,17 @@ def _count_caption(shown: int, total: int) -> str:
     return f"The first {shown} of {total:,}" if total > shown else f"{total:,} in all"
 
 
+def _relation_title(name: str) -> str:
+    is_built_in = name in (*RELATION_NAMES, "follow")
+    return name.replace("url", "link").capitalize() if is_built_in else f"Relation: {markup.as_label(name)}"
+
+
 def _tie(tie: Row, addressee: Row) -> Any:
+    if "weight" in tie:
+        ends = markup.account(tie, "account"), "is tied to", markup.account(addressee)
+        return markup.block("", *ends, f"with weight {tie['weight']:g}")
+    if not tie["tweet"] and tie["item"] is not None:
+        return markup.block("", tie["item"])
     if not tie["tweet"]:
         return markup.block("", markup.account(tie, "account"), "follows", markup.account(addressee))
     posts = [markup.post(tie)]

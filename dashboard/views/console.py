@@ -18,13 +18,13 @@ from cypher.query.console import Answer
 from cypher.results.ledger import fingerprint
 from cypher.schema import NODE_KEYS
 from cypher.wording import counted
-from dashboard import address, charts, connection, downloads, markup, messages, parts
+from dashboard import address, charts, connection, downloads, markup, messages, parts, relations
 from dashboard.context import Context
 
 ICON = "terminal"
 TITLE = "Cypher"
 EXAMPLE = "MATCH tie = (:User)-[:RETWEETED]->(:User)\nRETURN tie LIMIT 50"
-SOURCES, VIEWS = ["Library", "Console"], ["Table", "Graph"]
+SOURCES, VIEWS = ["Library", "Console", "Relations"], ["Table", "Graph"]
 MAX_NODES, MAX_LINKS = 300, 3000
 MAX_ADDRESS_LENGTH = 2000  # characters of parameters that another page hands over
 
@@ -61,6 +61,9 @@ def show(context: Context) -> None:
         st.space("stretch")
         limit = st.number_input("Rows, at most", step=500, width=150, **address.whole("rows", 1, 100_000, 1000))
         seconds = st.number_input("Seconds, at most", step=5, width=150, **address.whole("seconds", 1, 300, 10))
+    if source == "Relations":
+        relations.show(context)
+        return
     query, given, clicked = _library(context) if source == "Library" else _console()
     request = Request(query, given, limit, seconds)
     # The address names the request that was run, so rows and errors show under that request and no other.
@@ -82,6 +85,7 @@ def show(context: Context) -> None:
         if last.fingerprint != seen:
             markup.notice("The project has changed since this query ran. Run it again.", "warning")
         _answer(context, last.text, last.answer)
+        relations.offer_to_save(context, last.text, last.answer.columns)
 
 
 def _library(context: Context) -> tuple[str, Row, bool]:

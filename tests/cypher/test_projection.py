@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cypher import pmi, projection
+from cypher import pmi, projection, schema
 from cypher.projection import Settings, ensure_projected, project_relations
 from cypher.query import analyst
+from cypher.relations import definitions
+from cypher.relations.listing import plain_cypher
 from cypher.results.status import describe
 from tests.samples import dump, wipe
 
@@ -50,6 +52,12 @@ def stored(graph, name):
     return found
 
 
+def printed(graph, name):
+    """What the plain Cypher of `cypher relations NAME` gives, with no parameter."""
+    rows = graph.read(plain_cypher(graph.project, name))
+    return {(row["source"], row["target"]): (row.get("shared"), pytest.approx(row["weight"])) for row in rows}
+
+
 def test_the_worked_example(graph):
     post(graph, [("A", "xy"), ("A", "x"), ("B", "xyz"), ("C", "z"), ("D", "w")], *KINDS[0][:2])
     before = dump(graph)
@@ -72,7 +80,8 @@ POSTS = st.lists(st.tuples(ACCOUNTS, st.sets(st.sampled_from("abcdefghij"), max_
 @given(st.tuples(POSTS, POSTS), st.sampled_from([2, 3, 5, 1000]), st.sampled_from([0, 1, 2, 20]))
 def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users, top_k):
     monkeypatch.setattr(projection, "ACCOUNTS_PER_WRITE", 7)
-    for name in ("ACCOUNTS_PER_READ", "CANDIDATES_PER_READ", "PAIRS_PER_WRITE"):
+    monkeypatch.setattr(definitions, "ACCOUNTS_PER_READ", 7)
+    for name in ("CANDIDATES_PER_READ", "PAIRS_PER_WRITE"):
         monkeypatch.setattr(pmi, name, 30 if name == "CANDIDATES_PER_READ" else 7)
     wipe(graph)
     for posts, (relationship, node, _) in zip(posts_by_kind, KINDS, strict=True):
@@ -81,6 +90,7 @@ def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users
     for posts, (_, _, name) in zip(posts_by_kind, KINDS, strict=True):
         used = {account: set().union(*(tags for author, tags in posts if author == account)) for account, _ in posts}
         assert stored(graph, name) == plain_pmi(used, max_users, top_k)
+    assert printed(graph, "hashtag") == stored(graph, "CO_HASHTAG")
 
 
 COUNTED = {"MENTIONS": "MENTIONED", "REPLIES_TO": "REPLIED", "QUOTES": "QUOTED", "RETWEETS": "RETWEETED"}
@@ -102,6 +112,8 @@ def test_the_other_relations_count_tweets_and_have_no_self_loops(graph, acts):
     for kind, name in COUNTED.items():
         expected = Counter((a, b) for a, how, b in acts if how == kind and a != b)
         assert stored(graph, name) == {pair: (None, count) for pair, count in expected.items()}
+    for relation in schema.COUNTED:
+        assert printed(graph, relation.name) == stored(graph, relation.stored_as)
 
 
 def test_a_write_makes_the_relations_stale_and_they_are_rebuilt_with_the_last_settings(graph):
