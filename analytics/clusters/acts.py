@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.snapshot import Snapshot, by_accounts
-from cypher.schema import stored_names
+from cypher.schema import RELATION_NAMES, stored_names
 
 DIRECT_RELATIONS = ("RETWEETED", "REPLIED", "QUOTED", "FOLLOWS")  # a post gives at most one edge of these
 ITEM_KINDS = {"hashtag": "hashtag", "url": "link"}  # each relation's `kind` in the snapshot's uses
@@ -42,14 +42,16 @@ class Acts:
 def acts_of(snapshot: Snapshot, relations: Sequence[str], unowned_posts: Sequence[sparse.csr_array]) -> Acts:
     """`unowned_posts` is `Ties.unowned_posts`."""
     rows, nodes, parts = snapshot.rows, len(snapshot.ids), []
+    # A relation that a query defines is left out, since one post may give it many edges.
+    lists = [each.stored_as for each in snapshot.relations if each.loaded and not each.made_from]
     for name in stored_names(relations):
-        if name in DIRECT_RELATIONS:
+        if name in (*DIRECT_RELATIONS, *lists):
             edges = snapshot.edges(name, rows)
             parts.append((rows[edges["row"]], edges["target"].to_numpy()))
     for posts in map(sparse.coo_array, unowned_posts):
         parts.append((rows[posts.row], posts.col + nodes))
         nodes += posts.shape[1]
-    for kind, named in _one_item_per_post(snapshot, relations):
+    for kind, named in _one_item_per_post(snapshot, [name for name in relations if name in RELATION_NAMES]):
         targets = named["item"].to_numpy()
         if kind != "mention":
             targets, nodes = targets + nodes, nodes + int(targets.max()) + 1

@@ -13,6 +13,7 @@ CONTACTS = {
     "friends": "Follows",
     "followers": "Followed by",
     "bio": "In the bio",
+    "own": "Tied by your own relations to",
 }
 
 

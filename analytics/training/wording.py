@@ -12,6 +12,7 @@ VECTORS = {
     "friends": "It and its neighbours follow accounts that are typical of this class",
     "followers": "It and its neighbours have followers that are typical of this class",
     "bio": "It and its neighbours have bios that are typical of this class",
+    "own": "Your own relations tie it and its neighbours to accounts that are typical of this class",
 }
 # For each kind of neighbour: its name, and the sentence for an account that has none.
 _NEIGHBOURS = {
@@ -21,6 +22,7 @@ _NEIGHBOURS = {
     "addressed": ("Accounts that it mentions or retweets", "It mentions or retweets no collected account"),
     "audience": ("Accounts that mention or retweet it", "No collected account mentions or retweets it"),
     "sharers": ("Accounts that share its hashtags or links", "It has no ties by hashtags or links"),
+    "own": ("Its neighbours in your own relations", "It has no ties in your own relations"),
     "everyone": ("Its neighbours", "It has no ties to collected accounts"),
     "two_hops": ("Its neighbours' neighbours", "It has no ties to collected accounts"),
 }
@@ -130,6 +132,7 @@ _AMOUNTS = {
     "ties_addressed": "have mentioned or retweeted {many} collected accounts",
     "ties_audience": "are mentioned or retweeted by {many} accounts",
     "ties_sharers": "have {many} ties by hashtags or links",
+    "ties_own": "have {many} ties in your own relations",
     "friends_to_followers": "follow {many} collected accounts per follower",
     "mutuals_to_friends": "have {few} one-way follows",
     "mutuals_to_followers": "have {few} one-way followers",
@@ -162,11 +165,18 @@ def sentence(column: str, high: bool, beyond: float) -> str:
         return _MISSING.get(name.removeprefix("missing_"), _MISSING_PROFILE)[0 if high else 1]
     if name in _FLAGS and not kind:
         return _singular(_FLAGS[name]) if high else f"It does not {_FLAGS[name].replace('their', 'its')}"
-    before, scale, after = re.split("[{}]", _AMOUNTS.get(name) or f"{{often}} {_FLAGS[name]}")
+    before, scale, after = re.split("[{}]", _amount(name))
     word, comparative = _SCALES[scale][0 if high else 1]
     if kind:
         return f"{_NEIGHBOURS[kind][0]} {before}{word}{after} ({comparative} than for {share})"
     return f"{_singular(before + comparative + after)} than {share}"
+
+
+def _amount(name: str) -> str:
+    if name in _FLAGS and name not in _AMOUNTS:
+        return f"{{often}} {_FLAGS[name]}"
+    relation, _, end = name.rpartition("_")  # any other column is the sum of the weights in a relation of the user's
+    return _AMOUNTS.get(name) or f"are tied {'to' if end == 'out' else 'from'} others by {relation} {{much}}"
 
 
 def without_neighbours(kind: str) -> str:

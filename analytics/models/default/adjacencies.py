@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from analytics.dataset import Dataset
-from cypher.schema import COUNTED, SHARED
+from cypher.schema import COUNTED, RELATION_NAMES, SHARED
 
 FOLLOWS = ("follower", "friend")
 # Each kind of neighbour that has a direction, and the same ties seen from their other end.
@@ -64,6 +64,9 @@ def find_adjacencies(data: Dataset) -> Adjacencies:
     for kind, relations in (("addressed", COUNTED), ("sharers", SHARED)):
         if names := [relation.name for relation in relations if relation.name in matrices]:
             ties[kind] = sum((matrices[name] for name in names), empty)
+    if own := [matrix for name, matrix in matrices.items() if name not in RELATION_NAMES]:
+        ties["own"] = sum((matrix + matrix.T for matrix in own), empty).tocsr()
+    del own
     for name in list(matrices):  # each matrix is freed once it is added, to limit memory
         matrix = matrices.pop(name)
         matrix = row_means(matrix + matrix.T)

@@ -18,11 +18,12 @@ from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
 from analytics.models.default.adjacencies import Adjacencies, at_rows, find_adjacencies, follows, row_means
 from analytics.text.terms import Vocabulary
+from cypher.schema import RELATION_NAMES
 
 # Some data sets label every verified account as human, and since 2022 verification can be bought.
 UNUSED = ("verified", "missing_verified")
 # Each list of contacts, and the width of its vector. The words of the bio are treated as one more list.
-CONTACTS = {"mentions": 16, "retweets": 16, "friends": 96, "followers": 96, "bio": 16}
+CONTACTS = {"mentions": 16, "retweets": 16, "friends": 96, "followers": 96, "bio": 16, "own": 16}
 MAX_CONTACTS = 50_000
 TEXT_WIDTH = 128  # a wider text vector is reduced to this
 ROWS_AT_ONCE = 1024
@@ -195,7 +196,8 @@ def _degree_columns(adjacencies: Adjacencies, rows: np.ndarray) -> dict[str, np.
 def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tuple[sparse.csr_array, np.ndarray]]:
     """For each list of contacts: a matrix of counts, rows x contacts, and the contacts' ids."""
     found = {}
-    for name, kinds in (("mentions", ("mention", "reply", "quote", "retweet")), ("retweets", ("retweet",))):
+    own = [name for name in data.relations if name not in RELATION_NAMES]
+    for name, kinds in (("mentions", ["mention", "reply", "quote", "retweet"]), ("retweets", ["retweet"]), ("own", own)):
         targets = data.targets[data.targets["kind"].isin(kinds)]
         found[name] = _tabulate(targets["row"], targets["target"], targets["count"], len(data))
     if "description" in data.users:
