@@ -11,12 +11,12 @@ UNWIND account.items AS item
 WITH T, item, collect({id: account.id, N: size(account.items)}) AS users
 WHERE 2 <= size(users) <= MAX_USERS
 WITH T, collect(users) AS users_of
-UNWIND COLLECT {
+CALL (users_of) {
   UNWIND range(0, size(users_of) - 1) AS k
   UNWIND users_of[k] AS user
   WITH user, collect(k) AS items
-  RETURN user {.id, .N, items: items}
-} AS a
+  RETURN user {.id, .N, items: items} AS a
+}
 // The strongest pairs of each account. A pair's weight is the mean, over the items that it shares, of
 // ln( (1/N_a) (1/N_b) / p^2 ), where p is the item's number of users divided by T.
 CALL (a, users_of, T) {
