@@ -37,7 +37,7 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
     if not chosen:
         raise FlocklensError(f"There is no result {only!r}. There are: {', '.join(each.key for each in results)}.")
     changes = []
-    for result in _in_order(chosen):
+    for result in _in_order(graph.project, chosen):
         if result.scope:  # a result that its query reads may just have been made again
             result = ledger.read(graph, type(result), result.name) or result
         if not result.out_of_date:
@@ -51,13 +51,14 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
     return changes
 
 
-def _in_order(results: list[Result]) -> list[Result]:
-    """The same order, except that a result comes after those that choose its accounts."""
+def _in_order(project: Project, results: list[Result]) -> list[Result]:
+    """The same order, except that a result comes after those that choose its accounts, or that its queries read."""
     by_key, ordered = {each.key: each for each in results}, []
 
     def add(key: str) -> None:
         if result := by_key.pop(key, None):
-            for source in result.scope.sources if result.scope else ():
+            read = [each.key for each in ledger.read_by_relations(project)] if isinstance(result, Relations) else []
+            for source in (*read, *(result.scope.sources if result.scope else ())):
                 add(source)
             ordered.append(result)
 

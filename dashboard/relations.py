@@ -16,7 +16,9 @@ def offer_to_save(context: Context, text: str, columns: list[str]) -> None:
     if not defining.fits(columns):
         return
     project = context.graph.project
-    meaning = "Accounts that share an item will be tied" if "item" in columns else "Each source will be tied to its target"
+    meaning = (
+        "Accounts that share an item will be tied" if "item" in columns else "Each source will be tied to its target"
+    )
     caption = f"{meaning}, in exports, models and clusters. All of the query's rows count, not only those shown."
     with st.card("Save as a relation", caption=caption):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -49,6 +51,8 @@ def show(context: Context) -> None:
             if found[name].origin == "defined":
                 with st.popover("Remove"):
                     markup.show("Its query and its edges will be deleted.")
-                    running.button(project, "Remove it", Job(f"Removing {name}", ["cypher", "define", name, "--remove"]))
+                    running.button(
+                        project, "Remove it", Job(f"Removing {name}", ["cypher", "define", name, "--remove"])
+                    )
         markup.remark("This query gives the relation's edges and weights, here or in Neo4j Browser.")
         st.code(listing.plain_cypher(project, name), language="cypher")

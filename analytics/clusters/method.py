@@ -18,6 +18,7 @@ from analytics.groups import profiles
 from analytics.groups.names import named
 from analytics.groups.record import Group, Target
 from analytics.snapshot import Snapshot, taken
+from cypher import relations as project_relations
 from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
 from cypher.graph import Graph
 from cypher.output.progress import say, step
@@ -25,7 +26,7 @@ from cypher.period import Period
 from cypher.project import state
 from cypher.results import ledger, numbering
 from cypher.results.scope import Scope
-from cypher.schema import RELATION_NAMES, relation_names, stored_names
+from cypher.schema import relation_names, stored_names
 
 MIN_SIZE = 10  # smaller clusters are gathered under one id. In a small collection, the limit is 1% of the accounts
 TARGETS_SHOWN = 5
@@ -40,7 +41,8 @@ def make_clusters(
     scope: Scope | None = None,
 ) -> Clusters:
     """Write `cluster` and the map's `map_x` and `map_y` to the graph. `period` replaces the project's."""
-    relations = relation_names(relations or RELATION_NAMES)
+    known, uses_all = project_relations.names(graph.project), not relations
+    relations = relation_names(relations or known, known)
     if not resolution > 0:
         raise FlocklensError(Option("resolution"), " must be above 0. A higher resolution gives smaller clusters.")
     sources = ledger.sources(graph, "data", "bounds", None if period else "period")
@@ -66,7 +68,9 @@ def make_clusters(
         del ties, network
         found = [members for number, members in centrality.groupby(community) if number >= 0]
         described = profiles.describe(graph, snapshot, found, snapshot.rows)
-    settings = ClusterSettings(**vars(snapshot.settings), relations=relations, resolution=resolution, seed=seed)
+    settings = ClusterSettings(
+        **vars(snapshot.settings), relations=relations, resolution=resolution, seed=seed, uses_all=uses_all
+    )
     with graph.project.lock():
         stored = ledger.stored(graph.project, Clusters)
         earlier = numbering.begin(graph, "cluster", stored.gathered if stored else None)

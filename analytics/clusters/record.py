@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Section, StoredFinding
 from analytics.groups.record import Group, Target
+from cypher import relations
+from cypher.errors import TooLittleData
 from cypher.period import Period
 from cypher.results.records import Settings
+from cypher.schema import RELATION_NAMES
 from cypher.wording import counted
 
 if TYPE_CHECKING:
@@ -93,6 +96,7 @@ class ClusterSettings(Settings):
     relations: list[str]
     resolution: float
     seed: int
+    uses_all: bool = False  # no relations were chosen, so a refresh takes in any new ones
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ class Clusters(StoredFinding):
         if not self.strength:
             return ""
         test = self.strength.held_out
+        if self.strength.verdict == Verdict.UNKNOWN and not {*self.settings.relations} <= {*RELATION_NAMES}:
+            return f"{self.strength.words} The test can't use a relation that a query defines."
         if test and self.strength.verdict != Verdict.UNKNOWN and 2 * test.accounts < self.accounts:
             return f"{self.strength.words} The test for that covered fewer than half of the accounts."
         return self.strength.words
@@ -187,7 +193,12 @@ class Clusters(StoredFinding):
         if not earlier:
             return make_clusters(graph)
         how = earlier.settings
-        return make_clusters(graph, how.relations, how.resolution, how.seed, earlier.own_period, earlier.scope)
+        known = relations.names(graph.project)
+        if not (chosen := [name for name in how.relations if name in known]):
+            raise TooLittleData(f"The clusters came from {', '.join(how.relations)}, which the project no longer has.")
+        return make_clusters(
+            graph, None if how.uses_all else chosen, how.resolution, how.seed, earlier.own_period, earlier.scope
+        )
 
     def joined(self, graph: "Graph") -> Self:
         from analytics.clusters import names

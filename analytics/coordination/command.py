@@ -117,7 +117,9 @@ def show_evidence(found: "Evidence") -> None:
         for tie in ties:
             gap = f"  [and {tie['other_tweet']}, {apart(tie)}]" if apart(tie) else ""
             post = _post(Account(tie["account"], tie["screen_name"]), tie["tweet"], tie["text"])
-            show(f"  {tie['item'] + '  ' if tie['item'] else ''}{post}{gap}")
+            weight = f", weight {tie['weight']:g}" if "weight" in tie else ""
+            parts = tie["item"], (tie["tweet"] or tie["account"]) and f"{post}{gap}{weight}"
+            show("  " + "  ".join(filter(None, parts)))
 
 
 def _post(author: Account, tweet: str | None, text: str | None) -> str:

@@ -36,7 +36,7 @@ from cypher.projection import ensure_projected
 from cypher.results import ledger
 from cypher.results.records import ProjectionReport
 from cypher.results.scope import Scope
-from cypher.schema import COUNTED, RELATION_NAMES, RELATIONS, SHARED, Relation, stored_names
+from cypher.schema import Relation, stored_names
 from cypher.serialise import to_json
 
 
@@ -115,12 +115,12 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
 def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionReport, folder: Path) -> None:
     """Write everything but features.pt and the labels."""
     folder.mkdir()
-    with taken(graph, "posts", *stored_names(RELATION_NAMES), scope=options.scope) as snapshot:
+    with taken(graph, "posts", *stored_names(projection.edges), scope=options.scope) as snapshot:
         if not len(snapshot.rows):
             raise TooLittleData("The graph has no accounts to export.", remedy=Remedy(("ingest", "load", "PATH")))
         rows, listed = snapshot.rows, lists.read(snapshot.members) if snapshot.members else pd.DataFrame()
         users = snapshot.profiles(rows, list(profile.COLUMNS))
-        relations = RELATIONS[:7] if options.preset else RELATIONS
+        relations = snapshot.relations[:7] if options.preset else snapshot.relations
         counts = _write_edges(snapshot, rows, relations, folder)
         posts = snapshot.write_posts(rows, folder / "posts.parquet")
     if "domain" in listed:
@@ -135,7 +135,7 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
         relations=list(counts),
         counts=Sizes(len(rows), posts, counts),
         edges_left_out={
-            r.name: projection.edges[r.name] * (2 if r in SHARED else 1) - counts[r.name] for r in relations
+            r.name: projection.edges[r.name] * (1 if r.directed else 2) - counts[r.name] for r in relations
         },
         features=list(profile.PROPERTIES),
         extra_features=list(extra.columns),
@@ -156,7 +156,7 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
 
 def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> dict[str, int]:
     """Write the edges' tensors and the targets, and return how many edges each relation has."""
-    _write_targets(snapshot, rows, folder)
+    _write_targets(snapshot, rows, relations, folder)
     indices, weights = zip(*(_edges(snapshot.edges(each.stored_as, rows), each) for each in relations), strict=True)
     counts = [len(weight) for weight in weights]
     write_tensor(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
@@ -165,11 +165,14 @@ def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relat
     return {relation.name: count for relation, count in zip(relations, counts, strict=True)}
 
 
-def _write_targets(snapshot: Snapshot, rows: np.ndarray, folder: Path) -> None:
-    found = pd.concat([snapshot.edges(each.stored_as, rows).assign(kind=each.name) for each in COUNTED])
+def _write_targets(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> None:
+    """A weight becomes a count by rounding up. The retweets' targets are written even if their edges are not."""
+    counted = [each for each in snapshot.relations if each.made_from or each in relations]
+    counted = [each for each in counted if each.is_projected and each.directed]
+    found = pd.concat([snapshot.edges(each.stored_as, rows).assign(kind=each.name) for each in counted])
     named = snapshot.profiles(found["target"].to_numpy(), ["id", "screen_name"])
     columns = {"target": named["id"].array, "screen_name": named["screen_name"].astype("string").array}
-    found = found.astype({"row": int}).assign(**columns, count=found["weight"].astype(int))
+    found = found.astype({"row": int}).assign(**columns, count=np.ceil(found["weight"].clip(1, 1e9)).astype(int))
     found[["row", "kind", "target", "screen_name", "count"]].to_parquet(folder / "targets.parquet", index=False)
 
 
@@ -179,7 +182,7 @@ def _edges(stored: pd.DataFrame, relation: Relation) -> tuple[np.ndarray, np.nda
     index, weight = index[:, inside], stored["weight"].to_numpy(np.float32)[inside]
     if relation.name == "follower":
         return index[::-1], weight
-    if relation in SHARED:
+    if not relation.directed:
         return np.concatenate([index, index[::-1]], axis=1), np.tile(weight, 2)
     return index, weight
 

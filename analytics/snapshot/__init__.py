@@ -19,14 +19,15 @@ import pyarrow.parquet as pq
 from analytics import lists
 from analytics.snapshot import fetch
 from analytics.snapshot.cache import Cache
+from cypher import relations
 from cypher.graph import Graph, accounts
 from cypher.period import Period
 from cypher.projection import ensure_projected, settings_for
+from cypher.results import ledger
 from cypher.results.records import Settings
 from cypher.results.scope import Scope
-from cypher.schema import COUNTED, SHARED
+from cypher.schema import RELATIONS, Relation
 
-_PROJECTED = {relation.stored_as for relation in COUNTED + SHARED}
 _POSTS = pa.schema(
     {"row": pa.int64(), "id": pa.string(), "time": pa.timestamp("ms", "UTC"), "kind": pa.string(), "text": pa.string()}
 )
@@ -50,6 +51,7 @@ class Snapshot:
     folder: Path
     settings: Settings
     members: Path | None = None  # the list of a scope's accounts
+    relations: tuple[Relation, ...] = RELATIONS  # all that the project has
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -92,7 +94,7 @@ class Snapshot:
         """The relationships of one type from `rows`: `row`, `target` (a number), `column` (a row or -1), `weight`."""
         row_of = np.full(len(self.ids), -1, np.int32)
         row_of[rows] = np.arange(len(rows))
-        found = pd.read_parquet(self.folder / name)
+        found = pd.read_parquet(self.folder / _file_name(name))
         found = found.assign(row=row_of[found.pop("account")], column=row_of[found["target"]])
         return found[found["row"] >= 0]
 
@@ -119,7 +121,9 @@ def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope
     with project.scratch() as folder:
         with project.lock():
             project.require_finished_loads()
-            if _PROJECTED.intersection(tables):
+            known = relations.of(project)
+            projected = {each.stored_as: each for each in known if each.is_projected and each.stored_as in tables}
+            if projected:
                 ensure_projected(graph, period)
             settings, cache = settings_for(project, period), Cache(graph)
             cache.provide(folder / "accounts", "accounts", None, partial(fetch.accounts, graph))
@@ -127,9 +131,11 @@ def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope
             owners = pq.read_table(folder / "accounts", columns=["id", "posts"])
             for name in tables:
                 make: Callable[..., None] = _FETCHERS.get(name) or partial(fetch.edges, name)
-                key = settings if name in _PROJECTED else None
-                cache.provide(folder / name, name, key, partial(make, graph, owners))
-        yield Snapshot(folder, settings, members=project.path / scope.members if scope else None)
+                key: object = settings if name in projected else None
+                if name in projected and projected[name].query:
+                    key = settings, ledger.sources(graph, "bounds")
+                cache.provide(folder / _file_name(name), _file_name(name), key, partial(make, graph, owners))
+        yield Snapshot(folder, settings, members=project.path / scope.members if scope else None, relations=known)
 
 
 @contextmanager
@@ -143,6 +149,11 @@ def of_accounts(graph: Graph, ids: list[str], period: Period | None = None) -> I
 
 
 _FETCHERS = {"posts": fetch.posts, "uses": fetch.uses}
+
+
+def _file_name(table: str) -> str:
+    """A relation of the user's may be called POSTS or NUL, which some file systems take for another file."""
+    return table if table in (*_FETCHERS, *(each.stored_as for each in RELATIONS)) else f"relation_{table}"
 
 
 def _fetch_rows(graph: Graph, period: Period, path: Path) -> None:

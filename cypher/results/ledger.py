@@ -16,6 +16,7 @@ from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.labels import renames
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
+from cypher.relations.query import names_in
 from cypher.results.records import Relations, Report, Result, Settings, Sources, Study, Summary, TaskResult
 from cypher.serialise import from_json
 
@@ -55,6 +56,23 @@ def _bounds(settings: Settings) -> str:
     return f"{settings.max_users} {settings.top_k}"
 
 
+def read_by_relations(project: Project) -> list[Result]:
+    """The results that defined relations are made from, such as the rings."""
+    words = " ".join(word for each in state.DEFINITIONS.get(project).values() for word in names_in(each.query))
+    read = [kind for kind in kinds() if kind.COMMAND and kind.is_read_by(words)] if words else []
+    found = (stored(project, kind, name) for kind in read for name in names(project, kind))
+    return [result for result in found if result and "bounds" not in result.sources]
+
+
+def _relations_token(graph: Graph) -> str:
+    """What decides the relations, apart from the data and the period: the bounds, and any definitions."""
+    bounds, defined = _bounds(state.CHOSEN_SETTINGS.get(graph.project)), state.DEFINITIONS.get(graph.project)
+    if not defined:
+        return bounds
+    read = sources(graph, *(result.key for result in read_by_relations(graph.project)))
+    return f"{bounds} {hashlib.sha256(repr((defined, read)).encode()).hexdigest()}"
+
+
 # For each kind of source: its name in messages, and a function that gives its current token.
 # A source is named `<kind>` or `<kind>:<which>`.
 _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
@@ -65,7 +83,7 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
     "rebuild": ("data", lambda graph, _: state.REBUILD.get(graph.project)),
     "period": ("period", lambda graph, _: str(state.CHOSEN_SETTINGS.get(graph.project).period)),
-    "bounds": ("settings of the relations", lambda graph, _: _bounds(state.CHOSEN_SETTINGS.get(graph.project))),
+    "bounds": ("settings of the relations", lambda graph, _: _relations_token(graph)),
     "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),
     "list": ("list of accounts", lambda _, path: _digest(Path(path))),
     "project": ("project", lambda graph, _: fingerprint(graph.project)),
@@ -207,7 +225,7 @@ def warnings(graph: Graph, query: str | None = None) -> list[Message]:
     for task in state.UNPUBLISHED.names(graph.project):
         found.append(Message((f"The labels for {task} are unfinished: the graph does not show the latest.",), REFRESH))
     for result in in_graph(graph):
-        if result.unfinished or (result.changed and (query is None or result.is_read_by(query))):
+        if result.unfinished or (result.changed and (query is None or result.is_needed_by(query))):
             found.append(result.warning)
         if result.scope_note and query and result.is_read_by(query):
             found.append(Message((result.scope_note,)))

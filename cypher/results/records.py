@@ -103,6 +103,10 @@ class Result:
     def is_read_by(cls, query: str) -> bool:
         return bool(cls.READ_BY and re.search(cls.READ_BY, query))
 
+    def is_needed_by(self, query: str) -> bool:
+        """Like `is_read_by`, but also by the names that only this result knows."""
+        return self.is_read_by(query)
+
     @classmethod
     def missing_for(cls, query: str, stored_names: Collection[str]) -> list[Message]:
         """A message for each result of this kind that `query` reads and that has not been made."""
@@ -159,7 +163,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Settings:
-    """The bounds on the url and hashtag relations, and the period whose tweets count."""
+    """The bounds on the relations of shared items, and the period whose tweets count."""
 
     max_users: int = 1000
     top_k: int = 20
@@ -177,7 +181,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """What the bounds kept out of the url or the hashtag relation."""
+    """What the bounds kept out of a relation of shared items."""
 
     popular_entities: int
     most_popular: list[str]
@@ -206,6 +210,20 @@ class Relations(Result):
 
         old = state.CHOSEN_EDGES.get(graph.project)
         return Change(self, edges={name: n - old.get(name, 0) for name, n in ensure_projected(graph).edges.items()})
+
+    def is_needed_by(self, query: str) -> bool:
+        types = "|".join(name.upper() for name in self.report.edges)
+        return self.is_read_by(query) or bool(re.search(rf"[:|]\s*`?({types})\b", query))
+
+    @classmethod
+    def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:
+        from cypher.project import state
+        from cypher.relations.query import redacted
+
+        defined = state.DEFINITIONS.get(db).items()
+        state.DEFINITIONS.put(
+            db, {name: replace(each, query=redacted(each.query, names_erased_account)) for name, each in defined}
+        )
 
     def emptied(self) -> Self:
         return replace(self, report=replace(self.report, left_out={}))

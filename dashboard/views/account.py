@@ -122,7 +122,11 @@ def _ties(context: Context, id: str) -> None:
     rows = [
         {"Account": markup.account(row), unit or "": row["strength"], "Kind": row["kind"]}
         | context.account_columns(row)
-        | {"Evidence": markup.link("Posts" if kind in accounts.TIES else "Details", "account", id=id, **{"with": row["id"]})}
+        | {
+            "Evidence": markup.link(
+                "Posts" if kind in accounts.TIES else "Details", "account", id=id, **{"with": row["id"]}
+            )
+        }
         for row in accounts.neighbours(context.graph, id, kind, context.task_name, NEIGHBOURS)
     ]
     markup.show(markup.table(rows))

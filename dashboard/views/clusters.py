@@ -16,7 +16,7 @@ from analytics.explore.palette import GREY
 from analytics.groups.record import Target
 from analytics.training.record import Predictions
 from cypher.graph import Row
-from cypher.schema import RELATIONS
+from cypher.relations import of as relations_of
 from cypher.wording import counted
 from dashboard import address, charts, downloads, markup, messages, parts, running
 from dashboard.context import Context
@@ -31,10 +31,10 @@ COLUMNS = ("cluster", "name", "size", "phrases", "terms", "hashtags", "domains")
 
 
 def show(context: Context) -> None:
-    counts = context.graph.relationship_counts()
+    counts, known = context.graph.relationship_counts(), relations_of(context.graph.project)
     heading, record = parts.heading("Clusters"), parts.finding(context, Clusters, INTRODUCTION)
     with heading.popover("Find clusters again" if record else "Choose relations", width="content"):
-        _form(context, record, [relation.name for relation in RELATIONS if counts[relation.made_from]])
+        _form(context, record, [relation.name for relation in known if relation.has_data(counts)])
     if not record:
         return
     names = context.cluster_names
@@ -49,9 +49,7 @@ def show(context: Context) -> None:
     with right, st.container(key="profile" if chosen else None):
         _profile(context, chosen) if chosen else _list(context, record)
     with left:
-        drawable = [
-            relation.name for relation in RELATIONS if counts[relation.stored_as] and relation.name != "follower"
-        ]
+        drawable = [relation.name for relation in known if counts[relation.stored_as] and relation.name != "follower"]
         _map(context, record, chosen, drawable)
         if chosen:
             _posts(chosen)

@@ -13,9 +13,9 @@ from analytics.training.record import Predictions
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.project import LoadedFile, Project
+from cypher.relations import of as relations_of
 from cypher.results import ledger, summary
 from cypher.results.records import Relations, Report, Summary
-from cypher.schema import RELATIONS
 from dashboard import charts, connection, downloads, markup, messages, outstanding, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
@@ -151,9 +151,9 @@ def _rankings(found: Summary) -> None:
 
 def _relations(context: Context, relationships: dict[str, int]) -> None:
     rows, record = [], context.result(Relations)
-    for relation in RELATIONS:
-        built = record or relation.stored_as == relation.made_from
-        remark = "no data" if not relationships[relation.made_from] else None if built else "not built yet"
+    for relation in relations_of(context.graph.project):
+        built = record or not relation.is_projected
+        remark = "no data" if not relation.has_data(relationships) else None if built else "not built yet"
         rows.append(
             {"Relation": relation.name, "Edges": markup.quiet(remark) if remark else relationships[relation.stored_as]}
         )

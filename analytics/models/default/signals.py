@@ -197,7 +197,11 @@ def _contacts(data: Dataset, friends: sparse.csr_array | None) -> dict[str, tupl
     """For each list of contacts: a matrix of counts, rows x contacts, and the contacts' ids."""
     found = {}
     own = [name for name in data.relations if name not in RELATION_NAMES]
-    for name, kinds in (("mentions", ["mention", "reply", "quote", "retweet"]), ("retweets", ["retweet"]), ("own", own)):
+    for name, kinds in (
+        ("mentions", ["mention", "reply", "quote", "retweet"]),
+        ("retweets", ["retweet"]),
+        ("own", own),
+    ):
         targets = data.targets[data.targets["kind"].isin(kinds)]
         found[name] = _tabulate(targets["row"], targets["target"], targets["count"], len(data))
     if "description" in data.users:

@@ -50,7 +50,8 @@ def test_a_defined_relation_works_wherever_a_built_in_one_does(graph, tmp_path):
     make_clusters(graph)
 
     project = flocklens.open(graph.project.path)
-    by_id = "MATCH (a)-[r:RETWEETED]->(b) WHERE r.weight > 1 RETURN a.id AS source, b.id AS target, r.weight / 2.0 AS weight"
+    by_id = """MATCH (a)-[r:RETWEETED]->(b) WHERE r.weight > 1
+               RETURN a.id AS source, b.id AS target, r.weight / 2.0 AS weight"""
     project.define_relation("posts", by_id)
     assert stored(graph, "POSTS") == {("1", "9"): (None, 1), ("2", "9"): (None, 1.5)} == printed(graph, "posts")
     assert project.relations()["edges"].tolist()[7:] == [4, 2, 2]
@@ -83,7 +84,10 @@ def test_definitions_follow_the_data_the_period_and_the_bounds(graph):
     texts = {"a": CO_RETWEET, "b": unbatched, "c": by_value, "pairs": RETWEETS}
     for name, text in texts.items():
         defining.define(graph, name, text)
-    for settings, pairs in ((Settings(until="2024-01-03T00:00:00Z", since="2024-01-02T00:00:00Z"), 1), (Settings(1), 0)):
+    for settings, pairs in (
+        (Settings(until="2024-01-03T00:00:00Z", since="2024-01-02T00:00:00Z"), 1),
+        (Settings(1), 0),
+    ):
         report = project_relations(graph, settings)
         assert [report.edges[name] for name in "abc"] == [pairs] * 3
         assert stored(graph, "A") == stored(graph, "B") == stored(graph, "C") == printed(graph, "a")
@@ -133,7 +137,12 @@ def test_a_refusal_names_its_cause_and_changes_nothing(graph):
 
 
 def test_loaded_lists_add_to_built_in_relations_and_make_new_ones(graph):
-    edges = [("1", "retweet", 2.0, "9"), ("5", "retweet", 0.5, "1"), ("2", "hashtag", 3.0, "1"), ("1", "likes", 2.0, "3")]
+    edges = [
+        ("1", "retweet", 2.0, "9"),
+        ("5", "retweet", 0.5, "1"),
+        ("2", "hashtag", 3.0, "1"),
+        ("1", "likes", 2.0, "3"),
+    ]
     graph.write(
         """UNWIND $edges AS edge MERGE (a:User {id: edge[0]}) MERGE (b:User {id: edge[3]})
            CREATE (a)-[:TIED_TO {relation: edge[1], weight: edge[2]}]->(b)""",
@@ -153,7 +162,8 @@ def test_the_examples(graph):
         """MATCH (:User {id: '9'})-[:POSTED]->(original {id: '119'}) MATCH (u:User) WHERE u.id <> '9'
            CREATE (u)-[:POSTED]->(t:Tweet)-[:LINKS_TO]->(:Url {domain: CASE WHEN u.id < '3' THEN 'a.org' ELSE u.id END})
            FOREACH (_ IN CASE WHEN u.id > '2' THEN [1] END | CREATE (t)-[:REPLIES_TO]->(original))
-           FOREACH (_ IN CASE WHEN u.id = '1' THEN [1] END | CREATE (t)-[:REPLIES_TO]->(:Tweet)<-[:POSTED]-(:User {id: '8'}))"""
+           FOREACH (_ IN CASE WHEN u.id = '1' THEN [1] END |
+                    CREATE (t)-[:REPLIES_TO]->(:Tweet)<-[:POSTED]-(:User {id: '8'}))"""
     )
     found = {name: set(printed(graph, name)) for name in definitions.examples()}
     assert found == {"co_reply": {("3", "4")}, "co_retweet": {("1", "2"), ("2", "3")}, "co_site": {("1", "2")}}
