@@ -66,7 +66,7 @@ def _one_item_per_post(snapshot: Snapshot, relations: Sequence[str]) -> Iterator
     counts = snapshot.profiles(snapshot.rows, ["posts"])["posts"].to_numpy(np.int64)
     # These accounts lie together in the files, so that only a part of a large collection is read.
     theirs, kind = by_accounts(np.sort(snapshot.rows[np.cumsum(counts) - counts < MAX_POSTS])), pc.field("kind")
-    posts = snapshot.read("posts", ["account", "id", "text"], theirs & ~kind.isin(list(relations)))
+    posts = snapshot.read("posts", ["account", "id", "text"], theirs & ~kind.isin([*relations, ""]))
     kinds = [name for relation, name in ITEM_KINDS.items() if relation in relations]
     wanted = theirs & kind.isin([*kinds, ""]) & pc.field("id").isin(posts["id"].combine_chunks())
     named = snapshot.read("uses", ["account", "id", "kind", "item"], wanted).to_pandas()
