@@ -1,9 +1,8 @@
 """Imports a table of labels."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +27,15 @@ from ingest.readers import layouts
 from ingest.readers.layouts import Format, Layout
 from ingest.records import BadRecord, Damaged, Origin, Record, sentence
 from ingest.store import matching
+
+# Other names of the fixed classes, as SemEval-2016 and the stance sets since then write them.
+_SYNONYMS = {
+    "stance": {
+        **dict.fromkeys(("favor", "favour", "in favor", "in favour", "pro"), "support"),
+        **dict.fromkeys(("anti", "con", "oppose"), "against"),
+        **dict.fromkeys(("none", "neither"), "neutral"),
+    }
+}
 
 
 @dataclass(frozen=True)
@@ -86,10 +94,8 @@ def import_labels(
     if not path.is_file():
         raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     annotator = annotator or labels.default_annotator()
-    try:
-        all_listed, others = (name and _class_name(name, task) for name in (all_listed, others))
-    except BadRecord as error:
-        raise FlocklensError("Nothing was imported: ", *error.message.cause, ".") from error
+    named = _classes((labels.class_name(name) for name in (all_listed, others) if name), task)
+    all_listed, others = (name and named[labels.class_name(name)] for name in (all_listed, others))
     if others and all_listed in (None, others):
         raise FlocklensError(Option("others"), " goes with ", Option("all"), ", and names another class.")
     rows, rejects, saw_scores = _read(
@@ -168,8 +174,8 @@ def _read(
     """The rows, the lines that could not be read, and whether the file shows scores or earlier labels."""
     rejects: list[RejectedLine] = []
     saw_scores = False
-    rows, found = [], []
-    rename = {labels.class_name(old): new for old, new in rename.items()}
+    rows, found, written = list[_LabelRow](), [], list[str]()
+    rename = {labels.class_name(old): labels.class_name(new) for old, new in rename.items()}
     for file in inputs.expand([path]):
         try:
             if file.kind == "damaged":
@@ -182,8 +188,8 @@ def _read(
             for row in layouts.checked(layout, table, options).rows(table):
                 try:
                     fields = layout.fields(row) | ({"label": all_listed} if all_listed else {})
-                    annotation = _annotation(fields, task, annotator, rename)
-                    rows.append(_LabelRow(annotation, _purpose(fields), str(file), row.line))
+                    written += filter(None, [label := _label(fields, task, rename)])
+                    rows.append(_LabelRow(_annotation(fields, label, annotator), _purpose(fields), str(file), row.line))
                 except BadRecord as error:
                     rejects.append({"file": str(file), "line": row.line, "reason": error.message})
         except Damaged as damage:
@@ -199,6 +205,16 @@ def _read(
         )
     if not any(annotation.label or annotation.group or annotation.split for annotation, *_ in rows):
         raise FlocklensError(f"{name} holds no usable labels.", *_first_reject(rejects))
+    classes = _classes(written, task)
+    rows = [
+        row._replace(annotation=row.annotation._replace(label=classes.get(row.annotation.label or ""))) for row in rows
+    ]
+    usable = {UNSURE, *(row.annotation.label for row in rows)}
+    # A label that stands once may be a stray row, such as a total.
+    if lost := [label for label, count in Counter(written).items() if count > 1 and classes[label] not in usable]:
+        raise FlocklensError(
+            f"No row of the class {lost[0]} is usable, so nothing was imported.", *_first_reject(rejects)
+        )
     return rows, rejects, saw_scores
 
 
@@ -248,7 +264,9 @@ def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout 
         annotator="",
         counts_for="",
     )
-    format = Format("labels", names, _names_accounts if is_list else _fits, _no_records, ids=("user_id",))
+    format = Format(
+        "labels", names, _names_accounts if is_list else _fits, _no_records, texts=("label",), ids=("user_id",)
+    )
     delimiter, first = layouts.widest(table)
     layout = layouts.find(table, [format], Origin(), options.columns)
     if is_list:
@@ -267,19 +285,31 @@ def _layout(table: Table, task: str, options: Options, is_list: bool) -> Layout 
     return layout
 
 
-def _annotation(row: dict[str, str], task: str, annotator: str, rename: dict[str, str]) -> Annotation:
+def _label(row: dict[str, str], task: str, rename: dict[str, str]) -> str | None:
+    """Python writes an empty cell as `None`, but that is read as a class wherever the task can have one."""
+    cell = unmarked(row.get("label", "").strip())
+    if "\n" in cell:
+        raise BadRecord("the label runs over several lines; is a quote left open?")
+    can_be_none = task not in FIXED_CLASSES or "none" in {*_SYNONYMS.get(task, ()), *rename}
+    if not (label := _optional_cell(cell)) or (cell in values.EMPTY_CELLS and not (cell == "None" and can_be_none)):
+        return None
+    name = labels.class_name(label)
+    return rename.get(name.removesuffix(".0"), name)
+
+
+def _annotation(row: dict[str, str], label: str | None, annotator: str) -> Annotation:
     by_handle = not row.get("user_id") and "screen_name" in row
     cell = row["screen_name" if by_handle else "account" if "account" in row else "user_id"]
     account = (
         values.id_or_handle(cell, "the account") if "account" in row else values.account(cell, "the account", by_handle)
     )
-    label, group, split = (_optional_cell(unmarked(row.get(field, ""))) for field in ("label", "group", "split"))
+    group, split = (_optional_cell(unmarked(row.get(field, ""))) for field in ("group", "split"))
     if split and split.lower() not in values.SPLITS:
         raise BadRecord(f"split is {split!r:.60}, not train, val, test or support")
     return Annotation(
         account,
         annotator if annotator == ANSWER_KEY else unmarked(row.get("annotator", "")) or annotator,
-        _class_name(rename.get(labels.class_name(label).removesuffix(".0"), label), task) if label else None,
+        label,
         group,
         values.SPLITS[split.lower()] if split else None,
     )
@@ -298,24 +328,25 @@ def _optional_cell(cell: str) -> str | None:
     return None if cell.lower() in values.MISSING else unicodedata.normalize("NFKC", cell)
 
 
-def _class_name(label: str, task: str) -> str:
-    name = labels.class_name(label)
-    fixed = FIXED_CLASSES.get(task)
-    if not fixed or name in (*fixed, UNSURE):
-        return name
-    if name.removesuffix(".0") in map(str, range(len(fixed))):
-        return fixed[int(name[0])]
-    if re.fullmatch(r"-?\d+(\.0)?", name):  # then the file's 0 and 1 may not be ours either
+def _classes(written: Iterable[str], task: str) -> dict[str, str]:
+    """The task's class for each label. One label without a class refuses all, or a model would learn from a part."""
+    counts = Counter(written)
+    if not (fixed := FIXED_CLASSES.get(task)):
+        return {label: label for label in counts}
+    # A file that has both `neutral` and `none` means two things by them.
+    known = {label: name for label, name in _SYNONYMS.get(task, {}).items() if name not in counts}
+    known |= {spelling: name for at, name in enumerate(fixed) for spelling in (name, str(at), f"{at}.0")} | {
+        UNSURE: UNSURE
+    }
+    if unknown := [label for label, _ in counts.most_common() if label not in known]:
+        listed = ", ".join(f"{label!r:.60} (rows: {counts[label]:,})" for label in unknown[:10])
+        classes = ", ".join(f"{name} ({at})" for at, name in enumerate(fixed))
         raise FlocklensError(
-            f"A label is {name}, and task {task} numbers its classes from 0 to {len(fixed) - 1}, so nothing was "
-            "imported. Say what each number means, as in ",
-            Option("class", f"0={fixed[0]}"),
-            " ",
-            Option("class", f"{name}={UNSURE}"),
-            ".",
+            f"Nothing was imported. Task {task} has the classes {classes}, but the file also has {listed}. "
+            "Say what each of those means, as in ",
+            Option("class", f"{unknown[0][:60].removesuffix('.0')}={UNSURE}"),
+            ", or keep the file's own classes under another ",
+            Option("task"),
+            " name.",
         )
-    raise BadRecord(
-        f"the label is {label!r:.60}, and task {task} has {', '.join(fixed)}; give other classes another ",
-        Option("task"),
-        " name",
-    )
+    return {label: known[label] for label in counts}

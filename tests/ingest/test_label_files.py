@@ -43,12 +43,19 @@ def test_two_spellings_of_one_class_are_one_class(label):
     assert label("user_id,label\n1,caf\u00e9\n2,CAFE\u0301\n", "drink").classes == {"café": 2}
 
 
+def test_stances_as_the_field_writes_them(label):
+    text = "user_id,label\n1,FAVOR\n2,AGAINST\n3,NONE\n4,None\n5,NA\n"
+    assert label(text, "stance").classes == {"support": 1, "against": 1, "neutral": 2}
+    assert label(text, "dam").classes == {"favor": 1, "against": 1, "none": 2}
+    assert label("user_id,label\n1,bot\n2,None\n").blank == 1
+
+
 def test_the_report_says_what_changed(graph, label):
     label("user_id,label\n1,bot\n2,bot\n3,bot\n")
-    report = label("user_id,label\n1,bot\n2,human\n3,bot\n3,human\n4,bot\n1.2E+17,bot\n5,cyborg\n")
+    report = label("user_id,label\n1,bot\n2,human\n3,bot\n3,human\n4,bot\n1.2E+17,bot\n")
     assert (report.added, report.changed, report.removed, report.unchanged) == (1, 1, 1, 1)
     assert (report.undecided, report.unmatched) == (["3"], ["4"])
-    assert [reject["line"] for reject in report.rejects] == [7, 8]
+    assert [reject["line"] for reject in report.rejects] == [7]
     assert shown(graph) == {"1": "bot", "2": "human"}
 
 
@@ -90,7 +97,9 @@ def test_a_label_by_handle_stays_with_its_account_when_another_takes_the_handle(
         ("user_id,label\n1,bot\n", "Bot}) DELETE", "can't name a task"),
         ("who,what,why\n1,bot,x\n", "bot", "Found: who, what, why"),
         ("user_id,label,label\n1,bot,human\n", "bot", "two columns are named label"),
-        ("user_id,label\n1,left\n", "stance", "another --task name"),
+        ("user_id,label\n1,against\n2,left\n", "stance", "another --task name"),
+        ("user_id,label\n1,neutral\n2,NONE\n", "stance", "--class none="),
+        ("user_id,label\n1,human\n1.2E+17,bot\n1.3E+17,bot\n", "bot", "class bot"),
     ],
 )
 def test_refusals_name_the_cause(label, text, task, message):
