@@ -1,4 +1,4 @@
-"""Expands the paths that a user names into single files: folders and zips are opened, and each sheet is a file."""
+"""Expands the paths that a user names into single files. Folders and zips are opened; a sheet or table is a file."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,11 +8,16 @@ from pathlib import Path, PurePosixPath
 from python_calamine import CalamineWorkbook
 
 from cypher.errors import FlocklensError
-from ingest.files import exports, workbooks
+from ingest.files import databases, exports, workbooks
 from ingest.files.input_file import TOO_PACKED, ZIPS_DEEP, Batch, Input, open_zip
 from ingest.records import Damaged, reading
 
-_STRAY = re.compile(r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?)", re.I)
+# Telethon's `.session` is a database of its user's own login and contacts.
+_STRAY = re.compile(
+    r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?|session)", re.IGNORECASE
+)
+_OLD_TORCH = b"\x80\x02\x8a\x0a"  # how PyTorch's files began before they became zips
+_LONE_TENSOR = "it is a PyTorch file, which loads only with the other tensors of its data set; give their folder"
 
 
 def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[Input]:
@@ -27,7 +32,10 @@ def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[I
         else:
             raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     batch = Batch()
-    batch.files = [replace(file, batch=batch) for file in _expanded(found)]
+    found = [
+        replace(file, kind="stray", detail=_LONE_TENSOR) if file.kind == "tensor" else file for file in _expanded(found)
+    ]
+    batch.files = [replace(file, batch=batch) for file in found]
     return list(batch.files)
 
 
@@ -49,6 +57,15 @@ def _folder(folder: Path, leave_out: Path | None, seen: set[Path]) -> Iterator[I
             yield Input(path, size=path.stat().st_size, named=False)
 
 
+def _parts(file: Input, kind: str, names: list[str]) -> list[Input]:
+    if not names:
+        raise Damaged(1, "it has no table with rows")
+    if len(names) > workbooks.MAX_SHEETS:
+        raise Damaged(1, f"it is over the limit of {workbooks.MAX_SHEETS:,} sheets or tables")
+    alone = file.named and len(names) == 1
+    return [replace(file, size=file.size // len(names), named=alone, kind=kind, detail=name) for name in names]
+
+
 def _expand_file(file: Input) -> list[Input]:
     try:
         if file.size > file.most_unpacked():
@@ -59,20 +76,17 @@ def _expand_file(file: Input) -> list[Input]:
                 return [replace(file, kind="parquet")]
             is_zip = start in (b"PK\x03\x04", b"PK\x05\x06")
             members = open_zip(file.path, file.members).infolist() if is_zip else []
+            if start == _OLD_TORCH or any(member.filename.endswith("/data.pkl") for member in members[:1]):
+                return [replace(file, kind="tensor")]
             if workbooks.is_workbook(start, {member.filename for member in members}):
                 if sum(member.file_size for member in members) > file.most_unpacked():
                     raise Damaged(1, TOO_PACKED)
                 if is_zip:
                     workbooks.check(open_zip(file.path, file.members))
                 raw.seek(0)
-                sheets = CalamineWorkbook.from_filelike(raw).sheet_names
-                if len(sheets) > workbooks.MAX_SHEETS:
-                    raise Damaged(1, f"the workbook is over the limit of {workbooks.MAX_SHEETS:,} sheets")
-                alone = file.named and len(sheets) == 1
-                return [
-                    replace(file, size=file.size // len(sheets), named=alone, kind="sheet", detail=name)
-                    for name in sheets
-                ]
+                return _parts(file, "sheet", CalamineWorkbook.from_filelike(raw).sheet_names)
+            if not is_zip and databases.is_database(file):
+                return _parts(file, "database", databases.tables(file))
             if members and len(file.members) == ZIPS_DEEP:
                 raise Damaged(1, f"zips are opened {ZIPS_DEEP} deep; unpack this one")
     except Damaged as damage:

@@ -1,4 +1,4 @@
-"""The rows of a table as text, whether it is delimited text, Parquet or a sheet."""
+"""The rows of a table as text, whether it is delimited text, Parquet, a sheet or a table of a database."""
 
 import csv
 import json
@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ingest import files
+from ingest.files import databases, encodings
 from ingest.files.input_file import TOO_PACKED, Input
 from ingest.records import Damaged, reading
 
@@ -44,6 +45,7 @@ class Table:
             start = next(files.blocks(text, START), (1, ""))[1]
         if len(start) >= START and start.isspace():
             raise Damaged(1, f"the first {START // 2**10} KB are blank, and the rest was not read")
+        encodings.check(start, self._encoding)
         return start
 
     @cached_property
@@ -80,11 +82,13 @@ class Table:
             return CalamineWorkbook.from_filelike(raw).get_sheet_by_name(self.source.detail, load_merged_cells=False)
 
     def _typed(self) -> Iterator[Row]:
-        left = self.source.most_unpacked()  # both kinds can store a value once, and repeat it without end
+        left = self.source.most_unpacked()  # these kinds can store a value once, and repeat it without end
         with self.source.open() as raw, reading(1):
             if self.source.kind == "sheet":
                 rows: Any = self._sheet.iter_rows() if self._sheet.height else ()
                 self.position = lambda: self.source.size
+            elif self.source.kind == "database":
+                rows = databases.rows(self.source)
             else:
                 rows, self.position = _parquet(pq.ParquetFile(raw)), raw.tell
             for number, row in enumerate(rows, 1):
