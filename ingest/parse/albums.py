@@ -1,36 +1,44 @@
-"""Joins the parts of each Telegram album into one post, once all chunks of a file have been parsed.
+"""Joins the messages that are one post on Telegram, once all chunks of a file have been parsed.
 
 Telegram keeps each picture of an album as a message of its own. The post gets the id of the first, and replies to
-later parts and forwards of them lead to it.
+later parts and forwards of them lead to it. A comment answers the copy of a post in its channel's group, and is led
+to the post itself.
 """
 
 from pathlib import Path
 
 import duckdb
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ingest.readers.other_platforms import telegram_desktop, telethon
 
 FORMATS = (telegram_desktop.NAME, telethon.NAME)
-_LISTS = ("mentions", "hashtags", "urls", "pages")
+_LISTS = ("mentions", "hashtags", "urls", "pages", "items")
 _OF_ALL_PARTS = ("text", "retweet_id", "version", "reply_count", "reply_id", *_LISTS)
 
-# The readers mark a possible part with an item. Telethon's `album:` names its album. Desktop's `media:` names only the
-# sender, so there an album is a run of messages, sent within a second of each other, with one caption at most.
+_IS_MARK = "^(album|maybe-album|copy):"
+
+# The readers mark a message with an item. `album:` names its album, and `copy:` the id of its copy. Desktop does not
+# mark albums, so `maybe-album:` names only the sender. There an album is a run of messages, each within a second of the
+# last, with one caption at most.
 _PARTS = """
     CREATE TEMP TABLE parts AS
     WITH marked AS (
-        SELECT id, any_value(items[1]) AS mark, min(created_at) AS time, bool_or(text <> '') AS has_caption,
+        SELECT id, min(items[1]) || '/' || split_part(id, '/', 1) AS mark,
+               min(created_at) AS time, bool_or(text <> '') AS has_caption,
                CAST(split_part(id, '/', -1) AS BIGINT) AS number, min(retweet_id) AS original
-        FROM posts WHERE regexp_matches(items[1], '^(album|media):') AND regexp_matches(id, '^telegram:.*/-?\\d{1,18}$')
+        FROM posts WHERE regexp_matches(items[1], '^(maybe-)?album:')
+                     AND regexp_matches(id, '^telegram:.*/-?\\d{1,18}$')
         GROUP BY id
     ), steps AS (
-        SELECT *, mark LIKE 'media:%' AND NOT coalesce(
+        SELECT *, mark LIKE 'maybe-album:%' AND NOT coalesce(
             number - lag(number) OVER by_number = 1 AND time - lag(time) OVER by_number <= 1000, false) AS begins
         FROM marked WINDOW by_number AS (PARTITION BY mark ORDER BY number)
     ), runs AS (
         SELECT *, count(*) FILTER (begins) OVER (PARTITION BY mark ORDER BY number) AS run FROM steps
     ), albums AS (
-        SELECT *, greatest(1, count(*) FILTER (has_caption AND mark LIKE 'media:%')
+        SELECT *, greatest(1, count(*) FILTER (has_caption AND mark LIKE 'maybe-album:%')
                               OVER (PARTITION BY mark, run ORDER BY number)) AS caption
         FROM runs
     )
@@ -43,6 +51,8 @@ _MOVES = """
     CREATE TEMP TABLE moves AS SELECT was, min(now) AS now FROM (
         SELECT id AS was, album_id AS now FROM parts
         UNION SELECT original, album_original FROM parts WHERE original NOT IN (SELECT id FROM parts)
+        UNION SELECT items[-1][6:], coalesce(album_id, id) FROM posts LEFT JOIN parts USING (id)
+        WHERE items[-1] LIKE 'copy:telegram:%'
     ) WHERE was <> now GROUP BY was
 """
 _JOINED = f"""
@@ -66,7 +76,7 @@ _JOINED = f"""
     )
     SELECT joined.* REPLACE (
         coalesce(reply.now, reply_id) AS reply_id, coalesce(retweet.now, retweet_id) AS retweet_id,
-        if(regexp_matches(items[1], '^(album|media):') AND id LIKE 'telegram:%', NULL, items) AS items)
+        list_filter(items, lambda item: NOT (regexp_matches(item, '{_IS_MARK}') AND id LIKE 'telegram:%')) AS items)
     FROM joined LEFT JOIN moves reply ON reply.was = reply_id LEFT JOIN moves retweet ON retweet.was = retweet_id
 """
 # The first part of a forwarded album may be named nowhere else.
@@ -78,7 +88,9 @@ _WITH_TARGETS = f"""
 
 def join(folder: Path) -> int:
     """Rewrite the posts in a folder of records. Returns how many messages became part of another."""
-    if not (parts := sorted(folder.glob("posts-*.parquet"))):
+    parts = sorted(folder.glob("posts-*.parquet"))
+    items = (pc.list_flatten(pq.ParquetFile(part).read(["items"])["items"]) for part in parts)
+    if not any(pc.any(pc.match_substring_regex(some, _IS_MARK)).as_py() for some in items):
         return 0
     joined = folder / "joined.tmp"
     config = {"temp_directory": str(folder / "spill"), "memory_limit": "2GB", "autoinstall_known_extensions": "false"}

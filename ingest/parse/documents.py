@@ -10,10 +10,12 @@ from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse import mastodon_replies, telegram_export, x_archive_files
 from ingest.readers import pan19
+from ingest.readers.other_platforms import mastodon_archive
 from ingest.records import Origin
 
 Pieces = Iterable[tuple[Any, int]]  # a chunk's content, and how far the file has been read
-_OUTBOX = re.compile(r'\s*\{\s*"@context".{0,10000}?"orderedItems"\s*:', re.DOTALL)
+# A collection, and not a post that has one for its replies.
+_OUTBOX = re.compile(r'\s*\{(?:(?!"(?:actor|attributedTo)").){0,10000}?"orderedItems"\s*:\s*\[\s*\{', re.DOTALL)
 
 
 def read(file: Input, start: str, origin: Origin, options: Options, remarks: list[str]) -> Pieces | None:
@@ -33,7 +35,8 @@ def read(file: Input, start: str, origin: Origin, options: Options, remarks: lis
 
 def _activities(file: Input, encoding: str | None) -> Pieces:
     """The items of an ActivityPub collection, such as the outbox of Mastodon's archive, without its `@context`."""
+    names: dict[str, str] = {}
     with files.open_text(file, encoding) as (text, position):
         for path, batch in wrapped.records(files.blocks(text)):
             if path.endswith("orderedItems"):
-                yield batch, position()
+                yield mastodon_archive.with_names(batch, names), position()

@@ -15,12 +15,16 @@ from ingest.parse.chunks import decode
 from ingest.readers import private
 from ingest.records import MALFORMED, Damaged
 
-_PUBLIC = ("public_channel", "public_supergroup")
 _NO_ZONE = (
     "the times have no zone, and were taken as UTC though they are those of the computer that exported them; "
     "export again with today's Telegram Desktop before comparing them with other files"
 )
-_BY_INVITATION = "this channel or group has no public address, so only its members can see these posts on Telegram"
+_OWNER_ONLY = (
+    "this is the export of a whole account, in which Telegram keeps only the owner's own messages in public channels "
+    "and groups; to get everybody's, export each of those chats on its own"
+)
+# Desktop writes control characters as \xNN, and version 4.1 left a custom emoji's file name without its quotes.
+_NOT_JSON = re.compile(r'\\\\|\\x([0-9A-Fa-f]{2})|("document_id": )([^"\s][^"\n]*?)(?=,?\n)')
 
 
 def pieces(
@@ -30,21 +34,17 @@ def pieces(
     topics: set[Any] = set()  # in a forum, each message "replies" to the notice that began its topic
     if not file.named and file.parts[-1] == "result.json":
         remarks.append("the export's folders of attachments, such as files/ and photos/, are not read")
+    if is_account:
+        remarks.append(_OWNER_ONLY)
     with files.open_text(file, encoding) as (text, position):
         # A whole account has its chats two objects deeper: {"chats": {"list": [...]}}.
         for parts in _heads_and_messages(files.blocks(text), 4 if is_account else 2):
             records = []
-            for line, is_head, raw in parts:
+            for line, is_head, written in parts:
+                raw = _NOT_JSON.sub(_mended, written) if "\\x" in written or "document_id" in written else written
                 if is_head:
                     chat, topics = _chat(raw), set()
-                    if (
-                        chat
-                        and chat["type"] not in _PUBLIC
-                        and not _is_private(chat, is_account)
-                        and _BY_INVITATION not in remarks
-                    ):
-                        remarks.append(_BY_INVITATION)
-                elif chat and _is_private(chat, is_account):
+                elif chat and chat["type"] not in ("public_channel", "public_supergroup"):
                     records.append((line, private.PLACEHOLDER))
                 elif chat:
                     in_topic = False
@@ -64,9 +64,8 @@ def pieces(
             yield records, position()
 
 
-def _is_private(chat: dict[str, Any], is_account: bool) -> bool:
-    """A channel or supergroup without a public address is read only if the user exported it on its own."""
-    return chat["type"] not in _PUBLIC if is_account else private.is_personal_chat(chat["type"])
+def _mended(found: re.Match[str]) -> str:
+    return rf"\u00{found[1]}" if found[1] else found[2] + json.dumps(found[3]) if found[2] else found[0]
 
 
 def _chat(head: str) -> dict[str, Any] | None:

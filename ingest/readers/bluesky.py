@@ -13,7 +13,19 @@ from ingest.records import BadRecord, Follow, Listed, Origin, PassedOver, Post, 
 
 NAME = "Bluesky"
 _POST = re.compile(r"at://(did:[^/]+)/app\.bsky\.feed\.post/[^/]+")
-_HOLDERS = ("thread", "post", "parent", "replies", "feed", "posts", "profiles", "actors", "follows", "followers")
+_HOLDERS = (
+    "thread",
+    "post",
+    "parent",
+    "replies",
+    "feed",
+    "posts",
+    "profiles",
+    "actors",
+    "follows",
+    "followers",
+    "records",
+)
 _JETSTREAM = "network.bsky.jetstream.subscribeEvents#"
 _PROFILE_KEYS = {
     *"$type did handle displayName description avatar banner createdAt indexedAt".split(),
@@ -36,7 +48,7 @@ def _event_in(record: Json) -> Json | None:
 def _is_view(view: Any) -> bool:
     if type(view) is not dict:
         return False
-    if "uri" in view:
+    if "uri" in view and not _is_view(view.get("post")):
         is_whole = all(type(view.get(key)) is dict for key in ("record", "author"))
         return is_whole or (str(view["uri"]).startswith("at://") and type(view.get("value")) is dict)
     if "did" in view:
@@ -44,7 +56,7 @@ def _is_view(view: Any) -> bool:
         return "handle" in view and is_own and not holds_a_post(view)
     held = [view[key] for key in _HOLDERS if key in view]
     if held and all(inner == [] for inner in held):
-        return view.keys() <= {*_HOLDERS, "cursor", "subject"}
+        return view.keys() <= {*_HOLDERS, "cursor", "subject"} and "records" not in view
     return any(_is_view(item) for inner in held for item in (inner[:20] if type(inner) is list else [inner]))
 
 
@@ -75,22 +87,28 @@ def _event(event: Json, fields: Fields) -> Iterator[Record]:
     did, time = identifier(event.get("did"), "did"), fields.count(event.get("time_us"), "time_us")
     seen = time // 1000 if time and time < 2**55 else fields.time(event.get("time"), "time")
     commit = event if "collection" in event else event.get("commit") or {}
-    record, collection = commit.get("record") or {}, commit.get("collection")
-    uri = f"at://{did}/{collection}/{commit.get('rkey') or ''}"
     yield Profile(
         did, False, seen, fields.handle(fields.object(event.get("identity"), "identity").get("handle"), "handle")
     )
     if commit.get("operation") == "delete":
         yield PassedOver("deletions")
-    elif collection == "app.bsky.feed.post":
-        yield from _post(uri, commit["record"], True, seen, {}, fields)
+    elif commit:
+        uri = f"at://{did}/{commit.get('collection')}/{commit.get('rkey') or ''}"
+        yield from _record(uri, commit.get("record"), seen, fields)
+
+
+def _record(uri: str, record: Any, seen: int | None, fields: Fields) -> Iterator[Record]:
+    """A record of an account's repository. Its address says whose it is, and of which kind."""
+    did, collection = uri.split("/")[2:4] if uri.count("/") > 3 else ("", "")
+    if collection == "app.bsky.feed.post":
+        yield from _post(uri, record, True, seen, {}, fields)
     elif collection == "app.bsky.feed.repost":
         yield from _repost(uri, did, record["subject"], fields.time(record.get("createdAt"), "createdAt") or seen, seen)
     elif collection == "app.bsky.graph.follow":
-        yield Follow(did, identifier(record.get("subject"), "subject"))
+        yield Follow(identifier(did, "did"), identifier(record.get("subject"), "subject"))
     elif collection == "app.bsky.actor.profile":
         yield _profile(record | {"did": did}, seen, fields)
-    elif commit:
+    else:
         yield PassedOver("likes, blocks and other records")
 
 
@@ -102,8 +120,11 @@ def _view(view: Json, fields: Fields) -> Iterator[Record]:
         yield from (account, Listed(account.id))
         for other in ((view.get("viewer") or {}).get("knownFollowers") or {}).get("followers") or ():
             yield from (follower := _profile(other, None, fields), Follow(follower.id, account.id))
-    elif "uri" in view and isinstance(view.get("value"), dict) and _POST.fullmatch(view["uri"]):
-        yield from _post(view["uri"], view["value"], True, None, {}, fields)
+    elif "depth" in view and "value" in view:  # an item of getPostThreadV2
+        post = view["value"].get("post")
+        yield from _post_view(post, True, None, fields) if post else [PassedOver("posts that were deleted or hidden")]
+    elif "uri" in view and isinstance(view.get("value"), dict):
+        yield from _record(view["uri"], view["value"], None, fields)
     elif str((why := view.get("reason") or {}).get("$type")).endswith("#reasonRepost"):
         time, post = fields.time(why.get("indexedAt"), "indexedAt"), view["post"]
         by = _profile(why["by"], time, fields)

@@ -1,5 +1,6 @@
 """The objects of X's own web app, as raw responses or as Zeeschuimer and 4CAT keep them. They are read as v1.1's."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from ingest.records import Listed, Origin, PassedOver, Post, Record
 
 NAME = "GraphQL"
 _GONE = ("TweetTombstone", "TweetUnavailable")
+_OWN_FIELD = re.compile(r"(tweet|post|status)?_?id(_str)?|did|uri|(full|tweet)?_?text|content|body", re.IGNORECASE)
 
 # Where later generations of user keep what `legacy` had.
 _MOVED = {
@@ -33,10 +35,16 @@ def matches(record: Json) -> bool:
     if "rest_id" in record:
         return "__typename" in record or "legacy" in record or "core" in record
     if "__import_meta" in record or ("source_platform" in record and type(record.get("data")) is dict):
-        return True
-    if "entryId" in record or "__typename" in record or (type(record.get("data")) is dict and "id" not in record):
-        return any(type(part) is dict and _is_of_the_app(part) for part in nested(record))
-    return False
+        envelope = record.get("__import_meta") or record  # captures of other sites are left to their layouts
+        site = str(envelope.get("source_platform") or "x").lower()
+        return "twitter" in site or site in ("x", "x.com")
+    # A service may pass X's response on under any keys. But a tool's own record of a post may just keep a copy of it.
+    is_own_record = "includes" in record or any(
+        _OWN_FIELD.fullmatch(key) and type(record[key]) in (str, int) for key in record
+    )
+    if is_own_record and "entryId" not in record and "__typename" not in record:
+        return False
+    return any(type(part) is dict and _is_of_the_app(part) for part in nested(record))
 
 
 def _is_of_the_app(part: Json) -> bool:
@@ -47,10 +55,6 @@ def _is_of_the_app(part: Json) -> bool:
 def read(record: Json, origin: Origin) -> Iterator[Record]:
     fields = Fields(record)
     envelope = fields.object(record.get("__import_meta"), "__import_meta") or record
-    platform = str(envelope.get("source_platform") or "twitter")
-    if "twitter" not in platform.lower() and platform.lower() not in ("x", "x.com"):
-        yield PassedOver(f"items from {platform[:40]}")
-        return
     collected_at = fields.time(envelope.get("timestamp_collected"), "timestamp_collected")
     found = list(_items(record["data"] if "source_platform" in record and "data" in record else record, False))
     if not found:

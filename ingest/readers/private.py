@@ -18,7 +18,7 @@ DAMAGED = "the record is damaged and may be private, so its text was not kept"
 TEXT = r"(full_?)?text|content|body|message|caption"
 VISIBILITY = r"visibility|privacy_?status"
 _ANY, _TRUE = "", r"(true|yes|1)\b"
-_PERSONAL_CHATS = r"(personal_chat|bot_chat|saved_messages|private_group|verification_codes|replies)\b"
+_PRIVATE_CHATS = r"((personal|bot)_chat|saved_messages|private_(channel|(super)?group)|verification_codes|replies)\b"
 
 # Each mark is a set of fields, with the start of each field's value. A record is private if it has all fields of one
 # mark. The first field is the most distinctive one, and must be a pattern that RE2 can run as well.
@@ -34,8 +34,8 @@ MARKS: tuple[dict[str, str], ...] = (
     # Telegram: Telethon, Desktop, and the Bot API with its libraries.
     {r"(peer|to)_id(\._)?": r".{0,20}Peer(User|Chat)\b", r"message": _ANY},
     {r"(peer|to)_id\.(user|chat)_id": _ANY, r"message": _ANY},
-    {r"type": _PERSONAL_CHATS, r"messages": _ANY},
-    {r"chat[._]?type": rf"(ChatType\.)?(private|group|bot)\b|{_PERSONAL_CHATS}"},
+    {r"type": _PRIVATE_CHATS, r"messages": _ANY},
+    {r"chat[._]?type": rf"(ChatType\.)?(private|group|bot)\b|{_PRIVATE_CHATS}"},
     {r"chat": r"[^}]*\Wtype\W{1,9}(ChatType\.)?(private|group|bot)\b"},
     # Reddit: the API's messages, the data export's messages and chats, and closed subreddits.
     {r"kind|name|fullname|id": r"t4(_[a-z0-9]+)?\b", rf"{TEXT}|data": _ANY},
@@ -49,7 +49,10 @@ MARKS: tuple[dict[str, str], ...] = (
     {r"sent_?at": _ANY, r"rev": _ANY, r"sender(\.did)?": _ANY},
 )
 # ActivityPub marks the public records instead: one of their addressees is everybody.
-_ACTIVITY = {r"actor|attributedTo": "http", r"type": r"(Create|Update|Announce|Note|Question|Article|ChatMessage)\b"}
+_ACTIVITY = {
+    r"actor|attributedTo": "http",
+    r"type": r"(Create|Update|Announce|Note|Question|Article|Page|ChatMessage)\b",
+}
 _EVERYBODY = re.compile(r"(activitystreams#|\bas:|['\"]|^)Public\b")
 
 
@@ -69,11 +72,6 @@ def matches(record: dict[str, Any]) -> bool:
 
 def read(record: dict[str, Any], origin: Origin) -> list[Record]:
     return [BadRecord(DAMAGED) if record["flocklens_private"] == "damaged" else PassedOver(NAME)]
-
-
-def is_personal_chat(kind: Any) -> bool:
-    """Whether a chat of this type in Telegram Desktop's export is a personal one."""
-    return bool(re.match(_PERSONAL_CHATS, str(kind)))
 
 
 def named(keys: tuple[str, ...], field: str) -> list[str]:

@@ -252,7 +252,6 @@ def test_an_emptied_graph_is_rebuilt_from_the_records(graph, load):
         ),
         ("id,username,followers,words\n1,ann,3,these are posts\n", "--map text=words"),
         ("from,to\n1,2\n", "--map follower=from --map followee=to"),
-        ('{"source_platform": "tiktok.com", "data": {"id": "1"}}', "items from tiktok.com"),
     ],
 )
 def test_a_file_with_nothing_usable_is_an_error_that_says_why(tmp_path, content, reason):

@@ -9,19 +9,19 @@ from typing import Any
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import platforms, posts
-from ingest.readers.other_platforms.times import moment
+from ingest.readers.json_fields import Fields, Json
 from ingest.readers.posts import NOTHING, Target
-from ingest.records import Dropped, Lenient, Origin, PassedOver, Profile, Record
+from ingest.records import Dropped, Origin, PassedOver, Profile, Record
 
 NAME = "Telegram Desktop"
 _IN_ALBUMS = (None, "video_file", "audio_file")  # types of media; a plain file has none
 
 
-def matches(record: dict[str, Any]) -> bool:
+def matches(record: Json) -> bool:
     return "telegram_chat" in record
 
 
-def read(record: dict[str, Any], origin: Origin) -> Iterable[Record]:
+def read(record: Json, origin: Origin) -> Iterable[Record]:
     if record["message"].get("type") != "message":
         return [PassedOver("service messages")]
     return platforms.on_platform("telegram", _message(record["message"], record))
@@ -33,11 +33,11 @@ def named(name: Any, field: str) -> Profile | None:
     return Profile(platforms.by_name(name), False, name=name) if name else None
 
 
-def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record]:
-    get, chat, optional = message.get, record["telegram_chat"], Lenient()
+def _message(message: Json, record: Json) -> Iterator[Record]:
+    get, chat, fields = message.get, record["telegram_chat"], Fields(record)
     is_old = type(get("from_id")) is int  # until 2021, an id was a number with its kind in the upper half
     place = "channel" + values.identifier(chat["id"] % 2**32 if is_old else chat["id"], "the chat's id")
-    time = optional(moment, get("date_unixtime") or get("date"), "date")
+    time = fields.time(get("date_unixtime") or get("date"), "date")
 
     def account(field: str) -> Profile | None:
         if not (given := get(f"{field}_id")):
@@ -46,15 +46,17 @@ def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record
             given = place if given == chat["id"] else f"{'channel' if given >> 32 == 2 else 'user'}{given % 2**32}"
         return Profile(values.identifier(given, f"{field}_id"), False, time, name=values.text(get(field), field))
 
-    author, source = account("from"), account("forwarded_from")
+    # Telegram copies each post of a channel into its group for comments. That copy is no act of the channel's.
+    is_copy = "saved_from" in message and get("saved_from") == get("forwarded_from") == get("from")
+    author, source = account("from"), None if is_copy else account("forwarded_from")
     yield from filter(None, (author, source))
     reply = NOTHING
     replied = None if record.get("begins_in_topic") else get("reply_to_message_id")
-    if replied and (number := optional(_number, replied, "reply_to_message_id")):
+    if replied and (number := fields(_number, replied, "reply_to_message_id")):
         reply = Target(f"{values.identifier(get('reply_to_peer_id') or place, 'reply_to_peer_id')}/{number}")
     if "rich_message" in message:
         yield Dropped("the text was a rich message")
-    given = get("text") or ""
+    given = get("text") or (get("poll") or {}).get("question") or ""
     parts = [{"text": part} if isinstance(part, str) else part for part in ([given] if type(given) is str else given)]
 
     # Desktop does not mark albums, so parse/albums.py finds them among these.
@@ -78,11 +80,11 @@ def _message(message: dict[str, Any], record: dict[str, Any]) -> Iterator[Record
         created_at=time,
         reply=reply,
         retweet=Target(None, source and source.id),
-        is_retweet="forwarded_from" in message,
-        items=[f"media:{place}/{author and author.id}/{source and source.id}"] if can_be_in_album else None,
-        version=optional(moment, get("edited_unixtime"), "edited_unixtime"),
+        is_retweet="forwarded_from" in message and not is_copy,
+        items=[f"maybe-album:{author and author.id}/{source and source.id}"] if can_be_in_album else None,
+        version=fields.time(get("edited_unixtime"), "edited_unixtime"),
     )
-    yield from optional.dropped
+    yield from fields.dropped
 
 
 def _number(value: Any, field: str) -> str:

@@ -2,24 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ingest.fields import entities, values
-from ingest.fields.entities import Entities
-from ingest.readers import posts
-from ingest.readers.posts import NOTHING, Target
-from ingest.records import Follow, Lenient, Origin, Profile, Record
+from ingest.readers import posts, v1
+from ingest.readers.json_fields import Fields, Json
+from ingest.records import Follow, Origin, Post, Profile, Record
 
 NAME = "X archive"
 _COMPARED = 100  # characters that are compared, to match a long text with its post
 
 
-def matches(record: dict[str, Any]) -> bool:
+def matches(record: Json) -> bool:
     return "x_archive" in record and "item" in record
 
 
-def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
-    kind, optional = record["x_archive"].removesuffix("s"), Lenient()
+def read(record: Json, origin: Origin) -> Iterator[Record]:
+    kind, fields = record["x_archive"].removesuffix("s"), Fields(record)
     item = record["item"].get(kind, record["item"])  # older archives have no wrapper
     owner = values.account(record.get("owner") or item["accountId"], "the owner")
     if kind == "account":
@@ -28,93 +26,55 @@ def read(record: dict[str, Any], origin: Origin) -> Iterator[Record]:
             True,
             screen_name=values.handle(item.get("username"), "username"),
             name=values.text(item.get("accountDisplayName"), "accountDisplayName"),
-            created_at=optional(values.moment, item.get("createdAt"), "createdAt"),
+            created_at=fields.time(item.get("createdAt"), "createdAt"),
         )
     elif kind == "profile":
         bio, location, website = (values.text(item["description"].get(k), k) for k in ("bio", "location", "website"))
         yield Profile(owner, True, description=bio, location=location or None, url=website or None)
     elif kind == "tweet":
-        yield from _tweet(item, owner, record.get("notes") or [], optional)
+        yield from _tweet(item, owner, record.get("notes") or [], fields)
     else:
         other = values.identifier(item.get("accountId"), "accountId")
         yield Follow(other, owner) if kind == "follower" else Follow(owner, other)
-    yield from optional.dropped
+    yield from fields.dropped
 
 
-def _id(value: Any, field: str) -> str | None:
-    return None if value in ("-1", -1) else values.optional_identifier(value, field)
+def _tweet(tweet: Json, owner: str, notes: list[Json], fields: Fields) -> list[Record]:
+    """An archive's post is API v1.1's, without its user and without the posts that it retweets or quotes."""
+    text = values.text(tweet.get("full_text", tweet.get("text")), "full_text") or ""
+    listed, retweeted = tweet.get("entities") or {}, posts.retweeted(text)[0]
+    if note := next((note for note in notes if not retweeted and _continues(text, note["text"])), None):
+        more = {
+            "user_mentions": [{"screen_name": each["screenName"]} for each in note.get("mentions") or ()],
+            "hashtags": note.get("hashtags") or [],
+            "urls": [{"url": each["expandedUrl"]} for each in note.get("urls") or ()],
+        }
+        listed = {kind: [*(listed.get(kind) or ()), *items] for kind, items in more.items()}
+        tweet = tweet | {"extended_tweet": {"full_text": note["text"], "entities": listed}}
+    id = values.identifier(tweet.get("id_str") or tweet.get("id"), "id_str")
+    quote = _quoted([each.get("expanded_url") or each["url"] for each in listed.get("urls") or ()], id)
+    *others, post = v1.tweet(tweet | {"quoted_status": quote}, None, True, fields, owner)
+    assert isinstance(post, Post)
+    if edit := (tweet.get("edit_info") or {}).get("edit"):  # each version is in the archive, and the first has the time
+        first = values.identifier(edit["initialTweetId"], "initialTweetId")
+        post = post._replace(id=first, version=post.created_at, created_at=None)
+    return [*others, post]
 
 
-def _tweet(tweet: dict[str, Any], owner: str, notes: list[dict[str, Any]], optional: Lenient) -> Iterator[Record]:
-    get = tweet.get
-    id = values.identifier(get("id_str") or get("id"), "id_str")
-    text = values.text(get("full_text", get("text")), "full_text") or ""
-    given = get("entities") or {}
-    listed = Entities(
-        [
-            (optional(_id, each.get("id_str"), "a mention's id"), values.handle(each.get("screen_name"), "a mention"))
-            for each in given.get("user_mentions") or ()
-        ],
-        [each["text"] for each in given.get("hashtags") or ()],
-        [each.get("expanded_url") or each["url"] for each in given.get("urls") or ()],
-    )
-    ids = {values.by_handle(name): account for account, name in listed.mentions if account}
-    retweeted = posts.retweeted(text)[0]
-    if whole := next(filter(None, (_whole_text(text, note["text"]) for note in notes if not retweeted)), None):
-        text, note = whole, next(note for note in notes if whole.endswith(note["text"]))
-        names = (values.handle(each["screenName"], "a mention") for each in note.get("mentions") or ())
-        listed.mentions.extend((None, name) for name in names if values.by_handle(name) not in ids)
-        listed.hashtags.extend(each["text"] for each in note.get("hashtags") or ())
-        listed.urls.extend(each["expandedUrl"] for each in note.get("urls") or ())
-
-    replied = optional(_id, get("in_reply_to_user_id_str"), "in_reply_to_user_id_str")
-    replied_name = values.handle(get("in_reply_to_screen_name"), "in_reply_to_screen_name")
-    if replied and replied_name:
-        yield Profile(replied, False, screen_name=replied_name)
-    created_at = optional(values.moment, get("created_at"), "created_at")
-    version = None
-    if edit := (get("edit_info") or {}).get("edit"):  # each version is in the archive, and the first has the time
-        id = values.identifier(edit["initialTweetId"], "initialTweetId")
-        version, created_at = created_at, None
-    retweets, likes = (optional(values.count, get(key), key) for key in ("retweet_count", "favorite_count"))
-    yield from posts.post(
-        id,
-        owner,
-        text,
-        collected=True,
-        listed=listed if "entities" in tweet else None,
-        created_at=created_at,
-        lang=values.text(get("lang"), "lang"),
-        source=values.text(get("source"), "source"),
-        counts=(retweets, likes, None, None),
-        reply=Target(
-            optional(_id, get("in_reply_to_status_id_str"), "in_reply_to_status_id_str"),
-            replied or values.by_handle(replied_name),
-        ),
-        quote=_quoted(listed.urls, id),
-        retweet=Target(None, ids.get(retweeted, retweeted)),
-        version=version,
-    )
-
-
-def _whole_text(text: str, long: str) -> str | None:
-    """The post's whole text, if `long` continues `text`. A thread's posts share a time, so the words decide.
-
-    A reply's leading mentions are only in the post itself.
-    """
-    mentions = re.findall(r"^(?:@\w+ )*+", text)[0]
+def _continues(text: str, long: str) -> bool:
+    """A thread's posts share a time, so the words decide which of them a long text belongs to."""
     own, other = (
         re.sub(r"^(?:@\w+ )++|https://t\.co/\w+|[\s…]", "", posts.unescape(each))[:_COMPARED] for each in (text, long)
     )
-    if not own or not other.startswith(own):
-        return None
-    return mentions.removesuffix(re.findall(r"^(?:@\w+ )*+", long)[0]) + long
+    return bool(own) and other.startswith(own)
 
 
-def _quoted(urls: list[str], id: str) -> Target:
+def _quoted(urls: list[str], id: str) -> Json | None:
     """The archive marks no quote, but X shows the last link to another post as one."""
     for url in reversed(urls):
         if (found := entities.status_link(url)) and not found["media"] and found["id"] != id:
-            author = None if found["handle"] == "i" else values.handle(found["handle"], "a link")
-            return Target(values.identifier(found["id"], "a link"), values.by_handle(author))
-    return NOTHING
+            return {
+                "id_str": found["id"],
+                "user": found["handle"] not in (None, "i") and {"screen_name": found["handle"]},
+            }
+    return None
