@@ -12,10 +12,22 @@ CALIBRATION_BINS = 10
 
 
 class Trial(NamedTuple):
-    """Held-out rows, and a model's probabilities for them."""
+    """Held-out rows, a model's probabilities for them, and its choice of classes if that is not the most probable."""
 
     rows: np.ndarray
     probabilities: np.ndarray
+    chosen: np.ndarray | None = None
+
+    @property
+    def predicted(self) -> np.ndarray:
+        return self.probabilities.argmax(axis=1) if self.chosen is None else self.chosen
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.probabilities[np.arange(len(self.rows)), self.predicted]
+
+    def take(self, at: np.ndarray) -> "Trial":
+        return Trial(self.rows[at], self.probabilities[at], self.predicted[at])
 
 
 def wilson_interval(share: float, count: float) -> list[float]:
@@ -26,9 +38,8 @@ def wilson_interval(share: float, count: float) -> list[float]:
     return [max(float(middle - half), 0.0), min(float(middle + half), 1.0)]
 
 
-def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[CalibrationBin]:
+def calibration(confidence: np.ndarray, right: np.ndarray) -> list[CalibrationBin]:
     """The size, mean confidence and accuracy of each bin of confidence. Empty bins are left out."""
-    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == y
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return [
         CalibrationBin(int(in_bin.sum()), float(confidence[in_bin].mean()), float(right[in_bin].mean()))
@@ -36,30 +47,31 @@ def calibration(y: np.ndarray, probabilities: np.ndarray) -> list[CalibrationBin
     ]
 
 
-def calibration_error(y: np.ndarray, probabilities: np.ndarray) -> float:
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
     """The mean gap between confidence and accuracy (the expected calibration error)."""
-    return sum(each.accounts * abs(each.confidence - each.accuracy) for each in calibration(y, probabilities)) / len(y)
+    bins = calibration(confidence, right)
+    return sum(each.accounts * abs(each.confidence - each.accuracy) for each in bins) / len(right)
 
 
-def macro_f1(y: np.ndarray, probabilities: np.ndarray) -> float:
+def macro_f1(y: np.ndarray, predicted: np.ndarray) -> float:
     from sklearn import metrics
 
-    return float(metrics.f1_score(y, probabilities.argmax(axis=1), average="macro"))
+    return float(metrics.f1_score(y, predicted, average="macro"))
 
 
-def _scores(y: np.ndarray, probabilities: np.ndarray, f1_class: int | None) -> dict[str, float]:
+def _scores(y: np.ndarray, trial: Trial, f1_class: int | None) -> dict[str, float]:
     from sklearn import metrics
 
-    predicted, present = probabilities.argmax(axis=1), np.unique(y)
+    probabilities, predicted, present = trial.probabilities, trial.predicted, np.unique(y)
     areas = [metrics.roc_auc_score(y == number, probabilities[:, number]) for number in present if len(present) > 1]
-    macro = macro_f1(y, probabilities)
+    macro = macro_f1(y, predicted)
     return {
         "accuracy": float((predicted == y).mean()),
         "macro_f1": macro,
         "f1": macro if f1_class is None else metrics.f1_score(y == f1_class, predicted == f1_class, zero_division=0),
         "mcc": metrics.matthews_corrcoef(y, predicted) if areas else 0.0,
         "auc": float(np.mean(areas)) if areas else 0.5,
-        "calibration_error": calibration_error(y, probabilities),
+        "calibration_error": calibration_error(trial.confidence, predicted == y),
     }
 
 
@@ -70,15 +82,15 @@ def summarise(task: Task, trials: list[Trial], f1_class: str | None = None, pool
     has and however often it was tested. `pooled` trials are the folds of one run, and are scored together.
     """
     number = task.classes.index(f1_class) if f1_class else None
-    trials = [Trial(*map(np.concatenate, zip(*trials, strict=True)))] if pooled else trials
-    runs = [_scores(task.y[rows], probabilities, number) for rows, probabilities in trials]
+    parts = ((trial.rows, trial.probabilities, trial.predicted) for trial in trials)
+    rows, probabilities, predicted = map(np.concatenate, zip(*parts, strict=True))
+    trials = [Trial(rows, probabilities, predicted)] if pooled else trials
+    runs = [_scores(task.y[trial.rows], trial, number) for trial in trials]
     summary: dict[str, Any] = {}
     for name in runs[0]:
         values = [run[name] for run in runs]
         spread = float(np.std(values, ddof=1)) if len(values) > 1 else None
         summary |= {name: float(np.mean(values)), f"{name}_std": spread}
-    rows = np.concatenate([trial.rows for trial in trials])
-    predicted = np.concatenate([trial.probabilities.argmax(axis=1) for trial in trials])
     size = len(task.classes)
     confusion = np.bincount(task.y[rows] * size + predicted, minlength=size**2).reshape(size, size)
     return Scores(

@@ -30,18 +30,24 @@ def parse_ratio(text: str) -> Ratio:
     return train, val, test
 
 
-def check_labels(task: Task) -> None:
+def groups_by_class(task: Task) -> dict[str, int]:
+    """How many labelled groups each class has. A class without any is left out."""
     groups = {name: len(set(task.groups[task.y == number])) for number, name in enumerate(task.classes)}
-    present = {name: count for name, count in groups.items() if count}
+    return {name: count for name, count in groups.items() if count}
+
+
+def check_labels(task: Task) -> None:
+    """Two classes need enough labels. Any further class may have fewer."""
+    present = groups_by_class(task)
     if len(present) < 2:
         has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
         remedy = Remedy(("ingest", "labels", "FILE", "--task", task.name), "to label at least two classes")
         raise TooLittleData(f"Task {task.name} has {has}.", remedy=remedy)
-    name = min(present, key=present.__getitem__)
+    name = sorted(present, key=present.__getitem__)[-2]
     if present[name] < MIN_GROUPS_PER_CLASS:
         raise TooLittleData(
             f"Task {task.name} has too few labels: {present[name]} of class {name} (a group counts as one). "
-            f"Label at least {MIN_GROUPS_PER_CLASS} accounts of each class, and preferably 25."
+            f"Label at least {MIN_GROUPS_PER_CLASS} accounts in each of two classes, and preferably 25."
         )
 
 

@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
+
 from analytics.dataset import Dataset, Task
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.scores import Baselines, Evaluation, Scores, StumpScores
 from analytics.evaluation.splits import Split
 from analytics.models import Model
+from analytics.models.crossfit import CrossFitted
 from analytics.models.simple import Majority, Stump
 
 MARGIN = 0.02  # accuracies that differ by less count as about equal
@@ -22,7 +25,14 @@ def describe(data: Dataset, task: Task, split: str, f1_class: str | None = None)
 
 def trial(model: Model, data: Dataset, task: Task, split: Split) -> Trial:
     model.fit(data, task.only(split.train, split.val), split.train, split.val)
-    return Trial(split.test, model.predict(data)[split.test])
+    return predictions(model, data).take(split.test)
+
+
+def predictions(model: Model, data: Dataset) -> Trial:
+    """A fitted model's answers for all rows. The papers' models choose the most probable class."""
+    probabilities = model.predict(data)
+    chosen = model.choose(probabilities) if isinstance(model, CrossFitted) else None
+    return Trial(np.arange(len(data)), probabilities, chosen)
 
 
 def score_baselines(

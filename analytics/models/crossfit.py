@@ -130,6 +130,10 @@ class CrossFitted:
         probabilities[:, self.state["present"]] = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
         return probabilities
 
+    def choose(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each row's class: the most probable, once each class has its weight. Older models have no weights."""
+        return (probabilities * self.state.get("class weights", 1)).argmax(axis=1)
+
     def predict(self, data: Dataset, advance: Advance = no_progress) -> np.ndarray:
         """Probabilities that assume the labels' mix of classes."""
         return self.probabilities(self.logits_of(self.inputs(data), np.arange(len(data)), self.folds(data), advance))

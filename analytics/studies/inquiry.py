@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Dataset, Task
-from analytics.evaluation.metrics import Trial, summarise
+from analytics.evaluation.metrics import summarise
 from analytics.evaluation.splits import Split
+from analytics.evaluation.trials import predictions
 from analytics.models import Setup, twibot
 from analytics.models.device import choose_device
 from analytics.models.registry import MODELS, check_models, expand
@@ -83,8 +84,8 @@ class Inquiry:
             return [{"tested_on": test} | dict.fromkeys(SCORES, np.nan) for test in tests]
         model = Majority() if name == "majority" else MODELS[name](Setup(seed, str(choose_device(self.device))))
         model.fit(data, self.task.only(split.train, split.val), split.train, split.val)
-        probabilities = model.predict(tested)
-        found = {test: summarise(task, [Trial(rows, probabilities[rows])]) for test, rows in tests.items() if len(rows)}
+        answers = predictions(model, tested)
+        found = {test: summarise(task, [answers.take(rows)]) for test, rows in tests.items() if len(rows)}
         return [{"tested_on": test} | {score: getattr(each, score) for score in SCORES} for test, each in found.items()]
 
     def _fingerprint(self) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
-from analytics.evaluation.metrics import Trial, calibration, summarise
+from analytics.evaluation.metrics import calibration, summarise
 from analytics.evaluation.splits import Split
 from analytics.evaluation.trials import describe, score_baselines, with_baselines
 from analytics.models import Setup, device_for, ranks
@@ -61,7 +61,7 @@ def fit(
 ) -> Fitted | None:
     """A model, its card and its predictions. If `cache_to` is given, the scoring cache is written there.
 
-    Under torchrun all ranks fit a GNN is_gnn. Only the first goes on to score, and the others return None.
+    Under torchrun all ranks fit a GNN together. Only the first goes on to score, and the others return None.
     """
     data = data.with_relations(options.relations)
     device = device_for(options.model, options.device)
@@ -90,7 +90,7 @@ def fit(
         mix.never_correct(model)
     known = reliance.known_rows(data, coverage)
     cached = ScoringCache.find(model, task.classes, data, inputs, known)
-    probabilities, remarks = scoring.predict(cached, task.classes, data)
+    answers, remarks = scoring.predict(cached, task.classes, data)
     cached.write(cache_to)
     del cached, inputs  # frees their memory, since the next step builds other inputs
     relied_on = reliance.measure(model, data, task, split.train)
@@ -98,13 +98,13 @@ def fit(
     parts = [Split(split.train[folds != fold], no_rows, split.train[folds == fold]) for fold in np.unique(folds)]
     parts = [split] if given else parts
 
-    tested = np.concatenate([part.test for part in parts])  # the folds is_gnn test each account once
+    tested = answers.take(np.concatenate([part.test for part in parts]))  # the folds together test each account once
     how = f"{len(parts)}-fold cross-validation by group, seed {options.seed}"
     protocol = describe(data, task, "the data set's own test set" if given else how)
-    protocol = ". ".join([protocol, *remarks]).removesuffix(".")
-    scores = summarise(task, [Trial(tested, probabilities[tested])])
+    protocol = ". ".join([protocol, *_scarce_classes(task.only(split.train)), *remarks]).removesuffix(".")
+    scores = summarise(task, [tested])
     baselines = score_baselines(data, task, parts, pooled=True)
-    predictions = scoring.table(task.classes, known, data, probabilities)
+    predictions = scoring.table(task.classes, known, data, answers)
     card = ModelCard(
         **vars(with_baselines(options.model, protocol, scores, baselines)),
         format_version=saved.FORMAT_VERSION,
@@ -112,7 +112,7 @@ def fit(
         seed=options.seed,
         task=task.name,
         classes=task.classes,
-        calibration=calibration(task.y[tested], probabilities[tested]),
+        calibration=calibration(tested.confidence, tested.predicted == task.y[tested.rows]),
         relations=list(data.relations),
         chosen_relations=list(data.relations) if options.relations else None,
         features=data.manifest.features,
@@ -125,3 +125,11 @@ def fit(
         checksums={},
     )
     return Fitted(card, model, predictions)
+
+
+def _scarce_classes(task: Task) -> list[str]:
+    return [
+        f"The class {name} has only {'one label' if count == 1 else f'{count} labels'}, too few to learn it well"
+        for name, count in splits.groups_by_class(task).items()
+        if count < splits.MIN_GROUPS_PER_CLASS
+    ]

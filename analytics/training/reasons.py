@@ -64,7 +64,9 @@ class Explainer:
         if shift and self._unlabelled[row]:
             logits = shift.logits(logits)
             logits, changed = np.vstack([logits, logits[0] - shift.offsets]), [*changed, wording.MIX]
-        best = int(logits[0].argmax())
+        probabilities = model.probabilities(logits[:1])
+        chosen = int(model.choose(probabilities)[0])
+        best = int(np.searchsorted(model.state["present"], chosen))
         odds = logits[:, best] - np.logaddexp.reduce(np.delete(logits, best, axis=1), axis=1)
         effects = dict(zip(changed, (odds[0] - odds[1:]).tolist(), strict=True))
         strongest = [name for name in sorted(effects, key=lambda name: -effects[name]) if effects[name] >= MIN_EFFECT]
@@ -77,8 +79,8 @@ class Explainer:
             id=account,
             screen_name=handles.get(account),
             model=self._saved.card.id,
-            prediction=self._saved.card.classes[model.state["present"][best]],
-            confidence=float(model.probabilities(logits[:1]).max()),
+            prediction=self._saved.card.classes[chosen],
+            confidence=float(probabilities[0, chosen]),
             features=self._reasons(row, {name: effects[name] for name in strongest}),
             terms=self._terms(row, weights) if "words" in strongest else [],
             contacts=[Contact(id, handles.get(id), name) for id, name in contacts],

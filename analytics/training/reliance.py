@@ -102,14 +102,13 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
     order = np.random.default_rng(0).permutation(len(train))[:MAX_TESTED]
     tested = train[order]
     y, folds, scores = task.y[tested], model.folds(data)[tested], {}
-    scores[""] = macro_f1(y, model.probabilities(model.state["held out"][order]))
+    scores[""] = macro_f1(y, model.choose(model.probabilities(model.state["held out"][order])))
     subsets = [subset for size in range(1, len(present) + 1) for subset in combinations(present, size)]
     with step("Finding what the model relies on", len(subsets)) as advance:
         for lacking in subsets:
             name = "+".join(lacking)
-            scores[name] = macro_f1(
-                y, model.adapt(name, model.inputs(without(data, lacking), tested), tested, y, folds)
-            )
+            probabilities = model.adapt(name, model.inputs(without(data, lacking), tested), tested, y, folds)
+            scores[name] = macro_f1(y, model.adapted(name).choose(probabilities))
             advance(1)
     model.state["familiar"] = familiar
     ranges = {}
@@ -117,7 +116,7 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
         if np.ptp(column[train]):  # a model learns nothing from a constant
             cuts = np.unique(np.quantile(column[train], QUANTILES, method="nearest"))
             ranges[name] = [cuts.tolist(), _below(column[train], cuts).tolist()]
-    of_majority = macro_f1(y, np.tile(np.bincount(y), (len(y), 1)))
+    of_majority = macro_f1(y, np.full(len(y), np.bincount(y).argmax()))
     return Reliance(len(train), coverage, scores, of_majority, ranges)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analytics.dataset import ENCODER, REEXPORT, Dataset
 from analytics.dataset.manifest import Manifest
+from analytics.evaluation.metrics import Trial
 from analytics.features import profile
 from analytics.features.text import make_encoder
 from analytics.training import mix, reliance
@@ -55,28 +56,30 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
     return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
 
 
-def predict(cached: ScoringCache, classes: list[str], data: Dataset) -> tuple[np.ndarray, list[str]]:
-    """Probabilities for this collection's mix of classes, and a warning if that differs from the labels' mix."""
-    model = cached.model
+def predict(cached: ScoringCache, classes: list[str], data: Dataset) -> tuple[Trial, list[str]]:
+    """Predictions for this collection's mix of classes, and a warning if that differs from the labels' mix."""
+    model, rows = cached.model, np.arange(len(data))
     with step("Scoring the accounts", len(data)) as advance:
-        logits = model.logits_of(cached.inputs, np.arange(len(data)), model.folds(data), advance)
-    if not cached.shift:
-        return model.probabilities(logits), []
+        logits = model.logits_of(cached.inputs, rows, model.folds(data), advance)
     others = mix.unlabelled(model, data) & cached.known
-    logits[others] = cached.shift.logits(logits[others])
+    if cached.shift:
+        logits[others] = cached.shift.logits(logits[others])
     probabilities = model.probabilities(logits)
+    answers = Trial(rows, probabilities, model.choose(probabilities))
+    if not cached.shift:
+        return answers, []
     labels = model.state["present"][model.state["held out labels"]]
     before, after = np.bincount(labels, minlength=len(classes)) / len(labels), probabilities[others].mean(axis=0)
     rarer = (before - after).argmax()
-    return probabilities, [
+    return answers, [
         f"The class {classes[rarer]} has {before[rarer]:.0%} of the model's labels, but seems rarer among the other "
         "accounts. Their predictions are corrected for that. The model's test scores are for the labels' mix."
     ]
 
 
-def table(classes: list[str], known: np.ndarray, data: Dataset, probabilities: np.ndarray) -> pd.DataFrame:
+def table(classes: list[str], known: np.ndarray, data: Dataset, answers: Trial) -> pd.DataFrame:
     """`id`, `prediction` and `confidence`, for the `known` accounts."""
-    prediction, confidence = np.array(classes)[probabilities.argmax(axis=1)], probabilities.max(axis=1)
+    prediction, confidence = np.array(classes)[answers.predicted], answers.confidence
     return pd.DataFrame({"id": data.users["id"], "prediction": prediction, "confidence": confidence})[known]
 
 
@@ -93,8 +96,8 @@ def score(
 ) -> tuple[pd.DataFrame, ScoringReport]:
     """The predictions, and a report on them. If `cache_to` is given, the scoring cache is written there."""
     cached, remarks = build_cache(saved, data, cache)
-    probabilities, of_mix = predict(cached, saved.card.classes, data)
+    answers, of_mix = predict(cached, saved.card.classes, data)
     cached.write(cache_to)
-    predictions = table(saved.card.classes, cached.known, data, probabilities)
+    predictions = table(saved.card.classes, cached.known, data, answers)
     unknown = len(data) - len(predictions)
     return predictions, ScoringReport(saved.card.id, saved.card.task, remarks + of_mix, len(predictions), unknown)

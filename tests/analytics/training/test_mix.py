@@ -26,7 +26,7 @@ def test_a_rare_class_gets_its_share_and_is_still_found(counts, timidity):
     (held_out, labels), (others, y) = draw([100] * len(counts), 2), draw(counts, 2, seed=1)
     shift = mix.estimate(timidity * held_out, labels, timidity * others)
     found = softmax(shift.logits(timidity * others), axis=1)
-    assert calibration_error(y, found) < 0.03
+    assert calibration_error(found.max(axis=1), found.argmax(axis=1) == y) < 0.03
     assert found[:, -1].mean() == pytest.approx(0.03, abs=0.015)
     assert (found.argmax(axis=1) == y)[y == y.max()].mean() > 0.3
 
@@ -74,7 +74,7 @@ def test_predictions_and_reasons_allow_for_the_mix_and_held_out_scores_do_not(ex
     assert (says_bot == y)[labelled].mean() == card.accuracy
     chance = np.where(says_bot, table["confidence"], 1 - table["confidence"])[~labelled]
     before = model.model.predict(scoring.as_trained(model, data))[~labelled]
-    assert calibration_error(y[~labelled], np.c_[1 - chance, chance]) < 0.05
+    assert calibration_error(table["confidence"].to_numpy()[~labelled], (says_bot == y)[~labelled]) < 0.05
     assert chance.mean() < 0.07 < before[:, 1].mean()
 
     id, prediction, confidence = table[~labelled & ~says_bot].nsmallest(1, "confidence").to_numpy()[0]
