@@ -25,6 +25,7 @@ _SITES = {
     ),
     "youtube.com": ("youtube", [r"channel/(?P<id>[\w-]+)", r"(?:@|c/|user/)(?P<handle>[\w.-]+)"]),
     "gab.com": ("gab", [r"(?!(?:groups|tags)(?:/|$))(?P<handle>\w+)"]),
+    "truthsocial.com": ("truthsocial", [r"(?:@|users/)(?P<handle>\w+)"]),
     "vk.com": ("vk", [r"id(?P<id>\d+)", r"(?P<handle>[\w.]+)"]),
     "weibo.com": ("weibo", [r"(?:u/)?(?P<id>\d+)", r"(?:n/)?(?P<handle>[\w-]+)"]),
     "linkedin.com": ("linkedin", [r"(?:in|company)/(?P<handle>[\w-]+)"]),

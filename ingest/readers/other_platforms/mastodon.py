@@ -1,7 +1,8 @@
 """Mastodon's statuses and accounts, as its API, its streams and Mastodon.py give them.
 
 Each `id` holds only on the server that was asked. So an account is `server/name` and a status `server/name/number`,
-both from their addresses at home.
+both from their addresses at home. Truth Social is one server that meets no others, so it is a platform of its own,
+with `@name` and the bare number, as in its tables.
 """
 
 import re
@@ -21,6 +22,7 @@ from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Recor
 
 NAME = "Mastodon"
 TARGET = "flocklens_reply_target"  # see parse/mastodon_replies.py
+_TRUTH_SOCIAL = "truthsocial.com"
 _LISTS = ("ancestors", "descendants", "statuses")  # of a thread, and of a search
 _ADDRESS = re.compile(r"https?://([^/?#]+)/?(.*?)/?")
 _ACCOUNT = re.compile(r"(?:@|users/)([\w.-]+)")
@@ -93,7 +95,9 @@ def read(record: Json, origin: Origin) -> Iterator[Record]:
         found = each(lambda status: _status(status, fields, None), _listed(record), "statuses")
     else:
         found = _status(record, fields, None)
-    return platforms.on_platform("mastodon", [*found, *fields.dropped])
+    found = [*found, *fields.dropped]
+    is_truth_social = any(isinstance(item, Profile) and item.id.startswith("@") for item in found)
+    return platforms.on_platform("truthsocial" if is_truth_social else "mastodon", found)
 
 
 def _parts(address: Any, field: str) -> tuple[str, str]:
@@ -110,14 +114,16 @@ def _key(field: str, *parts: str) -> str:
 
 def account_id(account: Json, field: str = "account.url") -> str:
     server, path = _parts(account.get("url") or account.get("uri"), field)
-    usual = _ACCOUNT.fullmatch(path)
+    if (usual := _ACCOUNT.fullmatch(path)) and server == _TRUTH_SOCIAL:
+        return values.account(usual[1], field, is_handle=True)
     return _key(field, server, usual[1].lower() if usual else f"~/{path}")
 
 
 def _handle(account: Json) -> str | None:
     """The full handle, `name@server`. A server leaves its own name out of its accounts' handles."""
     handle = values.handle(account.get("acct"), "acct")
-    return handle if not handle or "@" in handle else f"{handle}@{account_id(account).partition('/')[0]}"
+    server, has_server, _ = account_id(account).partition("/")
+    return f"{handle}@{server}" if handle and has_server and "@" not in handle else handle
 
 
 def as_target(status: Json) -> Target:
@@ -135,7 +141,7 @@ def at_address(uri: str, name: str, author: str | None) -> Target:
     """The status with this `uri`, whose author has this `name` on their own server."""
     if usual := _STATUS.fullmatch(uri):
         server, number = filter(None, usual.groups())
-        return Target(_key("uri", server.lower(), name.lower(), number), author)
+        return Target(number if server == _TRUTH_SOCIAL else _key("uri", server.lower(), name.lower(), number), author)
     server, path = _parts(uri, "uri") if uri.startswith("http") else ("~", uri)
     return Target(_key("uri", server, "~", path), author)
 
@@ -220,6 +226,8 @@ def _replied_to(status: Json, field: str) -> Target:
     named = (item for item in (status["account"], *(status.get("mentions") or ())) if str(item.get("id")) == local)
     account = next(named, None)
     author = account_id(account) if account else None
+    if account_id(status["account"]).startswith("@"):
+        return Target(values.identifier(number, field), author)
     if (found := status.get(TARGET)) and author in (None, found[1]):
         return Target(*(values.identifier(part, TARGET) for part in found))
     if account and "@" not in account["acct"] and number.isdigit():  # at home, where the number is the real one

@@ -100,6 +100,14 @@ def test_one_status_has_one_id_in_the_api_and_in_each_form_of_activitypub(tmp_pa
         assert (found, rejects) == ([("mastodon:a.example/ana/7", "mastodon:a.example/ana", "hi")], [])
 
 
+def test_truth_social_is_a_platform_of_its_own_with_its_own_numbers(tmp_path):
+    ana, bo = (account(name, "truthsocial.com", id, "truthsocial.com") for id, name in enumerate(("Ana", "bo"), 1))
+    post = status(ana, 7, uri=f"{ana['url']}/7", replies=("6", "2"), mentions=[bo])
+    graph = merged(tmp_path, write_lines(tmp_path / "a", [post]))
+    assert graph["POSTED"] == {("truthsocial:@ana", "truthsocial:7"), ("truthsocial:@bo", "truthsocial:6")}
+    assert graph["User"]["truthsocial:@ana"]["screen_name"] == "Ana"
+
+
 def test_an_outbox_that_numbers_its_accounts_has_the_same_ids(tmp_path):
     ana, bo = "https://a.example/ap/users/11", "https://b.example/ap/users/22"
     boost = {"id": f"{ana}/statuses/6/activity", "type": "Announce", "actor": ana, "object": f"{bo}/statuses/5"}
