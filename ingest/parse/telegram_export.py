@@ -13,6 +13,7 @@ from ingest import files
 from ingest.files.input_file import Input
 from ingest.parse.chunks import decode
 from ingest.readers import private
+from ingest.readers.other_platforms import telegram_desktop
 from ingest.records import MALFORMED, Damaged
 
 _NO_ZONE = (
@@ -44,7 +45,7 @@ def pieces(
                 raw = _NOT_JSON.sub(_mended, written) if "\\x" in written or "document_id" in written else written
                 if is_head:
                     chat, topics = _chat(raw), set()
-                elif chat and chat["type"] not in ("public_channel", "public_supergroup"):
+                elif chat and chat["type"] not in telegram_desktop.PUBLIC:
                     records.append((line, private.PLACEHOLDER))
                 elif chat:
                     in_topic = False

@@ -9,19 +9,30 @@ from typing import Any
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import platforms, posts
-from ingest.readers.json_fields import Fields, Json
+from ingest.readers.json_fields import Fields, Json, each
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import Dropped, Origin, PassedOver, Profile, Record
 
 NAME = "Telegram Desktop"
+PUBLIC = ("public_channel", "public_supergroup")
+_OWN_KEYS = frozenset(("date_unixtime", "text_entities"))
 _IN_ALBUMS = (None, "video_file", "audio_file")  # types of media; a plain file has none
 
 
 def matches(record: Json) -> bool:
-    return "telegram_chat" in record
+    if "messages" in record:  # a whole chat that another program has saved again, with its keys in another order
+        return record.get("type") in PUBLIC
+    return "telegram_chat" in record or ("type" in record and not _OWN_KEYS.isdisjoint(record))
 
 
 def read(record: Json, origin: Origin) -> Iterable[Record]:
+    if "messages" in record:
+        messages = ({"telegram_chat": record, "message": message} for message in record["messages"])
+        return each(lambda message: read(message, origin), messages, "messages")
+    if "telegram_chat" not in record:  # a message that was taken out of its chat
+        if not (sender := str(record.get("from_id"))).startswith("channel"):
+            return [PassedOver("Telegram messages that may be private, since the file does not name their chat")]
+        record = {"telegram_chat": {"id": sender.removeprefix("channel"), "type": "channel"}, "message": record}
     if record["message"].get("type") != "message":
         return [PassedOver("service messages")]
     return platforms.on_platform("telegram", _message(record["message"], record))
@@ -34,7 +45,7 @@ def named(name: Any, field: str) -> Profile | None:
 
 
 def _message(message: Json, record: Json) -> Iterator[Record]:
-    get, chat, fields = message.get, record["telegram_chat"], Fields(record)
+    get, chat, fields = message.get, record["telegram_chat"], Fields(message)
     is_old = type(get("from_id")) is int  # until 2021, an id was a number with its kind in the upper half
     place = "channel" + values.identifier(chat["id"] % 2**32 if is_old else chat["id"], "the chat's id")
     time = fields.time(get("date_unixtime") or get("date"), "date")
@@ -96,8 +107,8 @@ def entities(handles: list[str], users: list[Any], hashtags: list[str], links: l
     """Entities from the marked parts of a text. A hashtag may end in a chat's name, as in `#news@channel`."""
     return Entities(
         [
-            *((None, values.handle(each, "a mention")) for each in handles),
-            *((f"user{values.identifier(each, 'a mention')}", None) for each in users),
+            *((None, values.handle(handle, "a mention")) for handle in handles),
+            *((f"user{values.identifier(user, 'a mention')}", None) for user in users),
         ],
         [tag.removeprefix("#").partition("@")[0] for tag in hashtags],
         links,

@@ -150,6 +150,18 @@ def test_telegrams_private_channels_never_load_and_a_whole_account_says_what_it_
     assert "owner's own messages" in report.remarks[0]
 
 
+def test_a_telegram_export_that_was_saved_again_never_gets_the_general_mapping(tmp_path):
+    def with_sorted_keys(content):
+        return saved(tmp_path / "a", dict(sorted(content.items())))
+
+    channel = chat(5, post := message(1, from_id="channel5"), type="public_channel")
+    expected = merged(tmp_path, saved(tmp_path / "b", channel))
+    assert merged(tmp_path, with_sorted_keys(channel)) == merged(tmp_path, saved(tmp_path / "c", [post])) == expected
+    for path in (with_sorted_keys(chat(5, message(1), type="personal_chat")), saved(tmp_path / "d", [message(1)])):
+        with pytest.raises(FlocklensError, match="private"):
+            loader.dry_run(None, [path])
+
+
 def test_an_account_is_automated_only_by_its_own_word(tmp_path):
     def on_bluesky(did, source):
         return {"did": did, "handle": f"{did[-1]}.example", "labels": [{"src": source, "val": "bot"}]}
