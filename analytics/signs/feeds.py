@@ -6,8 +6,8 @@ import pandas as pd
 # Hootsuite and TweetDeck, are not among them.
 SERVICES = (
     r"twitterfeed|dlvr\.it|dlvrit|IFTTT|Zapier|FeedBurner|FeedBlitz|FeedPress|Hookfeed|Paper\.li|Microsoft Power"
-    r"|WordPress|Jetpack|SNAP|Revive (?:Old|Social)|Tweet Old Post|WP to Twitter|JoomlaTweet|AutoTweet|Twibble"
-    r"|NetworkedBlogs|RSS\w*|\w*2tw(?:itter|eet)"
+    r"|WordPress|Jetpack|NextScripts|Revive (?:Old|Social)|Tweet Old Post|WP to Twitter|JoomlaTweet|AutoTweet|Twibble"
+    r"|NetworkedBlogs|Botize|syndwire|Feed Publisher|RSS(?! Reader)\w*|\w*2tw(?:itter|eet)"
 )
 MIN_SHARE = 0.5
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 
 from analytics.signs import profile
 from analytics.signs.checks import MIN_POSTS
@@ -26,7 +27,10 @@ def make_signs(graph: Graph, period: Period | None = None, scope: Scope | None =
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, "posts", period=period, scope=scope) as snapshot:
         posted, checks = search(snapshot)
-        checks.append(profile.rare_client(client_counts(graph, snapshot, np.flatnonzero(posted))))
+        clients = client_counts(graph, snapshot, np.flatnonzero(posted))
+        flags = pd.Series(graph.user_property("automated"), snapshot.ids[snapshot.rows], "boolean")
+        flags = flags.set_axis(snapshot.rows).dropna()
+        checks += [profile.feed(clients), profile.rare_client(clients), profile.declared(flags)]
         checks, posted = [each.among(snapshot.chosen) for each in checks], posted * snapshot.chosen
         ids, collected = snapshot.ids, len(snapshot.rows)
     shown: dict[int, list[Sign]] = defaultdict(list)

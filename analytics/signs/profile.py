@@ -5,7 +5,9 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from analytics.signs.checks import MIN_POSTS, SignCheck, sign_check
+from analytics.signs.feeds import feeds_among
 from cypher.period import DAY, HOUR
+from cypher.wording import counted
 
 COLUMNS = ["created_at", "observed_at", "statuses_count"]
 MIN_ACCOUNTS = 200  # among fewer, nothing can be called rare
@@ -52,8 +54,24 @@ def batch(profiles: pd.DataFrame) -> SignCheck:
     return sign_check("batch", made.index, facts)
 
 
+def declared(flags: pd.Series) -> SignCheck:
+    """`flags` has `automated` for the accounts whose platform has such a flag."""
+    fact = "Its profile has the platform's flag with which an account declares itself automated."
+    return sign_check("declared", flags.index, dict.fromkeys(flags.index[flags], fact))
+
+
+def feed(uses: pd.DataFrame) -> SignCheck:
+    """`uses` has the number of `posts` for each `account` and `client`. One post is enough, as this is no estimate."""
+    facts = {
+        row.Index: f"Posts through a feed service: “{row.client}”. Such services sent {row.posts:,} of its "
+        f"{counted(row.total, 'post')} here."
+        for row in feeds_among(uses).itertuples()
+    }
+    return sign_check("feed", uses["account"].unique(), facts)
+
+
 def rare_client(uses: pd.DataFrame) -> SignCheck:
-    """`uses` has the number of `posts` for each `account` and `client`."""
+    """`uses` has the number of `posts` for each `account` and `client`. A feed has its own sign instead."""
     accounts = uses["account"].nunique()
     if accounts < MIN_ACCOUNTS:
         return sign_check("rare_client", [], {})
@@ -67,6 +85,6 @@ def rare_client(uses: pd.DataFrame) -> SignCheck:
     facts = {
         row.account: f"Sent {row.posts:,} of {row.total:,} posts with “{row.client}”, "
         f"which is used by {row.users:,} of the {accounts:,} accounts whose client is known."
-        for row in shown.itertuples()
+        for row in shown[~shown["account"].isin(feeds_among(uses).index)].itertuples()
     }
     return sign_check("rare_client", uses["account"].unique(), facts)

@@ -24,6 +24,16 @@ class SignWording(NamedTuple):
 
 # By the names in `User.signs`.
 SIGNS = {
+    "declared": SignWording(
+        "Declares itself a bot",
+        "Bots that say what they are include alerts, archives and art, and the owner sets the flag.",
+        "a profile from a platform that has such a flag",
+    ),
+    "feed": SignWording(
+        "Posts through a feed service",
+        "Publishers, blogs and people have their own new articles announced this way.",
+        "a post that names its client",
+    ),
     "repeats": SignWording(
         "Repeated text",
         "People paste one message to many others, and shops repeat their adverts.",
@@ -158,7 +168,7 @@ class Signs(StoredFinding):
         if self.posting is not None and (others := self.collected - self.posting):
             sentences.append(f"The total includes {counted(others, 'account')} {WITHOUT_POSTS}.")
         subject = "Only " + counted(self.active, "account") if self.active < self.collected else "All the accounts"
-        return " ".join([*sentences, f"{subject} posted enough to be checked."])
+        return " ".join([*sentences, f"{subject} posted enough for their words and times to be checked."])
 
     def emptied(self) -> Self:
         return replace(self, accounts=[], clusters=[])

@@ -13,6 +13,7 @@ MIN_CHARACTERS = 15  # shorter texts, such as "thank you" and "good morning", ar
 # The share of texts that must begin or end alike, by the length of that part. Lengths are in characters, since some
 # scripts have no spaces. A short part needs a higher share, since it may be the collection's search term.
 MIN_SHARE_BY_LENGTH = {20: 1 / 3, 12: 0.8}
+MAX_WITH_ENDING = 140  # characters
 
 
 def words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -45,18 +46,24 @@ def repeats(posts: pd.DataFrame, precision: pd.Series) -> SignCheck:
 
 
 def template(posts: pd.DataFrame) -> SignCheck:
-    """Only texts that differ count, so that one habit does not make two signs."""
+    """Only texts that differ count, so that one habit does not make two signs.
+
+    The ending of a long text, or of one of several lines, does not count. That is a footer, such as "Subscribe".
+    """
     judged = counts(posts).query("total >= 10").index
     posts = posts.drop_duplicates(["account", "words"])
     total, facts, examples = counts(posts)["total"], dict[int, str](), []
+    may_have_footer = (posts["words"].str.len() > MAX_WITH_ENDING) | posts["words"].str.contains("\n", regex=False)
     for (length, share), opening in product(MIN_SHARE_BY_LENGTH.items(), (True, False)):
-        edge = posts["words"].str.slice(0, length) if opening else posts["words"].str.slice(-length)
+        edge = (
+            posts["words"].str.slice(0, length) if opening else posts["words"].str.slice(-length).mask(may_have_footer)
+        )
         phrase = "begin with “{}…”" if opening else "end with “…{}”"
         alike = posts.groupby([posts["account"], edge], sort=False)["id"].transform("size")
         shown = alike[(alike >= 10) & (alike >= share * posts["account"].map(total)) & ~posts["account"].isin(facts)]
         best = shown.groupby(posts["account"]).idxmax()
         for account, row in best.items():
             common = phrase.format(edge[row].strip())
-            facts[account] = f"{alike[row]:,} of its {total[account]:,} different texts {common}."
+            facts[account] = f"{int(alike[row]):,} of its {total[account]:,} different texts {common}."
         examples.append(posts[edge == posts["account"].map(dict(zip(best.index, edge[best], strict=True)))])
     return sign_check("template", judged, facts, pd.concat(examples))

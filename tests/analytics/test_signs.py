@@ -169,6 +169,28 @@ def test_a_batch_stands_out_from_the_accounts_made_around_it(step):
     assert sorted(found.shown) == list(range(12))
 
 
+def test_a_person_whose_hours_drift_has_rest_and_a_bot_that_follows_peoples_days_has_none():
+    drifting = np.concatenate([waking(100, 20) + month * (30 * DAY + 2 * HOUR) for month in range(12)])
+    by_night = START + np.arange(5 * 24) * HOUR + random.integers(HOUR, size=5 * 24)
+    timelines = [drifting, np.append(by_night, waking(600, 5)), np.append(by_night[:40], waking(100, 5))]
+    assert signs_of([(times, prose(len(times))) for times in timelines]) == {"no_rest": [1]}
+
+
+def test_a_footer_is_no_template():
+    endings = (
+        "\n\nSubscribe to our channel",
+        " and so on" * 15 + " Subscribe to our channel",
+        " is now on Netflix today",
+    )
+    assert signs_of([(waking(20), [each + ending for each in prose(20)]) for ending in endings]) == {"template": [2]}
+
+
+def test_a_feed_sends_half_its_posts_through_a_feed_service():
+    clients = ["dlvr.it", "IFTTT", "twitterfeed", "Phone", "IFTTT", "Phone", "Buffer"]
+    uses = pd.DataFrame({"account": [0, 1, 1, 1, 2, 2, 3], "client": clients, "posts": [1, 1, 1, 2, 1, 2, 9]})
+    assert list(profile.feed(uses).shown) == [0, 1]
+
+
 def test_a_client_is_rare_only_among_many_accounts():
     uses = pd.DataFrame({"account": range(300), "client": ["own", "tried", *["Phone"] * 298], "posts": 9})
     uses.loc[1, "posts"] = 1
@@ -185,14 +207,16 @@ def test_signs_reach_the_graph_the_queue_and_the_report(graph, tmp_path):
     hostile = "<script>alert(1)</script> said once more"
     posts = [tweet(day, 1, hostile, day) for day in range(1, 7)] + [tweet(10 + n, user(2 + n)) for n in range(20)]
     loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
+    graph.set_on_users({"1": {"automated": True}, "2": {"automated": False}})
     (found,) = json.loads(json.dumps(find_signs(graph)))["accounts"]
-    assert found["signs"][0]["fact"].startswith("Posted one text 6 times within 6 days")  # all at noon, like dates
-    assert graph.user_property("signs") == {"1": ["repeats"]}
+    assert found["signs"][1]["fact"].startswith("Posted one text 6 times within 6 days")  # all at noon, like dates
+    assert graph.user_property("signs") == {"1": ["declared", "repeats"]}
     assert next(iter(labelling.queue(graph, "bot", "a").items())) == ("1", labelling.SIGNS)
     assert labelling.SIGNS not in labelling.queue(graph, "stance", "a").values()
     assert own_writes.save(graph) is None
 
     assert "&lt;script&gt;" in report_section(graph, Signs)
 
+    graph.set_on_users({"1": {"automated": None}})
     assert find_signs(graph, Period.of("2024-01-04"))["accounts"] == []
     assert graph.user_property("signs") == {}
