@@ -13,58 +13,43 @@ from cypher.period import DAY, HOUR, MINUTE, at_most, duration
 NIGHT = 8  # hours
 SHORT_NIGHT = 5  # hours
 RHYTHM_DAYS = 7  # within which a person's hours hardly drift
-MAX_RHYTHM = 2  # standard errors
-# A run of posts is nonstop if it lasts over NONSTOP_RUN without a PAUSE. One such run may be a sleepless night.
-PAUSE, NONSTOP_RUN, NONSTOP_IN_ALL, NONSTOP_SHARE = 4 * HOUR, 36 * HOUR, 3 * DAY, 0.2
+# Runs without a SHORT_NIGHT: the length of each, of all, and their share of the posts. Chosen on Reddit's bots.
+NONSTOP_RUN, NONSTOP_IN_ALL, NONSTOP_SHARE = 2 * DAY, 3 * DAY, 0.1
+MAX_NONSTOP_RHYTHM = 0.05  # a newsroom that works through the night has more
 THREAD_GAP = 3  # seconds: posts that follow each other sooner were sent together
 MAX_P_VALUE = 1e-6  # small, since a collection may have a million accounts
 
 
 def no_rest(posts: pd.DataFrame) -> SignCheck:
-    """The account posts evenly round the clock, or for days on end."""
-    judged, facts = _round_the_clock(posts)
-    return sign_check("no_rest", np.union1d(judged, list(nonstop := _nonstop(posts))), facts | nonstop)
+    """The account posts evenly round the clock, or for days on end, and has next to no daily rhythm.
+
+    Counts half hours with a post, and not posts, so that one argument in a sleepless night counts for little.
+    """
+    active = posts[["account"]].assign(slot=posts["time"] // (HOUR // 2)).drop_duplicates()
+    (row, accounts), slot = pd.factorize(active["account"]), active["slot"].to_numpy()
+    times = posts.groupby("account", sort=False)["time"]
+    judged = (np.bincount(row) >= 12) & (times.max() - times.min() >= DAY).to_numpy()
+    rhythm, error = _rhythm(row, slot)
+    facts = {accounts[at]: fact for at, fact in _even(row, slot).items() if judged[at] and rhythm[at] < 2 * error[at]}
+    facts |= _nonstop(posts[(rhythm < MAX_NONSTOP_RHYTHM)[accounts.get_indexer(posts["account"])]])
+    return sign_check("no_rest", accounts[judged], facts)
 
 
-def _nonstop(posts: pd.DataFrame) -> dict[int, str]:
-    """Finds bots that answer people, and so follow those people's days."""
-    run = (~(posts.groupby("account")["time"].diff() < PAUSE)).cumsum()
-    runs = posts.groupby(["account", run])["time"].agg(["min", "max", "size"])
-    runs["length"] = runs["max"] - runs["min"]
-    long = runs[runs["length"] > NONSTOP_RUN].sort_values("length").groupby("account")
-    found = long.agg(posts=("size", "sum"), time=("length", "sum"), longest=("length", "last"), start=("min", "last"))
-    found = found.join(counts(posts))
-    found = found[(found["posts"] >= NONSTOP_SHARE * found["total"]) & (found["time"] >= NONSTOP_IN_ALL)]
-    return {
-        row.Index: f"Posted for {row.longest // HOUR:,} hours without a pause of {PAUSE // HOUR} hours, from "
-        f"{pd.Timestamp(row.start, unit='s'):%Y-%m-%d %H:%M} UTC. {row.posts:,} of its {row.total:,} posts lie in such "
-        f"runs of over {NONSTOP_RUN // HOUR} hours."
-        for row in found.itertuples()
-    }
+def _rhythm(row: np.ndarray, slot: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How much each account favours the same time of day on the days that follow, and the standard error of that.
 
-
-def _rhythm(row: np.ndarray, slot: np.ndarray) -> np.ndarray:
-    """For each account, by how many standard errors it favours the same time of day on the days that follow.
-
-    That is the mean cosine of the difference in the time of day, over pairs of half hours that are up to RHYTHM_DAYS
-    apart. It finds a person's nights even if they drift over the years. Pairs in one sitting do not count.
+    It is the mean cosine of the difference in the time of day, over pairs of half hours that are from half a day to
+    RHYTHM_DAYS apart. So it finds a person's nights even if they drift over the years.
     """
     moment, angle = row * 2**40 + slot, np.exp(2j * np.pi * (slot % 48) / 48)
     first, end = (np.searchsorted(moment, moment + 24 + 48 * days) for days in (0, RHYTHM_DAYS))
-    upto = np.append(0, np.cumsum(angle))
-    cosines = np.bincount(row, (angle.conj() * (upto[end] - upto[first])).real)
-    return cosines / np.sqrt(np.bincount(row, end - first).clip(min=1) / 2)
+    upto, pairs = np.append(0, np.cumsum(angle)), np.bincount(row, end - first).clip(min=1)
+    return np.bincount(row, (angle.conj() * (upto[end] - upto[first])).real) / pairs, np.sqrt(0.5 / pairs)
 
 
-def _round_the_clock(posts: pd.DataFrame) -> tuple[pd.Index, dict[int, str]]:
-    """The accounts that can be checked, and the facts about those that post evenly.
-
-    Counts half hours with a post, and not posts, so that one argument in a sleepless night counts for little.
-    A sample that was taken a few times a day shows people round the clock, so no SHORT_NIGHT may be empty either.
-    """
-    active = posts[["account"]].assign(slot=posts["time"] // (HOUR // 2)).drop_duplicates()
-    row, accounts = pd.factorize(active["account"])
-    by_time = np.bincount(row * 48 + active["slot"] % 48, minlength=48 * len(accounts)).reshape(-1, 48)
+def _even(row: np.ndarray, slot: np.ndarray) -> dict[int, str]:
+    """A sample that was taken a few times a day shows people round the clock, so no SHORT_NIGHT may be empty."""
+    by_time = np.bincount(row * 48 + slot % 48, minlength=48 * (row.max(initial=-1) + 1)).reshape(-1, 48)
     nights, short_nights = (
         sum(np.roll(by_time, -shift, axis=1) for shift in range(2 * hours)) for hours in (NIGHT, SHORT_NIGHT)
     )
@@ -72,17 +57,28 @@ def _round_the_clock(posts: pd.DataFrame) -> tuple[pd.Index, dict[int, str]]:
     even = total * NIGHT / 24
     # Over months a person's nights drift and blur. So the more posts there are, the nearer to even they must be.
     least = np.maximum(0.6 * even, 0.85 * even - 1.5 * np.sqrt(even)).clip(min=4)
-    times = posts.groupby("account", sort=False)["time"]
-    judged = (total >= 12) & (times.max() - times.min() >= DAY).to_numpy()
-    is_even = (
-        (quietest >= least) & np.all(short_nights, axis=1) & (_rhythm(row, active["slot"].to_numpy()) < MAX_RHYTHM)
-    )
-    facts = {
-        accounts[at]: f"Posts round the clock. Even its quietest {NIGHT} hours, from {start[at] // 2:02}:"
+    return {
+        int(at): f"Posts round the clock. Even its quietest {NIGHT} hours, from {start[at] // 2:02}:"
         f"{start[at] % 2 * 30:02} UTC, hold {quietest[at]:,} of the {total[at]:,} half hours in which it posted."
-        for at in np.flatnonzero(judged & is_even)
+        for at in np.flatnonzero((quietest >= least) & np.all(short_nights, axis=1))
     }
-    return accounts[judged], facts
+
+
+def _nonstop(posts: pd.DataFrame) -> dict[int, str]:
+    """Finds the bots that answer people, and so post somewhat less while those people sleep."""
+    run = (~(posts.groupby("account")["time"].diff() < SHORT_NIGHT * HOUR)).cumsum()
+    runs = posts.groupby(["account", run])["time"].agg(["min", "max", "size"])
+    runs["length"] = runs["max"] - runs["min"]
+    long = runs[runs["length"] > NONSTOP_RUN].sort_values("length").groupby("account")
+    found = long.agg(posts=("size", "sum"), time=("length", "sum"), longest=("length", "last"), start=("min", "last"))
+    found = found.join(counts(posts))
+    found = found[(found["posts"] >= NONSTOP_SHARE * found["total"]) & (found["time"] >= NONSTOP_IN_ALL)]
+    return {
+        row.Index: f"Posted for {row.longest // HOUR:,} hours without a pause of {SHORT_NIGHT} hours, from "
+        f"{pd.Timestamp(row.start, unit='s'):%Y-%m-%d %H:%M} UTC. {row.posts:,} of its {row.total:,} posts lie in such "
+        f"runs of over {NONSTOP_RUN // HOUR} hours."
+        for row in found.itertuples()
+    }
 
 
 def even_gaps(posts: pd.DataFrame) -> SignCheck:

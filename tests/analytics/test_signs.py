@@ -172,7 +172,7 @@ def test_a_batch_stands_out_from_the_accounts_made_around_it(step):
 def test_a_person_whose_hours_drift_has_rest_and_a_bot_that_follows_peoples_days_has_none():
     drifting = np.concatenate([waking(100, 20) + month * (30 * DAY + 2 * HOUR) for month in range(12)])
     by_night = START + np.arange(5 * 24) * HOUR + random.integers(HOUR, size=5 * 24)
-    timelines = [drifting, np.append(by_night, waking(600, 5)), np.append(by_night[:40], waking(100, 5))]
+    timelines = [drifting, np.append(by_night, waking(100, 5)), np.append(by_night[:40], waking(100, 5))]
     assert signs_of([(times, prose(len(times))) for times in timelines]) == {"no_rest": [1]}
 
 
