@@ -63,6 +63,7 @@ ROWS = [
     Row("x-2024", findings.signs),
     Row("telegram-news", findings.telegram_texts),
     Row("claims", findings.stories, baseline=quoted("Leiden on nearest posts", 0.87)),
+    Row("telegram-news", findings.signs),
     Row("wild-bots-reddit", findings.signs, labelled=True),
     Row("wild-bots-twitter", findings.signs, labelled=True),
     Row("bot-or-not-30", findings.signs, labelled=True),
