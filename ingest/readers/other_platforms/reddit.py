@@ -25,7 +25,7 @@ _CHARACTER = re.compile(r"&#?\w{1,10};")  # html.unescape alone would also chang
 _PICTURE = re.compile(r"!\[(?:gif|img|video)\]\([^\s()]{0,200}\)|\u200b")
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*+\]\( ?((?:\\.|[^\s()]|\([^\s()]*+\)){1,2000}+)\)?")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
-_MARKS = re.compile(r"\*++(?!\w)|~~|>!|!<|[|`]")  # bold, struck out, spoilers, tables and code
+_MARKS = re.compile(r"\*(?!\w)|~~|>!|!<|[|`]")  # bold, struck out, spoilers, tables and code
 _BARE_LINK = re.compile(r"(?<![\w/.@-])(?=www\.[\w-]+\.\w)")
 _MEDIA = re.compile(r"https?://(?:(?:i|v|preview)\.redd\.it|(?:www\.)?reddit\.com/(?:gallery|poll))/")
 _THREAD = re.compile(r"/comments/([a-z0-9]+)")

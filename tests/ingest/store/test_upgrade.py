@@ -18,7 +18,7 @@ from cypher.results import ledger
 from cypher.schema import RELATIONSHIPS
 from ingest import loader, store
 from ingest.store.accounting import Rows
-from tests.samples import ROOT, command, dump, wipe
+from tests.samples import ROOT, command, dump, tweet, wipe, write_lines
 
 STORED, MISREAD = ROOT / "tests" / "stored", ROOT / "tests" / "ingest" / "misread"
 
@@ -139,6 +139,21 @@ def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_ap
     model = saved.load(project.model_folder("bot"))
     scores = scoring.score(model, read_export(tmp_path / "export"))[0]
     assert sorted(scores["prediction"]) == sorted(before[2]["pred_bot"].values())
+
+
+def test_links_are_made_anew_only_where_todays_rules_differ(graph, tmp_path, monkeypatch):
+    def upgraded():
+        state.UPGRADING.put(graph.project, True, ":links")
+        loader.load(graph.project, [])
+        return len(dump(graph)["Url"]), state.DATA_REVISION.get(graph.project)
+
+    posts = [tweet(1, 1, "https://t.me/Marsh/1"), tweet(2, 1, "https://t.me/s/marsh/1")]
+    with monkeypatch.context() as earlier:
+        earlier.setattr("ingest.fields.entities.page", lambda url: url.removeprefix("https://"))
+        loader.load(graph.project, [write_lines(tmp_path / "a", posts)])
+    before = len(dump(graph)["Url"]), state.DATA_REVISION.get(graph.project)
+    after = upgraded()
+    assert (before[0], after[0], before[1] != after[1], upgraded()) == (2, 1, True, after)
 
 
 def test_a_file_of_private_messages_alone_is_unloaded_when_it_is_given_again(graph, tmp_path):
