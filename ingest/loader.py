@@ -30,7 +30,7 @@ from ingest.parse.sources import Source, read_files
 from ingest.parse.summary import FileSummary
 from ingest.readers import private
 from ingest.records import sentence
-from ingest.store import accounting, matching, rereading, upgrade
+from ingest.store import accounting, given, matching, rereading, upgrade
 from ingest.store.sync import synchronise
 from ingest.store.understood import Understood, understood
 from ingest.undo import forgotten, history, own_writes
@@ -97,6 +97,7 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
     with project.scratch() as scratch:
         reports, fresh = _read(project, paths, options, scratch, damaged, partial(_unload_private, project, options))
         with project.lock():
+            given.require_free_rows(project, [source.folder for source in fresh.values()])
             _account_for_rows(project, reports, fresh, scratch, damaged)
             _store_records(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
             # The records are enough to finish a load that is stopped from here on.

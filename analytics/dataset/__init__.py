@@ -1,11 +1,11 @@
-"""Reads an export, or MGTAB's own download. Nothing here needs Neo4j or Java, or runs code from a file.
+"""Reads an export, or a data set of tensors. Nothing here needs Neo4j or Java, or runs code from a file.
 
 Features and weights are memory-mapped. Edges are held in narrower integers than on disk, which halves their memory.
 """
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,15 +14,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from analytics.dataset.given import GivenFeatures
 from analytics.dataset.manifest import FORMAT_VERSION, MANIFEST, LabelledTask, Manifest
 from analytics.dataset.tensors import has_file, read_tensor
-from analytics.features.encoding import TextEncoding
-from analytics.features.profile import MGTAB_SCALER, PROPERTIES
+from analytics.features.encoding import NO_TEXT
+from analytics.features.names import OWN
+from analytics.features.own import embedding_width
+from analytics.features.profile import PROPERTIES
 from analytics.features.style import style_features
 from cypher.errors import FlocklensError, Remedy, unknown_task
 from cypher.project import check_version
-from cypher.schema import COUNTED, FIXED_CLASSES, RELATION_NAMES, relation_names
+from cypher.schema import COUNTED, RELATION_NAMES, relation_names
 from cypher.serialise import from_json
+from ingest import tensors as published
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -62,6 +66,7 @@ class Dataset:
     edge_type: np.ndarray  # int8
     edge_weight: np.ndarray
     targets: pd.DataFrame  # whom each row mentions, retweets and so on, also outside the rows
+    labels: dict[str, np.ndarray] = field(default_factory=dict)  # by task, where they are not read from the folder
 
     def __len__(self) -> int:
         return len(self.x)
@@ -69,6 +74,20 @@ class Dataset:
     @property
     def ids(self) -> np.ndarray:
         return np.array(self.users["id"].tolist(), str)
+
+    @property
+    def text(self) -> np.ndarray:
+        """The columns of `x` between the properties and the user's own features."""
+        return self.x[:, len(PROPERTIES) : self.x.shape[1] - len(self.manifest.own_features)]
+
+    @property
+    def own(self) -> np.ndarray:
+        return self.x[:, self.x.shape[1] - len(self.manifest.own_features) :]
+
+    @property
+    def embedding(self) -> np.ndarray:
+        """The user's own features that are long vectors."""
+        return self.own[:, : embedding_width(self.manifest.own_features)]
 
     @cached_property
     def degrees(self) -> dict[str, np.ndarray]:
@@ -83,9 +102,14 @@ class Dataset:
         return [name for number, name in enumerate(self.relations) if (self.edge_type == number).any()]
 
     def named_features(self) -> dict[str, np.ndarray]:
-        """The properties and the extra features, as views of their columns."""
-        names = (*PROPERTIES, *self.manifest.extra_features)
-        return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T), strict=True))
+        """The properties, the extra features and the own ones outside embeddings, as views of their columns."""
+        first = self.embedding.shape[1]
+        names = (
+            *PROPERTIES,
+            *self.manifest.extra_features,
+            *(OWN + name for name in self.manifest.own_features[first:]),
+        )
+        return dict(zip(names, (*self.x.T[: len(PROPERTIES)], *self.extra.T, *self.own.T[first:]), strict=True))
 
     def with_edges(self, kept: np.ndarray) -> "Dataset":
         if kept.dtype == bool and kept.all():
@@ -111,10 +135,9 @@ class Dataset:
         if name not in tasks:
             raise unknown_task(name, list(tasks))
         classes = tasks[name].classes
-        y = _tensor(self.folder, f"labels_{name}.pt", np.int64).ravel()
-        if len(y) > len(self) or not np.all((y >= -1) & (y < len(classes))):
+        y = self.labels[name] if self.labels else _tensor(self.folder, f"labels_{name}.pt", np.int64).ravel()
+        if len(y) != len(self) or not np.all((y >= -1) & (y < len(classes))):
             raise _broken(self.folder, f"labels_{name}.pt does not fit the accounts or the classes")
-        y = np.pad(y, (0, len(self) - len(y)), constant_values=-1)  # MGTAB-large labels only its first rows
         nothing = pd.Series(None, self.users.index, "string")
         groups, named = pd.factorize(self.users.get(f"group_{name}", nothing))
         groups = np.where(groups < 0, len(named) + np.arange(len(self)), groups)
@@ -130,7 +153,7 @@ def read_manifest(folder: Path) -> Manifest:
 def read_export(folder: str | Path) -> Dataset:
     data = _read_without_style(Path(folder))
     stored, posts = data.folder / STYLE_FILE, data.folder / "posts.parquet"
-    if not posts.exists():  # MGTAB's download
+    if not posts.exists():  # a data set of tensors
         return data
     try:
         style = pd.read_parquet(stored) if stored.exists() else style_features(posts, len(data))  # older exports
@@ -142,52 +165,57 @@ def read_export(folder: str | Path) -> Dataset:
 
 
 def _read_without_style(folder: Path) -> Dataset:
-    manifest_path = folder / MANIFEST
-    if not (folder / "features.pt").exists() and not manifest_path.exists():
-        raise FlocklensError(f"{folder} is not an export: it has no features.pt.", remedy=REEXPORT)
-    if (folder / "users.parquet").exists() and not manifest_path.exists():
-        raise _broken(folder, f"{MANIFEST} is missing")
+    files = {path.name: path for path in folder.glob("*.pt") if published.belongs(path.name)}
+    if not (folder / MANIFEST).exists():
+        if not published.layout_of(files):
+            cause = f"{folder} is not an export, nor a data set of tensors: it has no features.pt."
+            raise FlocklensError(cause, remedy=REEXPORT)
+        if (folder / "users.parquet").exists():
+            raise _broken(folder, f"{MANIFEST} is missing")
+        return _read_published(folder, files)
     try:
-        manifest = read_manifest(folder) if manifest_path.exists() else None
-        if manifest and (missing := [name for name in manifest.files if not has_file(folder / name)]):
+        manifest = read_manifest(folder)
+        if missing := [name for name in manifest.files if not has_file(folder / name)]:
             raise _broken(folder, f"{missing[0]} is missing")
         x = _tensor(folder, "features.pt", np.float32)
         if x.ndim != 2 or x.shape[1] < len(PROPERTIES):
             raise _broken(folder, f"features.pt is not a table of at least {len(PROPERTIES)} columns")
-        described = manifest or _mgtab_manifest(folder, x.shape[1])
-        types = _indices(folder, "edge_type.pt", np.int8, len(described.relations), "unknown relations").ravel()
-        weighted = manifest is not None or (folder / "edge_weight.pt").exists()
         data = Dataset(
             folder,
-            described,
-            pd.read_parquet(folder / "users.parquet") if manifest else pd.DataFrame({"id": map(str, range(len(x)))}),
+            manifest,
+            pd.read_parquet(folder / "users.parquet"),
             x,
-            _tensor(folder, "extra.pt", np.float32) if manifest else np.zeros((len(x), 0), np.float32),
-            tuple(described.relations),
+            _tensor(folder, "extra.pt", np.float32),
+            tuple(manifest.relations),
             _indices(folder, "edge_index.pt", np.int32, len(x), "accounts that are not there"),
-            types,
-            _tensor(folder, "edge_weight.pt", np.float32).ravel() if weighted else np.ones(len(types), np.float32),
-            _read_targets(folder / "targets.parquet") if manifest else pd.DataFrame(),
+            _indices(folder, "edge_type.pt", np.int8, len(manifest.relations), "unknown relations").ravel(),
+            _tensor(folder, "edge_weight.pt", np.float32).ravel(),
+            _read_targets(folder / "targets.parquet"),
         )
         pa.default_memory_pool().release_unused()
         _check(data)
-        return data if manifest else replace(data, targets=_targets_from_edges(data))
+        return data
     except (ValueError, KeyError, TypeError) as error:
         raise _broken(folder, f"{MANIFEST} or a Parquet file can't be read ({error!r:.100})") from error
 
 
-def _mgtab_manifest(folder: Path, width: int) -> Manifest:
-    """MGTAB's download has no manifest, so one is inferred from its tensors."""
-    text = width - len(PROPERTIES)
-    tasks = {task: names for task, names in FIXED_CLASSES.items() if (folder / f"labels_{task}.pt").exists()}
-    return Manifest(
-        relations=list(RELATION_NAMES[:7]),
-        features=[*PROPERTIES, *(f"text_{number}" for number in range(text))],
-        extra_features=[],
-        scaler=MGTAB_SCALER,
-        text=TextEncoding("labse" if text == 768 else None, text),
-        tasks={task: LabelledTask(list(names)) for task, names in tasks.items()},
+def _read_published(folder: Path, files: dict[str, Path]) -> Dataset:
+    """A data set of tensors, with the features that it would have in an export after `ingest load`."""
+    try:
+        found = published.read(files)
+    except published.BadTensors as error:
+        raise FlocklensError(f"The data set {folder} is broken: {error}. Download it again.") from error
+    given = GivenFeatures.of(found.feature_names, np.hstack(list(found.blocks.values())), stands_alone=True)
+    no_properties = np.zeros((len(found), 0 if given.mgtab_width else len(PROPERTIES)), np.float32)
+    tasks = {task: LabelledTask(found.classes(task)) for task in found.labels}
+    plain = Manifest(
+        relations=list(found.relations), features=[], extra_features=[], scaler={}, text=NO_TEXT, tasks=tasks
     )
+    users = pd.DataFrame({"id": map(str, range(len(found)))} | {f"split_{task}": found.splits for task in tasks})
+    x, edges = np.hstack([no_properties, given.values]), (found.edge_index, found.edge_type, found.edge_weight)
+    manifest, extra = given.described(plain).with_text(), given.missing.to_numpy(np.float32)
+    data = Dataset(folder, manifest, users, x, extra, found.relations, *edges, pd.DataFrame(), found.labels)
+    return replace(data, targets=_targets_from_edges(data))
 
 
 def _read_targets(path: Path) -> pd.DataFrame:

@@ -9,3 +9,6 @@ Scaler = dict[str, list[int | float]]  # the least and greatest value of each nu
 class TextEncoding:
     encoder: str | None
     width: int
+
+
+NO_TEXT = TextEncoding("none", 0)

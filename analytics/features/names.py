@@ -1,5 +1,8 @@
 """The names of the features as users read them."""
 
+import re
+
+OWN = "own "  # begins the name under which a model knows a feature of the user's
 _NAMES = {
     "profile_use_background_image": "use of a background image",
     "default_profile": "an unchanged profile theme",
@@ -107,4 +110,10 @@ _NAMES = {
 def feature_name(name: str) -> str:
     if name.startswith("missing_"):
         return f"no data on {feature_name(name.removeprefix('missing_'))}"
-    return "the words used" if name.startswith("text_") else _NAMES[name]
+    if re.fullmatch(r"text_\d+", name):
+        return "the words used"
+    return _NAMES.get(name) or f"your feature {name.removeprefix(OWN)}"
+
+
+def is_built_in(name: str) -> bool:
+    return name in _NAMES or re.fullmatch(r"text_\d+|missing_.*", name) is not None

@@ -64,7 +64,8 @@ def _only(data: Dataset, properties: bool, rest: np.ndarray) -> Dataset:
     """`data` with only these features. Models expect the 20 properties first, so unwanted ones become zeros."""
     x = np.hstack([data.x[:, : len(PROPERTIES)] * properties, rest], dtype=np.float32)
     users = data.users.drop(columns="description", errors="ignore")
-    return replace(data, x=x, extra=0 * data.extra, users=users, targets=data.targets[:0]).with_relations()
+    data = replace(data, manifest=replace(data.manifest, own_features=[]), targets=data.targets[:0])
+    return replace(data, x=x, extra=0 * data.extra, users=users).with_relations()
 
 
 def _check_reads_features(inquiry: Inquiry) -> None:
@@ -75,11 +76,13 @@ def _check_reads_features(inquiry: Inquiry) -> None:
 def feature_sets(inquiry: Inquiry) -> pd.DataFrame:
     """Properties, text and both; and other papers' sets of properties, as in MGTAB's table A6."""
     _check_reads_features(inquiry)
-    data, text = inquiry.data, inquiry.data.x[:, len(PROPERTIES) :]
+    data, text = inquiry.data, inquiry.data.text
     has_profiles = bool(sources_of_rows(data)["profiles"].any())
     sets = {"properties": (True, text[:, :0])} if has_profiles else {}
     if text.any():
         sets |= {"text": (False, text), "properties and text": (True, text)}
+    if data.own.size:
+        sets |= {"own features": (False, data.own)} | ({"all": (True, data.x[:, len(PROPERTIES) :])} if sets else {})
     if has_profiles and "screen_name" in data.users:
         table = features.of_profiles(data)
         papers = {"BotRGCN's": features.BOTRGCN, "Yang's": features.YANG, "Kudugunta's": features.KUDUGUNTA}

@@ -11,18 +11,18 @@ from cypher import workers
 from cypher.errors import Message
 from cypher.output.progress import Advance, step
 from ingest import files
-from ingest.files import tables
+from ingest.files import tables, tensor_sets
 from ingest.files.input_file import Input
 from ingest.files.tables import Row, Table
 from ingest.options import Options
-from ingest.parse import albums, documents, graph_tables, json_records, recognising, rejects, screening
+from ingest.parse import albums, documents, graph_tables, json_records, recognising, rejects, screening, tensor_records
 from ingest.parse.chunks import LAST_PART, REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
 from ingest.parse.summary import READER, FileSummary
 from ingest.readers import cresci, twibot20
 from ingest.readers.layouts import Layout
-from ingest.records import Damaged, Origin
+from ingest.records import BadRecord, Damaged, Origin
 
 # Below either threshold, starting the worker processes takes longer than the work.
 MIN_BYTES_FOR_WORKERS = 3 * 2**20  # bytes, which may be compressed
@@ -49,6 +49,13 @@ class Source:
         self.notable_columns |= {_printable(name): why for name, why in found.notable_columns.items()}
         self.remarks += [_printable(remark) for remark in found.remarks if remark not in self.remarks]
         self.unrecognised = self.unrecognised or found.refusal
+
+    def take_tensors(self, origin: Origin) -> None:
+        try:
+            counts, self.remarks = tensor_records.write(self.file, self.folder, origin)
+            self.outcome.formats.update(counts)
+        except BadRecord as error:
+            self.unrecognised = error.message
 
     def join_albums(self) -> None:
         formats = self.outcome.formats
@@ -132,6 +139,10 @@ def read_files(sources: list[Source], options: Options | None = None) -> None:
 def chunks_of(source: Source, options: Options, advance: Advance, damage: dict[Path, Reject]) -> Iterator[Chunk]:
     source.folder.mkdir(parents=True)
     done, origin = 0, origin_of(source.file, options)
+    if source.file.kind == tensor_sets.KIND:
+        source.take_tensors(origin)
+        advance(source.file.size)
+        return
     try:
         for number, (content, position, mapping) in enumerate(_contents(source, origin, options)):
             facts = layout.facts if (layout := source.layout or mapping) else origin.table

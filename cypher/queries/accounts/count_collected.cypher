@@ -5,5 +5,5 @@ WITH u, COLLECT {
   MATCH (u)-[:POSTED]->(t) WHERE t.collected AND ($always OR $since <= t.created_at < $until)
   RETURN coalesce(t.promoted, false)
 } AS promoted
-WHERE u.has_profile OR promoted <> [] OR EXISTS { (u)-[:FOLLOWS]-() }
+WHERE u.has_profile OR u.has_features OR u.has_edges OR promoted <> [] OR EXISTS { (u)-[:FOLLOWS]-() }
 RETURN count(u) AS all_accounts, sum(size([each IN promoted WHERE each])) AS adverts
