@@ -17,7 +17,7 @@ from cypher.results.records import ProjectionReport, Settings
 from cypher.serialise import to_json
 from flocklens.base import Base, Time, period
 from ingest import label_files, loader, sample
-from ingest.frames import Source, as_files
+from ingest.frames import Source, as_files, by_account
 from ingest.options import Options
 from ingest.undo import forget, history, own_writes
 
@@ -26,18 +26,25 @@ class Data(Base):
     def load(
         self, *sources: Source, map: Mapping[str, str] | None = None, dry_run: bool = False, **options: Any
     ) -> loader.Reports:
-        """Load files, folders, zips or DataFrames of posts, accounts and follows.
+        """Load files, folders, zips or DataFrames of posts, accounts and edges, or a folder of a data set's tensors.
 
-        `map` gives a column for each field that you name. The other options are those of `ingest load`: `encoding`,
-        `dates`, `platform`, `author`, `followers_of`, `followed_by` and `reverse_friend_edges`.
+        `map` gives a column for each field that you name. The other options are those of `ingest load`: `relation`,
+        `encoding`, `dates`, `platform`, `author`, `followers_of`, `followed_by` and `reverse_friend_edges`.
         """
         how = Options(columns=dict(map or {}), **options)
-        if sources and not dry_run:
+        if sources and not dry_run and not how.features:
             sample.require_none(self._store)
         with as_files(self._store, sources) as paths:
             reports = (loader.dry_run if dry_run else loader.load)(self._store, paths, how)
         reports.require_no_failure()
         return reports
+
+    def add_features(self, features: Source | pd.Series | Mapping[str, Any], **options: Any) -> loader.Reports:
+        """Add numbers of your own for each account: a table with `user_id`, or one that is indexed by the accounts.
+
+        A cell may hold a vector. The options are those of `ingest features`: `map`, `encoding`, `platform`, `dry_run`.
+        """
+        return self.load(by_account(features), features=True, **options)
 
     def add_labels(
         self,

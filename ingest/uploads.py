@@ -75,7 +75,7 @@ def waiting(project: Project) -> list[Path]:
 
 
 def holds(path: Path, file: str) -> bool:
-    """Whether `file`, as a load names it, is `path`, or a file, member or sheet in it, or the tensors that it is one of."""
+    """Whether `file`, as a load names it, is `path`, a file, member or sheet in it, or its set of tensors."""
     if file == str(path.parent / f"*{path.suffix}"):
         return True
     return file == str(path) or file.startswith((f"{path}{os.sep}", f"{path}/", f"{path} ["))

@@ -16,10 +16,11 @@ import pandas as pd
 
 from analytics import lists
 from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
+from analytics.dataset.given import GivenFeatures, as_published
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.dataset.tensors import name_in_export, read_tensor, save_for_torch, write_tensor
 from analytics.features import profile
-from analytics.features.encoding import TextEncoding
+from analytics.features.encoding import NO_TEXT, TextEncoding
 from analytics.features.extra import extra_features
 from analytics.features.style import style_features
 from analytics.features.text import make_encoder
@@ -38,6 +39,9 @@ from cypher.results.records import ProjectionReport
 from cypher.results.scope import Scope
 from cypher.schema import Relation, stored_names
 from cypher.serialise import to_json
+from ingest.store import given
+
+_GIVEN = "given.npy"  # the columns of features.pt that users gave, until the others are made
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class ExportOptions:
     @property
     def sources(self) -> list[str]:
         """The ledger's names for everything that such an export depends on, apart from labels and its scope."""
-        return ["data", "period", "bounds"]
+        return ["data", "features", "period", "bounds"]
 
 
 def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> Manifest:
@@ -102,13 +106,17 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
             projection, cache = ensure_projected(graph), Cache(graph)
             key = (options.preset, options.scope and options.scope.members, ledger.sources(graph, *options.sources))
             folder = cache.provide(scratch / "export", "export", key, partial(_write_graph, graph, options, projection))
+        manifest = read_manifest(folder)
         text = options.text if needs_text or cache.has("features", (key, options.text)) else "none"
+        if (folder / _GIVEN).exists() and not manifest.counts.posts:
+            text = "none"  # or the given features would follow a vector of zeros
         encode = partial(_write_features, folder, text, project.path / "cache")
         link(cache.provide(scratch / "features", "features", (key, text), encode), folder)
-        manifest, width = read_manifest(folder), read_tensor(folder / "features.pt").shape[1]
-        texts = [f"text_{number}" for number in range(width - len(manifest.features))]
-        manifest = replace(manifest, features=manifest.features + texts, text=TextEncoding(text, len(texts)))
-        _write_labels(project, folder, manifest)
+        (folder / _GIVEN).unlink(missing_ok=True)
+        width = read_tensor(folder / "features.pt").shape[1] - len(profile.PROPERTIES) - len(manifest.own_features)
+        _write_labels(
+            project, folder, manifest.with_text(TextEncoding(text, width) if manifest.text == NO_TEXT else None)
+        )
         yield folder
 
 
@@ -118,31 +126,48 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
     with taken(graph, "posts", *stored_names(projection.edges), scope=options.scope) as snapshot:
         if not len(snapshot.rows):
             raise TooLittleData("The graph has no accounts to export.", remedy=Remedy(("ingest", "load", "PATH")))
-        rows, listed = snapshot.rows, lists.read(snapshot.members) if snapshot.members else pd.DataFrame()
+        rows = _in_order(snapshot, given.tensor_ids(graph.project))
+        listed = lists.read(snapshot.members) if snapshot.members else pd.DataFrame()
         users = snapshot.profiles(rows, list(profile.COLUMNS))
         relations = snapshot.relations[:7] if options.preset else snapshot.relations
-        counts = _write_edges(snapshot, rows, relations, folder)
-        posts = snapshot.write_posts(rows, folder / "posts.parquet")
+        counts, inside = _write_edges(
+            snapshot, rows, relations, given.tensor_edges(graph.project, snapshot.ids[rows]), folder
+        )
+        posts = snapshot.write_posts(snapshot.rows, folder / "posts.parquet")
     if "domain" in listed:
         users["domain"] = users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
     users.to_parquet(folder / "users.parquet", index=False)
     unscaled = profile.properties(users)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
-    write_tensor(folder / "extra.pt", extra.to_numpy(), np.float32)
     style_features(folder / "posts.parquet", len(users)).to_parquet(folder / STYLE_FILE, index=False)
     manifest = Manifest(
         projection=projection,
         relations=list(counts),
         counts=Sizes(len(rows), posts, counts),
         edges_left_out={
-            r.name: projection.edges[r.name] * (1 if r.directed else 2) - counts[r.name] for r in relations
+            r.name: projection.edges[r.name] * (1 if r.directed else 2) - inside[r.name] for r in relations
         },
         features=list(profile.PROPERTIES),
         extra_features=list(extra.columns),
         scaler=profile.MGTAB_SCALER if options.preset else profile.fit_scaler(unscaled),
-        text=TextEncoding("none", 0),
+        text=NO_TEXT,
     )
+    own = given.features(graph.project, pd.Index(users["id"]))
+    if own.names:
+        columns = GivenFeatures.of(own.names, own.values, stands_alone=not posts and not users["has_profile"].any())
+        manifest = columns.described(manifest)
+        extra = pd.concat([extra, columns.missing], axis=1)[manifest.extra_features]
+        write_tensor(folder / _GIVEN, columns.values, np.float32)
+    write_tensor(folder / "extra.pt", extra.to_numpy(), np.float32)
     write_private(folder / MANIFEST, json.dumps(to_json(manifest)))
+
+
+def _in_order(snapshot: Snapshot, tensor_ids: list[str]) -> np.ndarray:
+    """The rows by id. Those of a data set of tensors keep their order, unless the project also has posts."""
+    if not tensor_ids or snapshot.profiles(snapshot.rows, ["posts"])["posts"].any():
+        return snapshot.rows
+    places = pd.Index(tensor_ids).get_indexer(snapshot.ids[snapshot.rows])
+    return snapshot.rows[np.argsort(np.where(places < 0, len(tensor_ids), places), kind="stable")]
 
 
 def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> None:
@@ -150,19 +175,24 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
     users, encoder = pd.read_parquet(export / "users.parquet"), make_encoder(text, embeddings)
     vectors = encoder.fit(export / "posts.parquet", len(users))
     encoder.save(folder / ENCODER)
-    properties = profile.scale(profile.properties(users), read_manifest(export).scaler)
-    write_tensor(folder / "features.pt", np.hstack([properties, vectors]), np.float32)
+    manifest = read_manifest(export)
+    blocks = [profile.scale(profile.properties(users), manifest.scaler), vectors] if manifest.text == NO_TEXT else []
+    blocks += [np.load(export / _GIVEN, mmap_mode="r")] if (export / _GIVEN).exists() else []
+    write_tensor(folder / "features.pt", np.hstack(blocks, dtype=np.float32), np.float32)
 
 
-def _write_edges(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> dict[str, int]:
-    """Write the edges' tensors and the targets, and return how many edges each relation has."""
+def _write_edges(
+    snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], published: pd.DataFrame, folder: Path
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Write the edges' tensors and the targets. Counts each relation's edges in them, and in the graph among rows."""
     _write_targets(snapshot, rows, relations, folder)
-    indices, weights = zip(*(_edges(snapshot.edges(each.stored_as, rows), each) for each in relations), strict=True)
+    stored = {each.name: _edges(snapshot.edges(each.stored_as, rows), each) for each in relations}
+    indices, weights = zip(*as_published(stored, published).values(), strict=True)
     counts = [len(weight) for weight in weights]
     write_tensor(folder / "edge_index.pt", np.concatenate(indices, axis=1, dtype=np.int64), np.int64)
     write_tensor(folder / "edge_weight.pt", np.concatenate(weights), np.float32)
     write_tensor(folder / "edge_type.pt", np.repeat(np.arange(len(relations)), counts), np.int64)
-    return {relation.name: count for relation, count in zip(relations, counts, strict=True)}
+    return dict(zip(stored, counts, strict=True)), {name: len(weight) for name, (_, weight) in stored.items()}
 
 
 def _write_targets(snapshot: Snapshot, rows: np.ndarray, relations: Sequence[Relation], folder: Path) -> None:

@@ -2,11 +2,14 @@
 
 import re
 
+from analytics.features.names import OWN
+
 NEIGHBOURS_LABELS = "Its neighbours' labels speak for this class"
 NEIGHBOURS_SEEDS = "Its neighbours' seed terms or labels speak for this side"
 MIX = "This class seems more common in the collection than among the labels"
 VECTORS = {
     "words": "It and its neighbours use words that are typical of this class",
+    "embedding": "In the embedding that you added, it and its neighbours are typical of this class",
     "mentions": "It and its neighbours mention accounts that are typical of this class",
     "retweets": "It and its neighbours retweet accounts that are typical of this class",
     "friends": "It and its neighbours follow accounts that are typical of this class",
@@ -161,6 +164,13 @@ def sentence(column: str, high: bool, beyond: float) -> str:
     """Describe a value above (`high`) or below the median. It is more extreme than the share `beyond` of accounts."""
     kind, _, name = column.rpartition(":")
     share = f"{int(100 * beyond)}% of accounts"
+    if (subject := name.removeprefix("missing_")).startswith(OWN):
+        feature, (word, comparative) = subject.removeprefix(OWN), _SCALES["high"][0 if high else 1]
+        if subject != name:
+            return f"It has {'no' if high else 'a'} value for {feature}"
+        if kind:
+            return f"{_NEIGHBOURS[kind][0]} have {word} values of {feature} ({comparative} than for {share})"
+        return f"Its {feature} is {comparative} than that of {share}"
     if name.startswith("missing_"):
         return _MISSING.get(name.removeprefix("missing_"), _MISSING_PROFILE)[0 if high else 1]
     if name in _FLAGS and not kind:

@@ -82,6 +82,7 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     # The number of nodes reveals most writes by other clients.
     "size": ("data", lambda graph, _: str(graph.read(statement("database/size"))[0]["nodes"])),
     "rebuild": ("data", lambda graph, _: state.REBUILD.get(graph.project)),
+    "features": ("own features", lambda graph, _: " ".join(state.FEATURE_FILES.get(graph.project))),
     "period": ("period", lambda graph, _: str(state.CHOSEN_SETTINGS.get(graph.project).period)),
     "bounds": ("settings of the relations", lambda graph, _: _relations_token(graph)),
     "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),

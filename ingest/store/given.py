@@ -20,7 +20,8 @@ from ingest.store import edges, merge
 
 _TAKEN_ROW = """
     SELECT account FROM new_features WHERE tensor_row IS NOT NULL GROUP BY account
-    HAVING count(*) > 1 OR account IN (SELECT id FROM new_profiles UNION SELECT author FROM new_posts) ORDER BY 1 LIMIT 1
+    HAVING count(*) > 1 OR account IN (SELECT id FROM new_profiles UNION SELECT author FROM new_posts)
+    ORDER BY account LIMIT 1
 """
 
 

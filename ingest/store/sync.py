@@ -73,9 +73,9 @@ def _write(graph: Graph) -> None:
         old = store.in_graph(project)
         _change(graph, old, [*old, *batch], batch)
         store.mark_in_graph(project, batch)
-    state.LOADED_RELATIONS.put(
-        project, edges.relations_in(store.folder(project, each) for each in store.in_graph(project))
-    )
+    folders = [store.folder(project, digest) for digest in store.in_graph(project)]
+    state.LOADED_RELATIONS.put(project, edges.relations_in(folders))
+    state.FEATURE_FILES.put(project, [folder.name for folder in folders if any(folder.glob("features-*"))])
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from analytics.dataset import Dataset
-from analytics.features.profile import PROPERTIES
 from analytics.features.style import STYLE
 from analytics.features.text.counting import inverse_frequency, term_matrix, users_of
 from analytics.features.text.lsa import directions, tf_idf
@@ -51,6 +50,7 @@ class Inputs:
     ids: pd.Index
     adjacencies: Adjacencies
     text: np.ndarray
+    embedding: np.ndarray  # the user's own
     contacts: dict[str, sparse.csr_array]
     chosen: np.ndarray  # rows, in order
     columns: list[str]
@@ -60,24 +60,29 @@ class Inputs:
     @classmethod
     def of(cls, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
         """The inputs for `rows`, or for all rows."""
-        fitted, adjacencies, text = _fitted(feature_state), find_adjacencies(data), data.x[:, len(PROPERTIES) :]
+        fitted, adjacencies, dense = _fitted(feature_state), find_adjacencies(data), _dense(data)
         chosen = np.arange(len(data)) if rows is None else np.unique(rows)
         contacts = _weighted_contacts(fitted, data, adjacencies.ties.get("friends"))
         columns, table = _table(feature_state, data, adjacencies, chosen)
-        inputs = cls(fitted, pd.Index(data.users["id"]), adjacencies, text, contacts, chosen, columns, table, {})
-        present = {name: each.nnz for name, each in contacts.items()} | {"words": text.any()}
+        inputs = cls(
+            fitted, pd.Index(data.users["id"]), adjacencies, *dense.values(), contacts, chosen, columns, table, {}
+        )
+        present = {name: each.nnz for name, each in contacts.items()} | {
+            name: each.any() for name, each in dense.items()
+        }
         inputs.near.update({name: inputs._from_neighbours(name) for name in fitted if present[name]})
         return inputs
 
     def arrays(self) -> dict[str, Any]:
         """The fields to cache: all that the saved model and the export do not hold."""
-        own = {name: value for name, value in vars(self).items() if name in ("text", "contacts", "chosen", "table")}
+        own = {name: getattr(self, name) for name in ("text", "embedding", "contacts", "chosen", "table")}
         return own | {"near": self.near, "columns": np.array(self.columns, str), "adjacencies": vars(self.adjacencies)}
 
     @classmethod
     def from_arrays(cls, feature_state: State, data: Dataset, arrays: dict[str, Any]) -> "Inputs":
         rebuilt = {"columns": arrays["columns"].tolist(), "adjacencies": Adjacencies(**arrays["adjacencies"])}
-        return cls(_fitted(feature_state), pd.Index(data.users["id"]), **arrays | rebuilt)
+        arrays = {"embedding": data.embedding} | arrays | rebuilt  # an older cache has none
+        return cls(_fitted(feature_state), pd.Index(data.users["id"]), **arrays)
 
     @cached_property
     def vector_spans(self) -> dict[str, slice]:
@@ -101,8 +106,8 @@ class Inputs:
         return near
 
     def _own(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
-        fitted = self.fitted[name]
-        vectors = self.text[rows] if name == "words" else self.contacts[name][rows] @ fitted["vectors"]
+        fitted, dense = self.fitted[name], {"words": self.text, "embedding": self.embedding}
+        vectors = dense[name][rows] if name in dense else self.contacts[name][rows] @ fitted["vectors"]
         return _vector(fitted, vectors) / np.float32(len(self.fitted) ** 0.5)
 
     def rows(self, rows: np.ndarray) -> Rows:
@@ -115,8 +120,12 @@ class Inputs:
         return Rows(self.table[places], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
 
 
+def _dense(data: Dataset) -> dict[str, np.ndarray]:
+    return {"words": data.text, "embedding": data.embedding}
+
+
 def _fitted(feature_state: State) -> dict[str, State]:
-    return {name: fitted for name in ("words", *CONTACTS) if (fitted := part(name, feature_state))}
+    return {name: fitted for name in ("words", "embedding", *CONTACTS) if (fitted := part(name, feature_state))}
 
 
 def fit_features(data: Dataset) -> State:
@@ -125,12 +134,12 @@ def fit_features(data: Dataset) -> State:
 
     own = data.named_features()
     state = {"columns": np.array([name for name in own if name not in UNUSED and np.ptp(own[name]) > 0], str)}
-    text = data.x[:, len(PROPERTIES) :]
-    if text.any():
-        state |= nest("words", _fit_vector(text))
-        if text.shape[1] > TEXT_WIDTH:
-            centred = _vector(part("words", state), text)
-            state["words/reduce"] = randomized_svd(centred, min(TEXT_WIDTH, len(text)), random_state=0)[2].T
+    for name, vectors in _dense(data).items():
+        if vectors.any():
+            state |= nest(name, _fit_vector(vectors))
+            if vectors.shape[1] > TEXT_WIDTH:
+                centred = _vector(part(name, state), vectors)
+                state[f"{name}/reduce"] = randomized_svd(centred, min(TEXT_WIDTH, len(vectors)), random_state=0)[2].T
     for name, (counts, keys) in _contacts(data, follows(data)).items():
         used_by = users_of(counts)
         kept = np.argsort(-used_by, kind="stable")[: min(MAX_CONTACTS, (used_by > 1).sum())]
