@@ -8,18 +8,20 @@ import numpy as np
 from analytics.dataset import Dataset, Task
 from analytics.evaluation.metrics import macro_f1
 from analytics.features.extra import ACTIVITY
-from analytics.features.names import feature_name
+from analytics.features.names import OWN, feature_name
 from analytics.features.profile import PROPERTIES
 from analytics.models.crossfit import CrossFitted
 from analytics.models.default.adjacencies import FOLLOWS
 from analytics.training.card import Reliance
 from cypher.errors import FlocklensError
 from cypher.output.progress import step
+from cypher.schema import RELATION_NAMES
 
 SOURCES = {
     "profiles": "profiles",
     "posts": "tweets",
     "follows": "follow edges",
+    "features": "features of your own",
     "acquaintances": "ties to the accounts that it was trained on",
 }
 MIN_COVERAGE = 0.2  # a source is missing if it covers less than this share of what it covered in training
@@ -36,15 +38,21 @@ def _follow_edges(data: Dataset) -> np.ndarray:
 
 
 def sources_of_rows(data: Dataset) -> dict[str, np.ndarray]:
-    """Which rows have a profile, posts and follow edges."""
+    """Which rows have a profile, posts, follow edges and own features. Other edges count as the posts behind them."""
     columns = data.named_features()
-    properties, text = np.hsplit(data.x, [len(PROPERTIES)])
-    profiles = data.users["has_profile"].fillna(False) if "has_profile" in data.users else properties.any(axis=1)
-    posts = columns["missing_posts"] == 0 if "missing_posts" in columns else text.any(axis=1)
+    if "missing_posts" in columns:
+        profiles, posts = data.users["has_profile"].fillna(False), columns["missing_posts"] == 0
+    else:  # a data set of tensors
+        profiles, posts = data.x[:, : len(PROPERTIES)].any(axis=1), data.text.any(axis=1)
     is_follow, follows = _follow_edges(data), np.zeros(len(data), bool)
     for end in data.edge_index:
         follows[end[is_follow]] = True
-    return {"profiles": np.asarray(profiles, bool), "posts": posts, "follows": follows}
+    is_own = np.array([name not in RELATION_NAMES for name in data.relations], bool)[data.edge_type]
+    for rows in (data.edge_index[0, ~is_follow], data.edge_index[1, is_own], data.targets["row"]):
+        posts[rows] = True
+    given = [column == 0 for name, column in columns.items() if name.startswith(f"missing_{OWN}")]
+    features = np.any([np.zeros(len(data), bool), *given], axis=0)
+    return {"profiles": np.asarray(profiles, bool), "posts": posts, "follows": follows, "features": features}
 
 
 def coverage_of(data: Dataset, train: np.ndarray) -> dict[str, float]:
@@ -54,7 +62,7 @@ def coverage_of(data: Dataset, train: np.ndarray) -> dict[str, float]:
 
 def known_rows(data: Dataset, coverage: dict[str, float]) -> np.ndarray:
     """The rows that have any source that the model has learnt from."""
-    has = [rows for name, rows in sources_of_rows(data).items() if coverage[name] > 0]
+    has = [rows for name, rows in sources_of_rows(data).items() if coverage.get(name, 0) > 0]
     return np.any([np.zeros(len(data), bool), *has], axis=0)
 
 
@@ -69,18 +77,20 @@ def _acquainted(data: Dataset, familiar: np.ndarray) -> np.ndarray:
 
 def without(data: Dataset, sources: tuple[str, ...]) -> Dataset:
     """`data` as it would be if the collection had lacked `sources`."""
-    if {"profiles", "posts"} & set(sources):
+    if {"profiles", "posts", "features"} & set(sources):
         data = replace(data, x=data.x.copy(), extra=data.extra.copy())
     for name, column in data.named_features().items():
         subject = name.removeprefix("missing_")
         source = "posts" if subject in (*ACTIVITY, "times") else None if "screen_name" in name else "profiles"
-        if source in sources:
+        if ("features" if subject.startswith(OWN) else source) in sources:
             column[:] = subject != name
     data = data.with_edges(np.where(_follow_edges(data), "follows" not in sources, "posts" not in sources))
     if "profiles" in sources:
         data = replace(data, users=data.users.drop(columns="description", errors="ignore"))
+    if "features" in sources:
+        data.embedding[:] = 0
     if "posts" in sources:
-        data.x[:, len(PROPERTIES) :] = 0
+        data.text[:] = 0
         data = replace(data, targets=data.targets[:0])
     if "acquaintances" in sources:
         strangers = data.targets["target"].astype("category").cat.rename_categories("another {}".format)
@@ -122,8 +132,7 @@ def measure(model: CrossFitted, data: Dataset, task: Task, train: np.ndarray) ->
 
 def _compared(data: Dataset) -> dict[str, np.ndarray]:
     columns = {name: column for name, column in data.named_features().items() if "verified" not in name}
-    text = data.x[:, len(PROPERTIES) :]
-    return columns | {f"text_{number}": column for number, column in enumerate(text.T[:3])}
+    return columns | {f"text_{number}": column for number, column in enumerate(data.text.T[:3])}
 
 
 def _below(column: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -140,7 +149,7 @@ def check(reliance: Reliance, model: CrossFitted, data: Dataset) -> tuple[CrossF
     known = known_rows(data, reliance.coverage)
     has = sources_of_rows(data) | {"acquaintances": _acquainted(data, model.state["familiar"])}
     share = {name: rows[known].mean() if known.any() else 0 for name, rows in has.items()}
-    lacking = [name for name in SOURCES if share[name] < MIN_COVERAGE * reliance.coverage[name]]
+    lacking = [name for name in SOURCES if share[name] < MIN_COVERAGE * reliance.coverage.get(name, 0)]
     remarks = []
     if lacking:
         full, left = (reliance.macro_f1_without[key] for key in ("", "+".join(lacking)))

@@ -38,16 +38,17 @@ class Input:
     members: tuple[str, ...] = ()  # its path inside a zip, and inside a zip in that zip
     size: int = 0
     named: bool = True  # by the user, and not found in a folder, zip or workbook
-    kind: str = "text"  # or parquet, sheet, database, tensor, stray, damaged
+    kind: str = "text"  # or parquet, sheet, database, tensor, tensors (a whole data set of them), stray, damaged
     detail: str = ""  # the sheet's or table's name, what is wrong, or a digest of `companions`
     share: float = 1  # its share of the file on disk, so that a zip's members share one limit
     companions: tuple["Input", ...] = ()  # files that it can't be understood without
     batch: Batch = field(default_factory=Batch, compare=False, repr=False)
 
     def __str__(self) -> str:
-        return "/".join([str(self.path), *self.members]) + (
-            f" [{self.detail}]" if self.kind in ("sheet", "database") else ""
-        )
+        name = "/".join([str(self.path), *self.members])
+        if self.kind == "tensors":
+            return name.removesuffix(self.parts[-1]) + "*.pt"
+        return f"{name} [{self.detail}]" if self.kind in ("sheet", "database") else name
 
     @property
     def parts(self) -> tuple[str, ...]:

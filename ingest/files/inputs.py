@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from python_calamine import CalamineWorkbook
 
 from cypher.errors import FlocklensError
-from ingest.files import databases, exports, workbooks
+from ingest.files import databases, exports, tensor_sets, workbooks
 from ingest.files.input_file import TOO_PACKED, ZIPS_DEEP, Batch, Input, open_zip
 from ingest.records import Damaged, reading
 
@@ -17,7 +17,6 @@ _STRAY = re.compile(
     r"\..*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|(READ_?ME|LICEN[SC]E).*|.*\.(md|pdf|docx?|session)", re.IGNORECASE
 )
 _OLD_TORCH = b"\x80\x02\x8a\x0a"  # how PyTorch's files began before they became zips
-_LONE_TENSOR = "it is a PyTorch file, which loads only with the other tensors of its data set; give their folder"
 
 
 def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[Input]:
@@ -32,10 +31,7 @@ def expand(paths: Iterable[str | Path], leave_out: Path | None = None) -> list[I
         else:
             raise FlocklensError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     batch = Batch()
-    found = [
-        replace(file, kind="stray", detail=_LONE_TENSOR) if file.kind == "tensor" else file for file in _expanded(found)
-    ]
-    batch.files = [replace(file, batch=batch) for file in found]
+    batch.files = [replace(file, batch=batch) for file in tensor_sets.joined(_expanded(found))]
     return list(batch.files)
 
 
