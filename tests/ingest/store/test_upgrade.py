@@ -8,6 +8,7 @@ import zipfile
 from datetime import datetime
 
 from analytics import audit
+from analytics.clusters import names as cluster_names
 from analytics.dataset import read_export
 from analytics.training import saved, scoring
 from cypher import labels
@@ -114,7 +115,7 @@ def test_a_project_of_format_2_is_upgraded_whole_and_its_mixed_posts_are_told_ap
         with Graph(project) as old:
             properties = {key: old.user_property(key) for key in ("pred_bot", "pred_dam", "ring", "signs")}
             results = sorted(result.key for result in ledger.in_graph(old))
-            found = old.user_property("cluster"), state.CLUSTER_NAME.get(project, "1")
+            found = old.user_property("cluster"), cluster_names.read(project)[1]
         return labels.read(project, "bot").votes, audits.listed(project), properties, results, found
 
     before, posts = kept(), dump(graph)["Tweet"]
