@@ -94,7 +94,7 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
     assert [(side["name"], side["seeded"]) for side in json.loads(said)["sides"]] == [("pro", 11), ("con", 11)]
     assert tasks.read(project, "dam").classes == ["con", "pro"]
     assert not labels.labelled_tasks(project) and not graph.user_property("label_dam")
-    stored = json.dumps(ledger.as_json(ledger.read(graph, Predictions, "dam")))
+    stored = json.dumps(ledger.read(graph, Predictions, "dam").as_json())
     assert "accuracy" not in said + stored + (project.path / "models/dam/model.json").read_text()
     assert explain_on_graph(graph, "dam", "9124").neighbours == []
     with pytest.raises(FlocklensError, match="no labels to train on"):

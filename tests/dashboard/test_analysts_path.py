@@ -196,7 +196,7 @@ def test_rings_and_the_report_start_from_the_app(graph, new_tab, collection, tmp
     load_with_labels(graph, collection, tmp_path, 150)
     tab = new_tab().open("rings", "Nothing has been tested").press("Find rings").shows("Most involved")
     tab.follow(re.compile(r"^Ring\s\d"), "Joint actions over time").shows(re.compile(r"\+\d+ s"))
-    new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "pair by pair")
+    new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "The strongest pairs")
     tab.follow("Overview", "Next step")
     for kind in ("pseudonymised", "named"):
         tab.press(f"Write the {kind} report").shows(f"Download the {kind} report")

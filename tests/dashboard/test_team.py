@@ -110,7 +110,7 @@ def test_an_audit_needs_no_model_and_a_weak_model_says_so(team, new_tab):
     answer(other, "s")
     labelled = answer(other, "1")
     assert labels.read(project, "tone", audits.listed(project)[0].id).agreed() == {labelled: "human"}
-    tab.shows("Skipped accounts widened the intervals: 1 ")
+    tab.shows("because 1 account got no label")
 
     baselines = replace(CARD.baselines, stump=replace(CARD.baselines.stump, feature=None))
     card = replace(CARD, task="tone", baselines=baselines, matched_by=None, accuracy=0.5, accuracy_interval=[0.3, 0.7])

@@ -82,7 +82,7 @@ def test_a_task_is_made_edited_and_deleted(graph):
             with pytest.raises(flocklens.FlocklensError):
                 project.edit_task("age", **wrong)
         project.delete_task("age")
-        with pytest.raises(flocklens.TooLittleData):
+        with pytest.raises(flocklens.FlocklensError, match="no task"):
             project.edit_task("age")
 
 

@@ -58,7 +58,7 @@ def test_a_typo_matches_nobody_and_a_display_name_only_suggests(project):
         ("lists/missing", "does not exist"),
         ("missing.txt", "does not exist"),
         ("https://x.com/zzbird/status/1", "give @zzbird"),
-        ("https://a.example/news", "no link to a profile"),
+        ("https://a.example/news", "not a link to a profile"),
     ],
 )
 def test_what_names_no_single_account_is_refused(project, typed, told):

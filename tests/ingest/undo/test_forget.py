@@ -105,7 +105,7 @@ def test_work_that_runs_meanwhile_does_not_write_the_account_back(graph, tmp_pat
             forget.forget(graph.project, forget.plan(graph.project, [ID]))
 
     monkeypatch.setattr(progress, "listeners", [interrupt])
-    with pytest.raises(FlocklensError, match="forgotten while this command ran"):
+    with pytest.raises(FlocklensError, match="removed while this command ran"):
         train_on_graph(graph, "bot") if step == "Training" else export(graph, tmp_path / "out")
     assert (holders(graph.project.path), holders(tmp_path / "out"), ID in nodes(graph, "User")) == (set(), set(), False)
 
