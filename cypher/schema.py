@@ -9,6 +9,8 @@ from cypher.errors import FlocklensError
 
 NODE_KEYS = {"User": "id", "Tweet": "id", "Hashtag": "tag", "Url": "id", "Item": "key"}
 
+FEATURE_PREFIX = "feature_"  # of the properties that hold the user's own features
+
 # A profile's boolean properties.
 PROFILE_FLAGS = (
     "verified",

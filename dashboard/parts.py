@@ -19,12 +19,14 @@ from cypher.labels import tasks
 from cypher.labels.tasks import TaskDefinition
 from cypher.labels.votes import UNSURE
 from cypher.period import Period
+from cypher.schema import FEATURE_PREFIX
 from cypher.wording import counted
 from dashboard import address, charts, downloads, markup, running
 from dashboard.context import Context
 
 F = TypeVar("F", bound=StoredFinding)
 POSTS_PER_ROW = 12
+FEATURES_SHOWN = 20
 _COUNTS = {
     "Followers": "followers_count",
     "Following": "friends_count",
@@ -114,6 +116,11 @@ def profile(account: Row) -> None:
         "Flags": ", ".join(word for key, word in _FLAGS.items() if account.get(key)),
         "Profile seen": account.get("observed_at", "")[:10] if account.get("has_profile") else "Not collected",
     }
+    if "tensor_row" in account:
+        facts["Id"] = f"{account['id']} (a row of a data set, and no id on any platform)"
+    own = sorted(key for key in account if key.startswith(FEATURE_PREFIX))
+    facts |= {f"Feature {key.removeprefix(FEATURE_PREFIX)}": str(account[key]) for key in own[:FEATURES_SHOWN]}
+    facts["More features"] = len(own[FEATURES_SHOWN:]) or None
     markup.show(name, markup.block("text", account.get("description")), markup.block("gap", markup.facts(facts)))
 
 

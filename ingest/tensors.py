@@ -13,11 +13,10 @@ import numpy as np
 
 from cypher.errors import Option
 from cypher.schema import FIXED_CLASSES, MAX_OWN_RELATIONS, RELATION_NAMES
+from ingest import feature_names
 from ingest.records import BadRecord
 
 MGTAB, BOTRGCN = "MGTAB", "BotRGCN"
-MGTAB_BLOCK = "mgtab"  # the name of MGTAB's features: its 20 properties, and then its text vector
-MGTAB_PROPERTIES = 20
 _BOTRGCN_BLOCKS = {f"{name}_tensor.pt": name for name in ("des", "tweets", "num_properties", "cat_properties")}
 _SPLITS = {"train": "train_idx.pt", "val": "val_idx.pt", "test": "test_idx.pt"}
 _FILES = re.compile(r"features\.pt|edge_(index|type|weight)\.pt|label\.pt|labels_[a-z][a-z0-9_]*\.pt")
@@ -48,7 +47,9 @@ class TensorSet:
 
     @property
     def feature_names(self) -> list[str]:
-        return [f"{name}_{at}" for name, block in self.blocks.items() for at in range(block.shape[1])]
+        names = [f"{name}_{at}" for name, block in self.blocks.items() for at in range(block.shape[1])]
+        is_mgtabs = self.layout == MGTAB and len(names) >= len(feature_names.MGTAB_PROPERTIES)
+        return feature_names.of_mgtab(len(names)) if is_mgtabs else names
 
     def classes(self, task: str) -> list[str]:
         """The classes of a task that MGTAB does not have are named by their numbers."""
@@ -93,6 +94,8 @@ def read(files: Mapping[str, Path], swap_follows: bool = False) -> TensorSet:
     if layout == BOTRGCN:
         types = types if swap_follows else np.where(types < 2, 1 - types, types)
         remarks += _on_botrgcn(files, swap_follows)
+        if len(types) and np.array_equal(*(np.unique(index[:, types == number], axis=1) for number in (0, 1))):
+            remarks.append("Both types hold the same edges, so the graph has every follow in both directions.")
     labels = _labels(files, rows)
     splits = _splits(files, rows)
     if not splits.any() and rows == _TWIBOT20_ROWS and _is_twibot20(labels):
@@ -118,7 +121,7 @@ def _is_twibot20(labels: dict[str, np.ndarray]) -> bool:
 
 
 def _blocks(files: Mapping[str, Path], layout: str) -> dict[str, np.ndarray]:
-    wanted = {"features.pt": MGTAB_BLOCK} if layout == MGTAB else _BOTRGCN_BLOCKS
+    wanted = {"features.pt": "feature"} if layout == MGTAB else _BOTRGCN_BLOCKS
     blocks = {}
     for file in (file for file in wanted if file in files):
         block = _array(files, file).astype(np.float32, copy=False)
@@ -127,8 +130,7 @@ def _blocks(files: Mapping[str, Path], layout: str) -> dict[str, np.ndarray]:
             raise BadTensors(f"{file} is not a table with a row for each account")
         if np.isinf(block).any():
             raise BadTensors(f"some values in {file} are not finite")
-        is_narrow = layout == MGTAB and block.shape[1] < MGTAB_PROPERTIES
-        blocks["feature" if is_narrow else wanted[file]] = block
+        blocks[wanted[file]] = block
     if len({len(block) for block in blocks.values()}) != 1:
         raise BadTensors("the files of features disagree on the number of accounts")
     return blocks

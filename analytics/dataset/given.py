@@ -9,7 +9,7 @@ from analytics.dataset.manifest import Manifest
 from analytics.features.encoding import TextEncoding
 from analytics.features.own import own_columns
 from analytics.features.profile import MGTAB_SCALER, PROPERTIES
-from ingest.tensors import MGTAB_BLOCK
+from ingest import feature_names
 
 Edges = tuple[np.ndarray, np.ndarray]  # of one relation: the index, 2 x E, and the weights
 LABSE_WIDTH = 768
@@ -27,7 +27,8 @@ class GivenFeatures:
     @classmethod
     def of(cls, names: list[str], values: np.ndarray, stands_alone: bool) -> "GivenFeatures":
         """`stands_alone` says that there are no profiles or posts, from which the properties and text would come."""
-        width = next((at for at, name in enumerate(names) if name != f"{MGTAB_BLOCK}_{at}"), len(names))
+        mgtabs = feature_names.of_mgtab(len(names))
+        width = next((at for at, name in enumerate(names) if name != mgtabs[at]), len(names))
         width = width if stands_alone and width >= len(PROPERTIES) else 0
         own = own_columns(names[width:], values[:, width:])
         whole = np.hstack([np.nan_to_num(values[:, :width]), own.values]) if width else own.values

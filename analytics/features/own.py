@@ -1,7 +1,5 @@
 """The user's own features, as the last columns of `features.pt`. They are never scaled, and a missing one is 0."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.features.names import OWN, is_built_in
-
-MAX_SEPARATE = 128  # a longer series of numbered columns is an embedding, which models read as one vector
+from ingest import feature_names
 
 
 @dataclass(frozen=True)
@@ -22,21 +19,14 @@ class OwnColumns:
     missing: pd.DataFrame  # a flag for each separate feature, and one for each embedding
 
 
-def _subjects(names: Sequence[str]) -> list[str]:
-    """For each column, the name of its embedding, or else its own name."""
-    series = [re.sub(r"\d+$", "*", name) for name in names]
-    sizes = Counter(series)
-    return [each if sizes[each] > MAX_SEPARATE else name for name, each in zip(names, series, strict=True)]
-
-
 def embedding_width(names: Sequence[str]) -> int:
-    return sum(size for size in Counter(_subjects(names)).values() if size > 1)
+    return len(names) - len(feature_names.separate(names))
 
 
 def own_columns(names: Sequence[str], values: np.ndarray) -> OwnColumns:
     """`values` has NaN for what is missing. A name that one of Flocklens's features has gets the ending `_own`."""
     names = [f"{name}_own" if is_built_in(name) else name.replace(":", "_") for name in names]
-    subjects = pd.Series(_subjects(names), dtype=object)
+    subjects = pd.Series(feature_names.subjects(names), dtype=object)
     order = np.argsort(~subjects.duplicated(keep=False).to_numpy(), kind="stable")
     missing = {f"missing_{OWN}{name}": np.isnan(values[:, at]) for at, name in subjects.drop_duplicates().items()}
     flags = pd.DataFrame(missing, range(len(values)), dtype=np.float32)

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from analytics.features.encoding import Scaler
 from cypher.schema import PROFILE_FLAGS
+from ingest.feature_names import MGTAB_PROPERTIES
 
 COUNTS = ("followers_count", "friends_count", "statuses_count", "listed_count", "favourites_count")
 # The colours of real profiles that have `default_profile` set. Twitter changed the background once.
@@ -23,28 +24,7 @@ COLUMNS = {
     **dict.fromkeys((*DEFAULT_COLOURS, "profile_background_image_url"), pa.string()),
 }
 
-PROPERTIES = (
-    "profile_use_background_image",
-    "default_profile",
-    "verified",
-    "followers_count",
-    "default_profile_image",
-    "listed_count",
-    "statuses_count",
-    "friends_count",
-    "geo_enabled",
-    "favourites_count",
-    "created_at",
-    "screen_name_length",
-    "name_length",
-    "description_length",
-    "followers_friends_ratio",
-    "default_profile_background_color",
-    "default_profile_sidebar_fill_color",
-    "default_profile_sidebar_border_color",
-    "has_url",
-    "profile_background_image_url",
-)
+PROPERTIES = MGTAB_PROPERTIES
 
 
 # Published with MGTAB, for its labelled accounts.

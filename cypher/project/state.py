@@ -119,6 +119,7 @@ TASK_DELETIONS = Entry("task_deletions:", 0)
 DEFINITIONS = Entry[dict[str, Definition]]("definitions", {}, dict[str, Definition])  # by name, oldest first
 LOADED_RELATIONS = Entry[list[str]]("loaded_relations", [])  # the relations that loaded lists of edges give, sorted
 FEATURE_FILES = Entry[list[str]]("feature_files", [])  # the digests of the loaded files that hold features
+FEATURE_KEYS = Entry[list[str]]("feature_keys", [])  # the properties of accounts that were written from those
 OWN_TYPES = Entry[list[str]]("own_types", [])  # the relationship types that were written for the project's relations
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # the settings last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which users run after another client wrote

@@ -6,6 +6,7 @@ from cypher import relations
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import tasks
+from cypher.project import state
 from cypher.results import ledger
 from cypher.results.records import Counts, Relations
 from cypher.schema import RELATIONSHIPS
@@ -41,6 +42,11 @@ def describe(graph: Graph) -> Status:
             each.name: RelationStatus(each.has_data(edges), edges[each.stored_as])
             for each in relations.of(graph.project)
         },
-        features={"profile": counts.profiles > 0, "text": counts.tweets > 0, "timing": counts.first_tweet is not None},
+        features={
+            "profile": counts.profiles > 0,
+            "text": counts.tweets > 0,
+            "timing": counts.first_tweet is not None,
+            "own": bool(state.FEATURE_FILES.get(graph.project)),
+        },
         labels={task: accounts.tally(graph, f"label_{task}") for task in tasks.names(graph.project)},
     )

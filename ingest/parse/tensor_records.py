@@ -14,7 +14,6 @@ from ingest.readers.platforms import scoped
 from ingest.records import Origin, reading
 from ingest.tensors import TensorSet
 
-NAME = "tensors"
 VALUES_PER_PART = 2**23
 _IDS = "Accounts are named by their rows, from {}. These numbers are no ids on any platform."
 
@@ -28,7 +27,7 @@ def write(file: Input, folder: Path, origin: Origin) -> tuple[dict[str, int], li
         _write_features(found, ids, folder)
     _write_edges(found, ids, folder)
     counts = {"accounts": len(found), "edges": len(found.edge_type), "labels": _write_labels(found, ids, folder)}
-    formats = {f"{NAME} ({found.layout}), {what}": count for what, count in counts.items() if count}
+    formats = {f"{found.layout} {what}": count for what, count in counts.items() if count}
     return formats, [_IDS.format(f"{ids[0]} to {ids[-1]}"), *found.remarks]
 
 

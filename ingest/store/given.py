@@ -1,4 +1,4 @@
-"""Reads the records that an export takes as they were given, since the graph does not hold them whole.
+"""Reads the records that an export takes as they were given, since the graph holds only part of them.
 
 Those are the accounts' own features, which may be long vectors, and the exact edges of a data set of tensors.
 """
@@ -14,10 +14,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cypher.errors import FlocklensError, Option
-from cypher.project import Project, integrity
-from ingest import store
+from cypher.graph import Graph, batches
+from cypher.graph.statements import statement
+from cypher.output.progress import step
+from cypher.project import Project, integrity, state
+from cypher.schema import FEATURE_PREFIX
+from ingest import feature_names, store
 from ingest.store import edges, merge
 
+MAX_PROPERTIES = 200  # of an account's features, in the graph
+ACCOUNTS_PER_WRITE = 5000
 _TAKEN_ROW = """
     SELECT account FROM new_features WHERE tensor_row IS NOT NULL GROUP BY account
     HAVING count(*) > 1 OR account IN (SELECT id FROM new_profiles UNION SELECT author FROM new_posts)
@@ -63,7 +69,27 @@ def require_free_rows(project: Project, fresh: Sequence[Path]) -> None:
             )
 
 
-def features(project: Project, ids: pd.Index) -> OwnFeatures:
+def publish_features(graph: Graph) -> None:
+    """Copy each feature outside the embeddings to a property `feature_<name>` of its account, for Cypher."""
+    project = graph.project
+    names = feature_names.separate(_all_names(_parts(project, "features")))[:MAX_PROPERTIES]
+    old, keys = state.FEATURE_KEYS.get(project), [FEATURE_PREFIX + name for name in names]
+    if not old and not keys:
+        return
+    state.FEATURE_KEYS.put(project, sorted({*old, *keys}))  # so that a stopped command leaves none behind
+    ids = graph.read(statement("accounts/with_features"), keys=old)[0]["ids"]
+    # By way of text, 0.81 in 32 bits becomes 0.81 in 64, and not 0.8100000024.
+    values = features(project, pd.Index(ids), names).values.astype(str).astype(float)
+    rows = np.where(np.isnan(values), np.array(None), values)
+    with step("Writing the features", len(ids)) as advance:
+        for part in batches(range(len(ids)), ACCOUNTS_PER_WRITE):
+            graph.set_on_users(
+                {ids[at]: dict.fromkeys(old) | dict(zip(keys, rows[at], strict=True)) for at in part}, advance
+            )
+    state.FEATURE_KEYS.put(project, sorted(keys))
+
+
+def features(project: Project, ids: pd.Index, only: list[str] | None = None) -> OwnFeatures:
     """The features of these accounts. Where several rows give an account the same feature, the last one counts."""
     if not (parts := _parts(project, "features")):
         return OwnFeatures([], np.zeros((len(ids), 0), np.float32))
@@ -72,12 +98,17 @@ def features(project: Project, ids: pd.Index) -> OwnFeatures:
         merge.holders(db, "new")
         edges.resolve(db, "new")
         meant = dict(db.execute("FROM new_meant WHERE name IN (SELECT account FROM new_features)").fetchall())
-    names = pd.Index(dict.fromkeys(name for part in parts for name in _names(part)))
+    names = pd.Index(_all_names(parts) if only is None else only)
     values = np.full((len(ids), len(names)), np.nan, np.float32)
     for accounts, columns, found in _tables(parts):
         rows = ids.get_indexer([meant.get(account, account) for account in accounts])
-        values[np.ix_(rows[rows >= 0], names.get_indexer(columns))] = found[rows >= 0]
+        places = names.get_indexer(columns)
+        values[np.ix_(rows[rows >= 0], places[places >= 0])] = found[np.ix_(rows >= 0, places >= 0)]
     return OwnFeatures(names.tolist(), values)
+
+
+def _all_names(parts: list[Path]) -> list[str]:
+    return list(dict.fromkeys(name for part in parts for name in _names(part)))
 
 
 def _names(part: Path) -> list[str]:

@@ -15,7 +15,7 @@ from cypher.project import Project, hashes, integrity, state
 from cypher.results import clearing, ledger
 from cypher.server import LocalServer
 from ingest import store
-from ingest.store import bolt, bulk, edges, matching, merge, upgrade
+from ingest.store import bolt, bulk, edges, given, matching, merge, upgrade
 from ingest.undo import erasing, purge
 
 RESTARTS = 5  # how many restarts of a user's own server one load waits out
@@ -76,6 +76,7 @@ def _write(graph: Graph) -> None:
     folders = [store.folder(project, digest) for digest in store.in_graph(project)]
     state.LOADED_RELATIONS.put(project, edges.relations_in(folders))
     state.FEATURE_FILES.put(project, [folder.name for folder in folders if any(folder.glob("features-*"))])
+    given.publish_features(graph)
     labels.resolve_handles(project, partial(matching.handle_holders, project))
     for task in {*labels.labelled_tasks(project), *state.UNPUBLISHED.names(project)}:
         labels.publish(graph, task)

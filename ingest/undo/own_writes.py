@@ -29,7 +29,7 @@ _KEYS |= {"relation", "has_edges", "has_features", "tensor_row"}
 def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path | None:
     """Save the user's own writes as JSON lines, except lines that `must_go`. Returns the file, if there were any."""
     (used,) = graph.read(statement("database/names"))
-    ours = _KEYS.union(*(kind.PROPERTIES for kind in ledger.kinds()))
+    ours = _KEYS.union(state.FEATURE_KEYS.get(graph.project), *(kind.PROPERTIES for kind in ledger.kinds()))
     theirs = {
         "labels": [name for name in used["labels"] if name not in NODE_KEYS],
         "types": [name for name in used["types"] if name not in {*_TYPES, *state.OWN_TYPES.get(graph.project)}],

@@ -105,6 +105,7 @@ def test_edges_and_features_load_unload_and_are_forgotten_like_any_record(graph,
     assert (ties(graph), edges(graph, "FOLLOWS")) == (loaded, [("6", "1")])
     assert accounts.collected(graph) == list("12345678")
     assert features() == {"a": [1, 3, -1], "b": [5, 4, 6]}
+    assert graph.user_property("feature_b") == {"1": 5, "2": 4, "8": 6}
     assert relations.names(project)[8:] == ["like"]
 
     updated = dump(graph)

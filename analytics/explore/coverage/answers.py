@@ -27,6 +27,7 @@ class Totals:
     accounts: int
     sharing: int  # accounts with a retweet, quote, hashtag, link or item
     saying: int  # accounts that share something or have any words
+    has_retweet_list: bool = False  # a list of edges gives retweets or quotes
 
     @property
     def longest(self) -> int:
@@ -72,6 +73,8 @@ def _stories(found: Totals) -> tuple[str, str]:
 
 def _amplifiers(found: Totals) -> tuple[str, str]:
     replies = f" Replies ({share(found.replies, found.posts)} of the posts) show only who is answered."
+    if found.has_retweet_list and found.passed_on <= MIN_SHARE_PASSED_ON * found.posts:
+        return "partly", "A list of edges shows who passes on whom, but not which posts, or when."
     if not found.passed_on:
         return "no", f"No post is a retweet, or a quote of a known post.{replies if found.replies else ''}"
     some = f"{share(found.passed_on, found.posts)} of the posts"

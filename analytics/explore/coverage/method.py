@@ -16,6 +16,7 @@ from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.period import Period
+from cypher.project import state
 from cypher.projection import settings_for
 from cypher.results import ledger
 from cypher.results.scope import Scope
@@ -44,11 +45,17 @@ def _measure(graph: Graph, period: Period, scope: Scope | None = None) -> Covera
         whole = read(COVERAGE_QUERIES[0], None)[0] if scope else times
     minutes, posts = np.array(whole["minutes"], np.int64), np.array(whole["posts"], np.int64)
     own = pd.Series(times["posts"], times["minutes"], np.int64).reindex(minutes, fill_value=0).to_numpy()
-    return replace(assess(minutes, own, accounts, period, posts), **counts, scope=scope)
+    is_listed = not {"retweet", "quote"}.isdisjoint(state.LOADED_RELATIONS.get(graph.project))
+    return replace(assess(minutes, own, accounts, period, posts, is_listed), **counts, scope=scope)
 
 
 def assess(
-    minutes: np.ndarray, posts: np.ndarray, accounts: list[Row], period: Period, all_posts: np.ndarray | None = None
+    minutes: np.ndarray,
+    posts: np.ndarray,
+    accounts: list[Row],
+    period: Period,
+    all_posts: np.ndarray | None = None,
+    has_retweet_list: bool = False,
 ) -> Coverage:
     """From the results of the first two COVERAGE_QUERIES. `all_posts` also counts the posts outside a scope."""
     runs = slices.split(minutes, posts if all_posts is None else all_posts)
@@ -57,6 +64,7 @@ def assess(
         accounts_by_posts={row["posts"]: row["accounts"] for row in accounts},
         posts=sum(row["posts"] * row["accounts"] for row in accounts),
         **{key: sum(row[key] for row in accounts) for key in ("accounts", "passed_on", "replies", "sharing", "saying")},
+        has_retweet_list=has_retweet_list,
     )
     dated = int(posts.sum())
     return Coverage(

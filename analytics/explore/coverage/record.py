@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # The lengths that a bar may have, in seconds.
 STEPS = {MINUTE: "minute", 10 * MINUTE: "10 minutes", HOUR: "hour", DAY: "day", 7 * DAY: "week", 365 * DAY: "year"}
 
-WITHOUT_POSTS = "known only from a profile, follows or adverts"
+WITHOUT_POSTS = "known only from a profile, edges, features or adverts"
 
 
 def _day(time: str) -> str:

@@ -27,7 +27,8 @@ def lacking(model: str, data: Dataset, task: Task) -> str | None:
     """The data that a model needs and most labelled accounts lack, in words."""
     if model not in BASELINES:
         return None
-    is_raw = "screen_name" in data.users  # MGTAB's download has neither raw profiles nor tweets
+    is_raw = "missing_posts" in data.manifest.extra_features  # MGTAB's tensors have neither raw profiles nor tweets
     has = {name: is_raw and rows[task.y >= 0].mean() > 0.5 for name, rows in sources_of_rows(data).items()}
+    has["posts"] = has["posts"] and data.manifest.counts.posts > 0  # a list of edges has no words or times
     has["bots"] = task.classes == ["human", "bot"]
     return " and ".join(_NAMES[need] for need in BASELINES[model][1] if not has[need]) or None
