@@ -29,8 +29,9 @@ from cypher.serialise import from_json
 from ingest import tensors as published
 
 if TYPE_CHECKING:
-    from torch import Tensor
     from torch_geometric.data import Data, HeteroData
+
+    from analytics.evaluation.splits import Ratio
 
 ENCODER = "text_encoder.parquet"
 STYLE_FILE = "style.parquet"
@@ -262,38 +263,31 @@ def _tensor(folder: Path, name: str, dtype: type) -> np.ndarray:
         raise _broken(folder, f"{name} is damaged, or is not a plain tensor") from error
 
 
+def read_full_tensor(folder: Path, name: str, dtype: type, shape: tuple[int, ...]) -> np.ndarray:
+    """One of the tensors that `--full` adds."""
+    if (tensor := _tensor(folder, name, dtype)).shape != shape:
+        raise _broken(folder, f"{name} does not have the shape that the other files imply")
+    return tensor
+
+
 def _broken(folder: Path, fault: str) -> FlocklensError:
     return FlocklensError(f"The export {folder} is broken: {fault}. Copy it again, or replace it.", remedy=REEXPORT)
 
 
-def _node_attributes(data: Dataset, task: str | None) -> dict[str, "Tensor"]:
-    import torch
+def load_data(folder: str | Path, task: str | None = None, split: "Ratio | None" = None, seed: int = 0) -> "Data":
+    """An export as one PyG graph, with ids and names. Each task's labels are `y_<task>`.
 
-    arrays = {"x": data.x, "extra": data.extra} | {f"y_{name}": data.task(name).y for name in data.manifest.tasks}
-    if task:
-        arrays["y"] = data.task(task).y
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+    Those of `task` are also `y`, with the masks that `benchmark` uses for the same `split` and `seed`.
+    """
+    from analytics.evaluation.pyg import as_data
 
-
-def load_data(folder: str | Path, task: str | None = None) -> "Data":
-    """An export as one PyG graph. Each task's labels are `y_<task>`, and those of `task` are also `y`."""
-    import torch
-    from torch_geometric.data import Data
-
-    data = _read_without_style(Path(folder))
-    edges = {name: torch.from_numpy(getattr(data, name)).long() for name in ("edge_index", "edge_type")}
-    return Data(**_node_attributes(data, task), **edges, edge_weight=torch.from_numpy(data.edge_weight))
+    return as_data(_read_without_style(Path(folder)), task, split, seed)
 
 
-def load_hetero_data(folder: str | Path, task: str | None = None) -> "HeteroData":
-    """An export with the node type `user`, and an edge type `("user", relation, "user")` for each relation."""
-    import torch
-    from torch_geometric.data import HeteroData
+def load_hetero_data(
+    folder: str | Path, task: str | None = None, split: "Ratio | None" = None, seed: int = 0
+) -> "HeteroData":
+    """Like `load_data`, with a type of edge for each relation. A full export also has tweets, hashtags and URLs."""
+    from analytics.evaluation.pyg import as_hetero_data
 
-    data = _read_without_style(Path(folder))
-    graph = HeteroData(user=_node_attributes(data, task))
-    for number, name in enumerate(data.relations):
-        chosen = data.edge_type == number
-        graph["user", name, "user"].edge_index = torch.from_numpy(data.edge_index[:, chosen]).long().contiguous()
-        graph["user", name, "user"].edge_weight = torch.from_numpy(data.edge_weight[chosen])
-    return graph
+    return as_hetero_data(_read_without_style(Path(folder)), task, split, seed)

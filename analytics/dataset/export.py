@@ -16,6 +16,7 @@ import pandas as pd
 
 from analytics import lists
 from analytics.dataset import ENCODER, STYLE_FILE, read_manifest
+from analytics.dataset import full as full_graph
 from analytics.dataset.given import GivenFeatures, as_published
 from analytics.dataset.manifest import MANIFEST, LabelledTask, Manifest, Sizes
 from analytics.dataset.tensors import name_in_export, read_tensor, save_for_torch, write_tensor
@@ -68,12 +69,12 @@ class ExportOptions:
         return ["data", "features", "period", "bounds"]
 
 
-def export(graph: Graph, out: str | Path, options: ExportOptions | None = None) -> Manifest:
+def export(graph: Graph, out: str | Path, options: ExportOptions | None = None, full: bool = False) -> Manifest:
     """Write the export into the folder `out`, projecting first if need be, and return its manifest."""
     out, sources = Path(out), ledger.sources(graph, "data")
     earlier = _earlier_export(out)
     with (
-        exported(graph, options or ExportOptions()) as folder,
+        exported(graph, options or ExportOptions(), full=full) as folder,
         ledger.unless_erased(graph, sources),
         writing_output(out, MANIFEST, "export", earlier) as staging,
     ):
@@ -95,10 +96,11 @@ def _earlier_export(out: Path) -> list[str]:
 
 
 @contextmanager
-def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> Iterator[Path]:
+def exported(graph: Graph, options: ExportOptions, needs_text: bool = True, full: bool = False) -> Iterator[Path]:
     """An up-to-date export in a temporary folder, which later writes to the project do not change.
 
     Without `needs_text`, it has text features only if they are cached. Its files are hard links: never edit one.
+    `full` adds the tweets, hashtags and URLs.
     """
     project = graph.project
     with project.scratch() as scratch:
@@ -106,6 +108,8 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
             projection, cache = ensure_projected(graph), Cache(graph)
             key = (options.preset, options.scope and options.scope.members, ledger.sources(graph, *options.sources))
             folder = cache.provide(scratch / "export", "export", key, partial(_write_graph, graph, options, projection))
+            if full:
+                cache.provide(scratch / "full", "full", key, partial(_write_full_graph, graph, options, folder))
         manifest = read_manifest(folder)
         text = options.text if needs_text or cache.has("features", (key, options.text)) else "none"
         if (folder / _GIVEN).exists() and not manifest.counts.posts:
@@ -113,6 +117,10 @@ def exported(graph: Graph, options: ExportOptions, needs_text: bool = True) -> I
         encode = partial(_write_features, folder, text, project.path / "cache")
         link(cache.provide(scratch / "features", "features", (key, text), encode), folder)
         (folder / _GIVEN).unlink(missing_ok=True)
+        if full:
+            encode = partial(_write_full_features, folder, scratch / "full", text, project.path / "cache")
+            features = cache.provide(scratch / "full features", "node_features", (key, text), encode)
+            manifest = replace(manifest, full=full_graph.add_to_export(scratch / "full", features, folder))
         width = read_tensor(folder / "features.pt").shape[1] - len(profile.PROPERTIES) - len(manifest.own_features)
         _write_labels(
             project, folder, manifest.with_text(TextEncoding(text, width) if manifest.text == NO_TEXT else None)
@@ -179,6 +187,21 @@ def _write_features(export: Path, text: str, embeddings: Path, folder: Path) -> 
     blocks = [profile.scale(profile.properties(users), manifest.scaler), vectors] if manifest.text == NO_TEXT else []
     blocks += [np.load(export / _GIVEN, mmap_mode="r")] if (export / _GIVEN).exists() else []
     write_tensor(folder / "features.pt", np.hstack(blocks, dtype=np.float32), np.float32)
+
+
+def _write_full_graph(graph: Graph, options: ExportOptions, export: Path, folder: Path) -> None:
+    names = read_manifest(export).relations
+    with taken(graph, *full_graph.TABLES, *stored_names(names), scope=options.scope) as snapshot:
+        rows = snapshot.ids.get_indexer(pd.read_parquet(export / "users.parquet", columns=["id"])["id"])
+        everyone, relations = np.arange(len(snapshot.ids)), [each for each in snapshot.relations if each.name in names]
+        edges = {each.name: _edges(snapshot.edges(each.stored_as, everyone), each) for each in relations}
+        full_graph.write_graph(snapshot, rows, edges, folder)
+
+
+def _write_full_features(export: Path, nodes: Path, text: str, embeddings: Path, folder: Path) -> None:
+    encoder = make_encoder(text, embeddings)
+    encoder.load(export / ENCODER)
+    full_graph.write_features(nodes, encoder, folder)
 
 
 def _write_edges(

@@ -1,10 +1,12 @@
 """An export's manifest.json. Its fields are in the file's order."""
 
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from analytics.features.encoding import Scaler, TextEncoding
 from analytics.features.profile import PROPERTIES
 from cypher.results.records import ProjectionReport
+from cypher.serialise import optional
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -23,6 +25,28 @@ class LabelledTask:
     labelled: int | None = None
 
 
+@dataclass(frozen=True)
+class EdgeType:
+    source: str
+    name: str
+    target: str
+    edges: int
+
+
+@dataclass(frozen=True)
+class FullGraph:
+    """What `--full` adds: the number of nodes and the names of the features, by type of node, and the types of edge."""
+
+    nodes: dict[str, int]
+    edge_types: list[EdgeType]
+    features: dict[str, list[str]] = field(default_factory=dict)  # the users' are the manifest's own
+
+    def spans(self) -> list[tuple[EdgeType, slice]]:
+        """Each type of edge, with its columns of full_edge_index.pt."""
+        ends = accumulate(kind.edges for kind in self.edge_types)
+        return [(kind, slice(end - kind.edges, end)) for kind, end in zip(self.edge_types, ends, strict=True)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     """A data set of tensors has no manifest, so the fields that can't be inferred from it have defaults."""
@@ -38,6 +62,7 @@ class Manifest:
     scaler: Scaler
     text: TextEncoding
     tasks: dict[str, LabelledTask] = field(default_factory=dict)
+    full: FullGraph | None = optional()
     files: list[str] = field(default_factory=list)
 
     def with_text(self, text: TextEncoding | None = None) -> "Manifest":

@@ -20,6 +20,11 @@ def write_tensor(path: Path, array: np.ndarray, dtype: type) -> None:
     np.save(path.with_suffix(NUMPY_SUFFIX), np.require(array, dtype, "C"), allow_pickle=False)
 
 
+def empty_tensor(path: Path, shape: tuple[int, int]) -> np.ndarray:
+    """Like `write_tensor`, for a float32 array that the caller fills a part at a time."""
+    return np.lib.format.open_memmap(path.with_suffix(NUMPY_SUFFIX), "w+", np.float32, shape)
+
+
 def read_tensor(path: Path) -> np.ndarray:
     """Read either format. The array is memory-mapped, and writing to it never changes the file."""
     if not path.exists():

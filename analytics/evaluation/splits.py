@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from analytics.dataset import Task
 from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
@@ -84,17 +85,45 @@ def default_ratio(task: Task) -> Ratio | None:
 
 def make_split(task: Task, ratio: Ratio | None, seed: int) -> Split:
     """A random split, or without a `ratio` the data set's own."""
-    return random_split(task, ratio, seed) if ratio else given_split(task)
+    check_labels(task)
+    return divide(task, ratio, seed)
+
+
+def divide(task: Task, ratio: Ratio | None, seed: int) -> Split:
+    """Like `make_split`, however few the labels are."""
+    return Split(*deal(task, task.labelled, list(ratio), seed)) if ratio else _own_split(task)
 
 
 def random_split(task: Task, ratio: Ratio, seed: int) -> Split:
-    check_labels(task)
-    return Split(*deal(task, task.labelled, list(ratio), seed))
+    return make_split(task, ratio, seed)
 
 
 def given_split(task: Task) -> Split:
-    """The data set's own split. Labels that came without one, such as an analyst's own, join the training set."""
-    check_labels(task)
+    return make_split(task, None, 0)
+
+
+def with_few_labels(task: Task, split: Split, count: int, seed: int) -> Split:
+    """The same test set, and `count` other accounts to train on. No further labels are used for validation.
+
+    The classes are in proportion, except that each gets `MIN_GROUPS_PER_CLASS` groups first. For one seed, a larger
+    draw holds every smaller one.
+    """
+    rows = np.random.default_rng(seed).permutation(np.union1d(split.train, split.val))
+    table = pd.DataFrame({"y": task.y[rows], "group": task.groups[rows]})
+    is_new_group, by_class = ~table.duplicated(), table.groupby("y")["y"]
+    is_needed = is_new_group & (is_new_group.groupby(table["y"]).cumsum() <= MIN_GROUPS_PER_CLASS)
+    if not is_needed.sum() <= count <= len(rows):
+        raise FlocklensError(
+            Option("labels"),
+            f" must be from {is_needed.sum()} ({MIN_GROUPS_PER_CLASS} of each class) to {len(rows):,} (all labelled "
+            f"accounts outside the test set), not {count}.",
+        )
+    place = ((by_class.cumcount() + 0.5) / by_class.transform("size")).mask(is_needed, 0)
+    return Split(np.sort(rows[np.argsort(place.to_numpy(), kind="stable")[:count]]), rows[:0], split.test)
+
+
+def _own_split(task: Task) -> Split:
+    """Labels that came without a split, such as an analyst's own, join the training set."""
     if not has_given_split(task):
         raise FlocklensError(f"Task {task.name} has no split of its own. Give ", Option("split", "70:20:10"), ".")
     train, val, test = (np.flatnonzero((task.y >= 0) & (task.given_split == part)) for part in Split._fields)

@@ -113,7 +113,7 @@ class Snapshot:
 
 @contextmanager
 def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope | None = None) -> Iterator[Snapshot]:
-    """A snapshot of the accounts and these `tables` (posts, uses, or relationship types), all from one revision.
+    """The accounts and these `tables` (posts, uses, post_edges, or relationship types), all from one revision.
 
     Out-of-date relations are projected first. `period` replaces the project's.
     """
@@ -143,12 +143,12 @@ def of_accounts(graph: Graph, ids: list[str], period: Period | None = None) -> I
     """An uncached snapshot of a few accounts' posts and uses. It has no `rows`."""
     with graph.project.scratch() as folder:
         fetch.accounts(graph, folder / "accounts", ids)
-        for name, make in _FETCHERS.items():
-            make(graph, pq.read_table(folder / "accounts"), folder / name)
+        for name in ("posts", "uses"):
+            _FETCHERS[name](graph, pq.read_table(folder / "accounts"), folder / name)
         yield Snapshot(folder, settings_for(graph.project, period))
 
 
-_FETCHERS = {"posts": fetch.posts, "uses": fetch.uses}
+_FETCHERS = {"posts": fetch.posts, "uses": fetch.uses, "post_edges": fetch.post_edges}
 
 
 def _file_name(table: str) -> str:

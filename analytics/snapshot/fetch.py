@@ -68,6 +68,15 @@ def uses(graph: Graph, accounts: pa.Table, path: Path) -> None:
     _write(graph, accounts, path, "hashtags and links", query, lambda run: _post_columns(run, "item", "domain"), "id")
 
 
+def post_edges(graph: Graph, accounts: pa.Table, path: Path) -> None:
+    """A row for each relationship from the post `id`: its `type`, its `target`'s key, a link's `url` and `domain`."""
+
+    def columns(run: Row) -> Row:
+        return {name: pa.array(run[name], pa.large_string()) for name in ("id", "type", "target", "url", "domain")}
+
+    _write(graph, accounts, path, "the posts' edges", statement("posts/edges"), columns, "id")
+
+
 def _post_columns(run: Row, *texts: str) -> Row:
     time = np.array(run["time"], np.int64)  # in milliseconds
     found = {name: pa.array(run[name], pa.large_string()) for name in ("id", *texts)}

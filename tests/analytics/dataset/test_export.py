@@ -10,6 +10,7 @@ from analytics.dataset import export as exporting
 from analytics.dataset import load_data, load_hetero_data, read_export
 from analytics.dataset.export import ExportOptions, export
 from analytics.features.profile import PROPERTIES
+from analytics.scope import choose
 from cypher.errors import FlocklensError
 from cypher.labels import voting
 from ingest import loader
@@ -79,6 +80,48 @@ def test_the_folder_is_as_documented(graph, files, tmp_path):
     assert data.validate() and hetero.validate()
     assert (data.num_nodes, data.num_edges, data.y.tolist()) == (4, 10, [0, -1, -1, 1])
     assert hetero["user", "friend", "user"].edge_index.tolist() == [[3], [2]]
+    assert (data.ids, data.class_names, data.relation_names[7]) == (
+        ["10", "30", "40", "9"],
+        ["human", "bot"],
+        "retweet",
+    )
+    assert (data.train_mask | data.val_mask | data.test_mask).tolist() == [True, False, False, True]
+
+
+def test_a_full_export_has_the_graphs_nodes_and_edges(graph, files, tmp_path):
+    link = {"entities": {"urls": [{"expanded_url": "https://news.example/a"}]}}
+    more = [tweet(5, 30, "see this", in_reply_to_status_id_str="77", **link)]
+    more.append(tweet(6, 9, "yes", in_reply_to_status_id_str="78", in_reply_to_user_id_str="50"))
+    loader.load(graph.project, [write_lines(tmp_path / "more", more)])
+    export(graph, tmp_path / "plain")
+    export(graph, tmp_path / "full", full=True)
+    for name in ("features.pt", "edge_index.pt", "labels_bot.pt"):
+        assert (tmp_path / "full" / name).read_bytes() == (tmp_path / "plain" / name).read_bytes()
+
+    full = load_hetero_data(tmp_path / "full", "bot")
+    assert full.validate() and full.node_types == ["user", "tweet", "hashtag", "url"]
+    pairs = {
+        name: {(full[source].ids[a], full[target].ids[b]) for a, b in index.T.tolist()}
+        for (source, name, target), index in full.edge_index_dict.items()
+    }
+    for name in ("posted", "mentions", "replies_to", "quotes", "retweets", "tagged", "links_to"):
+        stored = graph.read(f"MATCH (a)-[:{name.upper()}]->(b) RETURN a.id AS a, coalesce(b.tag, b.id) AS b")
+        assert pairs[name] == {(row["a"], row["b"]) for row in stored} != set()
+    assert (pairs["mention"], pairs["reply"]) == ({("10", "9"), ("10", "@outsider")}, {("9", "10"), ("9", "50")})
+
+    users, tweets = full["user"], full["tweet"]
+    assert (users.ids, users.y.tolist()) == (["10", "30", "40", "9", "50", "@outsider"], [0, -1, -1, 1, -1, -1])
+    assert users.collected.tolist() == [True] * 4 + [False] * 2 and not users.x[4:].any()
+    x = pd.DataFrame(tweets.x.numpy(), tweets.ids, tweets.feature_names)
+    assert x.loc["1", ["is_post", "hashtags", "retweets"]].tolist() == pytest.approx([1, log2(3), 1])
+    assert x.loc["77"][lambda row: row != 0].to_dict() == {"replies": 1}
+    with_z = full["hashtag"].x[full["hashtag"].ids.index("z")].tolist()
+    assert with_z == pytest.approx([log2(3), log2(3), *x.loc[["3", "4"], "text_0":].mean()], abs=1e-6)
+    assert any(with_z[2:]) and full["url"].urls == ["https://news.example/a"]
+
+    (tmp_path / "list.csv").write_text("40\n30\n")
+    export(graph, tmp_path / "full", ExportOptions(scope=choose(graph, tmp_path / "list.csv")), full=True)
+    assert set(load_hetero_data(tmp_path / "full")["tweet"].ids) == {"4", "5", "1", "77"}
 
 
 def test_the_preset_has_mgtabs_relations_and_limits(graph, files, tmp_path):
@@ -120,6 +163,8 @@ def test_follows_alone_can_be_exported(graph, tmp_path):
     loader.load(graph.project, [tmp_path / "follows.csv"])
     assert export(graph, tmp_path / "out").counts.posts == 0
     assert not read_export(tmp_path / "out").x.any()
+    export(graph, tmp_path / "out", full=True)
+    assert list(load_hetero_data(tmp_path / "out").num_nodes_dict.values()) == [2, 0, 0, 0]
 
 
 def test_other_peoples_files_are_never_replaced(graph, files, tmp_path):
