@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 
 from analytics.models import ranks
+from analytics.models.gnn.features import NodeFeatures
 from analytics.models.gnn.networks import WIDTH, Network
 from analytics.models.gnn.sampling import Neighbourhoods
 from analytics.models.gnn.sparse import Edges
+from cypher.errors import FlocklensError, Option
 
 FULL_BATCH_BYTES = 4 * 2**30
 SEEDS_PER_BATCH = 256  # over all ranks; a seed is a labelled node whose neighbourhood is sampled
@@ -31,10 +33,29 @@ def fits_at_once(edges: Edges) -> bool:
     return node_bytes + len(edges.source) * BYTES_PER_EDGE < FULL_BATCH_BYTES
 
 
+def is_full(batches: str, fits: bool) -> bool:
+    """Whether to train on the whole graph at once, given the user's choice and whether the graph fits in memory."""
+    if batches not in ("auto", "full", "sampled") or (batches == "full" and ranks.count() > 1):
+        raise FlocklensError(Option("batches"), " takes auto, full or sampled. With torchrun, full is not allowed.")
+    return batches == "full" or (batches == "auto" and ranks.count() == 1 and fits)
+
+
+def seed_batches(
+    seeds: np.ndarray, random: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.random.Generator]]:
+    """For each step: the nodes to sample around, this rank's seeds, and the generator to sample with.
+
+    All ranks must take the same steps, so a rank without seeds samples around another rank's.
+    """
+    for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS_PER_BATCH)):
+        own = batch[ranks.rank() :: ranks.count()]
+        yield own if len(own) else batch[:1], own, np.random.default_rng([int(random.integers(2**32)), ranks.rank()])
+
+
 class FullBatch:
-    def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
+    def __init__(self, x: np.ndarray | NodeFeatures, edges: Edges, network: Network) -> None:
         wide = {name: getattr(edges, name).astype(np.int64) for name in ("source", "target", "type")}
-        self._arguments = (torch.from_numpy(x).to(edges.device), network.prepare(replace(edges, **wide)))
+        self._arguments = (torch.from_numpy(x[:]).to(edges.device), network.prepare(replace(edges, **wide)))
 
     def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
         yield self._arguments, seeds, seeds
@@ -46,7 +67,7 @@ class FullBatch:
 class Sampled:
     """Only the rows of `x` that a batch needs are read, so it may be memory-mapped."""
 
-    def __init__(self, x: np.ndarray, edges: Edges, network: Network) -> None:
+    def __init__(self, x: np.ndarray | NodeFeatures, edges: Edges, network: Network) -> None:
         self._x, self._device, self._network = x, edges.device, network
         edges = network.directed(edges)
         self._graph = Neighbourhoods(edges)
@@ -62,11 +83,8 @@ class Sampled:
         return torch.from_numpy(self._x[far]).to(self._device), first, (second, len(near), len(seeds))
 
     def batches(self, seeds: np.ndarray, random: np.random.Generator) -> Iterator[Batch]:
-        """This rank's share. All ranks must take the same steps, so a rank without seeds runs a dummy batch."""
-        for batch in np.array_split(random.permutation(seeds), -(-len(seeds) // SEEDS_PER_BATCH)):
-            own = batch[ranks.rank() :: ranks.count()]
-            sampling = np.random.default_rng([int(random.integers(2**32)), ranks.rank()])
-            yield self._arguments(own if len(own) else batch[:1], sampling), slice(len(own)), own
+        for around, own, sampling in seed_batches(seeds, random):
+            yield self._arguments(around, sampling), slice(len(own)), own
 
     def logits(self, network: Network, rows: np.ndarray) -> Tensor:
         """Layer by layer over all edges. A few rows, as calibration asks for, are scored from samples instead."""
@@ -74,14 +92,17 @@ class Sampled:
             random, parts = np.random.default_rng(0), np.array_split(rows, -(-len(rows) // SEEDS_PER_BATCH))
             return torch.cat([network(*self._arguments(part, random)) for part in parts])
         embedded, hidden = torch.empty(2, len(self._x), WIDTH)
+        logits = torch.zeros(len(self._x), network.classes)
         for nodes in (slice(start, start + NODES_AT_ONCE) for start in range(0, len(self._x), NODES_AT_ONCE)):
-            embedded[nodes] = network.embedded(torch.from_numpy(self._x[nodes]).to(self._device)).cpu()
+            x = torch.from_numpy(self._x[nodes]).to(self._device)
+            embedded[nodes] = network.embedded(x).cpu()
+            if network.shortcut:
+                logits[nodes] = network.shortcut(x).cpu()
         for targets in self._graph.in_parts(EDGES_AT_ONCE):
             sources, block = self._block(targets)
             hidden[targets] = network.hidden(embedded[sources].to(self._device), len(targets), block).cpu()
-        logits = torch.empty(len(self._x), network.classes)
         for targets in self._graph.in_parts(EDGES_AT_ONCE):
             sources, block = self._block(targets)
             earlier = embedded[sources].to(self._device) if network.reads_embedded else None
-            logits[targets] = network.output(hidden[sources].to(self._device), len(targets), block, earlier).cpu()
+            logits[targets] += network.output(hidden[sources].to(self._device), len(targets), block, earlier).cpu()
         return logits[rows]

@@ -1,5 +1,6 @@
 """MGTAB's six networks (appendix A.4): an input map, two graph layers and two fully connected ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,19 @@ from analytics.models.gnn.sparse import Edges
 
 WIDTH = 128
 DROPOUT = 0.3
+SHORTCUT_GAIN = 20  # the shortcut learns this much faster, or the layers would overfit before it had learnt anything
+
+
+class Shortcut(nn.Module):
+    """A linear map from some input columns straight to the logits, as in Wide & Deep (Cheng et al., 2016)."""
+
+    def __init__(self, columns: Sequence[int], classes: int) -> None:
+        super().__init__()
+        self.columns = list(columns)
+        self.weight = nn.Parameter(torch.zeros(classes, len(columns)))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return SHORTCUT_GAIN * functional.linear(x[:, self.columns], self.weight)
 
 
 class Network(nn.Module):
@@ -22,9 +36,12 @@ class Network(nn.Module):
 
     reads_embedded = False  # whether the second layer needs the embedded input
 
-    def __init__(self, features: int, relations: int, classes: int, width: int = WIDTH) -> None:
+    def __init__(
+        self, features: int, relations: int, classes: int, width: int = WIDTH, shortcut_columns: Sequence[int] = ()
+    ) -> None:
         super().__init__()
         self.classes = classes
+        self.shortcut = Shortcut(shortcut_columns, classes) if shortcut_columns else None
         self.embed = self.input_map(features, width)
         self.first, self.second = self.graph_layers(width, relations)
         self.head = nn.Sequential(nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, classes))
@@ -60,6 +77,10 @@ class Network(nn.Module):
 
     def forward(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None = None) -> Tensor:
         """For a sampled batch, `part` has the second layer's edges, and how many sources and targets those have."""
+        logits = self.propagate(x, prepared, part)
+        return logits + self.shortcut(_first(x, len(logits))) if self.shortcut else logits
+
+    def propagate(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None) -> Tensor:
         second, sources, targets = part or (prepared, len(x), len(x))
         x = self.embedded(x)
         return self.output(self.hidden(x, sources, prepared), targets, second, _first(x, sources))
@@ -108,9 +129,9 @@ class ShgnNetwork(Network):
             earlier = self.first(embedded, embedded[:targets], prepared)[1]
         return self.head(functional.normalize(self.second(x, _first(x, targets), prepared, earlier)[0]))
 
-    def forward(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None = None) -> Tensor:
+    def propagate(self, x: Tensor, prepared: Any, part: tuple[Any, int, int] | None) -> Tensor:
         if part:
-            return super().forward(x, prepared, part)
+            return super().propagate(x, prepared, part)
         x = self.embedded(x)
         x, attention = self.first(x, x, prepared)
         x = dropout(x, DROPOUT, self.training)

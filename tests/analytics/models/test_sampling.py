@@ -32,7 +32,8 @@ def test_layer_by_layer_and_complete_batches_give_what_the_whole_graph_gives(nam
     monkeypatch.setattr(batches, "FAN_OUT", (1000, 1000))
     monkeypatch.setattr(batches, "EDGES_AT_ONCE", 10**6 if name == "rgt" else 50)  # RGT weighs relations by the part
     torch.manual_seed(0)
-    network, edges = NETWORKS[name](24, RELATIONS, 2).to(device).eval(), random_edges(200, device)
+    network, edges = NETWORKS[name](24, RELATIONS, 2, shortcut_columns=[21, 23]), random_edges(200, device)
+    network.to(device).eval().shortcut.weight.data.normal_(0, 0.01)
     x, rows = np.random.default_rng(0).random((NODES, 24), np.float32), np.arange(NODES)
     with torch.no_grad():
         whole, sampled = (
