@@ -51,13 +51,13 @@ DeviceOption = Annotated[
 
 
 class ListCommand(TyperCommand):
-    """Reads `--model gcn gat` as `--model gcn --model gat`, and likewise `--relations`."""
+    """Reads `--model gcn gat` as `--model gcn --model gat`, and likewise `--relations` and `--labels`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         continued: dict[int, str] = {}  # the position of each further value of a list, and its option
         for at in range(2, len(args)):
             option = continued.get(at - 1, args[at - 2])
-            if option in ("--model", "--relations") and not args[at].startswith("-"):
+            if option in ("--model", "--relations", "--labels") and not args[at].startswith("-"):
                 continued[at] = option
 
         def expanded() -> list[str]:

@@ -14,7 +14,7 @@ from cypher.labels import audits, editing, tasks
 from flocklens.base import Accounts, Base, scope
 
 if TYPE_CHECKING:
-    from torch_geometric.data import Data
+    from torch_geometric.data import Data, HeteroData
 
     from analytics.audit import Assessment
     from analytics.dataset.manifest import Manifest
@@ -36,22 +36,25 @@ class Models(Base):
         without_feeds: bool = False,
         split: Ratio | None = None,
         seed: int = 0,
-    ) -> "Data":
+        full: bool = False,
+    ) -> "Data | HeteroData":
         """The accounts and their relations as PyG's `Data`, with `ids`, `relation_names` and `feature_names`.
 
         With a task it also has `y`, `class_names`, `train_mask`, `val_mask` and `test_mask`. The split is the labels'
-        own if they have one, and otherwise 70:20:10 at random, with each group on one side.
+        own if they have one, and otherwise 70:20:10 at random, with each group on one side. With `full` it is
+        `HeteroData`, whose nodes are of the types user, tweet, hashtag and url.
         """
+        from analytics.dataset import load_data, load_hetero_data
         from analytics.dataset.export import ExportOptions, exported
-        from analytics.evaluation.pyg import with_names_and_masks
 
         with (
             self._analysing() as graph,
-            exported(graph, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds))) as folder,
+            exported(graph, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds)), full=full) as folder,
         ):
-            data = with_names_and_masks(folder, task, split, seed)
+            data = (load_hetero_data if full else load_data)(folder, task, split, seed).clone()  # outlives the folder
         if task:
-            self._test_sets[task] = list(compress(data.ids, data.test_mask.tolist()))
+            users = data["user"] if full else data
+            self._test_sets[task] = list(compress(users.ids, users.test_mask.tolist()))
         return data
 
     def export(
@@ -62,12 +65,13 @@ class Models(Base):
         preset: str | None = None,
         accounts: Accounts = None,
         without_feeds: bool = False,
+        full: bool = False,
     ) -> "Manifest":
-        """Write the tensors to a folder, in MGTAB's layout."""
+        """Write the tensors to a folder, in MGTAB's layout. `full` adds the tweets, hashtags and URLs."""
         from analytics.dataset.export import ExportOptions, export
 
         with self._analysing() as graph:
-            return export(graph, out, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds)))
+            return export(graph, out, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds)), full)
 
     def train(
         self,
@@ -132,24 +136,32 @@ class Models(Base):
     def benchmark(
         self,
         task: str,
-        models: Sequence[str] | Mapping[str, str] = ("default",),
+        models: Sequence[Any] | Mapping[str, Any] = ("default",),
         *,
         text: str | None = None,
         relations: Sequence[str] | None = None,
         split: Ratio | None = None,
         protocol: str | None = None,
+        labels: int | Sequence[int] = (),
+        full: bool = False,
         seeds: int = 5,
         seed: int = 0,
         device: str = "auto",
+        batches: str = "auto",
     ) -> pd.DataFrame:
-        """Compare models on the same splits: a row for each, and for two baselines. A mapping names the rows."""
+        """Compare models on the same splits: a row for each, and for two baselines. A mapping names the rows.
+
+        A model is one of our names, a scikit-learn classifier, or a PyG module or its class. With `labels`, the models
+        train on only so many labels. With `full`, a module for `HeteroData` also gets the tweets, hashtags and URLs.
+        """
         from analytics.dataset import read_export
         from analytics.dataset.export import ExportOptions, exported
         from analytics.evaluation import benchmark
 
-        how = benchmark.Protocol(protocol, relations, split, seed, seeds)
-        with self._analysing() as graph, exported(graph, ExportOptions.of(text)) as folder:
-            return benchmark.as_frame(read_export(folder), task, models, how, device)
+        counts = [labels] if isinstance(labels, int) else labels
+        how = benchmark.Protocol(protocol, relations, split, seed, seeds, batches=batches, labels=counts)
+        with self._analysing() as graph, exported(graph, ExportOptions.of(text), full=full) as folder:
+            return benchmark.as_frame(benchmark.benchmark(read_export(folder), task, models, how, device))
 
     def study(self, name: str, task: str, *, out: str | Path | None = None, **options: Any) -> pd.DataFrame:
         """Run one of the papers' studies, and return its table. The options are `models`, `seeds` and `encoders`."""

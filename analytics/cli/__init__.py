@@ -14,7 +14,6 @@ from analytics.options import (
     BatchesOption,
     DeviceOption,
     ListCommand,
-    ModelsOption,
     RelationsOption,
     SeedOption,
     SeedsOption,
@@ -49,6 +48,7 @@ def export(
     out: Annotated[Path, typer.Argument(help="A new folder, or an earlier export to replace.")],
     text: TextOption = None,
     preset: Annotated[str | None, typer.Option(help="mgtab: its seven relations, LaBSE and its scaler limits.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Add the tweets, hashtags, URLs and other accounts.")] = False,
     accounts: AccountsOption = None,
     without_feeds: WithoutFeedsOption = False,
     device: DeviceOption = "auto",
@@ -62,7 +62,7 @@ def export(
 
     with analysing(project, scheduler) as graph:
         options = exporting.ExportOptions.of(text, preset, choose(graph, accounts, without_feeds))
-        manifest = exporting.export(graph, out, options)
+        manifest = exporting.export(graph, out, options, full)
     if as_json:
         return show_json(manifest)
     counts = manifest.counts
@@ -70,6 +70,9 @@ def export(
         f"Wrote {out}: {counts.accounts:,} accounts, {len(manifest.features)} features "
         f"(text: {manifest.text.encoder}), {sum(counts.edges.values()):,} edges"
     )
+    if whole := manifest.full:
+        nodes = ", ".join(f"{count:,} {name}s" for name, count in whole.nodes.items())
+        show(f"The full graph has {nodes} and {sum(kind.edges for kind in whole.edge_types):,} edges.")
     for task, found in manifest.tasks.items():
         show(f"Labels for {task}: {found.labelled:,} ({', '.join(found.classes)})")
     rows = [(name, edges, manifest.edges_left_out[name]) for name, edges in counts.edges.items()]
@@ -190,13 +193,19 @@ def explain(
 def benchmark(
     export: Annotated[Path, typer.Argument(help="An export, or the folder of MGTAB's download.")],
     task: TaskOption,
-    model: ModelsOption = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="Such as default or gcn; a set: mgtab, twibot20, all; or your own, as FILE.py:NAME."),
+    ] = None,
     scores: Annotated[list[Path] | None, typer.Option(help="An outside tool's scores: user_id and score.")] = None,
     relations: RelationsOption = None,
     split: Annotated[
         str | None, typer.Option(help="train:validation:test. Default: the data set's own, else 70:20:10.")
     ] = None,
     protocol: Annotated[str | None, typer.Option(help="mgtab or twibot20: that paper's setting.")] = None,
+    labels: Annotated[
+        list[int] | None, typer.Option(min=1, help="Train on only this many labels, and keep one test set.")
+    ] = None,
     seeds: SeedsOption = 5,
     patience: Annotated[int, typer.Option(min=1, help="GNNs stop after this many epochs without improving.")] = 30,
     seed: SeedOption = 0,
@@ -210,14 +219,20 @@ def benchmark(
     from analytics.evaluation import benchmark as comparing
     from analytics.evaluation import splits
     from analytics.models import ranks
-    from analytics.models.registry import expand
 
-    models = expand(listed(model) or ["default"])
+    models = [name for given in model or ["default"] for name in ([given] if ":" in given else listed([given]) or ())]
     ratio = splits.parse_ratio(split) if split else None
-    how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches)
+    how = comparing.Protocol(protocol, listed(relations), ratio, seed, seeds, patience, batches, labels or ())
     results = comparing.benchmark(read_export(export), task, models, how, device, scores or ())
-    if not ranks.rank():
-        show_json(list(map(comparing.as_json, results))) if as_json else printing.show_results(results)
+    if ranks.rank():
+        return
+    if as_json:
+        show_json(list(map(comparing.as_json, results)))
+        return
+    for number, group in enumerate(comparing.by_labels(results).values()):
+        if number:
+            show("")
+        printing.show_results(group)
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """Compares models on the same splits of one export. No Neo4j is needed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,17 @@ from analytics.evaluation import splits
 from analytics.evaluation.metrics import summarise
 from analytics.evaluation.scores import Baselines, Evaluation
 from analytics.evaluation.trials import describe, score_baselines, trial, with_baselines
-from analytics.models import Setup, ranks, twibot
+from analytics.models import Model, Setup, ranks, twibot
+from analytics.models.custom import model_maker
 from analytics.models.device import choose_device
 from analytics.models.outside import Outside
 from analytics.models.registry import MODELS, check_models, expand
 from cypher.errors import FlocklensError, Option
 from cypher.output.progress import step
-from cypher.serialise import to_json
+from cypher.serialise import optional, to_json
+
+# Models by name, as `file.py:NAME`, or as a user's own objects. A mapping gives each the name of its row.
+Models = Sequence[Any] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Protocol:
     seeds: int = 5
     patience: int = Setup.patience
     batches: str = Setup.batches
+    labels: Sequence[int] = ()  # train on only so many labels, for each of these numbers, and keep one test set
 
     def resolved(self, task: Task) -> "Protocol":
         """The protocol with the settings that its name implies. `ratio` stays None for the data set's own split."""
@@ -58,45 +64,89 @@ class Unscored:
     protocol: str
     baselines: Baselines
     lacks: str
+    labels: int | None = optional()
 
 
 def benchmark(
     data: Dataset,
     task_name: str,
-    models: Sequence[str],
+    models: Models,
     protocol: Protocol | None = None,
     device: str = "auto",
     scores: Sequence[Path] = (),
 ) -> list[Evaluation | Unscored]:
-    """The test scores of each model and of each file in `scores`, with those of the baselines."""
-    check_models(models)
+    """The test scores of each model and of each file in `scores`, with those of the baselines.
+
+    With several numbers of labels, all models are listed for the first number, then for the second, and so on.
+    """
+    if not (named := _by_name(models)):
+        raise FlocklensError("Name at least one ", Option("model"), ".")
+    ours = {name: model for name, model in named.items() if isinstance(model, str) and ":" not in model}
+    check_models(ours.values())
     task, device = data.task(task_name), str(choose_device(device))
     protocol = (protocol or Protocol()).resolved(task)
     data = data.with_relations(protocol.relations)
-    seeds, ratio = range(protocol.seed, protocol.seed + protocol.seeds), protocol.ratio
-    parts = [splits.make_split(task, ratio, seed) for seed in seeds]
+    makers = {name: MODELS[model] if name in ours else model_maker(model) for name, model in named.items()}
+    outside = {name: Outside(path, data, task) for name, path in lists.by_name(scores, taken=named).items()}
+    makers |= {name: _always(model) for name, model in outside.items()}
     f1_class = "bot" if protocol.name == "twibot20" else None
-    how = f"random {':'.join(f'{share:g}' for share in ratio)} splits by group" if ratio else "the data set's own split"
-    how += f", seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f", seed {seeds[0]}"
-    description = (f"{protocol.name}: " if protocol.name else "") + describe(data, task, how, f1_class)
+    settings = {labels: _splits(task, protocol, labels) for labels in protocol.labels or [None]}
 
-    baselines = score_baselines(data, task, parts, f1_class)
     ranks.join(device)
     results: list[Evaluation | Unscored] = []
-    outside = {name: Outside(path, data, task) for name, path in lists.by_name(scores, taken=models).items()}
-    for name in [*models, *outside]:
-        if name not in outside and (lacks := twibot.lacking(name, data, task)):
-            results.append(Unscored(name, description, baselines, lacks))
-            continue
-        trials = []
-        with step(f"Benchmarking {name}", len(parts)) as advance:
-            for seed, split in zip(seeds, parts, strict=True):
-                model = outside.get(name) or MODELS[name](Setup(seed, device, protocol.patience, protocol.batches))
-                trials.append(trial(model, data, task, split))
-                advance(1)
-        result = with_baselines(name, description, summarise(task, trials, f1_class), baselines)
-        results.append(replace(result, scored=outside[name].scored) if name in outside else result)
+    for labels, (parts, how) in settings.items():
+        description = (f"{protocol.name}: " if protocol.name else "") + describe(data, task, how, f1_class)
+        baselines = score_baselines(data, task, parts, f1_class)
+        for name, make in makers.items():
+            if name in ours and (lacks := twibot.lacking(ours[name], data, task)):
+                results.append(Unscored(name, description, baselines, lacks, labels))
+                continue
+            trials = []
+            with step(f"Benchmarking {name}", len(parts)) as advance:
+                for seed, split in enumerate(parts, protocol.seed):
+                    model = make(Setup(seed, device, protocol.patience, protocol.batches))
+                    trials.append(trial(model, data, task, split))
+                    advance(1)
+            result = with_baselines(name, description, summarise(task, trials, f1_class), baselines)
+            results.append(replace(result, scored=outside[name].scored if name in outside else None, labels=labels))
     return results
+
+
+def _always(model: Model) -> Callable[[Setup], Model]:
+    return lambda _: model
+
+
+def _by_name(models: Models) -> dict[str, Any]:
+    if isinstance(models, Mapping):
+        return dict(models)
+    named: dict[str, Any] = {}
+    for model in [models] if isinstance(models, str) else models:
+        if isinstance(model, str):
+            named |= {name: name for name in expand([model])}
+        elif (name := getattr(model, "__name__", type(model).__name__)) in named:
+            raise FlocklensError(f"Two models are called {name}. Give the models as a dict, with a name for each.")
+        else:
+            named[name] = model
+    return named
+
+
+def _splits(task: Task, protocol: Protocol, labels: int | None) -> tuple[list[splits.Split], str]:
+    """The split of each seed, and a description of them."""
+    seeds, ratio = range(protocol.seed, protocol.seed + protocol.seeds), protocol.ratio
+    shares = ":".join(f"{share:g}" for share in ratio or ())
+    runs = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
+    if labels is None:
+        how = f"random {shares} splits by group" if ratio else "the data set's own split"
+        return [splits.make_split(task, ratio, seed) for seed in seeds], f"{how}, {runs}"
+    fixed = splits.make_split(task, ratio, protocol.seed)
+    source = f"one random {shares} split by group" if ratio else "the data set's own split"
+    how = f"{labels:,} labels drawn at random, {runs}, tested on the {len(fixed.test):,} test accounts of {source}"
+    return [splits.with_few_labels(task, fixed, labels, seed) for seed in seeds], how
+
+
+def by_labels(results: Sequence[Evaluation | Unscored]) -> dict[int | None, list[Evaluation | Unscored]]:
+    """The results of each number of labels. Those of one number share their splits and baselines."""
+    return {labels: list(group) for labels, group in groupby(results, lambda result: result.labels)}
 
 
 def as_json(result: Evaluation | Unscored) -> dict[str, Any]:
@@ -104,13 +154,12 @@ def as_json(result: Evaluation | Unscored) -> dict[str, Any]:
     return dict.fromkeys([*vars(result.baselines.majority), "matched_by"]) | to_json(result)
 
 
-def as_frame(
-    data: Dataset, task: str, models: Sequence[str] | Mapping[str, str], protocol: Protocol, device: str
-) -> pd.DataFrame:
-    """The scores of `benchmark`, by model. A mapping gives each model the name of its row."""
-    named = models if isinstance(models, Mapping) else {name: name for name in expand(list(models))}
-    results = benchmark(data, task, list(named.values()), protocol, device)
-    rows = dict(zip(named, results, strict=True)) | results[0].baselines.by_name()
+def as_frame(results: Sequence[Evaluation | Unscored]) -> pd.DataFrame:
+    """The scores by model, with the baselines last. With several numbers of labels, the index is (labels, model)."""
     columns = [f"{score}{end}" for score in ("accuracy", "macro_f1", "mcc", "auc") for end in ("", "_std")]
-    table = {name: [getattr(row, key, None) for key in columns] for name, row in rows.items()}
-    return pd.DataFrame.from_dict(table, "index", float, columns).rename_axis("model")
+    tables = {}
+    for labels, group in by_labels(results).items():
+        rows: dict[str, object] = {**{result.model: result for result in group}, **group[0].baselines.by_name()}
+        table = {name: [getattr(row, key, None) for key in columns] for name, row in rows.items()}
+        tables[labels] = pd.DataFrame.from_dict(table, "index", float, columns).rename_axis("model")
+    return pd.concat(tables, names=["labels"]) if len(tables) > 1 else tables.popitem()[1]

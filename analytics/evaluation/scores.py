@@ -55,6 +55,7 @@ class Evaluation(Scores):
     baselines: Baselines
     matched_by: str | None  # a single feature that predicts the labels about as well as the model
     scored: int | None = optional()  # how many labelled accounts an outside tool's file holds
+    labels: int | None = optional()  # how many labels the model got, if a benchmark limited them
 
     @property
     def weakness(self) -> str | None:

@@ -38,10 +38,12 @@ class Classic(Majority):
         probabilities = super().predict(data)
         if not self.has_features:
             return probabilities
-        if isinstance(self.estimator, SVC):  # an SVM gives margins, which rank accounts but are not probabilities
+        if hasattr(self.estimator, "predict_proba"):
+            found = self.estimator.predict_proba(self.features(data)).round(9)  # threads sum in any order
+        elif hasattr(self.estimator, "decision_function"):  # an SVM's margins rank accounts, but are no probabilities
             margins = self.estimator.decision_function(self.features(data))
             found = softmax(margins if margins.ndim == 2 else np.column_stack([0 * margins, margins]), axis=1)
         else:
-            found = self.estimator.predict_proba(self.features(data)).round(9)  # threads sum in any order
+            found = self.estimator.predict(self.features(data))[:, None] == self.estimator.classes_
         probabilities[:, self.estimator.classes_] = found
         return probabilities

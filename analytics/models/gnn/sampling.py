@@ -9,6 +9,20 @@ from scipy import sparse
 from analytics.models.gnn.sparse import Edges
 
 
+def sample_entries(
+    matrix: sparse.csr_array, rows: np.ndarray, limit: int | None, random: np.random.Generator | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """At most `limit` entries of each of these rows. Returns each entry's place in `rows`, and in `matrix.indices`."""
+    have = matrix.indptr[rows + 1] - matrix.indptr[rows]
+    take = have if limit is None else np.minimum(have, limit)
+    row = np.repeat(np.arange(len(rows)), take)
+    offset = np.arange(len(row)) - (np.cumsum(take) - take)[row]
+    if random is not None:  # evenly spaced from a random start: no repeats, and each entry equally likely
+        offset = ((offset + random.random(len(rows))[row]) * have[row] / take[row]).astype(np.int64)
+        offset = np.minimum(offset, have[row] - 1)
+    return row, matrix.indptr[rows][row] + offset
+
+
 class Neighbourhoods:
     def __init__(self, edges: Edges) -> None:
         slots = edges.target * edges.relations + edges.type
@@ -23,14 +37,7 @@ class Neighbourhoods:
         """The source nodes, starting with `targets`, and the edges as positions in them. `limit` is per relation."""
         relations, matrix = self._no_edges.relations, self._matrix
         slots = (targets[:, None] * relations + np.arange(relations)).ravel()
-        have = matrix.indptr[slots + 1] - matrix.indptr[slots]
-        take = have if limit is None else np.minimum(have, limit)
-        slot = np.repeat(np.arange(len(slots)), take)
-        offset = np.arange(len(slot)) - (np.cumsum(take) - take)[slot]
-        if random is not None:  # evenly spaced from a random start: no repeats, and each edge equally likely
-            offset = ((offset + random.random(len(slots))[slot]) * have[slot] / take[slot]).astype(np.int64)
-            offset = np.minimum(offset, have[slot] - 1)
-        at = matrix.indptr[slots][slot] + offset
+        slot, at = sample_entries(matrix, slots, limit, random)
         is_further = np.zeros(len(self.degree), bool)
         is_further[matrix.indices[at]] = True
         is_further[targets] = False
