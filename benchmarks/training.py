@@ -13,6 +13,7 @@ import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 import plain
@@ -32,15 +33,27 @@ STEPS, PLAIN_STEPS = 15, 3  # the median step is printed; a plain step can take 
 MATMUL_OPS = ("mm", "bmm", "addmm", "addmm_", "addmv_", "_embedding_bag_forward_only", "sparse_sampled_addmm")
 
 
-def skewed_graph(relations: int, device: torch.device) -> Edges:
-    random = np.random.default_rng(0)
-    source, target = (random.lognormal(0, 1.2, NODES) for _ in range(2))
+def skewed_graph(relations: int, device: torch.device, scale: float = 1) -> Edges:
+    random, nodes = np.random.default_rng(0), round(NODES * scale)
+    source, target = (random.lognormal(0, 1.2, nodes) for _ in range(2))
     pairs = []
-    for count in EDGES[:relations]:
-        ends = [random.choice(NODES, 2 * count, p=weights / weights.sum()) for weights in (source, target)]
-        pairs.append(random.permutation(np.unique(ends[0] * NODES + ends[1]))[:count])
-    kind = np.repeat(np.arange(relations), EDGES[:relations])
-    return Edges(*np.divmod(np.concatenate(pairs), NODES), kind, np.ones(len(kind)), NODES, NODES, relations, device)
+    for count in (round(count * scale) for count in EDGES[:relations]):
+        ends = [random.choice(nodes, 2 * count, p=weights / weights.sum()) for weights in (source, target)]
+        pairs.append(random.permutation(np.unique(ends[0] * nodes + ends[1]))[:count])
+    kind = np.repeat(np.arange(relations), list(map(len, pairs)))
+    return Edges(*np.divmod(np.concatenate(pairs), nodes), kind, np.ones(len(kind)), nodes, nodes, relations, device)
+
+
+def timed_step(
+    network: torch.nn.Module, optimiser: torch.optim.Optimizer, prepared: object, x: torch.Tensor, y: torch.Tensor
+) -> float:
+    started = time.perf_counter()
+    optimiser.zero_grad()
+    loss = torch.nn.functional.cross_entropy(network(x, prepared), y)
+    loss.backward()
+    optimiser.step()
+    loss.item()  # waits for the GPU
+    return time.perf_counter() - started
 
 
 def measure(name: str, fast: bool, relations: int, device_name: str, profile: bool) -> tuple[float, float, float]:
@@ -51,17 +64,7 @@ def measure(name: str, fast: bool, relations: int, device_name: str, profile: bo
     network.to(device)
     prepared = network.prepare(skewed_graph(relations, device))
     x, y = torch.rand(NODES, FEATURES, device=device), torch.randint(2, (NODES,), device=device)
-    optimiser = torch.optim.Adam(network.parameters())
-
-    def step() -> float:
-        started = time.perf_counter()
-        optimiser.zero_grad()
-        loss = torch.nn.functional.cross_entropy(network(x, prepared), y)
-        loss.backward()
-        optimiser.step()
-        loss.item()  # waits for the GPU
-        return time.perf_counter() - started
-
+    step = partial(timed_step, network, torch.optim.Adam(network.parameters()), prepared, x, y)
     step()
     seconds = statistics.median(step() for _ in range(STEPS if fast else PLAIN_STEPS))
     if device.type == "cuda":

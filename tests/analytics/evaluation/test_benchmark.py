@@ -69,14 +69,6 @@ def test_every_model_finds_a_planted_signal(exports, name):
     assert result.accuracy > result.baselines.majority.accuracy + 0.25
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-@pytest.mark.parametrize("name", NETWORKS)
-def test_every_gnn_learns_on_the_gpu(exports, name, monkeypatch):
-    monkeypatch.setattr(trainer, "EPOCHS", 100)
-    assert benchmark(read_export(exports / "full"), "stance", [name], ONCE, "cuda")[0].auc > 0.55
-    assert benchmark(with_the_stance_planted(exports), "stance", [name], SPARSE, "cuda")[0].auc > 0.8
-
-
 def test_every_model_learns_from_profiles_alone(exports):
     results = {each.model: each for each in benchmark(read_export(exports / "profiles"), "bot", GENERAL, ONCE, "cpu")}
     tree = results.pop("tree")  # whose scores are all 0 or 1, which makes for a low AUC

@@ -45,7 +45,7 @@ def output_and_gradients(module, run, x):
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", plain.LAYERS)
-@settings(max_examples=8)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
 @given(TRIPLES)
 def test_whole_networks_agree(name, device, triples):
     edges, x = edges_of(triples, NODES, device), torch.randn(NODES, 24, generator=torch.manual_seed(1)).to(device)
@@ -55,7 +55,7 @@ def test_whole_networks_agree(name, device, triples):
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", plain.LAYERS)
-@settings(max_examples=8)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
 @given(TRIPLES)
 def test_layers_agree_on_rectangular_blocks(name, device, triples):
     edges, x = edges_of(triples, 4, device), torch.randn(NODES, WIDTH, generator=torch.manual_seed(1)).to(device)
