@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import time
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,17 +11,20 @@ from typing import Any
 import pandas as pd
 
 from cypher.errors import FlocklensError
-from cypher.output.spreadsheet import ID_COLUMNS, kept_whole, unmarked, write_csv
+from cypher.output.spreadsheet import ID_COLUMNS, MISSING, kept_whole, unmarked, write_csv
+from cypher.period import DAY
 from cypher.project import Project
 from cypher.project.files import writing
 
 NAMING_COLUMNS = (*ID_COLUMNS, "account_id", "author_id", "screen_name", "handle", "username")
+_AS_TEXT: dict[str, Any] = {"engine": "python", "header": None, "dtype": str, "encoding": "utf-8-sig"}
+_AS_TEXT |= {"keep_default_na": False, "na_values": [""]}  # an account may be called "null"
 
 
 def read(path: str | Path) -> pd.DataFrame:
     """The table as text, indexed by id, with column names in lower case. A file of bare ids needs no header."""
     try:
-        table = pd.read_csv(path, sep=_delimiter(path), engine="python", header=None, dtype=str, encoding="utf-8-sig")
+        table = pd.read_csv(path, sep=_delimiter(path), **_AS_TEXT)
     except (ValueError, csv.Error) as error:
         raise FlocklensError(f"{path} is not a table in UTF-8 ({error}).") from error
     table = table.dropna(how="all").fillna("").map(lambda cell: unmarked(cell.strip()))
@@ -32,7 +36,7 @@ def read(path: str | Path) -> pd.DataFrame:
     ids = table.iloc[:, column or 0].str.removeprefix("'")
     if len(rounded := ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+?\d+")]):
         raise FlocklensError(f"In {path}, a spreadsheet has rounded the id {rounded.iloc[0]}. Export ids as text.")
-    return _indexed(table, ids)
+    return _indexed(table.mask(table.apply(lambda column: column.str.lower().isin(MISSING)), ""), ids)
 
 
 def from_values(given: Any) -> pd.DataFrame:
@@ -82,14 +86,18 @@ def write(path: Path, table: pd.DataFrame) -> None:
 def keep(project: Project, kind: str, table: pd.DataFrame) -> str:
     """Store a table that a result needs in order to be made again, and return its place within the project.
 
-    It is noted as a list, so forgetting an account removes its row.
+    It is noted as a list, so forgetting an account removes its row. Earlier tables go once no result names them, but
+    not within a day, since a running command may be about to.
     """
     digest = hashlib.sha256(pd.util.hash_pandas_object(table.reset_index()).to_numpy().tobytes()).hexdigest()
     path = project.path / "results" / f"{kind}-{digest[:16]}.csv"
     project.note_copy("list", path)
-    if not path.exists():
-        with writing(path) as staged:
-            write(staged, table)
+    with writing(path) as staged:
+        write(staged, table)
+    with project.database() as db:
+        for old in (each for each in path.parent.glob(f"{kind}-*.csv") if each.stat().st_mtime < time.time() - DAY):
+            if not db.execute("SELECT 1 FROM state WHERE instr(value, ?)", (old.name,)).fetchone():
+                old.unlink()
     return path.relative_to(project.path).as_posix()
 
 

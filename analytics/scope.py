@@ -45,7 +45,7 @@ def choose(graph: Graph, accounts: Accounts, without_feeds: bool = False, key: s
             members = identified(graph, snapshot, table_of(graph, accounts))
         feeds = feeds_among(client_counts(graph, snapshot, snapshot.rows)).index if without_feeds else []
         is_feed = members.index.isin(snapshot.ids[feeds])
-        kept, collected = members.loc[~is_feed, members.columns == "domain"], snapshot.ids[snapshot.rows]
+        kept, collected = members[~is_feed].reindex(columns=["domain"], fill_value=""), snapshot.ids[snapshot.rows]
         if not (size := int(collected.isin(kept.index).sum())):
             but = " but feeds" if is_feed.any() else ""
             raise TooLittleData(f"None of the chosen accounts{but} has a profile, follows or posts in the collection.")

@@ -20,6 +20,7 @@ from analytics.sides.record import Sides
 from analytics.signs.record import Signs
 from analytics.stories.record import Stories
 from cypher.errors import FlocklensError, TooLittleData
+from cypher.results import ledger
 from cypher.results.records import Change
 from flocklens.base import Accounts, Base, Time, period, scope
 
@@ -129,6 +130,7 @@ class Findings(Base):
             raise FlocklensError("Give two accounts, or a ring's number.")
         with self.graph() as graph:
             refresh.require_current(graph, Rings.KIND)
+            self._warn(ledger.warnings(graph, "ring"))
             if ring is None:
                 return pair_evidence(graph, accounts[0], accounts[1], limit)
             return ring_evidence(graph, int(ring), limit)

@@ -40,7 +40,7 @@ class Scope:
         given = self.query or self.file
         if self.file and not project:
             given = "..."
-        elif self.fixed:
+        elif self.fixed or (self.file and not Path(self.file).is_file()):
             given = str(project / self.members) if project else "..."
         return [*(("--accounts", given) if given else ()), *(() if self.feeds is None else ("--without-feeds",))]
 
