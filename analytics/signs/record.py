@@ -30,7 +30,7 @@ SIGNS = {
         "a profile from a platform that has such a flag",
     ),
     "feed": SignWording(
-        "Posts through a feed service",
+        "A feed service",
         "Publishers, blogs and people have their own new articles announced this way.",
         "a post that names its client",
     ),

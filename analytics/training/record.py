@@ -104,7 +104,7 @@ class Predictions(ModelCard, Finding, TaskResult):
     @property
     def headline(self) -> str:
         if self.outside:
-            found = f"The outside model {self.id} predicts {self.task} for {self.predicted:,} accounts"
+            found = f"The outside model “{self.id}” predicts {self.task} for {self.predicted:,} accounts"
             return f"{found}{f', and has no score for {self.unknown:,}' if self.unknown else ''}. {self.outside_note}"
         found = f"Model {self.id} ({self.model}) predicts {self.task} for {self.predicted:,} accounts."
         if self.seeded or self.trained_elsewhere:

@@ -19,7 +19,7 @@ class Scope:
     fixed: bool = False  # a refresh keeps the members, and does not read their file or query again
     sources: dict[str, str] = field(default_factory=dict)  # that file, or the labels and results that the query reads
 
-    def sentence(self, subject: str = "This", count: Callable[[int], str] = "{:,}".format) -> str:
+    def sentence(self, start: str = "This is", count: Callable[[int], str] = "{:,}".format) -> str:
         """What the reader of a limited result must know. `count` words each number."""
         origin = "in a given list" if self.fixed else ""
         if self.file:
@@ -29,7 +29,7 @@ class Scope:
         which = [f"those {origin}"] if origin else []
         if self.feeds is not None:
             which.append(f"{'less' if origin else 'all but'} {count(self.feeds)} that post through a feed service")
-        return f"{subject} is limited to {count(self.accounts)} of the {count(self.of)} accounts: {', '.join(which)}."
+        return f"{start} limited to {count(self.accounts)} of the {count(self.of)} accounts: {', '.join(which)}."
 
     def as_json(self) -> dict[str, Any]:
         shown = {key: getattr(self, key) for key in ("accounts", "of", "feeds", "file", "query")}

@@ -52,7 +52,7 @@ def test_outside_predictions_are_scored_only_on_unseen_labels_and_are_kept_up_to
     assert not any("\n49," in path.read_text() for path in project.path.glob("results/*.csv"))
     project.add_predictions(scores, task="unlabelled", model="theirs")
     page = project.report(tmp_path / "report").read_text()
-    assert "76.9% of 39 " in page and "theirs predicts unlabelled for 39 " in page
+    assert "76.9% of 39 " in page and "“theirs” predicts unlabelled for 39 " in page
 
 
 @pytest.mark.parametrize(
