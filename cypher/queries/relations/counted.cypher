@@ -12,8 +12,7 @@ CALL (a) {
   RETURN kind, b, 1 AS amount, null AS old
   UNION ALL
   MATCH (a)-[tie:TIED_TO]->(b:User)
-  WITH $stored_as[tie.relation] AS kind, b, tie WHERE kind IS NOT NULL AND a <> b
-  WITH kind, b, sum(tie.weight) AS amount
+  WITH $stored_as[tie.relation] AS kind, b, tie.weight AS amount WHERE kind IS NOT NULL AND a <> b
   RETURN kind, b, CASE WHEN abs(amount) < 1e15 AND amount % 1 = 0 THEN toInteger(amount) ELSE amount END AS amount,
          null AS old
   UNION ALL
