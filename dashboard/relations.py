@@ -21,6 +21,9 @@ def offer_to_save(context: Context, text: str, columns: list[str]) -> None:
     )
     caption = f"{meaning}, in exports, models and clusters. All of the query's rows count, not only those shown."
     with st.card("Save as a relation", caption=caption):
+        for each in listing.summaries(context.graph):
+            if each.origin == "defined" and each.query == text.strip().removesuffix(";"):
+                markup.notice(each.sentence, "done")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name of the relation", placeholder="co_retweet", width=280).strip()
             replaces = name.lower() in state.DEFINITIONS.get(project)

@@ -21,8 +21,8 @@ from analytics.training.record import Predictions
 from analytics.training.saved import SavedModel
 from analytics.training.scoring import ScoringReport
 from analytics.training.scoring_cache import ScoringCache
-from cypher import labels
-from cypher.errors import REFRESH, FlocklensError, Remedy
+from cypher import labels, relations
+from cypher.errors import REFRESH, FlocklensError, Remedy, TooLittleData
 from cypher.graph import Graph
 from cypher.labels import renames
 from cypher.output.progress import step
@@ -105,9 +105,12 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
 def remake_predictions(graph: Graph, result: Predictions) -> Change:
     """If only the data changed, score it with the same model. After any other change, train a new one."""
     folder = model_folder(graph.project, result)
-    if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists()):
+    kept = [name for name in result.relations if name in relations.names(graph.project)]
+    if result.trained_elsewhere or (set(result.changed) <= {"data"} and folder.exists() and kept == result.relations):
         return Change(result, retrained=False, warnings=predict_on_graph(graph, folder).warnings)
-    options = fitting.TrainingOptions(result.model, result.chosen_relations, result.seed)
+    if result.chosen_relations and not kept:
+        raise TooLittleData(f"The model was trained on {', '.join(result.relations)}, which the project no longer has.")
+    options = fitting.TrainingOptions(result.model, result.chosen_relations and kept, result.seed)
     train_on_graph(graph, result.task, options, ExportOptions.of(result.text.encoder, scope=_scope_of(graph, result)))
     return Change(result, retrained=True, warnings=[])
 

@@ -15,8 +15,9 @@ from analytics.training import mix, reliance
 from analytics.training.card import ModelCard
 from analytics.training.saved import SavedModel, checksum
 from analytics.training.scoring_cache import ScoringCache
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Remedy
 from cypher.output.progress import step
+from cypher.schema import RELATION_NAMES
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ def as_trained(saved: SavedModel, data: Dataset, cache: Path | None = None) -> D
 
 def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, cache: Path | None = None) -> Dataset:
     """Like `as_trained`, for any `folder` that holds a text encoder: a model's, or an export's."""
+    if lacking := [name for name in card.relations if name not in (*RELATION_NAMES, *data.manifest.relations)]:
+        raise FlocklensError(
+            f"The model was trained on the relation {lacking[0]}, which this data lacks.",
+            remedy=Remedy(("cypher", "define", lacking[0], "QUERY"), "to define it in the same way"),
+        )
     width = len(profile.PROPERTIES)
     same_scaler = data.manifest.scaler == card.scaler
     same_text = data.manifest.text == card.text and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)

@@ -77,6 +77,11 @@ def test_rows_and_errors_show_only_under_their_own_query(new_tab):
     tab.page.reload()
     tab.shows("2 rows")
 
+    pairs = "MATCH (source:User {id: '1'}), (target:User {id: '2'}) RETURN source, target"
+    tab.main.get_by_label("Query, which may only read").fill(pairs)
+    enter(tab.press("Run").shows("Save as a relation"), "Name of the relation", "picked").press("Save")
+    tab.shows("picked has 1 edge").open("account?id=1&with=2", "Relation: picked")
+
 
 class SlowConnection:
     """Holds back the server's messages from the first one of a kind, until they are released."""
