@@ -137,7 +137,7 @@ class Clusters(StoredFinding):
             return ""
         test = self.strength.held_out
         if self.strength.verdict == Verdict.UNKNOWN and not {*self.settings.relations} <= {*RELATION_NAMES}:
-            return f"{self.strength.words} The test can't use a relation that a query defines."
+            return "Whether the groups are real is unknown, since the test can't use ties that a query defines."
         if test and self.strength.verdict != Verdict.UNKNOWN and 2 * test.accounts < self.accounts:
             return f"{self.strength.words} The test for that covered fewer than half of the accounts."
         return self.strength.words
