@@ -35,8 +35,8 @@ def resolve(name: str, given: str | None) -> str:
 
 
 def fits(columns: list[str]) -> bool:
-    """Whether a query that returns these columns can define a relation."""
-    return set(columns) in ({*ITEMS}, {*PAIRS}, {*PAIRS, "weight"})
+    """Whether a query that returns these columns can define a relation. The plain Cypher for PMI adds `shared`."""
+    return set(columns) in ({*ITEMS}, {*PAIRS}, {*PAIRS, "weight"}, {*PAIRS, "weight", "shared"})
 
 
 def define(graph: Graph, name: str, text: str) -> RelationSummary:

@@ -1,6 +1,7 @@
 """Adapts the text of a definition: limits it to a period, and to a batch of accounts. Nothing here runs a query."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ _TOKEN = re.compile(
     r"|(?<![.:])\b(?:MATCH|WHERE|RETURN|WITH|UNWIND|CALL|USING)\b|[(){}\[\]]",
     re.IGNORECASE,
 )
-_NODE = re.compile(r"\s*(?P<variable>\w*)\s*(?P<labels>:[^{]*|)(\{.*\})?\s*", re.DOTALL)
+_NODE = re.compile(r"\s*(?P<variable>\w*)\s*(?P<labels>(?::|(?i:IS)\s)[^{]*|)(\{.*\})?\s*", re.DOTALL)
 _ARROW = re.compile(r"\s*(?P<left><?)\s*-\s*(?:\[(?P<inside>.*)\])?\s*-\s*(?P<right>>?)[\s\d{},+*]*", re.DOTALL)
 # Clauses after which an account's rows may depend on other accounts' rows.
 _MIXES_ROWS = re.compile(r"(?i)(?<![.:])(?<!STARTS )(?<!ENDS )\b(WITH|UNION|CALL|LIMIT|SKIP|OFFSET|SHORTEST)\b")
@@ -98,11 +99,8 @@ def within(query: str, period: Period) -> str:
         return _edited(query, [(*place.span(), values[place[1]]) for place in places])
     if not period:
         return query
-    nodes, edits = _nodes(code_of(query)), []
-    free = {node.variable for node in nodes if node.variable and (node.is_referred_to or not _may_be_post(node))}
-    for node in nodes:
-        if node.is_referred_to or node.variable in free or not _may_be_post(node):
-            continue
+    edits = []
+    for node in _acting_posts(code_of(query)):
         # `code_of` has put underscores in the place of a name that needs its quotes.
         name = query[node.start + 1 :].lstrip()[: len(node.variable)] if node.variable[:1] == "_" else node.variable
         if not name:
@@ -117,8 +115,16 @@ def within(query: str, period: Period) -> str:
     return _edited(query, edits)
 
 
-def _may_be_post(node: _Node) -> bool:
-    return not node.labels or "Tweet" in node.labels
+def _acting_posts(code: str) -> list[_Node]:
+    """The nodes that may be posts, except those that a reply, a quote or a retweet refers to."""
+    unions = [found.start() for found in re.finditer(r"(?i)\bUNION\b", code)]
+
+    def identity(node: _Node) -> tuple[int, str | int]:
+        return bisect(unions, node.start), node.variable or node.start  # each side of a UNION has its own variables
+
+    nodes = _nodes(code)
+    free = {identity(node) for node in nodes if node.is_referred_to or (node.labels and "Tweet" not in node.labels)}
+    return [node for node in nodes if identity(node) not in free]
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> str:

@@ -17,6 +17,7 @@ from cypher.project import state
 from cypher.projection import ensure_projected, project_relations
 from cypher.query import analyst
 from cypher.relations import defining, definitions
+from cypher.relations.listing import plain_cypher
 from cypher.results import ledger
 from cypher.results.records import Relations, Settings
 from ingest import loader
@@ -166,4 +167,6 @@ def test_the_examples(graph):
                     CREATE (t)-[:REPLIES_TO]->(:Tweet)<-[:POSTED]-(:User {id: '8'}))"""
     )
     found = {name: set(printed(graph, name)) for name in definitions.examples()}
+    defining.define(graph, "varied", plain_cypher(graph.project, "co_retweet").replace("avg(log(", "avg(2 * log("))
+    assert stored(graph, "VARIED")["2", "3"] == (None, pytest.approx(2 * log(49 / 12)))
     assert found == {"co_reply": {("3", "4")}, "co_retweet": {("1", "2"), ("2", "3")}, "co_site": {("1", "2")}}

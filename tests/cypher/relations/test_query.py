@@ -17,6 +17,7 @@ PERIOD = Period.of("2024-01-02")
         ("MATCH (a:User)-->(t) WHERE (t)<-[:RETWEETS]-() RETURN toLower(t.source)", ["t"]),
         ("MATCH (a:User) RETURN a, [(a)-[:POSTED]->(s) | s.lang], COUNT { (a)-[:POSTED]->(t) }", ["s", "t"]),
         ("MATCH (a)-[:FOLLOWS]->(b) // (a)-[:POSTED]->(t)\nWHERE a.name = 'MATCH (t:Tweet)' RETURN a, b", []),
+        ("MATCH (t IS Tweet) RETURN t UNION MATCH (s)-[:QUOTES]->(t) RETURN t", ["t", "s"]),
         ("MATCH (a)-[:POSTED]->(s)-[:QUOTES]->(t) WHERE t.created_at >= $since RETURN a", ["t"]),
     ],
 )
