@@ -151,6 +151,7 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
     manifest = Manifest(
         projection=projection,
         relations=list(counts),
+        definitions={each.name: each.query for each in relations if each.query} or None,
         counts=Sizes(len(rows), posts, counts),
         edges_left_out={
             r.name: projection.edges[r.name] * (1 if r.directed else 2) - inside[r.name] for r in relations

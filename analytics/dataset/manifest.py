@@ -54,6 +54,7 @@ class Manifest:
     format_version: int = FORMAT_VERSION
     projection: ProjectionReport | None = None
     relations: list[str]
+    definitions: dict[str, str] | None = optional()  # the query of each relation that the user defined
     counts: Sizes = field(default_factory=lambda: Sizes(0, 0, {}))
     edges_left_out: dict[str, int] = field(default_factory=dict)  # edges to accounts that are not rows
     features: list[str]

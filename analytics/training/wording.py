@@ -186,7 +186,7 @@ def _amount(name: str) -> str:
     if name in _FLAGS and name not in _AMOUNTS:
         return f"{{often}} {_FLAGS[name]}"
     relation, _, end = name.rpartition("_")  # any other column is the sum of the weights in a relation of the user's
-    return _AMOUNTS.get(name) or f"are tied {'to' if end == 'out' else 'from'} others by {relation} {{much}}"
+    return _AMOUNTS.get(name) or f"have {{many}} {relation} ties {'to' if end == 'out' else 'from'} other accounts"
 
 
 def without_neighbours(kind: str) -> str:

@@ -63,7 +63,7 @@ def test_rows_and_errors_show_only_under_their_own_query(new_tab):
     enter(tab, "Account", "@nobody").press("Run").shows("No loaded account has the id or handle @nobody")
     enter(tab, "Account", "@USER1")
     expect(tab.main).not_to_contain_text("No loaded account")
-    tab.press("Run").shows("have not been worked out yet").shows("Build the relations")
+    tab.press("Run").shows("have not been built yet").shows("Build the relations")
 
     tab.open("cypher", "Its Cypher").press("Run").shows("1 row")
     assert rows_of(tab.download("Download")) == [{"hashtag": "dam", "accounts": "3", "tweets": "30"}]

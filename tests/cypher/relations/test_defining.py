@@ -60,6 +60,7 @@ def test_a_defined_relation_works_wherever_a_built_in_one_does(graph, tmp_path):
     export(graph, tmp_path / "export", ExportOptions("none"))
     data = read_export(tmp_path / "export")
     assert (data.relations[8:], data.manifest.counts.edges["co_retweet"]) == (("co_retweet", "posts"), 4)
+    assert data.manifest.definitions["co_retweet"] == CO_RETWEET
     only = data.with_relations(["8"])
     assert {"".join(data.ids[pair]) for pair in only.edge_index.T} == {"12", "21", "23", "32"}
     assert data.targets.query("kind == 'posts'")["count"].tolist() == [1, 2]
@@ -85,20 +86,20 @@ def test_definitions_follow_the_data_the_period_and_the_bounds(graph):
     texts = {"a": CO_RETWEET, "b": unbatched, "c": by_value, "pairs": RETWEETS}
     for name, text in texts.items():
         defining.define(graph, name, text)
-    for settings, pairs in (
-        (Settings(until="2024-01-03T00:00:00Z", since="2024-01-02T00:00:00Z"), 1),
-        (Settings(1), 0),
-    ):
-        report = project_relations(graph, settings)
-        assert [report.edges[name] for name in "abc"] == [pairs] * 3
-        assert stored(graph, "A") == stored(graph, "B") == stored(graph, "C") == printed(graph, "a")
-        assert stored(graph, "PAIRS") == stored(graph, "RETWEETED") != {}
-    assert report.left_out["a"].most_popular == ["120", "121", "122"]
+    assert stored(graph, "A") == stored(graph, "B") == stored(graph, "C") != {}
+    project_relations(graph, Settings(2, since="2024-01-02T00:00:00Z", until="2024-01-03T00:00:00Z"))
+    assert stored(graph, "A") == {("1", "2"): (2, pytest.approx(log(25 / 24)))} == printed(graph, "a")
+    assert stored(graph, "A") == stored(graph, "B") == stored(graph, "C")
+    assert stored(graph, "PAIRS") == stored(graph, "RETWEETED") == {("1", "9"): (None, 2), ("2", "9"): (None, 3)}
 
-    project_relations(graph)
-    analyst.run(graph, "MATCH (:User {id: '3'})-[:POSTED]->(t) DETACH DELETE t", write=True)
+    third_user = """MATCH (:User {id: '3'})-[:POSTED]->(t), (x:Tweet {id: '120'})
+                    SET t.created_at = datetime('2024-01-02') CREATE (t)-[:RETWEETS]->(x)"""
+    analyst.run(graph, third_user, write=True)
     assert analyst.warnings(graph, "MATCH ()-[:PAIRS]->() RETURN 1", [])
-    assert [ensure_projected(graph).edges[name] for name in texts] == [1, 1, 1, 3]
+    report = ensure_projected(graph)
+    assert (report.edges["pairs"], report.left_out["a"].most_popular) == (3, ["120"])
+    assert stored(graph, "A") == stored(graph, "C") == printed(graph, "a")
+    assert stored(graph, "A")["1", "2"][0] == 1
 
     defining.define(graph, "a", "MATCH (source:User {handle: 'user1'}), (target:User) RETURN source, target // user1")
     assert len(stored(graph, "A")) == 4
