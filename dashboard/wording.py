@@ -14,6 +14,7 @@ BOXES = {
     "encoding": "Encoding",
     "followed-by": "Followed by",
     "followers-of": "Followers of",
+    "layout": "Layout",
     "map": "Columns",
     "others": "Class of all other accounts",
     "platform": "Platform",

@@ -72,7 +72,7 @@ def _paths_of(paths: Iterable[Path], files: list[str]) -> list[Path]:
 
 def preview(project: Project, paths: Iterable[Path], options: Options) -> Preview:
     """Preview the files. An unusable file is reported, and raises no error."""
-    recognising.check_mapping(options.columns)
+    recognising.check_mapping(options)
     files = inputs.expand(paths, project.path)
     found, usable, read, is_whole = list[FilePreview](), list[Path](), list[float](), True
     with project.scratch() as scratch:

@@ -2,17 +2,15 @@
 
 from collections import Counter
 
-from ingest.columns import evidence, names
+from ingest.columns import names, proofs
 from ingest.columns.choice import Choice
 from ingest.columns.samples import MOST, Column
-from ingest.fields import dates, ids
-from ingest.fields.permalinks import permalink
+from ingest.fields import dates, ids, sites
 from ingest.files.tables import Row
+from ingest.parse.summary import EMPTY, ColumnFindings
 from ingest.readers import any_table, posts, row_accounts
 from ingest.readers.layouts import Layout
 from ingest.records import TableFacts
-
-_KINDS = ("reply", "quote", "retweet")
 
 
 def layout(choice: Choice, header: Row, delimiter: str) -> Layout:
@@ -42,145 +40,108 @@ def _is_rounded(choice: Choice, field: str) -> bool:
     return ids.are_rounded(long) or (len(near) > len(long & whole) and all(id.endswith("0") for id in long))
 
 
-def _rows(choice: Choice) -> list[dict[str, str]]:
-    columns = choice.chosen
-    return [dict(zip(columns, cells, strict=True)) for cells in zip(*(c.cells for c in columns.values()), strict=True)]
-
-
 def _facts(choice: Choice) -> TableFacts:
-    chosen, found = choice.chosen, TableFacts(_date_order(choice))
-    links = chosen.get("permalink")
-    platforms = {link.platform for link in links.links if link} if links else set()
-    if len(platforms) == 1:
-        found = found._replace(platform=platforms.pop())
-    elif (handles := chosen.get("screen_name")) and handles.matches(r".*\.bsky\.social", 0.3):
-        found = found._replace(platform="bluesky")
-    elif any("subreddit" in names.words(column.name) for column in choice.columns):
-        found = found._replace(platform="reddit")
-    elif not links and _is_numbered_by_channel(choice):
-        found = found._replace(platform="telegram", ids_per_channel=True)
-    if not links and (id := chosen.get("id")):
-        exact, time = choice.id_times(), chosen.get("created_at")
-        agreement = evidence.same_times(time, exact) if time else None
-        if sum(map(bool, exact)) < MOST * len(id.filled) or (agreement is not None and agreement < 0.5):
-            found = found._replace(ids_hold_times=False)
-    rows = _rows(choice)
+    chosen, exact = choice.chosen, choice.id_times()
+    id, time = chosen.get("id"), chosen.get("created_at")
+    hold_times = "permalink" in chosen or not id or sum(map(bool, exact)) >= MOST * len(id.filled)
+    if time and "permalink" not in chosen and proofs.is_under_half(proofs.same_times(time, exact)):
+        hold_times = False
+    orders = dates.ORDERS if time and any(map(dates.order_of, time.filled)) else ()
+    proven = [each for each in orders if time and proofs.is_most(proofs.same_times(time, exact, each))]
+    rows = [dict(zip(chosen, cells, strict=True)) for cells in zip(*(c.cells for c in chosen.values()), strict=True)]
     written = sum(bool(posts.retweeted(row.get("text", ""))[0]) for row in rows)
-    return found._replace(rt_is_retweet=written >= 3 and not any(map(any_table.is_marked_retweet, rows)))
-
-
-def _is_numbered_by_channel(choice: Choice) -> bool:
-    id, author = choice.chosen.get("id"), choice.chosen.get("screen_name") or choice.chosen.get("user_id")
-    if not (id and author and id.matches(r"\d{1,7}")):
-        return False
-    user_id = choice.chosen.get("user_id")
-    return "channel" in names.words(author.name) or bool(user_id and user_id.matches(any_table.TELEGRAM_CHANNEL))
-
-
-def _date_order(choice: Choice) -> str | None:
-    """As the ids prove it."""
-    time = choice.chosen.get("created_at")
-    if not time or not any(map(dates.order_of, time.filled)):
-        return None
-    exact = choice.id_times()
-    proven = [each for each in ("day-first", "month-first") if (evidence.same_times(time, exact, each) or 0) >= MOST]
-    return proven[0] if len(proven) == 1 else None
+    return TableFacts(
+        proven[0] if len(proven) == 1 else choice.layout.dates,
+        choice.platform,
+        choice.layout.zone or "",
+        hold_times,
+        (written >= 3 or chosen.keys().isdisjoint(("is_retweet", "retweet_id")))
+        and not any(map(any_table.is_marked_retweet, rows)),
+    )
 
 
 def remarks(choice: Choice, found: Layout) -> list[str]:
     chosen, said = choice.chosen, []
-    if choice.by_values:
-        pairs = ", ".join(f"{field} from {chosen[field].name}" for field in choice.by_values)
-        said.append(f"Chosen by their values: {pairs}.")
+    if by_values := [f"{field} from {chosen[field].name}" for field in choice.by_values if field in chosen]:
+        said.append(f"Chosen by their values: {', '.join(by_values)}.")
     if choice.format is not any_table.POSTS:
         return said
-    id, links, time = (chosen.get(field) for field in ("id", "permalink", "created_at"))
-    if id and ("id" in found.rounded or any(map(ids.is_float, id.filled)) or _lost_digits(id, links)):
-        instead = (
-            f"the ids come from {links.name}"
-            if links
-            else "each such post has an id made from its author, time and text"
-        )
+    id, links = chosen.get("id"), chosen.get("permalink")
+    pairs = zip(id.ids, links.links, strict=True) if id and links else ()
+    lost_digits = any(link and cell != link.id and ids.is_rounding_of(cell, link.id) for cell, link in pairs)
+    if id and ("id" in found.rounded or any(map(ids.is_float, id.filled)) or lost_digits):
+        made = "each such post has an id made from its author, time and text"
+        instead = f"the ids come from {links.name}" if links else made
         said.append(f"The column {id.name} was rounded and was not used: {instead}.")
     elif not id and not links:
         said.append("The posts have no ids, so each has one made from its author, time and text.")
     exact = choice.id_times() if found.facts.ids_hold_times else []
-    if not time and any(exact):
-        said.append("The times come from the posts' X ids.")
-    elif time and "zone" not in chosen:
-        offsets = Counter(ids.zone_offset(*pair) for pair in evidence.timed(time, exact, found.facts.date_order))
-        if offsets and (offset := offsets.most_common(1)[0][0]):
-            said.append(
-                f"By the posts' ids, the times in {time.name} are at UTC{offset / 3.6e6:+g}. They were moved to UTC."
-            )
-    if found.facts.date_order and time and "either" in map(dates.order_of, time.filled):
-        said.append(f"By the posts' ids, the dates are {found.facts.date_order}.")
+    said += _on_times(choice, found.facts, exact)
     if found.facts.rt_is_retweet and chosen.keys() & {"is_retweet", "retweet_id"}:
         said.append("No column marks the posts that begin with RT @name, so they are retweets by their text.")
     if "name" in chosen and not chosen.keys() & {"user_id", "screen_name", "user", "permalink"}:
-        said.append(
-            f"{chosen['name'].name} holds display names, so the accounts have no handles, and no mention finds them."
-        )
-    if (
-        "verified" in chosen
-        and "paid" not in chosen
-        and max(filter(None, exact), default=0) > row_accounts.MARKS_SOLD_FROM
-    ):
+        said.append(f"The authors are known only by their names in {chosen['name'].name}, so namesakes may merge.")
+    is_late = max(filter(None, exact), default=0) > row_accounts.MARKS_SOLD_FROM
+    if "verified" in chosen and "paid" not in chosen and is_late:
         said.append(f"{chosen['verified'].name} is not used for posts since November 2022, as it may be the paid mark.")
-    for kind in _KINDS[:2]:
-        flag = chosen.get(f"is_{kind}")
-        if (
-            flag
-            and not flag.matches("(?i)false|f|no|0", 1)
-            and flag.filled
-            and not chosen.keys() & {f"{kind}_id", f"{kind}_user_id", f"{kind}_screen_name"}
-        ):
-            said.append(f"{flag.name} marks each {kind}, but no column says of which post.")
+    telling = {"reply_id", "reply_user_id", "reply_screen_name", "reply_users", "thread_id", "references"}
+    if "text" in chosen and not chosen.keys() & telling and choice.platform != "reddit":
+        is_marked = chosen.keys() & {"is_reply", "kind"}
+        said.append(f"No column says {'which post a reply answers' if is_marked else 'which posts are replies'}.")
     if "text" not in chosen:
         said.append("The posts have no text.")
     return said
 
 
-def _lost_digits(id: Column, links: Column | None) -> bool:
-    pairs = zip(id.ids, links.links, strict=True) if links else ()
-    return any(link and cell != link.id and ids.is_rounding_of(cell, link.id) for cell, link in pairs)
+def _on_times(choice: Choice, facts: TableFacts, exact: list[int | None]) -> list[str]:
+    if not (time := choice.chosen.get("created_at")):
+        return ["The times come from the posts' X ids." if any(exact) else "The posts have no times."]
+    said = []
+    offsets = Counter(ids.zone_offset(*pair) for pair in proofs.timed(time, exact, facts.date_order))
+    if offsets and (hours := (offsets.most_common(1)[0][0] or 0) / 3.6e6) and "zone" not in choice.chosen:
+        said.append(f"By the posts' ids, the times in {time.name} are at UTC{hours:+g}. They were moved to UTC.")
+    elif not offsets and not time.has_clock and "time" not in choice.chosen:
+        said.append(f"{time.name} gives only the day, so each post is dated at midnight.")
+    elif not offsets and not time.tells_zone and "zone" not in choice.chosen:
+        said.append(f"The times in {time.name} state no zone, so {facts.zone or 'UTC'} is assumed.")
+    if offsets and facts.date_order and "either" in map(dates.order_of, time.filled):
+        said.append(f"By the posts' ids, the dates are {facts.date_order}.")
+    return said
 
 
-def notable_columns(choice: Choice) -> dict[str, str]:
-    used = [column.cells for column in choice.chosen.values()]
-    return {
-        column.name: why
-        for column in choice.free()
-        if column.filled and column.cells not in used and (why := _why_notable(choice, column))
-    }
+def of_columns(choice: Choice) -> ColumnFindings:
+    used = {tuple(column.cells): column for column in choice.chosen.values()}
+    reasons, notable = {column.name: why for column, why in choice.left_out.items()}, {}
+    for column in choice.free():
+        taken = [field for field in choice.proposed[column][:1] if not choice.is_open(field)]
+        if not column.filled:
+            reasons[column.name] = EMPTY
+        elif twin := used.get(tuple(column.cells)):
+            reasons[column.name] = f"the same as {twin.name}"
+        else:
+            other = f"another column is the {taken[0]}" if taken and taken[0] in choice.chosen else "not asked for"
+            reasons[column.name] = choice.reasons.get(column) or (other if taken else "Flocklens has no field for it")
+            is_settled = taken and (taken[0] not in ("text", "title") or choice.given.get(taken[0], column) is None)
+            if not is_settled and (held := _holds(column)):
+                notable[column.name] = f"it holds {held}"
+    return ColumnFindings(
+        layout=choice.layout.name or None,
+        platform=choice.platform or "x",
+        platform_evidence=choice.evidence,
+        unused_reasons=reasons,
+        notable_columns=notable,
+    )
 
 
-def _why_notable(choice: Choice, column: Column) -> str | None:
-    chosen, said = choice.chosen, names.ideas(column.name)
-    wanted = choice.named[column].keys()
-    if wanted & chosen.keys() or wanted & choice.given.keys():
-        return None
-    if column in choice.refused and wanted & {"id", "created_at", "screen_name", "user_id", "text", "urls"}:
-        return choice.refused[column]
-    if choice.format is not any_table.POSTS or said & {"other", "thread", "user"}:
-        return None
-    for kind in _KINDS:
-        if (
-            kind in said
-            and "count" not in said
-            and not any(field.startswith((f"{kind}_id", f"is_{kind}")) for field in chosen)
-        ):
-            return None if column.is_flag and len(column.distinct) == 1 else f"it may tell of each {kind}"
-    if (
-        not column.is_full
-        and not said & set(_KINDS)
-        and column.mostly(lambda cell: permalink(cell) or ids.time_of(cell))
-    ):
-        return "it names other posts, perhaps those replied to, quoted or retweeted"
-    if "created_at" not in chosen and not any(choice.id_times()) and column.is_time:
-        return "it holds times, and the posts have none"
-    if "text" not in chosen and column.is_prose:
-        return "it holds words, and the posts have none"
-    if "urls" not in chosen and "?" in said and column.matches(r"\W{0,3}https?://(?!\S{0,30}(twimg|twitter|x)\.com).*"):
-        return "it holds links"
-    return None
+def _holds(column: Column) -> str | None:
+    """What makes a column's values worth a look, whatever its name."""
+    if column.is_prose or column.matches(r"""\[[{"'].*[^\W\d]+ [^\W\d]+ [^\W\d]+ [^\W\d].*""", 0.5):
+        return "sentences"
+    if column.matches(r"\W{0,3}https?://.*") and not column.mostly(sites.is_media):
+        return "links"
+    if (column.is_time and not column.matches(r"\d{5}")) or column.mostly(dates.CLOCK.fullmatch):
+        return "times"
+    if column.matches(r"(?=.*\d)[\w:/.+-]{9,}|@\S+") or (column.ideas & {"id", "user", "handle"} and column.is_handle):
+        return None if column.matches(r"-?\d{1,4}\.\d+") else "ids or handles"
+    is_tie = column.ideas & set(names.KINDS) and "count" not in column.ideas and len(column.distinct) > 1
+    return "something on replies, quotes or retweets" if is_tie else None

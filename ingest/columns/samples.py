@@ -1,14 +1,18 @@
 """A column's first values, and what they look like."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
+from ingest.columns import names
 from ingest.fields import dates, ids, literals, values
 from ingest.fields.permalinks import PLACEHOLDERS, Permalink, permalink
 from ingest.files.tables import as_cell
+from ingest.readers.row_accounts import handle
 from ingest.records import BadRecord
 
 MOST = 0.8  # of a column's values: a few bad cells do not change what it is
@@ -16,6 +20,7 @@ MAX_DEPTH = 6
 MAX_COLUMNS = 2000
 _LOOKED_AT = 2000  # characters of a cell
 _NOTHING = {*values.EMPTY_CELLS, "[]", "{}"}
+_WORD = re.compile(r"(?<!\S)(?!\W{0,3}http)\S*?[^\W\d]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")  # scripts without spaces between words
 
 
@@ -35,9 +40,34 @@ class Column:
         return set(self.filled)
 
     @property
+    def ideas(self) -> frozenset[str]:
+        return names.ideas(self.name)
+
+    @property
     def is_numbered(self) -> bool:
         """One of many like it in the same record."""
-        return bool(self.path) and any(map(str.isdigit, self.name.split(".")))
+        return bool(re.search(r"(?<![^./])\d+[./]|[./]\d+$|_\d+_", self.name))
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.distinct) < MOST * len(self.filled)
+
+    @property
+    def examples(self) -> str:
+        return ", ".join(repr(cell[:40]) for cell in list(dict.fromkeys(self.filled))[:2])
+
+    def groups(self, key: "Column") -> list[list[str]]:
+        """The values of the rows that share a `key`, for each key that comes more than once."""
+        found = defaultdict(list)
+        for cell, each in zip(self.cells, key.cells, strict=True):
+            if cell and each and each.lower() not in PLACEHOLDERS:
+                found[each].append(cell)
+        return [cells for cells in found.values() if len(cells) > 1]
+
+    def varies_within(self, key: "Column") -> bool | None:
+        """Whether rows with the same `key` mostly differ in this column. None if no key comes twice."""
+        varying = share(len(set(cells)) > 1 for cells in self.groups(key))
+        return None if varying is None else varying > 0.5
 
     @property
     def is_full(self) -> bool:
@@ -73,11 +103,30 @@ class Column:
 
     @cached_property
     def is_time(self) -> bool:
-        return self.mostly(lambda cell: time_in(cell, dates.order_of(cell)), 0.6)
+        return self.mostly(dates.plausible, 0.6)
+
+    @cached_property
+    def has_clock(self) -> bool:
+        return self.matches(r".*\d:\d\d.*|[\d.,]{9,}") and not self.matches(r".*00:00:00\S*", 1)
+
+    @cached_property
+    def tells_zone(self) -> bool:
+        is_named = re.search("utc|gmt", self.name.lower())
+        return bool(is_named) or self.matches(
+            r"1[\d.]{9,}|.*\d(?:Z|[+-]\d\d:?\d\d| [+-]\d\d:?\d\d| (?![AP]M)[A-Z]{3,4})\b.*"
+        )
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        """Whether it numbers the rows, as a spreadsheet or a scraper's loop does."""
+        if len(self.filled) < 3 or not self.matches(r"\d{1,7}", 0.95):
+            return False
+        numbers = [int(cell) for cell in self.filled if cell.isdecimal() and len(cell) < 8]
+        return (numbers[0] < 2 or len(numbers) > 9) and (share(b == a + 1 for a, b in pairwise(numbers)) or 0) > 0.95
 
     @cached_property
     def is_flag(self) -> bool:
-        return self.mostly(lambda cell: reads(values.flag, cell))
+        return self.mostly(lambda cell: reads(values.flag, cell), 0.98)
 
     @cached_property
     def is_prose(self) -> bool:
@@ -86,8 +135,24 @@ class Column:
     @cached_property
     def is_handle(self) -> bool:
         # Many display names have a handle's shape, so nearly all must.
-        shaped = self.mostly(lambda cell: values.is_handle(cell) or cell.lower() in PLACEHOLDERS, 0.9)
-        return shaped and not self.matches(r"[\d.eE+-]+|(?i:true|false)|did:.*")
+        shaped = self.mostly(lambda cell: handle(cell) or cell.lower() in PLACEHOLDERS, 0.9)
+        return shaped and not self.matches(r"[\d.eE+-]+|(?i:true|false)|did:.*|UC[\w-]{22}")
+
+    @cached_property
+    def is_surely_handle(self) -> bool:
+        """Unlike the words of a category, or serial numbers, or hashes."""
+        return (
+            self.is_handle
+            and len(self.distinct) >= max(2, min(len(self.filled) / 10, 20))
+            and self.matches(r".*(?:[\d_]|[a-z][A-Z]|\.bsky\.).*", 0.3)
+            and not self.matches(r"[A-Za-z]{0,8}[_-]?\d+|[\da-f-]{8,}|[A-Z_]+")
+            and (len(self.distinct) < 10 or len(set(map(len, self.distinct))) > 2)
+        )
+
+
+def share(outcomes: Iterable[bool]) -> float | None:
+    counted = Counter(outcomes)
+    return counted[True] / counted.total() if counted else None
 
 
 def reads(convert: Callable[[str, str], Any], cell: str) -> bool:
@@ -98,23 +163,18 @@ def reads(convert: Callable[[str, str], Any], cell: str) -> bool:
     return True
 
 
-def time_in(cell: str, order: str | None) -> int | None:
-    """Whatever its zone is called."""
-    try:
-        return dates.parsed(cell, "", order, "+00:00") if len(cell) < 70 and re.search(r"\d\d", cell) else None
-    except BadRecord:
-        return None
-
-
 def _is_prose(cell: str) -> bool:
-    return cell[:2] not in ("[{", "['", '["', "{'", '{"') and len(cell.split()) + len(_UNSPACED.findall(cell)) / 2 >= 3
+    words = len(_WORD.findall(cell[:200])) + len(_UNSPACED.findall(cell[:200])) / 2
+    return cell[:2] not in ("[{", "['", '["', "{'", '{"', "<a") and words >= 3
 
 
-def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Column]:
+def columns(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Column]:
     """Each field of the objects that a column holds is a column too, such as `user.id`."""
     found: list[Column] = []
-    for at, name in enumerate(names[:MAX_COLUMNS]):
-        for column in _within(name.strip(), at, (), [row[at] if at < len(row) else None for row in rows]):
+    for at, name in enumerate(header[:MAX_COLUMNS]):
+        for column in _within(
+            name.strip().encode(errors="replace").decode(), at, (), [row[at] if at < len(row) else None for row in rows]
+        ):
             if len(found) >= MAX_COLUMNS:
                 return found
             found.append(column)

@@ -1,6 +1,7 @@
 """Parses dates as people and spreadsheets write them."""
 
 import re
+import time as clock
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
@@ -12,6 +13,7 @@ from cypher.errors import Option
 from ingest.fields import ids, values
 from ingest.records import BadRecord
 
+ORDERS = ("day-first", "month-first", "year-first")
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]| (?=\d\d? \d{4})) ?(\d{1,2})\2 ?(\d{4}(?!\d)|\d\d(?![\d:]))")
 _EPOCH = re.compile(r"(\d{9,10})(?:\.(\d{1,3})\d*|(\d{3})(?:\d{3}|\d{6})?(?:\.\d+)?)?L?")  # seconds to nanoseconds
 # Other abbreviations, such as IST and CST, each name several zones.
@@ -30,6 +32,38 @@ _ZONE_HOURS |= {
 }
 _SERIAL = re.compile(r"[3-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's days since 1900: from 1982 to 2064
 _SERIAL_OF_1970 = 25_569
+_COMPACT = re.compile(r"(20[0-3]\d)(0[1-9]|1[0-2])([0-3]\d)(?:[T _-]?([0-2]\d)([0-5]\d)([0-5]\d)?)?")
+_YEAR_FIRST = re.compile(r"(0[6-9]|[12]\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)(?![\d:])")  # with a year of two digits
+# How other languages write a date, and the same in English.
+_MONTHS = {
+    "Jan": "janv|ene|gen|oca|янв|sty",
+    "Feb": "f[eé]v|şub|фев|lut",
+    "Mar": "mär|maa|mrt|мар",
+    "Apr": "a[vb]r|nis|апр|kwi",
+    "May": "ma[iıgj]|mei|ма[йя]",
+    "Jun": "juin|giu|haz|июн|cze",
+    "Jul": "juil|lug|tem|июл|lip",
+    "Aug": "ago|agu|ao[uû]|ağu|авг|sie",
+    "Sep": "set|eyl|сен|wrz",
+    "Oct": "okt|out|ott|eki|окт|paź",
+    "Nov": "kas|ноя|lis",
+    "Dec": "d[eéi][czs]|ara|дек|gru",
+}
+_TRANSLATIONS = [
+    (re.compile(pattern, re.IGNORECASE), english)
+    for pattern, english in (
+        (
+            r"(?:UTC|GMT)(?=[+-])|[·日일]|\(.*\)|\b(?:de|um|à|às|alle|pukul|в|г\.)(?= )",
+            " ",
+        ),  # dateutil reads UTC+2 as -2
+        (r"[年月년월] ?", "-"),
+        (r"^(\d{4})\. ?(\d\d?)\. ?(\d\d?)\.?", r"\1-\2-\3"),
+        (r"(?:오전|上午|午前) ?([\d:]+)|([\d:]+) ?(?:a\. m\.|ÖÖ)", r"\1\2 AM"),
+        (r"(?:오후|下午|午後) ?([\d:]+)|([\d:]+) ?(?:p\. m\.|ÖS)", r"\1\2 PM"),
+        *((rf"\b(?:{month}|{others})[^\W\d]*\.?", month) for month, others in _MONTHS.items()),
+    )
+]
+_FIRST_POSTS = 788_918_400_000  # 1995
 CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?")
 
 
@@ -42,9 +76,14 @@ def order_of(cell: str) -> str | None:
     return "day-first" if first > 12 else "month-first" if second > 12 else "either"
 
 
+def may_be_year_first(cell: str) -> bool:
+    """Whether a date such as 24-03-15 is in the past if its first number is the year."""
+    return bool((found := _YEAR_FIRST.match(cell)) and 2000 + int(found[1]) <= datetime.now(UTC).year)
+
+
 def _from_epoch(cell: str) -> int | None:
     """Milliseconds, if the cell is a count of seconds or finer units since 1970."""
-    found = _EPOCH.fullmatch(cell)
+    found = None if _COMPACT.fullmatch(cell) else _EPOCH.fullmatch(cell)
     return int(found[1] + (found[2] or found[3] or "").ljust(3, "0")) if found else None
 
 
@@ -52,6 +91,10 @@ def as_iso(cell: str, field: str, order: str | None) -> str:
     """`cell` in a form that `values.moment` reads."""
     if (epoch := _from_epoch(cell)) is not None:
         return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=epoch)).isoformat()
+    if found := _COMPACT.fullmatch(cell):
+        cell = "{}-{}-{}T{}:{}:{}".format(*found.groups("00"))
+    elif order == "year-first" and _YEAR_FIRST.match(cell):
+        cell = f"20{cell}"
     try:
         values.moment(cell, field)
     except BadRecord:
@@ -65,8 +108,9 @@ def _parse_written(cell: str, field: str, order: str | None) -> str:
         raise BadRecord(f"{field} {cell!r:.60} could be day-first or month-first; say which with ", Option("dates"))
     if order and own not in (None, "either", order):
         raise BadRecord(f"{field} {cell!r:.60} is not {order}, as the file's other dates are")
-    # dateutil would read UTC+2 as POSIX does: two hours behind.
-    text = re.sub(r"(?:UTC|GMT)(?=[+-])|·|\(.*\)", " ", re.sub("[年月]", "-", cell[:100]).replace("日", " "))
+    text = cell[:100]
+    for pattern, english in _TRANSLATIONS if re.search(r"[^\d:/ -]", text) else ():
+        text = pattern.sub(english, text)
     try:
         # Two defaults show whether the cell itself gave the year, the month and the day.
         first, second = (
@@ -123,6 +167,16 @@ def parsed(cell: str, field: str, order: str | None = None, zone: str = "") -> i
     if tz and iso[:1].isdigit() and not (time := datetime.fromisoformat(iso)).tzinfo:
         iso = time.replace(tzinfo=tz).isoformat()
     return values.moment(iso, field)
+
+
+def plausible(cell: str, order: str | None = None) -> int | None:
+    """The cell's time, whatever its zone is called, if it is one at which something can have been posted."""
+    orders = [order] if order else [order_of(cell), *(["year-first"] if may_be_year_first(cell) else [])]
+    for each in orders if len(cell) < 70 and re.search(r"\d\d", cell) else ():
+        with suppress(BadRecord):
+            if _FIRST_POSTS < (found := parsed(cell, "", each, "+00:00") or 0) < (clock.time() + 366 * 86_400) * 1000:
+                return found
+    return None
 
 
 def sharpened(time: int | None, id: str) -> int | None:

@@ -47,7 +47,8 @@ def nearly(cell: str) -> str:
 
 def is_rounding_of(cell: str, id: str) -> bool:
     """Whether a spreadsheet or a floating-point number could have made `cell` of `id`."""
-    if not (15 < len(id) < 25 and id.isdecimal() and (is_float(cell) or (len(cell) == len(id) and cell.isdecimal()))):
+    looks_whole = len(cell) == len(id) > 15 and cell.isdecimal()
+    if not (11 < len(id) < 25 and id.isdecimal() and (is_float(cell) or looks_whole)):
         return False
     number = Decimal(cell.replace(",", "."))
     digits = len(number.normalize().as_tuple().digits)

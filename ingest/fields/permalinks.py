@@ -7,14 +7,6 @@ from typing import NamedTuple
 PLACEHOLDERS = frozenset(
     "undefined unknown null none nan anonymous deleted [deleted] [removed] redacted handle.invalid - ? i".split()
 )
-PLATFORMS = {
-    **dict.fromkeys(("x", "twitter", "tw", "xtwitter", "twitterx"), "x"),
-    **dict.fromkeys(("facebook", "fb"), "facebook"),
-    **dict.fromkeys(("bluesky", "bsky"), "bluesky"),
-    **{
-        name: name for name in "mastodon telegram reddit instagram tiktok youtube threads gab vk weibo linkedin".split()
-    },
-}
 _SITE = r"(?:https?://)?(?:www\.|mobile\.|m\.|old\.)?"
 _FORMS = [
     (platform, re.compile(pattern, re.IGNORECASE | re.ASCII))
@@ -22,12 +14,17 @@ _FORMS = [
         ("x", rf"(?:{_SITE}(?:twitter|x)\.com)?/(?:#!/)?(?:i/web|@?(?P<by>\w*))/status(?:es)?/(?P<id>\d+)(?![\d.])"),
         ("bluesky", r"at://(?P<by>[\w:.%-]+)/app\.bsky\.feed\.post/(?P<id>\w+)"),
         ("bluesky", rf"{_SITE}bsky\.app/profile/(?P<by>[\w:.%-]+)/post/(?P<id>\w+)"),
-        ("telegram", rf"{_SITE}t\.me/(?:s/)?(?P<by>\w\w+)/(?P<id>\d+)"),
+        ("telegram", rf"{_SITE}t\.me/(?:s/)?(?:c/(?P<channel>\d+)|(?P<by>\w\w+))/(?P<id>\d+)"),
         ("reddit", rf"(?:{_SITE}reddit\.com)?/r/\w+/comments/(?P<id>\w+)(?:/[^/]*/(?P<comment>\w+))?"),
         ("tiktok", rf"{_SITE}tiktok\.com/@(?P<by>[\w.]*)/(?:video|photo)/(?P<id>\d+)"),
-        ("instagram", rf"{_SITE}instagram\.com/(?:p|reel)/(?P<id>[\w-]+)"),
+        ("instagram", rf"{_SITE}instagram\.com/(?:[\w.]+/)?(?:p|reel)/(?P<id>[\w-]+)"),
         ("threads", rf"{_SITE}threads\.(?:net|com)/@(?P<by>[\w.]+)/post/(?P<id>[\w-]+)"),
         ("facebook", rf"{_SITE}facebook\.com/(?:groups/[\w.]+|(?P<by>[\w.]+))/(?:posts|permalink)/(?P<id>\w+)"),
+        ("facebook", rf"{_SITE}facebook\.com/(?:photo/?\?fbid=|reel/|[\w.]+/videos/)(?P<id>\d+)"),
+        ("youtube", rf"{_SITE}youtube\.com/watch\?v=[\w-]+&lc=(?P<id>[\w.-]+)"),
+        ("youtube", rf"{_SITE}(?:youtube\.com/(?:watch\?v=|shorts/)|youtu\.be/)(?P<id>[\w-]+)"),
+        ("truthsocial", rf"{_SITE}truthsocial\.com/(?:@|users/)(?P<by>\w+)/(?:statuses/|posts/)?(?P<id>\d+)"),
+        ("gab", rf"{_SITE}gab\.com/@?(?P<by>\w+)/(?:posts/)?(?P<id>\d{{6,}})"),
         ("mastodon", r"https://(?P<host>[\w.-]+)/(?:@|users/)(?P<by>\w+)/(?:statuses/)?(?P<id>\d{15,})"),
     )
 ]
@@ -51,17 +48,13 @@ def permalink(cell: str) -> Permalink | None:
             if platform == "bluesky":
                 id = f"at://{by}/app.bsky.feed.post/{id}"
             elif platform == "telegram":  # each channel counts its own messages
-                id = f"{by.lower()}/{id}"
+                id = f"{by.lower() or 'channel' + parts['channel']}/{id}"
             elif platform == "reddit":
                 id = f"t3_{id}/t1_{parts['comment']}" if parts["comment"] else f"t3_{id}"
             elif platform == "mastodon":
-                by = f"{by}@{parts['host']}"
+                account = f"{parts['host']}/{by}".lower()
+                return Permalink(platform, f"{account}/{id}", f"{by}@{parts['host']}", account)
             if by.isdigit() or by.startswith("did:"):
                 return Permalink(platform, id, None, by)
             return Permalink(platform, id, by if by and by.lower() not in PLACEHOLDERS else None, None)
     return None
-
-
-def platform_named(cell: str) -> str | None:
-    """The known platform that a cell names."""
-    return PLATFORMS.get(re.sub(r"\.com$|[^a-z]", "", cell[:40].lower()))

@@ -2,26 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from dataclasses import field as with_default
 from typing import Any
 
 from cypher.errors import FlocklensError, Message, Option
+from ingest import layouts as layout_files
 from ingest.columns import choosing, findings, names, samples
 from ingest.columns.choice import AUTHOR, Choice, Conflict
-from ingest.columns.samples import MOST, Column
+from ingest.columns.samples import Column
 from ingest.fields import dates
 from ingest.fields.permalinks import permalink
 from ingest.files.tables import DELIMITERS, Row, Table
+from ingest.layouts import LayoutFile
 from ingest.options import Options
 from ingest.parse import screening
+from ingest.parse.summary import ColumnFindings
 from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts, private
 from ingest.readers.layouts import Format, Layout, plain_name
-from ingest.records import IMPORT_LABELS, MALFORMED, NOT_UTF8, BadRecord, Damaged, Origin, Post
+from ingest.records import IMPORT_LABELS, MALFORMED, BadRecord, Damaged, Origin, Post
 
 UNKNOWN_JSON = "its JSON is not of any format that Flocklens reads"
 _MAX_HEADER_CELLS = 200  # that are looked at, to tell a header from data
+_MAX_CANDIDATES = 5  # that a refusal names for one field
+_NEEDED = {"text": "text", "created_at": "time"}  # and the author, which has several fields
+_LABELS = ("label", "split", "class")
 _CHOOSERS = {
     any_table.POSTS.name: choosing.posts,
     any_table.ACCOUNTS.name: choosing.accounts,
@@ -35,9 +42,9 @@ _PRIVATE = Format(private.NAME, {}, lambda fields, origin: False, lambda fields,
 @dataclass(frozen=True)
 class Recognised:
     layout: Layout | None = None
-    mapped: bool = False  # the user's mapping applies; a folder may also hold tables that it is not meant for
-    remarks: list[str] = field(default_factory=list)
-    notable_columns: dict[str, str] = field(default_factory=dict)
+    mapped: bool = False  # the user's mapping or layout applies; a folder may also hold tables that it is not meant for
+    remarks: list[str] = with_default(default_factory=list)
+    found: ColumnFindings = with_default(default_factory=ColumnFindings)
     refusal: Message | None = None
     has_words: bool = False  # the refused records have prose, so they may be posts
 
@@ -49,22 +56,33 @@ class Sample:
     rows: Sequence[Sequence[Any]]
     columns: list[Column]
     origin: Origin
+    layout: LayoutFile = with_default(default_factory=LayoutFile)
 
 
-def check_mapping(mapping: dict[str, str]) -> None:
-    if mapping and not any(all(layouts.field_for(name, each.columns) for name in mapping) for each in MAPPABLE):
-        fields = "\n".join(f"  A {each.name}: {', '.join(each.columns)}" for each in MAPPABLE)
-        raise FlocklensError(
-            Option("map"), f" takes field=column, and no kind of table has the fields {', '.join(mapping)}.\n{fields}"
-        )
+def check_mapping(options: Options) -> None:
+    """The user's own layout is checked as the same options would be."""
+    own = layout_files.read(options.layout) if options.layout else LayoutFile()
+    Options(platform=own.platform, dates=own.dates)
+    if own.zone and not dates.zone_named(own.zone):
+        raise FlocklensError(f"The layout's zone is {own.zone!r}. Write it as Europe/Paris or as +05:30.")
+    for option, mapping in (("map", options.columns), ("layout", own.fields)):
+        if not any(all(_field_for(name, each) for name in mapping) for each in MAPPABLE):
+            fields = "\n".join(f"  A {each.name}: {', '.join(each.columns)}" for each in MAPPABLE)
+            raise FlocklensError(Option(option), f": no kind of table has the fields {', '.join(mapping)}.\n{fields}")
+
+
+def _field_for(name: str, format: Format) -> str | None:
+    """The field that a user means, by its own name or by one that a column might have."""
+    said = [*names.fields(name)[:1], *names.fields(f"user {name}")[:1]] if names.ideas(name) else []
+    return layouts.field_for(name, format.columns) or next((each for each in said if each in format.columns), None)
 
 
 def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
     delimiter, header = find_header(table)
-    is_mapped = bool(options.columns) and not _missing_columns(header.cells, options.columns)
+    own = [*options.columns.values(), *(layout_files.read(options.layout).recognise if options.layout else ())]
     known = [each for each in TABLE_FORMATS if each not in MAPPABLE]
     exact = layouts.find(table, known, origin, {}) or _without_header(table, options)
-    if exact and not is_mapped:
+    if exact and (not own or _missing_columns(header.cells, own)):
         return Recognised(layouts.checked(exact, table, options))
     if refusal := why_no_table(table, header):
         return Recognised(refusal=refusal)
@@ -74,7 +92,8 @@ def recognise(table: Table, origin: Origin, options: Options) -> Recognised:
         row.fault == private.NAME for row in screening.rows(header.cells, layouts.sample_of(unmapped.rows(table)))
     ):
         return Recognised(unmapped)
-    rows = [row.cells for row in good]
+    whole = [row.cells for row in good if len(row.cells) >= len(header.cells)]
+    rows = whole if 2 * len(whole) >= len(good) else [row.cells for row in good]  # a short row may be a broken one
     found = _from_sample(Sample(header, delimiter, rows, samples.columns(header.cells, rows), origin), options)
     if not found.layout:
         return Recognised(layouts.checked(exact, table, options)) if exact else found
@@ -105,10 +124,7 @@ def _without_header(table: Table, options: Options) -> Layout | None:
 
 def _is_data(row: Row) -> bool:
     cells = (cell.strip() for cell in row.cells[:_MAX_HEADER_CELLS])
-    return any(
-        permalink(cell) or re.fullmatch(r"\d{7,}", cell) or samples.time_in(cell, dates.order_of(cell))
-        for cell in cells
-    )
+    return any(permalink(cell) or re.fullmatch(r"\d{7,}", cell) or dates.plausible(cell) for cell in cells)
 
 
 def find_header(table: Table) -> tuple[str, Row]:
@@ -118,9 +134,8 @@ def find_header(table: Table) -> tuple[str, Row]:
     """
 
     def fields_named(row: Row) -> int:
-        known = (any_table.POSTS.columns, follows.PAIRS.columns)
         short = {cell for cell in row.cells[:_MAX_HEADER_CELLS] if 0 < len(cell) < 80}
-        return sum(bool(names.fields(cell) or any(layouts.field_for(cell, each) for each in known)) for cell in short)
+        return sum(bool(names.fields(cell) or layouts.field_for(cell, follows.PAIRS.columns)) for cell in short)
 
     splits = [(delimiter, row) for delimiter, row in table.head if sum(map(bool, row.cells)) > 1]
     if not splits:
@@ -148,139 +163,161 @@ def why_no_table(table: Table, header: Row) -> Message | None:
     return None
 
 
-def _missing_columns(present: list[str], mapping: dict[str, str]) -> list[str]:
+def _missing_columns(present: Iterable[str], wanted: Iterable[str]) -> list[str]:
     plain = set(map(plain_name, present))
-    return [
-        name for name in mapping.values() if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain
-    ]
+    return [name for name in wanted if name and not {plain_name(name), plain_name(name.split(".")[0])} & plain]
 
 
 def _from_sample(sample: Sample, options: Options) -> Recognised:
+    own = [layout_files.read(options.layout)] if options.layout else []
+    present = {plain_name(column.name) for column in sample.columns}
+    fitting = (each for each in (*own, *layout_files.shipped()) if present >= set(map(plain_name, each.recognise)))
+    sample = replace(sample, layout=next(fitting, sample.layout))
     try:
         for mapping in [options.columns, {}] if options.columns else [{}]:
             if choice := _chosen(sample, mapping):
                 layout = _layout(sample, choice)
-                return Recognised(
-                    layout, bool(mapping), findings.remarks(choice, layout), findings.notable_columns(choice)
-                )
+                is_mapped = bool(mapping) if options.columns else sample.layout in own
+                return Recognised(layout, is_mapped, findings.remarks(choice, layout), findings.of_columns(choice))
+        refusal = _refusal(sample, options.columns)
     except Conflict as conflict:
         raise Damaged(max(sample.header.line, 1), *conflict.message.cause) from None
-    has_words = any(
-        each.is_prose and "text" in names.fields(each.name) and not each.is_numbered for each in sample.columns
-    )
-    return Recognised(refusal=_refusal(sample, options.columns), has_words=has_words)
+    words = (each for each in sample.columns if "text" in names.fields(each.name) and not each.is_numbered)
+    return Recognised(refusal=refusal, has_words=any(each.is_prose for each in words))
 
 
 def _layout(sample: Sample, choice: Choice) -> Layout:
-    written = Counter(plain_name(column.name) for column in sample.columns)
-    for column in choice.chosen.values():
-        namesakes = [each for each in sample.columns if plain_name(each.name) == plain_name(column.name)]
-        if (
-            sample.header.line
-            and written[plain_name(column.name)] > 1
-            and any(t.cells != column.cells and t.filled for t in namesakes)
-        ):
+    for column in choice.chosen.values() if sample.header.line else ():
+        namesakes = [each for each in sample.columns if each.name.lower() == column.name.lower() and each.filled]
+        if any(each.cells != column.cells for each in namesakes):
             raise Damaged(sample.header.line, f"two columns are named {namesakes[0].name}; rename or remove one")
     return findings.layout(choice, sample.header, sample.delimiter)
 
 
 def _choice(sample: Sample, format: Format, mapping: dict[str, str]) -> Choice | None:
     """The columns chosen for one format. None if the user's mapping does not fit this format or table."""
-    by_name = {plain_name(column.name): column for column in reversed(sample.columns)}
-    given = {}
+    by_name = {key: each for each in reversed(sample.columns) for key in (plain_name(each.name), each.name)}
+    given: dict[str, Column | None] = {}
     for name, column in mapping.items():
-        if not (field := layouts.field_for(name, format.columns)) or (column and plain_name(column) not in by_name):
+        found = by_name.get(column) or by_name.get(plain_name(column))
+        if not (field := _field_for(name, format)) or (column and not found):
             return None
-        given[field] = by_name[plain_name(column)] if column else None
-    choice = Choice(sample.columns, format, given, bool(sample.origin.author))
+        given[field] = found if column else None
+    for name, listed in sample.layout.fields.items():  # a tool's versions differ, so a column may be absent
+        if (field := _field_for(name, format)) and field not in given:
+            columns = [
+                by_name.get(plain_name(each)) for each in ([listed] if isinstance(listed, str) else listed) if each
+            ]
+            kept = [each for each in columns if each and each.name not in mapping.values()]
+            given |= (
+                {f"{field} {at}" if at else field: each for at, each in enumerate(kept)} if listed else {field: None}
+            )
+    choice = Choice(sample.columns, format, given, sample.origin, sample.layout)
     _CHOOSERS[format.name](choice)
     return choice
 
 
 def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
     """Decide what the rows are. In order: posts with a text or permalink, follows, accounts, or shared items."""
-    posts, pairs, accounts = (
-        choice if choice and choice.format.fits(set(choice.chosen), sample.origin) else None
-        for choice in (
-            _choice(sample, format, mapping) for format in (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
+
+    def fitting(choice: Choice | None) -> Choice | None:
+        return (
+            choice if choice and not choice.doubts and choice.format.fits(set(choice.chosen), sample.origin) else None
         )
-    )
-    if not posts:
-        return pairs or accounts
-    fields = posts.chosen
-    authors = next((fields[each] for each in AUTHOR if each in fields), None)
-    repeats = bool(authors and len(authors.distinct) < MOST * len(authors.filled))
-    if "permalink" in fields or ("text" in fields and "text" not in posts.by_values):
+
+    tried = _choice(sample, any_table.POSTS, mapping)
+    posts, fields = fitting(tried), tried.chosen if tried else {}
+    is_text_named = tried and "text" in fields and "text" not in tried.by_values
+    if is_text_named or "permalink" in fields:
         return posts
-    if pairs:
+    if pairs := fitting(_choice(sample, follows.PAIRS, mapping)):
         return pairs
-    if accounts and not (repeats and "created_at" in fields and "text" in fields):
+    has_words = tried and ("text" in fields or "text" in tried.doubts)
+    repeats = bool(tried and tried.author and tried.author.repeats)
+    of_posts = "retweet_count" in fields or ("id" in fields and fields["id"].ideas != {"id"})
+    of_posts = of_posts or (has_words and ("reply_count" in fields or repeats))
+    is_labels = any(plain_name(cell) in _LABELS for cell in sample.header.cells)
+    if not of_posts and (accounts := fitting(_choice(sample, any_table.ACCOUNTS, mapping))):
+        if is_labels and len(accounts.chosen) == 2:
+            return None
         # Prose in an unnamed column may be posts, and their ids must not become accounts.
-        return accounts if "text" not in fields or "description" in accounts.chosen else None
-    if "text" in fields:  # the values of one or two rows prove little
+        return accounts if not has_words or "description" in accounts.chosen else None
+    if not posts or "text" in fields:  # the values of one or two rows prove little
         return posts if fields.keys() & {"id", "created_at"} and len(sample.rows) > 2 else None
-    return posts if _are_shares(sample, fields, repeats) else None
-
-
-def _are_shares(sample: Sample, fields: dict[str, Column], authors_repeat: bool) -> bool:
-    """Whether rows with an account and a time but no text are posts, rather than accounts or labels."""
+    # Rows with an account and a time but no text may be posts, accounts or labels.
     if any(each.startswith("item:") or each in ("retweet_id", "urls", "hashtags") for each in fields):
-        return True
-    if fields.keys().isdisjoint(("user_id", "screen_name", "user")) and not sample.origin.author:
-        return False
-    if "id" in fields and fields["id"].name.lower() != "id":
-        return True
-    is_labels = any(plain_name(cell) in ("label", "split", "class") for cell in sample.header.cells)
+        return posts
+    if fields.keys().isdisjoint(AUTHOR[:3]) and not sample.origin.author:
+        return None
     is_bare = len(sample.columns) == 2 and not re.search("creat|join", fields["created_at"].name.lower())
-    return not is_labels and (authors_repeat or is_bare)
+    return posts if of_posts or (not is_labels and (repeats or is_bare)) else None
 
 
 def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
+    """What is lacking, with the candidates. An option is offered only if it reads the first rows."""
     present = [column.name for column in sample.columns]
     found, plain = f"its columns are {', '.join(present)[:600]}", set(map(plain_name, present))
-    if re.search("[\udc80-\udcff]", found):
-        return Message(NOT_UTF8)
     if absent := [column for column in mapping.values() if column and plain_name(column) not in plain]:
         return Message((f"{found}, and ", Option("map"), f" names {', '.join(absent)}"))
-    if {"label", "split", "class"} & plain and not set(any_table.POSTS.columns["text"]) & plain:
-        return Message((f"{found}, so it is a table of labels.",), IMPORT_LABELS)
-    needs = "Posts need an author, and a text or a time; follows need follower and followee"
     posts = _choice(sample, any_table.POSTS, mapping)
-    for guess in _guesses(sample, posts):
-        if _reads_sample(sample, mapping | guess):
-            options = (Option("map", f"{field}={name}") for field, name in (mapping | guess).items())
-            advice = f"{found}. {needs}. This reads its first rows; if it is right, give:"
-            return Message((advice, *(part for option in options for part in (" ", option))))
-    if posts and "text" in posts.chosen and not posts.chosen.keys() & set(AUTHOR):
-        advice = f"{found}, and none names the author. If one account wrote all these posts, give "
-        return Message((advice, Option("author", "ACCOUNT")))
-    return Message((f"{found}. {needs}. Name them with ", Option("map", "field=column")))
+    if plain & set(_LABELS) and not (posts and ("text" in posts.chosen or posts.doubts)):
+        return Message((f"{found}, so it is a table of labels.",), IMPORT_LABELS)
+    said: list[str | Option] = []
+    lacks_author = bool(posts and not posts.chosen.keys() & {*AUTHOR, "permalink"} and not sample.origin.author)
+    if posts and ("text" in posts.chosen or posts.doubts):
+        named = [each for each in posts.named(*AUTHOR) if each.filled and each.ideas != {"id"}] if lacks_author else []
+        doubts = posts.doubts | {posts.proposed[each][0]: [each] for each in named}
+        if not doubts and not lacks_author:  # too few rows to prove what no name says
+            doubts = {"text": [posts.chosen["text"]]}
+        for field, columns in doubts.items():
+            said += [
+                f". No column is proved to be the {_NEEDED.get(field, 'author')}",
+                *_candidates(sample, posts, mapping, field, columns),
+            ]
+        if lacks_author and not named:
+            said += [
+                ". If one account wrote all these posts, give "
+                if doubts
+                else ", and none names the author. If one account wrote all these posts, give ",
+                Option("author", "ACCOUNT"),
+            ]
+    if said:
+        return Message((found, *said))
+    ends = [each.name for each in sample.columns if each.matches(r"@?\w+", 1) and not each.is_flag]
+    if len(ends) == len(present) == 2 and _reads_sample(sample, {"follower": ends[0], "followee": ends[1]}):
+        pair = Option("map", f"follower={ends[0]}"), " ", Option("map", f"followee={ends[1]}")
+        return Message((f"{found}. If the first follows the second, give ", *pair))
+    return Message((f"{found}. Posts need an author, and a text or a time; follows need follower and followee",))
 
 
-def _guesses(sample: Sample, posts: Choice | None) -> list[dict[str, str]]:
-    """Mappings to suggest to the user. They are never applied unasked, since a wrong guess makes a wrong graph."""
-    if posts and "text" in posts.chosen:
-        unsure = {field: posts.chosen[field] for field in posts.by_values} | posts.guesses
-        return [{field: column.name for field, column in unsure.items()}] if unsure else []
-    ends = [
-        column.name for column in sample.columns if column.matches(r"@?\w+", 1) and not column.matches("(?i)true|false")
-    ]
-    return [dict(zip(("follower", "followee"), ends, strict=True))] if len(ends) == len(sample.columns) == 2 else []
+def _candidates(
+    sample: Sample, posts: Choice, mapping: dict[str, str], field: str, columns: list[Column]
+) -> list[str | Option]:
+    said: list[str | Option] = []
+    for column in columns[:_MAX_CANDIDATES]:
+        why = f" ({posts.reasons[column]})" if column in posts.reasons else ""
+        said.append(f". {column.name} has {column.examples}{why}")
+        if (field != "created_at" or column.is_time) and _reads_sample(sample, mapping | {field: column.name}):
+            said += ["; to use it, give ", Option("map", f"{field}={column.name}")]
+    if field == "created_at":
+        said += [". To load the posts without times, give ", Option("map", "created_at=")]
+    return said
 
 
 def _reads_sample(sample: Sample, mapping: dict[str, str]) -> bool:
-    """Whether `mapping` reads nine tenths of the sample, and gives mostly distinct records."""
+    """Whether `mapping` reads nine tenths of the sample as mostly distinct records, or leads to the next question."""
     read = 0
     with suppress(Conflict, Damaged):
-        if choice := _chosen(sample, mapping):
-            layout, seen = _layout(sample, choice), set[object]()
-            origin = sample.origin._replace(table=layout.facts)
-            for cells in sample.rows:
-                with suppress(*MALFORMED):
-                    records = list(layout.format.read(layout.picked(cells), origin))
-                    seen.add(
-                        next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records))
-                    )
-                    read += 1
-            return read >= 0.9 * len(sample.rows) and len(seen) > read / 2
+        if not (choice := _chosen(sample, mapping)):
+            return bool((posts := _choice(sample, any_table.POSTS, mapping)) and (posts.doubts or not posts.author))
+        layout, seen = _layout(sample, choice), set[object]()
+        origin = sample.origin._replace(table=layout.facts)
+        for cells in sample.rows:
+            with suppress(*MALFORMED):
+                records = list(layout.format.read(layout.picked(cells), origin))
+                seen.add(
+                    next((each.id for each in records if isinstance(each, Post) and each.collected), repr(records))
+                )
+                read += 1
+        return read >= 0.9 * len(sample.rows) and len(seen) > read / 2
     return False

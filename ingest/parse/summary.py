@@ -1,7 +1,7 @@
 """What a file held, and how it was read. The project keeps this for each loaded file."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -9,16 +9,35 @@ from cypher.serialise import from_json
 from ingest.parse.rejects import RejectedLine
 from ingest.readers import MAPPABLE
 
+EMPTY = "empty in the first rows"  # a reason why a column is unused
 READER = 3  # the readers' version: raise it when they read a file differently, so that it is read again
 
 
 @dataclass(kw_only=True)
-class FileSummary:
+class ColumnFindings:
+    """What was found of a table, or of JSON, that has no fixed format."""
+
+    layout: str | None = None  # the name of the one that it was read by
+    platform: str | None = None
+    platform_evidence: str | None = None  # None if the platform is only assumed
+    unused_reasons: dict[str, str] = field(default_factory=dict)  # every unused column, with why
+    notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, with what they hold
+
+    def joined(self, other: "ColumnFindings") -> "ColumnFindings":
+        """With those of other records in the same file."""
+        return replace(
+            self if self.platform_evidence or not other.platform else other,
+            unused_reasons=self.unused_reasons | other.unused_reasons,
+            notable_columns=self.notable_columns | other.notable_columns,
+        )
+
+
+@dataclass(kw_only=True)
+class FileSummary(ColumnFindings):
     reader: int = 1
     formats: dict[str, int] = field(default_factory=dict)  # how many records of each were used
     columns: dict[str, str] = field(default_factory=dict)  # of a table: the column that each field came from
     unused_columns: list[str] = field(default_factory=list)
-    notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
     remarks: list[str] = field(default_factory=list)  # on what was inferred, repaired or found to be missing
     dropped: dict[str, int] = field(default_factory=dict)  # bad optional fields, which their records load without
     passed_over: dict[str, int] = field(default_factory=dict)

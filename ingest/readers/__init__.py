@@ -2,7 +2,8 @@
 
 A JSON reader has `NAME`, `matches(record)` and `read(record, origin)`. JSON formats are told apart record by record,
 so a file may mix them. `matches` claims only what has the format's own shape, damaged or not: any other record is left
-to the mapping that tables have. A table's reader is a `layouts.Format`, and is chosen by the header.
+to the mapping that tables have. A table's reader is a `layouts.Format`, and is chosen by the header. An export that
+needs no code of its own is a file in `ingest/layouts`.
 """
 
 from collections.abc import Iterable
@@ -17,7 +18,6 @@ from ingest.readers import (
     follows,
     gnip,
     graphql,
-    operations,
     other_platforms,
     pan19,
     private,
@@ -58,8 +58,6 @@ READERS: tuple[Reader, ...] = (
 )
 MAPPABLE = (any_table.POSTS, follows.PAIRS, any_table.ACCOUNTS)
 TABLE_FORMATS = (
-    *other_platforms.TABLE_FORMATS,
-    operations.FORMAT,
     twarc_csv.POSTS,
     twarc_csv.USERS,
     twibot22.EDGES,

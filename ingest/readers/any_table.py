@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from cypher.schema import PROFILE_FLAGS
-from ingest.fields import dates, entities, ids, languages, values
+from ingest.fields import dates, entities, ids, languages, literals, sites, values
 from ingest.fields.entities import Entities
-from ingest.fields.permalinks import Permalink, permalink, platform_named
+from ingest.fields.permalinks import Permalink, permalink
 from ingest.readers import platforms, posts, row_accounts
-from ingest.readers.layouts import Format, columns
-from ingest.readers.other_platforms import mastodon
+from ingest.readers.layouts import Columns, Format, columns
+from ingest.readers.other_platforms import mastodon, reddit
 from ingest.readers.posts import NOTHING, Target
-from ingest.readers.row_accounts import COLOURS, Row
-from ingest.records import BadRecord, Dropped, Lenient, Listed, Origin, PassedOver, Profile, Record, TableFacts
+from ingest.readers.row_accounts import Row
+from ingest.records import BadRecord, Dropped, Follow, Lenient, Listed, Origin, PassedOver, Profile, Record, TableFacts
 
-TELEGRAM_CHANNEL = r"-100\d{10}"  # the form of its id
+LISTS = ("urls", "hashtags", "mentions", "resolved_urls")
 _COUNTS = ("retweet_count", "favorite_count", "reply_count", "quote_count")
 _KINDS = {
     "quote": r"q|(is)?quot(e|ed)(tweet|post|status)?",
@@ -30,23 +29,16 @@ _TELLING = {
 }
 _MAY_HAVE_LINES = ("mentions", "hashtags", "urls", "reply_text", "quote_text", "retweet_text")
 _REFERENCE = re.compile(r"[{<][^{}<>]{1,300}")
-_DOTTED_MENTION = re.compile(r"(?<![\w@])@((?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63})")
-_PROFILE = {
-    "name": "display_name full_name",
-    "description": "bio raw_description profile_description",
-    "location": "",
-    "followers_count": "follower_count followers num_followers",
-    "friends_count": "following_count friends following followings follows_count num_following",
-    "statuses_count": "tweet_count tweets_count tweets statuses posts_count",
-    "listed_count": "listed",
-    **dict.fromkeys((*PROFILE_FLAGS, *COLOURS, "profile_background_image_url"), ""),
+_CLOSED_HASHTAG = re.compile(r"#([^#\n]{1,100})#")  # as on Weibo
+_ON_REDDIT = {
+    "urls": "url",
+    "permalink": "permalink",
+    "favorite_count": "score",
+    "reply_count": "num_comments",
+    "retweet_count": "num_crossposts",
+    "retweet_id": "crosspost_parent",
 }
-_HANDLE = "screen_name username handle user_screen_name from_user"
-_SEEN = "crawled_at collected_at collection_time retrieved_at scraped_at updated"
-
-
-def _of_author(names: str) -> str:
-    return " ".join(f"{prefix}_{name}" for name in names.split() for prefix in ("user", "author", "account"))
+PROFILE = tuple(row_accounts.DETAILS)
 
 
 @lru_cache(maxsize=256)
@@ -61,7 +53,7 @@ def _post_id(cell: str, field: str) -> str:
     return link.id if link else values.identifier(ids.unwrapped(cell), field)
 
 
-def _target(row: Row, kind: str, own: Permalink | None, facts: TableFacts, optional: Lenient) -> Target:
+def _target(row: Row, kind: str, own: Permalink | None, optional: Lenient) -> Target:
     if not any(map(row.get, _TELLING[kind])):
         return NOTHING
     cell, author = row.get(f"{kind}_id", ""), row_accounts.named(row, f"{kind}_user", optional)
@@ -70,7 +62,7 @@ def _target(row: Row, kind: str, own: Permalink | None, facts: TableFacts, optio
         cell, users = "", cell
     if users and not author:
         author = next((id or values.by_handle(name) for id, name in optional(_listed, users, kind) or ()), None)
-    if cell in ("", "0", "0.0", "-1"):  # other ways to write "none"
+    if cell in row_accounts.NO_ID:
         for reference in _REFERENCE.findall(row["references"]) if "references" in row else ():
             if kind[:4] in reference and (number := re.search(r"\d{2,30}", reference)):
                 return Target(number[0], author)
@@ -80,11 +72,7 @@ def _target(row: Row, kind: str, own: Permalink | None, facts: TableFacts, optio
     if ids.is_float(cell) and ids.is_rounding_of(cell, first := row.get("thread_id", "")) and len(cell) > 18:
         return Target(first, author)
     id = optional(_post_id, cell, f"{kind}_id")
-    if id and own and (own.platform == "telegram" or (own.platform == "reddit" and id.startswith("t1_"))):
-        id = f"{own.id.partition('/')[0]}/{id}"
-    elif id and kind == "reply" and facts.ids_per_channel:
-        id = _in_channel(row, id)
-    return Target(id, author)
+    return Target(_in_channel(row, id, own) if id and kind == "reply" else id, author)
 
 
 def _flag(row: Row, field: str, optional: Lenient) -> bool | None:
@@ -104,20 +92,25 @@ def _targets_of(
     text, kind = row.get("text", "").lstrip(), kind_named(row.get("kind", ""))
     if row.get("target_id") and not row.get(f"{kind}_id"):
         row = row | {f"{kind}_id": row["target_id"]}
-    found = (_target(row, each, link, facts, optional) for each in ("reply", "quote", "retweet"))
+    found = (_target(row, each, link, optional) for each in ("reply", "quote", "retweet"))
     reply, quote, retweet = (NOTHING if target.id == id else target for target in found)  # a way to write "none"
     marked, named = _flag(row, "is_retweet", optional), posts.retweeted(text)[0]
     # The text decides only where no column does: someone who types `RT @name` has written a tweet of their own.
-    by_text = named and (facts.rt_is_retweet or (marked is None and "retweet_id" not in row))
+    by_text = named and (facts.rt_is_retweet or (marked is None and not row.keys() & {"retweet_id", "kind"}))
     # Some tools flag a quote as a retweet too.
     flagged = kind == "retweet" or (marked and kind != "quote")
     if retweet != NOTHING or flagged or by_text or ids.is_float(row.get("retweet_id", "")):
         original = retweet.id or (reply.id if named and reply.author == named else None)  # as its "parent"
         return NOTHING, NOTHING, Target(original, retweet.author or named), True
     in_thread = row.get("thread_id", "").isdecimal() and row["thread_id"] != id and id.isdecimal()
-    lost_id = ids.is_float(row.get("reply_id", ""))
-    if reply == NOTHING and (kind == "reply" or in_thread or lost_id or _flag(row, "is_reply", optional)):
+    is_marked = kind == "reply" or ids.is_float(row.get("reply_id", "")) or _flag(row, "is_reply", optional)
+    if reply == NOTHING and (is_marked or in_thread):
         reply = posts.replied_to(text)
+        # Where a column names those replied to, a conversation's id alone does not overrule it.
+        if reply == NOTHING and not (in_thread and row.keys() & _TELLING["reply"] and not is_marked):
+            reply = Target(f"stub:{id}:reply")
+    if quote == NOTHING and (kind == "quote" or _flag(row, "is_quote", optional)):
+        quote = Target(f"stub:{id}:quote")
     return reply, quote, NOTHING, False
 
 
@@ -152,17 +145,23 @@ def _mentions(row: Row, written: Entities, optional: Lenient) -> list[tuple[str 
 def _entities(row: Row, platform: str | None, optional: Lenient) -> Entities:
     text = row.get("text", "")
     found = entities.from_text(posts.unescape(text)) if text else Entities([], [], [])
-    if platform == "bluesky":
-        found = found._replace(mentions=[(None, name) for name in _DOTTED_MENTION.findall(text)])
+    if pattern := sites.MENTIONS.get(platform or "x"):
+        found = found._replace(mentions=[(None, name) for name in pattern.findall(text)])
+    if platform == "weibo":
+        found = found._replace(hashtags=_CLOSED_HASHTAG.findall(text))
+    written = found.urls if platform not in (None, "x") else []  # elsewhere a column has only the attached link
     if "mentions" in row or "mention_ids" in row:
         found = found._replace(mentions=_mentions(row, found, optional))
     if "hashtags" in row and (tags := optional(_items, row["hashtags"], "hashtags", "text tag name")) is not None:
         found = found._replace(hashtags=[tag for item in tags for tag in item.split("#")])
     if "urls" in row and (urls := optional(_items, row["urls"], "urls", "expanded_url expandedUrl url")) is not None:
         found = found._replace(urls=urls)
-    if row.get("resolved_urls"):
-        found = found._replace(urls=[url for url in found.urls if "//t.co/" not in url] + row["resolved_urls"].split())
-    return found
+    if resolved := row.get("resolved_urls", "").split():
+        found = found._replace(
+            urls=[url for url in found.urls if "//t.co/" not in url and "urls" not in row] + resolved
+        )
+    urls = dict.fromkeys(found.urls + written)
+    return found._replace(urls=[url for url in urls if url != row.get("permalink") and not sites.is_media(url)])
 
 
 def _items(cell: str, field: str, keys: str) -> list[str]:
@@ -173,41 +172,91 @@ def stated_time(row: Row) -> str:
     """Some tools give the day and the time of day in two columns."""
     day, clock = row.get("created_at", ""), row.get("time", "")
     if clock and dates.CLOCK.fullmatch(clock):
-        day = re.sub(r"[T ]00:00:00$", "", day)
+        day = re.sub(r"[T ]00:00:00\S*$", "", day)
         return f"{day} {clock}" if day and ":" not in day and not day[:9].isdigit() else day
     return day or clock
 
 
 def _time(row: Row, id: str | None, is_x: bool, facts: TableFacts, optional: Lenient) -> int | None:
     cell = stated_time(row)
-    time = optional(dates.parsed, cell, "created_at", facts.date_order, row.get("zone", "")) if cell else None
+    time = optional(dates.parsed, cell, "created_at", facts.date_order, row.get("zone") or facts.zone) if cell else None
     if not id or not is_x:
         return time
     return dates.sharpened(time, id) or (ids.time_of(id) if facts.ids_hold_times else None)
 
 
-def _own_id(row: Row, link: Permalink | None, facts: TableFacts) -> str | None:
+def _own_id(row: Row, link: Permalink | None) -> str | None:
     """None where it has to be made."""
     cell = ids.unwrapped(row.get("id", ""))
-    if link and (link.platform != "x" or not cell.isdecimal() or ids.is_rounding_of(cell, link.id)):
+    is_other_number = link and link.platform in ("x", "facebook") and not ids.is_rounding_of(cell, link.id)
+    if link and not (is_other_number and cell.isdecimal()):
         return link.id
-    if ids.is_float(cell) or not cell:
+    return None if ids.is_float(cell) or not cell else _in_channel(row, _post_id(cell, "id"), None)
+
+
+def _in_channel(row: Row, number: str, own: Permalink | None) -> str:
+    """On Telegram, each channel counts its own messages."""
+    if row.get("platform") != "telegram" or not (own or row.get("channel")):
+        return number
+    channel = own.id.partition("/")[0] if own else _on_telegram(row["channel"], "channel")
+    return re.sub(r"[^\w.-]+", "_", channel.lstrip("@").lower()) + f"/{number}"
+
+
+def _on_telegram(id: str, kind: str) -> str:
+    """A number as Telegram's own readers write it."""
+    if re.fullmatch(sites.TELEGRAM_CHANNEL, id):
+        return f"channel{int(id[4:])}"
+    return f"{kind}{id}" if id.isdecimal() else id
+
+
+def _with_author(row: Row, link: Permalink | None) -> Row:
+    """The row with the author's id and handle as the platform's other readers give them."""
+    id, name, platform = row.get("user_id", ""), row.get("screen_name", ""), row.get("platform")
+    if ids.is_float(id):  # the address may have it whole
+        id = next((each for each in re.findall(r"\d+", row.get("permalink", "")) if ids.is_rounding_of(id, each)), id)
+    if link:
+        is_whole = row_accounts.handle(name) and (platform != "mastodon" or "@" in name[1:])
+        id, name = id or link.user_id or "", name if is_whole else link.handle or name
+    if platform == "mastodon" and "@" in name[1:]:  # a number holds only on the server that was asked
+        id = "/".join(name.lstrip("@").lower().split("@")[::-1])
+        row = row | {"reply_user_id": ""}
+    elif platform == "telegram":
+        id = _on_telegram(id, "channel" if id == row.get("channel") else "user")
+        id = id or ("" if name or row.get("name") else _on_telegram(row.get("channel", ""), "channel"))
+    elif platform == "reddit" and (known := row_accounts.handle(name)):  # where a name never changes
+        id = known.lower()
+    elif platform == "weibo" and row.get("name"):  # where nobody may take another's name
+        name = f"@{row['name']}"
+    return row | {"user_id": id, "screen_name": name}
+
+
+def _as_reddits(row: Row, link: Permalink | None, time: int | None) -> dict[str, object] | None:
+    """The row as a record of Reddit's dumps, if it has an id of Reddit's."""
+    id = link.id.rpartition("/")[2] if link else row.get("id", "")
+    if not re.fullmatch(r"(t[13]_)?[a-z0-9]{1,13}", id):
         return None
-    return _in_channel(row, _post_id(cell, "id")) if facts.ids_per_channel else _post_id(cell, "id")
-
-
-def _in_channel(row: Row, number: str) -> str:
-    """Each channel counts its own messages."""
-    id = row.get("user_id", "")
-    channel = id if re.fullmatch(TELEGRAM_CHANNEL, id) else row.get("screen_name") or id
-    return f"{channel.lstrip('@').lower()}/{number}"
+    thread, parent = row.get("thread_id") or row.get("thread", ""), row.get("reply_id", "")
+    thread = found.id.partition("/")[0] if (found := permalink(thread)) else "" if " " in thread else thread
+    title, body = ("" if row.get(field, "") in values.EMPTY_CELLS else row[field] for field in ("title", "text"))
+    is_comment = id[:3] == "t1_" or parent or thread[-len(id) :] not in ("", id) or not (title or id[:3] == "t3_")
+    return {
+        **(
+            {"body": body, "link_id": thread, "parent_id": parent}
+            if is_comment
+            else {"title": title or body, "selftext": title and body}
+        ),
+        "id": id,
+        "author": (row.get("screen_name") or row.get("name") or row.get("user_id", "")).removeprefix("u/") or None,
+        "created_utc": time and time // 1000,
+        **{theirs: row.get(ours) or None for ours, theirs in _ON_REDDIT.items()},
+    }
 
 
 def _platform(row: Row, link: Permalink | None, origin: Origin) -> str | None:
     if link:
         return link.platform
     if cell := row.get("platform"):
-        return platform_named(cell) or f"other_{re.sub('[^a-z0-9]', '', cell.lower())[:20]}"
+        return sites.platform_named(cell) or f"other_{re.sub('[^a-z0-9]', '', cell.lower())[:20]}"
     if row.get("user_id", "").startswith("did:"):
         return "bluesky"
     return origin.platform or origin.table.platform
@@ -223,24 +272,23 @@ def read_post(row: Row, origin: Origin) -> Iterable[Record]:
 
 
 def _post(row: Row, origin: Origin) -> Iterable[Record]:
-    facts, optional, text = origin.table, Lenient(), row.get("text", "")
+    facts, optional = origin.table, Lenient()
     link = permalink(row.get("permalink") or row.get("id", ""))
     if not link and row.get("permalink") and "/" not in row["permalink"] and not ids.time_of(row.get("id", "")):
         raise BadRecord(f"permalink is {row['permalink']!r:.60}, not an address; are the row's cells shifted?")
-    platform, id = _platform(row, link, origin), _own_id(row, link, facts)
-    if link and link.id == id:
-        row = row | {
-            "screen_name": _fuller(row_accounts.handle(row.get("screen_name")), link) or row.get("screen_name", ""),
-            "user_id": row.get("user_id") or link.user_id or "",
-        }
-        if link.platform == "bluesky" and link.handle and row["user_id"].startswith("did:"):
-            id = link.id.replace(link.handle, row["user_id"], 1)
-    if platform not in (None, "x"):
-        row = row | {"platform": platform}
-    if platform == "mastodon" and text.startswith("<p>"):
+    platform = _platform(row, link, origin)
+    row = row | {"platform": platform or "x"}
+    id = _own_id(row, link)
+    time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), facts, optional)
+    if platform == "reddit" and (record := _as_reddits(row, link, time)):
+        return [*reddit.read(record, origin), *optional.dropped]
+    text = _with_title(row.get("title", ""), row.get("text", ""))
+    row = _with_author(row | {"text": text}, link if link and (link.id == id or platform != "x") else None)
+    if link and link.platform == "bluesky" and link.handle and row["user_id"].startswith("did:"):
+        id = link.id.replace(link.handle, row["user_id"], 1)
+    if platform in ("mastodon", "truthsocial", "gab") and text.startswith("<p>"):
         text, links = mastodon.words(text, "text")
         row = row | {"text": text, "urls": " ".join(links)}
-    time = _time(row, id or ids.nearly(row.get("id", "")), platform in (None, "x"), facts, optional)
     seen = row_accounts.time(row, "observed_at", facts, optional) or time
     author = row_accounts.profile(row, seen, facts, optional)
     author_id = (author.id or None) if author else origin.author
@@ -252,15 +300,16 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
         if row.get("id") == "":
             optional.dropped.append(Dropped("id was empty"))
         # A post may have a row for each thing that it shared, but it retweets only one.
-        told_apart_by = f" {row['retweet_id']}" if not text and row.get("retweet_id") else ""
+        told_apart_by = f" {row['retweet_id']}" if not text and row.get("retweet_id") else row.get("thread", "")
         id = "made:" + row_accounts.digest(f"{author_id} {time} {text}{told_apart_by}")
     reply, quote, retweet, is_retweet = _targets_of(row, id, link, facts, optional)
+    reposts = _repost(row, Target(id, author_id), facts, optional)
     records: list[Record] = [author] if author and author.id else []
     records += posts.post(
         id,
         author_id,
         text,
-        collected=True,
+        collected=not reposts,
         listed=_entities(row, platform, optional),
         observed_at=seen,
         created_at=time,
@@ -279,17 +328,20 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
     for kind, target in (("reply", reply), ("quote", quote), ("retweet", retweet)):
         if target != NOTHING:
             records += _embedded(row, kind, target, seen, facts, optional)
-    records += _repost(row, Target(id, author_id), facts, optional)
-    return [*platforms.on_platform(platform, records), *optional.dropped]
+    return [*platforms.on_platform(platform, records + reposts), *optional.dropped]
 
 
-def _fuller(handle: str | None, link: Permalink) -> str | None:
-    """On Mastodon, only the address says which server the handle is on."""
-    return link.handle if not handle or (link.platform == "mastodon" and "@" not in handle) else handle
+def _with_title(title: str, body: str) -> str:
+    """Some tools make a title of the body's first words."""
+    title = "" if title.strip() in values.EMPTY_CELLS else title
+    if not title or body.strip() in values.EMPTY_CELLS:
+        return title or body
+    return body if body.startswith(title.rstrip("…. ")) else f"{title}\n\n{body}"
 
 
 def _shared(row: Row, optional: Lenient) -> list[str] | None:
-    found = []
+    is_in_album = row.get("album") and row.get("channel") and row["platform"] == "telegram"
+    found = [f"album:{_in_channel(row, row['album'], None)}"] if is_in_album else []
     for field, cell in row.items():
         if cell and field.startswith("item:"):
             listed = (optional(_items, cell, field, "id hash url") or []) if cell[0] == "[" else [cell]
@@ -322,7 +374,8 @@ def _repost(row: Row, original: Target, facts: TableFacts, optional: Lenient) ->
     if not (row.get("reposter_id") or row.get("reposter_screen_name")):
         return []
     if not (by := row_accounts.named(row, "reposter", optional)):
-        return [Dropped("the reposter was not readable")]
+        optional.dropped.append(Dropped("the reposter was not readable"))
+        return []
     time, id = row_accounts.time(row, "retweet_created_at", facts, optional), row_accounts.digest(f"{by} {original.id}")
     return [
         Profile(by, False, time, row_accounts.handle(row.get("reposter_screen_name"))),
@@ -331,11 +384,28 @@ def _repost(row: Row, original: Target, facts: TableFacts, optional: Lenient) ->
 
 
 def read_account(row: Row, origin: Origin) -> Iterable[Record]:
-    facts, optional = origin.table, Lenient()
+    facts, optional, platform = origin.table, Lenient(), _platform(row, None, origin)
     seen = row_accounts.time(row, "observed_at", facts, optional)
+    row = _with_author(row | {"platform": platform or "x"}, None)
     found = row_accounts.required(row_accounts.profile(row, seen, facts, optional))
-    records = (found._replace(has_profile=True), Listed(found.id))
-    return [*platforms.on_platform(_platform(row, None, origin), records), *optional.dropped]
+    records: list[Record] = [found._replace(has_profile=True), Listed(found.id)]
+    for field in ("follows", "followers"):
+        for id, name in (optional(_listed, row[field], field) or ()) if row.get(field) else ():
+            ends = found.id, id or values.by_handle(name) or ""
+            records.append(Follow(*ends) if field == "follows" else Follow(*ends[::-1]))
+    for text in (optional(_texts, row["posts"], "posts") or ()) if row.get("posts") else ():
+        id, retweet = "made:" + row_accounts.digest(f"{found.id} None {text}"), Target(None, posts.retweeted(text)[0])
+        records += posts.post(id, found.id, text, collected=True, retweet=retweet, from_table=True)
+    return [*platforms.on_platform(platform, records), *optional.dropped]
+
+
+def _texts(cell: str, field: str) -> list[str]:
+    """The posts that a cell lists, as strings or as objects."""
+    listed = literals.parsed(cell)
+    texts = [each.get("full_text") or each.get("text") if type(each) is dict else each for each in listed or ()]
+    if type(listed) is not list or not all(type(each) is str for each in texts):
+        raise BadRecord(f"{field} is no list of texts")
+    return texts
 
 
 def _are_posts(fields: set[str], origin: Origin) -> bool:
@@ -345,88 +415,42 @@ def _are_posts(fields: set[str], origin: Origin) -> bool:
 
 def _are_accounts(fields: set[str], origin: Origin) -> bool:
     named = fields & {"user_id", "screen_name", "user"}
-    described = fields & _PROFILE.keys() or (len(named) == 2 and not fields & {"label", "account_created_at"})
-    return bool(named and described and not fields & {"text", "tweet_id"})
+    described = fields & {*PROFILE, "posts", "follows", "followers"} - {"url", "favourites_count"}
+    return bool(named and (described or len(named) == 2))
 
 
-def _targets(kind: str, *stems: str) -> dict[str, str]:
-    endings = {
-        "id": "status_id_str status_id tweet_id id",
-        "user_id": "user_id_str user_id author_id",
-        "screen_name": "screen_name username user",
-        **dict.fromkeys(("users", "text", "created_at"), ""),
-    }
-    return {
-        f"{kind}_{part}": " ".join(f"{stem}_{ending}" for stem in stems for ending in names.split())
-        for part, names in endings.items()
-    }
+def _fields(*fields: str) -> Columns:
+    """Fields are chosen in this order. `columns/names.py` has the other names that a column may have."""
+    account = ("platform", *PROFILE, "paid", "account_created_at", "observed_at")
+    return columns(user_id="", screen_name="", user="author account", **dict.fromkeys((*fields, *account), ""))
 
 
 POSTS = Format(
     "table of posts",
-    columns(
-        id="tweet_id status_id post_id id_str content_id",
-        text="full_text raw_content tweet_text text content tweet body message post_text post",
-        user_id="user_id_str user_id author_id account_id from_user_id uid",
-        screen_name=f"{_HANDLE} {_of_author('screen_name username handle')}",
-        user="author account",
-        created_at="created_at tweet_created_at tweet_time datetime timestamp timestamp_utc posted_at published_at "
-        "publish_date created date tweet_date date_created",
-        time="",
-        lang="language tweet_language",
-        source="client source_label source_name",
-        retweet_count="retweets retweets_count reposts repost_count",
-        favorite_count="like_count likes likes_count favorites favourites favourite_count",
-        reply_count="replies replies_count",
-        quote_count="quotes",
-        **_targets("reply", "in_reply_to", "reply_to", "replied_to", "to"),
-        **_targets("quote", "quoted", "quote"),
-        **_targets("retweet", "retweeted", "retweet"),
-        **dict.fromkeys(("is_retweet", "is_reply", "is_quote", "kind", "references", "thread_id"), ""),
-        **dict.fromkeys(("reposter_id", "reposter_screen_name", "mention_ids", "zone", "indexed_at"), ""),
-        **dict.fromkeys(("platform", "paid"), ""),
-        target_id="",
-        mentions="user_mentions mentioned_users mentioned_names mentions_screen_name",
-        hashtags="",
-        urls="expanded_urls urls_expanded_url links outlinks",
-        permalink="tweet_url status_url post_url tweet_link url link",
-        promoted="is_promoted is_ad",
-        **{field: f"{_of_author(f'{field} {names}')} {names}" for field, names in _PROFILE.items()},
-        favourites_count=_of_author("favourites_count favourites"),
-        url="user_url",
-        account_created_at=_of_author("created_at created creation_date"),
-        observed_at=_SEEN,
+    _fields(
+        *"id text title permalink created_at time zone lang source channel album promoted indexed_at".split(),
+        *(f"{kind}_id" for kind in _TELLING),
+        *(f"is_{kind}" for kind in _TELLING),
+        *_COUNTS,
+        *(f"{kind}_{part}" for kind in _TELLING for part in ("user_id", "users", "screen_name", "text", "created_at")),
+        *"kind references thread_id thread target_id reposter_id reposter_screen_name mention_ids".split(),
+        *LISTS,
     ),
     _are_posts,
     read_post,
     times=("created_at", "account_created_at", "observed_at"),
-    texts=("text", "name", "description", "location", "source", *_MAY_HAVE_LINES),
+    texts=("text", "title", "thread", "name", "description", "location", "source", *_MAY_HAVE_LINES),
     ids=("id", "user_id", "reply_id", "quote_id", "retweet_id"),
     lenient=True,
     json_name="JSON records of posts",
 )
 ACCOUNTS = Format(
     "table of accounts",
-    columns(
-        user_id="user_id_str user_id account_id author_id id_str id uid",
-        screen_name=_HANDLE,
-        user="account",
-        **{field: f"{field} {names} {_of_author(field)}" for field, names in _PROFILE.items()},
-        favourites_count="favorites_count favourites likes likes_count",
-        url="website",
-        account_created_at="created_at created user_created_at joined join_date account_creation_date",
-        observed_at=_SEEN,
-        platform="",
-        paid="",
-        # These only tell that the table is something else.
-        text="full_text tweet_text",
-        tweet_id="status_id post_id retweet_count id",
-        label="split",
-    ),
+    _fields("posts", "follows", "followers"),
     _are_accounts,
     read_account,
     times=("account_created_at", "observed_at"),
-    texts=("name", "description", "location"),
+    texts=("name", "description", "location", "posts"),
     ids=("user_id",),
     lenient=True,
     json_name="JSON records of accounts",

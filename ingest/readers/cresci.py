@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cypher.schema import PROFILE_FLAGS
 from ingest.readers import any_table
+from ingest.readers.layouts import columns
 from ingest.records import Label, Origin, PassedOver, Profile, Record
 
 _GROUPS = {
@@ -41,4 +42,10 @@ def _label(account: Profile, group: str) -> Label:
     return Label("bot", account.id, name, label, None)
 
 
-USERS = replace(any_table.ACCOUNTS, name="Cresci accounts", fits=_fits, read=_read)
+_COLUMNS = columns(
+    user_id="id",
+    account_created_at="created_at",
+    observed_at="crawled_at updated",
+    **dict.fromkeys(("screen_name", "text", *any_table.PROFILE), ""),
+)
+USERS = replace(any_table.ACCOUNTS, name="Cresci accounts", columns=_COLUMNS, fits=_fits, read=_read)

@@ -100,9 +100,10 @@ class Layout:
                 cell = re.sub(r"\bx(?=\d)", "", cell)
             if field in self.rounded and 15 < len(id := ids.unwrapped(cell)) < 25 and id.isdecimal():
                 cell = f"{id}.0"  # as other rounded ids look
-            if " " in field:  # a further column of a list
+            if " " in field:  # a further column: part of a list, or else for the rows that the first leaves empty
                 field = field.partition(" ")[0]
-                cell = f"{found.get(field, '')} {cell}".strip()
+                is_list = field.endswith(("urls", "hashtags", "mentions"))
+                cell = f"{found.get(field, '')} {cell}".strip() if is_list else found.get(field) or cell
             found[field] = cell
         return found
 
@@ -164,23 +165,24 @@ def checked(layout: Layout, table: Table, options: Options) -> Layout:
             sample[0].line,
             f"every {layout.column(rounded[0])}, such as {example}, was rounded {how}; export ids as text",
         )
-    order = options.dates or layout.facts.date_order
-    if not order and any(map(dates.order_of, _column(sample, layout, layout.format.times))):
-        order = date_order(_column(layout.rows(table), layout, layout.format.times), sample[0].line)
+    order, times = options.dates or layout.facts.date_order, layout.format.times
+    if not order and (times := tuple(t for t in times if any(map(dates.order_of, _column(sample, layout, [t]))))):
+        order = date_order(_column(layout.rows(table), layout, times), sample[0].line)
     return replace(layout, rounded=layout.rounded | set(rounded), facts=layout.facts._replace(date_order=order))
 
 
 def date_order(cells: Iterable[str], line: int) -> str | None:
-    examples = {dates.order_of(cell): cell for cell in cells}
-    orders = sorted(examples.keys() & {"day-first", "month-first"}, key=str)
-    if "either" in examples and len(orders) != 1:
-        raise Damaged(
-            line,
-            f"dates such as {examples['either']!r:.60} could be day-first or month-first; give ",
-            Option("dates", "day-first"),
-            " or ",
-            Option("dates", "month-first"),
-        )
+    """The order that all dates fit. If they fit several, only the user can tell."""
+    examples, fit_year_first = dict[str | None, str](), True
+    for cell in filter(None, cells):
+        examples[dates.order_of(cell)] = cell
+        fit_year_first = fit_year_first and dates.may_be_year_first(cell)
+    orders = [each for each in dates.ORDERS if each in examples]
+    readings = list(dates.ORDERS[:2]) if "either" in examples and len(orders) != 1 else orders[:1]
+    if len(readings := readings + ["year-first"] * (fit_year_first and bool(readings))) > 1:
+        example = examples.get("either") or examples[readings[0]]
+        options = [part for each in readings for part in (" or ", Option("dates", each))][1:]
+        raise Damaged(line, f"dates such as {example!r:.60} could be {' or '.join(readings)}; give ", *options)
     return orders[0] if len(orders) == 1 else None
 
 

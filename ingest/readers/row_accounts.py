@@ -1,21 +1,22 @@
 """The accounts that a table's row names. A display name or a placeholder is never a handle."""
 
 import hashlib
+import re
 
 from cypher.schema import PROFILE_FLAGS
-from ingest.fields import dates, ids, values
+from ingest.fields import dates, ids, sites, values
 from ingest.fields.permalinks import PLACEHOLDERS
 from ingest.readers import platforms
 from ingest.records import BadRecord, Dropped, Lenient, Profile, TableFacts
 
 Row = dict[str, str]
-COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")
-_DETAILS = {
-    **dict.fromkeys(("name", "description", "location", "url", *COLOURS, "profile_background_image_url"), values.text),
+_COLOURS = ("profile_background_color", "profile_sidebar_fill_color", "profile_sidebar_border_color")
+DETAILS = {
+    **dict.fromkeys(("name", "description", "location", "url", *_COLOURS, "profile_background_image_url"), values.text),
     **{f"{name}_count": values.count for name in ("followers", "friends", "statuses", "listed", "favourites")},
-    **dict.fromkeys(PROFILE_FLAGS, values.flag),
+    **dict.fromkeys((*PROFILE_FLAGS, "automated"), values.flag),
 }
-_NO_ID = ("", "0", "0.0", "-1")  # other ways to write "none"
+NO_ID = ("", "0", "0.0", "-1")  # other ways to write "none"
 MARKS_SOLD_FROM = 1_667_952_000_000  # 9 November 2022
 
 
@@ -25,24 +26,29 @@ def time(row: Row, field: str, facts: TableFacts, optional: Lenient) -> int | No
 
 
 def handle(cell: str | None) -> str | None:
-    return cell.removeprefix("@") if cell and values.is_handle(cell) and cell.lower() not in PLACEHOLDERS else None
+    """After an @, as YouTube and Weibo write them, it may be in any script. A link to a profile gives its handle."""
+    cell = (sites.profile_name(cell) or cell) if cell and cell.startswith("http") else cell
+    is_shaped = cell and (values.is_handle(cell) or re.fullmatch(r"@[^\s@,]{1,100}", cell))
+    return cell.removeprefix("@") if cell and is_shaped and cell.lower() not in PLACEHOLDERS else None
 
 
 def named(row: Row, role: str, optional: Lenient) -> str | None:
     """The account in `<role>_id`, or else in the column of its handle."""
     cell = row.get(f"{role}_id", "")
-    id = None if cell in _NO_ID else optional(values.account, ids.unwrapped(cell), f"{role}_id")
+    id = None if cell in NO_ID else optional(values.account, ids.unwrapped(cell), f"{role}_id")
     return id or values.by_handle(handle(row.get(f"{role.removesuffix('_user')}_screen_name")))
 
 
 def profile(row: Row, seen: int | None, facts: TableFacts, optional: Lenient) -> Profile | None:
     """An account is its id, or else its handle, or else its display name. None if the row names none."""
+    if len(hashed := row.get("user_id", "")) > 30:  # an archive that hides an account repeats its hash as its names
+        row = row | {field: "" for field in ("screen_name", "name") if row.get(field) == hashed}
     written = row.get("screen_name", "")
     name, given = handle(written), row.get("user_id") or row.get("user", "")
     details = {
-        field: optional(_DETAILS[field], cell, field)
+        field: optional(DETAILS[field], cell, field)
         for field, cell in row.items()
-        if field in _DETAILS and cell.strip() not in values.EMPTY_CELLS
+        if field in DETAILS and cell.strip() not in values.EMPTY_CELLS
     }
     if written and not name and written.lower() not in PLACEHOLDERS:
         details.setdefault("name", written)

@@ -1,7 +1,7 @@
 """Sums up the posts in some files, so that a user can see at once whether they were read right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ingest import store
@@ -17,7 +17,8 @@ _POSTS = """
     )
     SELECT count(*), count(DISTINCT author), strftime(epoch_ms(min(time)), '%Y-%m-%dT%H:%M:%SZ'),
            strftime(epoch_ms(max(time)), '%Y-%m-%dT%H:%M:%SZ'), count(*) FILTER (retweet), count(*) FILTER (reply),
-           count(*) FILTER (quote), count(time), count(*) FILTER (link), count(*) - count(author)
+           count(*) FILTER (quote), count(time), count(*) FILTER (link), count(*) - count(author),
+           coalesce(list_sort(list(DISTINCT platform_of(id))), [])
     FROM posts
 """
 
@@ -36,6 +37,7 @@ class Understood:
     dated: int = 0
     linked: int = 0
     without_author: int = 0
+    platforms: list[str] = field(default_factory=list)
 
 
 def understood(scratch: Path, folders: Sequence[Path]) -> Understood:

@@ -49,7 +49,7 @@ def show(context: Context) -> None:
             paths = found.like(file, paths)
             found = _preview(project, "corrected", paths, options)
             file = next((each for each in found.files if each.report.path == file.report.path), file)
-        _show_file(file)
+        _show_file(file, options)
     with top:
         _outcome(project, found, paths, options)
 
@@ -122,8 +122,8 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
         if again := [report.name for report in reports if report.name in known]:
             advice = "If this is the same file, and you want it read in another way, unload that one first."
             markup.notice(f"The project already has a file named {again[0]}. {advice}", "warning")
-        if options.columns and not any(each.is_corrected for each in found.files):
-            markup.notice("No file can be read with the columns that you chose. Change or undo them below.", "error")
+        if (options.columns or options.layout) and not any(each.is_corrected for each in found.files):
+            markup.notice("No file can be read with the columns or layout that you chose. Change that below.", "error")
         else:
             _load_button(project, usable, options)
 
@@ -147,7 +147,7 @@ def _choose_file(found: Preview, key: str) -> FilePreview:
     return files[st.selectbox("File", files, **address.watched(f"file of {key}", correcting.reset))]
 
 
-def _show_file(file: FilePreview) -> None:
+def _show_file(file: FilePreview, options: Options) -> None:
     report = file.report
     if report.reason:
         lead = f"{report.name} {UNUSABLE[report.status]}:"
@@ -155,7 +155,7 @@ def _show_file(file: FilePreview) -> None:
     if report.formats:
         markup.show(*map(_post, file.posts))
         shared.reading(report)
-    correcting.columns(file)
+    correcting.columns(file, options)
 
 
 def _need_of_a_look(file: FilePreview) -> tuple[bool, ...]:

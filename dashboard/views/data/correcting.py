@@ -3,8 +3,10 @@
 import streamlit as st
 
 from cypher.errors import Option
-from dashboard import address, markup, wording
+from dashboard import address, downloads, markup, wording
 from dashboard.views.data import shared
+from ingest import uploads
+from ingest.layouts.saving import layout_of
 from ingest.options import DATE_ORDERS, Options
 from ingest.preview import FilePreview
 from ingest.readers import MAPPABLE, any_table, follows
@@ -31,7 +33,7 @@ def reset() -> None:
 
 def options(key: str) -> Options:
     """A new `key` gives empty fields."""
-    with st.expander("More settings: encoding, dates, platform, author, follower lists"):
+    with st.expander("More settings: encoding, dates, platform, author, follower lists, layout"):
         left, middle, right = st.columns(3)
         with left:
             encoding = shared.encoding_list(f"encoding {key}")
@@ -46,14 +48,29 @@ def options(key: str) -> Options:
             )
         )
         reverse = st.checkbox("Reverse friend edges, of a set converted to TwiBot-22's layout", key=f"reverse {key}")
-    named = platform.strip().lower() or None
-    return Options(encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, named, author)
+        meaning = "The path of a layout that you saved, which says what the columns are."
+        layout = st.text_input("Layout", key=f"layout {key}", placeholder="~/Downloads/layout.toml", help=meaning)
+    named, path = platform.strip().lower() or None, str(uploads.typed_path(layout.strip())) if layout.strip() else None
+    return Options(
+        encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, named, author, layout=path
+    )
 
 
-def columns(file: FilePreview) -> None:
+def _ask(offered: list[Option], file: FilePreview) -> None:
+    """A button for each column that a refusal offers."""
+    with st.container(horizontal=True):
+        for field, _, column in ((each.value or "").partition("=") for each in offered):
+            answer = shared.with_example(column, file.columns) if column else NO_COLUMN
+            label = markup.as_label(f"{wording.field(field)}: {answer}")
+            st.button(label, f"answer {field} {column}", on_click=_corrections().update, args=({field: column},))
+
+
+def columns(file: FilePreview, options: Options) -> None:
     cause = file.report.reason.cause if file.report.reason else ()
-    if not (file.columns or _corrections() or any(isinstance(part, Option) and part.name == "map" for part in cause)):
+    offered = list(dict.fromkeys(part for part in cause if isinstance(part, Option) and part.name == "map"))
+    if not (file.columns or _corrections() or offered):
         return
+    _ask([each for each in offered if each.value], file)
     scope = "A correction is for the files that have these columns. Other uploads wait until those are loaded."
     markup.show(markup.block("part", "Columns"), markup.quiet(scope))
     # The browser knows a choice by its label, which quotes the file. So other labels need other widgets.
@@ -73,6 +90,9 @@ def columns(file: FilePreview) -> None:
     with lists:
         for field in fields:
             _list(field, chosen.get(field), file.columns, key)
+    if file.report.has_chosen_columns:
+        shared.unused_columns(file.report)
+        downloads.file("Save as a layout", "layout.toml", lambda: layout_of(file.report, options).as_toml().encode())
 
 
 def _list(field: str, column: str | None, columns: dict[str, str], file_key: str) -> None:

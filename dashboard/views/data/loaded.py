@@ -51,8 +51,8 @@ def _reading(reading: Reading) -> None:
     facts = {"Read as": ", ".join(summary.formats)}
     if summary.has_chosen_columns:
         facts["Columns"] = markup.tags(f"{field} = {column}" for field, column in summary.columns.items())
-        facts["Not used"] = ", ".join(summary.unused_columns)
     markup.show(markup.facts(facts))
+    shared.unused_columns(summary)
     for sentence in row_counts(Rows(**summary.rows)):
         markup.remark(sentence)
     shared.reading(summary)

@@ -8,6 +8,7 @@ import streamlit as st
 from analytics.text.excerpts import excerpt
 from cypher.wording import counted
 from dashboard import internals, markup, messages
+from ingest.cli.load_report import by_reason, platform_finding
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
 
@@ -46,14 +47,22 @@ def with_example(column: str, columns: dict[str, str]) -> str:
 def reading(summary: FileSummary) -> None:
     """What was inferred, repaired, dropped and rejected in one file."""
     said = [
+        *map(messages.as_markup, platform_finding(summary)),
+        *([f"It is read by the layout “{summary.layout}”."] if summary.layout else []),
         *summary.remarks,
         *(f"Passed over: {what} ({count:,})." for what, count in summary.passed_over.items()),
         *(f"In {counted(n, 'record')}, {what}; they load without it." for what, n in summary.dropped.items()),
-        *(f"Not used, though it may matter: {name} ({why})." for name, why in summary.notable_columns.items()),
+        *(f"Not used, though it may matter: {each}." for each in by_reason(summary.notable_columns, 6)),
     ]
     if said:
         markup.remark(*(markup.block("", each) for each in said))
     rejects(summary.rejects, summary.rejected)
+
+
+def unused_columns(summary: FileSummary) -> None:
+    if reasons := dict.fromkeys(summary.unused_columns, "") | summary.unused_reasons:
+        with st.expander(f"{counted(len(reasons), 'column')} not used"):
+            markup.show(markup.table([{"Column": name, "Why": why} for name, why in reasons.items()]))
 
 
 def rejects(first: list[RejectedLine], total: int) -> None:

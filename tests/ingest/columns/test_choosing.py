@@ -129,7 +129,8 @@ def test_a_conflict_is_named(file, columns, message):
 
 def test_a_suggestion_works(file):
     path = file({"a": USER_IDS, "b": IDS, "c": TEXTS, "d": times()}, header=False)
-    mapping = dict(part.value.split("=") for part in source(path).unrecognised.cause if isinstance(part, Option))
+    offered = [part for part in source(path).unrecognised.cause if isinstance(part, Option) and part.name == "map"]
+    mapping = dict(part.value.split("=") for part in offered)
     assert posts(path, "id", "author", columns=mapping) == [IDS, USER_IDS]
 
 
@@ -153,7 +154,14 @@ def test_map_and_platform(file):
 
 
 def test_an_unused_column_that_may_matter_is_named(file):
-    assert list(source(file(PLAIN | {"zitat": [IDS[0], IDS[1]] + [""] * 8, "ton": "a"})).notable_columns) == ["zitat"]
+    others = {
+        "zitat": [IDS[0], IDS[1]] + [""] * 8,
+        "ton": "a",
+        "要約": "川の水位が上がったそうです",
+        "ziel": "https://a.example",
+    }
+    found = source(file(PLAIN | others)).summary()
+    assert (list(found.notable_columns), list(found.unused_reasons)) == (["zitat", "要約", "ziel"], list(others))
 
 
 def test_whole_ids_that_a_double_can_hold_are_not_taken_for_rounded():
@@ -212,7 +220,7 @@ def test_a_parent_that_is_an_author_is_no_post(file):
     authors = [f"u{row % 4}x9k" for row in ROWS]
     table = {"comment_id": [f"k9y{row}a" for row in ROWS], "author_id": authors, "parent_id": authors[::-1]}
     found = posts(file(table | {"body": ["so it seems to me"] * 10, "subreddit": ["rivers"] * 10}), "id", "reply_id")
-    assert found[0][0] == "reddit:k9y0a" and not {f"reddit:{author}" for author in authors} & set(found[1])
+    assert found[0][0] == "reddit:t1_k9y0a" and set(found[1]) == {None}
 
 
 def test_a_table_of_mastodons_html_gives_text_and_links(file):

@@ -1,5 +1,6 @@
 """Small files with the columns and quirks of published exports, read with no options."""
 
+import csv
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from cypher.errors import Option
 from ingest.files import inputs
 from ingest.options import Options
 from ingest.parse.sources import Source, read_files
-from tests.samples import read
+from tests.samples import SHARED, merged, needs_real_data, read
 
 FOLDER = Path(__file__).parents[1] / "misread"
 AN, BO, CY, DI, EA, FI, GO, HA, IO, JU, KA, LO, MU, YO = (
@@ -83,7 +84,69 @@ POSTS = {
     "web_exporter.csv": {"reply_id": [_, 0, _, _], "retweet_id": [_, _, 0, _], "quote_id": [_, _, _, 0]},
     "web_exporter.json": {"reply_id": [_, 0, _, _], "retweet_id": [_, _, 0, _], "quote_id": [_, _, _, 0]},
 }
+MINUTES = [1716199275000 + 240_000 * row for row in range(4)]  # from 10:01:15 on 20 May 2024
+FERRY, LAMPS, GATE = (f"https://example.org/{page}" for page in ("timetable", "lamps", "gate"))
+THREAD, GROUPS = "reddit:t3_1aa1g36", ["facebook:703111222333447"] * 2 + ["facebook:814555666777881"]
+POSTS |= {
+    "brightdata_facebook.csv": {
+        "author": ["facebook:100064000000011"] * 2 + ["facebook:100064000000017"],
+        "urls": [[], [LAMPS], []],
+    },
+    "crowdtangle_groups.csv": {"author": GROUPS, "urls": [[], [], [GATE]]},
+    "crowdtangle_rounded_id.csv": {"author": GROUPS, "urls": [[], [], [GATE]]},
+    "date_and_hour.csv": {},
+    "dates_compact.csv": {},
+    "dates_korean.csv": {"created_at": [time + 12 * 3_600_000 for time in MINUTES[:3]]},
+    "dates_to_the_minute.csv": {"created_at": [1601553600000 + day * 86_400_000 for day in range(3)]},
+    "lists_of_posts.csv": {"author": "71000 71000 71001 71001 71002 71002", "created_at": [_] * 6},
+    "mastodon_flat.csv": {"author": "mastodon:@ma_ana mastodon:social.example/ma_bo mastodon:@macy.blog.example"},
+    "mastodon_table.csv": {
+        "id": [f"mastodon:birds.example/ann/11500000000000001{row}" for row in range(4)],
+        "created_at": [1759312800000] * 4,
+    },
+    "praw_comments_bare_parent.csv": {"reply_id": [THREAD, f"{THREAD}/t1_oa1f2ct", f"{THREAD}/t1_oa2g3du"]},
+    "praw_posts_text.csv": {
+        "urls": [[FERRY], [LAMPS], []],
+        "text": [
+            f"The ferry is late again this morning\n\nIt was forty minutes, see {FERRY}",
+            "New lamps on the harbour wall tonight",
+            "Who left the gate to the marsh open\n\nSheep are all over the road",
+        ],
+    },
+    "telethon_channels.csv": {
+        "id": [f"telegram:tg_{name}/{number}" for name in ("marsh", "harbour") for number in (41, 42)],
+        "author": ["telegram:@tg_marsh"] * 2 + ["telegram:@tg_harbour"] * 2,
+    },
+    "truth_social.csv": {"author": ["truthsocial:@ts_ana"] * 3, "favorite_count": [70, 71, 72]},
+    "turkish_counts_as_flags.csv": {
+        "author": "@tr_deniz1 @tr_deniz2 @tr_ece @tr_can @tr_su @tr_ata",
+        "retweet_count": [0, 1, 0, 1, 0, 0],
+        "created_at": [_] * 6,
+    },
+    "weibo_search.csv": {
+        "hashtags": [["渡轮晚点"], ["渡轮晚点"], []],
+        "mentions": [["weibo:@田野小波"], [], []],
+        "retweet_count": [11, 0, 0],
+        "retweet_id": [_, _, 0],
+        "created_at": [time - 15_000 for time in MINUTES[:3]],
+    },
+    "youtube_api_names.csv": {
+        "author": [f"youtube:UC{'a' * 21}{row}" for row in range(3)],
+        "created_at": [MINUTES[0] + (row - 1) * 60_000 for row in range(3)],
+    },
+    "youtube_comments_channel.csv": {
+        "author": "youtube:@yt_ana youtube:@yt_bo youtube:@yt_cy youtube:@yt_di",
+        "urls": [[]] * 4,
+        "created_at": [1716163200000] * 4,
+    },
+}
 FIRST_ACCOUNT = {
+    "brightdata_facebook.csv": {"screen_name": "MarshTown", "followers_count": 900},
+    "crowdtangle_groups.csv": {"name": "Marsh Neighbours"},
+    "lists_of_posts.csv": {"name": "Lp Ana", "description": "Keeps bees"},
+    "truth_social.csv": {"favourites_count": None},
+    "weibo_search.csv": {"name": "芦苇小安"},
+    "youtube_comments_channel.csv": {"screen_name": "yt_ana", "name": None, "url": None},
     "apify.json": {"screen_name": "ap_ana", "verified": False, "followers_count": 40},
     "author_is_display_name.csv": {"screen_name": "zd_ana", "name": "Ana Reed"},
     "brightdata_posts.csv": {"description": "Keeps bees on a roof", "favourites_count": None},
@@ -113,7 +176,7 @@ def source(name, folder):
 def test_the_right_values(name):
     posts, profiles = collected(name)
     for field, right in ({tie: [None] * len(posts) for tie in TIES} | POSTS[name]).items():
-        right = right.split() if isinstance(right, str) else [posts[0]["id"] if v == 0 else v for v in right]
+        right = right.split() if isinstance(right, str) else [posts[0]["id"] if v == 0 and field in TIES else v for v in right]
         assert [BY_WORDS if str(post[field]).startswith(BY_WORDS) else post[field] for post in posts] == right, field
     if "created_at" not in POSTS[name]:
         times = [f"{datetime.fromtimestamp(post['created_at'] / 1000, UTC):%T}" for post in posts[:3]]
@@ -142,3 +205,45 @@ def test_one_accounts_posts_need_their_author(tmp_path):
     assert [part.name for part in refusal.cause if isinstance(part, Option)] == ["author"]
     posts, _ = collected("one_account_no_author.csv", author="oa_ana")
     assert [(post["author"], bool(post["retweet_id"])) for post in posts] == [("@oa_ana", each) for each in (0, 1, 0)]
+
+
+def test_a_reply_whose_parent_is_unknown_is_still_a_reply(tmp_path):
+    found = merged(tmp_path, FOLDER / "twexportly_thread.csv", author="te_ana")
+    assert {reply for reply, _ in found["REPLIES_TO"]} == {"1792496801594660524", "1792497808227620561"}
+
+
+def test_listed_follows_and_mentions_by_name_find_their_accounts(tmp_path):
+    found = merged(tmp_path, FOLDER / "lists_of_posts.csv", FOLDER / "weibo_search.csv")
+    assert found["FOLLOWS"] == {("71000", "71001"), ("71001", "71002"), ("71002", "71000")}
+    assert found["MENTIONS"] == {("weibo:5036140011223347", "weibo:5010000457")}
+
+
+def test_a_date_that_may_begin_with_its_year_is_asked_about(tmp_path):
+    [(_, refusal)] = source("dates_year_first.csv", tmp_path).outcome.rejects
+    assert [part.value for part in refusal.cause if isinstance(part, Option)] == ["day-first", "year-first"]
+    assert collected("dates_year_first.csv", dates="year-first")[0][0]["created_at"] == 1710504000000
+
+
+# Where we differ from the separate count, and why.
+DIFFERENCES = {"twitwi_bsky.csv.gz": {"dated": "134"}}  # one post is dated in the year 0
+REAL = SHARED / "formats/real"
+
+
+@needs_real_data
+def test_the_smaller_real_exports_give_their_separate_counts():
+    with (REAL / "counts.tsv").open(encoding="utf-8") as file:
+        exports = [row for row in csv.DictReader(file, delimiter="\t") if (REAL / row["name"]).stat().st_size < 110_000]
+    for right in (each | DIFFERENCES.get(each["name"], {}) for each in exports if ".csv" in each["name"]):
+        option, _, value = right["options"].removeprefix("--").partition(" ")
+        rows = read(REAL / right["name"], **{option: value or "ana"} if option else {})[0]["posts"]
+        posts = {post["id"]: post for post in rows if post["collected"]}.values()
+        found = {
+            "posts": len(posts),
+            "authors": len({post["author"] for post in posts} - {None}),
+            "retweets": sum(bool(post["retweet_id"] or post["retweet_author"]) for post in posts),
+            "replies": sum(bool(post["reply_id"] or post["reply_author"]) for post in posts),
+            "dated": sum(bool(post["created_at"]) for post in posts),
+        }
+        assert found == {name: int(right[name] or count) for name, count in found.items()}, right["name"]
+        start = {"x": "", "bluesky": "did:", "": "weibo:"}.get(right["platform"], right["platform"] + ":")
+        assert all(post["author"].startswith(start) for post in posts if post["author"]), right["name"]

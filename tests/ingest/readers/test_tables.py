@@ -111,7 +111,7 @@ def test_a_sparse_id_column_that_became_floats_loses_only_the_rounded_ids(file, 
     table = CLEAN.assign(in_reply_to_status_id=[None, 12.0, 1440716848299872269.0])
     tables, rejects = read(file(as_bytes(getattr(table, write))))
     assert [post["id"] for post in tables["posts"] if post["collected"]] == ["1", "2", BIG]
-    assert ([post["reply_id"] for post in tables["posts"] if post["id"] == BIG], rejects) == ([None], [])
+    assert ([post["reply_id"] for post in tables["posts"] if post["id"] == BIG], rejects) == ([f"stub:{BIG}:reply"], [])
 
 
 def test_damage_costs_its_own_row_only(file):
