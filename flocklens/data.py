@@ -18,24 +18,32 @@ from cypher.serialise import to_json
 from flocklens.base import Base, Time, period
 from ingest import label_files, loader, sample
 from ingest.frames import Source, as_files, by_account
+from ingest.layouts import saving
 from ingest.options import Options
 from ingest.undo import forget, history, own_writes
 
 
 class Data(Base):
     def load(
-        self, *sources: Source, map: Mapping[str, str] | None = None, dry_run: bool = False, **options: Any
+        self,
+        *sources: Source,
+        map: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+        save_layout: str | Path | None = None,
+        **options: Any,
     ) -> loader.Reports:
         """Load files, folders, zips or DataFrames of posts, accounts and edges, or a folder of a data set's tensors.
 
         `map` gives a column for each field that you name. The other options are those of `ingest load`: `relation`,
-        `encoding`, `dates`, `platform`, `author`, `followers_of`, `followed_by` and `reverse_friend_edges`.
+        `encoding`, `layout`, `dates`, `platform`, `author`, `followers_of`, `followed_by` and `reverse_friend_edges`.
         """
         how = Options(columns=dict(map or {}), **options)
         if sources and not dry_run and not how.features:
             sample.require_none(self._store)
         with as_files(self._store, sources) as paths:
             reports = (loader.dry_run if dry_run else loader.load)(self._store, paths, how)
+        if save_layout:
+            saving.save(Path(save_layout), reports, how)
         reports.require_no_failure()
         return reports
 

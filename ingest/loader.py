@@ -71,7 +71,7 @@ class Reports(Tabular, list[FileReport]):
         return [f"Rows {counts}." if counts else "There were no new rows."]
 
     def table_rows(self) -> list[dict[str, Any]]:
-        keys = ("path", "status", "reason", "formats", "columns")
+        keys = ("path", "status", "reason", "formats", "platform", "columns")
         return [{key: report.as_json()[key] for key in keys} | report.rows for report in self]
 
 
@@ -235,7 +235,7 @@ def _read(
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
     """Returns a (report, digest) pair for each file, and the usable files that are new or `damaged`, by digest."""
     if not options.names_the_kind:
-        recognising.check_mapping(options.columns)
+        recognising.check_mapping(options)
     files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
     digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
     stored = {
@@ -261,11 +261,12 @@ def _read(
     if reports and not any(report.formats for report, _ in reports):
         worst_first = sorted((report for report, _ in reports), key=lambda report: report.status != "failed")
         raise _nothing_to_load(worst_first[:20])
-    if options.columns and len(sources) == len(set(digests.values())) and not any(s.mapped for s in sources.values()):
+    option = "map" if options.columns else "layout" if options.layout else None
+    if option and len(sources) == len(set(digests.values())) and not any(s.mapped for s in sources.values()):
         headers = [(s.file, s.layout.header.cells) for s in sources.values() if s.layout][:3]
         tables = (f" {uploads.shown(project, file)} has {', '.join(cells)}." for file, cells in headers)
         raise FlocklensError(
-            "No table has all of the columns that ", Option("map"), " names, so nothing was loaded.", *tables
+            "No table has all of the columns that ", Option(option), " names, so nothing was loaded.", *tables
         )
     return reports, fresh
 

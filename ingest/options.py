@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from cypher.errors import FlocklensError, Option
 from cypher.schema import checked_relation_name
-from ingest.fields import values
+from ingest.fields import dates, values
 from ingest.records import BadRecord
 
-DATE_ORDERS = ("day-first", "month-first")
+DATE_ORDERS = dates.ORDERS
 _RESERVED_PREFIXES = ("name", "stub", "made", "did", "at")  # of ids; no platform may have such a name
 
 
@@ -26,6 +26,7 @@ class Options:
     author: str | None = None  # whose posts a file without authors holds
     relation: str | None = None  # the tables are lists of edges, of this relation
     features: bool = False  # the tables hold the user's own features
+    layout: str | None = None  # the path of a layout of the user's own
 
     def __post_init__(self) -> None:
         try:
@@ -34,6 +35,8 @@ class Options:
             raise FlocklensError(
                 f"{self.encoding!r} is not an encoding. Try ", Option("encoding", "cp1252"), ", latin-1 or utf-16."
             ) from None
+        if self.layout:  # the library may give a Path
+            object.__setattr__(self, "layout", str(self.layout))
         if self.dates not in (None, *DATE_ORDERS):
             raise FlocklensError(Option("dates"), f" takes {' or '.join(DATE_ORDERS)}, not {self.dates!r}.")
         if self.followers_of and self.followed_by:

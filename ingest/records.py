@@ -125,9 +125,9 @@ class Listed(NamedTuple):
 class TableFacts(NamedTuple):
     """What a sample of a table's rows showed to be true of the whole table."""
 
-    date_order: str | None = None  # day-first or month-first
+    date_order: str | None = None  # one of `dates.ORDERS`
     platform: str | None = None  # for rows that do not show their own
-    ids_per_channel: bool = False  # each channel numbers its own messages
+    zone: str = ""  # of times that state none
     ids_hold_times: bool = True  # as the ids of X do
     rt_is_retweet: bool = False  # no column marks retweets, so a leading `RT @name` does
 

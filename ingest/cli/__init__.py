@@ -40,9 +40,11 @@ def load(
         list[Path] | None, typer.Argument(help="Files, folders or zips. With none, an interrupted load is finished.")
     ] = None,
     columns: MapOption = None,
+    layout: Annotated[Path | None, typer.Option(help="A layout file that says what the columns are.")] = None,
+    save_layout: Annotated[Path | None, typer.Option(help="Save how the table was read, as a layout file.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and load nothing.")] = False,
     encoding: EncodingOption = None,
-    dates: Annotated[str | None, typer.Option(help="day-first or month-first, for dates such as 01/02/2024.")] = None,
+    dates: Annotated[str | None, typer.Option(help="day-first, month-first or year-first, for 01/02/24.")] = None,
     followers_of: Annotated[str | None, typer.Option(help="The listed accounts follow this id or handle.")] = None,
     followed_by: Annotated[str | None, typer.Option(help="This id or handle follows the listed accounts.")] = None,
     reverse_friend_edges: Annotated[
@@ -78,9 +80,10 @@ def load(
         platform and platform.lower(),
         author,
         relation=relation,
+        layout=str(layout) if layout else None,
     )
     with workers.on_cluster(scheduler):
-        _load(paths or [], options, dry_run, as_json, project)
+        _load(paths or [], options, dry_run, as_json, project, save_layout)
 
 
 @app.command()
@@ -103,8 +106,16 @@ def features(
     _load([table], options, dry_run, as_json, project)
 
 
-def _load(paths: list[Path], options: "Options", dry_run: bool, as_json: bool, project: Path | None) -> None:
+def _load(
+    paths: list[Path],
+    options: "Options",
+    dry_run: bool,
+    as_json: bool,
+    project: Path | None,
+    save_layout: Path | None = None,
+) -> None:
     from ingest import loader, sample
+    from ingest.layouts import saving
 
     if dry_run:
         reports = loader.dry_run(Project(project) if exists(project) else None, paths, options)
@@ -119,6 +130,9 @@ def _load(paths: list[Path], options: "Options", dry_run: bool, as_json: bool, p
         show_json({"files": files, "rejected": rejected, "rows": reports.rows, "understood": reports.understood})
     else:
         load_report.show_load(reports)
+    if save_layout:
+        saving.save(save_layout, reports, options)
+        say(f"Saved the layout in {save_layout}")
     reports.require_no_failure()
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from cypher.commands import show
+from cypher.errors import Message, Option
 from cypher.wording import share
 from ingest.cli.printing import SHOWN, show_rejects
 
 if TYPE_CHECKING:
     from ingest.loader import FileReport, Reports
+    from ingest.parse.summary import FileSummary
     from ingest.store.accounting import Rows
     from ingest.store.understood import Understood
 
@@ -39,6 +41,8 @@ def show_load(reports: "Reports") -> None:
         show(f"Passed over {files}: {reason.removesuffix('.')}.")
     for files, columns in _grouped(usable, _columns):
         show(f"Columns of {files}: {columns}")
+    for files, finding in _grouped(usable, lambda report: map(str, platform_finding(report))):
+        show(f"In {files}: {finding}")
     for files, remark in _grouped(usable, lambda report: report.remarks):
         show(f"In {files}: {remark}")
     for files, what in _grouped(usable, lambda report: report.passed_over):
@@ -55,9 +59,22 @@ def show_load(reports: "Reports") -> None:
 
 
 def _notable(report: "FileReport") -> Iterator[str]:
-    for why in dict.fromkeys(report.notable_columns.values()):
-        names = [name for name, reason in report.notable_columns.items() if reason == why]
-        yield f"{', '.join(names[:3])}{f' and {len(names) - 3:,} more' if len(names) > 3 else ''} ({why})"
+    return by_reason(report.notable_columns, 6)
+
+
+def by_reason(columns: dict[str, str], most: int) -> Iterator[str]:
+    for why in dict.fromkeys(columns.values()):
+        names = [name or "(no name)" for name, reason in columns.items() if reason == why]
+        yield f"{', '.join(names[:most])}{f' and {len(names) - most:,} more' if len(names) > most else ''} ({why})"
+
+
+def platform_finding(summary: "FileSummary") -> Iterator[Message]:
+    """For a file of no fixed format. The totals name the platforms of all files."""
+    if summary.platform_evidence:
+        yield Message((f"The platform is {summary.platform}, {summary.platform_evidence}.",))
+    elif summary.platform:
+        risk = "Nothing shows the platform, so X is assumed, and its handles are taken for X's. If it is another, give "
+        yield Message((risk, Option("platform", "NAME"), "."))
 
 
 def _grouped(
@@ -78,7 +95,8 @@ def _columns(report: "FileReport") -> list[str]:
     if not report.has_chosen_columns:
         return []
     used = ", ".join(f"{field}={name}" for field, name in report.columns.items())
-    return [f"{used}\n  Not used: {', '.join(report.unused_columns)}" if report.unused_columns else used]
+    layout = f" (layout: {report.layout})" if report.layout else ""
+    return ["\n  Not used: ".join([used + layout, *by_reason(report.unused_reasons, 40)])]
 
 
 def _show_problems(reports: list["FileReport"]) -> None:
@@ -119,6 +137,7 @@ def totals(found: "Understood") -> Iterator[str]:
         return
     period = f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)"
     yield f"{found.posts:,} posts by {found.authors:,} authors{period if found.first else ''}"
+    yield f"Platform: {', '.join(found.platforms)}"
     shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
     yield ", ".join(f"{name} {share(count, found.posts)}" for name, count in shares.items())
     if found.without_author:

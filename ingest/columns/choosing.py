@@ -83,7 +83,9 @@ def posts(choice: Choice) -> None:
     for kind in names.KINDS:
         _take(choice, f"{kind}_id", lambda each: (each.mostly(permalink), each.matches("at://.*")))
     _take(choice, "urls", lambda each: ("expanded" in each.ideas, "urls" in each.ideas))
-    for field in (field for field in choice.format.columns if field not in ("id", "text", "created_at", *AUTHOR[:3])):
+    for field in (
+        field for field in choice.format.columns if field not in ("id", "text", "permalink", "created_at", *AUTHOR[:3])
+    ):
         _take(choice, field, lambda each: len(each.distinct) > 1)
     if choice.thread and choice.is_open("thread") and (choice.platform == "reddit" or "id" not in choice.chosen):
         choice.chosen["thread"] = choice.thread
@@ -218,6 +220,7 @@ def _author(choice: Choice) -> None:
     ):
         return
     # Another column that is named as the author's, and tells apart what the chosen one joins, may be the true one.
+    named = [each for each in named if not proofs.is_of_the_thread(choice, each)]
     rivals = [each for each in named if each not in places and each.is_full and proofs.strays(each, author)]
     rivals = [each for each in rivals if each in found["user_id"] + found["screen_name"] or each.is_surely_handle]
     if rivals and author is not choice.chosen.get("name") and "comment" not in author.ideas:

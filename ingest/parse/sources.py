@@ -19,7 +19,7 @@ from ingest.parse import albums, documents, graph_tables, json_records, recognis
 from ingest.parse.chunks import LAST_PART, REJECTS_SHOWN, Chunk, Outcome, drop_after, keep_rejects, parse
 from ingest.parse.recognising import Recognised
 from ingest.parse.rejects import Reject
-from ingest.parse.summary import READER, FileSummary
+from ingest.parse.summary import READER, ColumnFindings, FileSummary
 from ingest.readers import cresci, twibot20
 from ingest.readers.layouts import Layout
 from ingest.records import BadRecord, Damaged, Origin
@@ -40,13 +40,13 @@ class Source:
     mappings: list[Layout] = field(default_factory=list)  # for JSON records of no known format
     mapped: bool = False  # the user's mapping applies to this file
     unrecognised: Message | None = None  # why no reader takes the file
-    notable_columns: dict[str, str] = field(default_factory=dict)  # unused ones that may matter, each with why
+    found: ColumnFindings = field(default_factory=ColumnFindings)
     remarks: list[str] = field(default_factory=list)  # for the user: what was inferred, repaired or is missing
     to_mend: str | None = None  # the name, in `folder`, of the file of rejected records
 
     def take(self, found: Recognised) -> None:
         self.mapped = self.mapped or found.mapped
-        self.notable_columns |= {_printable(name): why for name, why in found.notable_columns.items()}
+        self.found = self.found.joined(found.found)
         self.remarks += [_printable(remark) for remark in found.remarks if remark not in self.remarks]
         self.unrecognised = self.unrecognised or found.refusal
 
@@ -66,10 +66,10 @@ class Source:
             self.outcome.passed_over["further parts of albums, each joined to its first part"] = count
 
     def summary(self) -> FileSummary:
-        outcome, columns, unused = self.outcome, dict[str, str](), list[str]()
+        outcome, columns, unused = self.outcome, dict[str, str](), list(self.found.unused_reasons)
         for layout in [self.layout] if self.layout else self.mappings:
             columns = {field: _printable(layout.column(field)) for field in layout.positions} | columns
-            names = enumerate(layout.header.cells)
+            names = () if self.found.platform else enumerate(layout.header.cells)
             unused += [
                 _printable(name.strip()) for at, name in names if name.strip() and at not in layout.positions.values()
             ]
@@ -78,7 +78,7 @@ class Source:
             formats=dict(outcome.formats),
             columns=columns,
             unused_columns=unused,
-            notable_columns=self.notable_columns,
+            **vars(self.found),
             remarks=self.remarks,
             dropped=dict(outcome.dropped),
             passed_over=dict(outcome.passed_over),

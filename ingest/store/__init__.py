@@ -19,6 +19,7 @@ from cypher.project import Project, integrity, state
 from cypher.project.files import remove, writing_into
 from cypher.project.state import Removal
 from cypher.server.java import memory_share
+from ingest import layouts
 from ingest.files.input_file import Input
 from ingest.options import Options
 from ingest.parse.chunks import TABLES, schema
@@ -78,6 +79,7 @@ def _digest(file: Input, options: Options, content: Any, reader: int) -> str:
         by_name.append(origin.stem)
     # Digests of version 1 must stay the same, to find its readings. It had no version and fewer options.
     given = {key: value for key, value in asdict(options).items() if value or key in _FIRST_OPTIONS}
+    given |= {"layout": layouts.read(options.layout).as_toml()} if options.layout else {}
     parts = [content, file.members, file.detail, by_name, given, *([reader] if reader > 1 else [])]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 

@@ -72,7 +72,8 @@ _POSTS_FOUND = rf"""
     INSERT INTO posts SELECT id FROM new_posts WHERE is_retweet(retweet_id, retweet_author, text);
     {_WITHOUT_OTHERS}
     -- The unknown original of a retweet without words is named after the retweet.
-    INSERT INTO posts SELECT id FROM new_posts WHERE id IN (SELECT 'stub:' || id || ':retweet' FROM posts);
+    INSERT INTO posts SELECT id FROM new_posts
+    WHERE id IN (SELECT 'stub:' || id || ':' || unnest(['retweet', 'reply', 'quote']) FROM posts);
     CREATE TABLE shared_ids AS SELECT id FROM new_posts WHERE author IN (FROM accounts) EXCEPT FROM posts;
 """
 

@@ -9,12 +9,12 @@ from analytics.text.excerpts import excerpt
 from cypher.wording import counted
 from dashboard import internals, markup, messages
 from ingest.cli.load_report import by_reason, platform_finding
+from ingest.files import encodings
 from ingest.parse.rejects import RejectedLine
 from ingest.parse.summary import FileSummary
 
 UPLOAD_MB = 200  # which the widget states. An upload is held in memory
 REJECTS_SHOWN = 10
-ENCODINGS = ("cp1252", "latin-1", "cp1250", "cp1251", "cp1256", "shift_jis", "gb18030", "mac_roman")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Uploader:
 
 
 def encoding_list(key: str) -> str | None:
-    return st.selectbox("Encoding", ENCODINGS, None, key=key, placeholder="Unicode", accept_new_options=True)
+    return st.selectbox("Encoding", encodings.COMMON, None, key=key, placeholder="Unicode", accept_new_options=True)
 
 
 def with_example(column: str, columns: dict[str, str]) -> str:

@@ -130,6 +130,10 @@ POSTS |= {
         "retweet_id": [_, _, 0],
         "created_at": [time - 15_000 for time in MINUTES[:3]],
     },
+    "zeeschuimer_instagram.ndjson": {
+        "author": "instagram:52000 instagram:52001 instagram:52002",
+        "hashtags": [["harbour"]] * 3,
+    },
     "youtube_api_names.csv": {
         "author": [f"youtube:UC{'a' * 21}{row}" for row in range(3)],
         "created_at": [MINUTES[0] + (row - 1) * 60_000 for row in range(3)],
@@ -176,7 +180,11 @@ def source(name, folder):
 def test_the_right_values(name):
     posts, profiles = collected(name)
     for field, right in ({tie: [None] * len(posts) for tie in TIES} | POSTS[name]).items():
-        right = right.split() if isinstance(right, str) else [posts[0]["id"] if v == 0 and field in TIES else v for v in right]
+        right = (
+            right.split()
+            if isinstance(right, str)
+            else [posts[0]["id"] if v == 0 and field in TIES else v for v in right]
+        )
         assert [BY_WORDS if str(post[field]).startswith(BY_WORDS) else post[field] for post in posts] == right, field
     if "created_at" not in POSTS[name]:
         times = [f"{datetime.fromtimestamp(post['created_at'] / 1000, UTC):%T}" for post in posts[:3]]
