@@ -101,7 +101,7 @@ def _on_times(choice: Choice, facts: TableFacts, exact: list[int | None]) -> lis
     if offsets and (hours := (offsets.most_common(1)[0][0] or 0) / 3.6e6) and "zone" not in choice.chosen:
         said.append(f"By the posts' ids, the times in {time.name} are at UTC{hours:+g}. They were moved to UTC.")
     elif not offsets and not time.has_clock and "time" not in choice.chosen:
-        said.append(f"{time.name} gives only the day, so each post is dated at midnight.")
+        said.append(f"The column {time.name} gives only the day, so each post is dated at midnight.")
     elif not offsets and not time.tells_zone and "zone" not in choice.chosen:
         said.append(f"The times in {time.name} state no zone, so {facts.zone or 'UTC'} is assumed.")
     if offsets and facts.date_order and "either" in map(dates.order_of, time.filled):

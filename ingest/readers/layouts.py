@@ -60,7 +60,7 @@ class Layout:
         repeated = [cell.strip() for cell in self.header.cells] if self.header.line else None
         return (
             row
-            for row in table.rows(self.delimiter, self.header.line)
+            for row in _rejoined(table.rows(self.delimiter, self.header.line), len(self.header.cells))
             if not repeated
             or row.cells[-1].strip() != repeated[-1]
             or [c.strip("\ufeff ") for c in row.cells] != repeated
@@ -106,6 +106,24 @@ class Layout:
                 cell = f"{found.get(field, '')} {cell}".strip() if is_list else found.get(field) or cell
             found[field] = cell
         return found
+
+
+def _rejoined(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Join the lines of a row whose text has a line break and no quotes. The next line then begins with words."""
+    start = None
+    try:
+        for row in rows:
+            if start and len(start.cells) + len(row.cells) <= width + 1 and " " in row.cells[0] and not row.fault:
+                row = Row(start.line, [*start.cells[:-1], f"{start.cells[-1]}\n{row.cells[0]}", *row.cells[1:]])
+            elif start:
+                yield start
+            may_go_on = 1 < len(row.cells) < width and not row.fault and " " not in row.cells[0]
+            if not (start := row if may_go_on and len(row.cells[-1]) < values.MAX_TEXT else None):
+                yield row
+    except Damaged:
+        yield from [start] if start else ()
+        raise
+    yield from [start] if start else ()
 
 
 def plain_name(cell: str) -> str:

@@ -88,6 +88,7 @@ MINUTES = [1716199275000 + 240_000 * row for row in range(4)]  # from 10:01:15 o
 FERRY, LAMPS, GATE = (f"https://example.org/{page}" for page in ("timetable", "lamps", "gate"))
 THREAD, GROUPS = "reddit:t3_1aa1g36", ["facebook:703111222333447"] * 2 + ["facebook:814555666777881"]
 POSTS |= {
+    "bare_cr.csv": {"id": "1792495794961700487 1792496801594660524 1792497808227620561", "favorite_count": [5, 6, 7]},
     "brightdata_facebook.csv": {
         "author": ["facebook:100064000000011"] * 2 + ["facebook:100064000000017"],
         "urls": [[], [LAMPS], []],
