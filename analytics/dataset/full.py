@@ -84,7 +84,7 @@ def _edges_of_posts(
 
     The keys of tweets are `posts`, followed by the posts that are referred to and have no known author.
     """
-    keys = {"user": pa.array(snapshot.ids, pa.large_string()), "tweet": posts.combine_chunks()}
+    keys = {"user": pa.array(snapshot.ids.tolist(), pa.large_string()), "tweet": posts.combine_chunks()}
     edges = {}
     for stored in _FROM_TWEETS:
         table = snapshot.read("post_edges", ["id", "target"], pc.field("type") == stored)
