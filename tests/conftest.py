@@ -1,5 +1,6 @@
 """All tests share one real Neo4j, started in a temporary folder. The server that NEO4J_URI names is never touched."""
 
+import gc
 import os
 import shutil
 from contextlib import contextmanager
@@ -28,10 +29,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Files are dealt to the workers in this order, and then the rest, so that none is left alone with a long one.
-LONGEST = """test_analysts_path test_refresh test_benchmark test_team test_loader test_data_page test_kills
-             test_findings test_forget test_frame test_projection test_predictions test_hostile_text test_searching
-             test_sampling test_elsewhere test_server test_default""".split()
+# Files are dealt to the workers in this order, and then the rest, so that none is left alone with a long one. The first
+# two need no server, which a fresh machine is still fetching.
+LONGEST = """test_formats test_default test_analysts_path test_refresh test_benchmark test_team test_loader
+             test_data_page test_kills test_findings test_forget test_frame test_projection test_predictions
+             test_hostile_text test_searching test_library test_platforms test_backup test_sampling
+             test_server""".split()
+LAST = "test_elsewhere"  # which restarts the shared server, so that Java must compile and plan everything again
 
 
 def pytest_configure(config):
@@ -44,7 +48,8 @@ def pytest_collection_modifyitems(config, items):
         if {"server", "local_project", "scheduler", "browser"}.intersection(item.fixturenames):
             item.add_marker("slow")
     if hasattr(config, "workerinput"):
-        items.sort(key=lambda item: LONGEST.index(item.path.stem) if item.path.stem in LONGEST else len(LONGEST))
+        items.sort(key=lambda item: [*LONGEST, item.path.stem].index(item.path.stem) + (item.path.stem == LAST))
+    gc.freeze()  # or each full collection would walk through all that PyTorch and the other libraries hold
 
 
 def made_once(tmp_path_factory, name, make):

@@ -5,11 +5,16 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from dashboard import jobs
+from tests.conftest import emptied
+from tests.samples import Checkpoint
 
 DASHBOARD = Path(sys.executable).with_name("dashboard")
 
@@ -30,36 +35,58 @@ def browser():
     if not path:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--process-per-site"])
 
 
 class Address(str):
     """A dashboard's plain address, which knows the one that was printed."""
 
     printed: str
+    pid: int
+
+
+@contextmanager
+def serve(program=(DASHBOARD,)):
+    """Serves the project that the environment names, and yields its address. It must log no traceback or token."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    line = [*program, "--port", str(port)]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process, ThreadPoolExecutor() as pool:
+        try:
+            said = next(said for said in process.stderr if "The dashboard is at" in said)
+            log = pool.submit(process.stderr.read)
+            address = Address(f"http://127.0.0.1:{port}")
+            address.printed, token = re.search(rf"{address}/\?token=(\S+)", said).group(0, 1)
+            address.pid = process.pid
+            yield address
+        finally:
+            process.terminate()
+        assert "Traceback" not in log.result(), log.result()
+        assert token not in log.result()
+
+
+@pytest.fixture(scope="session")
+def app(browser, server, tmp_path_factory):
+    """One dashboard for all the modules, since a start takes seconds. Yields its address, and its empty project."""
+    with ExitStack() as serving:
+        with emptied(server, tmp_path_factory.mktemp("served")) as graph:
+            address, blank = serving.enter_context(serve()), Checkpoint(graph)
+        yield address, blank
 
 
 @pytest.fixture(scope="module")
-def serve(tmp_path_factory):
-    """Serves the project that the environment names, and yields its address. It must log no traceback or token."""
+def address(app, served):
+    return app[0]
 
-    @contextmanager
-    def serve(program=(DASHBOARD,)):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        line = [*program, "--port", str(port)]
-        with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
-            try:
-                said = next(said for said in process.stderr if "The dashboard is at" in said)
-                address = Address(f"http://127.0.0.1:{port}")
-                address.printed, token = re.search(rf"{address}/\?token=(\S+)", said).group(0, 1)
-                yield address, process.pid
-            finally:
-                process.terminate()
-            assert "Traceback" not in (log := process.stderr.read()), log
-            assert token not in log
 
-    return serve
+@pytest.fixture(scope="module")
+def served(server, app):
+    """The graph of the dashboard's project, which is empty at the start of each module."""
+    _, blank = app
+    with emptied(server, blank.graph.project.path) as blank.graph:
+        yield blank.graph
+        jobs.stop(blank.graph.project)
+        blank.restore()
 
 
 class Tab:
@@ -119,6 +146,6 @@ class Tab:
 
 @pytest.fixture
 def new_tab(browser, address):
-    context = browser.new_context(viewport={"width": 1400, "height": 1200})
+    context = browser.new_context(viewport={"width": 1400, "height": 1200}, reduced_motion="reduce")
     yield lambda: Tab(context, address)
     context.close()

@@ -13,6 +13,7 @@ from starlette.testclient import TestClient
 from cypher.project import Project
 from dashboard.access import TOKEN_FILE, OwnerOnly, token_of
 from tests.conftest import emptied
+from tests.dashboard.conftest import serve
 
 # The real command, except that Streamlit's look-ups of this machine's addresses only leave a file.
 WITH_STAND_INS = """
@@ -37,9 +38,9 @@ def looked_up(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(server, serve, looked_up, tmp_path_factory):
+def address(server, looked_up, tmp_path_factory):
     program = (sys.executable, "-c", WITH_STAND_INS.format(str(looked_up)))
-    with emptied(server, tmp_path_factory.mktemp("project")), serve(program) as (address, _):
+    with emptied(server, tmp_path_factory.mktemp("project")), serve(program) as address:
         yield address
 
 

@@ -1,4 +1,4 @@
-"""From an empty project to a report, as an analyst would go. One dashboard serves all the tests."""
+"""From an empty project to a report, as an analyst would go."""
 
 import csv
 import re
@@ -22,33 +22,15 @@ from cypher.results import ledger
 from dashboard import jobs
 from ingest import loader
 from ingest.label_files import import_labels
-from tests.conftest import emptied
-from tests.samples import Checkpoint, nodes
-
-
-@pytest.fixture(scope="module")
-def blank(server, tmp_path_factory):
-    with emptied(server, tmp_path_factory.mktemp("project")) as graph:
-        yield Checkpoint(graph)
-
-
-@pytest.fixture(scope="module")
-def app(browser, blank, serve):
-    with serve() as app:
-        yield app
+from tests.samples import nodes
 
 
 @pytest.fixture
-def graph(blank):
+def graph(app, served):
     """The served project's graph, which is empty at the start of each test."""
-    yield blank.graph
-    jobs.stop(blank.graph.project)
-    blank.restore()
-
-
-@pytest.fixture
-def address(app):
-    return app[0]
+    yield served
+    jobs.stop(served.project)
+    app[1].restore()
 
 
 def load_with_labels(graph, collection, tmp_path, lines):
@@ -90,9 +72,8 @@ def test_an_empty_project_says_how_to_begin_and_shows_a_load_by_itself(graph, ne
     tab.shows("4,000").shows("Find the groups")
 
 
-def test_the_app_answers_on_loopback_and_to_its_own_host_only(app):
-    address, pid = app
-    listening = [each.laddr for each in psutil.Process(pid).net_connections() if each.status == "LISTEN"]
+def test_the_app_answers_on_loopback_and_to_its_own_host_only(address):
+    listening = [each.laddr for each in psutil.Process(address.pid).net_connections() if each.status == "LISTEN"]
     assert listening == [("127.0.0.1", urlsplit(address).port)]
     for path in ("/", "/_stcore/health", "/media/x.csv"):
         connection = HTTPConnection(*listening[0])

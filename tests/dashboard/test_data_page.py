@@ -14,7 +14,6 @@ from cypher.project import Project
 from cypher.results import ledger
 from dashboard import jobs, opening
 from ingest import sample, uploads
-from tests.conftest import emptied
 from tests.samples import command, nodes, tweet, write_lines
 
 HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)>"
@@ -30,16 +29,8 @@ MESSY = (
 
 
 @pytest.fixture(scope="module")
-def graph(server, tmp_path_factory):
-    with emptied(server, tmp_path_factory.mktemp("project")) as graph:
-        yield graph
-        jobs.stop(graph.project)
-
-
-@pytest.fixture(scope="module")
-def address(browser, graph, serve):
-    with serve() as (address, _):
-        yield address
+def graph(served):
+    return served
 
 
 def upload(tab, name, text):

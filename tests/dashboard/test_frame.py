@@ -14,7 +14,6 @@ from cypher import labels
 from cypher.labels import tasks
 from dashboard import jobs, workbook
 from ingest import loader
-from tests.conftest import emptied
 
 LONG_ID = "1315683421234567891"
 # Of quagga's three posts, only one was collected.
@@ -26,29 +25,21 @@ POSTS = f"""id,user_id,screen_name,created_at,text,reply_id,reply_user_id
 
 
 @pytest.fixture(scope="module")
-def graph(server, small_collection, tmp_path_factory):
+def graph(served, small_collection, tmp_path_factory):
     (posts := tmp_path_factory.mktemp("posts") / "posts.csv").write_text(POSTS)
-    with emptied(server, tmp_path_factory.mktemp("project")) as graph:
-        loader.load(graph.project, [small_collection, posts])
-        for task in ("age", "tone"):
-            tasks.define(graph.project, task, ["high", "low"], "Which?")
-        find_clusters(graph)
-        find_stories(graph)
-        yield graph
-        jobs.stop(graph.project)
-
-
-@pytest.fixture(scope="module")
-def address(browser, graph, serve):
-    with serve() as (address, _):
-        yield address
+    loader.load(served.project, [small_collection, posts])
+    for task in ("age", "tone"):
+        tasks.define(served.project, task, ["high", "low"], "Which?")
+    find_clusters(served)
+    find_stories(served)
+    return served
 
 
 def box(tab, name):
     return tab.main.get_by_role("textbox", name=name)
 
 
-def test_reload_back_and_forward_give_what_the_address_says(new_tab):
+def test_reload_back_and_forward_give_what_the_address_says(graph, new_tab):
     tab = new_tab().open("stories?task=tone&from=2024-02-02&to=2024-02-01", "“From” must not come after “To”")
     tab.follow("Stories", "First here")
     expect(tab.main).not_to_contain_text("must not")

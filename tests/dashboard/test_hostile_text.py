@@ -15,7 +15,6 @@ from cypher.labels import tasks
 from cypher.output import spreadsheet
 from ingest import loader
 from ingest.label_files import import_labels
-from tests.conftest import emptied
 from tests.samples import tweet, user, write_lines
 
 TRAP = "http://trap.invalid/"
@@ -28,7 +27,7 @@ SITE = "<b>site.invalid"
 
 
 @pytest.fixture(scope="module")
-def graph(server, tmp_path_factory):
+def graph(served, tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
     people = [
         user(n, f"{HOSTILE}{n}", name=HOSTILE, description=HOSTILE, location=HOSTILE, url=LINK) for n in range(1, 13)
@@ -46,28 +45,21 @@ def graph(server, tmp_path_factory):
     posts += [tweet(f"90{n}", people[n], HOSTILE, retweeted_status=posts[0]) for n in (4, 6, 8)]
     rows = [(n, CLASS if n % 2 else "=plain", HOSTILE) for n in range(1, 11)]
     (folder / "labels.csv").write_bytes(spreadsheet.as_csv(("user_id", "label", "annotator"), rows))
-    with emptied(server, folder / "project") as graph:
-        loader.load(graph.project, [write_lines(folder / "<img src=x>.jsonl", posts)])
-        # No reader takes this for a handle, but an earlier release's project may hold it.
-        graph.write("MATCH (u:User) SET u.screen_name = $text + u.id", text=HOSTILE)
-        tasks.define(graph.project, "kind", [CLASS, "=plain"], HOSTILE)
-        import_labels(graph.project, folder / "labels.csv", "kind")
-        train_on_graph(graph, "kind")
-        find_clusters(graph)
-        make_signs(graph)
-        make_stories(graph)
-        study_on_graph(graph, "profile", "kind")
-        assert find_rings(graph)["rings"]
-        yield graph
+    loader.load(served.project, [write_lines(folder / "<img src=x>.jsonl", posts)])
+    # No reader takes this for a handle, but an earlier release's project may hold it.
+    served.write("MATCH (u:User) SET u.screen_name = $text + u.id", text=HOSTILE)
+    tasks.define(served.project, "kind", [CLASS, "=plain"], HOSTILE)
+    import_labels(served.project, folder / "labels.csv", "kind")
+    train_on_graph(served, "kind")
+    find_clusters(served)
+    make_signs(served)
+    make_stories(served)
+    study_on_graph(served, "profile", "kind")
+    assert find_rings(served)["rings"]
+    return served
 
 
-@pytest.fixture(scope="module")
-def address(browser, graph, serve):
-    with serve() as (address, _):
-        yield address
-
-
-def test_hostile_text_stays_text_on_every_page(browser, new_tab):
+def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
     tab, offered = new_tab(), []
     tab.page.on("download", lambda download: offered.append(download.url))
     # The policy would block a request before it is made, and so hide a page that is wrong.

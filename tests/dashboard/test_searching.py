@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from ingest import loader
-from tests.conftest import emptied
 from tests.samples import tweet, write_lines
 
 FIRST = 1316070520056549001
@@ -17,7 +16,7 @@ WORDS = ("Judge Barrett's vote", "Judge Barrett’s vote")
 
 
 @pytest.fixture(scope="module")
-def address(browser, server, serve, tmp_path_factory):
+def address(app, served, tmp_path_factory):
     folder = tmp_path_factory.mktemp("searching")
     # Two slices of a few minutes, a week apart.
     posts = [
@@ -25,10 +24,8 @@ def address(browser, server, serve, tmp_path_factory):
         | {"created_at": f"2024-03-0{1 + n % 2 * 7}T10:{n // 10:02}:{n % 10:02}Z"}
         for n in range(60)
     ]
-    with emptied(server, folder / "project") as graph:
-        loader.load(graph.project, [write_lines(folder / "posts.jsonl", posts)])
-        with serve() as (address, _):
-            yield address
+    loader.load(served.project, [write_lines(folder / "posts.jsonl", posts)])
+    return app[0]
 
 
 def enter(tab, label, text):

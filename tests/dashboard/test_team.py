@@ -14,25 +14,17 @@ from cypher.labels import audits, tasks
 from cypher.results import ledger
 from ingest import loader
 from tests.cards import CARD
-from tests.conftest import emptied
 from tests.dashboard.test_analysts_path import account_in_front, answer, rows_of
 from tests.samples import user, write_lines
 
 
 @pytest.fixture(scope="module")
-def team(server, tmp_path_factory):
+def team(served, tmp_path_factory):
     folder = tmp_path_factory.mktemp("team")
-    with emptied(server, folder / "project") as graph:
-        loader.load(graph.project, [write_lines(folder / "users", map(user, range(7001, 7013)))])
-        for name in ("bot", "tone"):
-            tasks.define(graph.project, name, ["human", "bot"], "Who writes?")
-        yield graph
-
-
-@pytest.fixture(scope="module")
-def address(browser, team, serve):
-    with serve() as (address, _):
-        yield address
+    loader.load(served.project, [write_lines(folder / "users", map(user, range(7001, 7013)))])
+    for name in ("bot", "tone"):
+        tasks.define(served.project, name, ["human", "bot"], "Who writes?")
+    return served
 
 
 def fill(tab, **fields):

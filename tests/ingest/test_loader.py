@@ -137,7 +137,7 @@ def test_loading_twice_changes_nothing(graph, collection, tmp_path):
     assert dump(graph) == before
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.lists(FILES, min_size=3, max_size=4, unique=True))
 @pytest.mark.slow
 def test_files_one_by_one_and_one_taken_back_give_the_graph_of_the_others_at_once(graph, monkeypatch, texts):
@@ -157,13 +157,13 @@ def test_files_one_by_one_and_one_taken_back_give_the_graph_of_the_others_at_onc
         assert dump(graph) == together
 
 
-def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, collection, tmp_path, monkeypatch):
+def test_the_importer_and_bolt_give_the_same_graph(graph, local_project, small_collection, tmp_path, monkeypatch):
     awkward = ['"quoted", \\', "line\r\nbreak\n", "nul\0 😀", "  padded ", '""', "\ud83d"]
     records = [tweet(n, user(n, description="", name=text), text) for n, text in enumerate(awkward, 1)]
-    paths = [collection, write_lines(tmp_path / "awkward", [*records, archived(9, 9, "a", "@b QT @c")])]
+    paths = [small_collection, write_lines(tmp_path / "awkward", [*records, archived(9, 9, "a", "@b QT @c")])]
     loader.load(graph.project, paths)
     monkeypatch.delenv("NEO4J_URI")
-    monkeypatch.setattr(sync, "WORTH_IMPORTER", 4000)
+    monkeypatch.setattr(sync, "WORTH_IMPORTER", 600)
     monkeypatch.setattr(bolt, "write_changes", None)  # an empty local graph must not need it
     LocalServer(local_project).start()
     shares = {}

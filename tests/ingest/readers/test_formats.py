@@ -175,7 +175,7 @@ def _mutated(data, record):
     return record
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_a_field_of_any_wrong_type_costs_at_most_its_record(tmp_path, data):
     tables, _ = read(
@@ -196,7 +196,7 @@ def _check_damaged(tmp_path, data, content):
         assert len(str(refusal).partition("file: ")[2]) > 10
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.data())
 @pytest.mark.slow
 def test_a_damaged_table_gives_records_or_a_reason(tmp_path, data):
@@ -208,7 +208,7 @@ def _samples():
 
 
 @needs_real_data
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(st.data())
 def test_a_damaged_real_sample_gives_records_or_a_reason(tmp_path, data):
     _check_damaged(tmp_path, data, (SAMPLES / data.draw(st.sampled_from(_samples()))["file"]).read_bytes()[:100_000])

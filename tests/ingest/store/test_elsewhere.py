@@ -34,14 +34,14 @@ def test_someone_elses_database_is_left_alone_by_every_writer(graph, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_load_by_routing_outlasts_a_restart_and_spares_other_nodes(graph, server, collection, tmp_path, monkeypatch):
-    loader.load(graph.project, [collection])
+def test_a_routed_load_outlasts_a_restart_and_spares_others(graph, server, small_collection, tmp_path, monkeypatch):
+    loader.load(graph.project, [small_collection])
     expected, port = dump(graph), urlsplit(graph.uri).port
     wipe(graph)
     graph.write("CREATE (:Theirs)")
     monkeypatch.setenv("NEO4J_URI", f"neo4j://127.0.0.1:{port}")
     monkeypatch.setattr(servers, "_free_ports", lambda count: [port, 0])
-    monkeypatch.setattr(bolt, "ROWS_PER_WRITE", 1000)
+    monkeypatch.setattr(bolt, "ROWS_PER_WRITE", 150)
     restart, writes = threading.Thread(target=server.start), []
 
     def listen(step, share):
@@ -51,7 +51,7 @@ def test_a_load_by_routing_outlasts_a_restart_and_spares_other_nodes(graph, serv
             restart.start()
 
     monkeypatch.setattr(progress, "listeners", [listen])
-    loader.load(Project(tmp_path / "routed"), [collection])
+    loader.load(Project(tmp_path / "routed"), [small_collection])
     restart.join()
     assert (dump(graph), len(graph.read("MATCH (n:Theirs) RETURN 1"))) == (expected, 1)
 
