@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cypher.errors import FlocklensError
 from cypher.project import Project
 from ingest.readers import feature_tables
 from ingest.readers.layouts import field_for
@@ -31,6 +32,8 @@ def by_account(source: Source | pd.Series | Mapping[str, Any]) -> Source:
         source = pd.Series(source, name="feature").rename_axis("user_id")
     if isinstance(source, pd.Series):
         source = source.to_frame(source.name or "feature")
+    if not isinstance(source, str | Path | pd.DataFrame):
+        raise FlocklensError("Features need the ids of their accounts, as in pd.DataFrame(features, index=ids).")
     if not isinstance(source, pd.DataFrame) or isinstance(source.index, pd.RangeIndex) or any(source.index.names):
         return source
     is_named = any(field_for(str(column), feature_tables.COLUMNS) for column in source.columns)

@@ -69,13 +69,9 @@ def show(context: Context) -> None:
         _answers(covered)
     with right.card("Next step"):
         _next_step(context, covered)
-    left, right = st.columns([2, 1])
-    with left.card(f"Posts per {covered.bars[0].unit}" if covered.bars else "Time covered"):
-        _time(covered)
-    with right.card("Posts per account", caption="Accounts, by their number of posts"):
-        bands = (band for band in covered.posts_per_account if band.accounts)
-        markup.show(markup.ranking((band.name, band.accounts) for band in bands))
-    _rankings(found)
+    if counts.collected_tweets:
+        _posts(covered)
+        _rankings(found)
     left, middle, right = st.columns(3)
     with left.card("Relations between accounts"):
         _relations(context, relationships)
@@ -95,6 +91,15 @@ def _answers(covered: Coverage) -> None:
         for each in covered.answers
     ]
     markup.show(markup.table(rows, header=False))
+
+
+def _posts(covered: Coverage) -> None:
+    left, right = st.columns([2, 1])
+    with left.card(f"Posts per {covered.bars[0].unit}" if covered.bars else "Time covered"):
+        _time(covered)
+    with right.card("Posts per account", caption="Accounts, by their number of posts"):
+        bands = (band for band in covered.posts_per_account if band.accounts)
+        markup.show(markup.ranking((band.name, band.accounts) for band in bands))
 
 
 def _time(covered: Coverage) -> None:

@@ -37,6 +37,10 @@ class _Sample:
     header: Row
     rows: list[list[str]]
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        return numbers.has_decimal_commas((cell for row in self.rows for cell in row if "," in cell), self.delimiter)
+
     def column(self, at: int) -> list[str]:
         """The cells that are not empty."""
         cells = (row[at].strip() for row in self.rows if at < len(row))
@@ -74,7 +78,7 @@ class _Sample:
 def recognise(table: Table, options: Options) -> Recognised:
     try:
         sample = _sample(table, options)
-        layout, remarks = _edges(sample, options.relation, options) if options.relation else _features(sample, options)
+        layout, remarks = _edges(sample, table, options.relation, options) if options.relation else _features(sample, options)
     except _Unfit as unfit:
         return Recognised(refusal=unfit.message)
     return Recognised(layouts.checked(layout, table, options), bool(options.columns), remarks)
@@ -97,7 +101,7 @@ def _sample(table: Table, options: Options) -> _Sample:
         (each for each in headers or head if each[1].line == first_line), key=lambda s: len(s[1][1])
     )
     rows = [row.cells for row in layouts.wide_sample_of(table.rows(delimiter, header.line))]
-    if options.relation and not headers and _is_an_edge(header.cells, rows):
+    if options.relation and not headers and _is_an_edge(header.cells, rows) and not _is_unnamed_frame(table):
         names = [f"column{number}" for number in range(1, len(header.cells) + 1)]
         return _Sample(delimiter, Row(header.line - 1, names), [header.cells, *rows])
     if not rows:
@@ -109,6 +113,11 @@ def _split_at_spaces(table: Table) -> list[tuple[str, Row]]:
     lines = islice(table.start.split("\n"), HEADER_WITHIN) if table.source.kind == "text" else ()
     rows = (Row(number, next(csv.reader([line.rstrip()], delimiter=" "), [])) for number, line in enumerate(lines, 1))
     return [(" ", row) for row in rows if len(row.cells) > 1]
+
+
+def _is_unnamed_frame(table: Table) -> bool:
+    """The header of a DataFrame without names, 0 and 1, looks like an edge, but it is quoted or stored as a header."""
+    return table.source.kind == "parquet" or (table.source.kind == "text" and table.start.startswith('"0","1"'))
 
 
 def _is_an_edge(first: list[str], rows: list[list[str]]) -> bool:
@@ -128,7 +137,7 @@ def _as_account(cell: str, field: str) -> None:
         values.account(ids.unwrapped(cell), field)
 
 
-def _edges(sample: _Sample, relation: str, options: Options) -> tuple[Layout, list[str]]:
+def _edges(sample: _Sample, table: Table, relation: str, options: Options) -> tuple[Layout, list[str]]:
     positions, cells, remarks = sample.named(edge_lists.COLUMNS, options.columns), sample.header.cells, []
     naming = ("Name them with ", Option("map", "source=COLUMN"), " ", Option("map", "target=COLUMN"))
     if not {"source", "target"} <= positions.keys():
@@ -148,8 +157,9 @@ def _edges(sample: _Sample, relation: str, options: Options) -> tuple[Layout, li
         cells[positions[end]] for end in ("source", "target") if not sample.holds(positions[end], _as_account)
     ]:
         raise sample.unfit(f"{unfit[0]} holds no ids or handles. ", *naming)
-    if (at := positions.get("relation")) is not None:
-        kinds = set(map(edge_lists.relation_in, sample.column(at)))
+    if "relation" in positions:
+        at = positions["relation"]
+        kinds = _relations_in(table, sample, at)
         if kinds <= {"directed", "undirected", "mutual"}:  # Gephi's column Type
             positions["direction"] = positions.pop("relation")
         elif relation not in kinds and len(kinds) > 1:
@@ -166,7 +176,16 @@ def _edges(sample: _Sample, relation: str, options: Options) -> tuple[Layout, li
     )
     unused = [name.strip() for at, name in enumerate(cells) if at not in positions.values() and name.strip()]
     remarks.append(f"The columns are {used}." + f" Not used: {', '.join(unused):.300}." * bool(unused))
-    return Layout(edge_lists.format_for(relation), sample.header, sample.delimiter, positions), remarks
+    return Layout(edge_lists.format_for(relation, sample.has_decimal_commas), sample.header, sample.delimiter, positions), remarks
+
+
+def _relations_in(table: Table, sample: _Sample, at: int) -> set[str]:
+    """From the whole column, since a list is often sorted by relation."""
+    cells = set[str]()
+    with suppress(Damaged):  # which is reported when the file is read
+        for row in table.rows(sample.delimiter, sample.header.line):
+            cells.update(row.cells[at : at + 1])
+    return {edge_lists.relation_in(cell) for cell in cells - {sample.header.cells[at]} - values.EMPTY_CELLS}
 
 
 def _are_weights(sample: _Sample, at: int) -> bool:
@@ -198,23 +217,27 @@ def _features(sample: _Sample, options: Options) -> tuple[Layout, list[str]]:
             continue
         if not (cell.isprintable() and sample.holds(at, feature_tables.numbers_in)):
             left_out["they hold no numbers"].append(cell)
-        elif plain in _ANSWERS or plain.startswith("label") or layouts.field_for(cell, feature_tables.COLUMNS):
+        elif _is_an_answer(plain, sample.column(at)) or layouts.field_for(cell, feature_tables.COLUMNS):
             left_out["they look like labels, splits or ids"].append(cell)
         elif name in widths:
             raise Damaged(sample.header.line, f"two columns are named {cell}; rename or remove one")
         else:
-            positions[name], widths[name] = at, _width(sample.column(at)[0])
+            positions[name], widths[name] = at, max(len(feature_tables.parts_of(sample.column(at)[0])), 1)
     if not widths:
         raise sample.unfit("none of them holds numbers that can be features")
     remarks = [
         f"The accounts are in {cells[named[field]] or 'the first column'}, with {sum(widths.values()):,} features."
     ]
+    if len(set(accounts := sample.column(named[field]))) < len(accounts):
+        remarks.append("Some accounts have several rows, of which the last counts.")
     remarks += [f"Left out, as {why}: {', '.join(names):.300}." for why, names in left_out.items() if names]
-    return _WideLayout(feature_tables.format_for(widths), sample.header, sample.delimiter, positions), remarks
+    return _WideLayout(feature_tables.format_for(widths, sample.has_decimal_commas), sample.header, sample.delimiter, positions), remarks
 
 
-def _width(cell: str) -> int:
-    return max(len(re.findall(r"[^\s,\[\]]+", cell)), 1) if cell.startswith("[") else 1
+def _is_an_answer(name: str, cells: list[str]) -> bool:
+    """A column `bot` of 0 and 1 holds labels, and one of 0.83 holds scores."""
+    is_few = all(re.fullmatch(r"-?\d(\.0+)?|true|false|yes|no", cell, re.IGNORECASE) for cell in cells)
+    return is_few and (name in _ANSWERS or name.startswith("label"))
 
 
 def _counts_rows(cells: list[str]) -> bool:

@@ -14,6 +14,7 @@ from ingest.readers.platforms import scoped
 from ingest.records import Origin, reading
 from ingest.tensors import TensorSet
 
+ANNOTATOR = "data set"
 VALUES_PER_PART = 2**23
 _IDS = "Accounts are named by their rows, from {}. These numbers are no ids on any platform."
 
@@ -64,7 +65,7 @@ def _write_labels(found: TensorSet, ids: pa.Array, folder: Path) -> int:
     for number, (task, y) in enumerate(found.labels.items()):
         if len(rows := np.flatnonzero(y >= 0)):
             names, splits = pa.array(found.classes(task)).take(y[rows]), found.splits[rows]
-            tasks, annotators = (pa.repeat(word, len(rows)) for word in (task, found.layout))
+            tasks, annotators = (pa.repeat(word, len(rows)) for word in (task, ANNOTATOR))
             columns = [tasks, ids.take(rows), annotators, names, pa.array(splits, mask=splits == "")]
             write_part(folder, "labels", number, columns)
             count += len(rows)

@@ -35,12 +35,12 @@ def relation_in(cell: str) -> str:
     return next((name for name, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), word)
 
 
-def _read(relation: str, row: dict[str, str], origin: Origin) -> Iterator[Record]:
+def _read(relation: str, decimal_comma: bool, row: dict[str, str], origin: Origin) -> Iterator[Record]:
     if "relation" in row and relation_in(row["relation"]) != relation:
         yield PassedOver("rows of other relations")
         return
     source, target = (values.account(ids.unwrapped(row[end]), end) for end in ("source", "target"))
-    weight = numbers.number(row["weight"], "weight") if row.get("weight") else 1
+    weight = numbers.number(row["weight"], "weight", decimal_comma) if row.get("weight") else 1
     if weight < 0:
         raise BadRecord(f"weight is {weight:g}, and can't be negative")
     if not weight:
@@ -58,5 +58,6 @@ def _fits(fields: set[str], origin: Origin) -> bool:
     return {"source", "target"} <= fields
 
 
-def format_for(relation: str) -> Format:
-    return Format(f"{NAME} ({relation})", COLUMNS, _fits, partial(_read, relation), ids=("source", "target"))
+def format_for(relation: str, decimal_comma: bool) -> Format:
+    read = partial(_read, relation, decimal_comma)
+    return Format(f"{NAME} ({relation})", COLUMNS, _fits, read, ids=("source", "target"))

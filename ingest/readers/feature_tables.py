@@ -17,20 +17,23 @@ COLUMNS = columns(
 )
 
 
-def numbers_in(cell: str, column: str) -> list[float]:
+def parts_of(cell: str) -> list[str]:
+    return re.findall(r"[^\s,\[\]]+", cell) if cell.startswith("[") else [cell]
+
+
+def numbers_in(cell: str, column: str, decimal_comma: bool = False) -> list[float]:
     """The number in a cell, or those of a vector such as `[0.1, 0.2]`. Empty if the cell is."""
     if (cell := cell.strip()) in values.EMPTY_CELLS:
         return []
-    parts = re.findall(r"[^\s,\[\]]+", cell) if cell.startswith("[") else [cell]
-    return [math.nan if part in values.EMPTY_CELLS else numbers.number(part, column) for part in parts]
+    return [math.nan if part in values.EMPTY_CELLS else numbers.number(part, column, decimal_comma) for part in parts_of(cell)]
 
 
-def _read(widths: dict[str, int], names: str, row: dict[str, str], origin: Origin) -> Iterator[Record]:
+def _read(widths: dict[str, int], names: str, decimal_comma: bool, row: dict[str, str], origin: Origin) -> Iterator[Record]:
     field = "user_id" if "user_id" in row else "screen_name"
     account = values.account(ids.unwrapped(row[field].strip()), field, field == "screen_name")
     found: list[float] = []
     for column, width in widths.items():
-        if len(cell := numbers_in(row[column], column) or [math.nan] * width) != width:
+        if len(cell := numbers_in(row[column], column, decimal_comma) or [math.nan] * width) != width:
             raise BadRecord(f"{column} has {len(cell):,} numbers, and {width:,} in the first rows")
         found += cell
     if all(map(math.isnan, found)):
@@ -39,10 +42,10 @@ def _read(widths: dict[str, int], names: str, row: dict[str, str], origin: Origi
         yield from on_platform(origin.platform, [Features(account, names, found)])
 
 
-def format_for(widths: dict[str, int]) -> Format:
+def format_for(widths: dict[str, int], decimal_comma: bool) -> Format:
     """`widths` tells how many numbers a cell of each column holds. A vector's are named `<column>_0` and so on."""
     names = (name if width == 1 else f"{name}_{at}" for name, width in widths.items() for at in range(width))
-    return Format(NAME, COLUMNS, _fits, partial(_read, widths, "\n".join(names)), ids=("user_id",))
+    return Format(NAME, COLUMNS, _fits, partial(_read, widths, "\n".join(names), decimal_comma), ids=("user_id",))
 
 
 def _fits(fields: set[str], origin: Origin) -> bool:
