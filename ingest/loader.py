@@ -234,8 +234,7 @@ def _read(
     when_read: Callable[[list[Source]], None] = lambda _: None,
 ) -> tuple[list[tuple[FileReport, str]], dict[str, Source]]:
     """Returns a (report, digest) pair for each file, and the usable files that are new or `damaged`, by digest."""
-    if not options.names_the_kind:
-        recognising.check_mapping(options)
+    recognising.check_mapping(options)
     files = list(dict.fromkeys(inputs.expand(paths, project.path if project else None)))
     digests = store.digests(project, [file for file in files if file.kind not in ("stray", "damaged")], options)
     stored = {

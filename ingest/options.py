@@ -61,8 +61,9 @@ class Options:
         return bool(self.relation) or self.features
 
     def arguments(self) -> list[str]:
-        """These options as the arguments of `ingest load`."""
-        given = {name.replace("_", "-"): value for name, value in vars(self).items() if value and name != "columns"}
+        """These options as the arguments of `ingest load`, or with `features` of `ingest features`."""
+        apart = ("columns", "features")
+        given = {name.replace("_", "-"): value for name, value in vars(self).items() if value and name not in apart}
         return [
             *(f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()),
             *(f"--map={name}={column}" for name, column in self.columns.items()),

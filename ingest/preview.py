@@ -115,7 +115,7 @@ def _described(source: Source, name: str, first: Chunk | None, options: Options,
         posts = [dict(zip((column[0] for column in db.description), row, strict=True)) for row in rows]
     layout = source.layout or next(iter(source.mappings), None)
     format = next((each for each in MAPPABLE if layout and each.name == layout.format.name), None)
-    columns = _columns(source.file, first, options) if format else {}
+    columns = _columns(source.file, first, options) if format or options.names_the_kind else {}
     return FilePreview(report, columns, format, source.mapped, posts)
 
 

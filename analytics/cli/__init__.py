@@ -191,7 +191,7 @@ def explain(
 
 @app.command(cls=ListCommand)
 def benchmark(
-    export: Annotated[Path, typer.Argument(help="An export, or the folder of MGTAB's download.")],
+    export: Annotated[Path, typer.Argument(help="An export, or a folder of MGTAB's or BotRGCN's tensors.")],
     task: TaskOption,
     model: Annotated[
         list[str] | None,

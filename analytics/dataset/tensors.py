@@ -3,10 +3,11 @@
 They are converted to torch's format when an export is written for the user.
 """
 
-import zipfile
 from pathlib import Path
 
 import numpy as np
+
+from ingest.tensors import load_array
 
 NUMPY_SUFFIX, TORCH_SUFFIX = ".npy", ".pt"
 
@@ -29,9 +30,7 @@ def read_tensor(path: Path) -> np.ndarray:
     """Read either format. The array is memory-mapped, and writing to it never changes the file."""
     if not path.exists():
         return np.asarray(np.load(path.with_suffix(NUMPY_SUFFIX), mmap_mode="c", allow_pickle=False))
-    import torch
-
-    return torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path)).detach().numpy()
+    return load_array(path)
 
 
 def name_in_export(name: str) -> str:

@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from analytics.dataset import Dataset, Task
 from analytics.models import Setup
+from analytics.models.gnn import features
 from analytics.models.simple import Majority
 
 ESTIMATORS = {
@@ -25,7 +26,10 @@ class Classic(Majority):
         self.estimator = ESTIMATORS[name](setup.seed)
 
     def features(self, data: Dataset) -> np.ndarray:
-        return data.x
+        """An SVM compares distances, which one own feature of large values would decide alone."""
+        if not isinstance(self.estimator, SVC):
+            return data.x
+        return features.NodeFeatures(features.fit(data, with_targets=False), data)[:]
 
     def fit(self, data: Dataset, task: Task, train: np.ndarray, val: np.ndarray) -> None:
         super().fit(data, task, train, val)

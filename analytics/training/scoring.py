@@ -44,22 +44,29 @@ def reencode_features(card: ModelCard | Manifest, folder: Path, data: Dataset, c
     width = len(profile.PROPERTIES)
     same_scaler = data.manifest.scaler == card.scaler
     same_text = data.manifest.text == card.text and checksum(data.folder / ENCODER) == checksum(folder / ENCODER)
+    own = card.features[width + card.text.width :]
+    if absent := set(own).difference(data.manifest.own_features):
+        remedy = Remedy(("ingest", "features", "TABLE"), "to add the same features")
+        raise FlocklensError(
+            f"The model was trained on the feature {min(absent)}, which this data lacks.", remedy=remedy
+        )
     missing = [name for name in card.extra_features if name not in data.manifest.extra_features]
     if missing or not ((same_scaler and same_text) or ((data.folder / "posts.parquet").exists() and card.text.encoder)):
         cause = f"The features of {data.folder} differ from the model's, and can't be recomputed from that folder."
         raise FlocklensError(cause, remedy=REEXPORT)
     properties = data.x[:, :width] if same_scaler else profile.scale(profile.properties(data.users), card.scaler)
-    text = data.x[:, width:]
+    text = data.text
     if not same_text:
         encoder = make_encoder(card.text.encoder or "none", cache)
         encoder.load(folder / ENCODER)
         text = encoder.encode(data.folder / "posts.parquet", len(data))
-    if not (same_scaler and same_text):
-        data = replace(data, x=np.hstack([properties, text], dtype=np.float32))
+    if not (same_scaler and same_text) or own != data.manifest.own_features:
+        given = data.own[:, pd.Index(data.manifest.own_features).get_indexer(own)]
+        data = replace(data, x=np.hstack([properties, text, given], dtype=np.float32))
     if (have := data.manifest.extra_features) != card.extra_features:
         data = replace(data, extra=data.extra[:, [have.index(name) for name in card.extra_features]])
     encoding = {key: getattr(card, key) for key in ("features", "extra_features", "scaler", "text")}
-    return replace(data, manifest=replace(data.manifest, **encoding)).with_relations(card.relations)
+    return replace(data, manifest=replace(data.manifest, **encoding, own_features=own)).with_relations(card.relations)
 
 
 def predict(cached: ScoringCache, classes: list[str], data: Dataset) -> tuple[Trial, list[str]]:

@@ -88,7 +88,7 @@ def load(
 
 @app.command()
 def features(
-    table: Annotated[Path, typer.Argument(help="A table: user_id, and a column for each number or vector.")],
+    tables: Annotated[list[Path], typer.Argument(help="Tables of user_id, and a column for each number or vector.")],
     columns: Annotated[
         list[str] | None, typer.Option("--map", help="user_id=column or screen_name=column, to name the accounts.")
     ] = None,
@@ -103,7 +103,7 @@ def features(
 
     mapping = pairs(columns or (), "map", "field=column")
     options = Options(encoding, mapping, platform=platform and platform.lower(), features=True)
-    _load([table], options, dry_run, as_json, project)
+    _load(tables, options, dry_run, as_json, project)
 
 
 def _load(

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from cypher.errors import Option
+from cypher.wording import counted
 from ingest.fields import ids, numbers, values
 from ingest.files.tables import HEADER_WITHIN, Row, Table
 from ingest.options import Options
@@ -78,7 +79,9 @@ class _Sample:
 def recognise(table: Table, options: Options) -> Recognised:
     try:
         sample = _sample(table, options)
-        layout, remarks = _edges(sample, table, options.relation, options) if options.relation else _features(sample, options)
+        layout, remarks = (
+            _edges(sample, table, options.relation, options) if options.relation else _features(sample, options)
+        )
     except _Unfit as unfit:
         return Recognised(refusal=unfit.message)
     return Recognised(layouts.checked(layout, table, options), bool(options.columns), remarks)
@@ -139,7 +142,7 @@ def _as_account(cell: str, field: str) -> None:
 
 def _edges(sample: _Sample, table: Table, relation: str, options: Options) -> tuple[Layout, list[str]]:
     positions, cells, remarks = sample.named(edge_lists.COLUMNS, options.columns), sample.header.cells, []
-    naming = ("Name them with ", Option("map", "source=COLUMN"), " ", Option("map", "target=COLUMN"))
+    naming = ("Name them with ", Option("map", "source=COLUMN"), " and ", Option("map", "target=COLUMN"))
     if not {"source", "target"} <= positions.keys():
         rest = [
             at for at, name in enumerate(cells) if at not in positions.values() and plain_name(name) not in _ROW_NUMBERS
@@ -176,7 +179,9 @@ def _edges(sample: _Sample, table: Table, relation: str, options: Options) -> tu
     )
     unused = [name.strip() for at, name in enumerate(cells) if at not in positions.values() and name.strip()]
     remarks.append(f"The columns are {used}." + f" Not used: {', '.join(unused):.300}." * bool(unused))
-    return Layout(edge_lists.format_for(relation, sample.has_decimal_commas), sample.header, sample.delimiter, positions), remarks
+    return Layout(
+        edge_lists.format_for(relation, sample.has_decimal_commas), sample.header, sample.delimiter, positions
+    ), remarks
 
 
 def _relations_in(table: Table, sample: _Sample, at: int) -> set[str]:
@@ -226,12 +231,14 @@ def _features(sample: _Sample, options: Options) -> tuple[Layout, list[str]]:
     if not widths:
         raise sample.unfit("none of them holds numbers that can be features")
     remarks = [
-        f"The accounts are in {cells[named[field]] or 'the first column'}, with {sum(widths.values()):,} features."
+        f"The accounts are in {cells[named[field]] or 'the first column'}, with {counted(sum(widths.values()), 'feature')}."
     ]
     if len(set(accounts := sample.column(named[field]))) < len(accounts):
         remarks.append("Some accounts have several rows, of which the last counts.")
     remarks += [f"Left out, as {why}: {', '.join(names):.300}." for why, names in left_out.items() if names]
-    return _WideLayout(feature_tables.format_for(widths, sample.has_decimal_commas), sample.header, sample.delimiter, positions), remarks
+    return _WideLayout(
+        feature_tables.format_for(widths, sample.has_decimal_commas), sample.header, sample.delimiter, positions
+    ), remarks
 
 
 def _is_an_answer(name: str, cells: list[str]) -> bool:

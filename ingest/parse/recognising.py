@@ -20,7 +20,7 @@ from ingest.layouts import LayoutFile
 from ingest.options import Options
 from ingest.parse import screening
 from ingest.parse.summary import ColumnFindings
-from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, follows, layouts, private
+from ingest.readers import MAPPABLE, TABLE_FORMATS, any_table, bot_repository, edge_lists, follows, layouts, private
 from ingest.readers.layouts import Format, Layout, plain_name
 from ingest.records import IMPORT_LABELS, MALFORMED, BadRecord, Damaged, Origin, Post
 
@@ -61,6 +61,8 @@ class Sample:
 
 def check_mapping(options: Options) -> None:
     """The user's own layout is checked as the same options would be."""
+    if options.names_the_kind:  # such tables have fields of their own, which `graph_tables` checks
+        return
     own = layout_files.read(options.layout) if options.layout else LayoutFile()
     Options(platform=own.platform, dates=own.dates)
     if own.zone and not dates.zone_named(own.zone):
@@ -262,7 +264,11 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     if absent := [column for column in mapping.values() if column and plain_name(column) not in plain]:
         return Message((f"{found}, and ", Option("map"), f" names {', '.join(absent)}"))
     posts = _choice(sample, any_table.POSTS, mapping)
-    if plain & set(_LABELS) and not (posts and ("text" in posts.chosen or posts.doubts)):
+    may_be_posts = posts and ("text" in posts.chosen or posts.doubts)
+    as_edges = ("name its relation, as in ", Option("relation", "retweet"))
+    if not may_be_posts and all(plain.intersection(edge_lists.COLUMNS[end]) for end in ("source", "target")):
+        return Message((f"{found}, so it is a list of edges; ", *as_edges))
+    if plain & set(_LABELS) and not may_be_posts:
         return Message((f"{found}, so it is a table of labels.",), IMPORT_LABELS)
     said: list[str | Option] = []
     lacks_author = bool(posts and not posts.chosen.keys() & {*AUTHOR, "permalink"} and not sample.origin.author)
@@ -288,8 +294,11 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     ends = [each.name for each in sample.columns if each.matches(r"@?\w+", 1) and not each.is_flag]
     if len(ends) == len(present) == 2 and _reads_sample(sample, {"follower": ends[0], "followee": ends[1]}):
         pair = Option("map", f"follower={ends[0]}"), " ", Option("map", f"followee={ends[1]}")
-        return Message((f"{found}. If the first follows the second, give ", *pair))
-    return Message((f"{found}. Posts need an author, and a text or a time; follows need follower and followee",))
+        return Message(
+            (f"{found}. If the first follows the second, give ", *pair, "; for another list of edges, ", *as_edges)
+        )
+    needs = "Posts need an author, and a text or a time; follows need follower and followee"
+    return Message((f"{found}. {needs}. For a list of edges, ", *as_edges))
 
 
 def _candidates(

@@ -25,10 +25,15 @@ def numbers_in(cell: str, column: str, decimal_comma: bool = False) -> list[floa
     """The number in a cell, or those of a vector such as `[0.1, 0.2]`. Empty if the cell is."""
     if (cell := cell.strip()) in values.EMPTY_CELLS:
         return []
-    return [math.nan if part in values.EMPTY_CELLS else numbers.number(part, column, decimal_comma) for part in parts_of(cell)]
+    return [
+        math.nan if part in values.EMPTY_CELLS else numbers.number(part, column, decimal_comma)
+        for part in parts_of(cell)
+    ]
 
 
-def _read(widths: dict[str, int], names: str, decimal_comma: bool, row: dict[str, str], origin: Origin) -> Iterator[Record]:
+def _read(
+    widths: dict[str, int], names: str, decimal_comma: bool, row: dict[str, str], origin: Origin
+) -> Iterator[Record]:
     field = "user_id" if "user_id" in row else "screen_name"
     account = values.account(ids.unwrapped(row[field].strip()), field, field == "screen_name")
     found: list[float] = []

@@ -125,6 +125,10 @@ def test_models_see_a_list_of_edges_as_the_same_posts_and_learn_from_own_feature
     assert fitting.train(data, "bot", tmp_path / "model").accuracy == 1
     model = saved.load(tmp_path / "model")
     assert (scoring.score(model, data)[0]["prediction"] == "bot").tolist() == (data.task("bot").y == 1).tolist()
+    with as_files(project, [features.assign(later=range(30))[["user_id", "later"]]]) as paths:
+        loader.load(project, paths, Options(features=True))
+    export(graph, tmp_path / "wider")
+    np.testing.assert_array_equal(scoring.as_trained(model, read_export(tmp_path / "wider")).x, data.x)
     with pytest.raises(FlocklensError):  # it relies on features that this export lacks
         scoring.score(model, expected)
 

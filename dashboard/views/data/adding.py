@@ -57,7 +57,7 @@ def show(context: Context) -> None:
 def _choose(project: Project) -> list[Path]:
     left, right = st.columns(2)
     with left:
-        if files := UPLOADER.show("Upload posts, accounts or follows", accept_multiple_files=True):
+        if files := UPLOADER.show("Upload posts, accounts, edges or features", accept_multiple_files=True):
             for file in files:
                 uploads.keep(project, file.name, file.getvalue())
             UPLOADER.empty(*files)
@@ -129,7 +129,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
 
 
 def _load_button(project: Project, paths: list[Path], options: Options) -> None:
-    load = ["ingest", "load", *options.arguments(), "--", *map(str, paths)]
+    load = ["ingest", "features" if options.features else "load", *options.arguments(), "--", *map(str, paths)]
     label, job = "Load", Job("Loading", load)
     if synthetic := sample.entries(project):
         unload = ["ingest", "unload", "--yes", *(entry.id for entry in synthetic)]

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cypher.errors import Option
+from cypher.schema import RELATION_NAMES
 from dashboard import address, downloads, markup, wording
 from dashboard.views.data import shared
 from ingest import uploads
@@ -33,6 +34,22 @@ def reset() -> None:
 
 def options(key: str) -> Options:
     """A new `key` gives empty fields."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        relation = st.selectbox(
+            wording.BOXES["relation"],
+            RELATION_NAMES,
+            None,
+            placeholder="Only for a list of edges",
+            help="The files list a source, a target and perhaps a weight. Choose their relation, or type a new name.",
+            accept_new_options=True,
+            width=WIDTH + 50,
+            **address.watched(f"relation {key}", reset),
+        )
+        features = st.checkbox(
+            "The files hold features of my own, for each account",
+            disabled=bool(relation),
+            **address.watched(f"features {key}", reset),
+        )
     with st.expander("More settings: encoding, dates, platform, author, follower lists, layout"):
         left, middle, right = st.columns(3)
         with left:
@@ -47,10 +64,12 @@ def options(key: str) -> Options:
                 (right, "Followed by", "The file lists whom this account follows."),
             )
         )
-        reverse = st.checkbox("Reverse friend edges, of a set converted to TwiBot-22's layout", key=f"reverse {key}")
+        reverse = st.checkbox("Reverse friend edges, of a set in TwiBot-22's or BotRGCN's layout", key=f"reverse {key}")
         meaning = "The path of a layout that you saved, which says what the columns are."
         layout = st.text_input("Layout", key=f"layout {key}", placeholder="~/Downloads/layout.toml", help=meaning)
     named, path = platform.strip().lower() or None, str(uploads.typed_path(layout.strip())) if layout.strip() else None
+    if relation or features:
+        return Options(encoding, dict(_corrections()), platform=named, relation=relation, features=not relation)
     return Options(
         encoding, dict(_corrections()), dates, followers_of, followed_by, reverse, named, author, layout=path
     )
@@ -70,11 +89,16 @@ def columns(file: FilePreview, options: Options) -> None:
     offered = list(dict.fromkeys(part for part in cause if isinstance(part, Option) and part.name == "map"))
     if not (file.columns or _corrections() or offered):
         return
-    _ask([each for each in offered if each.value], file)
+    _ask([each for each in offered if each.value and not each.value.endswith("=COLUMN")], file)
     scope = "A correction is for the files that have these columns. Other uploads wait until those are loaded."
     markup.show(markup.block("part", "Columns"), markup.quiet(scope))
     # The browser knows a choice by its label, which quotes the file. So other labels need other widgets.
     key = str(hash((file.report.path, *file.columns.items())))
+    if options.names_the_kind:
+        with st.container(horizontal=True):
+            for field in ("source", "target", "weight") if options.relation else ("user_id", "screen_name"):
+                _list(field, (file.report.columns | _corrections()).get(field), file.columns, key)
+        return
     if not (format := file.format):
         format = FORMATS[st.selectbox("This file is a", FORMATS, width=WIDTH, **address.watched(f"kind {key}", reset))]
     chosen = {field: column for field, column in file.report.columns.items() if " " not in field} | _corrections()
