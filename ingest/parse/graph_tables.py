@@ -230,9 +230,8 @@ def _features(sample: _Sample, options: Options) -> tuple[Layout, list[str]]:
             positions[name], widths[name] = at, max(len(feature_tables.parts_of(sample.column(at)[0])), 1)
     if not widths:
         raise sample.unfit("none of them holds numbers that can be features")
-    remarks = [
-        f"The accounts are in {cells[named[field]] or 'the first column'}, with {counted(sum(widths.values()), 'feature')}."
-    ]
+    where = cells[named[field]] or "the first column"
+    remarks = [f"The accounts are in {where}, with {counted(sum(widths.values()), 'feature')}."]
     if len(set(accounts := sample.column(named[field]))) < len(accounts):
         remarks.append("Some accounts have several rows, of which the last counts.")
     remarks += [f"Left out, as {why}: {', '.join(names):.300}." for why, names in left_out.items() if names]

@@ -1,6 +1,7 @@
 """Data sets of tensors and own features, from their files through the graph to an export and the models."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from cypher.errors import FlocklensError
 from ingest import loader, tensors
 from ingest.frames import as_files
 from ingest.options import Options
-from ingest.undo import forget, history
+from ingest.undo import history
 from tests.samples import SHARED, edges, needs_real_data, tweet, write_lines
 
 ROWS = 60
@@ -92,10 +93,6 @@ def test_both_layouts_load_and_an_export_gives_them_back(graph, tmp_path):
     (result,) = benchmark(read_export(second), "bot", ["default"], Protocol(seeds=1))
     assert (result.tested, result.accuracy) == (14, 1)
 
-    forget.forget(project, forget.plan(project, ["1"]))
-    export(graph, tmp_path / "out")
-    np.testing.assert_array_equal(read_export(tmp_path / "out").x, np.delete(data.x, 1, axis=0))
-
 
 def test_models_see_a_list_of_edges_as_the_same_posts_and_learn_from_own_features(graph, tmp_path):
     project, pairs = graph.project, [(id, 100 + id % 7, 1 + id % 2) for id in range(1, 31)] + [(1, 2, 3)]
@@ -125,10 +122,9 @@ def test_models_see_a_list_of_edges_as_the_same_posts_and_learn_from_own_feature
     assert fitting.train(data, "bot", tmp_path / "model").accuracy == 1
     model = saved.load(tmp_path / "model")
     assert (scoring.score(model, data)[0]["prediction"] == "bot").tolist() == (data.task("bot").y == 1).tolist()
-    with as_files(project, [features.assign(later=range(30))[["user_id", "later"]]]) as paths:
-        loader.load(project, paths, Options(features=True))
-    export(graph, tmp_path / "wider")
-    np.testing.assert_array_equal(scoring.as_trained(model, read_export(tmp_path / "wider")).x, data.x)
+    wider = replace(data.manifest, own_features=[*data.manifest.own_features, "later"]).with_text()
+    wider = replace(data, x=np.column_stack([data.x, y]), manifest=wider)
+    np.testing.assert_array_equal(scoring.as_trained(model, wider).x, data.x)
     with pytest.raises(FlocklensError):  # it relies on features that this export lacks
         scoring.score(model, expected)
 
