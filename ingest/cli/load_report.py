@@ -70,7 +70,15 @@ def by_reason(columns: dict[str, str], most: int) -> Iterator[str]:
 
 def platform_finding(summary: "FileSummary") -> Iterator[Message]:
     """For a file of no fixed format. The totals name the platforms of all files."""
-    if summary.platform_evidence:
+    if summary.platform == "unknown":
+        yield Message(
+            (
+                f"The platform is unknown, {summary.platform_evidence}. To name it, give ",
+                Option("platform", "NAME"),
+                ".",
+            )
+        )
+    elif summary.platform_evidence:
         yield Message((f"The platform is {summary.platform}, {summary.platform_evidence}.",))
     elif summary.platform:
         risk = "Nothing shows the platform, so X is assumed, and its handles are taken for X's. If it is another, give "

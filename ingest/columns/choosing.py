@@ -22,8 +22,9 @@ _LEAVE_OUT = "to leave it out"
 def _passing(choice: Choice, field: str, columns: list[Column]) -> list[Column]:
     objections = {column: proofs.objection(choice, field, column) for column in columns}
     for column, why in objections.items():
-        if why:
-            choice.reasons.setdefault(column, why)
+        likeliest = [*choice.proposed[column], field][0]
+        if why and (field == likeliest or (likeliest not in choice.chosen and column not in choice.reasons)):
+            choice.reasons[column] = why
     return [column for column in columns if not objections[column]]
 
 
@@ -35,7 +36,8 @@ def _take(choice: Choice, field: str, prefer: Callable[[Column], Any] = lambda _
 
     def merit(column: Column) -> tuple[Any, ...]:
         is_comments = "comment" in column.ideas and column.is_full  # beside a column of the post that it is under
-        by_name = (-choice.proposed[column].index(field), plain_name(column.name) == plain_name(field))
+        is_text = "str" in names.words(column.name)  # which no program rounds
+        by_name = (-choice.proposed[column].index(field), is_text, plain_name(column.name) == plain_name(field))
         return bool(column.filled), prefer(column), is_comments, not column.is_rounded, *by_name
 
     named = choice.named(field) if choice.is_open(field) else []

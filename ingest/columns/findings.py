@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ingest.columns import names, proofs
+from ingest.columns import names, platform, proofs
 from ingest.columns.choice import Choice
 from ingest.columns.samples import MOST, Column
 from ingest.fields import dates, ids, sites
@@ -53,7 +53,7 @@ def _facts(choice: Choice) -> TableFacts:
     return TableFacts(
         proven[0] if len(proven) == 1 else choice.layout.dates,
         choice.platform,
-        choice.layout.zone or "",
+        platform.zone_by_ids(choice) or choice.layout.zone or "",
         hold_times,
         (written >= 3 or chosen.keys().isdisjoint(("is_retweet", "retweet_id")))
         and not any(map(any_table.is_marked_retweet, rows)),
@@ -100,6 +100,8 @@ def _on_times(choice: Choice, facts: TableFacts, exact: list[int | None]) -> lis
     offsets = Counter(ids.zone_offset(*pair) for pair in proofs.timed(time, exact, facts.date_order))
     if offsets and (hours := (offsets.most_common(1)[0][0] or 0) / 3.6e6) and "zone" not in choice.chosen:
         said.append(f"By the posts' ids, the times in {time.name} are at UTC{hours:+g}. They were moved to UTC.")
+    elif zone := platform.zone_by_ids(choice):
+        said.append(f"By the posts' ids, the times in {time.name} are at UTC{zone}.")
     elif not offsets and not time.has_clock and "time" not in choice.chosen:
         said.append(f"The column {time.name} gives only the day, so each post is dated at midnight.")
     elif not offsets and not time.tells_zone and "zone" not in choice.chosen:

@@ -32,15 +32,35 @@ def find(choice: Choice) -> None:
         choice.platform, choice.evidence = next(_signs(choice), (None, None))
 
 
+def _gaps(choice: Choice, platform: str | None) -> list[int]:
+    """By how much each row's time is later than the one in its id, if that is an id of this platform."""
+    id, time, time_of = choice.chosen.get("id"), choice.chosen.get("created_at"), sites.ID_TIMES.get(platform or "")
+    if not (id and time and time_of):
+        return []
+    exact = [time_of(int(each)) if each.isdecimal() and 14 < len(each) < 21 else None for each in id.ids]
+    return [said - issued for said, issued in proofs.timed(time, exact)]
+
+
+def zone_by_ids(choice: Choice) -> str | None:
+    """The offset from UTC of times that state none. Outside X, an id may be issued a little before its post appears."""
+    time, gaps = choice.chosen.get("created_at"), _gaps(choice, choice.platform)
+    if not (time and gaps and time.has_clock) or time.tells_zone:
+        return None
+    [(quarters, count)] = Counter(round(gap / 900_000) for gap in gaps).most_common(1)
+    offset = f"{'-' if quarters < 0 else '+'}{abs(quarters) // 4:02}:{abs(quarters) % 4 * 15:02}"
+    return offset if count >= MOST * len(gaps) and abs(quarters) <= 14 * 4 else None
+
+
 def _signs(choice: Choice) -> Iterator[tuple[str, str]]:
     """The surest first."""
     id, time, text, source = map(choice.chosen.get, ("id", "created_at", "text", "source"))
     if id and time:
         if proofs.is_most(proofs.same_times(time, choice.id_times())):
             yield "x", f"by the times in {id.name}"
-        for platform, time_of in sites.ID_TIMES.items():
-            exact = [time_of(int(each)) if each.isdecimal() and 14 < len(each) < 21 else None for each in id.ids]
-            if proofs.is_most(share(abs(said - issued) < _SLACK for said, issued in proofs.timed(time, exact))):
+        for platform in sites.ID_TIMES:
+            if proofs.is_most(share(abs(gap) < _SLACK for gap in _gaps(choice, platform))):
+                if platform == "tiktok" and text and text.matches(r"[^\u3040-\u30ff]*[\u4e00-\u9fff][^\u3040-\u30ff]*"):
+                    yield "douyin", f"by the times in {id.name}, which TikTok's ids hold too, and the Chinese text"
                 yield platform, f"by the times in {id.name}"
     keys = [each for each in choice.columns if each.ideas & {"id", "user", "handle", "place"} and each.is_full]
     for column in keys:
@@ -69,11 +89,9 @@ def _signs(choice: Choice) -> Iterator[tuple[str, str]]:
             yield "youtube", f"by the form of {column.name}"
     if id and id.matches(r"\d{1,7}") and (word := next((w for w in ("channel", "chat", "peer") if w in words), None)):
         yield "telegram", f"by the column {words[word].name} and the numbers in {id.name}"
-    if (
-        len(
-            said := {sites.platform_named(word): word for word in words if len(word) > 2 and sites.platform_named(word)}
-        )
-        == 1
-    ):
-        ((named, word),) = said.items()
-        yield str(named), f"by the name of the column {words[word].name}"
+    said = {sites.platform_named(word): words[word] for word in words if len(word) > 2 and sites.platform_named(word)}
+    for named, column in said.items() if len(said) == 1 else ():
+        yield str(named), f"by the name of the column {column.name}"
+    handles = choice.chosen["screen_name"].distinct if "screen_name" in choice.chosen else set()
+    if len(odd := [each for each in handles if re.fullmatch(r"@?\w+[.-][\w.-]+", each)]) > 1 + len(handles) / 30:
+        yield sites.UNKNOWN, f"and not X, which has no handles like {min(odd)}"

@@ -223,7 +223,7 @@ def _is_no_handle(choice: Choice, column: Column) -> bool:
     if choice.proposed[column][:1] == ["name"]:
         return not column.matches("@.*")
     keys = [choice.chosen["user_id"]] if "user_id" in choice.chosen else choice.named("account_created_at")
-    return not is_plain and any(key.varies_within(column) for key in keys if key.is_time or "user_id" in choice.chosen)
+    return not (is_plain or column.is_surely_handle) and any(key.varies_within(column) for key in keys)
 
 
 @_refuses("screen_name|name|description|location|url|account_created_at|verified", "it changes within an account")

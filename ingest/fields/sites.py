@@ -30,10 +30,13 @@ _MEDIA_HOSTS = {host for hosts in _HOSTS.values() for host in hosts.partition("|
 _NAMES = {name: name for name in (*_HOSTS, "mastodon")} | {"fb": "facebook", "bsky": "bluesky"}
 _NAMES |= dict.fromkeys(("twitter", "tw", "xtwitter", "twitterx", "tweet"), "x")
 
+UNKNOWN = "unknown"  # the platform of rows that show only that they are not X's
+
 # When an id was issued, in milliseconds since 1970. X's are in `ids.time_of`.
 ID_TIMES: dict[str, Callable[[int], int]] = {
     "mastodon": lambda id: id >> 16,
     "tiktok": lambda id: (id >> 32) * 1000,
+    "douyin": lambda id: (id >> 32) * 1000,
     "instagram": lambda id: (id >> 23) + 1_314_220_021_721,
     "discord": lambda id: (id >> 22) + 1_420_070_400_000,
     "weibo": lambda id: ((id >> 22) + 515_483_463) * 1000,
@@ -57,7 +60,7 @@ MENTIONS = {
     platform: re.compile(pattern)
     for platforms, pattern in (
         ("bluesky", r"(?<![\w@])@((?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63})"),
-        ("instagram threads tiktok youtube facebook telegram", r"(?<![\w@/])@([\w.-]{0,63}\w)"),
+        ("instagram threads tiktok youtube facebook telegram unknown", r"(?<![\w@/])@([\w.-]{0,63}\w)"),
         ("mastodon", r"(?<![\w@/])@(\w{1,64}(?:@[\w.-]{1,100}\w)?)"),
         ("weibo", r"@([\w-]{1,30})"),
     )

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -21,6 +23,7 @@ from ingest.records import MALFORMED, Damaged, Origin
 
 Json = dict[str, Any]
 _MAX_DETAILS, _MAX_DETAIL = 60, 500  # an account's fields, and characters in each, as every post repeats them
+_AUTHOR = ("screen_name", "user_id")
 _ENOUGH_KNOWN = 20  # a file that begins with this many records of known formats needs no mapping
 
 
@@ -44,9 +47,12 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
             if len(unknown) == 1 and (rows := _transposed(unknown[0])):
                 first, unknown = rows, _unknown_records(rows)
             found = _mapping(unknown, origin, options)
-            if not _are_posts(found) and (key := _key_of_timelines(unknown)):
-                first, pieces = _timelines(first, key), (_timelines(piece, key) for piece in pieces)
+            if any(_listed_posts(each, _are_posts(found), found.has_words) for each in unknown):
+                unfold = partial(_unfolded, are_posts=_are_posts(found), have_words=found.has_words)
+                remarks = ["Only the comments were read, as their posts name no author."] if found.has_words else []
+                first, pieces = unfold(first), map(unfold, pieces)
                 found = _mapping(_unknown_records(first), origin, options)
+                found = replace(found, remarks=found.remarks + remarks)
             elif not (_are_posts(found) or found.has_words) and _wraps_records(
                 file, bool(found.layout), origin, options
             ):
@@ -64,44 +70,51 @@ def _are_posts(found: Recognised) -> bool:
     return bool(found.layout and "text" in found.layout.positions)
 
 
-def _key_of_timelines(records: list[Json]) -> str | None:
-    """If each record is an account with a list of its posts, the key of that list."""
-
-    def has(record: Any, field: str) -> bool:
-        return type(record) is dict and any(
-            names.fields(key)[:1] == [field] for key in record if type(record[key]) is not list
-        )
-
-    lists = (
-        (key, held)
-        for record in records
-        if has(record, "screen_name") or has(record, "user_id")
-        for key, held in record.items()
-    )
-    return next(
-        (
-            key
-            for key, held in lists
-            if type(held) is list and held and "post" in " ".join(names.ideas(key)) and has(held[0], "text")
-        ),
-        None,
-    )
+def _key(record: Any, *fields: str) -> str | None:
+    """The first key that is named for one of `fields`."""
+    keys = (key for key, held in record.items() if type(held) is not list) if type(record) is dict else ()
+    return next((key for key in keys if set(names.fields(key)[:1]) & set(fields)), None)
 
 
-def _timelines(content: Any, key: str) -> list[tuple[int, str]]:
-    """Each post as a record of its own, with the account as its author."""
+def _listed_posts(record: Json, is_post: bool, has_words: bool) -> str | None:
+    """The key under which a post lists its replies, an account its posts, or something else its comments."""
+    for key, held in record.items():
+        if type(held) is list and held and (text := _key(held[0], "text")):
+            if is_post:  # the replies must fit the same columns
+                fits = text in record and bool(_key(held[0], *_AUTHOR)) and bool(names.ideas(key) & {"replies", "?"})
+            elif has_words:
+                fits = "replies" in names.ideas(key) and bool(_key(held[0], *_AUTHOR))
+            else:
+                fits = bool(_key(record, *_AUTHOR) and names.ideas(key) & {"post", "posts"})
+            if fits:
+                return key
+    return None
+
+
+def _unfolded(content: Any, are_posts: bool, have_words: bool) -> list[tuple[int, str]]:
+    """Each listed post as a record of its own, which names its parent or its author."""
+
+    def within(record: Json, is_post: bool) -> Iterator[Json]:
+        key = _listed_posts(record, is_post, have_words)
+        listed, shared = record.pop(key) if key else [], {}
+        if is_post:
+            yield record
+            shared = {"parent_id": record[id]} if (id := _key(record, "id")) else {"is_reply": True}
+        elif not have_words:
+            nested = (each for name, each in record.items() if type(each) is dict and names.ideas(name) == {"user"})
+            details = (each for each in next(nested, record).items() if len(str(each[1])) < _MAX_DETAIL)
+            shared = {"author": dict(islice(details, _MAX_DETAILS))}
+        for post in listed:
+            yield from within(shared | post, True)
+
     found = []
     for line, raw in numbered_json(content):
         try:
-            account = decode(raw)
-            posts = account.pop(key) or ()
-            author = next(
-                (each for name, each in account.items() if type(each) is dict and names.ideas(name) == {"user"}),
-                account,
-            )
-            author = {name: value for name, value in author.items() if len(str(value)) < _MAX_DETAIL}
-            author = dict(islice(author.items(), _MAX_DETAILS))
-            found += [(line, json.dumps({"author": author} | post)) for post in posts]
+            record = decode(raw)
+            if are_posts or _listed_posts(record, False, have_words):
+                found += [(line, json.dumps(each)) for each in within(record, are_posts)]
+            elif [] not in record.values():  # or else its list is empty
+                found.append((line, raw))
         except MALFORMED:
             found.append((line, raw))
     return found

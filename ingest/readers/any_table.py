@@ -29,6 +29,7 @@ _TELLING = {
 }
 _MAY_HAVE_LINES = ("mentions", "hashtags", "urls", "reply_text", "quote_text", "retweet_text")
 _REFERENCE = re.compile(r"[{<][^{}<>]{1,300}")
+_HTML = re.compile(r"^<p>|<br ?/?>|<a href=|&#\d+;|&quot;")
 _CLOSED_HASHTAG = re.compile(r"#([^#\n]{1,100})#")  # as on Weibo
 _ON_REDDIT = {
     "urls": "url",
@@ -286,9 +287,9 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
     row = _with_author(row | {"text": text}, link if link and (link.id == id or platform != "x") else None)
     if link and link.platform == "bluesky" and link.handle and row["user_id"].startswith("did:"):
         id = link.id.replace(link.handle, row["user_id"], 1)
-    if platform in ("mastodon", "truthsocial", "gab") and text.startswith("<p>"):
-        text, links = mastodon.words(text, "text")
-        row = row | {"text": text, "urls": " ".join(links)}
+    if platform not in (None, "x") and _HTML.search(text):
+        text, links = mastodon.words(text.replace("\n", "<br>"), "text")
+        row = row | {"text": text, "urls": row.get("urls") or " ".join(each for each in links if "://" in each)}
     seen = row_accounts.time(row, "observed_at", facts, optional) or time
     author = row_accounts.profile(row, seen, facts, optional)
     author_id = (author.id or None) if author else origin.author

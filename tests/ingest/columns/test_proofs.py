@@ -1,5 +1,6 @@
 """Invented tables whose names mislead, are missing or are shuffled. Each is read right, or says what it lacks."""
 
+import json
 import random
 from datetime import UTC, datetime
 
@@ -69,7 +70,7 @@ EXTRA = {
 }
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(600))
 def test_a_changed_table_is_read_right_or_says_what_it_lacks(tmp_path, seed):
     chance = random.Random(seed)
     table = KNOWN[seed % len(KNOWN)]
@@ -145,6 +146,7 @@ def test_an_unproved_author_text_or_time_is_refused_with_options_that_work(tmp_p
             {"id": USER_IDS[0] + pd.Series(X_IDS), "url": "https://www.lemmy.ml/" + USER_IDS[0] + pd.Series(X_IDS)},
             "lemmy",
         ),
+        ({"username": [f"{each}.x" for each in HANDLES]}, "unknown"),
         ({"urls": "https://youtube.com/watch?v=a"}, None),
     ],
 )
@@ -152,6 +154,19 @@ def test_the_platform_is_shown_by_the_values_or_said_to_be_assumed(tmp_path, col
     source, posts = outcome(tmp_path, PLAIN | columns)
     assert (source.found.platform, bool(source.found.platform_evidence)) == (platform or "x", bool(platform))
     assert posts[0]["author"].rpartition(":")[0] == ("" if platform in (None, "x") else platform)
+
+
+def test_nested_replies_are_read_in_the_zone_that_their_ids_show(tmp_path):
+    local = written([time + 7 * 3600 for time in TIMES])
+    rows = [
+        {"comment_id": str((TIMES[row] << 32) + 7), "username": HANDLES[row], "comment": TEXTS[row], "time": local[row]}
+        for row in range(4)
+    ]
+    video = {"caption": SUMMARIES[0], "comments": [rows[0] | {"replies": rows[1:3]}, rows[3] | {"replies": []}]}
+    (tmp_path / "video.json").write_text(json.dumps(video))
+    posts = [post for post in read(tmp_path / "video.json")[0]["posts"] if post["collected"]]
+    parents = [None, posts[0]["id"], posts[0]["id"], None]
+    assert [(post["reply_id"], post["created_at"] // 1000) for post in posts] == list(zip(parents, TIMES, strict=False))
 
 
 def test_corrections_are_saved_as_a_layout_that_reads_the_next_file(tmp_path):
