@@ -359,7 +359,7 @@ def _id_by_time(choice: Choice) -> None:
     if proven and "id" not in choice.given and (id := choice.chosen.get("id")) and id.matches(r"\d{1,7}"):
         del choice.chosen["id"]  # only the rows' numbers
     likely = [each for each in numbers if "user" not in each.ideas and len(each.distinct) > 0.95 * len(each.filled)]
-    likely = [each for each in likely if len({len(id) for id in each.ids if id}) == 1]
+    likely = [each for each in likely if len({len(id) for id in each.ids if id}) == 1 and (time or not each.is_time)]
     choice.by_value("id", proven or (likely if len(likely) == 1 else []))
 
 

@@ -96,10 +96,10 @@ def _unfolded(content: Any, are_posts: bool, have_words: bool) -> list[tuple[int
 
     def within(record: Json, is_post: bool) -> Iterator[Json]:
         key = _listed_posts(record, is_post, have_words)
-        listed, shared = record.pop(key) if key else [], {}
+        listed, shared = record.pop(key) if key else [], Json()
         if is_post:
             yield record
-            shared = {"parent_id": record[id]} if (id := _key(record, "id")) else {"is_reply": True}
+            shared = {"parent_id": record[own]} if (own := _key(record, "id")) else {"is_reply": True}
         elif not have_words:
             nested = (each for name, each in record.items() if type(each) is dict and names.ideas(name) == {"user"})
             details = (each for each in next(nested, record).items() if len(str(each[1])) < _MAX_DETAIL)

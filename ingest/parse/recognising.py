@@ -234,12 +234,10 @@ def _chosen(sample: Sample, mapping: dict[str, str]) -> Choice | None:
         return posts
     if pairs := fitting(_choice(sample, follows.PAIRS, mapping)):
         return pairs
-    has_words = tried and ("text" in fields or "text" in tried.doubts)
+    has_words = bool(tried and ("text" in fields or "text" in tried.doubts))
     repeats = bool(tried and tried.author and tried.author.repeats)
-    of_posts = bool(fields.keys() & {"retweet_count", "retweet_id"}) or (
-        "id" in fields and fields["id"].ideas != {"id"}
-    )
-    of_posts = of_posts or (has_words and ("reply_count" in fields or repeats))
+    names_posts = "retweet_id" in fields or ("id" in fields and fields["id"].ideas != {"id"})
+    of_posts = names_posts or "retweet_count" in fields or (has_words and ("reply_count" in fields or repeats))
     is_labels = any(plain_name(cell) in _LABELS for cell in sample.header.cells)
     if not of_posts and (accounts := fitting(_choice(sample, any_table.ACCOUNTS, mapping))):
         if is_labels and len(accounts.chosen) == 2:

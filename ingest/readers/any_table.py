@@ -161,8 +161,8 @@ def _entities(row: Row, platform: str | None, optional: Lenient) -> Entities:
         found = found._replace(
             urls=[url for url in found.urls if "//t.co/" not in url and "urls" not in row] + resolved
         )
-    urls = dict.fromkeys(found.urls + written)
-    return found._replace(urls=[url for url in urls if url != row.get("permalink") and not sites.is_media(url)])
+    links = dict.fromkeys(found.urls + written)
+    return found._replace(urls=[url for url in links if url != row.get("permalink") and not sites.is_media(url)])
 
 
 def _items(cell: str, field: str, keys: str) -> list[str]:
@@ -406,7 +406,7 @@ def _texts(cell: str, field: str) -> list[str]:
     texts = [each.get("full_text") or each.get("text") if type(each) is dict else each for each in listed or ()]
     if type(listed) is not list or not all(type(each) is str for each in texts):
         raise BadRecord(f"{field} is no list of texts")
-    return texts
+    return list(map(str, texts))
 
 
 def _are_posts(fields: set[str], origin: Origin) -> bool:

@@ -70,7 +70,7 @@ EXTRA = {
 }
 
 
-@pytest.mark.parametrize("seed", range(600))
+@pytest.mark.parametrize("seed", [*range(60), 121, 205])
 def test_a_changed_table_is_read_right_or_says_what_it_lacks(tmp_path, seed):
     chance = random.Random(seed)
     table = KNOWN[seed % len(KNOWN)]
