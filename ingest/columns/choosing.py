@@ -23,7 +23,7 @@ def _passing(choice: Choice, field: str, columns: list[Column]) -> list[Column]:
     objections = {column: proofs.objection(choice, field, column) for column in columns}
     for column, why in objections.items():
         likeliest = [*choice.proposed[column], field][0]
-        if why and (field == likeliest or (likeliest not in choice.chosen and column not in choice.reasons)):
+        if why and (field == likeliest or (choice.is_open(likeliest) and column not in choice.reasons)):
             choice.reasons[column] = why
     return [column for column in columns if not objections[column]]
 

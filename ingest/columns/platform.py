@@ -44,7 +44,7 @@ def _gaps(choice: Choice, platform: str | None) -> list[int]:
 def zone_by_ids(choice: Choice) -> str | None:
     """The offset from UTC of times that state none. Outside X, an id may be issued a little before its post appears."""
     time, gaps = choice.chosen.get("created_at"), _gaps(choice, choice.platform)
-    if not (time and gaps and time.has_clock) or time.tells_zone:
+    if not (time and gaps and time.has_clock) or time.tells_zone or choice.layout.zone:
         return None
     [(quarters, count)] = Counter(round(gap / 900_000) for gap in gaps).most_common(1)
     offset = f"{'-' if quarters < 0 else '+'}{abs(quarters) // 4:02}:{abs(quarters) % 4 * 15:02}"
