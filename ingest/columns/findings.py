@@ -121,7 +121,7 @@ def of_columns(choice: Choice) -> ColumnFindings:
         elif twin := used.get(tuple(column.cells)):
             reasons[column.name] = f"the same as {twin.name}"
         else:
-            other = f"another column is the {taken[0]}" if taken and taken[0] in choice.chosen else "left out on purpose"
+            other = f"another column is the {taken[0]}" if taken and taken[0] in choice.chosen else "as you said"
             reasons[column.name] = choice.reasons.get(column) or (other if taken else "Flocklens has no field for it")
             is_settled = taken and (taken[0] not in ("text", "title") or choice.given.get(taken[0], column) is None)
             if not is_settled and (held := _holds(column)):

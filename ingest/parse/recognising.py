@@ -277,7 +277,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
             doubts = {"text": [posts.chosen["text"]]}
         for field, columns in doubts.items():
             said += [
-                f". No column is proved to be the {_NEEDED.get(field, 'author')}",
+                f".\nNo column is proved to be the {_NEEDED.get(field, 'author')}",
                 *_candidates(sample, posts, mapping, field, columns),
             ]
         if lacks_author and not named:
@@ -305,11 +305,11 @@ def _candidates(
     said: list[str | Option] = []
     for column in columns[:_MAX_CANDIDATES]:
         why = f" ({posts.reasons[column]})" if column in posts.reasons else ""
-        said.append(f". {column.name} has {column.examples}{why}")
+        said.append(f".\n  {column.name} has {column.examples}{why}")
         if (field != "created_at" or column.is_time) and _reads_sample(sample, mapping | {field: column.name}):
             said += ["; to use it, give ", Option("map", f"{field}={column.name}")]
     if field == "created_at":
-        said += [". To load the posts without times, give ", Option("map", "created_at=")]
+        said += [".\n  To load the posts without times, give ", Option("map", "created_at=")]
     return said
 
 
