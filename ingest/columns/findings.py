@@ -94,7 +94,7 @@ def remarks(choice: Choice, found: Layout) -> list[str]:
 
 
 def _on_times(choice: Choice, facts: TableFacts, exact: list[int | None]) -> list[str]:
-    if not (time := choice.chosen.get("created_at")):
+    if not (time := choice.chosen.get("created_at")) or not time.filled:
         return ["The times come from the posts' X ids." if any(exact) else "The posts have no times."]
     said = []
     offsets = Counter(ids.zone_offset(*pair) for pair in proofs.timed(time, exact, facts.date_order))

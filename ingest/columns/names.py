@@ -80,6 +80,7 @@ _PHRASES = (
     (r"response.?to|replies.?to", "reply"),
     (r"^source.?platform$", "platform"),
     (r"external(?=.?(?:author|user|id))", ""),
+    (r"^n(?=likes|replies|retweets)", ""),
     (r"media.?group", "grouped"),
     (r"(?:created|posted|written|sent).?by|^by$", "user"),
     (r"original.?(?:tweet|post|status)(?=.?(?:id|user|author|screen))", "retweet "),
@@ -99,7 +100,7 @@ user description: description | bio: description | location: location | protecte
 blue: paid | blue verified: paid | verified type: paid | bot: automated | promoted: promoted
 followers: followers_count followers | source followers: followers_count | friends: friends_count follows
 listed: listed_count | posts: statuses_count text posts | user likes: favourites_count
-likes: favorite_count favourites_count | retweets: retweet_count | share: retweet_count | replies: reply_count
+likes: favorite_count favourites_count | retweets: retweet_count | share: retweet_count | replies: reply_count text
 quotes: quote_count | lang: lang | source: platform source | source name: platform source | platform: platform
 type: kind | urls: urls | urls url: urls | expanded url: urls | expanded urls: urls | expanded urls url: urls
 share url: urls | hashtags: hashtags | hashtags text: hashtags | thread id: thread_id | thread url: thread_id
@@ -167,7 +168,9 @@ def fields(name: str, loosely: bool = False) -> list[str]:
     if kinds := [kind for kind in KINDS if kind in said]:
         if "count" in said and sum(_IDEAS.get(word) in KINDS for word in words(name)) > 1:
             return []  # `retweet_retweet_count` is the original's
-        return [field.format(kinds[0]) for field in _TARGET_FIELDS.get(said - {kinds[0], "post"}, [])]
+        found = [field.format(kinds[0]) for field in _TARGET_FIELDS.get(said - {kinds[0], "post"}, [])]
+        is_phrase = len(words(name)) > 1 and "is" not in words(name)  # `reply_to`, unlike `reply` and `is_reply`
+        return sorted(found, key=lambda field: not (is_phrase and field == f"{kinds[0]}_id"))
     if said - {"user"} == {"post", "count"}:
         return ["statuses_count"]
     if said >= {"user", "name"} and {"display", "displayname", "real", "full", "nick", "nickname"} & set(words(name)):

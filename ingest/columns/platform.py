@@ -94,4 +94,6 @@ def _signs(choice: Choice) -> Iterator[tuple[str, str]]:
         yield str(named), f"by the name of the column {column.name}"
     handles = choice.chosen["screen_name"].distinct if "screen_name" in choice.chosen else set()
     if len(odd := [each for each in handles if re.fullmatch(r"@?\w+[.-][\w.-]+", each)]) > 1 + len(handles) / 30:
+        if 3 * sum(bool(re.fullmatch(r"@.*-[a-z]{1,2}\d[a-z\d]{1,2}", each)) for each in odd) > len(odd):
+            yield "youtube", "by the endings that it gives to handles"
         yield sites.UNKNOWN, f"and not X, which has no handles like {min(odd)}"

@@ -148,7 +148,7 @@ def _is_heading(choice: Choice, column: Column) -> bool:
 @_refuses("text|title", "it is the same for different posts, so it belongs to what they answer")
 def _is_answered(choice: Choice, column: Column) -> bool:
     others = [choice.chosen["text"]] if "text" in choice.chosen else choice.named("text")
-    others = [each for each in others if each.is_full and each.ideas != {"description"}]
+    others = [each for each in others if each.is_full and "replies" not in each.ideas and _are_words(each)]
     return column.repeats and any(each.varies_within(column) and not column.varies_within(each) for each in others)
 
 
@@ -164,6 +164,19 @@ def _is_shared_address(choice: Choice, column: Column) -> bool:
     own = replace(column, cells=[link.id if link else "" for link in column.links])
     text = choice.chosen.get("text")
     return have_several_authors(choice, own) or bool(own.repeats and text and text.varies_within(own))
+
+
+@_refuses("permalink", "it holds links that the posts share, and not their own addresses")
+def _is_shared_link(choice: Choice, column: Column) -> bool:
+    if column.mostly(lambda cell: (link := permalink(cell)) and link.platform == "x", 0.3):
+        return False  # the posts' ids settle that
+    texts = choice.chosen["text"].cells if "text" in choice.chosen else []
+    in_text = share(cell in text for cell, text in zip(column.cells, texts, strict=False) if cell)
+    if is_most(in_text) or any("subreddit" in each.name.lower() for each in choice.columns):
+        return not column.matches(r"(https?://[\w.]*reddit\.com)?/r/.*", 0.95)
+    return column.ideas == {"url"} and not (
+        column.is_full and column.mostly(lambda cell: permalink(cell) or sites.platform_at(cell))
+    )
 
 
 @_refuses("id", "different posts have the same value in it, so it is not their id")

@@ -45,6 +45,7 @@ def permalink(cell: str) -> Permalink | None:
         if found := form.match(cell):
             parts = found.groupdict()
             id, by = parts["id"], parts.get("by") or ""
+            by = "" if by in ("0", "1") else by  # as monitoring tools hide the author
             if platform == "bluesky":
                 id = f"at://{by}/app.bsky.feed.post/{id}"
             elif platform == "telegram":  # each channel counts its own messages

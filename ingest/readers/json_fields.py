@@ -174,6 +174,8 @@ class Fields(Lenient):
         if type(value) is str and value.isdigit() and value.isascii() and len(value) <= MAX_KEY:
             return value
         try:
+            if value == 0:  # which some scrapers give to every post
+                return "made:" + digest(ascii(told_apart_by))
             found = self._exact_id(unwrapped(value), field)
         except RoundedId as error:
             self.drop(field, error)

@@ -103,6 +103,13 @@ def test_a_profiles_field_is_steady_within_an_account_and_differs_between_accoun
     assert source.summary().unused_reasons == {}
 
 
+def test_a_column_of_comments_is_the_text_only_if_no_other_is(tmp_path):
+    table = {"user_id_hashed": USER_IDS, "comments": [each * 2 for each in SUMMARIES], "wann": TIMES[0] * 1000}
+    assert outcome(tmp_path / "a", table)[1][0]["text"] == SUMMARIES[0] * 2
+    post = outcome(tmp_path / "b", table | {"text": TEXTS})[1][0]
+    assert (post["author"], post["text"], post["created_at"]) == (USER_IDS[0], TEXTS[0], TIMES[0] * 1000)
+
+
 def test_comments_take_nothing_from_the_post_that_they_are_under(tmp_path):
     under = [row // 6 for row in ROWS]
     post = {
@@ -147,6 +154,8 @@ def test_an_unproved_author_text_or_time_is_refused_with_options_that_work(tmp_p
             "lemmy",
         ),
         ({"username": [f"{each}.x" for each in HANDLES]}, "unknown"),
+        ({"username": [f"@{each}-xc3px" for each in HANDLES]}, "youtube"),
+        ({"url": [f"https://youtu.be/a{row}" if row % 2 else "" for row in ROWS]}, None),
         ({"urls": "https://youtube.com/watch?v=a"}, None),
     ],
 )
