@@ -19,7 +19,8 @@ from ingest.records import BadRecord
 MGTAB, BOTRGCN = "MGTAB", "BotRGCN"
 _BOTRGCN_BLOCKS = {f"{name}_tensor.pt": name for name in ("des", "tweets", "num_properties", "cat_properties")}
 _SPLITS = {"train": "train_idx.pt", "val": "val_idx.pt", "test": "test_idx.pt"}
-_FILES = re.compile(r"features\.pt|edge_(index|type|weight)\.pt|label\.pt|labels_[a-z][a-z0-9_]*\.pt")
+_FILES = re.compile(r"features\.pt|edge_(index|type|weight)\.pt|label\.pt|labels_[a-z][a-z0-9_]{0,63}\.pt")
+_MAX_REPEATED = 10**8
 # BotRGCN's own repository saves no split for TwiBot-20. Its rows are those of train.json, dev.json and test.json.
 _TWIBOT20_ROWS, _TWIBOT20_SPLIT = 229_580, {"train": 8278, "val": 2365, "test": 1183}
 
@@ -94,7 +95,8 @@ def read(files: Mapping[str, Path], swap_follows: bool = False) -> TensorSet:
     if layout == BOTRGCN:
         types = types if swap_follows else np.where(types < 2, 1 - types, types)
         remarks += _on_botrgcn(files, swap_follows)
-        if len(types) and np.array_equal(*(np.unique(index[:, types == number], axis=1) for number in (0, 1))):
+        first, second = (np.unique(index[0, types == at] * rows + index[1, types == at]) for at in (0, 1))
+        if len(first) and np.array_equal(first, second):
             remarks.append("Both types hold the same edges, so the graph has every follow in both directions.")
     labels = _labels(files, rows)
     splits = _splits(files, rows)
@@ -167,9 +169,12 @@ def _array(files: Mapping[str, Path], name: str) -> np.ndarray:
     if name not in files:
         raise BadTensors(f"{name} is missing")
     try:
-        return np.atleast_1d(load_array(files[name]))
+        found = np.atleast_1d(load_array(files[name]))
     except Exception as error:  # a damaged file fails in many ways
         raise BadTensors(f"{name} is damaged, or is not a plain tensor; pickled objects are never loaded") from error
+    if found.size > files[name].stat().st_size + _MAX_REPEATED:  # a tensor can store one value, and repeat it
+        raise BadTensors(f"{name} repeats its values over the limit of {_MAX_REPEATED:,} times")
+    return found
 
 
 def _numbers(files: Mapping[str, Path], name: str, allowed: range, others: str) -> np.ndarray:

@@ -52,7 +52,7 @@ def as_published(edges: dict[str, Edges], published: pd.DataFrame) -> dict[str, 
     found = dict(edges)
     for name, (index, weight) in edges.items() if len(published) else ():
         own = published[published["relation"] == name]
-        if _as_stored(name, published).equals(_by_pair(*index, weight, "sum")):
+        if _as_stored(name, published).equals(_by_pair(index[0], index[1], weight, "sum")):
             found[name] = own[["source", "target"]].to_numpy().T, own["weight"].to_numpy(np.float32)
     return found
 

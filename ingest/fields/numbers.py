@@ -1,35 +1,38 @@
 """Reads a cell as a real number, for the weights of edges and the features of accounts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ingest.records import BadRecord
 
 LARGEST = 3.4e38  # of a 32-bit float, in which exports hold weights and features
 _FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_DECIMAL_COMMA = re.compile(r"-?\d+(\.\d{3})*,\d+(e[-+]?\d+)?", re.IGNORECASE)
+# A number as a spreadsheet shows it, by its decimal mark: `1,234.5` and `1.234,5`.
+_SHOWN = {
+    mark: re.compile(rf"-?([1-9]\d{{0,2}}([{other}\s’']\d{{3}})+|\d+)([{mark}]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
+    for mark, other in (".,", ",.")
+}
 
 
-def has_decimal_commas(cells: Iterable[str], delimiter: str) -> bool:
-    """Whether `1,234` is a little over 1 in this table. Spreadsheets that write it so separate cells with `;`."""
-    return delimiter == ";" or any(_DECIMAL_COMMA.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
+def has_decimal_commas(cells: Collection[str], delimiter: str) -> bool:
+    """By the cells that only one mark can read. Without any, `1,234` is a little over 1 in a table of semicolons."""
+    fits = [[bool(_SHOWN[mark].fullmatch(cell)) for mark in ".,"] for cell in cells if "," in cell or "." in cell]
+    points, commas = fits.count([True, False]), fits.count([False, True])
+    return commas > points or (commas == points and delimiter == ";" and any("," in cell for cell in cells))
 
 
 def number(cell: str, field: str, decimal_comma: bool = False) -> float:
-    """Also takes true and false, and numbers as a spreadsheet shows them: `1,234.5` or `1.234,5`."""
+    """Also takes true and false, and numbers as a spreadsheet shows them."""
     try:
-        found = float(cell)
+        found = _as_shown(cell, ",") if decimal_comma and _SHOWN[","].fullmatch(cell) else float(cell)
     except ValueError:
-        found = _as_shown(cell.strip().lower().removeprefix("'"), decimal_comma)
+        cell = cell.strip().removeprefix("'")
+        mark = next((mark for mark in ".," if _SHOWN[mark].fullmatch(cell)), None)
+        found = _as_shown(cell, mark) if mark else _FLAGS.get(cell.lower(), float("nan"))
     if not abs(found) <= LARGEST:
         raise BadRecord(f"{field} is {cell!r:.60}, not a finite number")
     return found
 
 
-def _as_shown(cell: str, decimal_comma: bool) -> float:
-    if _THOUSANDS.fullmatch(cell) and not (decimal_comma and _DECIMAL_COMMA.fullmatch(cell)):
-        return float(cell.replace(",", ""))
-    if _DECIMAL_COMMA.fullmatch(cell):
-        return float(cell.replace(".", "").replace(",", "."))
-    return float(cell) if re.fullmatch(r"-?\d+(\.\d+)?", cell) else _FLAGS.get(cell, float("nan"))
+def _as_shown(cell: str, mark: str) -> float:
+    return float(re.sub(rf"[^\deE+{mark}-]", "", cell).replace(",", "."))

@@ -38,7 +38,7 @@ def joined(files: list[Input]) -> list[Input]:
 def _as_one(members: list[Input]) -> Input:
     digest = hashlib.sha256()
     for each in sorted(members, key=lambda each: each.parts[-1]):
-        with suppress(Damaged), each.open() as raw, reading(1):  # which is reported when the file is read
-            digest.update(each.parts[-1].encode() + hashlib.file_digest(raw, "sha256").digest())  # type: ignore[arg-type]
+        with suppress(Damaged), each.unpacked() as (raw, _), reading(1):  # which is reported when the file is read
+            digest.update(each.parts[-1].encode() + hashlib.file_digest(raw, "sha256").digest())
     size = sum(each.size for each in members)
     return replace(members[0], size=size, named=True, kind=KIND, detail=digest.hexdigest(), companions=tuple(members))

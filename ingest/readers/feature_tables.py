@@ -25,9 +25,9 @@ def numbers_in(cell: str, column: str, decimal_comma: bool = False) -> list[floa
     """The number in a cell, or those of a vector such as `[0.1, 0.2]`. Empty if the cell is."""
     if (cell := cell.strip()) in values.EMPTY_CELLS:
         return []
+    is_local = decimal_comma and not cell.startswith("[")  # a program wrote the vectors
     return [
-        math.nan if part in values.EMPTY_CELLS else numbers.number(part, column, decimal_comma)
-        for part in parts_of(cell)
+        math.nan if part in values.EMPTY_CELLS else numbers.number(part, column, is_local) for part in parts_of(cell)
     ]
 
 
@@ -36,6 +36,9 @@ def _read(
 ) -> Iterator[Record]:
     field = "user_id" if "user_id" in row else "screen_name"
     account = values.account(ids.unwrapped(row[field].strip()), field, field == "screen_name")
+    if field == "user_id" and account.lower() in ("total", "totals", "sum"):
+        yield PassedOver("rows of totals")
+        return
     found: list[float] = []
     for column, width in widths.items():
         if len(cell := numbers_in(row[column], column, decimal_comma) or [math.nan] * width) != width:

@@ -51,9 +51,12 @@ def test_only_what_an_edge_list_says_becomes_an_edge(tmp_path):
 
     assert found("1 2 1341100972\n2 3 1341100999\n") == ([("1", "2", 1), ("2", "3", 1)], [])  # times, not weights
     assert found("source;target;weight\n1;2;1,250\n") == ([("1", "2", 1.25)], [])
+    assert found("source;target;weight\n1;2;1.250\n1;3;0,5\n") == ([("1", "2", 1250), ("1", "3", 0.5)], [])
     assert found('source,target,weight\n1,2,"1,250"\n') == ([("1", "2", 1250)], [])
     assert found('"0","1"\n"1","2"\n') == ([("1", "2", 1)], [])  # a DataFrame without names
     assert found("source,target,type\n" + "1,3,mention\n" * 10_001 + "1,2,retweet\n") == ([("1", "2", 1)], [])
+    assert found("follower,followee\n1,2\n", relation="follower") == ([("2", "1", 1)], [])
+    assert found("from_handle,to_handle\nAna,50\n") == ([("@ana", "@50", 1)], [])
     assert found("ana,@Bo\ncy,di\n") == ([("ana", "@bo", 1), ("cy", "di", 1)], [])
     assert found("Source,Target,Type\n1,2,Undirected\n") == ([("1", "2", 1), ("2", "1", 1)], [])
     assert found("a,b,c,d\n1,2,3,4\n", columns={"source": "d", "target": "a", "weight": "b"}) == ([("4", "1", 2)], [])

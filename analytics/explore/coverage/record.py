@@ -124,8 +124,8 @@ class Coverage(Finding, Result):
         whole = "the chosen part of the collection" if self.scope else "the collection"
         subject = f"From {self.period}, {whole}" if self.period else whole.capitalize()
         if not self.posts:
-            others = f" It knows {counted(self.all_accounts or 0, 'account')} from profiles, edges or features."
-            return f"{subject} has no posts.{others if self.all_accounts and not self.period else ''}"
+            known = f" It knows {counted(self.all_accounts or 0, 'account')} from profiles, edges or features."
+            return f"{subject} has no posts.{known if self.all_accounts and not self.period else ''}"
         once = share(self.posts_per_account[0].accounts, self.accounts)
         sentences = [
             f"{subject} has {counted(self.posts, 'post')} by {counted(self.accounts, 'account')}, and covers "

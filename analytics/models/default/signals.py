@@ -65,7 +65,16 @@ class Inputs:
         contacts = _weighted_contacts(fitted, data, adjacencies.ties.get("friends"))
         columns, table = _table(feature_state, data, adjacencies, chosen)
         inputs = cls(
-            fitted, pd.Index(data.users["id"]), adjacencies, *dense.values(), contacts, chosen, columns, table, {}
+            fitted,
+            pd.Index(data.users["id"]),
+            adjacencies,
+            data.text,
+            data.embedding,
+            contacts,
+            chosen,
+            columns,
+            table,
+            {},
         )
         present = {name: each.nnz for name, each in contacts.items()} | {
             name: each.any() for name, each in dense.items()
