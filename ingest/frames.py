@@ -29,9 +29,9 @@ def as_files(project: Project, sources: Sequence[Source]) -> Iterator[list[Path]
 def by_account(source: Source | pd.Series | Mapping[str, Any]) -> Source:
     """A table of features. An index without a name is taken for the accounts, unless a column names those."""
     if isinstance(source, Mapping):
-        source = pd.Series(source, name="feature").rename_axis("user_id")
+        source = pd.Series(source, name="value").rename_axis("user_id")
     if isinstance(source, pd.Series):
-        source = source.to_frame(source.name or "feature")
+        source = source.to_frame(source.name or "value")
     if not isinstance(source, str | Path | pd.DataFrame):
         raise FlocklensError("Features need the ids of their accounts, as in pd.DataFrame(features, index=ids).")
     if not isinstance(source, pd.DataFrame) or isinstance(source.index, pd.RangeIndex) or any(source.index.names):

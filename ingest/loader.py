@@ -98,6 +98,9 @@ def load(project: Project, paths: Iterable[str | Path], options: Options | None 
         reports, fresh = _read(project, paths, options, scratch, damaged, partial(_unload_private, project, options))
         with project.lock():
             given.require_free_rows(project, [source.folder for source in fresh.values()])
+            for report, digest in reports:
+                if digest in fresh and not damaged:
+                    report.remarks = report.remarks + given.remarks_on_names(project, fresh[digest].folder)
             _account_for_rows(project, reports, fresh, scratch, damaged)
             _store_records(project, fresh, {digest: report.rows for report, digest in reports}, damaged, options)
             # The records are enough to finish a load that is stopped from here on.

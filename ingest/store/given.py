@@ -19,6 +19,7 @@ from cypher.graph.statements import statement
 from cypher.output.progress import step
 from cypher.project import Project, integrity, state
 from cypher.schema import FEATURE_PREFIX
+from cypher.wording import counted
 from ingest import feature_names, store
 from ingest.store import edges, merge
 
@@ -67,6 +68,18 @@ def require_free_rows(project: Project, fresh: Sequence[Path]) -> None:
                 Option("platform", "NAME"),
                 ".",
             )
+
+
+def remarks_on_names(project: Project, folder: Path) -> list[str]:
+    """For a file that is about to be loaded: whether its features replace any that are loaded already."""
+    if not (names := _all_names(sorted(folder.glob("features-*"))[:1])):
+        return []
+    earlier = (each for each in state.FEATURE_FILES.get(project) if each != folder.name)
+    taken = set(_all_names([part for each in earlier for part in store.folder(project, each).glob("features-*")]))
+    if not (again := [name for name in names if name in taken]):
+        return []
+    which = f"{counted(len(again), 'feature')} of an earlier load, such as {again[0]}"
+    return [f"For its accounts, it replaces {which}. To keep both, unload it and rename its columns."]
 
 
 def publish_features(graph: Graph) -> None:

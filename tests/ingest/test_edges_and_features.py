@@ -107,7 +107,8 @@ def test_edges_and_features_load_unload_and_are_forgotten_like_any_record(graph,
     load("likes.csv", "source,target\n@bo,7\n", relation="like")
     command("ingest", "features", written(tmp_path, "user_id,a,b\n1,1,2\nbo,3,4\n", "old.csv"))
     with as_files(project, [by_account(pd.DataFrame({"b": [5, 6]}, ["1", "8"]))]) as paths:
-        loader.load(project, paths, Options(features=True))
+        (report,) = loader.load(project, paths, Options(features=True))
+    assert len(report.remarks) == 2  # the second says that b is replaced
     loaded = [("hashtag", "4", "5", 2), ("like", "2", "7", 1), ("retweet", "1", "2", 4), ("retweet", "1", "9", 1)]
     assert (ties(graph), edges(graph, "FOLLOWS")) == (loaded, [("6", "1")])
     assert accounts.collected(graph) == list("12345678")

@@ -34,7 +34,7 @@ def choose(table: Table, mapping: dict[str, str]) -> tuple[Layout, list[str]]:
     positions, widths = {field: named[field]}, dict[str, int]()
     left_out: dict[str, list[str]] = {"they hold no numbers": [], "they look like labels, splits or ids": []}
     for at, cell in enumerate(cells):
-        name, plain = f"feature_{cell}" if cell.isdigit() else " ".join(cell.split()), plain_name(cell)
+        name, plain = f"column_{cell}" if cell.isdigit() else " ".join(cell.split()), plain_name(cell)
         if at == named[field] or plain in ROW_NUMBERS:
             continue
         if not (cell.isprintable() and sample.holds(at, feature_tables.numbers_in)):
