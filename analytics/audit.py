@@ -99,8 +99,10 @@ def draw(
     with graph.project.lock():
         graph.project.require_finished_loads()
         model = ledger.read(graph, Predictions, task)
-        for result in filter(None, (model, None if cluster is None else ledger.read(graph, Clusters))):
-            result.require_finished()
+        if model:
+            model.require_finished()
+        if cluster is not None and (clusters := ledger.read(graph, Clusters)):
+            clusters.require_finished()
         period = state.CHOSEN_SETTINGS.get(graph.project).period
         if cluster is not None:
             population = sorted(id for id, number in graph.user_property("cluster").items() if number == cluster)

@@ -93,7 +93,8 @@ def remake(graph: Graph, result: Result) -> Change:
     """Make one result again. It is removed if too little data is left for it, such as no labels."""
     from analytics.scope import renewed
 
-    key, before = next(iter(result.properties), None), {}
+    key = next(iter(result.properties), None)
+    before: dict[str, Any] = {}
     if key:
         before = numbering.completed(graph, key).numbers if result.KEEPS_IDS else graph.user_property(key)
     try:
@@ -118,8 +119,8 @@ def as_json(changes: list[Change]) -> dict[str, Any]:
     """The changes by kind of result, and for predictions by task too."""
     news: dict[str, Any] = {}
     for change in changes:
-        found = change.edges or {key: value for key, value in vars(change).items() if value is not None}
-        found = {key: str(value) if isinstance(value, Message) else value for key, value in found.items()}
+        values = change.edges or {key: value for key, value in vars(change).items() if value is not None}
+        found = {key: str(value) if isinstance(value, Message) else value for key, value in values.items()}
         found.pop("result", None)
         kind, name = change.result.KIND, change.result.name
         news[kind] = news.get(kind, {}) | {name: found} if name else found

@@ -5,7 +5,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def share(part: int, whole: int) -> str:
+def share(part: float, whole: float) -> str:
     """A percentage, which is 100% only for all and 0% only for none."""
     found = part / max(whole, 1)
     return "over 99%" if 0.995 <= found < 1 else "under 1%" if 0 < found <= 0.005 else f"{found:.0%}"

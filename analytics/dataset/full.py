@@ -130,7 +130,7 @@ def _write_edges(
     for (source, name, target), (index, weight) in edges.items():
         index = np.stack([positions[source].get_indexer(index[0]), positions[target].get_indexer(index[1])])
         order = np.lexsort(index[::-1])
-        order = order[(index >= 0).all(axis=0)[order]]
+        order = order[index.min(axis=0)[order] >= 0]
         indices.append(index[:, order].astype(np.int32))
         weights.append(weight[order])
         types.append(EdgeType(source, name, target, len(order)))

@@ -90,7 +90,8 @@ def benchmark(
     outside = {name: Outside(path, data, task) for name, path in lists.by_name(scores, taken=named).items()}
     makers |= {name: _always(model) for name, model in outside.items()}
     f1_class = "bot" if protocol.name == "twibot20" else None
-    settings = {labels: _splits(task, protocol, labels) for labels in protocol.labels or [None]}
+    counts: Sequence[int | None] = protocol.labels or (None,)
+    settings = {labels: _splits(task, protocol, labels) for labels in counts}
 
     ranks.join(device)
     results: list[Evaluation | Unscored] = []

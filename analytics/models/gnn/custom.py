@@ -70,7 +70,7 @@ class _Adapter(nn.Module):
         logits = self.module(**_arguments(self.module.forward, parts | {"data": graph}))
         logits = logits.get("user") if isinstance(logits, Mapping) else logits
         found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-        if found != (users, self._classes):
+        if not isinstance(logits, Tensor) or found != (users, self._classes):
             raise FlocklensError(
                 f"{type(self.module).__name__} must return logits with a row for each account and a column for each "
                 f"class, which is {users, self._classes} here. It returned {found}."
