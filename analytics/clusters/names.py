@@ -1,6 +1,7 @@
 """The names that users give to clusters. A name belongs to an id, which follows the cluster's members."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from sqlite3 import Connection
 
 from analytics.clusters.record import Clusters
@@ -15,6 +16,12 @@ _NAME = state.Entry[str | None]("name_of_cluster:", None, str)  # by the cluster
 def read(where: Project | Connection) -> dict[int, str]:
     with state.transaction(where) as db:
         return {int(number): _NAME.get(db, number) or "" for number in _NAME.names(db)}
+
+
+def added(project: Project, found: Clusters) -> Clusters:
+    """The clusters with today's names."""
+    name_of = read(project)
+    return replace(found, clusters=[replace(each, name=name_of.get(each.cluster)) for each in found.clusters])
 
 
 def give(project: Project, cluster: int, name: str) -> str | None:

@@ -204,9 +204,8 @@ class Clusters(StoredFinding):
         from analytics.clusters import names
         from analytics.groups.mix import with_mix
 
-        name_of = names.read(graph.project)
-        named = [replace(each, name=name_of.get(each.cluster)) for each in self.clusters]
-        return replace(self, clusters=with_mix(graph, named, "cluster"))
+        named = names.added(graph.project, self)
+        return replace(named, clusters=with_mix(graph, named.clusters, "cluster"))
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field
 
 from cypher.serialise import optional
+from cypher.wording import counted, share
 
 Mix = dict[str, dict[str, int]]  # the number of accounts, by task and class
 
@@ -22,6 +23,22 @@ class Account:
 @dataclass(frozen=True)
 class Target(Account):
     members: int  # of the group who replied to this account or retweeted it
+
+
+@dataclass(frozen=True)
+class Absence:
+    """The busy accounts that have no posts from the time of a "first" post, though they do from other times."""
+
+    accounts: int
+    share: float  # of all collected posts, that they wrote
+    involved: int  # those of them that later took part in what the post began
+
+    def __str__(self) -> str:
+        later = f" {self.involved:,} of them took part later." if self.involved else ""
+        return (
+            f"The collection has nothing from that time by {counted(self.accounts, 'busy account')} "
+            f"({share(self.share, 1)} of its posts), which may have been collected for only part of the period.{later}"
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Drivers: the accounts whose posts reached most other accounts."""

@@ -1,0 +1,70 @@
+"""Who retweeted, quoted or replied to what each account wrote, and the authors ranked by that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics.snapshot import Snapshot
+from analytics.snapshot.originals import originals
+
+KINDS = ("retweet", "quote", "reply")  # an account that did several of these counts under the first
+NO_POST = -1  # the post of an edge from a loaded list
+
+
+@dataclass(frozen=True)
+class Reactions:
+    """The retweets, quotes and replies in the period whose author is known and is another account."""
+
+    table: pd.DataFrame  # `post` (a place in `posts`), its `author`, the `account` that reacted, and `kind` (in KINDS)
+    posts: pd.Index  # the ids of the posts that were reacted to
+    unowned: int  # reactions that are left out, since the post's author is unknown
+    matched: int  # retweets whose original was found by its words
+
+
+def reactions_in(snapshot: Snapshot) -> Reactions:
+    """A reaction to a retweet counts for the original, since the retweeter wrote nothing."""
+    field = pc.field
+    found = snapshot.read("posts", ["account", "kind", "target"], (field("target") != "") & ~field("promoted"))
+    encoded = found["target"].combine_chunks().dictionary_encode()
+    named, at = pd.Series(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
+    by_words = named.map(originals(snapshot))
+    targets = _looked_up(snapshot, named.mask(by_words.notna(), by_words))
+    if (is_retweet := targets["kind"] == "retweet").any():
+        targets.loc[is_retweet] = _looked_up(snapshot, targets["target"][is_retweet])
+    post, posts = pd.factorize(targets["id"])
+    authors = targets["account"].where(targets["kind"] != "retweet").fillna(-1).to_numpy(np.int32)
+    kinds = pc.index_in(found["kind"], pa.array(KINDS, pa.large_string())).to_numpy().astype(np.int8)
+    table = pd.DataFrame({"post": post[at], "author": authors[at], "account": found["account"], "kind": kinds})
+    kept = ((table["author"] >= 0) & (table["author"] != table["account"])).to_numpy()
+    matched = by_words.notna().to_numpy()[at] & kept
+    return Reactions(table[kept], pd.Index(posts), int((table["author"] < 0).sum()), int(matched.sum()))
+
+
+def _looked_up(snapshot: Snapshot, ids: pd.Series) -> pd.DataFrame:
+    """The `account`, `kind` and `target` of each post, with the index of `ids`; missing for an unknown post."""
+    wanted = pc.field("id").isin(pa.array(ids, pa.large_string()))
+    found = snapshot.at_all_times().read("posts", ["id", "account", "kind", "target"], wanted).to_pandas()
+    found = found.drop_duplicates("id").astype({"account": float})
+    return ids.astype(found["id"].dtype).to_frame("id").merge(found, "left").set_axis(ids.index)
+
+
+def ranked(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:
+    """The `limit` authors of each `group` with most reach, in order, indexed by `group` and `author`.
+
+    `table` has reactions, each with a `group`, and `inside`: whether the account that reacted belongs to it. The
+    columns are `reach`, one for each of KINDS, `inside`, `posts`, `top_post` and `top_reach`.
+    """
+    keys = ["group", "author"]
+    pairs = table.groupby([*keys, "account"], sort=False).agg(kind=("kind", "min"), inside=("inside", "max"))
+    counts = {name: pairs["kind"] == at for at, name in enumerate(KINDS)} | {"inside": pairs["inside"]}
+    found = pd.DataFrame(counts).assign(reach=1).groupby(keys).sum()
+    found = found.sort_values(["group", "reach", "retweet", "author"], ascending=[True, False, False, True])
+    found = found.groupby("group").head(limit) if limit else found
+    theirs = table[table["post"] != NO_POST].merge(found.index.to_frame(index=False))
+    posts = theirs.groupby([*keys, "post"])["account"].nunique().rename("reach").reset_index("post")
+    posts = posts.sort_values("reach", ascending=False, kind="stable").groupby(keys)
+    posts = posts.agg(posts=("post", "size"), top_post=("post", "first"), top_reach=("reach", "first"))
+    return found.join(posts).fillna({"posts": 0, "top_post": NO_POST, "top_reach": 0}).astype(int)
