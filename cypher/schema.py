@@ -77,6 +77,7 @@ MAX_OWN_RELATIONS = 50  # `edge_type` is held in a byte, and some networks give 
 MAX_NAME_LENGTH = 40
 
 # MGTAB's two tasks, in the order of its class numbers.
+UNDECIDED = "undecided"  # an account that sides leave without `pred_<task>` has `undecided_<task>` instead
 FIXED_CLASSES = {"bot": ("human", "bot"), "stance": ("neutral", "against", "support")}
 
 

@@ -16,7 +16,7 @@ from analytics.coordination.record import Rings
 from analytics.explore.coverage.record import Coverage
 from analytics.finding import Finding
 from analytics.findings import FINDINGS
-from analytics.sides.record import Sides
+from analytics.sides.record import Matches, Sides
 from analytics.signs.record import Signs
 from analytics.stories.record import Stories
 from cypher.errors import FlocklensError, TooLittleData
@@ -140,23 +140,43 @@ class Findings(Base):
         task: str,
         seeds: Mapping[str, Iterable[str]] | None = None,
         *,
+        exclude: Iterable[str] = (),
         text: str | None = None,
         accounts: Accounts = None,
         without_feeds: bool = False,
     ) -> Sides:
-        """Place accounts on sides, from a few terms for each side. Without `seeds`, return the task's stored sides."""
+        """Place accounts on sides, from a few terms for each side. Without `seeds`, return the task's stored sides.
+
+        An account that matches a term in `exclude` gets no side.
+        """
+        from analytics.sides.matching import Seeding
         from analytics.sides.method import make_sides
 
         with self._analysing() as graph:
             if seeds:
                 chosen = scope(graph, accounts, without_feeds, f"predictions:{task}")
-                self._warn(make_sides(graph, task, seeds, text, chosen).warnings)
-            elif _any_given(accounts, without_feeds):
-                raise FlocklensError("To find the sides of other accounts, give the seed terms too.")
+                self._warn(make_sides(graph, task, Seeding.of(graph, task, seeds, exclude), text, chosen).warnings)
+            elif _any_given(accounts, without_feeds, exclude or None):
+                raise FlocklensError("To find the sides again with these options, give the seed terms too.")
             for each in Sides.current(graph):
                 if each.task == task:
                     return each
         raise TooLittleData(f"Task {task} has no sides. Give a few seed terms for each side.")
+
+    def seed_matches(
+        self,
+        seeds: Mapping[str, Iterable[str]],
+        *,
+        exclude: Iterable[str] = (),
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+    ) -> Matches:
+        """How many accounts each term of `sides` matches, and a few of their posts or bios. Nothing is stored."""
+        from analytics.sides.matching import Seeding, seed_matches
+
+        with self._analysing() as graph:
+            seeding = Seeding.of(graph, Sides.KIND, seeds, exclude)
+            return seed_matches(graph, seeding, scope(graph, accounts, without_feeds))
 
     def refresh(self, only: str | None = None) -> list[Change]:
         """Finish what was stopped, and make again the results that are out of date."""

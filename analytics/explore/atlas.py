@@ -31,7 +31,8 @@ def points(graph: Graph, key: str, most: int = MAX_POINTS) -> Map:
     favoured = marked[: most // 2] if len(ids) > most and 2 * len(marked) < len(ids) else []
     chosen = list(dict.fromkeys(favoured + ids[:most]))[:most]
     keys = ["id", "screen_name", "map_x", "map_y", "cluster"]
-    rows = accounts.properties(graph, chosen, *keys, key)
+    undecided = accounts.undecided(graph, key)
+    rows = [[*row, undecided.get(row[0], value)] for *row, value in accounts.properties(graph, chosen, *keys, key)]
     return Map(pd.DataFrame(rows, columns=[*keys, "value"], dtype=object), len(ids), len(favoured))
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from analytics.options import AccountsOption, DeviceOption, TextOption, WithoutFeedsOption, analysing, show_finding
-from analytics.sides.record import Sides
+from analytics.sides.record import Matches, Sides
 from cypher.commands import JsonOption, ProjectOption, show, show_json
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
+from cypher.schema import UNDECIDED
 
 app = typer.Typer()
 
@@ -21,6 +22,10 @@ def sides(
         typer.Option(metavar="CLASS=TERM", help="A side and one of its terms: #tag, site.org, @account or bio:word."),
     ],
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,  # as in --seed a=x b=y
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="TERM", help="Accounts that match this term get no side.")
+    ] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Only show what each term matches.")] = False,
     text: TextOption = None,
     device: DeviceOption = "auto",
     accounts: AccountsOption = None,
@@ -35,14 +40,22 @@ def sides(
         if not equals:
             raise FlocklensError(f"--seed takes CLASS=TERM, such as 'against=#stopthedam', not {each!r}.")
         seeds.setdefault(name, []).append(term)
-    from analytics.sides.seeds import read_seeds
+    from analytics.sides.seeds import read_excluded, read_seeds
 
-    read_seeds(task, seeds)  # before the slow imports and the server
+    read_excluded(exclude or (), read_seeds(task, seeds))  # before the slow imports and the server
     from analytics.scope import choose
+    from analytics.sides.matching import Seeding, seed_matches
     from analytics.sides.method import make_sides
 
     with analysing(project) as graph:
-        result = make_sides(graph, task, seeds, text, choose(graph, accounts, without_feeds, f"predictions:{task}"))
+        seeding = Seeding.of(graph, task, seeds, exclude or ())
+        scope = choose(graph, accounts, without_feeds, f"predictions:{task}")
+        if preview or not as_json:
+            matches = seed_matches(graph, seeding, scope)
+            show_json(matches) if as_json else _show_matches(matches)
+        if preview:
+            return
+        result = make_sides(graph, task, seeding, text, scope)
     if as_json:
         show_json(result.found_sides.as_json() | {"warnings": result.warnings})
     else:
@@ -51,21 +64,31 @@ def sides(
         say(f"Warning: {warning}")
 
 
+def _show_matches(found: Matches) -> None:
+    for each in found.terms:
+        show(each.title)
+        for note, matches in (("", each.sample), (" (against, so not counted)", each.opposed)):
+            for match in matches:
+                show(f"  {match.account}{note}: {match.text}")
+    show(f"{found.ADVICE}\n")
+
+
 def _show(found: Sides) -> None:
     show(found.headline)
     for side in found.sides:
         show(f"\n{side.name}: {side.accounts:,} accounts")
         lines = {
-            "Seeds": ", ".join(f"{seed.term} ({seed.accounts:,} accounts)" for seed in side.seeds),
+            "Seeds": ", ".join(map(str, side.seeds)),
             "Examples": f"{side.seeded:,} that mainly use these terms, {side.labelled:,} labelled by people",
             "Typical": ", ".join(map(str, side.typical)),
         }
         for heading, line in lines.items():
             if line:
                 show(f"  {heading:<10}{line}")
+    show(f"\n{UNDECIDED}: {found.sizes[UNDECIDED]:,} accounts")
+    if found.excluded:
+        show(f"  {'Excluded':<10}{', '.join(map(str, found.excluded))}")
     show("")
     if found.mixed:
         show(f"Accounts that use several sides' terms, and so were not used as examples: {found.mixed:,}.")
-    if found.unknown:
-        show(f"Accounts with no side, since too little is known of them: {found.unknown:,}.")
     show(f"{found.limit}\nNext: `analytics audit --task {found.task}`.")

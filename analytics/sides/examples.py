@@ -19,7 +19,8 @@ MAX_EXAMPLES = 5000  # for each side. Labelled accounts are never left out
 
 @dataclass(frozen=True)
 class Examples:
-    task: Task
+    task: Task  # with as many examples of each side as of any other
+    sides: pd.Series  # by id, the side of every example, also of those that `task` leaves out
     seeded: dict[str, int]  # by side
     labelled: dict[str, int]
     mixed: int  # accounts that use several sides' terms
@@ -48,6 +49,7 @@ def choose(task: str, uses: pd.DataFrame, people: Labels) -> Examples:
     y = pd.Index(classes).get_indexer(sides.where(taken))
     return Examples(
         Task(task, classes, y, groups, np.full(len(uses), "")),
+        sides=sides.where(sides.map(counts) >= MIN_GROUPS_PER_CLASS),
         seeded=sides[is_seeded].value_counts().to_dict(),
         labelled=labelled.value_counts().to_dict(),
         mixed=int(((total > 0) & has_no_votes & ~is_seeded).sum()),

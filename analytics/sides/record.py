@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Finding, Point, Section
 from analytics.groups.record import Account
+from cypher.output.notebook import Tabular
 from cypher.results.scope import Scope
+from cypher.schema import UNDECIDED
 from cypher.serialise import optional, to_json
+from cypher.wording import counted
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
 ERASED = "@"  # in place of a seed's handle
+MAX_UNDECIDED_TO_COMPARE = 0.25  # with a larger share undecided, the sides' counts say little of their sizes
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,54 @@ class Seed:
     term: str
     accounts: int = 0  # that use it
     id_hash: str | None = optional()  # of a retweeted account, to find it once its handle is erased
+    opposed: int = 0  # accounts whose bio has it only as in "anti-UKIP". They are not among `accounts`
+
+    @property
+    def counts(self) -> str:
+        opposed = f", besides {self.opposed:,} against it" if self.opposed else ""
+        return counted(self.accounts, "account") + opposed
+
+    def __str__(self) -> str:
+        return f"{self.term} ({self.counts})"
+
+
+@dataclass(frozen=True)
+class Match:
+    account: Account
+    text: str  # the bio or post that matches. It is empty for a list of retweets without posts
+
+
+@dataclass(frozen=True)
+class TermMatches:
+    side: str | None  # None for an excluded term
+    seed: Seed
+    sample: list[Match]
+    opposed: list[Match]
+
+    @property
+    def title(self) -> str:
+        return f"{self.seed.term} ({f'for {self.side}' if self.side else 'excluded'}): {self.seed.counts}"
+
+
+@dataclass(frozen=True)
+class Matches(Tabular):
+    """What the terms match, before any is used. It is never stored."""
+
+    ADVICE = "These matches were drawn at random. If they don't belong to their side, drop the term or exclude another."
+
+    terms: list[TermMatches]
+
+    def summary(self) -> list[str]:
+        return [*(each.title for each in self.terms), self.ADVICE]
+
+    def table_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"side": each.side, "term": each.seed.term, "accounts": each.seed.accounts, "account": str(match.account)}
+            | {"opposed": is_opposed, "text": match.text}
+            for each in self.terms
+            for is_opposed, matches in ((False, each.sample), (True, each.opposed))
+            for match in matches
+        ]
 
 
 @dataclass(frozen=True)
@@ -41,29 +93,37 @@ class Sides(Finding):
     model: str
     sides: list[Side]
     mixed: int  # accounts that use several sides' terms about as often, and so are examples of none
-    unknown: int  # accounts that got no side
-    one_post: float = 0  # the share of the placed accounts that have one post at most
+    unknown: int  # accounts of which nothing is known that the model reads
+    one_post: float = 0  # the share of the accounts that have one post at most
     scope: Scope | None = optional()  # stored with the predictions, whose `found_sides` adds it
+    undecided: int | None = optional()  # all accounts without a side. None in formats 1 and 2, which had no such check
+    excluded: list[Seed] = field(default_factory=list)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The number of accounts on each side, and then of the undecided."""
+        return {side.name: side.accounts for side in self.sides} | {UNDECIDED: self.undecided or self.unknown}
 
     @property
     def headline(self) -> str:
         *first, last = (f"{side.accounts:,} with “{side.name}”" for side in self.sides)
-        placed, seeded = (sum(getattr(side, key) for side in self.sides) for key in ("accounts", "seeded"))
+        seeded, undecided = sum(side.seeded for side in self.sides), self.sizes[UNDECIDED]
         return (
-            f"Of {placed:,} accounts, a model places {', '.join(first)} and {last}. "
-            f"It started from {seeded:,} accounts that use a side's seed terms."
+            f"Of {sum(self.sizes.values()):,} accounts, a model places {', '.join(first)} and {last}, and leaves "
+            f"{undecided:,} undecided. It started from {seeded:,} accounts that use a side's seed terms."
         )
 
     @property
     def limit(self) -> str:
-        if self.one_post > 0.5:
-            return (
-                f"Don't quote these sizes without an audit of a random sample: {self.one_post:.0%} of the accounts "
-                "have one post at most. That is little to go on, so other seed terms may give very different sizes."
-            )
+        if self.undecided is None:
+            return "An earlier version found these sides, and gave one to accounts that take none. Find them again."
+        guesses = "Only an audit of a random sample tells how often the model is right."
+        if self.undecided <= MAX_UNDECIDED_TO_COMPARE * sum(self.sizes.values()):
+            return f"An undecided account takes no side, or shows too little of it here. {guesses}"
+        why = f", since {self.one_post:.0%} of all have one post at most" if self.one_post > 0.5 else ""
         return (
-            "These are a model's guesses, and even an account that takes no side is given one. Only an audit of a "
-            "random sample tells how often they are right."
+            f"Don't read these counts as the sides' sizes: too many accounts are undecided{why}. "
+            f"The side with the more distinctive terms gets more of its accounts placed. {guesses}"
         )
 
     def renamed(self, today: Mapping[str, str]) -> Self:
@@ -80,14 +140,14 @@ class Sides(Finding):
         def without_handle(seed: Seed) -> Seed:
             return replace(seed, term=ERASED) if seed.id_hash else seed
 
-        return replace(
-            self, sides=[replace(s, seeds=list(map(without_handle, s.seeds)), typical=[]) for s in self.sides]
-        )
+        sides = [replace(side, seeds=list(map(without_handle, side.seeds)), typical=[]) for side in self.sides]
+        return replace(self, sides=sides, excluded=list(map(without_handle, self.excluded)))
 
     @property
     def command(self) -> list[str]:
-        seeds = (f"{side.name}={seed.term}" for side in self.sides for seed in side.seeds)
-        return ["analytics", "sides", "--task", self.task, *(word for seed in seeds for word in ("--seed", seed))]
+        options = [("--seed", f"{side.name}={seed.term}") for side in self.sides for seed in side.seeds]
+        options += [("--exclude", seed.term) for seed in self.excluded]
+        return ["analytics", "sides", "--task", self.task, *(word for option in options for word in option)]
 
     def briefing(self) -> list[Point]:
         return [Point(f"Who takes which side ({self.task})?", self.headline, self.limit, f"sides-{self.task}")]
@@ -95,7 +155,7 @@ class Sides(Finding):
     def table_rows(self) -> list[dict[str, Any]]:
         return [
             vars(side) | {"seeds": [seed.term for seed in side.seeds], "typical": list(map(str, side.typical))}
-            for side in self.sides
+            for side in [*self.sides, Side(UNDECIDED, [], 0, 0, self.sizes[UNDECIDED])]
         ]
 
     def as_json(self) -> dict[str, Any]:

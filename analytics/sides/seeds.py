@@ -8,7 +8,7 @@ from cypher.errors import FlocklensError
 from cypher.labels.tasks import MOST_CLASSES
 from cypher.labels.votes import UNSURE
 from cypher.output.spreadsheet import MISSING
-from cypher.schema import FIXED_CLASSES, fold_hashtag
+from cypher.schema import FIXED_CLASSES, UNDECIDED, fold_hashtag
 
 BIO = "bio:"
 MAX_TERMS = 100
@@ -39,7 +39,7 @@ def read_seeds(task: str, given: Mapping[str, Iterable[str]]) -> dict[str, list[
     side_of: dict[str, str] = {}
     for text, terms in given.items():
         name, fixed = labels.class_name(text), FIXED_CLASSES.get(task)
-        if name in ("", UNSURE, *MISSING):
+        if name in ("", UNSURE, UNDECIDED, *MISSING):
             raise FlocklensError(f"{name!r} can't name a side, since it means that an account has no label.")
         if fixed and name not in fixed:
             raise FlocklensError(f"Task {task} has the classes {', '.join(fixed)}. Name another task for {name!r}.")
@@ -54,3 +54,13 @@ def read_seeds(task: str, given: Mapping[str, Iterable[str]]) -> dict[str, list[
     if len(side_of) > MAX_TERMS:
         raise FlocklensError(f"Give {MAX_TERMS} seed terms at most, not {len(side_of)}.")
     return seeds
+
+
+def read_excluded(given: Iterable[str], seeds: Mapping[str, list[str]]) -> list[str]:
+    """The terms whose accounts get no side, checked and normalised."""
+    excluded = list(dict.fromkeys(map(read_term, [given] if isinstance(given, str) else given)))
+    if both := [term for listed in seeds.values() for term in listed if term in excluded]:
+        raise FlocklensError(f"{both[0]} is both a seed and excluded. Choose one.")
+    if len(excluded) > MAX_TERMS:
+        raise FlocklensError(f"Exclude {MAX_TERMS} terms at most, not {len(excluded)}.")
+    return excluded

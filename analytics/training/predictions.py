@@ -1,6 +1,6 @@
 """Trains and scores on a project's graph, and writes predictions back to it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -23,7 +23,7 @@ from analytics.training.scoring import ScoringReport
 from analytics.training.scoring_cache import ScoringCache
 from cypher import labels, relations
 from cypher.errors import REFRESH, FlocklensError, Remedy, TooLittleData
-from cypher.graph import Graph
+from cypher.graph import Graph, accounts
 from cypher.labels import renames
 from cypher.output.progress import step
 from cypher.project import Project
@@ -94,11 +94,13 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     with _data_for(graph, result) as (data, store):
         table, report = scoring.score(model, data, project.path / "cache", data.folder / SCORING_CACHE)
         store.add(model.card, data.folder / SCORING_CACHE)
-        if result.sides:
-            agreed = labels.read(project, result.task, "training").agreed()
-            table = with_labels(table, agreed, pd.Index(data.users["id"]))
+        ids = pd.Index(data.users["id"])
+    if result.sides:  # only the guesses that passed the sides' check count
+        table = table.merge(pd.read_parquet(model.folder / saved.PREDICTIONS, columns=["id", "prediction"]))
+        table = with_labels(table, labels.read(project, result.task, "training").agreed(), ids)
+        report = replace(report, predicted=len(table), unknown=len(ids) - len(table))
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
-    publish(graph, result, table)
+    publish(graph, result, table, ids.difference(table["id"]) if result.sides else ())
     return report
 
 
@@ -158,7 +160,7 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
         model = replace(model, card=replace(model.card, classes=classes))
         if result.seeded:
             agreed = labels.read(graph.project, task, "training").agreed() if result.sides else {}
-            yield _SeededExplainer(model, data, cached, agreed)
+            yield _SeededExplainer(model, data, cached, agreed, accounts.undecided(graph, f"pred_{task}"))
         else:
             yield Explainer(model, data, cached)
 
@@ -166,13 +168,22 @@ def explaining(graph: Graph, task: str) -> Iterator[Explainer]:
 class _SeededExplainer(Explainer):
     """Explains a model that learnt from seed terms. It never calls an account labelled for using a seed term."""
 
-    def __init__(self, model: SavedModel, data: Dataset, cached: ScoringCache, agreed: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        model: SavedModel,
+        data: Dataset,
+        cached: ScoringCache,
+        agreed: Mapping[str, str],
+        undecided: Collection[str],
+    ) -> None:
         super().__init__(model, data, cached)
-        self._agreed = agreed
+        self._agreed, self._undecided = agreed, undecided
 
     def explain(self, account: str) -> Explanation:
         if account in self._agreed:
             raise FlocklensError(f"People labelled this account {self._agreed[account]}, which overrides the model.")
+        if account in self._undecided:
+            raise FlocklensError("This account is undecided: the evidence for any side is too weak or too unstable.")
         found = super().explain(account)
         reworded = {wording.NEIGHBOURS_LABELS: wording.NEIGHBOURS_SEEDS}
         return replace(
@@ -199,7 +210,8 @@ def with_labels(table: pd.DataFrame, agreed: Mapping[str, str], among: pd.Index)
     return pd.concat([table[~table["id"].isin(ids)], given], ignore_index=True)
 
 
-def publish(graph: Graph, result: Predictions, table: pd.DataFrame) -> None:
-    values = {id: (name, float(confidence), result.id) for id, name, confidence in table.itertuples(index=False)}
+def publish(graph: Graph, result: Predictions, table: pd.DataFrame, undecided: Iterable[str] = ()) -> None:
+    values: dict[str, tuple[Any, ...]] = dict.fromkeys(undecided, (None, None, None, True))
+    values |= {id: (name, float(chance), result.id, None) for id, name, chance in table.itertuples(index=False)}
     with ledger.publishing(graph, result):
         graph.replace_on_users(result.properties, values)

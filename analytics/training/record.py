@@ -12,6 +12,7 @@ from analytics.sides.record import Sides
 from analytics.training.card import ModelCard
 from cypher.errors import Message, Remedy, TooLittleData
 from cypher.results.records import Change, TaskResult
+from cypher.schema import UNDECIDED
 from cypher.serialise import optional
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Predictions(ModelCard, Finding, TaskResult):
     KIND, STORED_AS = "predictions", "predictions:"
     QUESTION = "What does the model predict?"
     COMMAND = ("analytics", "train")
-    READ_BY = "pred_|conf_"
+    READ_BY = "pred_|conf_|undecided_"
 
     folder: str  # where the model was saved
     accounts: str | None = optional()  # in a record of format 2, the path of a list in place of a scope
@@ -73,7 +74,7 @@ class Predictions(ModelCard, Finding, TaskResult):
 
     @property
     def properties(self) -> list[str]:
-        return [f"{prefix}_{self.task}" for prefix in ("pred", "conf", "model")]
+        return [f"{prefix}_{self.task}" for prefix in ("pred", "conf", "model", UNDECIDED)]
 
     @property
     def found_sides(self) -> Sides:

@@ -146,7 +146,8 @@ class Graph:
 
     def replace_on_users(self, keys: Sequence[str], values: Mapping[str, Sequence[Any]]) -> None:
         """Set these properties on the accounts in `values`, and remove them from all other accounts."""
-        rows = {**dict.fromkeys(self.user_property(keys[0]), (None,) * len(keys)), **values}
+        earlier = self.read(statement("accounts/with_any"), keys=list(keys))[0]["ids"]
+        rows = {**dict.fromkeys(earlier, (None,) * len(keys)), **values}
         with step("Writing the results", len(rows)) as advance:
             self.set_on_users({id: dict(zip(keys, row, strict=True)) for id, row in rows.items()}, advance)
 

@@ -9,6 +9,7 @@ from cypher.graph.statements import statement
 from cypher.period import Period
 from cypher.query.analyst import linked_ids, plain
 from cypher.query.words import name_pattern
+from cypher.schema import UNDECIDED
 
 
 class Tie(NamedTuple):
@@ -119,14 +120,26 @@ def predictions(graph: Graph, choice: PredictionFilter, limit: int = 10**9, skip
 def crosstab(graph: Graph, group: str, key: str) -> dict[str | int, dict[str, int]]:
     """For each value of the property `group`, how many accounts have each value of the property `key`."""
     found: dict[str | int, dict[str, int]] = {}
-    for row in graph.read(statement("accounts/crosstab"), group=group, key=key):
+    marks = {"group_undecided": _undecided_key(group), "undecided": _undecided_key(key)}
+    for row in graph.read(statement("accounts/crosstab"), group=group, key=key, **marks):
         found.setdefault(row["group"], {})[row["value"]] = row["accounts"]
     return found
 
 
 def tally(graph: Graph, key: str) -> dict[str, int]:
     """How many accounts have each value of a property."""
-    return {row["value"]: row["accounts"] for row in graph.read(statement("accounts/tally"), key=key)}
+    rows = graph.read(statement("accounts/tally"), key=key, undecided=_undecided_key(key))
+    return {row["value"]: row["accounts"] for row in rows}
+
+
+def undecided(graph: Graph, key: str) -> dict[str, str]:
+    """If `key` is a task's `pred_`, the value UNDECIDED for each account that its sides left out, by id."""
+    return dict.fromkeys(graph.user_property(mark), UNDECIDED) if (mark := _undecided_key(key)) else {}
+
+
+def _undecided_key(key: str) -> str | None:
+    """Counts of predictions include the undecided, or a few placed accounts would seem to speak for a whole group."""
+    return f"{UNDECIDED}_{key.removeprefix('pred_')}" if key.startswith("pred_") else None
 
 
 def collected(graph: Graph, period: Period | None = None) -> list[str]:

@@ -55,6 +55,10 @@ class Phrase:
         """A phrase without words is in no text. Most texts fail the test for a substring, which is far quicker."""
         return bool(self.words) and self._longest in folded and self._pattern.search(folded) is not None
 
+    def spans(self, folded: str) -> list[tuple[int, int]]:
+        """Where each occurrence starts and ends."""
+        return [found.span() for found in self._pattern.finditer(folded)] if self.is_in(folded) else []
+
 
 def index_query(phrases: list[Phrase]) -> str:
     """A Lucene query that finds every post with all the phrases, and some other posts."""

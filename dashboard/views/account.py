@@ -15,7 +15,7 @@ from cypher.graph import Row, accounts
 from cypher.labels import tasks
 from cypher.labels.votes import ANSWER_KEY, Labels
 from cypher.results.records import Relations
-from cypher.schema import RELATION_NAMES
+from cypher.schema import RELATION_NAMES, UNDECIDED
 from cypher.wording import counted, share
 from dashboard import address, connection, downloads, explainers, markup, messages, parts
 from dashboard.context import Context
@@ -155,6 +155,8 @@ def _task(context: Context, account: Row, name: str) -> Any:
             if found.votes:
                 facts[f"In {view}"] = markup.quiet(_votes(found, id))
         facts["Prediction"] = markup.quiet("No prediction")
+        if account.get(f"{UNDECIDED}_{name}"):
+            facts["Prediction"] = markup.quiet("Undecided: it takes no side, or shows too little of it here")
         if prediction:
             confidence = share(account[f"conf_{name}"], 1)
             facts["Prediction"] = markup.joined([context.chip(prediction, name), f"with confidence {confidence}"])

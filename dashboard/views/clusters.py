@@ -1,7 +1,6 @@
 """The map of accounts, and each cluster's profile."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -17,6 +16,7 @@ from analytics.groups.record import Target
 from analytics.training.record import Predictions
 from cypher.graph import Row
 from cypher.relations import of as relations_of
+from cypher.schema import UNDECIDED
 from cypher.wording import counted
 from dashboard import address, charts, downloads, markup, messages, parts, running
 from dashboard.context import Context
@@ -82,13 +82,14 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
 
 def _list(context: Context, record: Clusters) -> None:
     clusters, settings = record.clusters, record.settings
-    link = partial(context.cluster, with_name=False, **_map_view())  # the name is in a column that can wrap
+    view = _map_view()
     with st.card("Clusters, largest first", height="content"):
         with parts.paged(
             len(clusters), LISTED, "clusters", lambda: downloads.of_records(map(vars, clusters), COLUMNS)
         ) as skip:
             rows = [
-                {"Cluster": link(each.cluster), "Accounts": each.size, "About": _in_short(each)}
+                {"Cluster": context.cluster(each.cluster, False, **view)}  # the name is in a column that can wrap
+                | {"Accounts": each.size, "About": _in_short(each)}
                 for each in clusters[skip : skip + LISTED]
             ]
             markup.show(markup.table(rows))
@@ -179,6 +180,7 @@ def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[A
         return "ring", {number: (f"Ring {number}", colour) for number, colour in rings.items()}
     task = context.task_name or ""
     named = {name: (name, colour) for name, colour in context.colours[task].items()}
+    named.setdefault(UNDECIDED, (UNDECIDED, NO_VALUE_COLOUR))
     return f"{'label' if by == 'Label' else 'pred'}_{task}", named
 
 

@@ -4,10 +4,11 @@ import re
 
 import streamlit as st
 
-from analytics.sides.record import ERASED, Side, Sides
-from analytics.sides.seeds import read_seeds
+from analytics.sides.record import ERASED, Match, Matches, Seed, Side, Sides
+from analytics.sides.seeds import read_excluded, read_seeds
 from analytics.training.record import Predictions
 from cypher.labels import tasks
+from cypher.results.scope import Scope
 from cypher.wording import counted
 from dashboard import markup, messages, parts, running
 from dashboard.context import Context
@@ -15,6 +16,7 @@ from dashboard.jobs import Job
 
 ICON = "balance"
 TERMS = "A term is a #hashtag, a site.org, an @account that the side retweets, or bio:word. Put commas between them."
+EXCLUDE = "Accounts that match these get no side, such as bio:journalist"
 
 
 def show(context: Context) -> None:
@@ -24,7 +26,8 @@ def show(context: Context) -> None:
     if not records:
         markup.show(
             "Name the sides of a debate, and give each a few terms that it uses and the others don't. "
-            "A model learns from the accounts that use them, and places the rest. It needs no labels."
+            "A model learns from the accounts that use them, and places those for which the evidence is strong. "
+            "It needs no labels."
         )
     for record in records:
         _sides(context, record)
@@ -41,17 +44,15 @@ def _sides(context: Context, record: Predictions) -> None:
             markup.notice(warning, "warning")
         markup.show(found.headline)
         markup.notice(found.limit)
-        markup.show(markup.mix({side.name: side.accounts for side in found.sides}, context.colours[task]))
+        markup.show(markup.mix(found.sizes, context.colours[task]))
         grid = st.grid(2)
         for side in found.sides:
             with grid.container():
                 _side(context, task, side)
-        left_out = {
-            "use the terms of several sides, and so were not used for training": found.mixed,
-            "got no side, since too little is known of them": found.unknown,
-        }
-        if any(left_out.values()):
-            markup.remark(*(f"Accounts that {what}: {count:,}." for what, count in left_out.items() if count))
+        if found.excluded:
+            markup.remark(f"Accounts that match these terms got no side: {', '.join(map(str, found.excluded))}.")
+        if found.mixed:
+            markup.remark(f"Accounts that use several sides' terms, and so were not used as examples: {found.mixed:,}.")
         markup.show(
             markup.link("List the accounts", "predictions", task=task),
             " · ",
@@ -63,8 +64,8 @@ def _sides(context: Context, record: Predictions) -> None:
 
 def _side(context: Context, task: str, side: Side) -> None:
     facts = {
-        "Seeds": markup.tags(f"{seed.term}: {counted(seed.accounts, 'account')}" for seed in side.seeds),
-        "Trained on": f"{side.seeded:,} that use only this side's terms, and {side.labelled:,} labelled",
+        "Seeds": markup.tags(f"{seed.term}: {seed.counts}" for seed in side.seeds),
+        "Trained on": f"{side.seeded:,} that mainly use these terms, and {side.labelled:,} labelled",
         "Typical": markup.accounts(side.typical),
     }
     title = markup.block("lead", context.chip(side.name, task), markup.strong(counted(side.accounts, "account")))
@@ -73,11 +74,7 @@ def _side(context: Context, task: str, side: Side) -> None:
 
 def _form(context: Context, earlier: Sides | None, text: str | None = None) -> None:
     key = earlier.model if earlier else "new"
-    given = [
-        (side.name, ", ".join(seed.term for seed in side.seeds if seed.term != ERASED))
-        for side in (earlier.sides if earlier else ())
-        if side.seeds
-    ]
+    given = [(side.name, _as_text(side.seeds)) for side in (earlier.sides if earlier else ()) if side.seeds]
     markup.remark(TERMS)
     with st.container(horizontal=True):
         task = earlier.task if earlier else st.text_input("Task", key="task of sides", placeholder="party", width=220)
@@ -87,15 +84,47 @@ def _form(context: Context, earlier: Sides | None, text: str | None = None) -> N
         left, right = st.columns([1, 3])
         name = left.text_input(f"Side {number}", name, key=f"side {number} {key}")
         terms = right.text_input(f"Terms of side {number}", terms, key=f"terms {number} {key}")
-        seeds.setdefault(name, []).extend(term for term in re.split(r",|\s(?=[#@]|bio:)", terms) if term.strip())
+        seeds.setdefault(name, []).extend(_split(terms))
+    excluded = _as_text(earlier.excluded if earlier else [])
+    exclude = _split(st.text_input("Terms to exclude", excluded, key=f"exclude {key}", placeholder=EXCLUDE))
     task = task.strip()
     if not earlier and context.result(Predictions, task):
         markup.notice(f"This replaces the predictions for {task}. Its labels stay.", "warning")
-    if st.button("Find sides", key=f"find sides {key}", type="primary"):
-        with messages.errors_shown():
-            options = [f"--seed={name}={term}" for name, terms in read_seeds(task, seeds).items() for term in terms]
+    record = context.result(Predictions, task) if task else None
+    with st.container(horizontal=True):
+        wants_matches = st.button("Show what the terms match", key=f"match sides {key}")
+        wants_sides = st.button("Find sides", key=f"find sides {key}", type="primary")
+    with messages.errors_shown(f"sides {key}"):
+        if wants_matches:
+            _matches(context, seeds, exclude, record.scope if record else None)
+        if wants_sides:
+            checked = read_seeds(task, seeds)
+            options = [f"--seed={name}={term}" for name, terms in checked.items() for term in terms]
+            options += [f"--exclude={term}" for term in read_excluded(exclude, checked)]
             options += [f"--text={text}"] if text else []
-            options += running.same_accounts(context.result(Predictions, task))
-            running.start(
-                context.graph.project, Job("Finding sides", ["analytics", "sides", f"--task={task}", *options])
+            job = Job(
+                "Finding sides", ["analytics", "sides", f"--task={task}", *options, *running.same_accounts(record)]
             )
+            running.start(context.graph.project, job)
+
+
+def _as_text(seeds: list[Seed]) -> str:
+    return ", ".join(seed.term for seed in seeds if seed.term != ERASED)
+
+
+def _split(terms: str) -> list[str]:
+    return [term for term in re.split(r",|\s(?=[#@]|bio:)", terms) if term.strip()]
+
+
+def _matches(context: Context, seeds: dict[str, list[str]], exclude: list[str], scope: Scope | None) -> None:
+    from analytics.sides.matching import Seeding, seed_matches  # slow to import
+
+    def rows(matches: list[Match], note: str | None = None) -> list[dict[str, object]]:
+        return [{"account": markup.account(vars(each.account)), "text": each.text, "note": note} for each in matches]
+
+    with st.spinner("Matching the terms..."):
+        found = seed_matches(context.graph, Seeding.of(context.graph, Sides.KIND, seeds, exclude), scope)
+    markup.remark(Matches.ADVICE)
+    for each in found.terms:
+        listed = rows(each.sample) + rows(each.opposed, markup.quiet("Against, so not counted"))
+        markup.show(markup.block("part", each.title), markup.table(listed, header=False))

@@ -8,15 +8,18 @@ import pytest
 from analytics import audit
 from analytics.refresh import refresh
 from analytics.sides import examples, find_sides, terms
+from analytics.sides.negation import stance_in
 from analytics.sides.record import Sides
 from analytics.sides.seeds import read_seeds
 from analytics.snapshot import Snapshot
-from analytics.training.predictions import explain_on_graph, train_on_graph
+from analytics.training.predictions import explain_on_graph, predict_on_graph, train_on_graph
 from analytics.training.record import Predictions
 from cypher import labels
 from cypher.errors import FlocklensError, TooLittleData
+from cypher.graph import accounts
 from cypher.labels import tasks, voting
 from cypher.labels.votes import Annotation, Labels
+from cypher.query.words import Phrase
 from cypher.results import ledger
 from cypher.results.records import Settings
 from ingest import loader
@@ -39,6 +42,7 @@ def test_a_term_has_one_spelling():
         ("dam", {"a": ["#x"], "b": ["#y,#z"]}, "is not a seed term"),
         ("dam", {"a": ["#x"], "b": ["dam.example/page"]}, "is a page"),
         ("dam", {"a": ["#x"], "unsure": ["#y"]}, "can't name a side"),
+        ("dam", {"a": ["#x"], "undecided": ["#y"]}, "can't name a side"),
         ("stance", {"a": ["#x"], "against": ["#y"]}, "has the classes"),
     ],
 )
@@ -57,6 +61,13 @@ def test_sites_match_with_their_subdomains_and_bios_by_whole_words(tmp_path):
     expected |= {"bio:fur oko": [1, 0, 0, 0], "bio:oko fur": [0, 0, 0, 0]}
     expected["bio:.*"] = [0, 0, 0, 0]
     assert {term: terms.uses(Snapshot(tmp_path, Settings()), term).tolist() for term in expected} == expected
+
+
+def test_a_bio_that_opposes_a_word_does_not_match_it():
+    expected = dict.fromkeys(["UKIP member", "No nonsense. #UKIP", "anti-EU, UKIP", "Pianoex UKIP"], 1)
+    expected |= dict.fromkeys(["Anti-UKIP", "I hate the #UKIP", "UKIP hater", "ex-UKIP", "Gegen UKIP"], -1)
+    expected["ukipper"] = 0
+    assert {bio: stance_in(Phrase("ukip"), bio) for bio in expected} == expected
 
 
 def test_people_outrank_seeds_and_an_account_that_uses_both_sides_terms_is_no_example():
@@ -84,13 +95,27 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
     posts = [tweet(n, 9100 + n, words[n % 2] + (" #build", " #stop")[n % 2] * (n < 20)) for n in range(32)]
     for n, handle in ((0, "DamFriend"), (1, "RiverFriend")):
         posts.append(tweet(100 + n, 9130 + n, "RT", retweeted_status=tweet(200 + n, user(9200 + n, handle), words[n])))
+    posts += [tweet(1000 + n, 9100 + n % 32, words[n % 2] + (" #jobs", " #fish")[n % 2]) for n in range(160)]
+    # A reporter has one side's words and endorses nothing, and the others say little or are excluded.
+    posts += [tweet(300 + n, 9300, words[0]) for n in range(6)] + [tweet(310, 9301, "hello")]
+    posts += [tweet(320 + n, 9302, f"{words[0]} #build #jobs #satire") for n in range(6)]
+    undecided = {"9200", "9201", "9300", "9301", "9302"}
     loader.load(project, [write_lines(tmp_path / "posts", posts)])
     with pytest.raises(FlocklensError, match="No collected account uses #nobody"):
         find_sides(graph, "dam", {"pro": ["#build"], "con": ["#stop", "#nobody"]})
 
     seeds = ["pro=#Build", "con=#stop", "pro=@damfriend", "con=@riverfriend"]
-    said = command("analytics", "sides", "--task", "dam", "--json", "--seed", *seeds).stdout
-    assert truth.items() <= graph.user_property("pred_dam").items()
+    line = ["analytics", "sides", "--task", "dam", "--json", "--exclude", "#satire", "--seed", *seeds]
+    matches = json.loads(command(*line, "--preview").stdout)["terms"]
+    assert [each["seed"]["accounts"] for each in matches] == [11, 1, 10, 1, 1]
+    assert all("#build" in each["text"] for each in matches[0]["sample"]) and not graph.user_property("pred_dam")
+    said = command(*line).stdout
+    assert graph.user_property("pred_dam") == truth and set(graph.user_property("undecided_dam")) == undecided
+    assert accounts.tally(graph, "pred_dam") == {"pro": 16, "con": 16, "undecided": json.loads(said)["undecided"]}
+    predict_on_graph(graph, project.model_folder("dam"))
+    assert graph.user_property("pred_dam") == truth and set(graph.user_property("undecided_dam")) == undecided
+    with pytest.raises(FlocklensError, match="undecided"):
+        explain_on_graph(graph, "dam", "9300")
     assert [(side["name"], side["seeded"]) for side in json.loads(said)["sides"]] == [("pro", 11), ("con", 11)]
     assert tasks.read(project, "dam").classes == ["con", "pro"]
     assert not labels.labelled_tasks(project) and not graph.user_property("label_dam")
@@ -101,7 +126,7 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
         train_on_graph(graph, "dam")
 
     voting.cast(graph, "dam", "9100", "someone", "con")
-    drawn = audit.draw(graph, "dam", 32, seed=0)
+    drawn = audit.draw(graph, "dam", 37, seed=0)
     pd.DataFrame({"user_id": list(truth), "label": truth.values()})[1:].to_csv(tmp_path / "sheet.csv", index=False)
     import_labels(project, tmp_path / "sheet.csv", "dam")
     assert audit.assess(project, drawn).accuracy.share == 1
@@ -114,5 +139,11 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
     assert [[seed.term for seed in side.seeds] for side in result.sides.sides] == [["#build", "@DamFriend"], ["#stop"]]
     assert not result.out_of_date and graph.user_property("pred_dam")["9100"] == "con"
 
+    assert [seed.term for seed in result.sides.excluded] == ["#satire"] and "9302" not in graph.user_property(
+        "pred_dam"
+    )
+
     section = report_section(graph, Sides)
     assert "@DamFriend" in section and "No audit" in section
+    ledger.withdraw(graph, ledger.read(graph, Predictions, "dam"))
+    assert not accounts.tally(graph, "pred_dam")
