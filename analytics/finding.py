@@ -3,7 +3,9 @@
 Every command imports the findings' records, so a record imports its method, pandas and the driver only when it is used.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -21,14 +23,25 @@ if TYPE_CHECKING:
 GROUPS_SHOWN = 12  # clusters or rings in a report
 
 
+class Weight(IntEnum):
+    """How much an answer matters in this collection, which decides its place on the report's first page."""
+
+    NOTHING = 0  # it joins the line of what was not found
+    MINOR = 1  # it gets one line
+    MAIN = 2  # it is shown in full, with the finding's brief.html
+    STRIKING = 3  # the same, ahead of the others
+
+
 @dataclass(frozen=True)
 class Point:
-    """A question on the report's first page, and its answer."""
+    """A question on the report's first page and on the Overview, and its answer."""
 
     question: str
     answer: str
-    limit: str
+    limit: str  # what a reader must know before quoting the answer. It may be empty
     section: str  # the HTML id of the section that has the evidence
+    weight: Weight = Weight.MAIN
+    subjects: tuple[str, ...] = ()  # what the collection is about, for the report's title
     scope: Scope | None = None
 
 
@@ -46,9 +59,7 @@ class Section:
     @property
     def template(self) -> str:
         """The path of its Jinja template, within this package."""
-        folder = self.kind.package().split(".")[1:]
-        has_own = Path(__file__).parent.joinpath(*folder, "report.html").is_file()
-        return self.other_template or ("/".join([*folder, "report.html"]) if has_own else "report/finding.html")
+        return self.other_template or self.kind.template("report.html") or "report/finding.html"
 
 
 class Finding(Tabular):
@@ -82,12 +93,28 @@ class Finding(Tabular):
     def sections(cls, graph: "Graph") -> list[Section]:
         return [Section(cls, each) for each in cls.current(graph)]
 
+    @classmethod
+    def among(cls, graph: "Graph", results: Iterable[Result]) -> list[Self]:
+        """The findings of this kind in these stored results, for a page that may not wait for any to be made."""
+        return [each for each in results if isinstance(each, cls)]
+
     def briefing(self) -> list[Point]:
+        """What the first page says. It uses only what `among` gives, since the Overview must be quick."""
         return [Point(self.QUESTION, self.headline, self.limit, self.KIND)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        """What its brief.html needs besides `result`, to draw the figure or list under the answer."""
+        return {}
+
+    @classmethod
+    def template(cls, name: str) -> str | None:
+        """The path within this package of the finding's template of that name, if it has one."""
+        parts = [*cls.package().split(".")[1:], name]
+        return "/".join(parts) if Path(__file__).parent.joinpath(*parts).is_file() else None
 
     @classmethod
     def package(cls) -> str:
-        """The finding's package, which may have a command.py and a report.html."""
+        """The finding's package, which may have a command.py, a report.html and a brief.html."""
         return cls.__module__.rpartition(".")[0]
 
     def summary(self) -> list[str]:

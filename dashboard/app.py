@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
 import streamlit as st
 
-from analytics.findings import FINDINGS
 from cypher import labels
 from cypher.errors import USER_ERRORS, Message, Stopped, message_of
 from cypher.graph import external_uri
@@ -17,14 +14,10 @@ from cypher.labels import tasks
 from cypher.project import UNFINISHED, Project
 from cypher.results.ledger import fingerprint
 from cypher.server import LocalServer
-from dashboard import address, browser, connection, internals, markup, messages, running
+from dashboard import address, browser, connection, internals, markup, menu, messages, running
 from dashboard.context import Context
 from dashboard.views import console, overview
 
-# The modules of dashboard/views, in the order of the menu. Each has an ICON and `show`, and perhaps a TITLE.
-_VIEWS = ["overview", "data", *(kind.KIND for kind in FINDINGS), "account", "posts", "label", "studies", "console"]
-_MODULES = {name: import_module(path) for name in _VIEWS if find_spec(path := f"dashboard.views.{name}")}
-PAGES = {getattr(module, "TITLE", name.capitalize()): module for name, module in _MODULES.items()}
 HERE = Path(__file__).parent
 
 
@@ -34,21 +27,25 @@ def main() -> None:
     st.html(HERE / "style.css")
     project = Project()
     seen = fingerprint(project)
-    pages = [
-        st.Page(partial(_draw, view.show, project), title=title, icon=f":material/{view.ICON}:", url_path=title.lower())
-        for title, view in PAGES.items()
-    ]
+    pages = {
+        name: st.Page(
+            partial(_draw, view.show, project),
+            title=menu.title_of(name),
+            icon=f":material/{view.ICON}:",
+            url_path=menu.title_of(name).lower(),
+        )
+        for name, view in menu.VIEWS.items()
+    }
     # A link to Streamlit's default page has no path, and so stays where it is. So the Overview is listed twice.
-    home = st.Page(
-        partial(_draw, overview.show, project), title="Overview", icon=pages[0].icon, default=True, url_path="home"
-    )
-    page = st.navigation([home, *pages], position="hidden")
+    icon = pages["overview"].icon
+    home = st.Page(partial(_draw, overview.show, project), title="Overview", icon=icon, default=True, url_path="home")
+    page = st.navigation([home, *pages.values()], position="hidden")
     address.read(page.title)
-    menu = st.sidebar.container(gap=12)
+    links = st.sidebar.container(gap=8)
     _choose_task(project)
     query = {"task": task} if (task := address.get("task")) else None
-    for each in pages:
-        menu.page_link(page if each.title == page.title else each, width="stretch", query_params=query)
+    with links:
+        menu.show({name: page if each.title == page.title else each for name, each in pages.items()}, query)
     ready = browser.connect()
     if running.watch(project, seen) and ready:
         page.run()

@@ -22,10 +22,8 @@ from starlette.routing import Route
 
 from cypher.errors import USER_ERRORS, Stopped, message_of
 from cypher.output.spreadsheet import as_csv
+from cypher.output.workbook import Table, as_workbook
 from dashboard import markup, wording
-from dashboard.workbook import as_workbook
-
-Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # the header, and the rows
 
 
 @dataclass
@@ -42,7 +40,12 @@ def table(label: str, name: str, read: Callable[[], Table]) -> None:
     """Offer a table as CSV and as a workbook. `name` has no extension, and must be unique on the page."""
     markup.show(
         _link(label, f"{name}.csv", lambda: as_csv(*read()), "CSV. A spreadsheet would round long ids in it"),
-        _link("For Excel", f"{name}.xlsx", lambda: as_workbook(*read()), "As a workbook, which keeps long ids whole"),
+        _link(
+            "For Excel",
+            f"{name}.xlsx",
+            lambda: as_workbook({"Table": read()}),
+            "As a workbook, which keeps long ids whole",
+        ),
         kind="downloads",
         width="content",
     )

@@ -156,6 +156,18 @@ def dump(graph):
     return found | {"edges": sorted(row["edge"] for row in graph.read(query))}
 
 
+def text_of(paths):
+    """All the text in these files, with the cells of any workbook."""
+    import openpyxl
+
+    def text(path):
+        if path.suffix != ".xlsx":
+            return path.read_text()
+        return " ".join(str(cell) for sheet in openpyxl.load_workbook(path) for row in sheet.values for cell in row)
+
+    return " ".join(map(text, paths))
+
+
 def report_section(graph, kind):
     """The HTML of a finding's part of the report."""
     from analytics.report import environment

@@ -38,15 +38,18 @@ def audit(
 def report(
     out: Annotated[Path, typer.Argument(help="A folder, or the name of the HTML file.")],
     pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Describe groups, and name nobody.")] = False,
+    whole_network: Annotated[
+        bool, typer.Option("--whole-network", help="Put every account and tie in network.gexf, however many.")
+    ] = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
-    """Write a report to hand over: one HTML file, CSV tables, and a GEXF file for Gephi."""
+    """Write a report to hand over: one HTML file, its tables as CSV and as a workbook, and a network for Gephi."""
     from analytics.report import write_report
     from cypher.results import ledger
 
     with connected(project) as graph:
-        page, *others = write_report(graph, out, pseudonymise)
+        page, *others = write_report(graph, out, pseudonymise, whole_network)
         for sentence in ledger.warnings(graph):
             say(sentence)
     if as_json:

@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+import pandas as pd
+
 from analytics import refresh
 from analytics.audit import Assessment, assess
-from analytics.finding import Finding, Point, Section
+from analytics.finding import Finding, Section, Weight
 from analytics.findings import FINDINGS
+from analytics.report import front_page
+from analytics.report.front_page import FrontPage
 from cypher import labels
 from cypher.errors import Remedy, TooLittleData
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import audits
 from cypher.project import LoadedFile, state
 from cypher.results import status, summary
-from cypher.results.records import Settings
+from cypher.results.records import Outline, Settings
 from cypher.results.status import Status
 
 F = TypeVar("F", bound=Finding)
@@ -33,13 +37,46 @@ class Contents:
     days: dict[str, int]
     languages: list[Row]
     loads: list[LoadedFile]
-    briefing: list[Point]
+    front: FrontPage
+    outline: Outline
     sections: list[Section]
-    commands: list[str]  # that reproduce the findings
+    commands: dict[str, list[str]]  # that reproduce the findings, by kind
     audits: list[Assessment]
 
     def findings(self, kind: type[F]) -> list[F]:
         return [section.finding for section in self.sections if isinstance(section.finding, kind)]
+
+    @property
+    def left_out(self) -> list[Section]:
+        return [section for section in self.sections if self.outline.shown.get(section.kind.KIND) == "no"]
+
+    @property
+    def kept(self) -> list[Section]:
+        return [section for section in self.sections if self.outline.shown.get(section.kind.KIND) != "no"]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The findings' CSV tables, by name. Those of a finding that is left out have no rows."""
+        emptied = {name: table.head(0) for section in self.left_out for name, table in section.tables.items()}
+        return {name: table for section in self.sections for name, table in section.tables.items()} | emptied
+
+    @property
+    def summaries(self) -> dict[str, pd.DataFrame]:
+        """Each finding's own table, by its kind."""
+        rows: dict[str, list[Row]] = {}
+        for section in self.kept:
+            task = {"task": task} if (task := getattr(section.finding, "task", None)) else {}
+            found = section.finding.table_rows() if section.finding else []
+            rows.setdefault(section.kind.KIND, []).extend(task | row for row in found)
+        return {kind: pd.DataFrame(some) for kind, some in rows.items()}
+
+    def following_outline(self) -> "Contents":
+        """The evidence comes in the order of the first page, except that what was not found comes last."""
+        front = self.front.following(self.outline)
+        place = {block.kind: (block.point.weight == Weight.NOTHING, at) for at, block in enumerate(front.blocks)}
+        sections = sorted(self.kept, key=lambda section: place.get(section.kind.KIND, (True, len(front.blocks))))
+        commands = {kind: lines for kind, lines in self.commands.items() if self.outline.shown.get(kind) != "no"}
+        return replace(self, front=front, sections=sections, commands=commands)
 
 
 def gather(graph: Graph) -> Contents:
@@ -62,14 +99,18 @@ def gather(graph: Graph) -> Contents:
         days={row["day"]: row["tweets"] for row in overview.days},
         languages=overview.languages[:LANGUAGES_SHOWN],
         loads=project.loads(),
-        briefing=[replace(point, scope=each.scope) for each in findings for point in each.briefing()],
+        front=front_page.make(graph, findings, lacking=[each.kind for each in sections if not each.finding]),
+        outline=state.OUTLINE.get(project),
         sections=sections,
         commands=commands_for(findings),
         audits=[assess(project, each) for each in audits.listed(project)],
     )
 
 
-def commands_for(findings: list[Finding]) -> list[str]:
-    return [
-        shlex.join(each.command + (each.scope.options() if each.scope else [])) for each in findings if each.command
-    ]
+def commands_for(findings: list[Finding]) -> dict[str, list[str]]:
+    commands: dict[str, list[str]] = {}
+    for each in findings:
+        if each.command:
+            options = each.scope.options() if each.scope else []
+            commands.setdefault(each.KIND, []).append(shlex.join(each.command + options))
+    return commands

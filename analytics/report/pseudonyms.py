@@ -17,10 +17,12 @@ from analytics.audit import Assessment, Share, interval
 from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
 from analytics.explore.coverage.record import Coverage
-from analytics.finding import Finding, Point, Section
+from analytics.finding import Finding, Point, Section, Weight
 from analytics.groups.record import Group, Mix
 from analytics.report import spread
 from analytics.report.contents import Contents, commands_for
+from analytics.report.front_page import Block, FrontPage
+from analytics.report.network import Network
 from analytics.training.record import Predictions
 from cypher.graph import Graph
 from cypher.graph.statements import statement
@@ -32,12 +34,15 @@ POOLED = "small"  # the name of all groups that are too small to describe, toget
 WITHHELD = "withheld"
 
 
-def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tuple[Contents, dict[str, pd.DataFrame]]:
-    """A finding that is not named here is left out. The templates round every count with `about`."""
+def apply(graph: Graph, found: Contents, network: Network) -> tuple[Contents, dict[str, pd.DataFrame], Network]:
+    """The contents, the tables and the network. A finding that is not named here is left out.
+
+    The templates round every count with `about`.
+    """
     found = replace(found, sections=list(map(_without_origin, found.sections)))
     (coverage,), (coordination,) = found.findings(Coverage), found.findings(Rings)
     clustered = next(iter(found.findings(Clusters)), None)
-    accounts = tables["accounts"].set_index("id")
+    accounts, tables = network.nodes.set_index("id"), found.tables
     clusters = _new_names(accounts["cluster"], clustered.gathered if clustered else None)
     rings = _new_names(accounts["ring"])
     renamed = accounts.assign(cluster=_named(accounts["cluster"], clusters), ring=_named(accounts["ring"], rings))
@@ -63,28 +68,30 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
         "rings": described["ring"].join(by_ring, on="ring"),
         "pairs": pairs.groupby(["ring", "kind"]).agg(**sums).map(_roughly).reset_index(),
         "evidence": joint.map(_roughly).reset_index(),
-        "nodes": described["cluster"][["cluster", "size"]].rename(columns={"cluster": "id"}),
-        "edges": _between(tables["edges"], renamed["cluster"].mask(renamed["cluster"] == POOLED)),
     }
+    between = Network(
+        described["cluster"][["cluster", "size"]].rename(columns={"cluster": "id"}),
+        _between(network.edges, renamed["cluster"].mask(renamed["cluster"] == POOLED)),
+    )
     by_value = graph.read(statement("accounts/by_day_and_language"))
     common = {row["value"] for row in by_value if row["accounts"] >= MIN_GROUP}
     audited: dict[int | None, Any] = {None: None} | {old: new for old, new in clusters.items() if new != POOLED}
     models = [replace(model, id=str(number), sides=None) for number, model in enumerate(found.findings(Predictions), 1)]
-    groups = {
-        "conclusion": _with_scope(coordination.conclusion(about), coordination),
-        "clusters": clustered,
-        "clusters_headline": clustered and _with_scope(clusters_headline(clustered), clustered),
-        "described": {name: hidden[name].to_dict("records") for name in ("clusters", "rings")},
-    }
+    days = {day: _tens(tweets) for day, tweets in found.days.items() if day in common}
+    blocks = _blocks(clustered, coordination, hidden)
+    results = {"clusters": clustered, "rings": coordination}
     found = replace(
         found,
-        days={day: _tens(tweets) for day, tweets in found.days.items() if day in common},
+        days=days,
         languages=[row for row in found.languages if row["language"] in common],
         loads=[replace(load, name=f"file {number}") for number, load in enumerate(found.loads, 1)],
-        briefing=_briefing(coverage, clustered, coordination),
+        front=_front_page(coverage, blocks),
+        outline=found.outline.without(bool),
         sections=[
-            Section(
-                Rings, replace(coordination.emptied(), scope=None), groups, other_template="report/pseudonymised.html"
+            *(
+                Section(type(result), result.emptied(), block.values, other_template="report/pseudonymised.html")
+                for block in blocks
+                if (result := results[block.kind])
             ),
             *(Section(Predictions, model) for model in models),
         ],
@@ -95,7 +102,7 @@ def apply(graph: Graph, found: Contents, tables: dict[str, pd.DataFrame]) -> tup
             if audit.cluster in audited and audit.size >= MIN_GROUP
         ],
     )
-    return found, hidden
+    return found, hidden, between
 
 
 def _without_origin(section: Section) -> Section:
@@ -106,18 +113,28 @@ def _without_origin(section: Section) -> Section:
     return replace(section, finding=replace(finding, scope=finding.scope.without_origin()))
 
 
-def _with_scope(text: str, finding: Finding) -> str:
-    return f"{text} {finding.scope.sentence(count=about)}" if finding.scope else text
-
-
-def _briefing(coverage: Coverage, clusters: Clusters | None, rings: Rings) -> list[Point]:
+def _front_page(coverage: Coverage, blocks: list[Block]) -> FrontPage:
+    """It has no dates, since the first and the last may be those of single posts."""
     subject = f"From {coverage.period}, the collection" if coverage.period else "The collection"
-    answers: list[tuple[Finding, str]] = [
-        (coverage, f"{subject} has {about(coverage.posts)} posts by {about(coverage.accounts)} accounts."),
-        *([(clusters, clusters_headline(clusters))] if clusters else []),
-        (rings, rings.conclusion(about)),
+    dateline = f"{subject} has {about(coverage.posts)} posts by {about(coverage.accounts)} accounts."
+    title = f"Groups and joint action among {about(coverage.all_accounts or coverage.accounts)} accounts"
+    return FrontPage(title, dateline, coverage.limit, blocks)
+
+
+def _blocks(clusters: Clusters | None, rings: Rings, tables: dict[str, pd.DataFrame]) -> list[Block]:
+    """The groups come by their rounded sizes and their letters, and not in the order of the named report."""
+
+    def block(finding: Finding, answer: str, is_found: bool, key: str) -> Block:
+        groups = tables[finding.KIND].sort_values("size", ascending=False, kind="stable").to_dict("records")
+        weight = Weight.MAIN if is_found else Weight.NOTHING
+        point = Point(finding.QUESTION, answer, finding.limit, finding.KIND, weight, scope=finding.scope)
+        values = {"key": key, "groups": groups, "answer": answer}
+        return Block(finding.KIND, point, "report/pseudonymised_brief.html", values)
+
+    return [
+        *([block(clusters, clusters_headline(clusters), True, "cluster")] if clusters else []),
+        block(rings, rings.conclusion(about), bool(rings.rings), "ring"),
     ]
-    return [Point(finding.QUESTION, answer, finding.limit, finding.KIND, finding.scope) for finding, answer in answers]
 
 
 def about(count: int) -> str:

@@ -41,7 +41,7 @@ def writing_output(folder: Path, first: str, kind: str, listed: Collection[str] 
         new = sorted(staging.iterdir())
         require_ours([*earlier, *(folder / path.name for path in new)], kind, listed)
         for path in new:
-            if len(new) == 1 or path.suffix == ".csv":
+            if len(new) == 1 or path.suffix in (".csv", ".xlsx"):
                 _remember(folder / path.name, path)
 
 

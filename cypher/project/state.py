@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from cypher.results.records import Settings
+from cypher.results.records import Outline, Settings
 from cypher.serialise import from_json, to_json
 
 if TYPE_CHECKING:
@@ -123,6 +123,7 @@ FEATURE_KEYS = Entry[list[str]]("feature_keys", [])  # the properties of account
 OWN_TYPES = Entry[list[str]]("own_types", [])  # the relationship types that were written for the project's relations
 CHOSEN_SETTINGS = Entry("chosen_settings", Settings())  # the settings last given to `cypher project`
 REBUILD = Entry("revision:rebuild", "")  # changes with `cypher project`, which users run after another client wrote
+OUTLINE = Entry("outline", Outline())
 CHOSEN_EDGES = Entry[dict[str, int]]("chosen_edges", {})  # the edge counts of the last projection with those settings
 # By `cluster` or `ring`: the highest id used, and the accounts' ids while they are being rewritten.
 LAST_ID = Entry("last_id:", 0)

@@ -30,8 +30,9 @@ def before_forgetting(
     db: Connection, is_removed_folder: Callable[[str], bool], names_erased_account: Callable[[str], bool]
 ) -> None:
     """Remove from every result what it says about accounts."""
-    for kind in (kind for kind in ledger.kinds() if kind.COMMAND or kind.QUOTES_POSTS):
-        _clear(db, kind, is_removed_folder, names_erased_account)
+    for kind in ledger.kinds():
+        if kind.COMMAND or kind.QUOTES_POSTS:
+            _clear(db, kind, is_removed_folder, names_erased_account)
         kind.erase_notes(db, names_erased_account)
 
 

@@ -40,10 +40,11 @@ def _entry(kind: type[Result]) -> state.Entry[Any]:
     return state.Entry(kind.STORED_AS, None, dict)
 
 
-def fingerprint(project: Project) -> str:
-    """A token that changes with every load, label, audit and result, except summaries and reports."""
+def fingerprint(project: Project, *ignored: state.Entry[Any]) -> str:
+    """A token that changes with every load, label, audit and result, except summaries, reports and `ignored`."""
     query = "SELECT (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"
-    last = state.last_change(project, [kind.STORED_AS for kind in kinds() if kind.IS_DERIVED])
+    derived = (kind.STORED_AS for kind in kinds() if kind.IS_DERIVED)
+    last = state.last_change(project, [*derived, *(entry.key for entry in ignored)])
     with project.database() as db:
         return repr((last, *db.execute(query).fetchone()))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from cypher.errors import REFRESH, FlocklensError, Message, Option, Remedy
 from cypher.period import Period
@@ -268,6 +268,23 @@ class Study(Result):
 
 
 @dataclass(frozen=True)
+class Outline:
+    """What the user chose and wrote for the project's report. Findings are named by their KIND."""
+
+    title: str = ""
+    introduction: str = ""
+    order: list[str] = field(default_factory=list)  # the findings that it lacks come after these
+    shown: dict[str, Literal["full", "line", "no"]] = field(default_factory=dict)  # the others go by their weight
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def without(self, is_unwanted: Callable[[str], bool]) -> Self:
+        """The same choices, without some of the texts."""
+        title, introduction = ("" if is_unwanted(text) else text for text in (self.title, self.introduction))
+        notes = {kind: text for kind, text in self.notes.items() if not is_unwanted(text)}
+        return replace(self, title=title, introduction=introduction, notes=notes)
+
+
+@dataclass(frozen=True)
 class Report(Result):
     """A report that was written. Its name in the ledger is the path of its page."""
 
@@ -280,4 +297,11 @@ class Report(Result):
     @staticmethod
     def files_beside(kinds: list[type[Result]]) -> list[str]:
         """The names of the files that go with a report's page."""
-        return ["accounts.csv", *(f"{table}.csv" for kind in kinds for table in kind.TABLES), "network.gexf"]
+        tables = ["accounts", *(table for kind in kinds for table in kind.TABLES)]
+        return [*(f"{table}.csv" for table in tables), "tables.xlsx", "network.gexf"]
+
+    @classmethod
+    def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:
+        from cypher.project import state
+
+        state.OUTLINE.put(db, state.OUTLINE.get(db).without(names_erased_account))

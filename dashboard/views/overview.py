@@ -1,31 +1,25 @@
-"""What is loaded, which questions it can answer, and what to do next."""
-
-import io
-import zipfile
-from pathlib import Path
+"""What is loaded, what was found in it, which questions it can answer, and what to do next."""
 
 import streamlit as st
 
+from analytics.explore import languages
 from analytics.explore.coverage.method import COVERAGE_QUERIES, make_coverage
 from analytics.explore.coverage.record import Coverage
 from analytics.explore.palette import COLOURS, GREY
+from analytics.finding import Weight
+from analytics.report import front_page
 from analytics.training.record import Predictions
-from cypher.graph import Graph, accounts
+from cypher.graph import accounts
 from cypher.graph.statements import statement
-from cypher.project import LoadedFile, Project
+from cypher.project import LoadedFile, state
 from cypher.relations import of as relations_of
-from cypher.results import ledger, summary
-from cypher.results.records import Relations, Report, Summary
-from dashboard import charts, connection, downloads, markup, messages, outstanding, parts, running
+from cypher.results import summary
+from cypher.results.records import Relations, Summary
+from dashboard import charts, connection, markup, menu, messages, outstanding, parts, running
 from dashboard.context import Context
-from dashboard.jobs import Job
 
 ICON = "home"
 ENOUGH_LABELS = 25  # of each class
-REPORTS = {
-    "named": "The named report names accounts, and quotes their posts.",
-    "pseudonymised": "The pseudonymised report describes groups, and names nobody.",
-}
 VERDICTS = {"yes": COLOURS[2], "partly": COLOURS[1], "no": GREY}
 # The pages that need no labels, in the order in which to read them.
 FIRST_PAGES = {
@@ -65,20 +59,41 @@ def show(context: Context) -> None:
     for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
         column.metric(name, f"{count:,}", help=notes.get(name), border=True)
     left, right = st.columns([2, 1])
-    with left.card("What this collection can answer"):
-        _answers(covered)
+    with left:
+        _findings(context)
+        with st.card("What this collection can answer"):
+            _answers(covered)
     with right.card("Next step"):
         _next_step(context, covered)
     if counts.collected_tweets:
         _posts(covered)
         _rankings(found)
-    left, middle, right = st.columns(3)
+    left, right = st.columns(2)
     with left.card("Relations between accounts"):
         _relations(context, relationships)
-    with middle.card("Files"):
+    with right.card("Files"):
         _files(graph.project.loads())
-    with right.card("Report"):
-        _reports(graph)
+
+
+def _findings(context: Context) -> None:
+    """The sentences of the report's first page, in its order. What the user left out of the report still shows."""
+    graph = context.graph
+    front = front_page.make(graph, front_page.stored_findings(graph, context.results.values()), figures=False)
+    if not (front := front.ordered(state.OUTLINE.get(graph.project))).blocks:
+        return
+    stale = {result.KIND for result in context.results.values() if result.out_of_date}
+    with st.card("What was found", height="content"):
+        for block in sorted(front.blocks, key=lambda block: block.point.weight == Weight.NOTHING):
+            point, page = block.point, menu.page_of(block.kind)
+            remarks = [
+                "Out of date." if block.kind in stale else None,
+                point.scope and point.scope.sentence(),
+                point.limit,
+            ]
+            question = markup.strong(markup.link(point.question, page) if page else point.question)
+            answer = markup.quiet(point.answer) if point.weight == Weight.NOTHING else point.answer
+            markup.show(markup.block("", question, answer), markup.block("small", markup.quiet(markup.joined(remarks))))
+        markup.show(markup.link("Edit and write the report", "report"))
 
 
 def _answers(covered: Coverage) -> None:
@@ -129,7 +144,9 @@ def _next_step(context: Context, covered: Coverage) -> None:
     elif has_work:
         return
     elif context.result(Predictions):
-        markup.show("Everything is up to date. Check the evidence, then write the report below.")
+        markup.show(
+            "Everything is up to date. Check the evidence, then ", markup.link("write the report", "report"), "."
+        )
         _first_pages(covered)
         markup.remark("Also", markup.link("check the predictions, and audit them", "predictions"))
     elif min((given.get(name, 0) for name in task.classes), default=0) < ENOUGH_LABELS:
@@ -151,7 +168,7 @@ def _rankings(found: Summary) -> None:
         rows = ((markup.link(row["domain"], "posts", link=row["domain"]), row["accounts"]) for row in found.domains)
         markup.show(markup.ranking(rows))
     with right.card("Languages", caption="Collected tweets, as the platform marked them"):
-        markup.show(markup.ranking((row["language"], row["tweets"]) for row in found.languages))
+        markup.show(markup.ranking(languages.by_name(found.languages).items()))
 
 
 def _relations(context: Context, relationships: dict[str, int]) -> None:
@@ -172,37 +189,3 @@ def _files(loads: list[LoadedFile], shown: int = 8) -> None:
     markup.show(markup.table([{"File": load.name, "Rejected records": load.rejected} for load in worst_first[:shown]]))
     if len(loads) > shown:
         markup.remark(f"And {len(loads) - shown:,} more.")
-
-
-def _reports(graph: Graph) -> None:
-    markup.show("A report is one HTML file, with CSV tables and a network for Gephi.")
-    for kind, meaning in REPORTS.items():
-        markup.remark(meaning)
-        offer_report(graph, kind)
-
-
-def report_folder(project: Project, kind: str) -> Path:
-    return project.path / "reports" / kind
-
-
-def offer_report(graph: Graph, kind: str) -> None:
-    page = report_folder(graph.project, kind) / "report.html"
-    command = ["analytics", "report", str(page.parent), *(["--pseudonymise"] if kind == "pseudonymised" else [])]
-    running.button(graph.project, f"Write the {kind} report", Job(f"Writing the {kind} report", command))
-    record = ledger.read(graph, Report, str(page))
-    files = [page.with_name(name) for name in record.files] if record else []
-    # Check the kind in the file itself, since a command may have written the other kind to this folder.
-    if not record or not all(map(Path.exists, files)) or f"<title>{kind.title()} ".encode() not in page.read_bytes():
-        return
-    if record.out_of_date:
-        markup.notice(f"The project has changed since the {kind} report of {record.made}. Write it again.", "warning")
-    else:
-        downloads.file(f"Download the {kind} report", f"flocklens-{kind}-report.zip", lambda: _zipped(files))
-
-
-def _zipped(files: list[Path]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in files:
-            archive.write(path, path.name)
-    return packed.getvalue()

@@ -64,7 +64,8 @@ def purge(project: Project) -> None:
     gone, root = Gone(set(), set(), hashes.read(project)), project.path
     for place, files in holders(project, gone).items():
         for path in files:
-            remove(path) if is_ours(path, listed=True) else _drop_rows(path, gone)
+            # A file that was edited keeps its other rows. A workbook can't be filtered, so it goes whole.
+            remove(path) if path.suffix == ".xlsx" or is_ours(path, listed=True) else _drop_rows(path, gone)
         if place.is_dir() and not any(place.iterdir()):
             place.rmdir()
     # People fill these in, so they keep their other rows.

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import networkx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -32,7 +33,7 @@ from cypher.results import ledger
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import HEADLINES, VIEWS, VIRAL
-from tests.samples import Checkpoint, command, nodes, tweet, user, write_lines
+from tests.samples import Checkpoint, command, nodes, text_of, tweet, user, write_lines
 
 HOSTILE = '=cmd() <script>alert(1)</script><img src="x"> ]]> \x01'
 
@@ -254,13 +255,17 @@ def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
     assert not re.search(r"<script|<img|<link|href=(?!\"#)", html)
     briefing = html[html.index('id="briefing"') : html.index("</section>")]
     links = re.findall(r'href="#([^"]+)"', briefing)
-    assert len(links) == briefing.count("Limit: ") == 6 and all(f'id="{link}"' in html for link in links)
-    assert html.index('id="briefing"') < html.index('id="stories"') < html.index('id="signs"')
+    assert {"rings", "clusters"} <= set(links) and all(f'id="{link}"' in html for link in links)
+    assert sorted(links, key=lambda link: html.index(f'id="{link}"')) == links
     assert all(
         words in html for words in ("Cluster ", "Ring 1:", "The largest class", "Audit 1", "coordination\n", "<svg")
     )
     accounts = pd.read_csv(page.with_name("accounts.csv"), dtype=str).set_index("id")
     assert accounts["name"]["1"] == f"'{HOSTILE}"
+    book = openpyxl.load_workbook(page.with_name("tables.xlsx"))
+    assert {row[0]: row[2] for row in book["accounts"].values}["1"] == HOSTILE
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n", "b"}
+    assert {"rings", "clusters", "stories", "evidence"} <= set(book.sheetnames)
     network = ElementTree.parse(others[-1])
     ids = {node.get("id") for node in network.findall(".//{*}node")}
     assert ids == set(accounts.index) == set(networkx.read_gexf(others[-1], version="1.3"))
@@ -273,7 +278,7 @@ def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
 
 def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
     files = write_report(graph, tmp_path / "shared.html", pseudonymise=True)
-    everything = " ".join(path.read_text() for path in files)
+    everything = text_of(files)
     words, users, tweets = set(re.findall(r"\w+", everything)), nodes(graph, "User"), nodes(graph, "Tweet")
     assert words.isdisjoint(
         name for user in users.values() for name in (user["id"], user["screen_name"]) if len(name) > 5
@@ -292,7 +297,7 @@ def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
 def test_no_columns_join_a_pseudonymised_report_to_the_named_one(graph, tmp_path):
     for kind, options in (("Named", []), ("Pseudonymised", ["--pseudonymise"])):
         assert f"a {kind.upper()} report" in command("analytics", "report", tmp_path / kind, *options).stdout
-        assert re.findall(r"<(?:title|h1)>(\w+) Flock", (tmp_path / kind / "report.html").read_text()) == [kind] * 2
+        assert f"({kind.lower()} report)</title>" in (tmp_path / kind / "report.html").read_text()
 
     def both(name):
         return (pd.read_csv(tmp_path / kind / name, dtype=str).fillna("") for kind in ("Named", "Pseudonymised"))
@@ -322,7 +327,7 @@ def test_no_columns_join_a_pseudonymised_report_to_the_named_one(graph, tmp_path
         assert all(len(cell.strip("0.")) == 1 for key in keys.split() for cell in sums[key])
     network = networkx.read_gexf(tmp_path / "Pseudonymised" / "network.gexf", version="1.3")
     assert dict(network.nodes(data="size")) == sizes["cluster"] and network.number_of_edges()
-    assert "account-" not in "".join(p.read_text() for p in tmp_path.glob("Pseud*/*") if p.name != "accounts.csv")
+    assert "account-" not in text_of(p for p in tmp_path.glob("Pseud*/*") if p.stem not in ("accounts", "tables"))
 
 
 def test_a_period_limits_the_analyses_and_leaves_later_exports_whole(graph, restored):

@@ -9,14 +9,14 @@ from analytics.audit import Assessment, estimate
 from analytics.clusters import find_clusters
 from analytics.report import pseudonyms, spread, write_report
 from ingest import loader
-from tests.samples import tweet, user, write_lines
+from tests.samples import text_of, tweet, user, write_lines
 
 
 def test_only_what_many_in_a_large_group_use_is_shown(graph, tmp_path):
     """Account 100 has a site, which all its group retweet, and each links to once. The other group is small."""
     loader.load(graph.project, [write_lines(tmp_path / "few", [user(100), user(101)])])
-    _, *tables, _ = write_report(graph, tmp_path / "of two", pseudonymise=True)
-    assert [len(path.read_text().splitlines()) for path in tables] == [1] * 5
+    _, *tables, _, _ = write_report(graph, tmp_path / "of two", pseudonymise=True)
+    assert [len(path.read_text().splitlines()) for path in tables] == [1] * len(tables)
 
     own = [tweet(n, 100, f"https://own.example/{n} #ownslogan") for n in range(1, 41)]
     posts = list(own)
@@ -26,9 +26,7 @@ def test_only_what_many_in_a_large_group_use_is_shown(graph, tmp_path):
     posts += [tweet(n, n, "@user200 https://small.example/1 #smallcircle") for n in range(200, 215)]
     loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
     find_clusters(graph, relations=["retweet", "mention"])
-    named, hidden = (
-        " ".join(path.read_text() for path in write_report(graph, tmp_path / str(hide), hide)) for hide in (False, True)
-    )
+    named, hidden = (text_of(write_report(graph, tmp_path / str(hide), hide)) for hide in (False, True))
     things = {"own.example", "ownslogan", "common.example", "commoncause", "small.example", "smallcircle"}
     assert all(thing in named for thing in things)
     assert {thing for thing in things if thing in hidden} == {"common.example", "commoncause"}
@@ -40,7 +38,7 @@ def test_no_day_language_or_pool_of_a_few_accounts_is_shown_and_the_totals_are_t
     posts += [tweet(n, 200, "kaixo", day=9, lang="eu") for n in range(3000, 3020)]
     loader.load(graph.project, [write_lines(tmp_path / "posts", posts)])
     named, hidden = (write_report(graph, tmp_path / str(hide), hide)[0].read_text() for hide in (False, True))
-    assert "eu 20" in named and "2024-01-09" in named and not re.search(r"\beu\b|2024-01-09|9 January", hidden)
+    assert "Basque 20" in named and "2024-01-09" in named and not re.search(r"Basque|2024-01-09|9 January", hidden)
     totals = r"([\d,]+) of (?:about )?([\d,]+) accounts fall into (\d+)"
     assert re.findall(totals, named)[0] == re.findall(totals, hidden)[0] == ("1,000", "1,030", "2")
     assert pd.read_csv(tmp_path / "True" / "clusters.csv")["size"].tolist() == [500, 500]

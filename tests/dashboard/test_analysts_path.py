@@ -24,6 +24,8 @@ from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import nodes
 
+HOSTILE = "<img src=x onerror=alert(1)> {{ 7 * 7 }} ![x](y)"
+
 
 @pytest.fixture
 def graph(app, served):
@@ -178,15 +180,20 @@ def test_rings_and_the_report_start_from_the_app(graph, new_tab, collection, tmp
     tab = new_tab().open("rings", "Nothing has been tested").press("Find rings").shows("Most involved")
     tab.follow(re.compile(r"^Ring\s\d"), "Joint actions over time").shows(re.compile(r"\+\d+ s"))
     new_tab().open(tab.page.url.removeprefix(tab.address + "/"), "The strongest pairs")
-    tab.follow("Overview", "Next step")
+    tab.follow("Overview", "What was found").follow("Edit and write the report", "The first page")
+    note = tab.main.get_by_role("textbox", name="Your note on the rings")
+    note.fill(HOSTILE)
+    note.blur()
+    expect(tab.page.frame_locator("iframe").locator("#brief-rings .note")).to_have_text(HOSTILE)
     for kind in ("pseudonymised", "named"):
         tab.press(f"Write the {kind} report").shows(f"Download the {kind} report")
-    tab.follow("Rings", "Most involved").follow("Overview", "Next step")
+    tab.follow("Rings", "Most involved").follow("Report", "The first page")
     for kind in ("pseudonymised", "named"):
         with tab.page.expect_download() as download:
             tab.press(f"Download the {kind} report")
         assert download.value.suggested_filename == f"flocklens-{kind}-report.zip"
-        assert f"<h1>{kind.title()} " in zipfile.ZipFile(download.value.path()).read("report.html").decode()
+        page = zipfile.ZipFile(download.value.path()).read("report.html").decode()
+        assert f"({kind} report)</title>" in page and ('class="note"' in page) == (kind == "named")
     audit.draw(graph, "bot", 10)
     tab.shows("The project has changed since the named report")
-    assert jobs.latest(graph.project).state == "done"
+    assert jobs.latest(graph.project).state == "done" and not tab.dialogs

@@ -12,7 +12,8 @@ from analytics.clusters import find_clusters
 from analytics.stories import find_stories
 from cypher import labels
 from cypher.labels import tasks
-from dashboard import jobs, workbook
+from cypher.output import workbook
+from dashboard import jobs
 from ingest import loader
 
 LONG_ID = "1315683421234567891"
@@ -109,7 +110,7 @@ def test_a_workbook_keeps_ids_and_text_and_goes_on_in_another_sheet(monkeypatch)
     monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 2)
     texts = ["=1+1", "{=1+1}", "<r><t>x</t></is><f>1+1</f><is><t></r>", "007"]
     rows = [texts, [int(LONG_ID), 12, 0.5, True], ["a\x01", None, ["b"], "c" * 40_000]]
-    first, second = openpyxl.load_workbook(io.BytesIO(workbook.as_workbook("abcd", rows)))
+    first, second = openpyxl.load_workbook(io.BytesIO(workbook.as_workbook({"posts": ("abcd", rows)})))
     assert list(first.values) == [tuple("abcd"), tuple(texts), (LONG_ID, 12, 0.5, True)]
     assert {cell.data_type for cell in first[2]} == {"s"}
     assert list(second.values) == [tuple("abcd"), ("a_x0001_", None, '["b"]', "c" * 32_767)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from analytics.finding import Finding
+from analytics.finding import Finding, Point
 from cypher.period import DAY, HOUR, MINUTE, Period, duration, iso
 from cypher.precision import precision_of
 from cypher.results.records import Result
@@ -120,6 +120,15 @@ class Coverage(Finding, Result):
         return f"{duration(self.seconds)} in all, in {len(self.slices):,} separate slices {days}"
 
     @property
+    def dates(self) -> str:
+        """From the first day to the last, such as "1 to 14 March 2024". Empty if no post has a time."""
+        if not self.slices:
+            return ""
+        first, last = (_day(time).split() for time in (self.slices[0].first, self.slices[-1].last))
+        differing = [at for at in range(len(last)) if first[at] != last[at]]
+        return " ".join([*first[: differing[-1] + 1], "to", *last] if differing else last)
+
+    @property
     def headline(self) -> str:
         whole = "the chosen part of the collection" if self.scope else "the collection"
         subject = f"From {self.period}, {whole}" if self.period else whole.capitalize()
@@ -155,6 +164,10 @@ class Coverage(Finding, Result):
     @property
     def command(self) -> list[str]:
         return ["analytics", "coverage"]
+
+    def briefing(self) -> list[Point]:
+        """The first page says what was collected under its title."""
+        return []
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [vars(each) for each in self.answers]

@@ -5,7 +5,7 @@ import streamlit as st
 from cypher.wording import counted
 from dashboard import address, markup, messages, outstanding, parts, running
 from dashboard.context import Context
-from dashboard.views import overview
+from dashboard.views import report
 from dashboard.views.data import adding, backup, forgetting, label_import, loaded
 from ingest import sample
 
@@ -39,6 +39,7 @@ def _briefing(context: Context) -> None:
     with st.card("From the data to a briefing", height="content"):
         markup.show(f"{counted(len(project.loads()), 'file')} in the project.")
         context.warn_of_rejects()
-        if not outstanding.offer(context, overview.report_folder(project, "named")):
+        if not outstanding.offer(context, report.folder(project, "named")):
             with st.container(horizontal=True, vertical_alignment="center"):
-                overview.offer_report(context.graph, "named")
+                report.offer(context.graph, "named")
+                markup.show(markup.link("Give it a title and notes", "report"), width="content")
