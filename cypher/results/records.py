@@ -78,7 +78,7 @@ class Result:
     @property
     def scope_note(self) -> str | None:
         """For a place that shows several results."""
-        return self.scope and self.scope.sentence(f"{self.title.capitalize()} are")
+        return self.scope.sentence(f"{self.title.capitalize()} are") if self.scope else None
 
     def is_called(self, name: str | None) -> bool:
         """Whether `name` is this result's kind or key. None matches every result."""
