@@ -11,6 +11,7 @@ from analytics.finding import Finding
 from analytics.sides.record import Sides
 from analytics.signs.record import Signs
 from analytics.stories.record import Stories
+from analytics.topics.record import Topics
 from analytics.training.record import Predictions
 
-FINDINGS: list[type[Finding]] = [Coverage, Stories, Sides, Clusters, Signs, Rings, Predictions]
+FINDINGS: list[type[Finding]] = [Coverage, Topics, Stories, Sides, Clusters, Signs, Rings, Predictions]

@@ -14,14 +14,21 @@ from analytics.snapshot.parts import runs_of_accounts
 from cypher.output.progress import Advance
 
 POSTS_PER_BATCH = 200_000
+UNDATED = 2**40  # in place of a time, and later than any
 
 
-def dated_posts(snapshot: Snapshot) -> pd.DataFrame:
+def dated_posts(snapshot: Snapshot, undated_too: bool = False) -> pd.DataFrame:
     """The dated posts other than adverts, oldest first, with `time` in seconds. `texts_of` has their texts."""
     field = pc.field
     wanted = {name: field(name) for name in ("id", "kind", "target", "collected")}
-    wanted |= {"account": field("account").cast(pa.int64()), "time": pc.divide(field("time"), 1000)}
-    posts = snapshot.read("posts", wanted, field("time").is_valid() & ~field("promoted"))
+    wanted |= {
+        "account": field("account").cast(pa.int64()),
+        "time": pc.coalesce(pc.divide(field("time"), 1000), UNDATED),
+    }
+    has_time = field("time").is_valid()
+    posts = snapshot.read(
+        "posts", wanted, (has_time | field("known") if undated_too else has_time) & ~field("promoted")
+    )
     order, columns = pc.sort_indices(posts, [("time", "ascending"), ("id", "ascending")]), {}
     for name in posts.column_names:  # one at a time, so that there are never two copies of all
         columns[name] = posts[name].take(order).to_pandas(strings_to_categorical=name == "kind")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from analytics.options import AccountsOption, WithoutFeedsOption, analysing, show_finding
-from analytics.stories.record import STORY_KINDS, Stories, Story, StoryPost
+from analytics.stories.record import STORY_KINDS, Spread, Stories, Story, StoryPost
 from cypher.commands import JsonOption, ProjectOption, SinceOption, UntilOption, show, show_json, show_table
 from cypher.errors import FlocklensError
 from cypher.output.progress import say
@@ -88,7 +88,7 @@ def _show_list(found: Stories, chosen: bool) -> None:
 
 
 def _show_story(story: Story, posts: list[StoryPost]) -> None:
-    first, spread = story.first, story.spread
+    first = story.first
     show(f"{story.kind.capitalize()}: {story.title}")
     facts = {
         "Size": f"{story.accounts:,} accounts and {story.posts:,} posts, of which {story.retweets:,} are retweets",
@@ -99,18 +99,29 @@ def _show_story(story: Story, posts: list[StoryPost]) -> None:
         "Terms": ", ".join(story.terms),
         "Amplifiers": ", ".join(map(str, story.amplifiers)),
     }
-    if spread:
-        facts[f"Posts in each {duration(spread.step)}"] = " ".join(map(str, spread.timeline))
-        for name, reached in (("Clusters", spread.clusters), *((f"Task {t}", r) for t, r in spread.sides.items())):
-            facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {each.when}" for each in reached)
-        for name, share in (("From rings", spread.from_rings), ("From accounts with signs", spread.from_signs)):
-            facts[name] = "" if share is None else f"{share:.1%} of its posts"
+    facts |= spread_facts(story.spread)
     show("\n".join(f"  {name}: {value}" for name, value in facts.items() if value))
-    for heading, some in (("The oldest of the earlier posts", first.earlier), ("The story's posts", posts)):
-        if some:
-            show(f"\n{heading}:")
-        for post in some:
-            show(f"\n{post.when}  {post.author}  {post.kind or 'post'} {post.post}")
-            show("  " + " ".join((post.text or "").split()))
+    show_posts("The oldest of the earlier posts", first.earlier)
+    show_posts("The story's posts", posts)
     if len(posts) < story.posts:
         show(f"\nThese are the first {len(posts):,} of {story.posts:,} posts. --limit 0 shows all.")
+
+
+def spread_facts(spread: Spread | None) -> dict[str, str]:
+    if not spread:
+        return {}
+    facts = {f"Posts in each {duration(spread.step)}": " ".join(map(str, spread.timeline))}
+    sides = {f"Task {task}": reached for task, reached in spread.sides.items()}
+    for name, reached in {"Clusters": spread.clusters, **sides, "Rings": spread.rings}.items():
+        facts[name] = "; ".join(f"{each.accounts:,} in {each.name}, from {each.when}" for each in reached)
+    for name, share in (("From rings", spread.from_rings), ("From accounts with signs", spread.from_signs)):
+        facts[name] = "" if share is None else f"{share:.1%} of its posts"
+    return facts
+
+
+def show_posts(heading: str, posts: list[StoryPost]) -> None:
+    if posts:
+        show(f"\n{heading}:")
+    for post in posts:
+        show(f"\n{post.when}  {post.author}  {post.kind or 'post'} {post.post}")
+        show("  " + " ".join((post.text or "").split()))

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -69,7 +68,7 @@ def _with_exact_posts(snapshot: Snapshot, posts: DatedPosts, drafts: list[_Draft
     )
     rows = np.concatenate([np.zeros(0, int), *of_phrases])
     rows = sorted_unique(np.concatenate([orphans, rows[~posts.is_retweet[rows]]]))
-    texts = _read_posts(snapshot, posts.table["id"].array[rows])["text"]
+    texts = read_posts(snapshot, posts.table["id"].array[rows])["text"]
     having = phrases.containing(texts, {each.title for each in worded})
     found = []
     for draft in drafts:
@@ -85,7 +84,7 @@ def _with_exact_posts(snapshot: Snapshot, posts: DatedPosts, drafts: list[_Draft
     return found
 
 
-def _read_posts(snapshot: Snapshot, ids: Iterable[str]) -> pa.Table:
+def read_posts(snapshot: Snapshot, ids: Iterable[str]) -> pa.Table:
     """The `account` and `text` of each of these posts, in their order; null for a post that is not known."""
     wanted = pa.array(list(ids), pa.large_string())
     found = snapshot.at_all_times().read("posts", ["id", "account", "text"], pc.field("id").isin(wanted))
@@ -104,7 +103,7 @@ class _Describer:
     def read(self, rows: list[np.ndarray], *ids: str) -> None:
         """Cache the texts and authors of these posts, and of the posts that they answer."""
         every = np.concatenate([np.zeros(0, int), *rows])
-        found = _read_posts(self._snapshot, [*self._ids[every], *self._posts.table["target"].array[every], *ids])
+        found = read_posts(self._snapshot, [*self._ids[every], *self._posts.table["target"].array[every], *ids])
         for post in found.drop_null().to_pylist():
             self._texts[post["id"]], self._authors[post["id"]] = post["text"], post["account"]
 
@@ -245,16 +244,3 @@ class _Describer:
             )
             for at in np.lexsort((-counts, -followers, -drew))[:MAX_AMPLIFIERS]
         ]
-
-
-def members_table(snapshot: Snapshot, posts: DatedPosts, found: list[tuple[Story, np.ndarray]]) -> pd.DataFrame:
-    """A row for each post in each story, by `rank` and `time`."""
-    rows = np.concatenate([np.zeros(0, int), *(rows for _, rows in found)])
-    return pd.DataFrame(
-        {
-            "rank": np.repeat(np.arange(len(found), dtype=np.int32) + 1, [story.posts for story, _ in found]),
-            "post": posts.table["id"].array[rows],
-            "account": snapshot.ids.array[posts.accounts[rows]],
-            "time": posts.times[rows],
-        }
-    )

@@ -10,14 +10,13 @@ from analytics.snapshot import Snapshot, taken
 from analytics.snapshot.dated import dated_posts
 from analytics.snapshot.memory import release_memory
 from analytics.snapshot.originals import originals
-from analytics.stories import describing, joining
+from analytics.stories import describing, joining, publishing
 from analytics.stories.candidates import DatedPosts, candidates_in
 from analytics.stories.reading import StoryFilter, StoryReader, members_file
 from analytics.stories.record import Stories, Story
 from cypher.graph import Graph, batches
 from cypher.graph.statements import statement
 from cypher.output.progress import step
-from cypher.project.files import writing
 from cypher.results import ledger
 from cypher.results.scope import Scope
 
@@ -52,8 +51,8 @@ def make_stories(graph: Graph, scope: Scope | None = None) -> Stories:
     result = replace(
         result, stories=_with_platform_counts(graph, result.stories, counted), sources=sources, scope=scope
     )
-    with ledger.publishing(graph, result), writing(members_file(graph.project)) as staged:
-        members.to_parquet(staged, index=False, row_group_size=100_000)
+    nodes = [{key: getattr(story, key) for key in ("id", "rank", "kind", "title")} for story in result.stories]
+    publishing.publish(graph, result, members, nodes)
     return result
 
 
@@ -65,7 +64,8 @@ def stories_in(snapshot: Snapshot) -> tuple[Stories, pd.DataFrame, list[list[str
         release_memory()
         found = describing.describe(snapshot, posts, bundles) if bundles else []
     counted = [_counted(posts, story, rows) for story, rows in found]
-    return Stories(len(posts), [story for story, _ in found]), describing.members_table(snapshot, posts, found), counted
+    members = publishing.members_table(snapshot, posts, [rows for _, rows in found])
+    return Stories(len(posts), [story for story, _ in found]), members, counted
 
 
 def _counted(posts: DatedPosts, story: Story, rows: np.ndarray) -> list[str]:

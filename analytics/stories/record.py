@@ -103,22 +103,22 @@ class Amplifier(Account):
 
 @dataclass(frozen=True)
 class Reached:
-    """A cluster or a side in a story."""
+    """A cluster, side or ring in a story or topic."""
 
     name: int | str
     accounts: int
-    first: str
+    first: str | None  # None if its posts have no time
 
     @property
     def when(self) -> str:
-        return stated(self.first)
+        return stated(self.first) if self.first else "an unknown date"
 
 
 @dataclass(frozen=True)
 class Spread:
-    """Where a story went. This depends on other results, so it is worked out whenever a story is read."""
+    """Where a story or topic went. This depends on other results, so it is worked out whenever one is read."""
 
-    start: str  # the time of its oldest post
+    start: str | None  # the time of its oldest post; None if no post has one
     timeline: list[int]  # posts in each `step`, from `start` on
     step: int  # seconds
     clusters: list[Reached]  # most accounts first
@@ -126,10 +126,11 @@ class Spread:
     from_rings: float | None  # the share of its posts; None if rings have not been looked for
     from_signs: float | None
     out_of_date: list[str] = field(default_factory=list)  # the titles of those results, such as "the clusters"
+    rings: list[Reached] = field(default_factory=list)
 
     @property
     def warning(self) -> Message | None:
-        cause = f"Where the stories spread is worked out from out-of-date results: {', '.join(self.out_of_date)}."
+        cause = f"Where the posts spread is worked out from out-of-date results: {', '.join(self.out_of_date)}."
         return Message((cause,), REFRESH) if self.out_of_date else None
 
 
@@ -155,7 +156,7 @@ class Story:
 
     @property
     def span(self) -> str:
-        start = self.spread.start if self.spread else self.first.time or self.last
+        start = (self.spread.start if self.spread else self.first.time) or self.last
         return f"{stated(start, self.precision)} to {stated(self.last, self.precision)}"
 
     @property
@@ -214,6 +215,9 @@ class Stories(StoredFinding):
     KIND = STORED_AS = "stories"
     QUESTION = "What is spreading?"
     COMMAND = ("analytics", "stories")
+    NOT_MADE = "No stories have been looked for yet."
+    READ_BY = r":\s*`?Story\b"
+    NODES = "Story"
     QUOTES_POSTS = True
 
     posts: int  # that were searched

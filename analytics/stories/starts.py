@@ -45,10 +45,10 @@ class StartFinder:
             precision=int(posts.precisions[tied].max()),
             earlier=rivals[is_earlier],
             related=others[posts.times[others] + posts.precisions[others] <= posts.times[tied[0]]],
-            at_edge=self._at_edge(story),
+            at_edge=self.at_edge(story),
         )
 
-    def _at_edge(self, rows: np.ndarray) -> bool:
+    def at_edge(self, rows: np.ndarray) -> bool:
         """Whether the story starts so soon after collecting began that earlier posts were probably missed."""
         times, row = self._posts.times, rows[0]
         bounds = np.concatenate([self._collecting_starts[:1], self._collecting_starts, [len(times)]])

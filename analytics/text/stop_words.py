@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,19 @@ _HIRAGANA = regex.compile(r"\p{Hiragana}")
 
 
 @cache
+def date_words() -> dict[str, set[str]]:
+    """The names of months and weekdays, by language. They count as stop words."""
+    lines = Path(__file__).with_name("date_words.txt").read_text(encoding="utf-8").splitlines()[1:]
+    return {language: set(words) for language, *words in map(str.split, lines)}
+
+
+@cache
 def _lists() -> tuple[pd.Index, np.ndarray]:
     """Every stop word, and which languages list it. The table's last row, for any other word, is all False."""
     by_language = [
         # The lists are cut as texts are, so "didn't" gives "didn".
         {term for word in stopwordsiso.stopwords(language) if " " not in word for term in terms_of(word)}
+        | date_words().get(language, set())
         for language in sorted(stopwordsiso.langs())
     ]
     words = pd.Index(list(set[str]().union(*by_language)), dtype=object)
@@ -47,8 +56,11 @@ def among(words: Iterable[str]) -> set[str]:
     return set(distinct[are_stop_words(sparse.csr_array(np.ones((1, len(distinct)))), distinct)])
 
 
+def is_particle(character: str) -> bool:
+    """Whether a character of a script without spaces is a particle or a Japanese ending."""
+    return bool(_HIRAGANA.match(character)) or character in _lists()[0]
+
+
 def has_particle(term: str) -> bool:
     """Whether a pair of characters in a script without spaces includes a particle or a Japanese ending."""
-    if not _UNSPACED_PAIR.fullmatch(term):
-        return False
-    return bool(_HIRAGANA.search(term)) or any(character in _lists()[0] for character in term)
+    return bool(_UNSPACED_PAIR.fullmatch(term)) and any(map(is_particle, term))

@@ -1,2 +1,3 @@
-// How many nodes there are in all, and how many of them are of the kinds that Flocklens makes.
-RETURN COUNT { () } AS nodes, COUNT { (:User) } + COUNT { (:Tweet) } + COUNT { (:Hashtag) } + COUNT { (:Url) } AS ours
+// How many nodes there are, apart from those of findings, and how many of them are of the kinds that Flocklens makes.
+RETURN COUNT { () } - COUNT { (:Found) } AS nodes,
+       COUNT { (:User) } + COUNT { (:Tweet) } + COUNT { (:Hashtag) } + COUNT { (:Url) } AS ours

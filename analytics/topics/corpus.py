@@ -1,0 +1,108 @@
+"""The distinct texts of a collection, as the sets of their terms. A term is the stem of a word."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from analytics.snapshot.memory import release_memory
+from analytics.stories.bursts import sorted_unique
+from analytics.stories.candidates import DatedPosts
+from analytics.text import content, stop_words
+from analytics.text.terms import Vocabulary
+
+MAX_TEXTS_FOR_STOP_WORDS = 100_000
+# A term is an account's habit, such as a word of its footer, if it is in this share of its texts, and in so many of
+# them, and if the account uses it so many times as often as the others do.
+HABIT_SHARE, HABIT_TEXTS, HABIT_RATIO = 0.25, 10, 4
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Posts with the same terms are one text. Texts are in the order of their first posts."""
+
+    used: sparse.csr_array  # which texts have which terms
+    terms: np.ndarray  # sorted
+    text_of: np.ndarray  # for each post; -1 for one that is not searched
+    rows: np.ndarray  # for each text, a post that has its words
+    authors: np.ndarray  # of those posts
+    times: np.ndarray
+    carriers: np.ndarray  # the number of accounts that wrote or retweeted each text
+
+
+def sources_of(posts: DatedPosts) -> np.ndarray:
+    """For each post, the row that has its words: its own, its original's, or the first retweet's of a missing one."""
+    found = np.where(posts.is_retweet & (posts.target_rows >= 0), posts.target_rows, np.arange(len(posts)))
+    orphans = np.flatnonzero(posts.is_retweet & (posts.target_rows < 0))
+    targets = pd.factorize(posts.table["target"].array[orphans])[0]
+    found[orphans] = orphans[np.unique(targets, return_index=True)[1]][targets]
+    return found
+
+
+def read_corpus(posts: DatedPosts, sources: np.ndarray, parts: Iterable[tuple[np.ndarray, pa.Array]]) -> Corpus:
+    """Each of the `parts` has rows of posts and their texts. One part holds all of an account's."""
+    vocabulary = Vocabulary(content.content_words)
+    rows, words = [], []
+    for some, texts in parts:
+        rows.append(some)
+        words.append(vocabulary.tokenise(content.leads(texts)).presence())
+        release_memory()
+    for part in words:
+        part.resize((part.shape[0], len(vocabulary)))
+    to_terms, terms = _terms(words, vocabulary.terms())
+    del vocabulary
+    used = [words.pop(0) @ to_terms for _ in rows]
+    totals = sum(np.bincount(part.indices, minlength=len(terms)) for part in used)
+    count = sum(map(len, rows))
+    used = [_without_habits(used.pop(0), posts.accounts[some], totals, count) for some in rows]
+    return _distinct(posts, sources, np.concatenate(rows), used, terms)
+
+
+def _terms(parts: list[sparse.csr_array], words: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """The terms, and a matrix from words to terms. Stop words have none."""
+    stride = 1 + sum(part.shape[0] for part in parts) // MAX_TEXTS_FOR_STOP_WORDS
+    sample = sparse.vstack([part[::stride] for part in parts], format="csr")
+    met = np.flatnonzero(np.bincount(sample.indices, minlength=len(words)))
+    is_kept = np.array([not stop_words.has_particle(word) for word in words], bool)
+    if len(met):
+        is_kept[met[stop_words.are_stop_words(sample[:, met], words[met])]] = False
+    kept = np.flatnonzero(is_kept)
+    numbers, terms = pd.factorize(content.stems(words[kept].tolist()), sort=True)
+    return sparse.csr_array((np.ones(len(kept), bool), (kept, numbers)), (len(words), len(terms))), terms
+
+
+def _without_habits(used: sparse.csr_array, authors: np.ndarray, totals: np.ndarray, texts: int) -> sparse.csr_array:
+    """`totals` is the number of texts with each term, among all `texts`."""
+    _, author, own_texts = np.unique(authors, return_inverse=True, return_counts=True)
+    wrote = sparse.csr_array(
+        (np.ones(len(author), np.int32), (author, np.arange(len(author)))), (len(own_texts), len(author))
+    )
+    uses = (wrote @ used).tocoo()
+    share = uses.data / own_texts[uses.row]
+    others = (totals[uses.col] - uses.data) / np.maximum(texts - own_texts[uses.row], 1)
+    is_habit = (uses.data >= HABIT_TEXTS) & (share >= HABIT_SHARE) & (share >= HABIT_RATIO * others)
+    habits = sparse.csr_array((np.ones(is_habit.sum(), bool), (uses.row[is_habit], uses.col[is_habit])), uses.shape)
+    return used > habits[author]
+
+
+def _distinct(
+    posts: DatedPosts, sources: np.ndarray, rows: np.ndarray, parts: list[sparse.csr_array], terms: np.ndarray
+) -> Corpus:
+    hashes = np.random.default_rng(0).integers(2**64, size=len(terms), dtype=np.uint64)
+    order = np.argsort(rows)
+    numbers = pd.factorize(np.concatenate([part @ hashes for part in parts])[order])[0]
+    first = order[np.unique(numbers, return_index=True)[1]]
+    used = sparse.vstack(parts, format="csr")
+    parts.clear()
+    by_row = np.full(len(posts), -1)
+    by_row[rows[order]] = numbers
+    text_of = np.where(posts.is_chosen, by_row[sources], -1)
+    stride = posts.accounts.max(initial=0) + 1
+    carriers = np.bincount(
+        sorted_unique((text_of * stride + posts.accounts)[text_of >= 0]) // stride, minlength=len(first)
+    )
+    rows = rows[first]
+    return Corpus(used[first], terms, text_of, rows, posts.accounts[rows], posts.times[rows], carriers)

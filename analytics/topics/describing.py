@@ -1,0 +1,135 @@
+"""Gives each topic its title, its counts, its typical posts and its first reports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from analytics.groups.record import Account
+from analytics.snapshot import Snapshot
+from analytics.snapshot.dated import UNDATED
+from analytics.stories.describing import read_posts
+from analytics.stories.record import StoryPost
+from analytics.stories.starts import StartFinder
+from analytics.text import content
+from analytics.topics import titles
+from analytics.topics.grouping import Group, Grouper
+from analytics.topics.record import FirstReport, Topic
+from cypher.period import iso
+
+MAX_TEXTS_READ = 60  # to find a title
+MAX_TYPICAL, MAX_FIRST = 3, 10
+MAX_TYPICAL_COSINE = 0.8  # between two typical posts, which should not say the same
+MIN_QUOTED_SHARE = 0.5  # a text with this share of a topic's posts is its title
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The rows of the posts whose texts a topic's record needs."""
+
+    sample: np.ndarray
+    voices: np.ndarray  # what each of the sample stands for
+    quoted: int | None
+    typical: list[int]
+    reports: np.ndarray  # each account's first own post, oldest first
+
+
+class Describer:
+    def __init__(self, snapshot: Snapshot, grouper: Grouper) -> None:
+        self._snapshot, self._grouper, self._posts = snapshot, grouper, grouper.posts
+        self._ids, self._texts = self._posts.table["id"].array, dict[int, str]()
+        self._accounts = dict[int, Account]()
+        self._titler, self._starts = titles.Titler(), StartFinder(self._posts)
+
+    def topics(self, groups: list[Group]) -> list[Topic]:
+        readings = [self._reading(group.rows) for group in groups]
+        shown = [row for each in readings for row in (*each.typical, *each.reports[:MAX_FIRST])]
+        quoted = [each.quoted for each in readings if each.quoted is not None]
+        rows = np.unique(np.concatenate([shown, quoted, *(each.sample for each in readings)])).astype(int)
+        self._texts = dict(
+            zip(rows.tolist(), read_posts(self._snapshot, self._ids[rows])["text"].to_pylist(), strict=True)
+        )
+        authors = np.unique(self._posts.accounts[shown])
+        profiles = self._snapshot.profiles(authors, ["id", "screen_name", "name"]).fillna("").to_numpy()
+        for number, (id, handle, name) in zip(authors, profiles, strict=True):
+            self._accounts[number] = Account(id, handle or None, display_name=None if handle else name or None)
+        return [self._topic(*each, rank) for rank, each in enumerate(zip(groups, readings, strict=True), 1)]
+
+    def _reading(self, rows: np.ndarray) -> _Reading:
+        posts, text_of = self._posts, self._grouper.corpus.text_of
+        _, counts, vectors = self._grouper.texts(rows)
+        # Each text is shown by its first own post in the topic, or else by its first retweet.
+        own_first = rows[np.argsort(posts.is_retweet[rows], kind="stable")]
+        firsts = own_first[np.unique(text_of[own_first], return_index=True)[1]]
+        voices = np.sqrt(counts)
+        marks = (np.arange(MAX_TEXTS_READ) + 0.5) * voices.sum() / MAX_TEXTS_READ
+        sample, drawn = np.unique(np.searchsorted(np.cumsum(voices), marks[: len(rows) and None]), return_counts=True)
+        typical: list[int] = []
+        nearest = np.argsort(-(vectors @ (voices @ vectors)) * counts**0.1, kind="stable")[:MAX_TEXTS_READ]
+        alike = (vectors[nearest] @ vectors[nearest].T).toarray()
+        for at in range(len(nearest)):
+            if len(typical) < MAX_TYPICAL and (alike[at, typical] < MAX_TYPICAL_COSINE).all():
+                typical.append(at)
+        own = rows[~posts.is_retweet[rows] & (posts.times[rows] != UNDATED)]
+        return _Reading(
+            sample=firsts[sample],
+            voices=drawn,
+            quoted=int(firsts[counts.argmax()]) if counts.max(initial=0) > MIN_QUOTED_SHARE * len(rows) else None,
+            typical=firsts[nearest[typical]].tolist(),
+            reports=own[np.sort(np.unique(posts.accounts[own], return_index=True)[1])],
+        )
+
+    def _leads(self, rows: list[int]) -> list[str]:
+        return content.leads(pa.array([self._texts[row] for row in rows], pa.large_string())).to_pylist()
+
+    def _topic(self, group: Group, reading: _Reading, rank: int) -> Topic:
+        posts, rows = self._posts, group.rows
+        dated = rows[posts.times[rows] != UNDATED]
+        title, terms = self._titler.describe(
+            self._leads(reading.sample.tolist()), reading.voices.tolist(), group.centre
+        )
+        if reading.typical and (reading.quoted is not None or not title):
+            title = titles.quote(self._leads([reading.typical[0] if reading.quoted is None else reading.quoted])[0])
+        return Topic(
+            id=group.id,
+            rank=rank,
+            title=group.name or title,
+            terms=terms,
+            accounts=posts.count_accounts(rows),
+            writers=posts.count_accounts(rows[~posts.is_retweet[rows]]),
+            posts=len(rows),
+            retweets=int(posts.is_retweet[rows].sum()),
+            typical=list(map(self._post, reading.typical)),
+            first=self._first(reading.reports),
+            at_edge=bool(len(dated)) and self._starts.at_edge(dated),
+            start=iso(posts.times[dated[0]]) if len(dated) else None,
+            last=iso(posts.times[dated[-1]]) if len(dated) else None,
+            precision=int(posts.precisions[dated].max(initial=1)),
+            signature=group.signature,
+            words=group.words,
+        )
+
+    def _post(self, row: int) -> StoryPost:
+        posts = self._posts
+        author, kind = self._accounts[posts.accounts[row]], posts.table["kind"].iloc[row]
+        time = None if posts.times[row] == UNDATED else iso(posts.times[row])
+        kind = None if kind == "post" else kind
+        return StoryPost(
+            self._ids[row], author.id, author.screen_name, time, self._texts[row], kind, author.display_name
+        )
+
+    def _first(self, rows: np.ndarray) -> list[FirstReport]:
+        """A post is tied with those before it if it may be earlier than one of them."""
+        times, precisions = self._posts.times[rows], self._posts.precisions[rows]
+        is_later = np.append(True, times[1:] >= np.maximum.accumulate(times + precisions)[:-1])[: len(rows)]
+        starts, tie = np.flatnonzero(is_later), np.cumsum(is_later) - 1
+        sizes = np.bincount(tie)
+        return [
+            FirstReport(
+                **vars(self._post(row)),
+                place=int(starts[tie[at]]) + 1,
+                tied=int(sizes[tie[at]]),
+                precision=int(precisions[at]),
+            )
+            for at, row in enumerate(rows[:MAX_FIRST])
+        ]

@@ -1,0 +1,3 @@
+// Delete the topics or stories.
+MATCH (n:Topic:Found)
+DETACH DELETE n
