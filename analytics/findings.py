@@ -6,6 +6,7 @@ A report shows the findings in this order.
 
 from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
+from analytics.drivers.record import Drivers
 from analytics.explore.coverage.record import Coverage
 from analytics.finding import Finding
 from analytics.sides.record import Sides
@@ -14,4 +15,4 @@ from analytics.stories.record import Stories
 from analytics.topics.record import Topics
 from analytics.training.record import Predictions
 
-FINDINGS: list[type[Finding]] = [Coverage, Topics, Stories, Sides, Clusters, Signs, Rings, Predictions]
+FINDINGS: list[type[Finding]] = [Coverage, Topics, Stories, Sides, Clusters, Drivers, Signs, Rings, Predictions]

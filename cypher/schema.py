@@ -34,6 +34,7 @@ RELATIONSHIPS = {
     "SHARES": ("Tweet", "Item"),
 }
 TIED_TO = "TIED_TO"  # between two accounts: an edge of a loaded list, with its `relation` and `weight`
+FOUND = "Found"  # the second label of the nodes that findings write, such as topics
 # The types that findings write.
 FOUND_RELATIONSHIPS = ("COORDINATED", "PART_OF")
 

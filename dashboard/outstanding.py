@@ -56,5 +56,5 @@ def _without_data(context: Context) -> set[str]:
         counts[each.stored_as] if is_projected and not (each.directed and each.made_from) else each.has_data(counts)
         for each in relations.of(context.graph.project)
     )
-    has_data = {"stories": counts["POSTED"], "rings": counts["POSTED"], "clusters": has_ties}
+    has_data = dict.fromkeys(("topics", "stories", "rings"), counts["POSTED"]) | {"clusters": has_ties}
     return {kind for kind, has in has_data.items() if not has}

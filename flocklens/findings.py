@@ -19,12 +19,15 @@ from analytics.findings import FINDINGS
 from analytics.sides.record import Matches, Sides
 from analytics.signs.record import Signs
 from analytics.stories.record import Stories
+from analytics.topics.record import Topics
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.results import ledger
 from cypher.results.records import Change
 from flocklens.base import Accounts, Base, Time, period, scope
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from analytics.evidence import Evidence
 
 
@@ -48,6 +51,52 @@ class Findings(Base):
         with self._analysing() as graph:
             return make_coverage(graph, period(since, until), scope(graph, accounts, without_feeds))
 
+    def topics(
+        self,
+        *,
+        define: Mapping[str, str] | None = None,
+        text: str | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+        since: Time = None,
+        until: Time = None,
+        limit: int | None = None,
+        hidden: bool = False,
+    ) -> Topics:
+        """What was talked about. `define` adds your own topics, a search by each name. `text` joins translations."""
+        from analytics.topics import editing
+        from analytics.topics.method import use_options
+        from analytics.topics.reading import listed_topics
+
+        with self._analysing() as graph:
+            if define:
+                editing.define(graph, define)
+            if _any_given(text, accounts, without_feeds, since, until):
+                use_options(graph, period(since, until), scope(graph, accounts, without_feeds, Topics.KIND), text)
+            return listed_topics(graph, limit, hidden)
+
+    def topic_posts(self) -> "pd.DataFrame":
+        """A row for each post of each topic: topic, post, account, time in seconds, and whether it is a retweet."""
+        from analytics.topics.reading import topic_posts
+
+        with self._analysing() as graph:
+            return topic_posts(graph)
+
+    def edit_topic(
+        self,
+        id: str,
+        *,
+        rename: str | None = None,
+        merge: Sequence[str] = (),
+        hide: bool | None = None,
+        reset: bool = False,
+    ) -> None:
+        """Rename or hide a topic, merge others into it, or take those edits back. They outlast new data."""
+        from analytics.topics.editing import edit
+
+        with self._analysing() as graph:
+            edit(graph, id, rename, [merge] if isinstance(merge, str) else merge, hide, reset)
+
     def stories(
         self,
         *,
@@ -59,8 +108,8 @@ class Findings(Base):
         **choice: Any,
     ) -> Stories:
         """What spread. `kind`, `words`, `cluster`, `side`, `task`, `ring` and `account` choose among the stories."""
+        from analytics.stories.members import StoryFilter
         from analytics.stories.method import limit_stories, listed_stories
-        from analytics.stories.reading import StoryFilter
 
         with self._analysing() as graph:
             if accounts is not None or without_feeds:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 def find_stories(graph: "Graph", limit: int | None = None, **filters: Any) -> dict[str, Any]:
     """Return what `analytics stories --json` prints. The keywords are the fields of `reading.StoryFilter`."""
+    from analytics.stories.members import StoryFilter
     from analytics.stories.method import listed_stories
-    from analytics.stories.reading import StoryFilter
 
     return listed_stories(graph, StoryFilter(**filters), limit).as_json()

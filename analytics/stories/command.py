@@ -38,8 +38,9 @@ def stories(
 ) -> None:
     """Show what spread: posts, wordings, links, hashtags and phrases, by how many accounts took them up."""
     from analytics.scope import choose
+    from analytics.stories.members import StoryFilter
     from analytics.stories.method import current_stories, limit_stories, listed_stories
-    from analytics.stories.reading import StoryFilter, StoryReader
+    from analytics.stories.reading import StoryReader
     from cypher.results import ledger
 
     filters = StoryFilter(kind=kind, words=words, period=Period.of(since, until), cluster=cluster, side=side, task=task)

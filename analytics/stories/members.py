@@ -152,7 +152,8 @@ class Members:
 
     def _sides(self, task: str) -> dict[str, str]:
         """People's labels outrank predictions."""
-        return self._graph.user_property(f"pred_{task}") | self._graph.user_property(f"label_{task}")
+        graph, key = self._graph, f"pred_{task}"
+        return accounts.undecided(graph, key) | graph.user_property(key) | graph.user_property(f"label_{task}")
 
     def _share_with(self, members: pd.DataFrame, key: str) -> dict[int, float]:
         """By rank, the share of the posts whose authors have this property."""

@@ -12,7 +12,8 @@ from analytics.snapshot.memory import release_memory
 from analytics.snapshot.originals import originals
 from analytics.stories import describing, joining, publishing
 from analytics.stories.candidates import DatedPosts, candidates_in
-from analytics.stories.reading import StoryFilter, StoryReader, members_file
+from analytics.stories.members import StoryFilter, members_file
+from analytics.stories.reading import StoryReader
 from analytics.stories.record import Stories, Story
 from cypher.graph import Graph, batches
 from cypher.graph.statements import statement

@@ -62,16 +62,9 @@ def topics(
             editing.define(graph, defined)
         if not id or period or text or accounts or without_feeds:  # an id alone is that of a topic in the last list
             use_options(graph, period, choose(graph, accounts, without_feeds, Topics.KIND), text)
-        if id and reset:
-            editing.reset(graph, id)
-            id = None  # the topic may be gone
-        if id and rename is not None:
-            editing.rename(graph, id, rename)
-        if id and hide is not None:
-            editing.hide(graph, id, hide)
-        if id and merge:
-            editing.merge(graph, id, merge)
         if id:
+            editing.edit(graph, id, rename, merge or (), hide, reset)
+        if id and not reset:  # after which the topic may be gone
             reader = TopicReader(graph, found := current_topics(graph))
             topic = reader.topic(id)
             posts = [] if is_edit else reader.posts(topic, count)

@@ -9,7 +9,7 @@ from analytics.topics import edits
 from analytics.topics.edits import Edit, Edits
 from analytics.topics.reading import current_topics, topic_with
 from analytics.topics.record import Topic, Topics
-from cypher.errors import FlocklensError
+from cypher.errors import FlocklensError, Option
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.query.expression import Words
@@ -27,6 +27,20 @@ def define(graph: Graph, searches: Mapping[str, str]) -> None:
     with graph.project.lock():
         stored = edits.STORED.get(graph.project)
         _store(graph, replace(stored, defined=stored.defined | named))
+
+
+def edit(graph: Graph, id: str, title: str | None, merged: Sequence[str], hidden: bool | None, undo: bool) -> None:
+    """Make each edit that is given."""
+    if undo and (title is not None or merged or hidden is not None):
+        raise FlocklensError("Give ", Option("reset"), " alone, since it takes back every edit of the topic.")
+    if undo:
+        reset(graph, id)
+    if title is not None:
+        rename(graph, id, title)
+    if hidden is not None:
+        hide(graph, id, hidden)
+    if merged:
+        merge(graph, id, merged)
 
 
 def rename(graph: Graph, id: str, title: str) -> None:

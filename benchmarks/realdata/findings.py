@@ -11,7 +11,7 @@ import pandas as pd
 from toolkit import collected_posts, run_toolkit
 
 from analytics.coordination.record import Rings
-from analytics.stories.reading import members_file
+from analytics.stories.members import members_file
 from realdata.scores import Baseline, Score
 from realdata.workspace import Workspace
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from sqlite3 import Connection
 
 from cypher.graph import Graph
+from cypher.graph.found import remove_nodes
 from cypher.project import Project, state
 from cypher.project.files import remove
 from cypher.results import ledger
@@ -37,10 +38,12 @@ def before_forgetting(
 
 
 def in_graph(graph: Graph) -> None:
-    """Remove the properties of cleared results that may quote posts. Groups' ids stay, for the next result to reuse."""
+    """Remove what cleared results wrote, if it may quote posts. Groups' ids stay, for the next result to reuse."""
     for result in ledger.in_graph(graph):
         if result.cleared and result.QUOTES_POSTS and result.properties and not result.KEEPS_IDS:
             graph.replace_on_users(result.properties, {})
+        if result.cleared and result.NODES:
+            remove_nodes(graph, result.NODES)
 
 
 def _clear(

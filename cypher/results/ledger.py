@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from cypher.errors import REFRESH, Message
 from cypher.graph import Graph
+from cypher.graph.found import remove_nodes
 from cypher.graph.statements import statement
 from cypher.labels import renames
 from cypher.project import FORMAT_VERSION, UNFINISHED, Project, state
@@ -215,6 +216,8 @@ def withdraw(graph: Graph, result: Result) -> None:
         keep(graph.project, replace(result, unfinished=True))
         if result.properties:
             graph.replace_on_users(result.properties, {})
+        if result.NODES:
+            remove_nodes(graph, result.NODES)
         drop(graph.project, type(result), result.name)
 
 

@@ -28,6 +28,7 @@ class Result:
     NOT_MADE: ClassVar[str] = ""  # the sentence for a project that has none
     SOURCES: ClassVar[tuple[str, ...]] = ("data", "period", "bounds")  # assumed for an old record that lists none
     PROPERTIES: ClassVar[tuple[str, ...]] = ()  # the User properties that it writes. The first is its main value.
+    NODES: ClassVar[str | None] = None  # the label of the nodes that it writes
     READ_BY: ClassVar[str | None] = None  # a pattern that matches the queries which read it
     KEEPS_IDS: ClassVar[bool] = False  # its first property is a group's id, which is kept when it is made again
     QUOTES_POSTS: ClassVar[bool] = False  # if so, it is cleared when posts are unloaded

@@ -12,7 +12,7 @@ from cypher.project import state
 from cypher.project.files import write_private
 from cypher.query.analyst import plain
 from cypher.results import ledger
-from cypher.schema import FOUND_RELATIONSHIPS, NODE_KEYS, RELATIONS, RELATIONSHIPS, TIED_TO
+from cypher.schema import FOUND, FOUND_RELATIONSHIPS, NODE_KEYS, RELATIONS, RELATIONSHIPS, TIED_TO
 from ingest.records import Profile
 from ingest.store.merge import POST_FIELDS
 
@@ -31,7 +31,7 @@ def save(graph: Graph, must_go: Callable[[str], bool] = lambda _: False) -> Path
     (used,) = graph.read(statement("database/names"))
     ours = _KEYS.union(state.FEATURE_KEYS.get(graph.project), *(kind.PROPERTIES for kind in ledger.kinds()))
     theirs = {
-        "labels": [name for name in used["labels"] if name not in NODE_KEYS],
+        "labels": [name for name in used["labels"] if name not in (*NODE_KEYS, FOUND)],
         "types": [name for name in used["types"] if name not in {*_TYPES, *state.OWN_TYPES.get(graph.project)}],
         "keys": [key for key in used["keys"] if key not in ours and not re.match("(label|pred|conf|model|pmi)_", key)],
     }

@@ -11,8 +11,8 @@ from analytics.signs.record import Signs
 from analytics.snapshot import Snapshot
 from analytics.stories import find_stories
 from analytics.stories.describing import AT_EDGE, MATCHED
+from analytics.stories.members import members_file
 from analytics.stories.method import stories_in
-from analytics.stories.reading import members_file
 from analytics.stories.record import Stories, Story, Uptake
 from analytics.text.phrases import phrase_in
 from cypher.project import state

@@ -104,7 +104,7 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
     expect(tab.main.get_by_role("button", name="Write the named report")).to_be_visible()
     expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(0)
     command("ingest", "load", write_lines(tmp_path / "more.jsonl", [tweet(1, 1)]))
-    tab.shows(re.compile(r"Out of date\s*relations, stories, signs, rings"))
+    tab.shows(re.compile(r"Out of date\s*relations, topics, stories, (drivers, )?signs, rings"))
     expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(1)
     tab.press("Bring everything up to date")
     expect(tab.sidebar).to_contain_text("up to date: done")

@@ -30,7 +30,7 @@ def test_the_examples_in_the_docs_run(graph, tmp_path, monkeypatch):
     assert project.audit("bot").labelled == 50
     assert project.rings().settings.chosen_window == 60
     found = project.findings()
-    assert [each.KIND for each in found] == ["coverage", "stories", "clusters", "signs", "rings", "predictions"]
+    assert [each.KIND for each in found] == "coverage topics stories clusters drivers signs rings predictions".split()
     assert all(len(each.to_frame()) and "<table" in each._repr_html_() for each in found)
 
     exec(unloading, names)
