@@ -89,7 +89,7 @@ def _unnamed_author(choice: Choice, is_missing: bool) -> None:
     found = found or loosely_named(choice, "screen_name", loose) or [each for each in loose if each.is_surely_handle]
     only(choice, "screen_name", found)
     for each in others if not choice.author and not choice.doubts and text else ():
-        if len(each.distinct) > 1 and (field := _could_name_authors(each)):
+        if len(each.distinct) >= min(len(each.filled), 2) and (field := _could_name_authors(each)):
             choice.doubts.setdefault(field, []).append(each)
     return None
 

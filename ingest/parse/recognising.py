@@ -270,7 +270,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
         return Message((f"{found}, so it is a table of labels.",), IMPORT_LABELS)
     said: list[str | Option] = []
     lacks_author = bool(posts and not posts.chosen.keys() & {*AUTHOR, "permalink"} and not sample.origin.author)
-    if posts and ("text" in posts.chosen or posts.doubts):
+    if posts and may_be_posts:
         named = [each for each in posts.named(*AUTHOR) if each.filled and each.ideas != {"id"}] if lacks_author else []
         doubts = posts.doubts | {posts.proposed[each][0]: [each] for each in named}
         if not doubts and not lacks_author:  # too few rows to prove what no name says
@@ -281,12 +281,8 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
                 *_candidates(sample, posts, mapping, field, columns),
             ]
         if lacks_author and not named:
-            said += [
-                ". If one account wrote all these posts, give "
-                if doubts
-                else ", and none names the author. If one account wrote all these posts, give ",
-                Option("author", "ACCOUNT"),
-            ]
+            start = ".\n" if doubts else ", and none names the author. "
+            said += [f"{start}If one account wrote all these posts, give ", Option("author", "ACCOUNT")]
     if said:
         return Message((found, *said))
     ends = [each.name for each in sample.columns if each.matches(r"@?\w+", 1) and not each.is_flag]
@@ -318,7 +314,8 @@ def _reads_sample(sample: Sample, mapping: dict[str, str]) -> bool:
     read = 0
     with suppress(Conflict, Damaged):
         if not (choice := _chosen(sample, mapping)):
-            return bool((posts := _choice(sample, any_table.POSTS, mapping)) and (posts.doubts or not posts.author))
+            posts = _choice(sample, any_table.POSTS, mapping)
+            return bool(posts and (posts.doubts or not posts.author or "text" in posts.by_values))
         layout, seen = _layout(sample, choice), set[object]()
         origin = sample.origin._replace(table=layout.facts)
         for cells in sample.rows:

@@ -248,10 +248,10 @@ def test_an_emptied_graph_is_rebuilt_from_the_records(graph, load):
         ("12\n34\n", "--followers-of"),
         (
             "nr,wer,was,wann\n1,ann,ein zwei drei,2024-01-01\n",
-            "wer, was, wann.*text=was --map created_at=wann --map screen_name=wer",
+            "(?s)wer, was, wann.*--map screen_name=wer",
         ),
         ("id,username,followers,words\n1,ann,3,these are posts\n", "--map text=words"),
-        ("from,to\n1,2\n", "--map follower=from --map followee=to"),
+        ("wer,wem\n1,2\n", "--map follower=wer --map followee=wem"),
     ],
 )
 def test_a_file_with_nothing_usable_is_an_error_that_says_why(tmp_path, content, reason):

@@ -47,8 +47,9 @@ def test_a_load_ends_with_what_it_understood_and_many_files_share_a_line(graph, 
         write_lines(tmp_path / "in" / post["id_str"], [post, {"limit": {"track": 1}}, {"user": 1}])
     for options in (["--dry-run"], []):
         lines = command("ingest", "load", tmp_path / "in", *options).stdout.splitlines()
-        assert lines[-2:] == [
+        assert lines[-3:] == [
             "40 posts by 4 authors, from 2024-01-01 12:00:00 to 2024-01-02 12:00:00 (UTC)",
+            "  Platform: x",
             "  retweets 2%, replies 2%, quotes 0%, dated 100%, linked 8%",
         ]
         assert len(lines) < 40
