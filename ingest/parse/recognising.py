@@ -285,7 +285,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
             said += [f"{start}If one account wrote all these posts, give ", Option("author", "ACCOUNT")]
     if said:
         return Message((found, *said))
-    ends = [each.name for each in sample.columns if each.matches(r"@?\w+", 1) and not each.is_flag]
+    ends = [each.name for each in sample.columns if each.matches(r"(?!(?i:true|false)$)@?\w+", 1)]
     if len(ends) == len(present) == 2 and _reads_sample(sample, {"follower": ends[0], "followee": ends[1]}):
         pair = Option("map", f"follower={ends[0]}"), " ", Option("map", f"followee={ends[1]}")
         return Message(

@@ -202,3 +202,11 @@ def test_every_shipped_layout_is_sound(tmp_path):
         (tmp_path / "layout.toml").write_text(layout.as_toml(), encoding="utf-8")
         recognising.check_mapping(Options(layout=tmp_path / "layout.toml"))
         assert layout.recognise and layouts.read(tmp_path / "layout.toml") == layout
+
+
+def test_the_rows_of_a_telegram_album_are_one_post(tmp_path):
+    table = {"channel_id": -1001000000123, "id": [7, 8, 9], "message": [TEXTS[0], "", TEXTS[1]], "date": TIMES[0]}
+    _, posts = outcome(tmp_path, table | {"grouped_id": ["55", "55", ""]})
+    assert {(post["id"], post["author"]) for post in posts} == {
+        (f"telegram:channel1000000123/{number}", "telegram:channel1000000123") for number in (7, 9)
+    }
