@@ -11,9 +11,6 @@ import duckdb
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ingest.readers.other_platforms import telegram_desktop, telethon
-
-FORMATS = (telegram_desktop.NAME, telethon.NAME)
 _LISTS = ("mentions", "hashtags", "urls", "pages", "items")
 _OF_ALL_PARTS = ("text", "retweet_id", "version", "reply_count", "reply_id", *_LISTS)
 

@@ -59,9 +59,9 @@ class Source:
 
     def join_albums(self) -> None:
         formats = self.outcome.formats
-        if formats.keys() & albums.FORMATS and (count := albums.join(self.folder)):
-            name = max(albums.FORMATS, key=formats.__getitem__)
-            if formats[name] > count:  # or else its records are pages of in_parallel messages
+        if count := albums.join(self.folder):
+            name = max(formats, key=formats.__getitem__)
+            if formats[name] > count:  # or else its records are pages of several messages
                 formats[name] -= count
             self.outcome.passed_over["further parts of albums, each joined to its first part"] = count
 

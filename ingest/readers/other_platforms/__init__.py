@@ -3,4 +3,3 @@
 from ingest.readers.other_platforms import mastodon, mastodon_archive, reddit, telegram_desktop, telethon, x_archive
 
 READERS = (x_archive, mastodon, mastodon_archive, telegram_desktop, telethon, reddit)
-TABLE_FORMATS = (reddit.TABLE,)

@@ -12,7 +12,7 @@ from numpy import base_repr
 
 from ingest.fields import entities, values
 from ingest.fields.entities import Entities
-from ingest.readers import layouts, platforms, posts
+from ingest.readers import platforms, posts
 from ingest.readers.json_fields import Fields, Json, each
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Origin, PassedOver, Profile, Record
@@ -146,18 +146,3 @@ def _post(record: Json, fields: Fields, collected: bool) -> Iterator[Record]:
         reply=reply,
         retweet=original,
     )
-
-
-def _row(fields: dict[str, str], origin: Origin) -> Iterator[Record]:
-    return read({field: cell for field, cell in fields.items() if cell not in values.EMPTY_CELLS}, origin)
-
-
-_COLUMNS = ("id", "author", "created_utc", "title", "body", "url", "permalink", "crosspost_parent", "score", *_SIGNS)
-TABLE = layouts.Format(
-    NAME,
-    layouts.columns(**dict.fromkeys((*_COLUMNS, "num_comments", "num_crossposts"), "")),
-    lambda fields, origin: matches(fields),
-    _row,
-    times=("created_utc",),
-    texts=("title", "selftext", "body"),
-)

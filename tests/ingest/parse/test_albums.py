@@ -33,6 +33,14 @@ def test_an_albums_parts_meet_across_chunks_and_in_any_order(tmp_path, monkeypat
     assert not any(post["items"] for post in read(path)[0]["posts"])
 
 
+def test_a_table_marks_its_albums_by_a_column(tmp_path):
+    rows = [(2, "Lamps on the wall", 7), (3, "", 7), (4, "The ferry is late", ""), (5, "The gate is open", 8)]
+    lines = (f"https://t.me/marsh/{n},{text},2024-01-01T12:00:0{n}Z,{album}\n" for n, text, album in rows)
+    (path := tmp_path / "a.csv").write_text("url,text,date,grouped_id\n" + "".join(lines))
+    graph = merged(tmp_path, path)
+    assert (set(texts(graph)), graph["SHARES"]) == ({"2", "4", "5"}, set())
+
+
 def test_desktops_albums_are_runs_of_pictures_by_one_sender_at_one_time(tmp_path):
     def photo(id, text="", after=0, **fields):
         return message(id, text, photo="a.jpg", date_unixtime=str(NOON + after), **fields)
