@@ -119,7 +119,7 @@ def _parse(chunk: Chunk) -> Outcome:
         except MALFORMED as error:
             name, records = "", [rejection(error)]
         usable = False
-        for record in records:
+        for record in private.without_protected(records):
             if isinstance(record, BadRecord):
                 rejected.append(Reject(line, record.message, raw.cells if chunk.layout else raw))
             elif isinstance(record, PassedOver):

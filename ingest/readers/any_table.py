@@ -323,7 +323,7 @@ def _post(row: Row, origin: Origin) -> Iterable[Record]:
         is_retweet=is_retweet,
         promoted=_flag(row, "promoted", optional) or kind_named(row.get("kind", "")) == "advert",
         indexed_at=row_accounts.time(row, "indexed_at", facts, optional) if platform == "bluesky" else None,
-        items=_shared(row, optional),
+        items=_shared(row, link, optional),
         from_table=True,
     )
     for kind, target in (("reply", reply), ("quote", quote), ("retweet", retweet)):
@@ -340,9 +340,9 @@ def _with_title(title: str, body: str) -> str:
     return body if body.startswith(title.rstrip("…. ")) else f"{title}\n\n{body}"
 
 
-def _shared(row: Row, optional: Lenient) -> list[str] | None:
-    is_in_album = row.get("album") and row.get("channel") and row["platform"] == "telegram"
-    found = [f"album:{_in_channel(row, row['album'], None)}"] if is_in_album else []
+def _shared(row: Row, link: Permalink | None, optional: Lenient) -> list[str] | None:
+    is_in_album = row.get("album") and (link or row.get("channel")) and row["platform"] == "telegram"
+    found = [f"album:{_in_channel(row, row['album'], link)}"] if is_in_album else []
     for field, cell in row.items():
         if cell and field.startswith("item:"):
             listed = (optional(_items, cell, field, "id hash url") or []) if cell[0] == "[" else [cell]

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ingest.records import BadRecord, Origin, PassedOver, Record
+from ingest.records import BadRecord, Origin, PassedOver, Post, Profile, Record
 
 NAME = "private messages"
 PLACEHOLDER = '{"flocklens_private": "whole"}'
@@ -72,6 +72,19 @@ def matches(record: dict[str, Any]) -> bool:
 
 def read(record: dict[str, Any], origin: Origin) -> list[Record]:
     return [BadRecord(DAMAGED) if record["flocklens_private"] == "damaged" else PassedOver(NAME)]
+
+
+def without_protected(records: list[Record]) -> list[Record]:
+    """Only its followers may read a protected X account. Its profile is public, and so is a locked Mastodon account."""
+    flagged = [each.id for each in records if type(each) is Profile and each.protected]
+    if not (accounts := flagged and {id for id in flagged if ":" not in id.removeprefix("name:")}):
+        return records
+    hidden = [each for each in records if type(each) is Post and each.author in accounts and each.text is not None]
+    kept = [each for each in records if each not in hidden]
+    count = sum(each.collected for each in hidden)
+    if count and not any(type(each) is Post and each.collected for each in kept):  # nor whom it answered or mentioned
+        kept = [each for each in kept if type(each) is Profile and each.id in accounts]
+    return kept + [PassedOver("posts of protected accounts")] * count
 
 
 def named(keys: tuple[str, ...], field: str) -> list[str]:

@@ -19,7 +19,7 @@ from ingest.parse.sources import Source, read_files
 from ingest.preview import preview
 from ingest.readers import private
 from tests.ingest.readers.test_other_platforms import account, chat, message, saved, status, telethon
-from tests.samples import merged, tweet, write_lines
+from tests.samples import merged, read, tweet, user, write_lines
 
 MISREAD = Path(__file__).parents[1] / "misread"
 SECRET = "meet me behind the boathouse"
@@ -156,3 +156,15 @@ def test_wrapped_statuses_mean_what_bare_ones_do(tmp_path, name):
     bare = merged(tmp_path, write_lines(tmp_path / "a", [json.loads(line)["_mastopy_data"] for line in lines]))
     assert merged(tmp_path, MISREAD / name) == bare
     assert (len(bare["Tweet"]), len(bare["RETWEETS"])) == (6, 1) and "PRIVATE" not in str(bare)
+
+
+def test_a_protected_accounts_profile_loads_and_its_words_do_not(tmp_path):
+    hidden = tweet(2, user(2, protected=True), SECRET, in_reply_to_status_id=9)
+    path = write_lines(tmp_path / "a.jsonl", [hidden, tweet(1, 1, quoted_status=hidden)])
+    found = merged(tmp_path, path)
+    assert (found["User"]["2"]["protected"], found["QUOTES"], found["REPLIES_TO"]) == (True, {("1", "2")}, set())
+    assert {post["text"] for post in found["Tweet"].values()} == {"hello", None}
+    rows = [{"username": "ana", "text": SECRET, "protected": True}, {"username": "bo", "text": "A", "protected": False}]
+    assert [post["text"] for post in read(write_table(tmp_path / "a.csv", rows))[0]["posts"]] == ["A"]
+    locked = write_lines(tmp_path / "b.jsonl", [status(ANA | {"locked": True}, 1)])
+    assert [post["collected"] for post in read(locked)[0]["posts"]] == [True]
