@@ -84,12 +84,17 @@ def show_rings(found: Rings) -> None:
             for r in found.rings[:GROUPS_SHOWN]
         ]
         show_table(["Ring", "Accounts", "Kinds", "Joint actions", "Compared with chance", "Most involved"], rows)
+        for ring in found.rings[:GROUPS_SHOWN]:
+            if ring.roles_in_short:
+                show(f"\nRing {ring.ring}:\n  " + "\n  ".join(ring.roles))
         show("\n`analytics evidence --ring N` shows the posts; --json has every ring and member.")
     if found.leads:
         show("\nLeads. These are NOT findings; `analytics evidence A B` shows what two accounts have in common.")
     for _, some in groupby(found.leads, key=lambda lead: lead.type):
         for lead in islice(some, LEADS_SHOWN):
             show(f"\n  {_names(lead.accounts)}{' and others' if lead.size > 3 else ''}: {lead.what}")
+            if lead.hub:
+                show(f"  {lead.hub.sentence}")
             show(f"  {lead.why}" + (f"\n  About: {lead.subject}" if lead.subject else ""))
 
 

@@ -6,14 +6,17 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from analytics.coordination import actions, habits, joint, leads, search
+from analytics.coordination import actions, habits, joint, leads, order, search
+from analytics.coordination.hubs import HubFinder
 from analytics.coordination.record import ACTION_KINDS, Habits, KindTotals, Lead, Ring, Rings, RingSettings, subject_of
 from analytics.coordination.results import groups_of
+from analytics.coordination.roles import Hub, Order
 from analytics.groups import profiles
 from analytics.groups.names import named
-from analytics.groups.record import Group
+from analytics.groups.record import Account, Group
 from analytics.snapshot import taken
 from analytics.snapshot.dated import dated_posts
+from analytics.snapshot.spans import Spans
 from cypher.errors import FlocklensError, Option
 from cypher.graph import Graph, accounts, batches
 from cypher.graph.statements import statement
@@ -38,11 +41,16 @@ def make_rings(
     sources = ledger.sources(graph, "data", None if period else "period")
     with taken(graph, *profiles.TABLES, period=period, scope=scope) as snapshot:
         posts, left_out = dated_posts(snapshot), actions.untested_posts(snapshot)
-        acts = actions.actions_of(snapshot, posts)
+        acts, ids = actions.actions_of(snapshot, posts), snapshot.ids.to_numpy(object)
+
+        def naming(numbers: np.ndarray) -> list[Account]:
+            return list(named(graph, ids[numbers]).values())
+
+        hubs = HubFinder.of(snapshot, acts["retweet"], naming)
         with step("Testing against chance", 1) as advance:
             found = search.search(acts, posts, windows, ERROR_RATE, advance, snapshot.chosen)
-        ids, pairs = snapshot.ids.to_numpy(object), found.results.pairs
-        meetings = joint.meetings_table(found.results.together, posts, ids)
+        pairs, together = found.results.pairs, found.results.together
+        meetings = joint.meetings_table(together, posts, ids)
         pairs = pairs.assign(own=joint.own_shares(pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]]), meetings))
         rank_of = _ranks(pairs, len(ids))
         pairs = pairs.assign(a=ids[pairs["a"]], b=ids[pairs["b"]], rank=rank_of[pairs["a"]])
@@ -52,14 +60,17 @@ def make_rings(
         ]
         described = profiles.describe(graph, snapshot, strengths, posts["account"].unique())
         their_habits = habits.of_rings(graph, snapshot, posts, rank_of)
+        orders = order.of_rings(together, posts, rank_of, Spans.of(posts, len(ids)), naming)
+        their_hubs = hubs.of_rings(together, rank_of)
     ranks = meetings["a"].map(dict(zip(pairs["a"], pairs["rank"], strict=True)))
     counts = joint.count_actions(meetings.assign(ring=ranks)).tolist()
-    listed = leads.leads(found, posts, rank_of, lambda some: list(named(graph, ids[some]).values()))
+    listed = leads.leads(found, posts, rank_of, naming, hubs)
     with graph.project.lock():
         numbers = numbering.assign(numbering.begin(graph, "ring"), [strength.index for strength in strengths])
         ring_of = {id: number for number, strength in zip(numbers, strengths, strict=True) for id in strength.index}
         meetings["ring"] = meetings["a"].map(ring_of).astype("Int64")
         rings = list(map(_ring, numbers, count(1), by_ring, described, their_habits, counts))
+        rings = list(map(_with_roles, rings, orders, their_hubs))
         result = Rings(
             RingSettings(windows[-1], ERROR_RATE, snapshot.settings.since, snapshot.settings.until, windows),
             posts=len(posts),
@@ -117,6 +128,12 @@ def _ring(number: int, rank: int, pairs: pd.DataFrame, profile: Group, their_hab
         by_kind=by_kind,
         habits=their_habits,
     )
+
+
+def _with_roles(ring: Ring, found: Order | None, hub: Hub | None) -> Ring:
+    """An account that is only copied is not listed among the most involved."""
+    sources = {each.id for each in (found.leaders if found else []) if each.is_copied}
+    return replace(ring, order=found, hub=hub, central=[each for each in ring.central if each.id not in sources])
 
 
 def _publish(graph: Graph, result: Rings, pairs: pd.DataFrame, meetings: pd.DataFrame, ring_of: dict[str, int]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
+from analytics.coordination.roles import Hub, Order
 from analytics.finding import Section, StoredFinding
 from analytics.groups.record import Account, Group
 from analytics.text.excerpts import excerpt
@@ -122,6 +123,20 @@ class Ring(Group):
     actions: int | None = None  # joint actions, as the evidence lists them
     by_kind: list[KindTotals] = field(default_factory=list)
     habits: Habits = field(default_factory=Habits)
+    order: Order | None = optional()  # a ring that an earlier release stored has none
+    hub: Hub | None = optional()
+
+    @property
+    def roles(self) -> list[str]:
+        """Sentences on whose posts the ring passes on, and who goes first."""
+        return [*([self.hub.sentence] if self.hub else []), *(self.order.sentences if self.order else [])]
+
+    @property
+    def roles_in_short(self) -> str:
+        """Such as "@agency is copied". It is empty if no role is known."""
+        leaders = self.order.leaders[:2] if self.order else []
+        found = [f"{each} is copied" if each.is_copied else f"{each} goes first" for each in leaders]
+        return "; ".join([f"they retweet {self.hub}", *found] if self.hub else found)
 
     @property
     def counts(self) -> str:
@@ -132,7 +147,7 @@ class Ring(Group):
 
 @dataclass(frozen=True)
 class Lead:
-    """A burst or a pair that is worth a look, but did not pass the test."""
+    """Bursts or pairs of the same accounts, which are worth a look but did not pass the test."""
 
     type: str  # burst, or near miss
     kind: str
@@ -143,6 +158,8 @@ class Lead:
     item: str | None = None
     posts: list[str] = field(default_factory=list)  # of a burst: the posts of `accounts`
     subject: str | None = None  # `item` for a reader
+    parts: int = 1  # how many bursts and pairs it joins. `type`, `kind`, `item` and `posts` are the strongest one's
+    hub: Hub | None = optional()
 
 
 @dataclass(frozen=True)
@@ -259,7 +276,7 @@ class Rings(StoredFinding):
         return [*super().command, "--window", str(window)] if window else super().command
 
     def table_rows(self) -> list[dict[str, Any]]:
-        return [{key: getattr(each, key) for key in (*COLUMNS, "members")} for each in self.rings]
+        return [{key: getattr(each, key) for key in (*COLUMNS, "members", "roles")} for each in self.rings]
 
     @classmethod
     def make(cls, graph: "Graph", earlier: "Rings | None" = None) -> "Rings":

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.snapshot import Snapshot
-from analytics.snapshot.originals import originals
+from analytics.snapshot.originals import looked_up, originals
 
 KINDS = ("retweet", "quote", "reply")  # an account that did several of these counts under the first
 NO_POST = -1  # the post of an edge from a loaded list
@@ -31,9 +31,9 @@ def reactions_in(snapshot: Snapshot) -> Reactions:
     encoded = found["target"].combine_chunks().dictionary_encode()
     named, at = pd.Series(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
     by_words = named.map(originals(snapshot))
-    targets = _looked_up(snapshot, named.mask(by_words.notna(), by_words))
+    targets = looked_up(snapshot, named.mask(by_words.notna(), by_words))
     if (is_retweet := targets["kind"] == "retweet").any():
-        targets.loc[is_retweet] = _looked_up(snapshot, targets["target"][is_retweet])
+        targets.loc[is_retweet] = looked_up(snapshot, targets["target"][is_retweet])
     post, posts = pd.factorize(targets["id"])
     authors = targets["account"].where(targets["kind"] != "retweet").fillna(-1).to_numpy(np.int32)
     kinds = pc.index_in(found["kind"], pa.array(KINDS, pa.large_string())).to_numpy().astype(np.int8)
@@ -41,14 +41,6 @@ def reactions_in(snapshot: Snapshot) -> Reactions:
     kept = ((table["author"] >= 0) & (table["author"] != table["account"])).to_numpy()
     matched = by_words.notna().to_numpy()[at] & kept
     return Reactions(table[kept], pd.Index(posts), int((table["author"] < 0).sum()), int(matched.sum()))
-
-
-def _looked_up(snapshot: Snapshot, ids: pd.Series) -> pd.DataFrame:
-    """The `account`, `kind` and `target` of each post, with the index of `ids`; missing for an unknown post."""
-    wanted = pc.field("id").isin(pa.array(ids, pa.large_string()))
-    found = snapshot.at_all_times().read("posts", ["id", "account", "kind", "target"], wanted).to_pandas()
-    found = found.drop_duplicates("id").astype({"account": float})
-    return ids.astype(found["id"].dtype).to_frame("id").merge(found, "left").set_axis(ids.index)
 
 
 def ranked(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Finds the original post of retweets that carry only its text and not its id."""
+"""Finds the posts that others refer to: by id, or for retweets that carry only the text, by their words."""
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,14 @@ def originals(snapshot: Snapshot) -> dict[str, str]:
     ).dropna(subset="id")
     found = found[found["named"].isna() | (found["named"] == found["account"])].drop_duplicates("stub", keep=False)
     return dict(zip(found["stub"], found["id"], strict=True))
+
+
+def looked_up(snapshot: Snapshot, ids: pd.Series) -> pd.DataFrame:
+    """The `account`, `kind` and `target` of each post, with the index of `ids`; missing for an unknown post."""
+    wanted = pc.field("id").isin(pa.array(ids, pa.large_string()))
+    found = snapshot.at_all_times().read("posts", ["id", "account", "kind", "target"], wanted).to_pandas()
+    found = found.drop_duplicates("id").astype({"account": float})
+    return ids.astype(found["id"].dtype).to_frame("id").merge(found, "left").set_axis(ids.index)
 
 
 def _by_time(table: pd.DataFrame, time: str) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from analytics.groups.record import Absence
 from cypher.period import DAY, iso
@@ -51,6 +52,10 @@ class Spans:
     def are_present(self, start: int, end: int) -> np.ndarray:
         """Whether each account may have been collected for all of this time."""
         return (self._since <= start) & (end <= self._until)
+
+    def cover(self, accounts: np.ndarray, times: ArrayLike) -> np.ndarray:
+        """Whether each of these accounts may have been collected at its time."""
+        return (self._since[accounts] <= np.asarray(times)) & (np.asarray(times) <= self._until[accounts])
 
     def absence(self, time: int, involved: np.ndarray) -> Absence | None:
         """The accounts that could have posted before a "first" post at `time` without being seen, if they matter.

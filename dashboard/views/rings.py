@@ -28,7 +28,7 @@ LISTED = 15
 ACTIONS = 5
 MEMBERS = 30
 PAIRS = 3
-COLUMNS = ("ring", "rank", "size", "actions", "observed", "expected", "kinds", "members")
+COLUMNS = ("ring", "rank", "size", "actions", "observed", "expected", "kinds", "members", "roles")
 
 
 def show(context: Context) -> None:
@@ -60,7 +60,7 @@ def show(context: Context) -> None:
 def _ranking(record: Rings) -> None:
     rings = record.rings
     most = max((ring.actions or 1 for ring in rings), default=1)
-    with parts.paged(len(rings), LISTED, "rings", lambda: downloads.of_records(map(vars, rings), COLUMNS)) as skip:
+    with parts.paged(len(rings), LISTED, "rings", lambda: downloads.of_records(record.table_rows(), COLUMNS)) as skip:
         rows = [
             {
                 "Ring": markup.strong(markup.link(f"Ring\u00a0{ring.ring}", "rings", ring=ring.ring)),
@@ -70,6 +70,7 @@ def _ranking(record: Rings) -> None:
                 "Compared with chance": against_chance(ring.observed, ring.expected),
                 "Kinds": ", ".join(ring.kinds),
                 "Most involved": markup.accounts(ring.central[:3]),
+                "Roles": ring.roles_in_short,
             }
             for ring in rings[skip : skip + LISTED]
         ]
@@ -91,6 +92,7 @@ def _lead(lead: Lead, posts: dict[str, Row]) -> Markup:
     return markup.block(
         "gap",
         markup.block("part", lead.what),
+        lead.hub and markup.block("", lead.hub.sentence),
         markup.block("", *who, _pair_link(lead.accounts[0].id, lead.accounts[1].id), markup.quiet(lead.why)),
         *(markup.block("side", markup.post(posts[id] | {"tweet": id})) for id in lead.posts[:1] if id in posts),
     )
@@ -119,6 +121,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         with right:
             markup.show(parts.group_facts(ring), markup.facts(ring.habits.facts()))
         markup.show(markup.table([_kind(totals) for totals in ring.by_kind]))
+    _roles(ring)
     _pairs(context, ring)
     caption = "Each mark is a post (UTC). Hold Ctrl and scroll to zoom"
     if ring.size > len(members):
@@ -132,6 +135,23 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
         skip = address.paged(found.actions, ACTIONS)
         parts.joint_actions(evidence.ring_evidence(graph, number, ACTIONS, skip, parts.POSTS_PER_ROW).actions)
     stories.pushed_by(context, "ring", number)
+
+
+def _roles(ring: Ring) -> None:
+    if not ring.order:
+        return
+    with st.card("Who goes first", height="content"):
+        markup.show(*(markup.block("gap", sentence) for sentence in ring.roles))
+        rows = [
+            {
+                "First": markup.account(vars(each)),
+                "Accounts that follow": each.followed_by,
+                "Mainly": markup.accounts(each.followers),
+                "": _pair_link(each.id, each.followers[0].id),
+            }
+            for each in ring.order.leaders
+        ]
+        markup.show(markup.table(rows))
 
 
 def _kind(totals: KindTotals) -> dict[str, Any]:

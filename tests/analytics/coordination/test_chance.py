@@ -10,9 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.coordination import leads, pairing, search
+from analytics.coordination import leads, order, pairing, search
+from analytics.coordination.hubs import HubFinder
 from analytics.coordination.method import ERROR_RATE, WINDOWS
 from analytics.groups.record import Account
+from analytics.snapshot.spans import Spans
 from analytics.text.copies import same_texts
 
 DAY, HOUR = 86_400, 3600
@@ -198,14 +200,49 @@ def test_being_in_the_same_hour_of_a_collection_of_single_hours_is_no_burst():
     assert max((len(burst.posts) for burst in searched(rows, "link", others=0)[0].bursts), default=0) < 30
 
 
+def named(numbers):
+    return [Account(str(number), None) for number in numbers]
+
+
+def with_leads(rows, kind):
+    found, posts = searched(rows, kind)
+    ring_of = np.isin(np.arange(500), list(accounts_of(found.results))).astype(int)
+    hubs = HubFinder(posts.dropna().reset_index(names="post"), named)
+    return np.flatnonzero(ring_of).tolist(), leads.leads(found, posts, ring_of, named, hubs)
+
+
+def test_the_bursts_of_a_hubs_squad_are_one_lead():
+    random = np.random.default_rng(0)
+    squad = ring(range(100, 108), [0], random) + ring(range(102, 110), [1], random)
+    rows = [(account, item, time, 7, origin) for account, item, time, _, origin in squad]
+    in_rings, found = with_leads(rows + ring(range(200, 206), [2], random), "retweet")
+    assert in_rings == [] and found[0].parts == 2
+    assert [(lead.size, lead.hub.id, lead.hub.posts) for lead in found] == [(10, "7", 2), (6, "2", 1)]
+
+
+@pytest.mark.parametrize(("unit", "expected"), [(1, [("600", 2, 24, True)]), (60, [])])
+def test_an_agency_is_the_source_of_its_copiers_unless_the_times_are_too_coarse(unit, expected):
+    """The two copiers are in no order, and all three post within one minute."""
+    random = np.random.default_rng(0)
+    starts = enumerate(random.integers(29 * DAY // 60, size=12) * 60)
+    rows = [
+        (account, item, (start + (1 if account == 600 else random.integers(5, 50))) // unit * unit, -1, -1)
+        for item, start in starts
+        for account in (600, 601, 602)
+    ]
+    found, posts = searched(rows, "link")
+    spans, rank_of = Spans.of(posts, 603), (np.arange(603) >= 600).astype(int)
+    (got,) = order.of_rings(found.results.together, posts.assign(kind="post"), rank_of, spans, named)
+    assert [(each.id, each.followed_by, each.first, each.is_copied) for each in got.leaders] == expected
+    assert got.occasions == 36 and (got.tied == 36) == (unit == 60)
+
+
 def test_what_falls_short_is_a_lead_with_the_reason():
     random = np.random.default_rng(0)
     rows = ring(range(100, 160), [0], random) + ring([1, 2], [1, 2], random)
     rows += ring([1, 2], [3], random, DAY) + ring(range(200, 204), range(10, 22), random)
-    found, posts = searched(rows, "link")
-    ring_of = np.isin(np.arange(500), list(accounts_of(found.results))).astype(int)
-    burst, miss, *_ = leads.leads(found, posts, ring_of, lambda some: [Account(str(n), None) for n in some])
-    assert np.flatnonzero(ring_of).tolist() == [200, 201, 202, 203]
+    in_rings, (burst, miss, *_) = with_leads(rows, "link")
+    assert in_rings == [200, 201, 202, 203]
     assert (burst.type, burst.size, burst.item) == ("burst", 60, "0")
     assert (miss.type, list(map(str, miss.accounts))) == ("near miss", ["1", "2"]) and "3 occasions" in miss.why
 
