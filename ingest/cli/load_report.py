@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cypher.commands import show
 from cypher.errors import Message, Option
-from cypher.wording import share
+from cypher.wording import counted, share
 from ingest.cli.printing import SHOWN, show_rejects
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def totals(found: "Understood") -> Iterator[str]:
         yield "These files hold no posts."
         return
     period = f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)"
-    yield f"{found.posts:,} posts by {found.authors:,} authors{period if found.first else ''}"
+    yield f"{counted(found.posts, 'post')} by {counted(found.authors, 'author')}{period if found.first else ''}"
     yield f"Platform: {', '.join(found.platforms)}"
     shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
     yield ", ".join(f"{name} {share(count, found.posts)}" for name, count in shares.items())

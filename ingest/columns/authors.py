@@ -7,6 +7,7 @@ from ingest.columns.choice import AUTHOR, Choice
 from ingest.columns.picking import contradiction, loosely_named, only, passing, take
 from ingest.columns.proofs import is_most, same_handles
 from ingest.columns.samples import Column
+from ingest.fields import sites
 
 
 def choose(choice: Choice) -> None:
@@ -25,7 +26,7 @@ def choose(choice: Choice) -> None:
         "screen_name": take(choice, "screen_name", lambda each: (each not in places, _marks_of_handles(each, links))),
     }
     user_id = choice.chosen.get("user_id")
-    if links:
+    if links and any(link.handle or link.user_id for link in links.links if link):
         _author_in_links(choice, links)
     elif choice.is_open("screen_name") and user_id and text and user_id.is_surely_handle:
         choice.chosen["screen_name"] = user_id  # so that mentions find them
@@ -68,6 +69,7 @@ def _unnamed_author(choice: Choice, is_missing: bool) -> None:
         for each in (each for each in choice.free() if "by" in each.ideas and each.is_full):  # such as `retweeter`
             return choice.by_value("screen_name" if each.is_handle else "user_id", [each])
     others = [each for each in choice.unnamed("user", "name", "handle", "id") if not (each.is_flag or each.is_time)]
+    others += [each for each in choice.unnamed("user", "url") if "url" in each.ideas and each.is_handle]
     others = [each for each in others if not proofs.is_of_the_thread(choice, each)]
     keys = [each for each in (choice.author, *choice.named("account_created_at")) if each]
     shaped = [each for each in others if each.is_handle and not any(key.varies_within(each) for key in keys)]
@@ -75,6 +77,8 @@ def _unnamed_author(choice: Choice, is_missing: bool) -> None:
 
     def is_sure(column: Column) -> bool:
         known = mentioned & {cell.lower() for cell in column.distinct}
+        if column.mostly(sites.profile_name):  # which may also be the page that all of them wrote on
+            return any(each.varies_within(column) is False for each in choice.named("name"))
         return column.matches("@.*") or len(known) >= max(1, min(len(column.distinct) / 50, 3))
 
     found = [each for each in shaped if is_sure(each) and not proofs.strays(each, choice.author)]

@@ -85,7 +85,8 @@ def remarks(choice: Choice, found: Layout) -> list[str]:
     if "verified" in chosen and "paid" not in chosen and is_late:
         said.append(f"{chosen['verified'].name} is not used for posts since November 2022, as it may be the paid mark.")
     telling = {"reply_id", "reply_user_id", "reply_screen_name", "reply_users", "thread_id", "references"}
-    if "text" in chosen and not chosen.keys() & telling and choice.platform != "reddit":
+    shows_parents = links and any(link and link.parent for link in links.links)
+    if "text" in chosen and not chosen.keys() & telling and choice.platform != "reddit" and not shows_parents:
         is_marked = chosen.keys() & {"is_reply", "kind"}
         said.append(f"No column says {'which post a reply answers' if is_marked else 'which posts are replies'}.")
     if "text" not in chosen:
@@ -118,7 +119,7 @@ def of_columns(choice: Choice) -> ColumnFindings:
         taken = [field for field in choice.proposed[column][:1] if not choice.is_open(field)]
         if not column.filled:
             reasons[column.name] = EMPTY
-        elif twin := used.get(tuple(column.cells)):
+        elif len(column.distinct) > 1 and (twin := used.get(tuple(column.cells))):
             reasons[column.name] = f"the same as {twin.name}"
         else:
             other = f"another column is the {taken[0]}" if taken and taken[0] in choice.chosen else "as you said"
@@ -139,8 +140,8 @@ def _holds(column: Column) -> str | None:
     """What makes a column's values worth a look, whatever its name."""
     if column.is_prose or column.matches(r"""\[[{"'].*[^\W\d]+ [^\W\d]+ [^\W\d]+ [^\W\d].*""", 0.5):
         return "sentences"
-    if column.matches(r"\W{0,3}https?://.*") and not column.mostly(sites.is_media):
-        return "links"
+    if column.matches(r"\W{0,3}https?://.*"):
+        return None if column.mostly(sites.is_media) else "links"
     if (column.is_time and not column.matches(r"\d{5}")) or column.mostly(dates.CLOCK.fullmatch):
         return "times"
     if column.matches(r"(?=.*\d)[\w:/.+-]{9,}|@\S+") or (column.ideas & {"id", "user", "handle"} and column.is_handle):

@@ -26,12 +26,12 @@ _WORDS = {
     "文本 本文 내용 본문 النص",
     "title": "title headline titulo titre titel titolo judul başlık заголовок 标题 タイトル 제목",
     "time": "created create creation date time datetime timestamp epoch posted published publish publication pub ts "
-    "taken sent hour joined join fecha datum zeit uhrzeit hora heure tanggal waktu tarih saat zaman дата время 时间 "
-    "日期 发布 日時 날짜 작성일 시간 التاريخ",
+    "taken sent hour joined join since fecha datum zeit uhrzeit hora heure tanggal waktu tarih saat zaman дата время "
+    "时间 日期 发布 日時 날짜 작성일 시간 التاريخ",
     "seen": "crawled crawl collected collection retrieved extracted scraped scrape harvested fetched captured observed",
     "indexed": "indexed",
     "zone": "timezone zone tz offset",
-    "url": "url link permalink uri href enlace lien 链接",
+    "url": "url link permalink uri href enlace lien ссылка 链接",
     "urls": "urls links outlinks",
     "expanded": "expanded unwound resolved unshortened external",
     "website": "website",

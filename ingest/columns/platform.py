@@ -16,6 +16,7 @@ _WORDS = {
     "upvote": "reddit",
     "toot": "mastodon",
     "微博": "weibo",
+    "attitudes": "weibo",
     "aweme": "douyin",
 }
 
@@ -73,6 +74,8 @@ def _signs(choice: Choice) -> Iterator[tuple[str, str]]:
         yield "x", f"by the links and retweets in {text.name}"
     words = {word: column for column in choice.columns for word in names.words(column.name)}
     yield from ((_WORDS[word], f"by the column {words[word].name}") for word in words if word in _WORDS)
+    if id and time and time.name == "created_utc" and id.matches(r"(?!\d+$)[a-z0-9]{5,8}"):
+        yield "reddit", f"by the column {time.name} and the form of {id.name}"
     for column in choice.columns if text or "id" not in choice.format.columns else ():
         # Links that nearly every row has, and pictures, are the platform's own and were not shared.
         hosts = Counter(map(sites.platform_at, column.filled)).most_common(1)

@@ -260,6 +260,13 @@ def _jumps(choice: Choice, column: Column) -> bool:
     return len(steps) > 4 and is_under_half(share(abs(a - b) <= 1 + max(a, b) / 10 for a, b in steps))
 
 
+@_refuses(_PROFILE_COUNT, "it is mostly 0 and the profile has no other count, so it is a post's")
+def _is_lone_zero(choice: Choice, column: Column) -> bool:
+    counts = [each for each in choice.columns if re.fullmatch(_PROFILE_COUNT, "".join(choice.proposed[each][:1]))]
+    is_bare = len(names.words(column.name)) == 1
+    return "text" in choice.chosen and is_bare and counts == [column] and column.matches(r"0(\.0)?")
+
+
 @_refuses("created_at", "its times are not those in the posts' ids")
 def _is_another_time(choice: Choice, column: Column) -> bool:
     exact = choice.id_times() if "permalink" in choice.chosen else []

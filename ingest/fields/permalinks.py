@@ -25,6 +25,7 @@ _FORMS = [
         ("youtube", rf"{_SITE}(?:youtube\.com/(?:watch\?v=|shorts/)|youtu\.be/)(?P<id>[\w-]+)"),
         ("truthsocial", rf"{_SITE}truthsocial\.com/(?:@|users/)(?P<by>\w+)/(?:statuses/|posts/)?(?P<id>\d+)"),
         ("gab", rf"{_SITE}gab\.com/@?(?P<by>\w+)/(?:posts/)?(?P<id>\d{{6,}})"),
+        ("vk", rf"{_SITE}vk\.(?:com|ru)/wall(?P<wall>-?\d+)_(?P<id>\d+)(?:\?reply=(?P<comment>\d+))?"),
         ("mastodon", r"https://(?P<host>[\w.-]+)/(?:@|users/)(?P<by>\w+)/(?:statuses/)?(?P<id>\d{15,})"),
     )
 ]
@@ -35,12 +36,14 @@ class Permalink(NamedTuple):
     id: str
     handle: str | None
     user_id: str | None
+    parent: str | None = None  # the post that it comments on
 
 
 @lru_cache(maxsize=4096)
 def permalink(cell: str) -> Permalink | None:
     if "/" not in cell or len(cell) > 500 or " " in cell:
         return None
+    cell = re.sub(r"^https?://web\.archive\.org/web/\w+/", "", cell)
     for platform, form in _FORMS:
         if found := form.match(cell):
             parts = found.groupdict()
@@ -52,6 +55,9 @@ def permalink(cell: str) -> Permalink | None:
                 id = f"{by.lower() or 'channel' + parts['channel']}/{id}"
             elif platform == "reddit":
                 id = f"t3_{id}/t1_{parts['comment']}" if parts["comment"] else f"t3_{id}"
+            elif platform == "vk":  # each wall counts its own posts and comments
+                wall, comment = parts["wall"], parts["comment"]
+                return Permalink(platform, f"{wall}_{comment or id}", None, None, comment and f"{wall}_{id}")
             elif platform == "mastodon":
                 account = f"{parts['host']}/{by}".lower()
                 return Permalink(platform, f"{account}/{id}", f"{by}@{parts['host']}", account)

@@ -50,6 +50,7 @@ SHAPES = {
     "telegram": TELEGRAM_CHANNEL,
     "mastodon": r"@?[\w.-]+@(?!(g|hot)mail\.|yahoo\.|outlook\.)[\w-]+(\.[\w-]+)+",
     "linkedin": r"urn:li:\S+",
+    "facebook": r"\d{8,17}_\d{11,17}",
 }
 _PROFILE = re.compile(
     r"https?://[^/]+/(?:(?:@|(?:in|u|user|channel|profile|company)/|profile\.php\?id=)([^/?&\s]{1,100})/?(?:[?&]\S*)?"

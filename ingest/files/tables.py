@@ -151,6 +151,8 @@ def _split(lines: Iterator[str], delimiter: str, line: int, header: str) -> Iter
     while True:
         try:
             cells, fault = next(reader), None
+            if delimiter == "\t" and len(taken) > 1 < width and all(each.count("\t") == width - 1 for each in taken):
+                raise csv.Error  # whole rows, between two stray quotes in a file that never quotes
         except StopIteration:
             return
         except csv.Error:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ingest import files
 from ingest.columns import names
+from ingest.fields.permalinks import permalink
 from ingest.files import wrapped
 from ingest.files.input_file import Input
 from ingest.files.tables import Row
@@ -46,7 +47,7 @@ def read(file: Input, is_array: bool, origin: Origin, options: Options) -> Itera
         elif unknown:
             if len(unknown) == 1 and (rows := _transposed(unknown[0])):
                 first, unknown = rows, _unknown_records(rows)
-            found = _mapping(unknown, origin, options)
+            found = _mapping(unknown := list(map(_with_root, unknown)), origin, options)
             if any(_listed_posts(each, _are_posts(found), found.has_words) for each in unknown):
                 unfold = partial(_unfolded, are_posts=_are_posts(found), have_words=found.has_words)
                 remarks = ["Only the comments were read, as their posts name no author."] if found.has_words else []
@@ -76,6 +77,16 @@ def _key(record: Any, *fields: str) -> str | None:
     return next((key for key in keys if set(names.fields(key)[:1]) & set(fields)), None)
 
 
+def _with_root(record: Json) -> Json:
+    """A post beside a list of others like it, as in `{"thread": {...}, "replies": [...]}`, becomes their holder."""
+    lists = {key: held for key, held in record.items() if type(held) is list and held and type(held[0]) is dict}
+    for root in record.values() if lists else ():
+        for key, held in lists.items() if _key(root, *_AUTHOR) else ():
+            if _key(root, "text") in held[0] and names.ideas(key) == {"replies"}:
+                return root | {key: held}
+    return record
+
+
 def _listed_posts(record: Json, is_post: bool, has_words: bool) -> str | None:
     """The key under which a post lists its replies, an account its posts, or something else its comments."""
     for key, held in record.items():
@@ -99,7 +110,9 @@ def _unfolded(content: Any, are_posts: bool, have_words: bool) -> list[tuple[int
         listed, shared = record.pop(key) if key else [], Json()
         if is_post:
             yield record
-            shared = {"parent_id": record[own]} if (own := _key(record, "id")) else {"is_reply": True}
+            link = _key(record, "permalink")
+            own = link if link and permalink(str(record[link])) else _key(record, "id")
+            shared = {"parent_id": record[own]} if own else {"is_reply": True}
         elif not have_words:
             nested = (each for name, each in record.items() if type(each) is dict and names.ideas(name) == {"user"})
             details = (each for each in next(nested, record).items() if len(str(each[1])) < _MAX_DETAIL)
@@ -110,7 +123,7 @@ def _unfolded(content: Any, are_posts: bool, have_words: bool) -> list[tuple[int
     found = []
     for line, raw in numbered_json(content):
         try:
-            record = decode(raw)
+            record = _with_root(decode(raw))
             if are_posts or _listed_posts(record, False, have_words):
                 found += [(line, json.dumps(each)) for each in within(record, are_posts)]
             elif [] not in record.values():  # or else its list is empty

@@ -103,6 +103,8 @@ def _targets_of(
     if retweet != NOTHING or flagged or by_text or ids.is_float(row.get("retweet_id", "")):
         original = retweet.id or (reply.id if named and reply.author == named else None)  # as its "parent"
         return NOTHING, NOTHING, Target(original, retweet.author or named), True
+    if link and link.parent and not reply.id:
+        reply = Target(link.parent)
     in_thread = row.get("thread_id", "").isdecimal() and row["thread_id"] != id and id.isdecimal()
     is_marked = kind == "reply" or ids.is_float(row.get("reply_id", "")) or _flag(row, "is_reply", optional)
     if reply == NOTHING and (is_marked or in_thread):

@@ -148,6 +148,7 @@ def test_an_unproved_author_text_or_time_is_refused_with_options_that_work(tmp_p
         ({"id": [(time << 32) + 7 for time in TIMES]}, "tiktok"),
         ({"id": [(time * 1000 << 16) + 7 for time in TIMES]}, "mastodon"),
         ({"user_id": [f"UC{each:a>22}" for each in USER_IDS]}, "youtube"),
+        ({"id": [f"304000001_{each[:15]}" for each in X_IDS]}, "facebook"),
         ({"avatar": "https://scontent.cdninstagram.com/a.jpg"}, "instagram"),
         (
             {"id": USER_IDS[0] + pd.Series(X_IDS), "url": "https://www.lemmy.ml/" + USER_IDS[0] + pd.Series(X_IDS)},
@@ -210,3 +211,39 @@ def test_the_rows_of_a_telegram_album_are_one_post(tmp_path):
     assert {(post["id"], post["author"]) for post in posts} == {
         (f"telegram:channel1000000123/{number}", "telegram:channel1000000123") for number in (7, 9)
     }
+
+
+def test_stray_quotes_in_a_table_of_tabs_swallow_no_rows(tmp_path):
+    texts = ['"' + TEXTS[0], TEXTS[1], TEXTS[2] + '"', f'"{TEXTS[3]}\nand so on"']
+    rows = "".join(f"{HANDLES[row]}\t{text}\t{TIMES[row]}\n" for row, text in enumerate(texts))
+    (path := tmp_path / "a.txt").write_text("username\ttext\ttime\n" + rows)
+    assert [post["text"] for post in read(path)[0]["posts"]] == [*texts[:3], texts[3].strip('"')]
+
+
+def test_a_post_beside_its_replies_is_read_as_their_parent(tmp_path):
+    rows = [
+        {
+            "id": row,
+            "username": HANDLES[row],
+            "text": TEXTS[row],
+            "url": f"https://threads.net/@{HANDLES[row]}/post/C{row}",
+        }
+        for row in range(3)
+    ]
+    (path := tmp_path / "a.json").write_text(json.dumps({"thread": rows[0], "replies": rows[1:]}))
+    found = {post["id"]: post["reply_id"] for post in read(path)[0]["posts"] if post["collected"]}
+    assert found == {"threads:C0": None, "threads:C1": "threads:C0", "threads:C2": "threads:C0"}
+
+
+def test_links_under_any_name_give_a_posts_id_author_and_parent(tmp_path):
+    archived = [f"https://web.archive.org/web/20240101/{link}" for link in KNOWN[0]["link"]]
+    source, [post, *_] = outcome(tmp_path / "a", {"text": TEXTS, "link": archived, "follows": 0})
+    assert (post["id"], post["author"], post["urls"]) == (X_IDS[0], "@ana_k", [])
+    assert source.summary().unused_reasons.keys() == {"follows"}
+    links = {
+        "eins": [f"https://vk.com/wall-7_1?reply={row + 2}" for row in ROWS],
+        "zwei": [f"https://vk.com/id{each}" for each in USER_IDS],
+        "drei": "https://vk.com/club7",
+    }
+    post = outcome(tmp_path / "b", {"text": TEXTS, "author": NAMES} | links)[1][0]
+    assert (post["id"], post["author"], post["reply_id"]) == ("vk:-7_2", f"vk:@id{USER_IDS[0]}", "vk:-7_1")
