@@ -12,6 +12,7 @@ from cypher.query import analyst
 from cypher.relations import definitions
 from cypher.relations.listing import plain_cypher
 from cypher.results.status import describe
+from ingest import loader
 from tests.samples import dump, wipe
 
 KINDS = [("TAGGED", "Hashtag {tag: name}", "CO_HASHTAG"), ("LINKS_TO", "Url {id: name, url: name}", "CO_URL")]
@@ -90,7 +91,6 @@ def test_pmi_follows_its_definition(graph, monkeypatch, posts_by_kind, max_users
     for posts, (_, _, name) in zip(posts_by_kind, KINDS, strict=True):
         used = {account: set().union(*(tags for author, tags in posts if author == account)) for account, _ in posts}
         assert stored(graph, name) == plain_pmi(used, max_users, top_k)
-    assert printed(graph, "hashtag") == stored(graph, "CO_HASHTAG")
 
 
 COUNTED = {"MENTIONS": "MENTIONED", "REPLIES_TO": "REPLIED", "QUOTES": "QUOTED", "RETWEETS": "RETWEETED"}
@@ -112,8 +112,14 @@ def test_the_other_relations_count_tweets_and_have_no_self_loops(graph, acts):
     for kind, name in COUNTED.items():
         expected = Counter((a, b) for a, how, b in acts if how == kind and a != b)
         assert stored(graph, name) == {pair: (None, count) for pair, count in expected.items()}
-    for relation in schema.COUNTED:
-        assert printed(graph, relation.name) == stored(graph, relation.stored_as)
+
+
+def test_the_printed_cypher_gives_the_weights_of_the_fast_path(graph, small_collection):
+    loader.load(graph.project, [small_collection])
+    for bounds, relations in ((Settings(top_k=0), schema.COUNTED + schema.SHARED), (Settings(8, 2), schema.SHARED)):
+        project_relations(graph, bounds)
+        for relation in relations:
+            assert printed(graph, relation.name) == stored(graph, relation.stored_as) != {}
 
 
 def test_a_write_makes_the_relations_stale_and_they_are_rebuilt_with_the_last_settings(graph):
