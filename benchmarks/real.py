@@ -36,6 +36,7 @@ FAILED = "Failed"
 quoted = partial(Baseline, quoted=True)
 tuned = partial(quoted, "tuned logistic regression")
 trees = partial(quoted, "boosted trees")
+with_text = partial(quoted, "as published, with text")
 SLOGANS = {"democrat": ["#heroesact", "actblue.com"], "republican": ["#commitmenttoamerica", "winred.com"]}
 LEADERS = {"democrat": ["#protectourcare", "@SpeakerPelosi"], "republican": ["foxnews.com", "@GOPLeader"]}
 
@@ -48,6 +49,7 @@ ROWS = [
     Row("congress", models.random_splits, task="party", split="4:0:96", accuracy=tuned(0.968)),
     Row("congress", models.random_splits, task="party", split="10:0:90", accuracy=tuned(0.973)),
     Row("congress", models.random_splits, task="party", split="70:0:30", accuracy=tuned(0.976)),
+    Row("congress", models.random_splits, task="party", split="10:0:90", model="botrgcn", accuracy=tuned(0.973)),
     Row("ira", findings.rings, min_posts=20, toolkit=0.632),
     Row("ira", findings.signs),
     Row("rna", findings.rings, min_posts=20, toolkit=0.0),
@@ -76,9 +78,11 @@ ROWS = [
     Row("vaccines", models.given_folds),
     Row("catalonia", models.few_labels),
     Row("catalonia", models.given_split),
+    Row("catalonia", models.beside_default, model="botrgcn"),
     Row("mgtab-friends", models.random_splits, task="bot", split="70:20:10", macro_f1=trees(0.753)),
     Row("mgtab-friends", models.random_splits, task="stance", split="70:20:10", macro_f1=trees(0.791)),
-    Row("cresci-15", models.published_tensors, baseline=quoted("a random forest", 0.968)),
+    Row("cresci-15", models.published_tensors, accuracy=quoted("a random forest", 0.968)),
+    Row("cresci-15", models.published_tensors, model="botrgcn", accuracy=with_text(0.965), f1=with_text(0.973)),
 ]
 
 COMPARED = [name for name in MODELS if name not in twibot.BASELINES]
@@ -87,6 +91,11 @@ SLOW_ROWS = [
         Row("congress", models.random_splits, task="party", split=split, model=model, seeds=3)
         for split in ("70:20:10", "4:0:96")
         for model in COMPARED
+    ),
+    Row("cresci-15", models.published_tensors, model="forest"),
+    *(
+        Row("cresci-15", models.published_tensors, model=model, f1=with_text(f1))
+        for model, f1 in {"gcn": 0.972, "gat": 0.976, "hgt": 0.969, "shgn": 0.973, "rgt": 0.978}.items()
     ),
     *(Row("botometer", models.five_folds, model=model) for model in [*COMPARED, "yang"] if model != "default"),
     *(

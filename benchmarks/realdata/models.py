@@ -17,17 +17,17 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer
 
 from analytics.dataset import Dataset, Task, read_export
 from analytics.evaluation import splits
+from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.scores import Scores
 from analytics.evaluation.trials import trial
 from analytics.models import Setup
 from analytics.models.registry import MODELS
 from cypher.serialise import to_json
-from flocklens import FlocklensError
 from realdata.scores import Baseline, Score
 from realdata.workspace import Workspace
 
-METRICS = {"accuracy": "accuracy", "macro_f1": "macro-F1", "auc": "AUC"}
+METRICS = {"accuracy": "accuracy", "macro_f1": "macro-F1", "auc": "AUC", "f1": "F1 of bots"}
 LSA = "LSA and logistic regression"
 NO_ROWS = np.zeros(0, int)
 
@@ -157,14 +157,17 @@ def transfer(workspace: Workspace, name: str, trained_on: str, has_posts: bool =
         )
 
 
-def published_tensors(workspace: Workspace, name: str, baseline: Baseline) -> Iterator[Score]:
-    """For a set that comes as tensors with a split, and so is no project."""
-    setting = "`default` on bot, the published split"
-    try:
-        data = read_export(workspace.data / name).with_relations()
-    except FlocklensError:
-        note = "Can't be scored yet: Flocklens reads tensors in MGTAB's layout, and these are in BotRGCN's"
-        yield Score(f"{setting}: accuracy", baseline=baseline, note=note)
-        return
-    task = data.task("bot")
-    yield _score(setting, _fit_and_test(data, task, "default", [splits.given_split(task)]), "accuracy", baseline)
+def published_tensors(
+    workspace: Workspace, name: str, model: str = "default", seeds: int = 3, **baselines: Baseline
+) -> Iterator[Score]:
+    """For a set that comes as tensors with a split, and so needs no project. Keywords are as in `random_splits`."""
+    (scores,) = benchmark(read_export(workspace.data / name), "bot", [model], Protocol("twibot20", seeds=seeds))
+    for metric in ("accuracy", "f1"):
+        yield _score(f"`{model}` on bot, the published split, {seeds} seeds", scores, metric, baselines.get(metric))
+
+
+def beside_default(workspace: Workspace, name: str, model: str, seeds: int = 5) -> Iterator[Score]:
+    """A network and the default model on the set's own split."""
+    scores, default = benchmark(workspace.export(name), "stance", [model, "default"], Protocol(seeds=seeds))
+    setting = f"`{model}` on stance, the published split, {seeds} seeds"
+    yield _score(setting, scores, "macro_f1", Baseline("the default model", default.macro_f1))

@@ -1,5 +1,4 @@
 import importlib
-import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -72,7 +71,6 @@ def test_each_large_event_is_scored_by_its_best_story(real):
 
 
 @needs_real_data
-def test_a_set_that_can_not_be_scored_has_a_row_without_a_value(tmp_path):
-    line = [sys.executable, BENCHMARKS / "real.py", "cresci", "--json", "--work", tmp_path]
-    (row,) = json.loads(subprocess.check_output(line))
-    assert (row["set"], row["value"], row["baseline"]["quoted"]) == ("cresci-15", None, True)
+def test_a_set_of_tensors_is_scored_on_its_published_split(real):
+    accuracy, f1 = real.models.published_tensors(SimpleNamespace(data=SHARED / "data"), "cresci-15", "forest", seeds=1)
+    assert f1.value > accuracy.value > 0.9 and accuracy.details["tested"] == 535

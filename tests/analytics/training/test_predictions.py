@@ -38,7 +38,7 @@ def test_a_loaded_model_repeats_its_out_of_fold_predictions(exports, tmp_path, n
     predictions, report = scoring.score(saved.load(tmp_path / "model"), data)
     pd.testing.assert_frame_equal(predictions, pd.read_parquet(tmp_path / "model" / saved.PREDICTIONS), atol=1e-5)
     assert report.warnings == []
-    assert (card.reliance.coverage["acquaintances"] > 0) == (name == "default")  # a network knows no ids
+    assert (card.reliance.coverage["acquaintances"] > 0) == (name == "default")  # here no shared target is left out
     assert (predictions["prediction"].eq("bot") == data.task("bot").y).mean() == card.accuracy
 
 
