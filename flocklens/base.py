@@ -27,6 +27,7 @@ class Base:
     def __init__(self, store: cypher.project.Project) -> None:
         self._store = store
         self._test_sets: dict[str, list[str]] = {}  # by task: the ids in the test mask of the last `to_pyg`
+        self._node_ids: list[str] = []  # the users of the last `to_pyg`, in its order
 
     @property
     def path(self) -> Path:

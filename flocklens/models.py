@@ -52,8 +52,9 @@ class Models(Base):
             exported(graph, ExportOptions.of(text, preset, scope(graph, accounts, without_feeds)), full=full) as folder,
         ):
             data = (load_hetero_data if full else load_data)(folder, task, split, seed).clone()  # outlives the folder
+        users = data["user"] if full else data
+        self._node_ids = list(users.ids)
         if task:
-            users = data["user"] if full else data
             self._test_sets[task] = list(compress(users.ids, users.test_mask.tolist()))
         return data
 
@@ -111,14 +112,15 @@ class Models(Base):
     def add_predictions(self, probabilities: Any, *, task: str, model: str, unseen: Any = None) -> Predictions:
         """Make another model's probabilities the task's predictions.
 
-        Give a DataFrame with ids and a column for each class, or an array or tensor in the order of `to_pyg`'s `ids`
-        and `class_names`. The model is scored on the labels of the `unseen` accounts: a mask such as `test_mask`,
-        "all", or whatever `accounts` takes. By default, those are assumed to be the test set of the last `to_pyg`.
+        Give a DataFrame with ids and a column for each class, or an array or tensor in the order of the last
+        `to_pyg`'s `ids` and `class_names`. The model is scored on the labels of the `unseen` accounts: a mask such as
+        `test_mask`, "all", or whatever `accounts` takes. By default, those are assumed to be that `to_pyg`'s test set.
         """
         from analytics.training.outside import add_predictions
 
         with self._analysing() as graph:
-            return add_predictions(graph, probabilities, task, model, unseen, self._test_sets.get(task, ()))
+            tested = self._test_sets.get(task, ())
+            return add_predictions(graph, probabilities, task, model, unseen, tested, self._node_ids)
 
     def predictions(self, task: str) -> pd.DataFrame:
         """A row for each account that has a prediction, up to date: id, screen_name, prediction, confidence, label."""
@@ -140,6 +142,7 @@ class Models(Base):
         *,
         text: str | None = None,
         relations: Sequence[str] | None = None,
+        accounts: Accounts = None,
         split: Ratio | None = None,
         protocol: str | None = None,
         labels: int | Sequence[int] = (),
@@ -160,7 +163,10 @@ class Models(Base):
 
         counts = [labels] if isinstance(labels, int) else labels
         how = benchmark.Protocol(protocol, relations, split, seed, seeds, batches=batches, labels=counts)
-        with self._analysing() as graph, exported(graph, ExportOptions.of(text), full=full) as folder:
+        with (
+            self._analysing() as graph,
+            exported(graph, ExportOptions.of(text, scope=scope(graph, accounts)), full=full) as folder,
+        ):
             return benchmark.as_frame(benchmark.benchmark(read_export(folder), task, models, how, device))
 
     def study(self, name: str, task: str, *, out: str | Path | None = None, **options: Any) -> pd.DataFrame:

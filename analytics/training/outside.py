@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from itertools import count
 from typing import Any
@@ -34,9 +34,15 @@ BASELINE_FOLDS = 5
 
 
 def add_predictions(
-    graph: Graph, given: Any, task: str, name: str, unseen: scope.Accounts = None, test_mask_of: Collection[str] = ()
+    graph: Graph,
+    given: Any,
+    task: str,
+    name: str,
+    unseen: scope.Accounts = None,
+    test_mask_of: Collection[str] = (),
+    node_ids: Sequence[str] = (),
 ) -> Predictions:
-    """`given` is a file or a DataFrame with ids, or an array or tensor with a row for each row of an export.
+    """`given` is a file or a DataFrame with ids, or an array or tensor in the order of `node_ids` or of an export.
 
     `unseen` has the accounts whose labels the model did not see: as `scope.choose` takes them, or as a mask. Failing
     that, they are those whose `split` in the table is test; or else, by assumption, the ids in `test_mask_of`.
@@ -48,7 +54,7 @@ def add_predictions(
     with project.lock():
         with exported(graph, ExportOptions("none")) as folder:
             data = read_export(folder)
-        rows = pd.Index(data.ids)
+        rows = [pd.Index(node_ids), pd.Index(data.ids)]
         classes = (
             data.manifest.tasks[task].classes if task in data.manifest.tasks else tasks.read(project, task).classes
         )
@@ -141,8 +147,8 @@ def _scores(
     return vars(evaluation) | {"calibration": calibration(task.y[tested], probabilities), "classes": task.classes}
 
 
-def _table(given: Any, ids: pd.Index, classes: list[str]) -> pd.DataFrame:
-    """Indexed by account. Unnamed rows are those of an export, and unnamed columns are its classes."""
+def _table(given: Any, orders: list[pd.Index], classes: list[str]) -> pd.DataFrame:
+    """Indexed by account. Unnamed rows are in one of the `orders`, and unnamed columns are the classes."""
     if isinstance(given, str | os.PathLike):
         return lists.read(os.fspath(given))
     if not isinstance(given, pd.DataFrame | pd.Series) and (given := _array(given)).ndim not in (1, 2):
@@ -154,13 +160,13 @@ def _table(given: Any, ids: pd.Index, classes: list[str]) -> pd.DataFrame:
             raise FlocklensError(f"There are {table.shape[1]} columns, and the task has {has}. Name the columns.")
         table.columns = classes if table.shape[1] > 1 else ["score"]
     if isinstance(table.index, pd.RangeIndex) and lists.id_column([str(c).lower() for c in table.columns]) is None:
-        table = table.assign(user_id=_as_long_as(ids, table))
+        table = table.assign(user_id=_as_long_as(orders, table))
     return lists.from_values(table)
 
 
-def _unmasked(unseen: Any, ids: pd.Index) -> scope.Accounts:
+def _unmasked(unseen: Any, orders: list[pd.Index]) -> scope.Accounts:
     is_mask = not isinstance(unseen, str | os.PathLike | pd.DataFrame) and _array(unseen).dtype == bool
-    return _as_long_as(ids, unseen)[_array(unseen)] if is_mask else unseen
+    return _as_long_as(orders, unseen)[_array(unseen)] if is_mask else unseen
 
 
 def _array(values: Any) -> np.ndarray:
@@ -168,10 +174,12 @@ def _array(values: Any) -> np.ndarray:
     return np.asarray(values.tolist() if hasattr(values, "detach") else values)
 
 
-def _as_long_as(ids: pd.Index, rows: Any) -> pd.Index:
-    if len(rows) != len(ids):
-        raise FlocklensError(
-            f"There are {len(rows):,} rows without ids, and the project has {len(ids):,} accounts. "
-            "For some of the accounts, give their ids."
-        )
-    return ids
+def _as_long_as(orders: list[pd.Index], rows: Any) -> pd.Index:
+    """The first list of ids that has one for each row. The last list is the project's."""
+    for ids in orders:
+        if len(ids) == len(rows):
+            return ids
+    raise FlocklensError(
+        f"There are {len(rows):,} rows without ids, and the project has {len(orders[-1]):,} accounts. "
+        "For some of the accounts, give their ids."
+    )

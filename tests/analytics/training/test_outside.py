@@ -38,6 +38,9 @@ def test_outside_predictions_are_scored_only_on_unseen_labels_and_are_kept_up_to
     assert (found.tested, found.accuracy, found.outside.unseen) == (data.test_mask.sum(), 1, "assumed")
     found = project.add_predictions(right, task="side", model="mine", unseen=data.val_mask)
     assert (found.tested, project.audit("side", size=10).model) == (data.val_mask.sum(), "mine")
+    some = project.to_pyg("side", text="none", accounts=IDS[10:30])
+    found = project.add_predictions(right[10:30], task="side", model="some", unseen=some.val_mask)
+    assert (found.predicted, found.tested, found.accuracy) == (20, some.val_mask.sum(), 1)
     for wrong in (right[:5], right * 3, torch.ones(40, 3) / 3):
         with pytest.raises(FlocklensError):
             project.add_predictions(wrong, task="side", model="mine")
