@@ -56,6 +56,9 @@ def _marks_of_handles(column: Column, links: Column | None) -> tuple[bool, ...]:
 def _author_in_links(choice: Choice, links: Column) -> None:
     others = [each for each in choice.free() if each.ideas <= {"?", "user", "name", "handle", "id", "post"}]
     choice.by_value("screen_name", [each for each in others if is_most(same_handles(each, links))])
+    if proofs.has_one_handle(links):
+        many = [each for each in choice.named("name") if each.is_surely_handle and same_handles(each, links) is None]
+        choice.by_value("screen_name", many)
     is_unsettled = choice.is_open("screen_name") and "permalink" not in choice.given
     for each in choice.named("screen_name") if is_unsettled else ():
         if each.is_surely_handle and same_handles(each, links) == 0 and choice.proposed[each][0] == "screen_name":

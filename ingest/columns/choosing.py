@@ -83,6 +83,10 @@ def _text(choice: Choice) -> None:
         longest = max(length(each)[1] for each in found)
         found = loosely_named(choice, "text", found) or [each for each in found if 2 * length(each)[1] > longest]
         only(choice, "text", found)
+    elif not text:  # many posts may be pictures alone, but such a column may as well hold notes
+        partial = (each for each in choice.free() if each.ideas <= {"?", "post"} and not each.is_full and each.is_prose)
+        if found := [each for each in partial if 2 * len(each.distinct) > len(each.cells)]:
+            choice.doubts["text"] = found
 
 
 def _permalink(choice: Choice) -> None:

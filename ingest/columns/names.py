@@ -41,7 +41,7 @@ _WORDS = {
     "quote": "quote quoted",
     "quotes": "quotes",
     "retweet": "retweet retweeted rt repost reposted reblog reshare 转发",
-    "retweets": "retweets reposts shares reblogs rts forwards",
+    "retweets": "retweets reposts shares reblogs boosts rts forwards",
     "by": "by retweeter reposter",
     "likes": "like likes liked favorite favorites favourite favourites fav favs heart hearts digg votes upvotes 点赞",
     "followers": "follower followers subscribers fans seguidores 粉丝",

@@ -84,12 +84,19 @@ def same_ids(column: Column, links: Column) -> float | None:
     return share(own == id or own.endswith((f"/{id}", f"_{id}")) or ids.is_rounding_of(id, own) for id, own in pairs)
 
 
+def has_one_handle(links: Column) -> bool:
+    return len({link.handle.lower() for link in links.links if link and link.handle}) == 1
+
+
 def same_handles(column: Column, links: Column | None) -> float | None:
-    return share(
+    """None if no row has both, or if a script has made the links with one word in the place of every handle."""
+    agreement = share(
         cell.removeprefix("@").lower() in (link.handle.lower(), link.handle.lower().partition("@")[0])
         for cell, link in zip(column.cells, links.links if links else (), strict=False)
         if cell and link and link.handle and link.platform not in ("facebook", "telegram")  # those name the page
     )
+    is_filler = links and agreement == 0 and has_one_handle(links) and len(column.distinct) > 2
+    return None if is_filler and column.is_surely_handle else agreement
 
 
 def timed(column: Column, exact: list[int | None], order: str | None = None) -> list[tuple[int, int]]:

@@ -185,6 +185,13 @@ def _is_usable(batch: list[tuple[int, str]], found: Recognised) -> bool:
     return bool(found.layout) or _has_known(batch)
 
 
+def _is_log(path: str, found: Recognised) -> bool:
+    """Records with only an account and a time may be any events, unless their key says that they are posts."""
+    fields = found.layout.positions.keys() if found.layout else set()
+    is_bare = "created_at" in fields and fields <= {*_AUTHOR, "name", "created_at", "observed_at"}
+    return is_bare and not names.ideas(path) & {"post", "posts", "text"}
+
+
 def _wraps_records(file: Input, only_posts: bool, origin: Origin, options: Options) -> bool:
     """Whether the file is an object whose first arrays hold records that can be read, or could be mapped."""
     with files.open_text(file, options.encoding) as (text, _position), suppress(Damaged):
@@ -211,7 +218,7 @@ def _under_keys(file: Input, origin: Origin, options: Options) -> Iterator[tuple
                 continue
             if path not in known:
                 found = _mapping(_unknown_records(batch), origin, options)
-                known[path] = found, _is_usable(batch, found)
+                known[path] = found, _is_usable(batch, found) and not _is_log(path, found)
                 if not known[path][1] and found.has_words and found.refusal:
                     raise Damaged(
                         batch[0][0],

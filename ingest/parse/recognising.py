@@ -272,7 +272,7 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     lacks_author = bool(posts and not posts.chosen.keys() & {*AUTHOR, "permalink"} and not sample.origin.author)
     if posts and may_be_posts:
         named = [each for each in posts.named(*AUTHOR) if each.filled and each.ideas != {"id"}] if lacks_author else []
-        doubts = posts.doubts | {posts.proposed[each][0]: [each] for each in named}
+        doubts = posts.doubts | {"user_id" if c.matches(r"\d+") else posts.proposed[c][0]: [c] for c in named}
         if not doubts and not lacks_author:  # too few rows to prove what no name says
             doubts = {"text": [posts.chosen["text"]]}
         for field, columns in doubts.items():

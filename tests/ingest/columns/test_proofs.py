@@ -131,6 +131,7 @@ def test_comments_take_nothing_from_the_post_that_they_are_under(tmp_path):
         (PLAIN | {"created_at": "2 days ago"}, ["created_at="]),
         (PLAIN | {"date": written(TIMES[::-1])}, ["created_at=created_at", "created_at=date", "created_at="]),
         ({"username": HANDLES, "date": TIMES, "eins": TEXTS, "zwei": SUMMARIES}, ["text=eins", "text=zwei"]),
+        ({"username": HANDLES, "date": TIMES, "eins": TEXTS[:16] + [""] * 8}, ["text=eins"]),
         (PLAIN | {"author": HANDLES[::2] * 2}, ["screen_name=username", "screen_name=author"]),
     ],
 )
@@ -247,3 +248,15 @@ def test_links_under_any_name_give_a_posts_id_author_and_parent(tmp_path):
     }
     post = outcome(tmp_path / "b", {"text": TEXTS, "author": NAMES} | links)[1][0]
     assert (post["id"], post["author"], post["reply_id"]) == ("vk:-7_2", f"vk:@id{USER_IDS[0]}", "vk:-7_1")
+
+
+def test_one_word_in_the_place_of_every_handle_names_no_author(tmp_path):
+    links = [f"https://twitter.com/twitter/statuses/{id}" for id in X_IDS]
+    _, posts = outcome(tmp_path, {"text": TEXTS, "url": links, "twitter_name": HANDLES})
+    assert [post["author"] for post in posts] == [f"@{each.lower()}" for each in HANDLES]
+
+
+def test_a_log_beside_the_posts_holds_no_posts(tmp_path):
+    log = [{"username": HANDLES[0], "created_at": time} for time in TIMES]
+    (path := tmp_path / "a.json").write_text(json.dumps({"runs": log, "posts": pd.DataFrame(PLAIN).to_dict("records")}))
+    assert [post["text"] for post in read(path)[0]["posts"]] == TEXTS
