@@ -20,6 +20,7 @@ app = typer.Typer()
 
 @app.command()
 def drivers(
+    topic: Annotated[str | None, typer.Option(help="Only the posts of the topic with this id.")] = None,
     cluster: Annotated[int | None, typer.Option(help="Only the members of this cluster.")] = None,
     side: Annotated[str | None, typer.Option(help="Only the accounts of this class.")] = None,
     task: Annotated[str | None, typer.Option(help="The side's task, if several have that class.")] = None,
@@ -41,8 +42,8 @@ def drivers(
     period = Period.of(since, until)
     with analysing(project) as graph:
         found = make_drivers(graph, period, choose(graph, accounts, without_feeds), limit)
-        show_finding(found.narrowed(task, cluster=cluster, side=side), as_json, _show)
-        for sentence in ledger.warnings(graph, "cluster pred_"):
+        show_finding(found.narrowed(task, topic=topic, cluster=cluster, side=side), as_json, _show)
+        for sentence in ledger.warnings(graph, "cluster pred_ :Topic"):
             say(sentence)
 
 

@@ -17,6 +17,8 @@ from analytics.explore.coverage.answers import MIN_SHARE_PASSED_ON
 from analytics.groups.names import named
 from analytics.snapshot import Snapshot, fetch, taken
 from analytics.snapshot.spans import Spans
+from analytics.stories.members import Members
+from analytics.topics.record import Topics
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import tasks
@@ -27,6 +29,7 @@ from cypher.results import ledger
 from cypher.results.scope import Scope
 
 LISTED, LISTED_IN_GROUP = 20, 5
+MAX_SHARE_UNOWNED = 0.75  # of the reactions. If more name no author, the rest may be a biased sample
 _PLATFORM_COUNTS = ("retweets", "replies", "quotes", "likes")
 
 
@@ -56,11 +59,12 @@ def _find(graph: Graph, period: Period | None = None, scope: Scope | None = None
         every = pd.concat([reactions.table, listed], ignore_index=True) if len(listed) else reactions.table
         table = every[snapshot.chosen[every["author"]]]
         clusters = cluster_of(graph)
-        groupings = list(_groupings(graph, snapshot, table, clusters))
+        groupings = [*_by_topic(graph, snapshot, reactions), *_by_membership(graph, snapshot, table, clusters)]
         top = _top(table.assign(group=0, inside=False), overall)
         tops = [_top(each.table, in_group) for each in groupings]
         collected = len(snapshot.read("posts", [], pc.field("collected")))
         is_thin = (every["kind"] != KINDS.index("reply")).sum() <= MIN_SHARE_PASSED_ON * collected
+        is_thin |= reactions.unowned > MAX_SHARE_UNOWNED * (reactions.unowned + len(every))
         authors = np.unique(np.concatenate([each.index.get_level_values("author") for each in (top, *tops)]))
         counts = _platform_counts(graph, snapshot, np.union1d(authors, snapshot.rows) if is_thin else authors)
         popular = counts[(counts["retweets"] > 0) & is_thin].nlargest(overall or len(counts), "retweets").index
@@ -101,7 +105,18 @@ def _listed_edges(graph: Graph, snapshot: Snapshot) -> pd.DataFrame:
     return pd.DataFrame(ends | {"kind": pd.Index(KINDS).get_indexer(found["kind"]), "post": NO_POST})
 
 
-def _groupings(graph: Graph, snapshot: Snapshot, table: pd.DataFrame, clusters: dict[str, int]) -> Iterator[_Grouping]:
+def _by_topic(graph: Graph, snapshot: Snapshot, reactions: Reactions) -> Iterator[_Grouping]:
+    if (stored := ledger.stored(graph.project, Topics)) and not stored.unfinished and stored.topics:
+        ranks = pd.Index([each.rank for each in stored.shown])
+        posts = Members(graph, stored).of(ranks.tolist())
+        table = reactions.to_posts_of(pd.DataFrame({"id": posts["post"], "group": ranks.get_indexer(posts["rank"])}))
+        titles = {each.id: each.title for each in stored.shown}
+        yield _Grouping("topic", titles, table[snapshot.chosen[table["author"]]].assign(inside=False))
+
+
+def _by_membership(
+    graph: Graph, snapshot: Snapshot, table: pd.DataFrame, clusters: dict[str, int]
+) -> Iterator[_Grouping]:
     def by_members(titles: dict[str, str], group_of: Mapping[str, object]) -> tuple[dict[str, str], pd.DataFrame]:
         group = pd.Index(titles).get_indexer(pd.Series(group_of, dtype=object).astype(str).reindex(snapshot.ids))
         own = table.assign(group=group[table["author"]], inside=group[table["author"]] == group[table["account"]])

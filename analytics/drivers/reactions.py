@@ -20,14 +20,21 @@ class Reactions:
 
     table: pd.DataFrame  # `post` (a place in `posts`), its `author`, the `account` that reacted, and `kind` (in KINDS)
     posts: pd.Index  # the ids of the posts that were reacted to
+    retweets: pd.Series  # the id of one retweet of each post that has any, indexed by its place in `posts`
     unowned: int  # reactions that are left out, since the post's author is unknown
     matched: int  # retweets whose original was found by its words
+
+    def to_posts_of(self, members: pd.DataFrame) -> pd.DataFrame:
+        """The reactions to these posts (`id`), with their `group`. A retweet stands for its original."""
+        ids = pd.concat([self.posts.to_series(range(len(self.posts))), self.retweets])
+        groups = pd.DataFrame({"post": ids.index, "id": ids.array}).merge(members, on="id")[["post", "group"]]
+        return self.table.merge(groups.drop_duplicates(), on="post")
 
 
 def reactions_in(snapshot: Snapshot) -> Reactions:
     """A reaction to a retweet counts for the original, since the retweeter wrote nothing."""
     field = pc.field
-    found = snapshot.read("posts", ["account", "kind", "target"], (field("target") != "") & ~field("promoted"))
+    found = snapshot.read("posts", ["id", "account", "kind", "target"], (field("target") != "") & ~field("promoted"))
     encoded = found["target"].combine_chunks().dictionary_encode()
     named, at = pd.Series(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
     by_words = named.map(originals(snapshot))
@@ -40,7 +47,9 @@ def reactions_in(snapshot: Snapshot) -> Reactions:
     table = pd.DataFrame({"post": post[at], "author": authors[at], "account": found["account"], "kind": kinds})
     kept = ((table["author"] >= 0) & (table["author"] != table["account"])).to_numpy()
     matched = by_words.notna().to_numpy()[at] & kept
-    return Reactions(table[kept], pd.Index(posts), int((table["author"] < 0).sum()), int(matched.sum()))
+    samples = table["post"][table["kind"] == KINDS.index("retweet")].drop_duplicates()
+    retweets = found["id"].take(samples.index.to_numpy()).to_pandas().set_axis(samples)
+    return Reactions(table[kept], pd.Index(posts), retweets, int((table["author"] < 0).sum()), int(matched.sum()))
 
 
 def ranked(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:

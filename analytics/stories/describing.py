@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from analytics.groups.record import Account
 from analytics.snapshot import Snapshot
 from analytics.snapshot.originals import BY_WORDS
+from analytics.snapshot.spans import Spans
 from analytics.stories.bursts import sorted_unique
 from analytics.stories.candidates import Candidate, DatedPosts
 from analytics.stories.joining import Bundle
@@ -99,6 +100,7 @@ class _Describer:
         self._names = profiles["name"].where(profiles["screen_name"].isna()).fillna("").array
         self._followers = profiles["followers_count"].fillna(-1).to_numpy(np.int64)
         self._texts, self._authors = dict[str, str](), dict[str, int]()
+        self._spans = Spans.of(posts.table, len(profiles))
 
     def read(self, rows: list[np.ndarray], *ids: str) -> None:
         """Cache the texts and authors of these posts, and of the posts that they answer."""
@@ -137,7 +139,7 @@ class _Describer:
         return f"A missing post{by}" + (f". Someone answered: {answer}" if answer else "")
 
     def story(self, draft: _Draft, start: Start, rank: int) -> Story:
-        bundle, first = draft.bundle, self._first(draft.quoted, start)
+        bundle, first = draft.bundle, self._first(draft, start)
         lead, rows = bundle.candidates[0], bundle.rows
         others = sorted(bundle.candidates[1:], key=lambda candidate: -candidate.accounts)
         if lead.surprise:
@@ -157,7 +159,7 @@ class _Describer:
             last=iso(self._posts.times[rows[-1]]),
             precision=int(self._posts.precisions[rows].max()),
             parts=[Part(each.kind, each.name, each.accounts) for each in [lead, *others][:MAX_PARTS]],
-            amplifiers=self._amplifiers(rows),
+            amplifiers=self._amplifiers(rows, first),
         )
 
     def _pairs(self, bundle: Bundle) -> list[Candidate]:
@@ -193,8 +195,8 @@ class _Describer:
             id, author.id, author.screen_name, time, text, None if kind == "post" else kind, author.display_name
         )
 
-    def _first(self, quoted: Candidate, start: Start) -> FirstPost:
-        tied = list(map(self._post, start.tied[:MAX_TIED]))
+    def _first(self, draft: _Draft, start: Start) -> FirstPost:
+        quoted, tied = draft.quoted, list(map(self._post, start.tied[:MAX_TIED]))
         first = FirstPost(**vars(tied[0]), precision=start.precision, accounts=len(start.tied), tied=tied[1:])
         reasons = []
         if len(start.tied) > 1:
@@ -215,6 +217,9 @@ class _Describer:
             reasons.append(f"The story has {counted(len(earlier), 'earlier post')} with a related link or words.")
         if at_edge := start.at_edge and not is_original:
             reasons.append(AT_EDGE)
+        absence = self._spans.absence(self._posts.times[start.tied[0]], self._posts.accounts[draft.bundle.rows])
+        if absence and not is_original:
+            reasons.append(str(absence))
         oldest = list(map(self._post, earlier[:MAX_EARLIER]))
         return replace(first, at_edge=at_edge, caveat=" ".join(reasons) or None, earlier=oldest)
 
@@ -227,20 +232,22 @@ class _Describer:
         why = "has no time, is an advert or lies outside the period" if self._texts.get(target) else "was not collected"
         return f"The first post is {what} a post{by} that {why}."
 
-    def _amplifiers(self, rows: np.ndarray) -> list[Amplifier]:
-        """Rank the accounts by the retweets, quotes and replies that they drew in the story, and then by followers."""
+    def _amplifiers(self, rows: np.ndarray, first: FirstPost) -> list[Amplifier]:
+        """The accounts whose own posts in the story reached most others. Its author is not its amplifier."""
         posts = self._posts
-        accounts, counts = np.unique(posts.accounts[rows], return_counts=True)
-        targets = posts.target_rows[rows]
-        authors = posts.accounts[targets][np.isin(targets, rows) & (posts.accounts[targets] != posts.accounts[rows])]
-        drew = np.bincount(np.searchsorted(accounts, authors), minlength=len(accounts))
-        followers = self._followers[accounts]
+        reacting = rows[np.isin(posts.target_rows[rows], rows[~posts.is_retweet[rows]])]
+        authors, others = posts.accounts[posts.target_rows[reacting]], posts.accounts[reacting]
+        pairs = sorted_unique(((authors << 32) + others)[authors != others])
+        accounts, drew = np.unique(pairs >> 32, return_counts=True)
+        author = first.account if first.accounts == 1 and first.kind != "retweet" else None
+        best = np.argsort(-drew, kind="stable")[: MAX_AMPLIFIERS + 1]
         return [
             Amplifier(
                 **vars(self._account(accounts[at])),
-                posts=int(counts[at]),
+                posts=int((posts.accounts[rows] == accounts[at]).sum()),
                 drew=int(drew[at]),
-                followers=int(followers[at]) if followers[at] >= 0 else None,
+                followers=int(self._followers[accounts[at]]) if self._followers[accounts[at]] >= 0 else None,
             )
-            for at in np.lexsort((-counts, -followers, -drew))[:MAX_AMPLIFIERS]
-        ]
+            for at in best
+            if self._account_ids[accounts[at]] != author
+        ][:MAX_AMPLIFIERS]

@@ -1,6 +1,5 @@
 """The map of accounts, and each cluster's profile."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -18,7 +17,7 @@ from cypher.graph import Row
 from cypher.relations import of as relations_of
 from cypher.schema import UNDECIDED
 from cypher.wording import counted
-from dashboard import address, charts, downloads, markup, messages, parts, running
+from dashboard import address, charts, downloads, drivers, markup, messages, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
 
@@ -37,8 +36,7 @@ def show(context: Context) -> None:
         _form(context, record, [relation.name for relation in known if relation.has_data(counts)])
     if not record:
         return
-    names = context.cluster_names
-    record = replace(record, clusters=[replace(each, name=names.get(each.cluster)) for each in record.clusters])
+    record = cluster_names.added(context.graph.project, record)
     if record.strength:
         markup.notice(f"{record.headline} {record.limit}", "info" if record.strength.verdict == "clear" else "warning")
     number = address.number("cluster")
@@ -54,7 +52,10 @@ def show(context: Context) -> None:
         if chosen:
             _posts(chosen)
     if chosen and not chosen.gathers:
+        drivers.of_group(context, "cluster", chosen.cluster)
         stories.pushed_by(context, "cluster", chosen.cluster)
+    elif not chosen:
+        drivers.overall(context)
 
 
 def _map_view() -> dict[str, str | None]:
@@ -121,7 +122,7 @@ def _profile(context: Context, cluster: Cluster) -> None:
         else:
             marked = cluster.terms or cluster.phrases or cluster.bio_words or cluster.hashtags or cluster.domains
             people = {
-                "Central members": markup.accounts(cluster.central),
+                "Most tied to the others": markup.accounts(cluster.central),
                 "They retweet": _targets(cluster.retweeted),
                 "They answer": _targets(cluster.answered),
             }

@@ -10,7 +10,7 @@ from analytics.training.record import Predictions
 from cypher.labels import tasks
 from cypher.results.scope import Scope
 from cypher.wording import counted
-from dashboard import markup, messages, parts, running
+from dashboard import drivers, markup, messages, parts, running
 from dashboard.context import Context
 from dashboard.jobs import Job
 
@@ -67,6 +67,7 @@ def _side(context: Context, task: str, side: Side) -> None:
         "Seeds": markup.tags(f"{seed.term}: {seed.counts}" for seed in side.seeds),
         "Trained on": f"{side.seeded:,} that mainly use these terms, and {side.labelled:,} labelled",
         "Typical": markup.accounts(side.typical),
+        "Most reach": drivers.in_a_line(context, side.name, task),
     }
     title = markup.block("lead", context.chip(side.name, task), markup.strong(counted(side.accounts, "account")))
     markup.show(title, markup.facts(facts))

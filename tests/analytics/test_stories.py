@@ -6,6 +6,7 @@ import random
 import pandas as pd
 import pytest
 
+from analytics.groups.record import Absence
 from analytics.refresh import refresh
 from analytics.signs.record import Signs
 from analytics.snapshot import Snapshot
@@ -68,6 +69,16 @@ def test_a_headline_with_its_link_and_retweets_is_one_story(tmp_path):
     assert story.uptake == Uptake(wrote=12, retweeted=4, answered=0, related=1)
     assert (story.first.post, story.first.account, story.first.caveat) == ("p0", "a0", None)
     assert (story.amplifiers[0].id, story.amplifiers[0].drew) == ("a3", 4)
+
+
+def test_neither_the_author_nor_a_famous_retweeter_amplifies_and_a_channel_collected_late_is_a_caveat(tmp_path):
+    copies = [(n, 5 * DAY + 1 + n, HEADLINE) for n in range(3)]
+    retweets = [(n, 5 * DAY + 100, "", "retweet", post) for n, post in ((400, "p0"), (4, "p0"), (5, "p1"), (5, "p1"))]
+    (story,) = found_in(tmp_path, copies + retweets + chatter())
+    assert ([(each.id, each.drew) for each in story.amplifiers], story.first.caveat) == ([("a1", 1)], None)
+    late = [(401, 7 * DAY + 3601 * n, "" if n else HEADLINE) for n in range(70)]
+    (story,) = found_in(tmp_path, copies + retweets + late + chatter())
+    assert story.first.caveat == str(Absence(accounts=1, share=0.03, involved=1))
 
 
 def test_one_account_repeating_itself_and_everyday_terms_make_none(tmp_path):
@@ -166,7 +177,7 @@ def test_retweets_that_carry_only_words_find_their_one_possible_original(tmp_pat
 def test_an_account_without_a_handle_is_shown_by_its_name(tmp_path, name, shown):
     copies = [(n, 1 + n, HEADLINE) for n in range(3)]
     (story,) = found_in(tmp_path, copies, screen_name=[None, "b", "c"], name=[name, "B", "C"])
-    assert (story.first.who, list(map(str, story.amplifiers))) == (shown, ["@c", "@b", shown])
+    assert story.first.who == shown
     assert from_json(Story, to_json(story)) == story
 
 
