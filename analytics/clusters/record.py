@@ -1,23 +1,25 @@
 """The record of the clusters, and its sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Section, StoredFinding
+from analytics.explore import palette
+from analytics.finding import Point, Section, StoredFinding, Weight
 from analytics.groups.record import Group, Target
 from cypher import relations
 from cypher.errors import TooLittleData
 from cypher.period import Period
-from cypher.results.records import Settings
+from cypher.results.records import Result, Settings
 from cypher.schema import RELATION_NAMES
-from cypher.wording import counted
+from cypher.wording import counted, listed
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
+MAIN_CLUSTERS = 6  # on the report's first page
 COLUMNS = ["cluster", "size", "terms", "hashtags", "domains", "labels", "predictions", "name"]  # of clusters.csv
 
 
@@ -33,6 +35,11 @@ class Cluster(Group):
     def title(self) -> str:
         name = self.name or (self.gathers and f"{counted(self.gathers, 'small group')}, gathered")
         return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
+
+    @property
+    def marks(self) -> list[str]:
+        """A few of the phrases, hashtags and words that set it apart."""
+        return list(dict.fromkeys([*self.phrases[:2], *(f"#{tag}" for tag in self.hashtags[:2]), *self.terms]))[:5]
 
 
 class Verdict(StrEnum):
@@ -131,6 +138,16 @@ class Clusters(StoredFinding):
         return [each for each in self.clusters if not each.gathers]
 
     @property
+    def main(self) -> list[Cluster]:
+        """The largest few. Those that the user named are taken first."""
+        chosen = sorted(self.communities, key=lambda each: not each.name)[:MAIN_CLUSTERS]
+        return sorted(chosen, key=lambda each: -each.size)
+
+    @property
+    def colours(self) -> dict[int, str]:
+        return palette.in_order((each.cluster for each in self.communities), palette.GROUP_COLOURS)
+
+    @property
     def finding(self) -> str:
         """A sentence on whether the groups are real, with a warning if the test covered few accounts."""
         if not self.strength:
@@ -179,6 +196,27 @@ class Clusters(StoredFinding):
         options = ["--relations", ",".join(how.relations), "--resolution", str(how.resolution), "--seed", str(how.seed)]
         return [*super().command, *options]
 
+    def briefing(self) -> list[Point]:
+        verdict = self.strength.verdict if self.strength else Verdict.UNKNOWN
+        if not self.main or verdict == Verdict.NONE:
+            answer = "The ties between the accounts show no more grouping than chance would give."
+            return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
+        if verdict == Verdict.UNKNOWN and not any(each.name for each in self.main):
+            return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.MINOR)]
+        first, *others = self.communities[:3]
+        sizes = [f"{first.name or first.title.lower()} ({counted(first.size, 'account')})"]
+        sizes += [f"{each.name or each.title.lower()} ({each.size:,})" for each in others]
+        how = {Verdict.CLEAR: "clear group", Verdict.WEAK: "loose group"}.get(verdict, "cluster")
+        answer = f"The accounts form {counted(len(self.communities), how)}"
+        answer += f". The largest are {listed(sizes)}." if len(self.communities) > len(sizes) else f": {listed(sizes)}."
+        limit = "A group's accounts interact with the same people and things, which does not show that they agree."
+        return [Point(self.QUESTION, answer, f"{self.finding} {limit}" if how == "cluster" else limit, self.KIND)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.clusters.section import drawing
+
+        return {"groups": self.main, "colours": self.colours, "drawing": drawing(graph, self.main, self.colours)}
+
     def table_rows(self) -> list[dict[str, Any]]:
         keys = [*COLUMNS, "gathers", "phrases"]
         return [
@@ -208,10 +246,16 @@ class Clusters(StoredFinding):
         return replace(named, clusters=with_mix(graph, named.clusters, "cluster"))
 
     @classmethod
+    def among(cls, graph: "Graph", results: Iterable[Result]) -> list["Clusters"]:
+        from analytics.clusters import names
+
+        return [names.added(graph.project, each) for each in super().among(graph, results)]
+
+    @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:
         from analytics.clusters.section import section
 
-        return [section(graph, next(iter(cls.current(graph)), None))]
+        return [section(next(iter(cls.current(graph)), None))]
 
     @classmethod
     def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:

@@ -1,23 +1,69 @@
-"""The clusters' part of the report: a sample of the map, and clusters.csv."""
+"""The clusters' part of the report: a sample of the map with its labels, and clusters.csv."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pandas as pd
 
-from analytics.clusters.record import COLUMNS, Clusters
-from analytics.explore.palette import GROUP_COLOURS
+from analytics.clusters.record import COLUMNS, Cluster, Clusters
+from analytics.explore import atlas
+from analytics.explore.palette import GREY
 from analytics.finding import Section
+from analytics.text.excerpts import excerpt
 from cypher.graph import Graph
 
-POINTS_SHOWN = 4000
+WIDTH, HEIGHT = 400, 290  # of the drawing
+LABEL_HEIGHT, LETTER_WIDTH = 18, 8.5  # about what a label takes up
+MAX_LABEL = 24  # characters
 
 
-def section(graph: Graph, result: Clusters | None) -> Section:
-    mapped = pd.DataFrame({key: graph.user_property(key) for key in ("map_x", "map_y", "cluster")}).dropna()
-    points = mapped.sort_index().sample(min(len(mapped), POINTS_SHOWN), random_state=0)
-    centres = mapped.groupby("cluster")[["map_x", "map_y"]].median()
-    values = {
-        "points": list(points.itertuples(index=False, name=None)),
-        "centres": {cluster: (x, y) for cluster, x, y in centres.itertuples()},
-        "group_colours": GROUP_COLOURS,
-    }
+@dataclass(frozen=True)
+class Label:
+    text: str
+    x: float  # of its centre
+    y: float
+
+    def overlaps(self, other: "Label") -> bool:
+        width = LETTER_WIDTH * (len(self.text) + len(other.text)) / 2
+        return abs(self.x - other.x) < width and abs(self.y - other.y) < LABEL_HEIGHT
+
+
+@dataclass(frozen=True)
+class Drawing:
+    points: dict[str, list[tuple[int, int]]]  # by colour, with the grey ones first so that they lie underneath
+    labels: list[Label]
+    size: tuple[int, int] = (WIDTH, HEIGHT)
+
+    @property
+    def accounts(self) -> int:
+        return sum(map(len, self.points.values()))
+
+
+def section(result: Clusters | None) -> Section:
     table = pd.DataFrame(result.table_rows() if result else [], columns=COLUMNS)
-    return Section(Clusters, result, values, {"clusters": table})
+    return Section(Clusters, result, tables={"clusters": table})
+
+
+def drawing(graph: Graph, labelled: list[Cluster], colours: dict[int, str]) -> Drawing | None:
+    points = atlas.points(graph, "cluster").points.dropna(subset=["map_x", "map_y"])
+    if points.empty:
+        return None
+    places = points[["map_x", "map_y"]].to_numpy(float)
+    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    places = ((0.03 + 0.94 * places) * [WIDTH, HEIGHT]).round().astype(int)
+    by_colour: dict[str, list[tuple[int, int]]] = {GREY: []}
+    for cluster, (x, y) in zip(points["cluster"], places.tolist(), strict=True):
+        by_colour.setdefault(colours.get(cluster, GREY), []).append((x, y))
+    labels: list[Label] = []
+    for each in labelled:
+        if len(own := places[points["cluster"] == each.cluster]):
+            labels.append(_placed(excerpt(each.name or str(each.cluster), MAX_LABEL), *np.median(own, axis=0), labels))
+    return Drawing(by_colour, labels)
+
+
+def _placed(text: str, x: float, y: float, others: list[Label]) -> Label:
+    """The label inside the drawing, moved up or down as little as keeps it off the others."""
+    half = LETTER_WIDTH * len(text) / 2
+    heights = sorted(range(LABEL_HEIGHT // 2, HEIGHT - LABEL_HEIGHT // 2, 3), key=lambda height: abs(height - y))
+    choices = [Label(text, float(np.clip(x, half, WIDTH - half)), height) for height in heights]
+    return next((label for label in choices if not any(map(label.overlaps, others))), choices[0])

@@ -1,9 +1,10 @@
 """The records of drivers, and their sentences."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Finding, Section
+from analytics.finding import Finding, Point, Section, Weight
 from analytics.groups.record import Account
 from cypher.errors import FlocklensError, Option
 from cypher.period import Period
@@ -174,6 +175,34 @@ class Drivers(Finding, Result):
     def _matching(self, kind: str, id: object, task: str | None) -> list[GroupDrivers]:
         return [each for each in self.groups if (each.kind, each.id) == (kind, str(id)) and task in (None, each.task)]
 
+    def briefing(self) -> list[Point]:
+        if self.drivers and not self.is_thin:
+            top = self.drivers[:NAMED]
+            reached = share(self.reached_by_top, self.reacting)
+            answer = f"{counted(len(top), 'author')}, led by {top[0]}, reached {reached} of the {self.reacting:,} accounts that reacted to one."
+            limit = "Figures are the other accounts that retweeted, quoted or replied, whether they agreed or not."
+            return [Point(self.QUESTION, answer, limit, self.KIND)]
+        if self.on_platform:
+            answer = f"By the platform's own counts, the posts of {self.on_platform[0]} were passed on most."
+            limit = "Figures are retweets or forwards of its posts here. The collection does not show by whom."
+            return [Point(self.QUESTION, answer, limit, self.KIND)]
+        answer = "Who drives it is unknown, since few posts retweet or quote a known author."
+        return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.clusters.record import Clusters
+        from cypher.results import ledger
+
+        found = Clusters.among(graph, filter(None, [ledger.stored(graph.project, Clusters)]))
+        return {
+            "clusters": {
+                each.cluster: (each.name or each.title, colour)
+                for result in found
+                for each in result.main
+                if (colour := result.colours.get(each.cluster))
+            }
+        }
+
     def table_rows(self) -> list[dict[str, Any]]:
         return [{"rank": rank} | each.row() for rank, each in enumerate(self.drivers, 1)]
 
@@ -185,6 +214,17 @@ class Drivers(Finding, Result):
         from analytics.drivers.method import make_drivers
 
         return [make_drivers(graph)]
+
+    @classmethod
+    def among(cls, graph: "Graph", results: Iterable[Result]) -> list["Drivers"]:
+        """A new label changes only the groups' lists. Without a cached ranking, one is made if nothing else is due."""
+        from cypher.results import ledger
+
+        if (stored := ledger.read(graph, cls)) and set(stored.changed) <= {"project"}:
+            return [stored]
+        findings = [each for each in results if isinstance(each, Finding)]
+        is_quick = findings and not any(each.out_of_date for each in findings) and not graph.project.is_locked()
+        return cls.current(graph) if is_quick else []
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:

@@ -28,7 +28,9 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
     with graph.project.lock():
         found = contents.gather(graph)
         whole = network.read(graph, found)
-        record = Report(found.made, [path.name for path in paths], sources=ledger.sources(graph, "data", "project"))
+        record = Report(
+            found.made, [path.name for path in paths], sources=ledger.sources(graph, "data", "project", "outline")
+        )
         if pseudonymise:
             found, tables, whole = pseudonyms.apply(graph, found, whole)
             core, sheets = whole, tables

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from analytics.explore.coverage.record import WITHOUT_POSTS
-from analytics.finding import Section, StoredFinding
+from analytics.finding import Point, Section, StoredFinding, Weight
 from analytics.groups.record import Account
 from cypher.period import Period
 from cypher.wording import counted
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cypher.graph import Graph
 
 ACCOUNTS_SHOWN = 20  # in a report
+STRIKING_SHARE = 0.5  # of the accounts. If so many show a sign, the report leads with that
 
 
 class SignWording(NamedTuple):
@@ -176,6 +177,18 @@ class Signs(StoredFinding):
     @property
     def period(self) -> Period:
         return Period(self.since, self.until)
+
+    def briefing(self) -> list[Point]:
+        checked = f"{counted(self.active, 'account')} posted enough for a check of words and times"
+        if not self.marked:
+            answer = f"No account shows a sign of automation; {checked}." if self.active else self.headline
+            return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
+        answer = f"{counted(self.marked, 'account')} {'shows' if self.marked == 1 else 'show'} a sign of automation."
+        weight = Weight.STRIKING if self.marked >= STRIKING_SHARE * self.collected else Weight.MAIN
+        return [Point(self.QUESTION, answer, f"A sign is no proof. {checked}.", self.KIND, weight)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        return {"examples": (self.accounts or self.joined(graph).accounts)[:2]}
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [

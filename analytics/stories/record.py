@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Point, Section, StoredFinding
+from analytics.finding import Point, Section, StoredFinding, Weight
 from analytics.groups.record import Account
 from cypher.errors import REFRESH, Message
 from cypher.precision import stated
@@ -241,13 +241,16 @@ class Stories(StoredFinding):
         top = self.stories[0]
         sentence = f"The largest story, with {counted(top.accounts, 'account')}, is the {top.kind} “{top.title}”"
         sentence += f": {top.breakdown}." if top.uptake else "."
-        wordings = [story for story in self.stories if story.kind == "wording" and story.wrote]
-        copied = max(wordings, key=lambda story: story.wrote or 0, default=top)
-        if copied is not top:
+        if (copied := self.most_copied) and copied is not top:
             sentence += (
                 f" The most copied text is “{copied.title}”: {copied.wrote:,} accounts {_UPTAKE_WORDS['wording'][0]}."
             )
         return sentence
+
+    @property
+    def most_copied(self) -> Story | None:
+        wordings = [story for story in self.stories if story.kind == "wording" and story.wrote]
+        return max(wordings, key=lambda story: story.wrote or 0, default=None)
 
     @property
     def limit(self) -> str:
@@ -269,11 +272,14 @@ class Stories(StoredFinding):
         return replace(self, stories=[])
 
     def briefing(self) -> list[Point]:
-        points = super().briefing()
-        for story in self.stories[:1]:
-            limit = story.first.caveat or "It may have been posted earlier, somewhere that was not collected."
-            points.append(Point("Who started it?", story.who_started, limit, f"story-{story.id}"))
-        return points
+        """Topics say what was talked about. Stories add which words were copied, or else what was shared most."""
+        if not self.stories:
+            return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
+        story = self.most_copied or self.stories[0]
+        answer = f"The largest story is the {story.kind} “{story.title}”, with {counted(story.accounts, 'account')}."
+        if self.most_copied:
+            answer = f"The most copied text is “{story.title}”: {story.wrote:,} accounts {_UPTAKE_WORDS['wording'][0]}."
+        return [Point(self.QUESTION, answer, "", self.KIND, Weight.MINOR)]
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = ("id", "rank", "kind", "title", "accounts", "wrote", "posts", "retweets")

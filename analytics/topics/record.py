@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Section, StoredFinding
+from analytics.finding import Point, Section, StoredFinding, Weight
 from analytics.stories.record import NAMED, Spread, StoryPost
 from cypher.period import Period
 from cypher.precision import stated
 from cypher.results.records import Change
-from cypher.wording import counted
+from cypher.wording import counted, share
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
 TOPICS_SHOWN = 20  # in a report
+MAIN_TOPICS = 5  # on its first page
 MIN_ACCOUNTS = 3
 MIN_LIKENESS = 0.6  # the cosine at which two signatures are of the same topic
 AT_EDGE = "The topic starts just after collecting began or resumed, so it may be older."
@@ -203,6 +204,20 @@ class Topics(StoredFinding):
 
     def emptied(self) -> Self:
         return replace(self, topics=[])
+
+    def briefing(self) -> list[Point]:
+        if not self.shown:
+            return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
+        top = self.shown[0]
+        answer = f"The main topic was “{top.title}”, with {counted(top.posts, 'post')} by {counted(top.accounts, 'account')}."
+        limit = f"Counts include retweets, and accounts that disagree. Topics hold {share(self.placed, self.posts)} of the posts."
+        subjects = tuple(each.title for each in self.shown[:NAMED])
+        return [Point(self.QUESTION, answer, limit, self.KIND, subjects=subjects)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.topics import timeline
+
+        return {"topics": self.shown[:MAIN_TOPICS], "timeline": timeline.of(graph, self, self.shown[:MAIN_TOPICS])}
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = ("id", "rank", "title", "accounts", "writers", "posts", "retweets", "start", "last")

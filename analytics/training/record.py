@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Finding, Point
+from analytics.finding import Finding, Point, Weight
 from analytics.sides.record import Sides
 from analytics.training.card import ModelCard
 from cypher.errors import Message, Remedy, TooLittleData
@@ -140,8 +140,9 @@ class Predictions(ModelCard, Finding, TaskResult):
         return [*self.COMMAND, *(word for option in options.items() if option[1] for word in map(str, option))]
 
     def briefing(self) -> list[Point]:
-        """A count of predictions is not a finding, so the report's first page leaves it out."""
-        return []
+        """A count of predictions is not a finding, so only the model's quality is told. Sides speak for themselves."""
+        question, section = f"How good is the model for {self.task}?", f"predictions-{self.task}"
+        return [] if self.sides else [Point(question, self.headline, self.limit, section, Weight.MINOR)]
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [{"class": name, **vars(scores)} for name, scores in (self.per_class or {}).items()]

@@ -41,11 +41,11 @@ def _entry(kind: type[Result]) -> state.Entry[Any]:
     return state.Entry(kind.STORED_AS, None, dict)
 
 
-def fingerprint(project: Project, *ignored: state.Entry[Any]) -> str:
-    """A token that changes with every load, label, audit and result, except summaries, reports and `ignored`."""
+def fingerprint(project: Project) -> str:
+    """A token that changes with every load, label, audit and result, except derived ones and the outline."""
     query = "SELECT (SELECT count(*) FROM audits), (SELECT count(*) FROM loads WHERE in_graph)"
     derived = (kind.STORED_AS for kind in kinds() if kind.IS_DERIVED)
-    last = state.last_change(project, [*derived, *(entry.key for entry in ignored)])
+    last = state.last_change(project, [*derived, state.OUTLINE.key])
     with project.database() as db:
         return repr((last, *db.execute(query).fetchone()))
 
@@ -90,6 +90,10 @@ _SOURCES: dict[str, tuple[str, Callable[[Graph, str], str]]] = {
     "labels": ("labels", lambda graph, task: state.LABELS_REVISION.get(graph.project, task)),
     "list": ("list of accounts", lambda _, path: _digest(Path(path))),
     "project": ("project", lambda graph, _: fingerprint(graph.project)),
+    "outline": (
+        "outline",
+        lambda graph, _: hashlib.sha256(repr(state.OUTLINE.get(graph.project)).encode()).hexdigest(),
+    ),
 }
 
 

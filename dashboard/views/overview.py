@@ -59,12 +59,12 @@ def show(context: Context) -> None:
     for column, (name, count) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
         column.metric(name, f"{count:,}", help=notes.get(name), border=True)
     left, right = st.columns([2, 1])
-    with left:
-        _findings(context)
-        with st.card("What this collection can answer"):
-            _answers(covered)
     with right.card("Next step"):
         _next_step(context, covered)
+    with left:
+        has_findings = _findings(context)
+    with (st if has_findings else left).card("What this collection can answer"):
+        _answers(covered)
     if counts.collected_tweets:
         _posts(covered)
         _rankings(found)
@@ -75,14 +75,14 @@ def show(context: Context) -> None:
         _files(graph.project.loads())
 
 
-def _findings(context: Context) -> None:
-    """The sentences of the report's first page, in its order. What the user left out of the report still shows."""
+def _findings(context: Context) -> bool:
+    """The sentences of the report's first page, in its order, even those left out. Returns whether there are any."""
     graph = context.graph
     front = front_page.make(graph, front_page.stored_findings(graph, context.results.values()), figures=False)
     if not (front := front.ordered(state.OUTLINE.get(graph.project))).blocks:
-        return
+        return False
     stale = {result.KIND for result in context.results.values() if result.out_of_date}
-    with st.card("What was found", height="content"):
+    with st.card("What was found"):
         for block in sorted(front.blocks, key=lambda block: block.point.weight == Weight.NOTHING):
             point, page = block.point, menu.page_of(block.kind)
             remarks = [
@@ -94,6 +94,7 @@ def _findings(context: Context) -> None:
             answer = markup.quiet(point.answer) if point.weight == Weight.NOTHING else point.answer
             markup.show(markup.block("", question, answer), markup.block("small", markup.quiet(markup.joined(remarks))))
         markup.show(markup.link("Edit and write the report", "report"))
+    return True
 
 
 def _answers(covered: Coverage) -> None:

@@ -42,7 +42,7 @@ def show(context: Context) -> None:
                 offer(graph, kind)
             markup.remark(meaning)
     with st.spinner("Drawing the first page..."):
-        front = _front_page(context, str(graph.project.path), ledger.fingerprint(graph.project, state.OUTLINE))
+        front = _front_page(context, str(graph.project.path), ledger.fingerprint(graph.project))
     chosen = state.OUTLINE.get(graph.project)
     left, right = st.columns([1, 2])
     with left:
@@ -101,7 +101,7 @@ def _finding(project: Project, block: Block, order: list[str], chosen: Outline) 
         st.text_area(
             f"Your note on the {kind}",
             note,
-            height="content",
+            height=68,
             placeholder="Your note",
             max_chars=outline.MAX_NOTE,
             label_visibility="collapsed",

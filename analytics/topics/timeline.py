@@ -1,0 +1,72 @@
+"""The main topics on one timeline, for the report's first page."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from analytics.explore.coverage import slices
+from analytics.explore.coverage.method import make_coverage
+from analytics.explore.coverage.record import Bars
+from analytics.stories.members import Members
+from analytics.topics.record import Topic, Topics
+from cypher.graph import Graph
+from cypher.period import DAY, MINUTE
+
+MIN_TICK_DISTANCE = 0.15  # as a share of the width, so that the labels don't overlap
+BREAK = 0.02  # the width of a break between two slices, as a share of all bars
+_TICK_MULTIPLES = (1, 2, 3, 5, 6, 10, 12, 15, 24, 30, 48, 60, 72)  # of a bar's length
+
+
+@dataclass(frozen=True)
+class Timeline:
+    unit: str  # of a bar
+    rows: list[list[int | None]]  # for each topic, its posts in each bar. None stands where collecting had stopped
+    ticks: dict[int, str]  # labels, by bar
+
+
+def of(graph: Graph, result: Topics, topics: list[Topic]) -> Timeline | None:
+    """None if the topics have no post in the time that the collection covers."""
+    posts = Members(graph, result).of(topic.rank for topic in topics).dropna(subset="time")
+    minutes, at = np.unique(posts["time"].to_numpy(np.int64) // MINUTE, return_inverse=True)
+    ends = ((_seconds(each.first) // MINUTE, _seconds(each.last) // MINUTE + 1) for each in make_coverage(graph).slices)
+    runs = [slice(*found) for pair in ends if np.ptp(found := np.searchsorted(minutes, pair))]
+    if not runs:
+        return None
+    counts = (np.bincount(at[posts["rank"] == topic.rank], minlength=len(minutes)) for topic in topics)
+    return side_by_side([slices.bars(minutes, each, runs) for each in counts])
+
+
+def side_by_side(topics: list[list[Bars]]) -> Timeline:
+    """Each topic has the same slices, with the same bars."""
+    gap = [None] * max(1, round(BREAK * sum(len(bars.posts) for bars in topics[0])))
+    rows = [[posts for bars in each for posts in (*gap, *bars.posts)][len(gap) :] for each in topics]
+    return Timeline(topics[0][0].unit, rows, _ticks(topics[0], len(gap), len(rows[0])))
+
+
+def _ticks(parts: list[Bars], gap: int, width: int) -> dict[int, str]:
+    """The start of each slice, or round times if there is only one."""
+    step, distance, ticks, offset = parts[0].step, MIN_TICK_DISTANCE * width, dict[int, str](), 0
+    every = step * next((multiple for multiple in _TICK_MULTIPLES if multiple >= distance), width)
+    is_in_years = _seconds(parts[-1].start) + step * len(parts[-1].posts) - _seconds(parts[0].start) > 365 * DAY
+    for bars in parts:
+        times = _seconds(bars.start) + step * np.arange(len(bars.posts))
+        round_ones = np.flatnonzero((times - (times[0] if step >= DAY else 0)) % every == 0)
+        for at in round_ones.tolist() if len(parts) == 1 else [0]:
+            if offset + at - max(ticks, default=-width) >= distance and offset + at < width - distance / 2:
+                time = datetime.fromtimestamp(int(times[at]), UTC)
+                day = f"{time.day} {time:%b %Y}" if is_in_years else f"{time.day} {time:%b}"
+                is_one_day = len(parts) == 1 and times[0] // DAY == times[-1] // DAY
+                ticks[offset + at] = (
+                    day
+                    if every % DAY == 0 or len(parts) > 1
+                    else f"{time:%H:%M}"
+                    if is_one_day
+                    else f"{day} {time:%H:%M}"
+                )
+        offset += len(bars.posts) + gap
+    return ticks
+
+
+def _seconds(time: str) -> int:
+    return int(datetime.fromisoformat(time).timestamp())
