@@ -38,8 +38,8 @@ class Cluster(Group):
 
     @property
     def marks(self) -> list[str]:
-        """A few of the phrases, hashtags and words that set it apart."""
-        return list(dict.fromkeys([*self.phrases[:2], *(f"#{tag}" for tag in self.hashtags[:2]), *self.terms]))[:5]
+        """A few of the hashtags, phrases and words that set it apart."""
+        return list(dict.fromkeys([*(f"#{tag}" for tag in self.hashtags[:3]), *self.phrases, *self.terms]))[:4]
 
 
 class Verdict(StrEnum):
@@ -206,16 +206,16 @@ class Clusters(StoredFinding):
         first, *others = self.communities[:3]
         sizes = [f"{first.name or first.title.lower()} ({counted(first.size, 'account')})"]
         sizes += [f"{each.name or each.title.lower()} ({each.size:,})" for each in others]
-        how = {Verdict.CLEAR: "clear group", Verdict.WEAK: "loose group"}.get(verdict, "cluster")
-        answer = f"The accounts form {counted(len(self.communities), how)}"
-        answer += f". The largest are {listed(sizes)}." if len(self.communities) > len(sizes) else f": {listed(sizes)}."
+        how = {Verdict.CLEAR: "clear groups", Verdict.WEAK: "loose groups"}.get(verdict, "groups that are untested")
+        which = f". The largest of {len(self.communities):,} are" if self.communities[len(sizes) :] else ":"
         limit = "A group's accounts interact with the same people and things, which does not show that they agree."
-        return [Point(self.QUESTION, answer, f"{self.finding} {limit}" if how == "cluster" else limit, self.KIND)]
+        return [Point(self.QUESTION, f"The accounts fall into {how}{which} {listed(sizes)}.", limit, self.KIND)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
         from analytics.clusters.section import drawing
 
-        return {"groups": self.main, "colours": self.colours, "drawing": drawing(graph, self.main, self.colours)}
+        colours = {each.cluster: self.colours.get(each.cluster, palette.GREY) for each in self.main}
+        return {"groups": self.main, "colours": colours, "drawing": drawing(graph, self.main, colours)}
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = [*COLUMNS, "gathers", "phrases"]

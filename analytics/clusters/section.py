@@ -12,7 +12,7 @@ from analytics.finding import Section
 from analytics.text.excerpts import excerpt
 from cypher.graph import Graph
 
-WIDTH, HEIGHT = 400, 290  # of the drawing
+WIDTH, HEIGHT = 360, 300  # of the drawing
 LABEL_HEIGHT, LETTER_WIDTH = 18, 8.5  # about what a label takes up
 MAX_LABEL = 24  # characters
 

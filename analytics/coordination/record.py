@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.coordination.roles import Hub, Order
-from analytics.finding import Section, StoredFinding
+from analytics.finding import Point, Section, StoredFinding
 from analytics.groups.record import Account, Group
 from analytics.text.excerpts import excerpt
 from cypher.period import Period, duration
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Of rings.csv.
 COLUMNS = "ring rank kinds pairs observed expected size terms hashtags domains labels predictions actions".split()
+MAIN_RINGS = 3  # on the report's first page
 NO_RING = "That does not rule out rarer joint action, or any that the collection missed."
 COLLECT_MORE = (
     "Collect more dated posts of the same accounts, such as their timelines over several days. "
@@ -274,6 +275,16 @@ class Rings(StoredFinding):
     def command(self) -> list[str]:
         window = self.settings.chosen_window
         return [*super().command, "--window", str(window)] if window else super().command
+
+    def briefing(self) -> list[Point]:
+        from analytics.coordination.briefing import point
+
+        return [point(self)]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.coordination.briefing import what_they_did
+
+        return {"rings": [(ring, what_they_did(ring)) for ring in self.rings[:MAIN_RINGS]]}
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [{key: getattr(each, key) for key in (*COLUMNS, "members", "roles")} for each in self.rings]

@@ -177,10 +177,8 @@ class Drivers(Finding, Result):
 
     def briefing(self) -> list[Point]:
         if self.drivers and not self.is_thin:
-            top = self.drivers[:NAMED]
-            reached = share(self.reached_by_top, self.reacting)
-            answer = f"{counted(len(top), 'author')}, led by {top[0]}, reached {reached} of the {self.reacting:,} accounts that reacted to one."
-            limit = "Figures are the other accounts that retweeted, quoted or replied, whether they agreed or not."
+            answer = f"{self.drivers[0]} reached the most accounts: {self.drivers[0].breakdown}."
+            limit = "Each figure counts the other accounts that retweeted, quoted or replied, for or against."
             return [Point(self.QUESTION, answer, limit, self.KIND)]
         if self.on_platform:
             answer = f"By the platform's own counts, the posts of {self.on_platform[0]} were passed on most."

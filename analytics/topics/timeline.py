@@ -1,5 +1,6 @@
 """The main topics on one timeline, for the report's first page."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,11 +12,11 @@ from analytics.explore.coverage.record import Bars
 from analytics.stories.members import Members
 from analytics.topics.record import Topic, Topics
 from cypher.graph import Graph
-from cypher.period import DAY, MINUTE
+from cypher.period import DAY, HOUR, MINUTE
 
 MIN_TICK_DISTANCE = 0.15  # as a share of the width, so that the labels don't overlap
 BREAK = 0.02  # the width of a break between two slices, as a share of all bars
-_TICK_MULTIPLES = (1, 2, 3, 5, 6, 10, 12, 15, 24, 30, 48, 60, 72)  # of a bar's length
+_ROUND = [*(MINUTE * n for n in (1, 2, 5, 10, 15, 30)), *(HOUR * n for n in (1, 2, 3, 6, 12)), DAY, 2 * DAY, 7 * DAY]
 
 
 @dataclass(frozen=True)
@@ -47,23 +48,18 @@ def side_by_side(topics: list[list[Bars]]) -> Timeline:
 def _ticks(parts: list[Bars], gap: int, width: int) -> dict[int, str]:
     """The start of each slice, or round times if there is only one."""
     step, distance, ticks, offset = parts[0].step, MIN_TICK_DISTANCE * width, dict[int, str](), 0
-    every = step * next((multiple for multiple in _TICK_MULTIPLES if multiple >= distance), width)
-    is_in_years = _seconds(parts[-1].start) + step * len(parts[-1].posts) - _seconds(parts[0].start) > 365 * DAY
+    every = next((length for length in _ROUND if length >= distance * step), step * math.ceil(distance))
+    span = _seconds(parts[-1].start) + step * len(parts[-1].posts) - _seconds(parts[0].start)
+    form = "%d %b %Y" if span > 365 * DAY else "%H:%M" if span <= DAY > step else "%d %b"
+    if span > DAY > every and len(parts) == 1:
+        form += " %H:%M"
     for bars in parts:
         times = _seconds(bars.start) + step * np.arange(len(bars.posts))
-        round_ones = np.flatnonzero((times - (times[0] if step >= DAY else 0)) % every == 0)
-        for at in round_ones.tolist() if len(parts) == 1 else [0]:
-            if offset + at - max(ticks, default=-width) >= distance and offset + at < width - distance / 2:
+        is_round = (times - (times[0] if step >= DAY else 0)) % every == 0
+        for at in np.flatnonzero(is_round).tolist() if len(parts) == 1 else [0]:
+            if max(ticks, default=-width) + distance <= offset + at <= width - distance / 2:
                 time = datetime.fromtimestamp(int(times[at]), UTC)
-                day = f"{time.day} {time:%b %Y}" if is_in_years else f"{time.day} {time:%b}"
-                is_one_day = len(parts) == 1 and times[0] // DAY == times[-1] // DAY
-                ticks[offset + at] = (
-                    day
-                    if every % DAY == 0 or len(parts) > 1
-                    else f"{time:%H:%M}"
-                    if is_one_day
-                    else f"{day} {time:%H:%M}"
-                )
+                ticks[offset + at] = time.strftime(form.replace("%d", str(time.day)))
         offset += len(bars.posts) + gap
     return ticks
 

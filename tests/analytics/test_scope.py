@@ -65,7 +65,7 @@ def test_each_finding_keeps_to_the_set_and_takes_chance_and_first_posts_from_all
     assert (printed["collected"], printed["scope"]["accounts"], printed["scope"]["of"]) == (2, 2, 44)
     assert "2 of the 44" in command("cypher", "run", "MATCH (u:User) RETURN u.signs").stderr
     page = project.report(tmp_path / "named").read_text()
-    assert [page.count(f"{size} of the 44 accounts:") for size in (2, 3, 4, 40)] == [2, 3, 2, 2]
+    assert [page.count(f"{size} of the 44 accounts:") for size in (2, 3, 4, 40)] == [2, 2, 2, 2]
     page = project.report(tmp_path / "hidden", pseudonymise=True).read_text()
     assert "size(u.id)" not in page and "about 40 of the about 40 accounts" in page
 

@@ -1,0 +1,32 @@
+"""What the report's first page says of the rings."""
+
+from analytics.coordination.record import Ring, Rings, wording
+from analytics.finding import Point, Weight
+from cypher.period import duration
+from cypher.wording import counted, listed, share
+
+# The report leads with the rings if they have so many members, who wrote such a share of the posts.
+STRIKING_MEMBERS, STRIKING_SHARE = 20, 0.25
+KINDS_NAMED = 2
+
+
+def point(result: Rings) -> Point:
+    if not result.rings:
+        return Point(result.QUESTION, result.headline, "", result.KIND, Weight.NOTHING)
+    members = sum(ring.size for ring in result.rings)
+    posts = sum(sum(ring.activity.values()) for ring in result.rings)
+    answer = f"{members:,} accounts, in {counted(len(result.rings), 'ring')}, acted together more often than chance explains."
+    limit = "Shared staff, tools or news feeds give the same pattern, so a ring does not show intent."
+    if members >= STRIKING_MEMBERS and posts >= STRIKING_SHARE * result.posts:
+        answer += f" They made {share(posts, result.posts)} of the posts."
+        return Point(result.QUESTION, answer, limit, result.KIND, Weight.STRIKING)
+    return Point(result.QUESTION, answer, limit, result.KIND)
+
+
+def what_they_did(ring: Ring) -> str:
+    """Such as "Posted the same text within 1 minute, 12 times"."""
+    kinds = sorted(ring.by_kind, key=lambda each: -each.observed)
+    did = [f"{wording(each.kind).action.lower()} within {duration(each.window)}" for each in kinds[:KINDS_NAMED]]
+    words = listed([*did, "more"] if kinds[KINDS_NAMED:] else did) or "acted together"
+    times = "" if ring.actions is None else f", {counted(ring.actions, 'time')}{' in all' if kinds[1:] else ''}"
+    return f"{words[0].upper()}{words[1:]}{times}"
