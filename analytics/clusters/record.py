@@ -36,11 +36,6 @@ class Cluster(Group):
         name = self.name or (self.gathers and f"{counted(self.gathers, 'small group')}, gathered")
         return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
 
-    @property
-    def marks(self) -> list[str]:
-        """A few of the hashtags, phrases and words that set it apart."""
-        return list(dict.fromkeys([*(f"#{tag}" for tag in self.hashtags[:3]), *self.phrases, *self.terms]))[:4]
-
 
 class Verdict(StrEnum):
     """Whether the accounts fall into groups. No verdict says that the groups oppose each other."""

@@ -3,11 +3,12 @@
 from analytics.coordination.record import Ring, Rings, wording
 from analytics.finding import Point, Weight
 from cypher.period import duration
-from cypher.wording import counted, listed, share
+from cypher.wording import counted, share
 
 # The report leads with the rings if they have so many members, who wrote such a share of the posts.
 STRIKING_MEMBERS, STRIKING_SHARE = 20, 0.25
 KINDS_NAMED = 2
+UNTIMED = ("overlap", "rhythm")  # kinds whose words need no window
 
 
 def point(result: Rings) -> Point:
@@ -15,7 +16,8 @@ def point(result: Rings) -> Point:
         return Point(result.QUESTION, result.headline, "", result.KIND, Weight.NOTHING)
     members = sum(ring.size for ring in result.rings)
     posts = sum(sum(ring.activity.values()) for ring in result.rings)
-    answer = f"{members:,} accounts, in {counted(len(result.rings), 'ring')}, acted together more often than chance explains."
+    rings = counted(len(result.rings), "ring")
+    answer = f"{members:,} accounts, in {rings}, acted together more often than chance explains."
     limit = "Shared staff, tools or news feeds give the same pattern, so a ring does not show intent."
     if members >= STRIKING_MEMBERS and posts >= STRIKING_SHARE * result.posts:
         answer += f" They made {share(posts, result.posts)} of the posts."
@@ -24,9 +26,12 @@ def point(result: Rings) -> Point:
 
 
 def what_they_did(ring: Ring) -> str:
-    """Such as "Posted the same text within 1 minute, 12 times"."""
-    kinds = sorted(ring.by_kind, key=lambda each: -each.observed)
-    did = [f"{wording(each.kind).action.lower()} within {duration(each.window)}" for each in kinds[:KINDS_NAMED]]
-    words = listed([*did, "more"] if kinds[KINDS_NAMED:] else did) or "acted together"
-    times = "" if ring.actions is None else f", {counted(ring.actions, 'time')}{' in all' if kinds[1:] else ''}"
-    return f"{words[0].upper()}{words[1:]}{times}"
+    """A sentence on the ring's commonest kinds of joint action."""
+    kinds = sorted(ring.by_kind, key=lambda each: -each.observed)[:KINDS_NAMED]
+    did = ", and ".join(
+        wording(each.kind).action.lower() + ("" if each.kind in UNTIMED else f" within {duration(each.window)}")
+        for each in kinds
+    )
+    times = "" if ring.actions is None else f" {counted(ring.actions, 'time')}"
+    subject = "Mainly, they" if ring.by_kind[KINDS_NAMED:] else "They"
+    return f"Acted together{times}. {subject} {did}." if did else ring.counts

@@ -70,3 +70,8 @@ class Group:
     typical_posts: list[QuotedPost] = field(default_factory=list)
     labels: Mix = field(default_factory=dict)
     predictions: Mix = field(default_factory=dict)
+
+    @property
+    def marks(self) -> list[str]:
+        """A few of the hashtags, phrases and words that set it apart."""
+        return list(dict.fromkeys([*(f"#{tag}" for tag in self.hashtags[:3]), *self.phrases, *self.terms]))[:4]

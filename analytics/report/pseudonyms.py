@@ -124,17 +124,20 @@ def _front_page(coverage: Coverage, blocks: list[Block]) -> FrontPage:
 def _blocks(clusters: Clusters | None, rings: Rings, tables: dict[str, pd.DataFrame]) -> list[Block]:
     """The groups come by their rounded sizes and their letters, and not in the order of the named report."""
 
-    def block(finding: Finding, answer: str, is_found: bool, key: str) -> Block:
+    def block(finding: Finding, key: str, answer: str, in_full: str, is_found: bool) -> Block:
         groups = tables[finding.KIND].sort_values("size", ascending=False, kind="stable").to_dict("records")
         weight = Weight.MAIN if is_found else Weight.NOTHING
         point = Point(finding.QUESTION, answer, finding.limit, finding.KIND, weight, scope=finding.scope)
-        values = {"key": key, "groups": groups, "answer": answer}
+        values = {"key": key, "groups": groups, "answer": in_full}
         return Block(finding.KIND, point, "report/pseudonymised_brief.html", values)
 
-    return [
-        *([block(clusters, clusters_headline(clusters), True, "cluster")] if clusters else []),
-        block(rings, rings.conclusion(about), bool(rings.rings), "ring"),
-    ]
+    answer = rings.headline
+    if rings.rings:
+        answer = f"{counted(len(rings.rings), 'ring')} of accounts acted together more often than chance explains."
+    blocks = [block(rings, "ring", answer, rings.conclusion(about), bool(rings.rings))]
+    if clusters:
+        blocks.insert(0, block(clusters, "cluster", clusters_headline(clusters), clusters_headline(clusters), True))
+    return blocks
 
 
 def about(count: int) -> str:

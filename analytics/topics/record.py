@@ -209,8 +209,9 @@ class Topics(StoredFinding):
         if not self.shown:
             return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
         top = self.shown[0]
-        answer = f"The main topic was “{top.title}”, with {counted(top.posts, 'post')} by {counted(top.accounts, 'account')}."
-        limit = f"Counts include retweets, and accounts that disagree. Topics hold {share(self.placed, self.posts)} of the posts."
+        size = f"{counted(top.posts, 'post')} by {counted(top.accounts, 'account')}"
+        answer, placed = f"The main topic was “{top.title}”, with {size}.", share(self.placed, self.posts)
+        limit = f"Counts include retweets, and accounts that disagree. All topics together hold {placed} of the posts."
         subjects = tuple(each.title for each in self.shown[:NAMED])
         return [Point(self.QUESTION, answer, limit, self.KIND, subjects=subjects)]
 
