@@ -20,6 +20,7 @@ MAX_DEPTH = 6
 MAX_COLUMNS = 2000
 _LOOKED_AT = 2000  # characters of a cell
 _NOTHING = {*values.EMPTY_CELLS, "[]", "{}"}
+_WHOLE_FLOAT = re.compile(r"\A(\d{1,9})\.0+\Z")  # as pandas writes a column of numbers that has a gap
 _WORD = re.compile(r"(?<!\S)(?!\W{0,3}http)\S*?[^\W\d]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")  # scripts without spaces between words
 
@@ -189,5 +190,5 @@ def _within(name: str, at: int, path: tuple[str, ...], held: list[Any]) -> Itera
             inner = [each.get(key) if type(each) is dict else None for each in opened]
             yield from _within(f"{name}.{key}", at, (*path, key), inner)
     else:
-        cells = (as_cell(each).strip()[:_LOOKED_AT] for each in held)
+        cells = (_WHOLE_FLOAT.sub(r"\1", as_cell(each).strip()[:_LOOKED_AT]) for each in held)
         yield Column(name, at, path, ["" if cell in _NOTHING else cell for cell in cells])

@@ -241,7 +241,7 @@ def _as_reddits(row: Row, link: Permalink | None, time: int | None) -> dict[str,
     thread, parent = row.get("thread_id") or row.get("thread", ""), row.get("reply_id", "")
     thread = found.id.partition("/")[0] if (found := permalink(thread)) else "" if " " in thread else thread
     title, body = ("" if row.get(field, "") in values.EMPTY_CELLS else row[field] for field in ("title", "text"))
-    is_comment = id[:3] == "t1_" or parent or thread[-len(id) :] not in ("", id) or not (title or id[:3] == "t3_")
+    is_comment = id[:3] != "t3_" and (id[:3] == "t1_" or parent or thread[-len(id) :] not in ("", id) or not title)
     return {
         **(
             {"body": body, "link_id": thread, "parent_id": parent}

@@ -207,7 +207,7 @@ def test_every_shipped_layout_is_sound(tmp_path):
 
 
 def test_the_rows_of_a_telegram_album_are_one_post(tmp_path):
-    table = {"channel_id": -1001000000123, "id": [7, 8, 9], "message": [TEXTS[0], "", TEXTS[1]], "date": TIMES[0]}
+    table = {"channel_id": -1001000000123, "id": [7.0, 8.0, 9.0], "message": [TEXTS[0], "", TEXTS[1]], "date": TIMES[0]}
     _, posts = outcome(tmp_path, table | {"grouped_id": ["55", "55", ""]})
     assert {(post["id"], post["author"]) for post in posts} == {
         (f"telegram:channel1000000123/{number}", "telegram:channel1000000123") for number in (7, 9)
