@@ -53,7 +53,7 @@ def show_load(reports: "Reports") -> None:
     _show_problems(usable)
     for sentence in row_counts(reports.rows):
         show(sentence)
-    show("\n" + "\n  ".join(totals(reports.understood)))
+    show("\n" + "\n  ".join(totals(reports.understood, usable)))
     for files, columns in _grouped(usable, _notable):
         show(f"Not used, though it may matter, in {files}: {columns}")
 
@@ -139,13 +139,15 @@ def row_counts(rows: "Rows") -> Iterator[str]:
         )
 
 
-def totals(found: "Understood") -> Iterator[str]:
+def totals(found: "Understood", files: Iterable["FileSummary"]) -> Iterator[str]:
     if not found.posts:
         yield "These files hold no posts."
         return
     period = f", from {found.first} to {found.last}".replace("T", " ").replace("Z", "") + " (UTC)"
     yield f"{counted(found.posts, 'post')} by {counted(found.authors, 'author')}{period if found.first else ''}"
-    yield f"Platform: {', '.join(found.platforms)}"
+    assumed = sum(each.platform == "x" and not each.platform_evidence for each in files)
+    doubt = f" (X is only assumed for {counted(assumed, 'file')})" if assumed else ""
+    yield f"Platform: {', '.join(found.platforms)}{doubt}"
     shares = {name: getattr(found, name) for name in ("retweets", "replies", "quotes", "dated", "linked")}
     yield ", ".join(f"{name} {share(count, found.posts)}" for name, count in shares.items())
     if found.without_author:

@@ -90,7 +90,8 @@ def _text(choice: Choice) -> None:
 
 
 def _permalink(choice: Choice) -> None:
-    found = [each for each in choice.free() if each.ideas <= {"?", "url", "post", "comment", "id", "place", "text"}]
+    harmless = {"?", "url", "website", "post", "comment", "id", "place", "text"}
+    found = [each for each in choice.free() if each.ideas <= harmless and each.ideas != {"website"}]
     found = [
         each for each in found if "permalink" in choice.proposed[each] or (each.is_full and "object" not in each.name)
     ]

@@ -325,6 +325,10 @@ def _is_own_address(choice: Choice, column: Column) -> bool:
     rows = zip(column.cells, *keys, strict=True)
     named = share(any(len(key) > 4 and key.lstrip("@") in cell for key in row) for cell, *row in rows if cell)
     on_site = column.mostly(lambda cell: choice.platform and sites.platform_at(cell) == choice.platform)
+    # Or each row has a page of its own on one site, though its text has no link.
+    hosts = {cell.partition("//")[2].partition("/")[0] for cell in column.filled}
+    is_unwritten = not choice.chosen["text"].matches(".*https?:.*", 0.5)
+    on_site = on_site or (len(hosts) == 1 and len(column.distinct) > 9 and not column.repeats and is_unwritten)
     is_single = not column.ideas & {"urls", "expanded", "share"}
     return is_single and (is_most(named) or (column.is_full and (on_site or "post" in column.ideas)))
 

@@ -8,6 +8,7 @@ PLACEHOLDERS = frozenset(
     "undefined unknown null none nan anonymous deleted [deleted] [removed] redacted handle.invalid - ? i".split()
 )
 _SITE = r"(?:https?://)?(?:www\.|mobile\.|m\.|old\.)?"
+_MIRROR = re.compile(r"^https?://(?:web\.archive\.org/web/\w+/|(?:nitter|xcancel|[fv]xtwitter)\.[\w.-]+(?=/))")
 _FORMS = [
     (platform, re.compile(pattern, re.IGNORECASE | re.ASCII))
     for platform, pattern in (
@@ -43,7 +44,7 @@ class Permalink(NamedTuple):
 def permalink(cell: str) -> Permalink | None:
     if "/" not in cell or len(cell) > 500 or " " in cell:
         return None
-    cell = re.sub(r"^https?://web\.archive\.org/web/\w+/", "", cell)
+    cell = _MIRROR.sub("", cell)
     for platform, form in _FORMS:
         if found := form.match(cell):
             parts = found.groupdict()

@@ -273,13 +273,13 @@ def _refusal(sample: Sample, mapping: dict[str, str]) -> Message:
     if posts and may_be_posts:
         named = [each for each in posts.named(*AUTHOR) if each.filled and each.ideas != {"id"}] if lacks_author else []
         doubts = posts.doubts | {"user_id" if c.matches(r"\d+") else posts.proposed[c][0]: [c] for c in named}
+        doubts = dict(sorted(doubts.items(), key=lambda each: each[0] not in _NEEDED))  # the author's fields last
         if not doubts and not lacks_author:  # too few rows to prove what no name says
             doubts = {"text": [posts.chosen["text"]]}
         for field, columns in doubts.items():
-            said += [
-                f".\nNo column is proved to be the {_NEEDED.get(field, 'author')}",
-                *_candidates(sample, posts, mapping, field, columns),
-            ]
+            heading = f".\nNo column is proved to be the {_NEEDED.get(field, 'author')}"
+            said += [] if heading in said else [heading]
+            said += _candidates(sample, posts, mapping, field, columns)
         if lacks_author and not named:
             start = ".\n" if doubts else ", and none names the author. "
             said += [f"{start}If one account wrote all these posts, give ", Option("author", "ACCOUNT")]

@@ -114,7 +114,7 @@ def _outcome(project: Project, found: Preview, paths: list[Path], options: Optio
         if not (usable := found.worth_loading(paths)):
             markup.remark("Nothing can be loaded as it is.")
             return
-        first, *rest = totals(found.understood)
+        first, *rest = totals(found.understood, reports)
         markup.show(markup.block("lead", first), *(markup.block("quiet", line) for line in rest))
         if not found.is_whole:
             markup.remark("These counts are of the beginning only. The load reads everything.")

@@ -107,7 +107,7 @@ def _thread(record: Json, fields: Fields) -> str | None:
 def _post(record: Json, fields: Fields, collected: bool) -> Iterator[Record]:
     get = record.get
     # A table of both kinds has both columns, and a comment's row may repeat its submission's title.
-    is_comment = bool(get("parent_id") or get("link_id")) or not get("title")
+    is_comment = bool(get("parent_id") or get("link_id")) or not (get("title") or str(get("id")).startswith("t3_"))
     if not (id := _full_name(get("id"), "id", "t1_" if is_comment else "t3_")):
         raise BadRecord("id is missing")
     reply, original, link = NOTHING, NOTHING, ""

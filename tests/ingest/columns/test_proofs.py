@@ -250,6 +250,14 @@ def test_links_under_any_name_give_a_posts_id_author_and_parent(tmp_path):
     assert (post["id"], post["author"], post["reply_id"]) == ("vk:-7_2", f"vk:@id{USER_IDS[0]}", "vk:-7_1")
 
 
+def test_a_page_for_each_row_on_one_site_is_a_shared_link_only_if_the_texts_have_links(tmp_path):
+    table = PLAIN | {"url": [f"https://forum.example/p{row}" for row in ROWS]}
+    source, posts = outcome(tmp_path / "a", table)
+    assert (posts[0]["urls"], list(source.found.notable_columns)) == ([], ["url"])
+    _, posts = outcome(tmp_path / "b", table | {"text": [f"{each} https://t.co/a" for each in TEXTS]})
+    assert posts[0]["urls"] == ["https://forum.example/p0"]
+
+
 def test_one_word_in_the_place_of_every_handle_names_no_author(tmp_path):
     links = [f"https://twitter.com/twitter/statuses/{id}" for id in X_IDS]
     _, posts = outcome(tmp_path, {"text": TEXTS, "url": links, "twitter_name": HANDLES})
