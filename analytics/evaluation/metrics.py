@@ -54,9 +54,10 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
 
 
 def macro_f1(y: np.ndarray, predicted: np.ndarray) -> float:
-    from sklearn import metrics
-
-    return float(metrics.f1_score(y, predicted, average="macro"))
+    """The mean F1 of the classes that are labelled or predicted."""
+    sizes = np.bincount(np.concatenate([y, predicted]))
+    right = np.bincount(y[y == predicted], minlength=len(sizes))
+    return float(np.mean(2 * right[sizes > 0] / sizes[sizes > 0]))
 
 
 def _scores(y: np.ndarray, trial: Trial, f1_class: int | None) -> dict[str, float]:

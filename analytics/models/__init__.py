@@ -43,6 +43,9 @@ class Learner(Protocol):
 
     def fit(self, inputs: Any, task: Task, train: np.ndarray) -> State: ...
 
+    def prior_weights(self, state: State) -> list[float]:
+        """The weight that each member gets in the blend until the labels speak against it."""
+
     def scores(
         self,
         states: list[State],

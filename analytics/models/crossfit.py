@@ -15,11 +15,12 @@ from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.models import FEW_CLASSES, Setup, State, make_learner, nest, part
 from cypher.output.progress import Advance, no_progress
+from cypher.schema import FIXED_CLASSES
 
 FOLDS = 5
-# The blend's penalties, in units of log loss: L1 on the weights of all members but the first, L2 on all weights, and L2
-# on the biases' distance from the classes' shares. They matter only when labels are few.
-L1_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 2, 0.1, 20
+# The blend's penalties, in units of log loss. They matter only when labels are few. L1 is on the weights of all members
+# but the first. L2 is on each weight's distance below and above its prior, and each bias's from its class's share.
+L1_PENALTY, BELOW_PRIOR_PENALTY, ABOVE_PRIOR_PENALTY, BIAS_PENALTY = 1, 20, 0.1, 20
 
 
 class CrossFitted:
@@ -36,7 +37,7 @@ class CrossFitted:
         """
         splits.check_labels(task.only(train))
         present = np.unique(task.y[train])
-        classes = len(task.classes)
+        classes, class_weights = len(task.classes), _class_weights(task, train)
         task = replace(task, classes=[task.classes[number] for number in present], y=_renumbered(task.y, present))
         folds = [fold for fold in splits.deal(task, train, [1] * FOLDS, self._seed) if len(fold)]
         feature_state = self.learner.fit_features(data)
@@ -51,6 +52,7 @@ class CrossFitted:
         self.state |= {
             "present": present,
             "classes": np.array(classes),
+            "class weights": class_weights,
             "ids": data.ids[fold_of_row >= 0],
             "folds": fold_of_row[fold_of_row >= 0],
         }
@@ -64,8 +66,8 @@ class CrossFitted:
 
         One more blend is fitted on all folds. It comes last, so that fold -1 (no fold) selects it.
         """
-        numbers = range(self._fold_count() + 1)
-        blends = np.array([_fit_blend(scores[:, folds != fold], y[folds != fold]) for fold in numbers])
+        numbers, prior = range(self._fold_count() + 1), self.learner.prior_weights(part("fold0", self.state))
+        blends = np.array([_fit_blend(scores[:, folds != fold], y[folds != fold], prior) for fold in numbers])
         return {"pools": blends, "held out": _blend_by_fold(blends, scores, folds), "held out labels": y}
 
     def _fold_count(self) -> int:
@@ -74,7 +76,7 @@ class CrossFitted:
     def adapt(self, name: str, inputs: Any, rows: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Fit extra blends for data that lacks a source, and return their out-of-fold probabilities.
 
-        `inputs` come from the training data without that source. A member that needs the source gets no weight.
+        `inputs` come from the training data without that source. A member that needs the source loses weight.
         """
         scores = self._scores(inputs, rows, folds)
         fitted = self._fit_blends(scores, _renumbered(y, self.state["present"]), folds)
@@ -139,6 +141,16 @@ class CrossFitted:
         return self.probabilities(self.logits_of(self.inputs(data), np.arange(len(data)), self.folds(data), advance))
 
 
+def _class_weights(task: Task, train: np.ndarray) -> np.ndarray:
+    """One over the square root of each class's labels, since a small class is seldom the most probable one.
+
+    Without the root, small classes would be chosen too often. Nobody is called a bot who is more probably human.
+    """
+    if task.classes == list(FIXED_CLASSES["bot"]):
+        return np.ones(len(task.classes))
+    return np.maximum(np.bincount(task.y[train], minlength=len(task.classes)), splits.MIN_GROUPS_PER_CLASS) ** -0.5
+
+
 def _renumbered(y: np.ndarray, present: np.ndarray) -> np.ndarray:
     return np.where(np.isin(y, present), np.searchsorted(present, y), -1)
 
@@ -154,7 +166,7 @@ def _blend_by_fold(blends: np.ndarray, scores: np.ndarray, folds: np.ndarray) ->
     return logits
 
 
-def _fit_blend(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _fit_blend(scores: np.ndarray, y: np.ndarray, prior: list[float]) -> np.ndarray:
     """Fit a weight of at least 0 for each member and a bias for each class, by log loss. This also calibrates.
 
     As in Platt scaling, the target for a class with n labels is (n + 1) / (n + classes), so that a few correct labels
@@ -162,7 +174,6 @@ def _fit_blend(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     classes would get from the same number of labels.
     """
     from scipy.optimize import minimize
-    from scipy.special import log_softmax
 
     members, _, classes = scores.shape
     spread = (scores - scores.mean(axis=2, keepdims=True)).std(axis=(1, 2)) + 1e-6
@@ -170,12 +181,16 @@ def _fit_blend(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     labels, smoothing = np.bincount(y)[y, None], 1 if classes <= FEW_CLASSES else (2 / classes) ** 2
     targets = (np.eye(classes)[y] * labels + smoothing) / (labels + classes * smoothing)
 
-    start = np.concatenate([np.zeros(members), np.log(targets.mean(axis=0))])
+    start = np.concatenate([prior, np.log(targets.mean(axis=0))])
     l1 = np.repeat([0, L1_PENALTY, 0], [1, members - 1, classes])
-    penalty = np.repeat([WEIGHT_PENALTY, BIAS_PENALTY], [members, classes])
+    below, above = (
+        np.repeat([each, BIAS_PENALTY], [members, classes]) for each in (BELOW_PRIOR_PENALTY, ABOVE_PRIOR_PENALTY)
+    )
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, pull = log_softmax(_blend(weights, scores), axis=1), penalty * (weights - start)
+        logits = _blend(weights, scores)
+        logs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        pull = np.where(weights < start, below, above) * (weights - start)
         error = np.exp(logs) - targets
         gradient = np.concatenate([np.tensordot(scores, error, 2), error.sum(axis=0)])
         return -(targets * logs).sum() + (l1 + pull / 2) @ (weights - start), gradient + l1 + pull

@@ -1,4 +1,8 @@
-"""Latent semantic analysis: TF-IDF of all an account's posts, then a truncated SVD."""
+"""Latent semantic analysis: TF-IDF of all an account's posts, spread over character n-grams, then a truncated SVD.
+
+N-grams let the forms of one word share their meaning, in any language. An account's n-grams are the sum of its terms'
+n-grams, so the result is still one vector for each term, and the posts are only ever cut into terms.
+"""
 
 from collections import Counter
 from functools import cached_property
@@ -9,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from analytics.features.text.counting import count_terms, inverse_frequency, users_of
+from analytics.features.text.counting import count_terms, inverse_frequency, term_matrix, users_of
 from analytics.text.terms import Vocabulary, terms_of
 from cypher.output.progress import step
 
@@ -17,23 +21,68 @@ WIDTH = 64
 MAX_TERMS = 50_000
 MAX_ENTRIES = 10_000_000  # in the matrix that is decomposed: 200 for each term
 ROWS_PER_BATCH = 1024
+GRAM_LENGTH = 4  # about as good for stance as all lengths from 3 to 5
+SVD_ROUNDS, SVD_SPARE_DIRECTIONS = 5, 10
+
+
+def _sample(matrix: sparse.csr_array) -> sparse.csr_array:
+    """A large matrix is cut down to a random sample of its rows."""
+    if matrix.nnz <= MAX_ENTRIES:
+        return matrix
+    return matrix[np.random.default_rng(0).random(matrix.shape[0]) < MAX_ENTRIES / matrix.nnz]
 
 
 def directions(matrix: sparse.csr_array, width: int) -> np.ndarray:
-    """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks.
-
-    A large matrix is first cut down to a random sample of its rows.
-    """
+    """The leading right singular vectors, as columns. Zeros stand in for those that a small matrix lacks."""
     from sklearn.utils.extmath import randomized_svd  # slow to import, and a fitted encoder does without it
 
-    if matrix.nnz > MAX_ENTRIES:
-        matrix = matrix[np.random.default_rng(0).random(matrix.shape[0]) < MAX_ENTRIES / matrix.nnz]
+    matrix = _sample(matrix)
     found = np.zeros((matrix.shape[1], width), np.float32)
     if matrix.nnz:
-        _, strengths, vectors = randomized_svd(matrix, min(width, *matrix.shape), n_iter=5, random_state=0)
+        _, strengths, vectors = randomized_svd(matrix, min(width, *matrix.shape), n_iter=SVD_ROUNDS, random_state=0)
         vectors = vectors[strengths > 1e-4 * strengths[0]]
         found[:, : len(vectors)] = vectors.T
     return found
+
+
+def term_vectors(matrix: sparse.csr_array, grams: sparse.csr_array, width: int) -> np.ndarray:
+    """`grams @ directions(matrix @ grams, width)`, by subspace iteration, which never forms that large product."""
+    from scipy.linalg import lu, qr
+
+    matrix, found = _sample(matrix), np.zeros((grams.shape[0], width), np.float32)
+    if not matrix.nnz or not grams.nnz:
+        return found
+    shape = (matrix.shape[0], min(width + SVD_SPARE_DIRECTIONS, matrix.shape[0]))
+    left = np.random.default_rng(0).standard_normal(shape, np.float32)
+    for _ in range(SVD_ROUNDS):
+        left = matrix @ (grams @ (grams.T @ (matrix.T @ lu(left, permute_l=True)[0])))
+    right = grams.T @ (matrix.T @ qr(left, mode="economic")[0])
+    squares, rotation = np.linalg.eigh(right.T.astype(np.float64) @ right)
+    kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1][:width]
+    found[:, : len(kept)] = grams @ (right @ (rotation[:, kept] / np.sqrt(squares[kept])).astype(np.float32))
+    return found
+
+
+def _grams_of(term: str) -> list[str]:
+    """Spaces mark the term's ends. A short term is its own n-gram."""
+    padded = f" {term} "
+    return list(dict.fromkeys(padded[at : at + GRAM_LENGTH] for at in range(max(1, len(padded) - GRAM_LENGTH + 1))))
+
+
+def weighted_grams(terms: list[str], used_by: np.ndarray, accounts: int) -> sparse.csr_array:
+    """Terms x n-grams, weighted by IDF. Each row has length 1, so that a long term counts no more than a short one.
+
+    An n-gram's number of users is estimated as if accounts used the terms independently.
+    """
+    vocabulary, numbers = Vocabulary(_grams_of), np.arange(len(terms))
+    grams = term_matrix(pa.array(terms, pa.string()), numbers, len(terms), vocabulary.split, vocabulary.__len__)
+    users = -accounts * np.expm1(grams.T @ np.log1p(-used_by / (accounts + 1)))
+    # An n-gram that was used once says nothing about similarity, so it is kept only if no n-gram is shared.
+    uses = grams.T @ used_by
+    idf = (np.log((1 + accounts) / (1 + users)) + 1) * (uses >= min(2, uses.max(initial=0)))
+    grams = grams.multiply(idf)
+    lengths = np.sqrt(grams.power(2).sum(axis=1))
+    return grams.multiply(1 / np.maximum(lengths, 1e-6)[:, None]).astype(np.float32).tocsr()
 
 
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
@@ -59,15 +108,14 @@ class Lsa:
         vocabulary = Vocabulary()
         counts = count_terms(posts, rows, vocabulary.split, vocabulary.__len__)
         used_by = users_of(counts)
-        # A term that one account used says nothing about similarity, so it is kept only if no term is shared.
-        shared = np.flatnonzero(used_by >= min(2, used_by.max(initial=0)))
-        kept = shared[np.argsort(-used_by[shared], kind="stable")[:MAX_TERMS]]
+        kept = np.argsort(-used_by, kind="stable")[:MAX_TERMS]
         self.terms = vocabulary.terms()[kept].tolist()
         counts = counts[:, kept]
         self.idf = inverse_frequency(counts)
         weighted = tf_idf(counts, self.idf)
-        with step("Finding topics"):
-            self.vectors = directions(weighted, WIDTH)
+        with step("Reducing the words to vectors"):
+            grams = weighted_grams(self.terms, used_by[kept], int(np.count_nonzero(np.diff(weighted.indptr))))
+            self.vectors = term_vectors(weighted, grams, WIDTH)
         return weighted @ self.vectors
 
     def _split(self, chunks: list[str]) -> list[list[int]]:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from analytics.dataset import Dataset, Task
 from analytics.models import FEW_CLASSES, Setup, State, class_shares, nest, part
 from analytics.models.default import signals, votes
-from analytics.models.default.members import MEMBERS, MEMBERS_FOR_MANY, Member
+from analytics.models.default.members import FEW_LABELS, MEMBERS, MEMBERS_FOR_MANY, PRIOR_WEIGHTS, Member
 from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
 from cypher.output.progress import Advance
 
@@ -41,8 +41,12 @@ class DefaultLearner:
         rows = inputs.rows(train).with_columns(tally)
         if len(set(y)) > 1:
             for name, member in _members(state).items():
-                state |= nest(name, member.fit(rows, y, classes, self._seed))
+                if name != "boosted" or len(task.labelled) >= FEW_LABELS:  # the same choice in every fold
+                    state |= nest(name, member.fit(rows, y, classes, self._seed))
         return state
+
+    def prior_weights(self, state: State) -> list[float]:
+        return [PRIOR_WEIGHTS.get(name, 0) for name in _members(state)]
 
     def labels(self, state: State, inputs: Inputs) -> np.ndarray:
         """The label that this fold's model knows for each row, or -1."""
@@ -81,6 +85,9 @@ class DefaultLearner:
                     scores[:, at] += self.score_rows(state, batch, used) * share[at, None]
             return len(found.table)
 
+        if len(rows) <= ROWS_AT_ONCE:  # setting up the threads would take longer than the work
+            advance(score_from(0))
+            return scores
         # NumPy releases the GIL while it walks the trees, so these threads are faster than BLAS's own.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
             for done in pool.map(score_from, range(0, len(rows), ROWS_AT_ONCE)):

@@ -16,6 +16,9 @@ from analytics.models.default.trees import Tree, pack, total
 if TYPE_CHECKING:
     from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
+MAX_Z_SCORE = 4
+FEW_LABELS = 400  # with fewer, boosted trees add nothing but time, and a small forest will do
+
 
 class Member(Protocol):
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
@@ -34,17 +37,38 @@ def _output_classes(y: np.ndarray) -> np.ndarray:
     return present[1:] if len(present) == 2 else present
 
 
-class Linear:
-    """Ridge regression on the smoothed vectors of words and contacts. It needs the fewest labels."""
+def _fit_scaler(table: np.ndarray) -> State:
+    spread = table.std(axis=0)
+    return {"mean": table.mean(axis=0), "scale": (spread > 1e-4) / np.maximum(spread, 1e-4)}
 
-    RIDGE = 10
+
+def _scaled(state: State, table: np.ndarray) -> np.ndarray:
+    """Clipped z-scores, divided so that the average row has a length near 1."""
+    table = ((table - state["mean"]) * state["scale"]).clip(-MAX_Z_SCORE, MAX_Z_SCORE)
+    return table / np.sqrt(np.count_nonzero(state["scale"]) or 1)
+
+
+class Linear:
+    """Ridge regression on the smoothed vectors and the numbers, with balanced classes. It needs the fewest labels."""
+
+    RIDGE = 5
+    NUMBER_WEIGHT = 0.45  # relative to the vectors
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
-        x = rows.smooth.astype(np.float64)
-        return {"weights": np.linalg.solve(x.T @ x + self.RIDGE * np.eye(x.shape[1]), x.T @ _targets(y, classes))}
+        state, counts = _fit_scaler(rows.table), np.bincount(y, minlength=classes)
+        x = np.hstack([rows.smooth, self.NUMBER_WEIGHT * _scaled(state, rows.table)], dtype=np.float64)
+        present = counts > 0
+        weighted = x.T * (counts[present].mean() / counts[y])
+        targets = np.eye(classes)[y] - present / present.sum()
+        weights = np.linalg.solve(weighted @ x + self.RIDGE * np.eye(x.shape[1]), weighted @ targets)
+        of_vectors, of_numbers = np.split(weights, [rows.smooth.shape[1]])
+        return state | {"weights": of_vectors, "number weights": self.NUMBER_WEIGHT * of_numbers}
 
     def score(self, state: State, rows: Rows) -> np.ndarray:
-        return rows.smooth @ state["weights"]
+        scores = rows.smooth @ state["weights"]
+        if "number weights" in state:  # older models read only the vectors
+            scores += _scaled(state, rows.table) @ state["number weights"]
+        return scores
 
 
 class Contacts:
@@ -70,19 +94,16 @@ class Kernel:
     GAMMA = 0.2
     RIDGE = 0.5
     CHUNK = 8192
-    MAX_Z_SCORE = 4
     VECTOR_WEIGHT = 0.7  # relative to the numbers; changing it changes what saved models predict
 
     def _points(self, state: State, rows: Rows) -> np.ndarray:
-        table = ((rows.table - state["mean"]) * state["scale"]).clip(-self.MAX_Z_SCORE, self.MAX_Z_SCORE)
-        table = table / np.sqrt(np.count_nonzero(state["scale"]) or 1)
+        table = _scaled(state, rows.table)
         return np.hstack([table, self.VECTOR_WEIGHT * rows.own, self.VECTOR_WEIGHT * rows.smooth], dtype=np.float32)
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
         from sklearn.metrics.pairwise import rbf_kernel
 
-        spread = rows.table.std(axis=0)
-        state = {"mean": rows.table.mean(axis=0), "scale": (spread > 1e-4) / np.maximum(spread, 1e-4)}
+        state = _fit_scaler(rows.table)
         points, targets = self._points(state, rows), _targets(y, classes)
         landmarks = points[np.random.default_rng(seed).permutation(len(y))[: self.LANDMARKS]]
         left = self.RIDGE * rbf_kernel(landmarks.astype(np.float64), gamma=self.GAMMA) + 1e-3 * np.eye(len(landmarks))
@@ -150,8 +171,9 @@ class Forest:
         from sklearn.ensemble import ExtraTreesClassifier
 
         leaf = max(2, labels // 300)
+        trees, jobs = (40, 1) if labels < FEW_LABELS else (100, -1)
         return ExtraTreesClassifier(
-            100, max_depth=12, min_samples_leaf=leaf, max_features=0.3, n_jobs=-1, random_state=seed
+            trees, max_depth=12, min_samples_leaf=leaf, max_features=0.3, n_jobs=jobs, random_state=seed
         )
 
     def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
@@ -193,7 +215,9 @@ class Votes:
         return np.log1p(rows.table[:, -len(prior) :] / (prior + 0.1 / len(prior)))
 
 
-# With few labels, the blend relies on the first member.
+# A few labels can't rank the members, so the blend starts from those that need the fewest. The unit is the spread of a
+# member's scores. The values were chosen by cross-validation on all the real data sets at once.
+PRIOR_WEIGHTS = {"linear": 0.5, "kernel": 0.25, "forest": 0.25}
 MEMBERS: dict[str, Member] = {
     "linear": Linear(),
     "contacts": Contacts(),

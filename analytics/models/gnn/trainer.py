@@ -116,6 +116,9 @@ class GnnLearner:
         network.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
         return inputs.graph.logits(network.eval(), rows).log_softmax(dim=1).cpu().numpy()
 
+    def prior_weights(self, state: State) -> list[float]:
+        return [0]
+
     def scores(
         self,
         states: list[State],

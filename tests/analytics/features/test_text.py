@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 from scipy import sparse
+from sklearn.metrics.pairwise import cosine_similarity
 
 from analytics.features import text
 from analytics.features.text import counting, lsa, make_encoder
@@ -74,13 +75,27 @@ def test_lsa_finds_topics_in_scripts_without_spaces_and_survives_saving(tmp_path
     )
     encoder = make_encoder("lsa")
     vectors = encoder.fit(posts, 5)
-    similar = vectors @ vectors.T
+    similar = cosine_similarity(vectors)
     assert min(similar[0, 1], similar[2, 3]) > 0.9 > 0.1 > abs(similar[0, 2])
     assert not vectors[4].any()
     encoder.save(tmp_path / "saved")
     again = make_encoder("lsa")
     again.load(tmp_path / "saved")
     assert np.allclose(again.encode(posts, 5), vectors, atol=1e-6)
+
+
+def test_lsa_ties_the_forms_of_a_word(tmp_path):
+    posts = posts_file(tmp_path, list(enumerate(["vacunas", "#vacunarse", "independencia", "independentista"])))
+    assert np.allclose(
+        cosine_similarity(make_encoder("lsa").fit(posts, 4)), np.kron(np.eye(2), np.ones((2, 2))), atol=0.01
+    )
+
+
+def test_term_vectors_are_those_of_the_plain_product():
+    random = np.random.default_rng(0)
+    matrix, grams = (sparse.csr_array(random.random(shape) < 0.3, dtype=np.float32) for shape in ((12, 30), (30, 50)))
+    plain = grams @ lsa.directions(matrix @ grams, 4)
+    assert np.allclose(abs(lsa.term_vectors(matrix, grams, 4)), abs(plain), atol=1e-3)
 
 
 def test_a_sample_of_a_large_matrix_gives_its_directions(monkeypatch):

@@ -118,6 +118,16 @@ def test_many_classes_are_learnt_by_a_model_that_is_no_larger(data):
     assert sizes[1] < 1.5 * sizes[0]
 
 
+@pytest.mark.parametrize("name", ["stance", "bot"])
+def test_a_small_class_is_favoured_unless_it_is_bots(data, name):
+    task, model = data.task(name), CrossFitted("default", Setup())
+    train = np.concatenate([np.flatnonzero(task.y == number)[:count] for number, count in enumerate([24, 6])])
+    model.fit(data, task.only(train), train, NONE)
+    probabilities = np.array([[0.7, 0.3, 0], [0.6, 0.4, 0]])[:, : len(task.classes)]
+    assert model.choose(probabilities).tolist() == [0, int(name != "bot")]
+    assert set(model.choose(model.predict(data))) == {0, 1}
+
+
 def test_a_class_without_labels_is_never_predicted(data):
     task = data.task("stance")
     model = CrossFitted("default", Setup())
