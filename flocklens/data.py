@@ -12,8 +12,8 @@ from cypher.project import backup
 from cypher.projection import project_relations
 from cypher.query import analyst
 from cypher.relations import defining, listing
-from cypher.results import status
-from cypher.results.records import ProjectionReport, Settings
+from cypher.results import ledger, status
+from cypher.results.records import ProjectionReport, Relations, Settings
 from cypher.serialise import to_json
 from flocklens.base import Base, Time, period
 from ingest import label_files, loader, sample
@@ -120,6 +120,8 @@ class Data(Base):
     def relations(self) -> pd.DataFrame:
         """The user-to-user relations, in the order of their `edge_type`."""
         with self.graph() as graph:
+            if (last := ledger.read(graph, Relations)) and last.out_of_date:
+                self._warn([last.warning])
             return pd.DataFrame(to_json(listing.summaries(graph))).drop(columns="left_out").astype({"edges": "Int64"})
 
     def relation_cypher(self, name: str) -> str:
