@@ -143,7 +143,8 @@ def _write_graph(graph: Graph, options: ExportOptions, projection: ProjectionRep
         )
         posts = snapshot.write_posts(snapshot.rows, folder / "posts.parquet")
     if "domain" in listed:
-        users["domain"] = users["id"].map(listed["domain"][listed["domain"] != ""]).fillna(users["domain"]).astype(str)
+        domains = users["id"].map(listed["domain"][listed["domain"] != ""]).astype(str)
+        users["domain"] = domains.fillna(users["domain"].astype(str))
     users.to_parquet(folder / "users.parquet", index=False)
     unscaled = profile.properties(users)
     extra = extra_features(users, unscaled, folder / "posts.parquet")
