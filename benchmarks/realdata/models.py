@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,14 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer
 
-from analytics.dataset import Dataset, Task, read_export
+from analytics.dataset import Dataset, Task
 from analytics.evaluation import splits
 from analytics.evaluation.benchmark import Protocol, benchmark
 from analytics.evaluation.metrics import Trial, summarise
 from analytics.evaluation.scores import Scores
 from analytics.evaluation.trials import trial
 from analytics.models import Setup
+from analytics.models.gnn import features
 from analytics.models.registry import MODELS
 from cypher.serialise import to_json
 from realdata.scores import Baseline, Score
@@ -160,8 +162,8 @@ def transfer(workspace: Workspace, name: str, trained_on: str, has_posts: bool =
 def published_tensors(
     workspace: Workspace, name: str, model: str = "default", seeds: int = 3, **baselines: Baseline
 ) -> Iterator[Score]:
-    """For a set that comes as tensors with a split, and so needs no project. Keywords are as in `random_splits`."""
-    (scores,) = benchmark(read_export(workspace.data / name), "bot", [model], Protocol("twibot20", seeds=seeds))
+    """TwiBot-20's protocol on the set's own split. Further keywords are as in `random_splits`."""
+    (scores,) = benchmark(workspace.export(name), "bot", [model], Protocol("twibot20", seeds=seeds))
     for metric in ("accuracy", "f1"):
         yield _score(f"`{model}` on bot, the published split, {seeds} seeds", scores, metric, baselines.get(metric))
 
@@ -171,3 +173,15 @@ def beside_default(workspace: Workspace, name: str, model: str, seeds: int = 5) 
     scores, default = benchmark(workspace.export(name), "stance", [model, "default"], Protocol(seeds=seeds))
     setting = f"`{model}` on stance, the published split, {seeds} seeds"
     yield _score(setting, scores, "macro_f1", Baseline("the default model", default.macro_f1))
+
+
+def network_inputs(
+    workspace: Workspace, name: str, task: str, metric: str = "accuracy", split: str = "", seeds: int = 5
+) -> Iterator[Score]:
+    """`botrgcn`, beside the same network without shared targets and rescaled features."""
+    data, protocol = workspace.export(name), Protocol(ratio=splits.parse_ratio(split) if split else None, seeds=seeds)
+    (scores,) = benchmark(data, task, ["botrgcn"], protocol)
+    with patch.object(features, "fit", return_value={}):
+        (plain,) = benchmark(data, task, ["botrgcn"], protocol)
+    setting = f"`botrgcn` on {task}, {split or 'the published split'}, {seeds} seeds"
+    yield _score(setting, scores, metric, Baseline("with the inputs as exported", getattr(plain, metric)))

@@ -19,6 +19,7 @@ class RealSet:
     labels: Mapping[str, Source] = field(default_factory=dict)  # by task
     edges: Mapping[str, str] = field(default_factory=dict)  # lists of edges, by relation
     large: bool = False  # gets its own Neo4j, whose bulk import saves more time than its start costs
+    is_tensors: bool = False  # a folder of the set's name, which models read without a project
 
 
 def _challenge(data: Path, number: int) -> dict:
@@ -69,5 +70,5 @@ SETS = {
     "mgtab-friends": RealSet(
         ["mgtab-friends/follows.csv"], {task: f"mgtab-friends/{task}.csv" for task in ("bot", "stance")}, large=True
     ),
-    "cresci-15": RealSet(["cresci-15"]),  # tensors, which need no project
+    "cresci-15": RealSet(["cresci-15"], is_tensors=True),
 }

@@ -54,7 +54,7 @@ class Workspace(ExitStack):
 
     def export(self, name: str) -> Dataset:
         """The set's tensors. Once they are written, reading them needs no Neo4j."""
-        folder = self.folder / "exports" / name
+        folder = self.data / name if SETS[name].is_tensors else self.folder / "exports" / name
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             self.project(name).export(folder)

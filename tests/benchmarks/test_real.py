@@ -71,6 +71,8 @@ def test_each_large_event_is_scored_by_its_best_story(real):
 
 
 @needs_real_data
-def test_a_set_of_tensors_is_scored_on_its_published_split(real):
-    accuracy, f1 = real.models.published_tensors(SimpleNamespace(data=SHARED / "data"), "cresci-15", "forest", seeds=1)
+def test_a_set_of_tensors_is_scored_on_its_published_split(real, tmp_path):
+    accuracy, f1 = real.models.published_tensors(
+        real.Workspace(SHARED / "data", tmp_path), "cresci-15", "forest", seeds=1
+    )
     assert f1.value > accuracy.value > 0.9 and accuracy.details["tested"] == 535
