@@ -98,6 +98,11 @@ class Finding(Tabular):
         """The findings of this kind in these stored results, for a page that may not wait for any to be made."""
         return [each for each in results if isinstance(each, cls)]
 
+    @property
+    def told_as(self) -> str:
+        """The kind under which the user shows it in the report, or leaves it out."""
+        return self.KIND
+
     def briefing(self) -> list[Point]:
         """What the first page says. It uses only what `among` gives, since the Overview must be quick."""
         return [Point(self.QUESTION, self.headline, self.limit, self.KIND)]

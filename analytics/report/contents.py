@@ -46,13 +46,16 @@ class Contents:
     def findings(self, kind: type[F]) -> list[F]:
         return [section.finding for section in self.sections if isinstance(section.finding, kind)]
 
+    def _is_left_out(self, section: Section) -> bool:
+        return self.outline.shown.get(section.finding.told_as if section.finding else section.kind.KIND) == "no"
+
     @property
     def left_out(self) -> list[Section]:
-        return [section for section in self.sections if self.outline.shown.get(section.kind.KIND) == "no"]
+        return [section for section in self.sections if self._is_left_out(section)]
 
     @property
     def kept(self) -> list[Section]:
-        return [section for section in self.sections if self.outline.shown.get(section.kind.KIND) != "no"]
+        return [section for section in self.sections if not self._is_left_out(section)]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -139,6 +139,10 @@ class Predictions(ModelCard, Finding, TaskResult):
         }
         return [*self.COMMAND, *(word for option in options.items() if option[1] for word in map(str, option))]
 
+    @property
+    def told_as(self) -> str:
+        return Sides.KIND if self.sides else self.KIND
+
     def briefing(self) -> list[Point]:
         """A count of predictions is not a finding, so only the model's quality is told. Sides speak for themselves."""
         question, section = f"How good is the model for {self.task}?", f"predictions-{self.task}"

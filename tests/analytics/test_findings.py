@@ -19,7 +19,7 @@ from analytics.coordination import find_rings
 from analytics.coordination.record import COLLECT_MORE
 from analytics.groups import profiles
 from analytics.refresh import as_json, refresh
-from analytics.report import pseudonyms, write_report
+from analytics.report import outline, pseudonyms, write_report
 from analytics.snapshot import taken
 from analytics.training.predictions import train_on_graph
 from analytics.training.record import Predictions
@@ -30,6 +30,7 @@ from cypher.period import Period
 from cypher.projection import ensure_projected
 from cypher.query import analyst
 from cypher.results import ledger
+from cypher.results.records import Outline, Report
 from ingest import loader
 from ingest.label_files import import_labels
 from ingest.synthetic.words import HEADLINES, VIEWS, VIRAL
@@ -270,14 +271,22 @@ def test_the_report_stands_alone_and_hostile_text_stays_text(graph, tmp_path):
     ids = {node.get("id") for node in network.findall(".//{*}node")}
     assert ids == set(accounts.index) == set(networkx.read_gexf(others[-1], version="1.3"))
     assert {edge.get(end) for edge in network.findall(".//{*}edge") for end in ("source", "target")} <= ids
+    outline.keep(graph.project, Outline("Our title", shown={"rings": "no"}))
+    assert ledger.read(graph, Report, str(page)).out_of_date
     assert write_report(graph, tmp_path / "report")[0] == page
+    outline.keep(graph.project, Outline())
+    assert ">Our title</h1>" in page.read_text() and 'id="rings"' not in page.read_text()
+    assert pd.read_csv(page.with_name("pairs.csv")).empty and "coordinated" not in others[-1].read_text()
+    assert accounts["ring"].notna().any() and pd.read_csv(page.with_name("accounts.csv"))["ring"].isna().all()
     (tmp_path / "pairs.csv").write_text("mine")
     with pytest.raises(FlocklensError, match="not part of a Flocklens report"):
         write_report(graph, tmp_path)
 
 
 def test_a_pseudonymised_report_names_nobody(graph, tmp_path):
+    outline.keep(graph.project, Outline("alert", "alert", notes={"rings": "alert", "clusters": "alert"}))
     files = write_report(graph, tmp_path / "shared.html", pseudonymise=True)
+    outline.keep(graph.project, Outline())
     everything = text_of(files)
     words, users, tweets = set(re.findall(r"\w+", everything)), nodes(graph, "User"), nodes(graph, "Tweet")
     assert words.isdisjoint(

@@ -7,11 +7,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from analytics.dataset.export import export
+from analytics.report import outline
 from analytics.training.predictions import explaining, train_on_graph
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.output import progress
-from cypher.project import Project
+from cypher.project import Project, state
+from cypher.results.records import Outline
 from ingest import loader, synthetic
 from ingest.label_files import import_labels
 from ingest.undo import forget, requests
@@ -75,9 +77,11 @@ def test_no_byte_of_a_forgotten_account_stays_in_the_project(local_project, tmp_
     with Graph(local_project) as graph, explaining(graph, "bot"):
         clusters = graph.user_property("cluster")
         command("analytics", "name-cluster", min(clusters.values()), f"Friends of {ID}")
+        outline.keep(local_project, Outline(f"On {ID}", f"See {ID}.", notes={"rings": f"({ID})", "signs": "Stays"}))
         assert holders(root) >= {"neo4j", "models", "cache", "tmp", "results", "reports", "audits", "records"}
         done = command("ingest", "forget", ID, "--yes", "--json")
         assert holders(root) == set()
+    assert state.OUTLINE.get(local_project) == Outline(notes={"signs": "Stays"})
     found = json.loads(done.stdout)
     assert found["removed"] == [str(root / "models" / "bot"), str(root / "reports" / "named" / "report.html")]
     assert [each["path"] for each in found["may_still_hold_them"]] == [str(tmp_path / "out"), str(root / "notes.txt")]

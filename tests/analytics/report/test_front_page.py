@@ -1,0 +1,95 @@
+"""The first page's order, title and figures, and the network's core. test_findings.py writes whole reports."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analytics.clusters import section
+from analytics.explore import languages
+from analytics.explore.coverage.record import Bars
+from analytics.finding import Point, Weight
+from analytics.report import outline, rendering
+from analytics.report.front_page import Block, FrontPage
+from analytics.report.network import Network
+from analytics.topics.timeline import side_by_side
+from cypher.errors import FlocklensError
+from cypher.period import DAY, MINUTE
+from cypher.project import Project, state
+from cypher.results.records import Outline
+
+WEIGHTS = {"topics": Weight.MAIN, "stories": Weight.MINOR, "signs": Weight.NOTHING, "rings": Weight.STRIKING}
+FRONT = FrontPage(
+    "What was posted",
+    "",
+    "",
+    [
+        Block(kind, Point(kind, f"On {kind}.", "", kind, weight, ("Floods",) * (kind == "topics")))
+        for kind, weight in WEIGHTS.items()
+    ],
+)
+
+
+def test_the_page_leads_with_what_matters_unless_the_user_orders_it():
+    page = FRONT.following(Outline())
+    assert (page.kinds, page.title) == (["rings", "topics", "stories", "signs"], "Floods: what was posted")
+    page = FRONT.following(Outline(order=["stories"], shown={"stories": "full", "rings": "line", "topics": "no"}))
+    assert re.findall(r'<(div|p)[^>]* id="brief-(\w+)"', rendering.preview(page)) == [
+        ("div", "stories"),
+        ("p", "rings"),
+    ]
+    assert "Floods" not in page.title
+
+
+def test_notes_stay_text_in_every_place():
+    hostile = "</p><script>{{ 7 * 7 }}\x00"
+    page = rendering.preview(FRONT.following(Outline(hostile, hostile, notes=dict.fromkeys(WEIGHTS, hostile))))
+    assert page.count("&lt;script&gt;{{ 7 * 7 }}") == 3 + len(WEIGHTS) and not re.search("<script|\x00|href", page)
+
+
+def test_a_bad_outline_is_refused_and_the_stored_one_stays(tmp_path):
+    project = Project(tmp_path / "project")
+    kept = outline.keep(project, Outline(" A\ntitle\ud800", notes={"rings": " ", "signs": "a\nb\x1b"}))
+    assert kept == Outline("A title", notes={"signs": "a\nb"})
+    for bad in (Outline("x" * 121), Outline(order=["ring"]), Outline(shown={"rings": "big"})):
+        with pytest.raises(FlocklensError):
+            outline.keep(project, bad)
+    assert state.OUTLINE.get(project) == kept
+
+
+def test_topics_share_one_axis_with_round_times_and_visible_breaks():
+    found = side_by_side([[Bars("2024-03-01T21:34:00Z", MINUTE, [n] * 70)] for n in (1, 2)])
+    assert found.ticks == {11: "21:45", 26: "22:00", 41: "22:15", 56: "22:30"}
+    found = side_by_side([[Bars("2024-03-01T00:00:00Z", DAY, [1, 2]), Bars("2024-06-09T00:00:00Z", DAY, [3])]])
+    assert (found.rows, found.ticks) == ([[1, 2, None, 3]], {0: "1 Mar", 3: "9 Jun"})
+
+
+def test_names_at_one_place_on_the_map_do_not_overlap():
+    labels = []
+    for name in ("Labour", "Supporters of the SNP", "7"):
+        labels.append(section._placed(name, 0, 0, labels))
+    assert min(np.diff([label.y for label in labels])) >= section.LABEL_HEIGHT and labels[1].x > 50
+
+
+def test_languages_have_names():
+    rows = [{"language": code, "tweets": 1} for code in ("in", "id", "pt-BR", "iw", "qme", "xx", "not given")]
+    found = languages.by_name(rows)
+    assert (
+        found.pop("Indonesian") == 2 and {"Portuguese", "Hebrew", "xx", "Not given"} < set(found) and "qme" not in found
+    )
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.sets(st.tuples(st.integers(0, 11), st.integers(0, 11)).filter(lambda ends: ends[0] < ends[1]), min_size=1))
+def test_the_core_keeps_the_rings_and_cuts_no_account_off(pairs):
+    ids, pairs = pd.Index(list("abcdefghijkl")), np.array(sorted(pairs))
+    nodes = pd.DataFrame({"id": ids, "ring": pd.array([None] * 11 + [1], "Int64")})
+    ends = {end: pd.Categorical.from_codes(pairs[:, at], ids) for at, end in enumerate("ab")}
+    whole = Network(nodes, pd.DataFrame(ends | {"weight": pairs.sum(axis=1) + 1.0, "kind": "ties"}))
+    core = whole.core(max_nodes=8, max_edges=8)
+    inside = whole.edges[whole.edges[["a", "b"]].isin(set(core.nodes["id"])).all(axis=1)]
+    assert (len(core.nodes), len(core.edges)) == (8, min(8, len(inside))) and "l" in set(core.nodes["id"])
+    assert {*core.edges["a"], *core.edges["b"]} == {*inside["a"], *inside["b"]}
