@@ -16,8 +16,8 @@ def point(result: Rings) -> Point:
         return Point(result.QUESTION, result.headline, "", result.KIND, Weight.NOTHING)
     members = sum(ring.size for ring in result.rings)
     posts = sum(sum(ring.activity.values()) for ring in result.rings)
-    rings = counted(len(result.rings), "ring")
-    answer = f"{members:,} accounts, in {rings}, acted together more often than chance explains."
+    rings = f", in {len(result.rings):,} rings," if result.rings[1:] else ""
+    answer = f"{members:,} accounts{rings} acted together more often than chance explains."
     limit = "Shared staff, tools or news feeds give the same pattern, so a ring does not show intent."
     if members >= STRIKING_MEMBERS and posts >= STRIKING_SHARE * result.posts:
         answer += f" They made {share(posts, result.posts)} of the posts."

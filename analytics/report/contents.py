@@ -18,7 +18,7 @@ from cypher.errors import Remedy, TooLittleData
 from cypher.graph import Graph, Row, accounts
 from cypher.labels import audits
 from cypher.project import LoadedFile, state
-from cypher.results import status, summary
+from cypher.results import ledger, status, summary
 from cypher.results.records import Outline, Settings
 from cypher.results.status import Status
 
@@ -94,6 +94,7 @@ def gather(graph: Graph) -> Contents:
     refresh.make_missing(graph)  # first, since one finding's section may show another, as a story shows its clusters
     sections = [section for kind in FINDINGS for section in kind.sections(graph)]
     findings, overview = [section.finding for section in sections if section.finding], summary.read(graph)
+    lacking = [section.kind for section in sections if not section.finding]
     return Contents(
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         status=status.describe(graph),
@@ -102,7 +103,7 @@ def gather(graph: Graph) -> Contents:
         days={row["day"]: row["tweets"] for row in overview.days},
         languages=overview.languages[:LANGUAGES_SHOWN],
         loads=project.loads(),
-        front=front_page.make(graph, findings, lacking=[each.kind for each in sections if not each.finding]),
+        front=front_page.make(graph, front_page.stored_findings(graph, ledger.in_graph(graph)), lacking=lacking),
         outline=state.OUTLINE.get(project),
         sections=sections,
         commands=commands_for(findings),

@@ -66,7 +66,8 @@ class FrontPage:
 def _with_subjects(title: str, subjects: tuple[str, ...]) -> str:
     while len(listed(subjects)) > MAX_SUBJECTS:
         subjects = subjects[:-1]
-    return f"{listed(subjects)}: {title[0].lower()}{title[1:]}" if subjects else title
+    words = listed(subjects)
+    return f"{words[0].upper()}{words[1:]}: {title[0].lower()}{title[1:]}" if words else title
 
 
 def stored_findings(graph: Graph, results: Iterable[Result]) -> list[Finding]:
@@ -101,6 +102,7 @@ def make(
 def _dateline(graph: Graph, covered: Coverage) -> str:
     sentence = f"{counted(covered.posts, 'post')} by {counted(covered.accounts, 'account')}, "
     sentence += f"covering {covered.time_covered}." if covered.slices else "without times."
+    sentence = f"{sentence} {covered.bulk}".rstrip()
     if covered.period:  # the languages are counted over all times
         return f"{sentence} Only posts from {covered.period} count."
     found = summary.read(graph)
@@ -110,4 +112,4 @@ def _dateline(graph: Graph, covered: Coverage) -> str:
         for name, posts in languages.by_name(found.languages).items()
         if posts >= MIN_LANGUAGE_SHARE * total and name not in languages.NOT_LANGUAGES.values()
     ]
-    return f"{sentence} They are in {listed(common)}." if common else sentence
+    return f"{sentence} The posts are in {listed(common)}." if common else sentence

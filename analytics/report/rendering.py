@@ -14,9 +14,10 @@ from analytics.finding import GROUPS_SHOWN, Weight
 from analytics.report import pseudonyms
 from analytics.report.front_page import FrontPage
 from analytics.text.excerpts import excerpt
-from cypher.period import duration
 from cypher.wording import counted, listed, share
 
+# The handles that a reply starts with, links, and Markdown's marks.
+_NOT_WORDS = re.compile(r"^(?:\.?@\w+\s+)+|\(?https?://\S+|\*\*+|__+")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -33,7 +34,7 @@ def environment(pseudonymise: bool = False) -> jinja2.Environment:
     )
     templates.filters["count"] = templates.globals["worded_count"] = pseudonyms.about if pseudonymise else "{:,}".format
     templates.filters["percent"] = lambda fraction: "–" if fraction is None else share(fraction, 1)
-    templates.filters.update(excerpt=excerpt, listed=listed, duration=duration)
+    templates.filters.update(excerpt=excerpt, listed=listed, words=_words)
     templates.globals.update(pseudonymised=pseudonymise, crowd=pseudonyms.MIN_GROUP, pooled=pseudonyms.POOLED)
     templates.globals.update(counted=counted, share=share, against_chance=against_chance, groups_shown=GROUPS_SHOWN)
     templates.globals.update(Weight=Weight, grey=GREY)
@@ -44,6 +45,11 @@ def environment(pseudonymise: bool = False) -> jinja2.Environment:
 def preview(front: FrontPage) -> str:
     """The first page alone, as a document without links."""
     return environment().get_template("report/briefing.html").render(front=front, has_evidence=False)
+
+
+def _words(post: str) -> str:
+    """A post for a quote of one line, which has room only for what it says."""
+    return _NOT_WORDS.sub("", post).replace("&amp;", "&")
 
 
 def as_text(value: Any) -> Any:

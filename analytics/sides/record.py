@@ -1,16 +1,17 @@
 """The record of sides that were found from seed terms. It is part of their task's `Predictions`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Finding, Point, Section
 from analytics.groups.record import Account
 from cypher.output.notebook import Tabular
+from cypher.results.records import Result
 from cypher.results.scope import Scope
 from cypher.schema import UNDECIDED
 from cypher.serialise import optional, to_json
-from cypher.wording import counted
+from cypher.wording import counted, listed
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
@@ -150,7 +151,17 @@ class Sides(Finding):
         return ["analytics", "sides", "--task", self.task, *(word for option in options for word in option)]
 
     def briefing(self) -> list[Point]:
-        return [Point(f"Who takes which side ({self.task})?", self.headline, self.limit, f"sides-{self.task}")]
+        answer = listed(
+            f"{size:,} {name if name == UNDECIDED else f'with “{name}”'}" for name, size in self.sizes.items()
+        )
+        question = f"Who takes which side ({self.task})?"
+        return [Point(question, f"A model counts {answer}.", self.limit, f"sides-{self.task}")]
+
+    def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.explore.palette import of_classes
+        from cypher.labels import tasks
+
+        return {"colours": of_classes(self.task, tasks.read(graph.project, self.task).classes)}
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [
@@ -166,17 +177,21 @@ class Sides(Finding):
     def current(cls, graph: "Graph") -> list["Sides"]:
         from analytics.training.record import Predictions  # which stores them
 
-        return [each.found_sides for each in Predictions.current(graph) if each.sides]
+        return cls.among(graph, Predictions.current(graph))
+
+    @classmethod
+    def among(cls, graph: "Graph", results: Iterable[Result]) -> list["Sides"]:
+        from analytics.training.record import Predictions
+
+        return [each.found_sides for each in Predictions.among(graph, results) if each.sides]
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:
         from analytics.audit import assess
-        from analytics.explore.palette import of_classes
-        from cypher.labels import audits, tasks
+        from cypher.labels import audits
 
         sections = []
         for each in cls.current(graph):
-            colours = of_classes(each.task, tasks.read(graph.project, each.task).classes)
             assessed = [assess(graph.project, audit) for audit in audits.listed(graph.project, each.task)]
-            sections.append(Section(cls, each, {"colours": colours, "audits": assessed}))
+            sections.append(Section(cls, each, each.brief_values(graph) | {"audits": assessed}))
         return sections

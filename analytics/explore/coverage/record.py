@@ -1,7 +1,9 @@
 """The record of what a collection covers, and of which questions it can answer. It names no account."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from analytics.finding import Finding, Point
@@ -127,6 +129,20 @@ class Coverage(Finding, Result):
         first, last = (_day(time).split() for time in (self.slices[0].first, self.slices[-1].last))
         differing = [at for at in range(len(last)) if first[at] != last[at]]
         return " ".join([*first[: differing[-1] + 1], "to", *last] if differing else last)
+
+    @property
+    def bulk(self) -> str:
+        """A sentence on where most posts lie, if that is a small part of an unbroken time."""
+        if len(self.slices) != 1 or self.bars[0].step < DAY:
+            return ""
+        (bars,) = self.bars
+        upto = list(accumulate(bars.posts))
+        first, last = (bisect_left(upto, part * upto[-1]) for part in (0.05, 0.95))
+        if 3 * (last + 1 - first) > len(upto):
+            return ""
+        start = int(datetime.fromisoformat(bars.start).timestamp())
+        end = min(iso(start + (last + 1) * bars.step - 1), self.slices[0].last)
+        return f"At least 90% of the dated posts are from {_day(iso(start + first * bars.step))} to {_day(end)}."
 
     @property
     def headline(self) -> str:

@@ -45,7 +45,7 @@ def _precision(minutes: np.ndarray) -> int:
     return precision_of(np.unique(minutes * MINUTE % DAY).tolist())
 
 
-def bars(minutes: np.ndarray, posts: np.ndarray, runs: list[slice]) -> list[Bars]:
+def bars(minutes: np.ndarray, posts: np.ndarray, runs: list[slice], most: int = MAX_BARS) -> list[Bars]:
     """Each run by itself, all at the finest scale that fits. Too many runs are drawn as one, with their breaks."""
     parts = [(minutes[run] * MINUTE, posts[run]) for run in runs]
     if len(parts) > MAX_SIDE_BY_SIDE:
@@ -54,7 +54,7 @@ def bars(minutes: np.ndarray, posts: np.ndarray, runs: list[slice]) -> list[Bars
     fitting = (
         step
         for step in STEPS
-        if step >= coarsest and sum(times[-1] // step - times[0] // step + 1 for times, _ in parts) <= MAX_BARS
+        if step >= coarsest and sum(times[-1] // step - times[0] // step + 1 for times, _ in parts) <= most
     )
     step = next(fitting, max(STEPS))
     return [
