@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Finding, Point, Section
+from analytics.finding import Finding, Point, Section, Weight
 from analytics.groups.record import Account
 from cypher.output.notebook import Tabular
 from cypher.results.records import Result
@@ -106,6 +106,11 @@ class Sides(Finding):
         return {side.name: side.accounts for side in self.sides} | {UNDECIDED: self.undecided or self.unknown}
 
     @property
+    def has_sizes(self) -> bool:
+        """Whether few enough accounts are undecided for the counts to show the sides' sizes."""
+        return self.sizes[UNDECIDED] <= MAX_UNDECIDED_TO_COMPARE * sum(self.sizes.values())
+
+    @property
     def headline(self) -> str:
         *first, last = (f"{side.accounts:,} with “{side.name}”" for side in self.sides)
         seeded, undecided = sum(side.seeded for side in self.sides), self.sizes[UNDECIDED]
@@ -119,7 +124,7 @@ class Sides(Finding):
         if self.undecided is None:
             return "An earlier version found these sides, and gave one to accounts that take none. Find them again."
         guesses = "Only an audit of a random sample tells how often the model is right."
-        if self.undecided <= MAX_UNDECIDED_TO_COMPARE * sum(self.sizes.values()):
+        if self.has_sizes:
             return f"An undecided account takes no side, or shows too little of it here. {guesses}"
         why = f", since {self.one_post:.0%} of all have one post at most" if self.one_post > 0.5 else ""
         return (
@@ -151,11 +156,13 @@ class Sides(Finding):
         return ["analytics", "sides", "--task", self.task, *(word for option in options for word in option)]
 
     def briefing(self) -> list[Point]:
-        answer = listed(
-            f"{size:,} {name if name == UNDECIDED else f'with “{name}”'}" for name, size in self.sizes.items()
-        )
-        question = f"Who takes which side ({self.task})?"
-        return [Point(question, f"A model counts {answer}.", self.limit, f"sides-{self.task}")]
+        """Counts that can't be read as the sides' sizes get one line."""
+        first, *others = self.sides
+        sizes = [f"{counted(first.accounts, 'account')} with “{first.name}”"]
+        sizes += [f"{side.accounts:,} with “{side.name}”" for side in others]
+        answer = f"A model places {listed(sizes)}, and leaves {self.sizes[UNDECIDED]:,} undecided."
+        question, weight = f"Who takes which side ({self.task})?", Weight.MAIN if self.has_sizes else Weight.MINOR
+        return [Point(question, answer, self.limit, f"sides-{self.task}", weight)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
         from analytics.explore.palette import of_classes
