@@ -61,8 +61,8 @@ def test_a_bad_outline_is_refused_and_the_stored_one_stays(tmp_path):
 
 
 def test_topics_share_one_axis_with_round_times_and_visible_breaks():
-    found = side_by_side([[Bars("2024-03-01T21:34:00Z", MINUTE, [n] * 70)] for n in (1, 2)])
-    assert found.ticks == {11: "21:45", 26: "22:00", 41: "22:15", 56: "22:30"}
+    found = side_by_side([[Bars("2024-03-01T21:34:00Z", MINUTE, [n] * 80)] for n in (1, 2)])
+    assert found.ticks == {11: "21:45", 26: "22:00", 41: "22:15", 56: "22:30", 71: "22:45"}
     found = side_by_side([[Bars("2024-03-01T00:00:00Z", DAY, [1, 2]), Bars("2024-06-09T00:00:00Z", DAY, [3])]])
     assert (found.rows, found.ticks) == ([[1, 2, None, 3]], {0: "1 Mar", 3: "9 Jun"})
 
