@@ -57,6 +57,7 @@ def visits() -> dict[str, tuple[str, str]]:
     return {
         "Overview": ("", "Next step"),
         "Data": ("data", "From the data to a briefing"),
+        "Report": ("report", "The first page"),
         "Stories": ("stories", "Stories"),
         "Signs": ("signs", "Signs"),
         "Clusters": ("clusters", "largest first"),
