@@ -14,12 +14,12 @@ from dashboard import markup
 _GROUPED = {
     "": ["overview", "data", "report"],
     "What was said?": ["stories", "posts"],
-    "Who said it?": ["drivers", "clusters", "sides", "account"],
+    "Who said it?": ["clusters", "sides", "account"],
     "Is it organised?": ["rings", "signs"],
     "Ask your own question": ["label", "predictions", "studies", "console"],
 }
 _GROUPED["More findings"] = [kind.KIND for kind in FINDINGS if not any(kind.KIND in v for v in _GROUPED.values())]
-_SHOWN_ON = {"topics": "stories"}  # the findings that share another's page
+_SHOWN_ON = {"topics": "stories", "drivers": "clusters"}  # the findings that share another's page
 VIEWS = {
     name: import_module(path)
     for names in _GROUPED.values()

@@ -178,11 +178,11 @@ class Drivers(Finding, Result):
     def briefing(self) -> list[Point]:
         if self.drivers and not self.is_thin:
             answer = f"{self.drivers[0]} reached the most accounts: {self.drivers[0].breakdown}."
-            limit = "Each figure counts the other accounts that retweeted, quoted or replied, for or against."
+            limit = "Reach is the number of other accounts that retweeted, quoted or replied, for or against."
             return [Point(self.QUESTION, answer, limit, self.KIND)]
         if self.on_platform:
             answer = f"By the platform's own counts, the posts of {self.on_platform[0]} were passed on most."
-            limit = "Figures are retweets or forwards of its posts here. The collection does not show by whom."
+            limit = "The counts are retweets or forwards of the collected posts. Who made them is unknown."
             return [Point(self.QUESTION, answer, limit, self.KIND)]
         answer = "Who drives it is unknown, since few posts retweet or quote a known author."
         return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]

@@ -83,16 +83,18 @@ def make(
 
     `lacking` are the kinds that the collection has too little data for.
     """
-    blocks = []
+    blocks, covered = [], make_coverage(graph)
+    doubts = {each.topic: each.why for each in covered.answers if each.verdict != "yes"}
     for finding in findings:
         for point in finding.briefing():
+            if point.weight == Weight.NOTHING:  # the collection may be too thin to have shown anything
+                point = replace(point, limit=point.limit or doubts.get(finding.KIND, ""))
             template = finding.template("brief.html") if figures and point.weight > Weight.NOTHING else None
             values = {"result": finding, **finding.brief_values(graph)} if template else {}
             blocks.append(Block(finding.KIND, replace(point, scope=finding.scope), template, values))
     for kind in lacking:
         answer = f"There is too little data to find {kind.KIND}."
         blocks.append(Block(kind.KIND, Point(kind.QUESTION, answer, "", kind.KIND, Weight.NOTHING)))
-    covered = make_coverage(graph)
     if not covered.posts:
         return FrontPage(f"A network of {counted(covered.all_accounts or 0, 'account')}", covered.headline, "", blocks)
     title = ", ".join(filter(None, [f"What {counted(covered.accounts, 'account')} posted", covered.dates]))

@@ -179,13 +179,14 @@ class Signs(StoredFinding):
         return Period(self.since, self.until)
 
     def briefing(self) -> list[Point]:
-        checked = f"{counted(self.active, 'account')} posted enough for a check of words and times"
         if not self.marked:
-            answer = f"No account shows a sign of automation; {checked}." if self.active else self.headline
-            return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
+            return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
         answer = f"{counted(self.marked, 'account')} {'shows' if self.marked == 1 else 'show'} a sign of automation."
+        limit = "A sign is no proof: newsrooms and offices schedule posts too."
+        if self.active < self.collected:
+            limit += f" Only {counted(self.active, 'account')} posted enough for a check of words and times."
         weight = Weight.STRIKING if self.marked >= STRIKING_SHARE * self.collected else Weight.MAIN
-        return [Point(self.QUESTION, answer, f"A sign is no proof. {checked}.", self.KIND, weight)]
+        return [Point(self.QUESTION, answer, limit, self.KIND, weight)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
         return {"examples": (self.accounts or self.joined(graph).accounts)[:2]}

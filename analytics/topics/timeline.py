@@ -9,7 +9,7 @@ import numpy as np
 from analytics.explore.coverage import slices
 from analytics.explore.coverage.method import make_coverage
 from analytics.explore.coverage.record import Bars
-from analytics.stories.members import Members
+from analytics.stories.members import Members, members_file
 from analytics.topics.record import Topic, Topics
 from cypher.graph import Graph
 from cypher.period import DAY, HOUR, MINUTE
@@ -31,6 +31,8 @@ class Timeline:
 
 def of(graph: Graph, result: Topics, topics: list[Topic]) -> Timeline | None:
     """None if the topics have no post in the time that the collection covers."""
+    if not members_file(graph.project, result.KIND).exists():
+        return None
     posts = Members(graph, result).of(topic.rank for topic in topics).dropna(subset="time").astype({"time": np.int64})
     covered = make_coverage(graph).slices
     if not covered or (posts := posts[posts["time"] >= _seconds(covered[0].first)]).empty:

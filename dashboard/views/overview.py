@@ -23,7 +23,7 @@ ENOUGH_LABELS = 25  # of each class
 VERDICTS = {"yes": COLOURS[2], "partly": COLOURS[1], "no": GREY}
 # The pages that need no labels, in the order in which to read them.
 FIRST_PAGES = {
-    "stories": "See what is spreading",
+    "stories": "See what was talked about",
     "signs": "Check who looks automated",
     "clusters": "Find the groups",
     "rings": "Look for accounts that act together",

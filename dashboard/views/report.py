@@ -42,7 +42,8 @@ def show(context: Context) -> None:
                 offer(graph, kind)
             markup.remark(meaning)
     with st.spinner("Drawing the first page..."):
-        front = _front_page(context, str(graph.project.path), ledger.fingerprint(graph.project))
+        # While a command holds the project, a finding that is worked out on demand is missing.
+        front = _front_page(context, (graph.project.path, ledger.fingerprint(graph.project), graph.project.is_locked()))
     chosen = state.OUTLINE.get(graph.project)
     left, right = st.columns([1, 2])
     with left:
@@ -54,7 +55,7 @@ def show(context: Context) -> None:
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
-def _front_page(_context: Context, project: str, fingerprint: str) -> FrontPage:
+def _front_page(_context: Context, state_of_project: tuple[Path, str, bool]) -> FrontPage:
     return front_page.make(_context.graph, front_page.stored_findings(_context.graph, _context.results.values()))
 
 
