@@ -39,6 +39,12 @@ trees = partial(quoted, "boosted trees")
 with_text = partial(quoted, "as published, with text")
 SLOGANS = {"democrat": ["#heroesact", "actblue.com"], "republican": ["#commitmenttoamerica", "winred.com"]}
 LEADERS = {"democrat": ["#protectourcare", "@SpeakerPelosi"], "republican": ["foxnews.com", "@GOPLeader"]}
+CAUSES = {"democrat": ["#aca", "#climatechange"], "republican": ["#prolife", "#2a", "breitbart.com"]}
+US_SEEDS = {
+    "hashtags": {"trump": ["#maga", "#trump2024"], "biden": ["#bidenharris2024", "#voteblue"]},
+    "party words in bios": {"trump": ["bio:maga", "bio:conservative"], "biden": ["bio:democrat", "bio:resist"]},
+    "other words in bios": {"trump": ["bio:patriot", "bio:2a"], "biden": ["bio:blm", "bio:liberal", "bio:🌊"]},
+}
 
 ROWS = [
     Row("congress", findings.rings, min_posts=20, toolkit=0.072),
@@ -46,12 +52,14 @@ ROWS = [
     Row("congress", findings.clusters, task="party", baseline=quoted("Leiden", 0.968)),
     Row("congress", findings.sides, task="party", seeds_name="slogans and donation sites", seeds=SLOGANS),
     Row("congress", findings.sides, task="party", seeds_name="other terms and leaders", seeds=LEADERS),
+    Row("congress", findings.sides, task="party", seeds_name="causes", seeds=CAUSES),
     Row("congress", models.random_splits, task="party", split="4:0:96", accuracy=tuned(0.968)),
     Row("congress", models.random_splits, task="party", split="10:0:90", accuracy=tuned(0.973)),
     Row("congress", models.random_splits, task="party", split="70:0:30", accuracy=tuned(0.976)),
     Row("congress", models.random_splits, task="party", split="10:0:90", model="botrgcn", accuracy=tuned(0.973)),
     Row("ira", findings.rings, min_posts=20, toolkit=0.632),
     Row("ira", findings.signs),
+    Row("ira", findings.similar, baseline=quoted("the mean cosine of TF-IDF", 0.81)),
     Row("rna", findings.rings, min_posts=20, toolkit=0.0),
     Row("german-election", findings.rings, min_posts=20, halves=False),
     Row("russia", findings.rings, min_posts=3, halves=False),
@@ -63,6 +71,7 @@ ROWS = [
     Row("x-2024", findings.whole_ids),
     Row("x-2024", findings.rings, min_posts=1, halves=False),
     Row("x-2024", findings.signs),
+    Row("x-2024", findings.sides_agreement, seedings=US_SEEDS),
     Row("telegram-news", findings.telegram_texts),
     Row("claims", findings.stories, baseline=quoted("Leiden on nearest posts", 0.87)),
     Row("telegram-news", findings.signs),

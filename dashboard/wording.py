@@ -59,6 +59,7 @@ BUTTONS |= {
 PAGES: dict[tuple[str, ...], tuple[str, str | None]] = {
     ("analytics", "audit"): ("predictions", "Audits"),
     ("analytics", "sides"): ("sides", None),
+    ("analytics", "similar"): ("account", "More like these"),
     ("analytics", "train"): ("predictions", None),
     ("cypher", "backup"): ("data", "Back up"),
     ("ingest", "features"): ("data", "Add files"),

@@ -18,6 +18,7 @@ from analytics.finding import Finding
 from analytics.findings import FINDINGS
 from analytics.sides.record import Matches, Sides
 from analytics.signs.record import Signs
+from analytics.similar.record import DEFAULT_LIMIT, Similar
 from analytics.stories.record import Stories
 from analytics.topics.record import Topics
 from cypher.errors import FlocklensError, TooLittleData
@@ -226,6 +227,29 @@ class Findings(Base):
         with self._analysing() as graph:
             seeding = Seeding.of(graph, Sides.KIND, seeds, exclude)
             return seed_matches(graph, seeding, scope(graph, accounts, without_feeds))
+
+    def similar(
+        self,
+        examples: Accounts = None,
+        *,
+        ring: int | None = None,
+        reject: Accounts = None,
+        limit: int = DEFAULT_LIMIT,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+    ) -> Similar:
+        """Rank the other accounts by their likeness to `examples`, or to a ring's members. Nothing is stored.
+
+        `examples` and `reject` each take one account, or whatever `accounts` takes.
+        """
+        from analytics.similar.method import Searcher, names_in, ring_members
+
+        with self._analysing() as graph:
+            given = [*names_in(graph, examples), *(() if ring is None else ring_members(graph, int(ring)))]
+            searcher = Searcher(graph, scope(graph, accounts, without_feeds))
+            found = searcher.find(graph, given, names_in(graph, reject), limit)
+        self._warn(found.warnings)
+        return found
 
     def refresh(self, only: str | None = None) -> list[Change]:
         """Finish what was stopped, and make again the results that are out of date."""

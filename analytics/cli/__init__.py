@@ -23,6 +23,7 @@ from analytics.options import (
     analysing,
     listed,
 )
+from analytics.similar import command as similar
 from cypher import commands
 from cypher.commands import (
     JsonOption,
@@ -258,6 +259,7 @@ def refresh(
 for finding in FINDINGS:
     if find_spec(name := f"{finding.package()}.command"):
         app.add_typer(import_module(name).app)
+app.add_typer(similar.app)
 app.add_typer(reporting.app)
 app.add_typer(research.app)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Task
+from analytics.similar import FROM_ONE_CLASS
 from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
 
 Ratio = tuple[float, float, float]
@@ -41,9 +42,13 @@ def check_labels(task: Task) -> None:
     """Two classes need enough labels. Any further class may have fewer."""
     present = groups_by_class(task)
     if len(present) < 2:
-        has = f"only the class {next(iter(present))}" if present else "no labels on loaded accounts"
+        has = (
+            f"only the class {next(iter(present))}, and a model needs two"
+            if present
+            else "no labels on loaded accounts"
+        )
         remedy = Remedy(("ingest", "labels", "FILE", "--task", task.name), "to label at least two classes")
-        raise TooLittleData(f"Task {task.name} has {has}.", remedy=remedy)
+        raise TooLittleData(f"Task {task.name} has {has}.", remedy=FROM_ONE_CLASS if present else remedy)
     name = sorted(present, key=present.__getitem__)[-2]
     if present[name] < MIN_GROUPS_PER_CLASS:
         raise TooLittleData(

@@ -11,7 +11,7 @@ from analytics.clusters.ties import tie_strengths
 from analytics.coordination.record import Rings
 from analytics.report.contents import Contents
 from analytics.snapshot import fetch, taken
-from cypher.graph import Graph
+from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
 from cypher.labels import tasks
 from cypher.relations import names as relation_names_of
@@ -62,6 +62,9 @@ def _accounts(graph: Graph, found: Contents, ids: list[str]) -> pd.DataFrame:
     keys += [f"{prefix}_{task}" for task in tasks.names(graph.project) for prefix in ("label", "pred", "conf")]
     runs = fetch.by_account(graph, statement("accounts/properties"), ids, keys=keys)
     table = pd.DataFrame([row for _, run in runs for row in run["rows"]], columns=keys)
+    for key in keys:
+        if undecided := accounts.undecided(graph, key):
+            table[key] = table[key].astype(object).fillna(table["id"].map(undecided))
     for section in found.left_out:
         if isinstance(section.finding, Result):
             table[table.columns.intersection(section.finding.properties)] = None

@@ -10,7 +10,7 @@ import pandas as pd
 from analytics.groups.record import Account
 from analytics.sides import terms
 from analytics.sides.record import ERASED, Match, Matches, Seed, TermMatches
-from analytics.sides.seeds import read_excluded, read_seeds
+from analytics.sides.seeds import BIO, read_excluded, read_seeds
 from analytics.snapshot import Snapshot, taken
 from analytics.text.excerpts import excerpt
 from cypher.errors import Remedy, TooLittleData
@@ -44,11 +44,12 @@ class Seeding:
 
 @dataclass(frozen=True)
 class Counted:
-    """Both tables have a row for each account's id, and a column for each side."""
+    """The tables have a row for each account's id, and a column for each side."""
 
     seeding: Seeding  # with each term's count
     uses: pd.DataFrame  # how often it uses the side's terms
     barred: pd.DataFrame  # whether it opposes one of them, or matches an excluded term
+    in_bio: pd.DataFrame  # whether its bio has one of them
     warnings: list[str]  # one for each seed that matches nobody
 
 
@@ -86,6 +87,7 @@ class Matcher:
     def count(self, seeding: Seeding) -> Counted:
         uses = pd.DataFrame(0, self._snapshot.ids[self._snapshot.rows], list(seeding.sides))
         barred, counted, warnings = uses > 0, Seeding({name: [] for name in seeding.sides}, []), []
+        in_bio = barred.copy()
         for name, given in ((name, seed) for name, listed in seeding.sides.items() for seed in listed):
             if not (matched := self.uses(given)):
                 warnings.append(f"An account that was a seed of {name} is no longer in the collection.")
@@ -93,13 +95,14 @@ class Matcher:
             seed, found = matched
             uses[name] += np.maximum(found, 0)
             barred[name] |= found < 0
+            in_bio[name] |= (found > 0) & seed.term.startswith(BIO)
             counted.sides[name].append(seed)
             if not seed.accounts:
                 warnings.append(terms.unused(seed))
         for seed, found in filter(None, map(self.uses, seeding.excluded)):
             barred.loc[found > 0] = True
             counted.excluded.append(seed)
-        return Counted(counted, uses.mask(barred, 0), barred, warnings)
+        return Counted(counted, uses.mask(barred, 0), barred, in_bio, warnings)
 
     def are_seeds(self, names: pd.DataFrame, seeding: Seeding) -> np.ndarray:
         """Which of the `Traits.names` stand for a seed term."""

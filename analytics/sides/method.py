@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from analytics.dataset import read_export
 from analytics.dataset.export import ExportOptions, exported
@@ -12,7 +13,7 @@ from analytics.sides import examples, placing
 from analytics.sides.examples import ADVISED_EXAMPLES, Examples
 from analytics.sides.matching import Counted, Matcher, Seeding
 from analytics.sides.record import Seed, Side, Sides
-from analytics.snapshot import taken, traits
+from analytics.snapshot import Snapshot, taken, traits
 from analytics.snapshot.cache import Cache
 from analytics.snapshot.traits import Traits
 from analytics.training import fitting, predictions, saved
@@ -21,6 +22,7 @@ from cypher import labels
 from cypher.errors import FlocklensError
 from cypher.graph import Graph
 from cypher.output.progress import step
+from cypher.period import DAY
 from cypher.results import ledger
 from cypher.results.scope import Scope
 
@@ -67,7 +69,7 @@ def _make(graph: Graph, task: str, seeding: Seeding, features: ExportOptions, is
             assert fitted
             found = Traits.cached(cache, snapshot)
             with step("Checking each account's side"):
-                guesses = _guesses(chosen, fitted.predictions, accounts)
+                guesses = _guesses(chosen, counted, fitted.predictions, snapshot)
                 evidence = found.without(matcher.are_seeds(found.names, counted.seeding))
                 is_sound = placing.are_sound(evidence, snapshot.rows, snapshot.all_rows, guesses)
             table = _sound(fitted.predictions, accounts.index[is_sound], counted)
@@ -97,13 +99,22 @@ def _make(graph: Graph, task: str, seeding: Seeding, features: ExportOptions, is
     return result
 
 
-def _guesses(chosen: Examples, guessed: pd.DataFrame, accounts: pd.DataFrame) -> placing.Guesses:
-    classes, guessed = pd.Index(chosen.task.classes), guessed.set_index("id").reindex(accounts.index)
+def _guesses(chosen: Examples, counted: Counted, guessed: pd.DataFrame, snapshot: Snapshot) -> placing.Guesses:
+    classes, rows = pd.Index(chosen.task.classes), snapshot.rows
+    guessed = guessed.set_index("id").reindex(snapshot.ids[rows])
+    columns = {"account": pc.field("account"), "day": pc.divide(pc.field("time"), 1000 * DAY)}
+    by_account = snapshot.read("posts", columns, pc.field("known")).to_pandas().groupby("account")["day"]
+    posts, days = by_account.agg(["size", "nunique"]).reindex(rows, fill_value=0).to_numpy().T
+    retweets, follows = (snapshot.edges(name, rows)["row"] for name in ("RETWEETED", "FOLLOWS"))
     return placing.Guesses(
         example=classes.get_indexer(chosen.sides),
         side=classes.get_indexer(guessed["prediction"]),
         confidence=guessed["confidence"].fillna(0).to_numpy(),
-        posts=accounts["posts"].to_numpy(np.int64),
+        # An edge list has retweets without posts.
+        actions=np.maximum(posts, np.bincount(retweets, minlength=len(rows)))
+        + np.bincount(follows, minlength=len(rows)),
+        days=days,
+        has_seed_in_bio=counted.in_bio.any(axis=1).to_numpy(),
     )
 
 

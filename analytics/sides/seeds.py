@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from analytics.similar import FROM_ONE_CLASS
 from cypher import labels, links
 from cypher.errors import FlocklensError
 from cypher.labels.tasks import MOST_CLASSES
@@ -50,7 +51,8 @@ def read_seeds(task: str, given: Mapping[str, Iterable[str]]) -> dict[str, list[
                 raise FlocklensError(f"{term} is a seed of both {side_of[term]} and {name}. Give it to one side.")
     seeds = {name: [term for term, side in side_of.items() if side == name] for name in side_of.values()}
     if not 2 <= len(seeds) <= MOST_CLASSES:
-        raise FlocklensError(f"Give seeds for 2 to {MOST_CLASSES} sides, not for {len(seeds)}.")
+        remedy = FROM_ONE_CLASS if len(seeds) == 1 else None
+        raise FlocklensError(f"Give seeds for 2 to {MOST_CLASSES} sides, not for {len(seeds)}.", remedy=remedy)
     if len(side_of) > MAX_TERMS:
         raise FlocklensError(f"Give {MAX_TERMS} seed terms at most, not {len(side_of)}.")
     return seeds

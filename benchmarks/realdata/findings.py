@@ -5,18 +5,24 @@ import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations, product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from toolkit import collected_posts, run_toolkit
 
 from analytics.coordination.record import Rings
+from analytics.similar.method import Searcher
 from analytics.stories.members import members_file
+from cypher.graph import accounts
 from realdata.scores import Baseline, Score
 from realdata.workspace import Workspace
 
 # The protocol of the data folder's README, for `claims`.
 MIN_EVENT_POSTS, MAX_STORIES = 10, 60
+IRA_TEAMS = ("LeftTroll", "RightTroll", "HashtagGamer", "NewsFeed")  # those that write in English
+SIMILAR_EXAMPLES, SIMILAR_DRAWS = 5, 10
 
 
 def _labels(workspace: Workspace, name: str, task: str) -> pd.Series:
@@ -87,14 +93,47 @@ def signs(workspace: Workspace, name: str, labelled: bool = False) -> Iterator[S
 
 
 def sides(workspace: Workspace, name: str, task: str, seeds_name: str, seeds: dict[str, list[str]]) -> Iterator[Score]:
-    """The share of labelled accounts that get their own side. The sides have their own task, so they see no label."""
+    """How many labelled accounts are placed, and how many rightly. The sides have their own task, and see no label."""
     project, labels = workspace.project(name), _labels(workspace, name, task)
     project.sides(f"{task}_sides", seeds)
     placed = project.predictions(f"{task}_sides").set_index("id")["prediction"].reindex(labels.index)
     largest = Baseline("the largest class", labels.value_counts(normalize=True).max())
+    yield Score.share(f"Sides from {seeds_name}: accounts placed", placed.dropna().index, labels.index)
     yield Score.share(
-        f"Sides from {seeds_name}: accuracy", labels.index[placed == labels], labels.index, baseline=largest
+        "Of those, placed rightly", labels.index[placed == labels], placed.dropna().index, baseline=largest
     )
+
+
+def sides_agreement(workspace: Workspace, name: str, seedings: dict[str, dict[str, list[str]]]) -> Iterator[Score]:
+    """Without labels: how often two sets of seeds give the same side to the accounts that both place."""
+    project, placed = workspace.project(name), {}
+    for number, (title, seeds) in enumerate(seedings.items()):
+        total = sum(project.sides(f"sides_{number}", seeds).sizes.values())
+        placed[title] = found = project.predictions(f"sides_{number}").set_index("id")["prediction"]
+        yield Score(f"Sides from {title}: accounts placed", len(found) / total, note=f"{len(found):,} of {total:,}")
+    for one, other in combinations(placed, 2):
+        first, second = placed[one].align(placed[other], join="inner")
+        yield Score.share(f"The same side from {one} and from {other}", first.index[first == second], first.index)
+
+
+def similar(workspace: Workspace, name: str, baseline: Baseline) -> Iterator[Score]:
+    """From five accounts of an IRA team, the share of its other accounts in a top of their number."""
+    project, random = workspace.project(name), np.random.default_rng(0)
+    teams = pd.read_csv(workspace.data / "operations/ira-teams.csv", index_col=0)["account_category"]
+    teams = teams.rename(str.lower)
+    handles = project.query("MATCH (u:User) WHERE u.screen_name IS NOT NULL RETURN u.id AS id, u.screen_name AS name")
+    team_of = handles.set_index("id")["name"].str.lower().map(teams).sort_index()
+    shares: dict[str, list[float]] = {team: [] for team in IRA_TEAMS}
+    with project.graph() as graph:
+        searcher, collected = Searcher(graph), accounts.collected(graph)
+        for team, _ in product(IRA_TEAMS, range(SIMILAR_DRAWS)):
+            members = team_of.index[team_of == team].intersection(collected)
+            examples = random.choice(members, SIMILAR_EXAMPLES, replace=False)
+            top = searcher.find(graph, examples, limit=len(members) - SIMILAR_EXAMPLES).accounts
+            shares[team].append(float(np.mean([each.id in members for each in top])))
+    means = pd.DataFrame(shares).mean()
+    measure = "Similar accounts: the rest of a team on top, from five"
+    yield Score(measure, means.mean(), baseline=baseline, details=means.to_dict())
 
 
 def clusters(workspace: Workspace, name: str, task: str, baseline: Baseline) -> Iterator[Score]:

@@ -19,7 +19,7 @@ from cypher.schema import RELATION_NAMES, UNDECIDED
 from cypher.wording import counted, share
 from dashboard import address, connection, downloads, explainers, markup, messages, parts
 from dashboard.context import Context
-from dashboard.views import signs, stories
+from dashboard.views import signs, similar, stories
 from dashboard.views.label import own
 
 ICON = "person"
@@ -33,7 +33,12 @@ COLUMNS = ("id", "screen_name", "name", "tweets", "cluster", "label", "predictio
 
 def show(context: Context) -> None:
     graph, id = context.graph, address.get("id")
+    if address.get("view") == similar.VIEW:
+        similar.show(context)
+        return
     with parts.heading("Account"):
+        start = similar.link("More like this account", like=id) if id else similar.link("More like a list of accounts")
+        markup.show(start, width="content")
         text = st.text_input(
             "Search",
             placeholder="Search by handle, name or id",

@@ -17,7 +17,7 @@ from cypher.period import duration
 from cypher.wording import counted
 from dashboard import address, charts, downloads, markup, parts, running
 from dashboard.context import Context
-from dashboard.views import stories
+from dashboard.views import similar, stories
 from dashboard.wording import BOXES
 
 ICON = "hub"
@@ -108,7 +108,7 @@ def _ring(context: Context, record: Rings, ring: Ring) -> None:
     members = list(named(graph, found.accounts).values())
     with st.card(f"Ring {number}", caption=f"Ranked {ring.rank} of {len(record.rings)}") as card:
         with card.header_extras:
-            markup.show(markup.link("All rings", "rings"))
+            markup.show(similar.link("More like these", ring=number), " · ", markup.link("All rings", "rings"))
         left, right = st.columns(2, gap="large")
         with left:
             markup.show(

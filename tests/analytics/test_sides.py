@@ -95,8 +95,10 @@ def test_sides_need_no_labels_claim_no_accuracy_and_are_made_again_without_the_f
     posts = [tweet(n, 9100 + n, words[n % 2] + (" #build", " #stop")[n % 2] * (n < 20)) for n in range(32)]
     for n, handle in ((0, "DamFriend"), (1, "RiverFriend")):
         posts.append(tweet(100 + n, 9130 + n, "RT", retweeted_status=tweet(200 + n, user(9200 + n, handle), words[n])))
-    posts += [tweet(1000 + n, 9100 + n % 32, words[n % 2] + (" #jobs", " #fish")[n % 2]) for n in range(160)]
-    # A reporter has one side's words and endorses nothing, and the others say little or are excluded.
+    for n in range(160):
+        day = f"2024-03-0{1 + n // 32}T10:00:00Z"
+        posts.append(tweet(1000 + n, 9100 + n % 32, words[n % 2] + (" #jobs", " #fish")[n % 2], created_at=day))
+    # A reporter has one side's words for one evening, and the others say little or are excluded.
     posts += [tweet(300 + n, 9300, words[0]) for n in range(6)] + [tweet(310, 9301, "hello")]
     posts += [tweet(320 + n, 9302, f"{words[0]} #build #jobs #satire") for n in range(6)]
     undecided = {"9200", "9201", "9300", "9301", "9302"}

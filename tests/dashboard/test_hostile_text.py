@@ -89,6 +89,8 @@ def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
     assert tab.main.get_by_role("button", name=CLASS, exact=True).count() == 1
     visit("account", "Together more often than chance", HOSTILE, TAG, **{"id": 1, "with": 2})
     visit("account", f"No loaded account has the id {HOSTILE}", id=HOSTILE)
+    visit("account", "likeness to 1 example", HOSTILE, view="More like these", like=1)
+    tab.press("Accept").shows("likeness to 2 examples").press("Reject").shows("9 accounts ranked")
     visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
     visit("stories", "<script>alert(2)</script>", SITE)
     visit("signs", "of automation")
