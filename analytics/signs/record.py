@@ -183,13 +183,14 @@ class Signs(StoredFinding):
             return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
         answer = f"{counted(self.marked, 'account')} {'shows' if self.marked == 1 else 'show'} a sign of automation."
         limit = "A sign is no proof: newsrooms and offices schedule posts too."
-        if self.active < self.collected:
+        if 2 * self.active < self.collected:
             limit += f" Only {counted(self.active, 'account')} posted enough for a check of words and times."
         weight = Weight.STRIKING if self.marked >= STRIKING_SHARE * self.collected else Weight.MAIN
         return [Point(self.QUESTION, answer, limit, self.KIND, weight)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
-        return {"examples": (self.accounts or self.joined(graph).accounts)[:2]}
+        """One sign is too little to name an account on the first page."""
+        return {"examples": [each for each in self.joined(graph).accounts[:2] if len(each.signs) > 1]}
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [
