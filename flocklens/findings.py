@@ -23,7 +23,7 @@ from analytics.stories.record import Stories
 from analytics.topics.record import Topics
 from cypher.errors import FlocklensError, TooLittleData
 from cypher.results import ledger
-from cypher.results.records import Change
+from cypher.results.records import Change, Outline
 from flocklens.base import Accounts, Base, Time, period, scope
 
 if TYPE_CHECKING:
@@ -259,9 +259,24 @@ class Findings(Base):
         refresh.require_success(changes)
         return changes
 
-    def report(self, out: str | Path, *, pseudonymise: bool = False) -> Path:
+    def edit_report(
+        self,
+        *,
+        title: str | None = None,
+        introduction: str | None = None,
+        order: Sequence[str] | None = None,
+        shown: Mapping[str, str] | None = None,
+        notes: Mapping[str, str] | None = None,
+    ) -> Outline:
+        """Change these parts of the report's outline, and return it. `shown` has "full", "line" or "no" by finding."""
+        from analytics.report import outline
+
+        given = {"title": title, "introduction": introduction, "order": order, "shown": shown, "notes": notes}
+        return outline.edit(self._store, **{name: value for name, value in given.items() if value is not None})
+
+    def report(self, out: str | Path, *, pseudonymise: bool = False, whole_network: bool = False) -> Path:
         """Write the report to a folder or an HTML file, with its tables beside it. Returns the path of the page."""
         from analytics.report import write_report
 
         with self.graph() as graph:
-            return write_report(graph, out, pseudonymise)[0]
+            return write_report(graph, out, pseudonymise, whole_network)[0]

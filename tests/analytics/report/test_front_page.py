@@ -1,6 +1,7 @@
 """The first page's order, title and figures, and the network's core. test_findings.py writes whole reports."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -54,10 +55,11 @@ def test_a_bad_outline_is_refused_and_the_stored_one_stays(tmp_path):
     project = Project(tmp_path / "project")
     kept = outline.keep(project, Outline(" A\ntitle\ud800", notes={"rings": " ", "signs": "a\nb\x1b"}))
     assert kept == Outline("A title", notes={"signs": "a\nb"})
-    for bad in (Outline("x" * 121), Outline(order=["ring"]), Outline(shown={"rings": "big"})):
+    for bad in ({"title": "x" * 121}, {"order": ["ring"]}, {"order": "rings"}, {"shown": {"rings": "big"}}):
         with pytest.raises(FlocklensError):
-            outline.keep(project, bad)
+            outline.edit(project, **bad)
     assert state.OUTLINE.get(project) == kept
+    assert outline.edit(project, order=("rings",)) == replace(kept, order=["rings"])
 
 
 def test_topics_share_one_axis_with_round_times_and_visible_breaks():
