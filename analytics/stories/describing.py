@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from analytics.stories.candidates import Candidate, DatedPosts
 from analytics.stories.joining import Bundle
 from analytics.stories.record import Amplifier, FirstPost, Part, Story, StoryPost, Uptake
 from analytics.stories.starts import Start, StartFinder
-from analytics.text import phrases, stop_words
+from analytics.text import content, phrases, stop_words
 from analytics.text.excerpts import excerpt
 from cypher.period import iso
 from cypher.text import without_links
@@ -112,6 +113,7 @@ class _Describer:
     def drafts(self, bundles: list[Bundle]) -> list[_Draft]:
         leads = [bundle.candidates[0] for bundle in bundles]
         rows = [self._sample(pair) for bundle in bundles for pair in self._pairs(bundle)]
+        rows += [self._with_link(lead) for lead in leads if lead.kind == "link"]
         rows += [some[:1] for lead in leads for some in (lead.rows, self._retweets(lead))]
         self.read(rows, *(lead.name for lead in leads))
         return [draft for draft in map(self._draft, bundles) if draft]
@@ -126,6 +128,10 @@ class _Describer:
         return None
 
     def _title(self, lead: Candidate) -> str:
+        if lead.kind == "link":  # its address says little, so it is shown by the words that most often came with it
+            texts = pa.array([self._texts[id] for id in self._ids[self._with_link(lead)]], pa.large_string())
+            if said := Counter(filter(None, map(content.readable, content.leads(texts).to_pylist()))):
+                return said.most_common(1)[0][0]
         if lead.kind not in ("post", "wording"):
             return re.sub(r"^https?://(www\.)?", "", lead.name)
         # A retweet has the words of its original.
@@ -171,6 +177,9 @@ class _Describer:
     def _sample(self, candidate: Candidate) -> np.ndarray:
         rows = candidate.rows[~self._posts.is_retweet[candidate.rows]]
         return rows[:: -(-len(rows) // MAX_POSTS_READ)]
+
+    def _with_link(self, link: Candidate) -> np.ndarray:
+        return link.rows[:: -(-len(link.rows) // MAX_POSTS_READ)]
 
     def _retweets(self, candidate: Candidate) -> np.ndarray:
         return candidate.rows[self._posts.is_retweet[candidate.rows]]

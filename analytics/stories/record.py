@@ -178,6 +178,11 @@ class Story:
         return ", ".join(f"{count:,} {did}" for did, count in counts.items() if count)
 
     @property
+    def named(self) -> str:
+        """The story in a sentence. A link's title is the words that came with it."""
+        return f"the {'link shared as' if self.kind == 'link' else self.kind} “{self.title}”"
+
+    @property
     def is_burst(self) -> bool:
         return self.kind in ("hashtag", "phrase")
 
@@ -185,7 +190,9 @@ class Story:
     def who_started(self) -> str:
         first = self.first
         answer = f"The first post with “{self.title}” here is by"
-        if self.is_burst:
+        if self.kind == "link":
+            answer = f"The first post with {self.named} here is by"
+        elif self.is_burst:
             answer = f"The burst of “{self.title}” begins with"
         elif self.kind == "post" and first.post == self.parts[0].name:
             return f"“{self.title}” was posted by {first.author}, on {first.when} UTC."
@@ -239,7 +246,7 @@ class Stories(StoredFinding):
         if not self.stories:
             return "Nothing spread among the dated posts: no post, link or wording reached 3 accounts."
         top = self.stories[0]
-        sentence = f"The largest story, with {counted(top.accounts, 'account')}, is the {top.kind} “{top.title}”"
+        sentence = f"The largest story, with {counted(top.accounts, 'account')}, is {top.named}"
         sentence += f": {top.breakdown}." if top.uptake else "."
         if (copied := self.most_copied) and copied is not top:
             sentence += (
@@ -276,7 +283,7 @@ class Stories(StoredFinding):
         if not self.stories:
             return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
         story = self.most_copied or self.stories[0]
-        answer = f"The largest story is the {story.kind} “{story.title}”, with {counted(story.accounts, 'account')}."
+        answer = f"The largest story is {story.named}, with {counted(story.accounts, 'account')}."
         if self.most_copied:
             answer = f"The most copied text is “{story.title}”: {story.wrote:,} accounts {_UPTAKE_WORDS['wording'][0]}."
         return [Point(self.QUESTION, answer, "", self.KIND, Weight.MINOR)]

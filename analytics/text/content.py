@@ -14,12 +14,13 @@ from cypher.text import LINK, fold
 
 LEAD_LENGTH = 400  # characters. A long post says what it is about at its start
 MAX_READ = 3000  # characters, of which links and markup may be most
+MAX_PARTS = 3  # a longer hashtag is a slogan or a game, whose words do not say what the post is about
 GAP = "¦"  # stands where something was taken out, so that no phrase is read across it
 _MARKUP = r"\]\([^)\s]*\)|</?[a-z]{1,10}(?: [^<>]{0,200})?/?>|\*\*+|__+|~~|\|\||`"
 _NOISE = "|".join(
     (
         LINK,
-        r"\b[\w-]+\.[a-z.]{2,20}/\S*",  # a link without its scheme
+        r"\b[\w-]+\.[a-z.]{2,20}\\?/\S*",  # a link without its scheme
         r"(?:\b[RMQ]T )?@\w+",
         r"<U\+[0-9A-Fa-f]+>|\\[xuU][0-9A-Fa-f]{2,8}|&#?\w{2,8};",  # characters that an export spelt out
         r":[a-z][a-z0-9_+-]{1,40}:|\[(?:\p{Han}{1,4}|[a-z]{2,10})\]",  # emoticons, as Slack and Weibo write them
@@ -27,7 +28,7 @@ _NOISE = "|".join(
         r"\n",
     )
 )
-_CAPITALISED = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+")
+_CAPITALISED = regex.compile(r"\p{Lu}+\p{Ll}*\d*|\p{Ll}+\d*")
 _LETTER = regex.compile(r"\p{L}")
 _SCRIPT = regex.compile(
     r"(?P<english>\p{Latin})|(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Deva})"
@@ -50,7 +51,7 @@ def readable(lead: str) -> str:
 def content_words(chunk: str) -> list[str]:
     """The words of a chunk, without numbers and emoji. #HurricaneSandy gives its two words besides itself."""
     words = words_of(chunk)
-    if chunk.startswith("#") and len(words) == 1 and len(parts := _CAPITALISED.findall(chunk)) > 1:
+    if chunk.startswith("#") and len(words) == 1 and 1 < len(parts := _CAPITALISED.findall(chunk)) <= MAX_PARTS:
         words += [part.casefold() for part in parts]
     bare = (word.lstrip("#").strip("_") for word in words)
     return [word for word in bare if len(word) > 1 and (word.isalpha() or _is_name(word))]

@@ -38,12 +38,14 @@ def spell(keys: np.ndarray, terms: np.ndarray) -> np.ndarray:
 def phrase_in(texts: Sequence[str], pair: str) -> str | None:
     """Grow a pair of words into the phrase that `texts` share, in its commonest spelling.
 
-    Returns None if the phrase is mostly stop words, as "the polls" and "for Biden" are.
+    Returns None if the phrase is mostly stop words, as "the polls" and "for Biden" are, or if it is a date.
     """
     chunks, cut = [text.split() for text in texts], cache(words_of)
     words = [[word for chunk in each for word in cut(chunk)] for each in chunks]
     phrase, starts = _grown(words, pair.split(" "))
     common = stop_words.among(word for each in words for word in each)
+    if not set[str]().union(*stop_words.date_words().values()).isdisjoint(phrase):
+        common |= {word for word in phrase if word[0].isdigit()}
     if not starts or sum(word not in common for word in phrase) < (2 if len(phrase) == 2 else 1):
         return None
     spellings = Counter[str]()

@@ -56,11 +56,11 @@ def among(words: Iterable[str]) -> set[str]:
     return set(distinct[are_stop_words(sparse.csr_array(np.ones((1, len(distinct)))), distinct)])
 
 
-def is_particle(character: str) -> bool:
-    """Whether a character of a script without spaces is a particle or a Japanese ending."""
-    return bool(_HIRAGANA.match(character)) or character in _lists()[0]
+def is_hiragana(word: str) -> bool:
+    """Whether a word is in the script of Japanese particles and endings."""
+    return bool(_HIRAGANA.match(word))
 
 
 def has_particle(term: str) -> bool:
     """Whether a pair of characters in a script without spaces includes a particle or a Japanese ending."""
-    return bool(_UNSPACED_PAIR.fullmatch(term)) and any(map(is_particle, term))
+    return bool(_UNSPACED_PAIR.fullmatch(term)) and any(is_hiragana(each) or each in _lists()[0] for each in term)

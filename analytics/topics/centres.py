@@ -1,71 +1,118 @@
 """Finds the centres of topics in a sample of the texts, and gives each text the centre that it is near, if any."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
+from analytics.topics import weighting
 from analytics.topics.corpus import Corpus
+from analytics.topics.weighting import indicator, largest, unit
 
-MAX_SAMPLE, MAX_TERMS, MAX_CENTRES = 100_000, 10_000, 300
-TERMS_PER_CENTRE = 25
-MIN_VOICES = 3
-MIN_COSINE = 0.3  # between a text and its centre
-MERGE_COSINE = 0.45  # between two centres of one topic
-ROUNDS = 3
-TEXTS_PER_BATCH = 100_000
+MAX_SAMPLED_USES = 1_000_000  # of terms, in the texts from which the centres are found
+MAX_TERMS, MAX_SEEDS, TERMS_PER_CENTRE = 8000, 300, 25
+MIN_TEXTS = 3  # for a term, and for a centre
+ROUNDS = 4
+TEXTS_PER_BATCH = 50_000
+# These were chosen on the collections that docs/topics.md names.
+MIN_COSINE = 0.27  # between a text and its centre
+MIN_CORE_COSINE = 0.45  # for a text to move its centre. Looser ones would pull it towards the commonest words
+MIN_FURTHER_COSINE = 0.04  # the part of that cosine which does not come from a single term
+MIN_FREE_SHARE = 0.3  # of a term's texts that are in no core yet, for the term to seed a centre
+MIN_FOCUS, MIN_FINAL_FOCUS = 1, 0.5  # of a core, and of all the texts near a centre
+# Two centres are one topic at this cosine, or if this share of one's core is near the other, or if this share of
+# both cores has the same subject.
+MERGE_COSINE, MERGE_NEAR_SHARE, MERGE_SUBJECT_SHARE = 0.5, 0.4, 0.6
+PADDING = 3  # so that a text of one or two common words is near no centre
+SHARE_POWER = 0.7  # below 1, so that a centre is not just its commonest term
+MIN_CENTRE_SHARE = 0.02
 
 
-@dataclass(frozen=True)
 class Centres:
-    terms: np.ndarray  # the columns of the corpus that count
-    weights: np.ndarray  # of those terms
-    vectors: sparse.csr_array  # a row of length 1 for each centre
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, sample = corpus, _sample(corpus)
+        counts = np.bincount(corpus.used[sample].indices, minlength=len(corpus.terms))
+        self.terms = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_TERMS, np.sum(counts >= MIN_TEXTS))])
+        self._used = corpus.used[sample][:, self.terms].astype(np.float32)
+        self._bins, self._voices = weighting.time_bins(corpus.times[sample]), corpus.carriers[sample] ** 0.25
+        self._terms = weighting.weigh_terms(self._used, self._bins)
+        self.weights = self._terms.weights
+        texts = self._vectors(self._used)
+        self._centres = self._seeds(texts)
+        for number in range(ROUNDS):
+            if self._centres.shape[0]:
+                self._centres = self._refined(texts, merge=number > 0)
+        if self._centres.shape[0]:  # a centre's further texts may show that it is vague, or a part of another
+            labels, cosines = self._nearest(texts, MIN_COSINE)
+            into = self._merged(indicator(labels, self._centres.shape[0]), cosines, MIN_FINAL_FOCUS)
+            self._centres = self._centres[np.flatnonzero(into == np.arange(len(into)))]
+
+    def labels(self) -> np.ndarray:
+        """The number of each text's centre, or -1."""
+        used = self._corpus.used
+        found = np.full(used.shape[0], -1)
+        for start in range(0, len(found) if self._centres.shape[0] else 0, TEXTS_PER_BATCH):
+            some = slice(start, start + TEXTS_PER_BATCH)
+            found[some] = self._nearest(self._vectors(used[some][:, self.terms]), MIN_COSINE)[0]
+        return found
+
+    def _vectors(self, used: sparse.csr_array) -> sparse.csr_array:
+        return unit(used * self.weights, PADDING)
+
+    def _seeds(self, texts: sparse.csr_array) -> sparse.csr_array:
+        """The mean of the texts with a term, for the weightiest terms whose texts no earlier seed has taken."""
+        by_term, is_free, seeds = texts.T.tocsr(), np.ones(texts.shape[0], bool), [texts[:0]]
+        for term in np.argsort(-np.diff(by_term.indptr) * self.weights**2, kind="stable")[: 4 * MAX_SEEDS]:
+            having = by_term.indices[by_term.indptr[term] : by_term.indptr[term + 1]]
+            free = having[is_free[having]]
+            if len(free) >= max(MIN_TEXTS, MIN_FREE_SHARE * len(having)) and len(seeds) <= MAX_SEEDS:
+                seeds.append(unit(largest(sparse.csr_array([self._voices[free] @ texts[free]]), TERMS_PER_CENTRE)))
+                near = seeds[-1] @ by_term
+                is_free[near.indices[near.data >= MIN_CORE_COSINE]] = False
+        return sparse.vstack(seeds, format="csr")
+
+    def _nearest(self, texts: sparse.csr_array, min_cosine: float) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's centre or -1, and its cosines with all centres."""
+        cosines = texts @ self._centres.T.toarray()
+        nearest = cosines.argmax(axis=1)
+        best = cosines[np.arange(len(nearest)), nearest]
+        by_one_term = (texts.multiply(self._centres[nearest]) * ~self._terms.is_decisive).max(axis=1).toarray()
+        return np.where((best >= min_cosine) & (best - by_one_term >= MIN_FURTHER_COSINE), nearest, -1), cosines
+
+    def _refined(self, texts: sparse.csr_array, merge: bool) -> sparse.csr_array:
+        """Move each centre to the mean of its core. With `merge`, drop the vague ones and join those that overlap."""
+        labels, cosines = self._nearest(texts, MIN_CORE_COSINE)
+        cores = indicator(labels, self._centres.shape[0])
+        into = np.where(cores.sum(axis=1) >= MIN_TEXTS, np.arange(cores.shape[0]), -1)
+        into = self._merged(cores, cosines, MIN_FOCUS) if merge else into
+        cores = indicator(into, len(into))[np.unique(into[into >= 0])] @ cores
+        is_shared = (cores @ self._used).multiply(
+            1 / np.maximum(2, MIN_CENTRE_SHARE * cores.sum(axis=1))[:, None]
+        ) > 0.999
+        means = ((cores * self._voices) @ texts).multiply(is_shared) * (1 / self.weights)
+        return unit(largest((means.power(SHARE_POWER) * self.weights).tocsr(), TERMS_PER_CENTRE))
+
+    def _merged(self, cores: sparse.csr_array, cosines: np.ndarray, min_focus: float) -> np.ndarray:
+        """For each centre, the one that it joins, or itself, or -1. None joins through another, so none drifts."""
+        voiced = cores * self._voices
+        sizes = voiced.sum(axis=1)
+        shares = sparse.csr_array(voiced.multiply(1 / sizes.clip(min=1)[:, None]))
+        subjects = ((shares @ self._used[:, self._terms.is_subject]) >= MERGE_SUBJECT_SHARE).astype(np.float32)
+        same_subject, between = (subjects @ subjects.T).toarray() > 0, (self._centres @ self._centres.T).toarray()
+        overlaps = same_subject | (between >= MERGE_COSINE) | (shares @ (cosines >= MIN_COSINE) >= MERGE_NEAR_SHARE)
+        focus, bursts = weighting.focus(cores, self._used), weighting.burstiness(cores, self._bins)
+        is_kept = (cores.sum(axis=1) >= MIN_TEXTS) & (
+            same_subject.diagonal() | (focus + np.log(bursts / np.e).clip(min=0) >= min_focus)
+        )
+        into, heads = np.full(len(sizes), -1), list[int]()
+        for centre in np.argsort(-sizes * weighting.importance(focus), kind="stable"):
+            if is_kept[centre]:
+                near = [head for head in heads if overlaps[centre, head]]
+                into[centre] = max(near, key=between[centre].__getitem__, default=centre)
+                if not near:
+                    heads.append(centre)
+        return into
 
 
-def find_centres(corpus: Corpus) -> Centres:
-    voices = np.sqrt(corpus.carriers)
-    priority = np.random.default_rng(0).random(len(voices)) / np.maximum(voices, 1e-9)
-    sample = np.sort(np.argsort(priority)[: min(MAX_SAMPLE, np.count_nonzero(voices))])
-    used, voices = corpus.used[sample].astype(np.float32), voices[sample].astype(np.float32)
-    counts = voices @ used
-    terms = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_TERMS, np.count_nonzero(counts >= MIN_VOICES))])
-    used = used[:, terms]
-    weights = np.log(1 + voices.sum() / counts[terms]).astype(np.float32)
-    texts = unit(used * weights)
-    by_term, free, seeds = texts.T.tocsr(), np.ones(len(sample), bool), []
-    for term in np.argsort(-counts[terms], kind="stable")[: 2 * MAX_CENTRES]:
-        core = by_term.indices[by_term.indptr[term] : by_term.indptr[term + 1]]
-        if voices[core := core[free[core]]].sum() >= MIN_VOICES:
-            seeds.append(strongest(sparse.csr_array((voices[core] @ texts[core])[None])))
-            free &= (seeds[-1] @ by_term).toarray()[0] < MIN_COSINE
-    vectors = sparse.vstack([texts[:0], *seeds[:MAX_CENTRES]], format="csr")
-    return Centres(terms, weights, vectors)
-
-
-def assign(corpus: Corpus, centres: Centres) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's centre or -1, and its cosine with that centre."""
-    count = corpus.used.shape[0]
-    found, cosines = np.full(count, -1), np.zeros(count, np.float32)
-    for start in range(0, count if centres.vectors.shape[0] else 0, TEXTS_PER_BATCH):
-        some = slice(start, start + TEXTS_PER_BATCH)
-        near = (unit(corpus.used[some][:, centres.terms] * centres.weights) @ centres.vectors.T).toarray()
-        cosines[some] = near.max(axis=1)
-        found[some] = np.where(cosines[some] >= MIN_COSINE, near.argmax(axis=1), -1)
-    return found, cosines
-
-
-def unit(rows: sparse.sparray) -> sparse.csr_array:
-    rows = rows.tocsr()
-    lengths = np.sqrt(rows.power(2).sum(axis=1))
-    return sparse.csr_array(
-        (rows.data / np.repeat(np.maximum(lengths, 1e-9), np.diff(rows.indptr)), rows.indices, rows.indptr), rows.shape
-    )
-
-
-def strongest(rows: sparse.csr_array, count: int = TERMS_PER_CENTRE) -> sparse.csr_array:
-    """The rows with only their largest values, at length 1."""
-    row = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
-    order = np.lexsort((rows.indices, -rows.data, row))
-    kept = order[np.arange(len(row)) - rows.indptr[row] < count]
-    return unit(sparse.csr_array((rows.data[kept], (row[kept], rows.indices[kept])), rows.shape))
+def _sample(corpus: Corpus) -> np.ndarray:
+    """The more accounts carried a text, the likelier it is to be drawn."""
+    order = np.argsort(np.random.default_rng(0).random(len(corpus.carriers)) / np.sqrt(corpus.carriers))
+    return np.sort(order[np.cumsum(np.diff(corpus.used.indptr)[order]) <= MAX_SAMPLED_USES])

@@ -12,12 +12,14 @@ from analytics.snapshot.memory import release_memory
 from analytics.stories.bursts import sorted_unique
 from analytics.stories.candidates import DatedPosts
 from analytics.text import content, stop_words
-from analytics.text.terms import Vocabulary
+from analytics.text.terms import Tokens, Vocabulary
 
 MAX_TEXTS_FOR_STOP_WORDS = 100_000
-# A term is an account's habit, such as a word of its footer, if it is in this share of its texts, and in so many of
-# them, and if the account uses it so many times as often as the others do.
-HABIT_SHARE, HABIT_TEXTS, HABIT_RATIO = 0.25, 10, 4
+# A word is part of an account's footer or header if it stands at one place, counted from either end, in so many of the
+# account's texts, in this share of them, and in this share of those that have the word.
+FOOTER_TEXTS, FOOTER_SHARE, FOOTER_PLACE_SHARE = 10, 0.05, 0.5
+FOOTER_TIME_SHARE = 0.1  # of the collection's posts, that must lie between its first and last use. Else it is a burst
+FOOTER_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,13 @@ def read_corpus(posts: DatedPosts, sources: np.ndarray, parts: Iterable[tuple[np
     rows, words = [], []
     for some, texts in parts:
         rows.append(some)
-        words.append(vocabulary.tokenise(content.leads(texts)).presence())
+        words.append(_without_footers(vocabulary.tokenise(content.leads(texts)), posts, some))
         release_memory()
     for part in words:
         part.resize((part.shape[0], len(vocabulary)))
     to_terms, terms = _terms(words, vocabulary.terms())
     del vocabulary
     used = [words.pop(0) @ to_terms for _ in rows]
-    totals = sum(np.bincount(part.indices, minlength=len(terms)) for part in used)
-    count = sum(map(len, rows))
-    used = [_without_habits(used.pop(0), posts.accounts[some], totals, count) for some in rows]
     return _distinct(posts, sources, np.concatenate(rows), used, terms)
 
 
@@ -74,18 +73,23 @@ def _terms(parts: list[sparse.csr_array], words: np.ndarray) -> tuple[sparse.csr
     return sparse.csr_array((np.ones(len(kept), bool), (kept, numbers)), (len(words), len(terms))), terms
 
 
-def _without_habits(used: sparse.csr_array, authors: np.ndarray, totals: np.ndarray, texts: int) -> sparse.csr_array:
-    """`totals` is the number of texts with each term, among all `texts`."""
-    _, author, own_texts = np.unique(authors, return_inverse=True, return_counts=True)
-    wrote = sparse.csr_array(
-        (np.ones(len(author), np.int32), (author, np.arange(len(author)))), (len(own_texts), len(author))
-    )
-    uses = (wrote @ used).tocoo()
-    share = uses.data / own_texts[uses.row]
-    others = (totals[uses.col] - uses.data) / np.maximum(texts - own_texts[uses.row], 1)
-    is_habit = (uses.data >= HABIT_TEXTS) & (share >= HABIT_SHARE) & (share >= HABIT_RATIO * others)
-    habits = sparse.csr_array((np.ones(is_habit.sum(), bool), (uses.row[is_habit], uses.col[is_habit])), uses.shape)
-    return used > habits[author]
+def _without_footers(tokens: Tokens, posts: DatedPosts, rows: np.ndarray) -> sparse.csr_array:
+    """Which texts have which words, apart from those that an account keeps putting at the start or end of its posts."""
+    lengths, width = np.diff(tokens.starts), tokens.numbers.max(initial=0) + 1
+    _, author, own_texts = np.unique(posts.accounts[rows], return_inverse=True, return_counts=True)
+    text = np.repeat(np.arange(len(rows)), lengths)
+    use, keys = pd.factorize(author[text] * width + tokens.numbers)  # of one word by one account
+    counts = np.bincount(use, minlength=len(keys))
+    needed = np.maximum(np.maximum(FOOTER_TEXTS, FOOTER_SHARE * own_texts[keys // width]), FOOTER_PLACE_SHARE * counts)
+    likely, is_footer = np.flatnonzero((counts >= needed)[use]), np.zeros(len(keys), bool)
+    from_start = likely - tokens.starts[text[likely]]
+    for place in (from_start, lengths[text[likely]] - 1 - from_start):
+        uses = pd.DataFrame({"use": use[likely], "place": place, "row": rows[text[likely]]})[place < FOOTER_WORDS]
+        found = uses.groupby(["use", "place"])["row"].agg(["size", "min", "max"]).reset_index()
+        is_steady = found["max"] - found["min"] >= FOOTER_TIME_SHARE * len(posts)
+        is_footer[found["use"][is_steady & (found["size"] >= needed[found["use"]])]] = True
+    kept = ~is_footer[use]
+    return Tokens(tokens.numbers[kept], np.append(0, np.cumsum(kept))[tokens.starts].astype(np.int32)).presence()
 
 
 def _distinct(

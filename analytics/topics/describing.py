@@ -8,12 +8,13 @@ import pyarrow as pa
 from analytics.groups.record import Account
 from analytics.snapshot import Snapshot
 from analytics.snapshot.dated import UNDATED
+from analytics.snapshot.spans import Spans
 from analytics.stories.describing import read_posts
 from analytics.stories.record import StoryPost
 from analytics.stories.starts import StartFinder
 from analytics.text import content
 from analytics.topics import titles
-from analytics.topics.grouping import Group, Grouper
+from analytics.topics.grouping import Group, Grouper, spread_sample
 from analytics.topics.record import FirstReport, Topic
 from cypher.period import iso
 
@@ -28,7 +29,7 @@ class _Reading:
     """The rows of the posts whose texts a topic's record needs."""
 
     sample: np.ndarray
-    voices: np.ndarray  # what each of the sample stands for
+    shares: np.ndarray  # of the topic, that each of the sample stands for
     quoted: int | None
     typical: list[int]
     reports: np.ndarray  # each account's first own post, oldest first
@@ -38,6 +39,7 @@ class Describer:
     def __init__(self, snapshot: Snapshot, grouper: Grouper) -> None:
         self._snapshot, self._grouper, self._posts = snapshot, grouper, grouper.posts
         self._ids, self._texts = self._posts.table["id"].array, dict[int, str]()
+        self._spans = Spans.of(self._posts.table, len(snapshot.ids))
         self._accounts = dict[int, Account]()
         self._titler, self._starts = titles.Titler(), StartFinder(self._posts)
 
@@ -56,16 +58,10 @@ class Describer:
         return [self._topic(*each, rank) for rank, each in enumerate(zip(groups, readings, strict=True), 1)]
 
     def _reading(self, rows: np.ndarray) -> _Reading:
-        posts, text_of = self._posts, self._grouper.corpus.text_of
-        _, counts, vectors = self._grouper.texts(rows)
-        # Each text is shown by its first own post in the topic, or else by its first retweet.
-        own_first = rows[np.argsort(posts.is_retweet[rows], kind="stable")]
-        firsts = own_first[np.unique(text_of[own_first], return_index=True)[1]]
-        voices = np.sqrt(counts)
-        marks = (np.arange(MAX_TEXTS_READ) + 0.5) * voices.sum() / MAX_TEXTS_READ
-        sample, drawn = np.unique(np.searchsorted(np.cumsum(voices), marks[: len(rows) and None]), return_counts=True)
+        posts, (firsts, counts, vectors) = self._posts, self._grouper.texts(rows)
+        sample, shares = spread_sample(counts, MAX_TEXTS_READ)
         typical: list[int] = []
-        nearest = np.argsort(-(vectors @ (voices @ vectors)) * counts**0.1, kind="stable")[:MAX_TEXTS_READ]
+        nearest = np.argsort(-(vectors @ (np.sqrt(counts) @ vectors)) * counts**0.1, kind="stable")[:MAX_TEXTS_READ]
         alike = (vectors[nearest] @ vectors[nearest].T).toarray()
         for at in range(len(nearest)):
             if len(typical) < MAX_TYPICAL and (alike[at, typical] < MAX_TYPICAL_COSINE).all():
@@ -73,7 +69,7 @@ class Describer:
         own = rows[~posts.is_retweet[rows] & (posts.times[rows] != UNDATED)]
         return _Reading(
             sample=firsts[sample],
-            voices=drawn,
+            shares=shares,
             quoted=int(firsts[counts.argmax()]) if counts.max(initial=0) > MIN_QUOTED_SHARE * len(rows) else None,
             typical=firsts[nearest[typical]].tolist(),
             reports=own[np.sort(np.unique(posts.accounts[own], return_index=True)[1])],
@@ -86,7 +82,7 @@ class Describer:
         posts, rows = self._posts, group.rows
         dated = rows[posts.times[rows] != UNDATED]
         title, terms = self._titler.describe(
-            self._leads(reading.sample.tolist()), reading.voices.tolist(), group.centre
+            self._leads(reading.sample.tolist()), reading.shares.tolist(), self._grouper.centre(rows)
         )
         if reading.typical and (reading.quoted is not None or not title):
             title = titles.quote(self._leads([reading.typical[0] if reading.quoted is None else reading.quoted])[0])
@@ -102,6 +98,7 @@ class Describer:
             typical=list(map(self._post, reading.typical)),
             first=self._first(reading.reports),
             at_edge=bool(len(dated)) and self._starts.at_edge(dated),
+            absence=self._spans.absence(posts.times[dated[0]], posts.accounts[dated]) if len(dated) else None,
             start=iso(posts.times[dated[0]]) if len(dated) else None,
             last=iso(posts.times[dated[-1]]) if len(dated) else None,
             precision=int(posts.precisions[dated].max(initial=1)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from analytics.snapshot.originals import originals
 from analytics.stories import publishing
 from analytics.stories.bursts import sorted_unique
 from analytics.stories.candidates import DatedPosts
-from analytics.topics import edits
+from analytics.stories.describing import read_posts
+from analytics.text import content
+from analytics.topics import edits, translations
 from analytics.topics.corpus import read_corpus, sources_of
 from analytics.topics.describing import Describer
 from analytics.topics.edits import Edit, Edits
@@ -35,7 +38,7 @@ def make_topics(
     sources = ledger.sources(graph, "data", None if period else "period")
     edited = edits.STORED.get(graph.project)
     with taken(graph, "posts", period=period, scope=scope) as snapshot:
-        result, members = topics_in(snapshot, edited)
+        result, members = topics_in(snapshot, edited, translations.embedder(graph.project, text) if text else None)
     result = replace(result, text=text, sources=sources, scope=scope)
     with graph.project.lock():
         if edited != edits.STORED.get(graph.project):  # the user made an edit in the meantime
@@ -51,7 +54,9 @@ def use_options(graph: Graph, period: Period, scope: Scope | None, text: str | N
         make_topics(graph, period, scope, text)
 
 
-def topics_in(snapshot: Snapshot, edited: Edits) -> tuple[Topics, pd.DataFrame]:
+def topics_in(
+    snapshot: Snapshot, edited: Edits, embed: translations.Embed | None = None
+) -> tuple[Topics, pd.DataFrame]:
     """The topics, and the table of their posts."""
     table = dated_posts(snapshot, undated_too=True)
     table["collected"] &= table["time"] != UNDATED  # an undated post does not show when collecting went on
@@ -62,7 +67,10 @@ def topics_in(snapshot: Snapshot, edited: Edits) -> tuple[Topics, pd.DataFrame]:
             posts, read_corpus(posts, sources, _texts(snapshot, posts, sources, share_of(advance, 0.6, len(posts))))
         )
         advance(0.2)
-        groups = grouper.groups(grouper.labels) + _defined(snapshot, grouper, sources, edited.defined)
+        parts = grouper.members(grouper.labels())
+        if embed and parts:
+            parts = grouper.members(translations.joined(grouper, parts, partial(_readable, snapshot, posts), embed))
+        groups = grouper.groups(parts) + _defined(snapshot, grouper, sources, edited.defined)
         groups, applied = _merged(grouper, groups, edited.edits)
         topics = Describer(snapshot, grouper).topics(groups) if groups else []
     for at, topic in enumerate(topics):
@@ -92,6 +100,12 @@ def _texts(
         advance(len(part) * len(posts) / max(len(rows), 1))
 
 
+def _readable(snapshot: Snapshot, posts: DatedPosts, rows: np.ndarray) -> list[str]:
+    return list(
+        map(content.readable, content.leads(read_posts(snapshot, posts.table["id"].array[rows])["text"]).to_pylist())
+    )
+
+
 def _defined(snapshot: Snapshot, grouper: Grouper, sources: np.ndarray, defined: dict[str, str]) -> list[Group]:
     """A topic of the user's own has every post that its search finds, whatever other topic the post has."""
     searches = {name: Words(words) for name, words in defined.items()}
@@ -103,7 +117,7 @@ def _defined(snapshot: Snapshot, grouper: Grouper, sources: np.ndarray, defined:
     found = []
     for name, words in defined.items():
         rows, id = np.flatnonzero(matches[name][sources] & (grouper.corpus.text_of >= 0)), edits.id_of(name)
-        found.append(Group(rows, grouper.centre(rows), id, {id: 1}, name, words))
+        found.append(Group(rows, id, {id: 1}, name, words))
     return found
 
 
@@ -125,6 +139,6 @@ def _merged(
     for number in sorted({number for number, _ in matched}):
         parts = [groups[at] for (edit, _), at in sorted(matched.items()) if edit == number]
         rows = sorted_unique(np.concatenate([part.rows for part in parts]))
-        found.append(replace(parts[0], rows=rows, centre=grouper.centre(rows)))
+        found.append(replace(parts[0], rows=rows))
         applied[parts[0].id] = number, len(parts)
-    return sorted(found, key=lambda group: (-grouper.weight(group.rows), group.id)), applied
+    return [found[at] for at in grouper.ranking([group.rows for group in found])], applied

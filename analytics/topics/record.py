@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.finding import Point, Section, StoredFinding, Weight
+from analytics.groups.record import Absence
 from analytics.stories.record import NAMED, Spread, StoryPost
 from cypher.period import Period
 from cypher.precision import stated
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 TOPICS_SHOWN = 20  # in a report
 MAIN_TOPICS = 5  # on its first page
-MIN_ACCOUNTS = 3
 MIN_LIKENESS = 0.6  # the cosine at which two signatures are of the same topic
 AT_EDGE = "The topic starts just after collecting began or resumed, so it may be older."
 
@@ -67,6 +67,7 @@ class Topic:
     typical: list[StoryPost]
     first: list[FirstReport]  # oldest first
     at_edge: bool  # collecting had only just begun, or begun again
+    absence: Absence | None = None  # the accounts that could have been earlier without being seen
     start: str | None  # None if none of its posts has a time
     last: str | None
     precision: int  # the coarsest of its posts' times, in seconds
@@ -120,7 +121,7 @@ class Topic:
         reasons = [AT_EDGE] if self.at_edge else []
         if self.first and self.start and self.start < (self.first[0].time or ""):
             reasons.append("A retweet comes earlier, of a post that was not collected.")
-        return " ".join(reasons)
+        return " ".join([*reasons, str(self.absence)] if self.absence else reasons)
 
     @property
     def who_first(self) -> str:

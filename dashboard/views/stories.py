@@ -1,20 +1,17 @@
-"""What spread: the list of stories, one story with its posts, and the stories that an account or a group pushed."""
+"""The topics, and then the stories; one story with its posts; and the stories that an account or a group pushed."""
 
-from datetime import datetime
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
-from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
 from analytics.signs.record import Signs
-from analytics.stories.reading import StoryFilter, StoryReader
-from analytics.stories.record import NAMED, STORY_KINDS, FirstPost, Reached, Spread, Stories, Story, StoryPost
-from analytics.training.record import Predictions
-from cypher.period import duration
-from cypher.wording import share
-from dashboard import address, charts, downloads, markup, parts
+from analytics.stories.members import StoryFilter
+from analytics.stories.reading import StoryReader
+from analytics.stories.record import NAMED, STORY_KINDS, FirstPost, Stories, Story
+from analytics.topics.record import Topics
+from dashboard import address, downloads, markup, parts, spread, topics
 from dashboard.context import Context
 
 ICON = "trending_up"
@@ -26,19 +23,38 @@ POSTS = 20
 
 def show(context: Context) -> None:
     parts.heading("Stories")
+    if topics.show_one(context) or _show_one(context):
+        return
+    filters = _form(context) if context.result(Stories) or context.result(Topics) else StoryFilter()
+    if not filters.kind:
+        with st.card("Topics", caption=topics.CAPTION):
+            topics.show_list(context, filters)
+    with st.card("Stories", caption="What spread as a copy: posts, links, texts, hashtags and phrases"):
+        _list(context, filters)
+
+
+def _show_one(context: Context) -> bool:
+    """Show the story that the address names, and return whether there is one."""
+    record, id = context.result(Stories), address.get("story")
+    if not id or not record or record.unfinished:
+        return False
+    if not any(story.id == id for story in record.stories):
+        markup.notice("There is no such story. An update may have merged it with another.", "warning")
+        return False
+    parts.finding(context, Stories, INTRODUCTION)
+    reader = StoryReader(context.graph, record)
+    _story(context, reader, reader.story(id))
+    return True
+
+
+def _list(context: Context, filters: StoryFilter) -> None:
     record = parts.finding(context, Stories, INTRODUCTION)
     if not record or record.unfinished:
         return
-    reader, id = StoryReader(context.graph, record), address.get("story")
-    if any(story.id == id for story in record.stories):
-        _story(context, reader, reader.story(id))
-        return
-    if id:
-        markup.notice("There is no such story. An update may have merged it with another.", "warning")
     if not record.stories:
         markup.notice(record.headline)
         return
-    found = reader.chosen(_form(context))
+    found = StoryReader(context.graph, record).chosen(filters)
     with parts.paged(len(found), LISTED, "stories", lambda: _download(found)) as skip:
         markup.show(_table(found[skip : skip + LISTED], "Matching")) if found else markup.notice("No story matches.")
     markup.remark(record.limit, "A * marks a story whose start is in doubt. Open it to see why.")
@@ -107,7 +123,7 @@ def _table(stories: list[Story], matching: str | None) -> Markup:
 
 def _first_cell(first: FirstPost) -> Markup:
     who = markup.account(vars(first), "account") if first.accounts == 1 else first.who
-    return markup.joined([who, markup.block("quiet", _unbroken(first.when[:16]) + ("*" if first.caveat else ""))])
+    return markup.joined([who, markup.block("quiet", spread.unbroken(first.when[:16]) + ("*" if first.caveat else ""))])
 
 
 def _sites_and_terms(story: Story) -> list[str]:
@@ -115,31 +131,22 @@ def _sites_and_terms(story: Story) -> list[str]:
     return [name[:40] for name in (*sites, *story.terms) if name not in story.title.casefold()][:3]
 
 
-def _unbroken(time: str) -> str:
-    return time.replace(" ", "\u00a0").replace("-", "\u2011")  # so that it stays on one line
-
-
-def _post(post: StoryPost) -> dict[str, Any]:
-    return vars(post) | {"tweet": post.post}
-
-
 def _story(context: Context, reader: StoryReader, story: Story) -> None:
-    spread = story.spread
-    assert spread
+    assert story.spread
     with st.card(story.kind.capitalize(), caption=f"Ranked {story.rank} by accounts") as card:
         with card.header_extras:
             markup.show(markup.link("All stories", "stories"))
         markup.show(markup.block("lead", markup.strong(story.title)))
         context.warn_if_stale(Rings, Signs)
         left, right = st.columns(2, gap="large")
-        shares = {"From rings": spread.from_rings, "From accounts with signs": spread.from_signs}
         facts = {
+            "Topic": topics.of_story(context, story),
             "In the collection": f"{story.accounts:,} accounts, {story.posts:,} posts ({story.retweets:,} retweets)",
             "Of the accounts": story.breakdown,
             "On the platform": story.platform_summary,
             "Links": markup.tags(markup.link(link, "posts", link=link) for link in story.links),
             "Terms": markup.tags(story.terms),
-            **{name: f"{share(part, 1)} of its posts" for name, part in shares.items() if part is not None},
+            **spread.shares(story.spread),
         }
         with left:
             markup.show(markup.facts(facts))
@@ -147,28 +154,20 @@ def _story(context: Context, reader: StoryReader, story: Story) -> None:
             _first(story.first, "First in the burst" if story.is_burst else "First in the collection")
     left, right = st.columns([3, 2], gap="medium")
     with left.card("The posts", caption="Oldest first"), parts.paged(story.posts, POSTS) as skip:
-        markup.show(markup.posts(map(_post, reader.posts(story, POSTS, skip))))
+        markup.show(spread.posts(reader.posts(story, POSTS, skip)))
     with right:
-        _timeline(spread)
+        spread.timeline(story.spread)
         _amplifiers(story)
-        _reach(context, spread)
+        spread.reach(context, story.spread)
 
 
 def _first(first: FirstPost, heading: str) -> None:
     heading = heading if first.accounts == 1 else f"{heading}: {first.who}"
-    markup.show(markup.quiet(heading), markup.posts(map(_post, [first, *first.tied][:NAMED])))
+    markup.show(markup.quiet(heading), spread.posts([first, *first.tied][:NAMED]))
     if first.caveat:
         markup.notice(first.caveat, "warning")
     if first.earlier:
-        markup.show(markup.quiet("The oldest of the earlier posts"), markup.posts(map(_post, first.earlier)))
-
-
-def _timeline(spread: Spread) -> None:
-    start = datetime.fromisoformat(spread.start).timestamp()
-    bars = [[(start + (at + 0.5) * spread.step) * 1000, count] for at, count in enumerate(spread.timeline)]
-    axis = {"type": "time", "axisLabel": {"hideOverlap": True, "formatter": {"day": "{d} {MMM}"}}}
-    with st.card("When", caption=f"A bar is {duration(spread.step)}. Times are UTC", height="content"):
-        charts.post_counts(axis, bars)
+        markup.show(markup.quiet("The oldest of the earlier posts"), spread.posts(first.earlier))
 
 
 def _amplifiers(story: Story) -> None:
@@ -184,17 +183,3 @@ def _amplifiers(story: Story) -> None:
     caption = "Ranked by the retweets, quotes and replies that they got in this story, then by followers"
     with st.card("Main amplifiers", caption=caption, height="content"):
         markup.show(markup.table(rows))
-
-
-def _reach(context: Context, spread: Spread) -> None:
-    def row(name: Markup, reached: Reached) -> dict[str, Any]:
-        return {"": name, "Accounts": reached.accounts, "From (UTC)": _unbroken(reached.when[:16])}
-
-    if spread.clusters:
-        with st.card("Clusters that it reached", height="content"):
-            context.warn_if_stale(Clusters)
-            markup.show(markup.table([row(context.cluster(int(each.name)), each) for each in spread.clusters]))
-    if sides := spread.sides.get(context.task_name or ""):
-        with st.card("Sides that it reached", caption="By labels, or else predictions", height="content"):
-            context.warn_if_stale(Predictions)
-            markup.show(markup.table([row(context.chip(str(each.name)), each) for each in sides]))

@@ -59,6 +59,13 @@ def nonsense(draw):
     return " ".join(f"w{draw.randrange(5000)}" for _ in range(8))
 
 
+def test_a_link_is_shown_by_its_words_and_a_date_is_no_phrase(tmp_path):
+    said = ["Read this", "Read this", "So sad", ""]
+    (story,) = found_in(tmp_path, [(at, 1 + at, f"{words} {LINK}") for at, words in enumerate(said)])
+    assert (story.kind, story.title, story.links) == ("link", "Read this", [LINK])
+    assert phrase_in(["Закрыт с 3 декабря 2024 года", "до 3 декабря 2024", "3 декабря 2024"], "3 декабря") is None
+
+
 def test_a_headline_with_its_link_and_retweets_is_one_story(tmp_path):
     copies = [(n, 5 * DAY + 1 + n, f"{HEADLINE} {LINK}" + " wow" * (n % 2)) for n in range(12)]
     retweets = [(20 + n, 5 * DAY + 100 + n, "", "retweet", "p3") for n in range(4)]
