@@ -56,7 +56,7 @@ ROWS = [
     Row("congress", models.random_splits, task="party", split="4:0:96", accuracy=tuned(0.968)),
     Row("congress", models.random_splits, task="party", split="10:0:90", accuracy=tuned(0.973)),
     Row("congress", models.random_splits, task="party", split="70:0:30", accuracy=tuned(0.976)),
-    Row("congress", models.random_splits, task="party", split="10:0:90", model="botrgcn", accuracy=tuned(0.973)),
+    Row("congress", models.random_splits, task="party", split="4:0:96", model="botrgcn", seeds=5),
     Row("ira", findings.rings, min_posts=20, toolkit=0.632),
     Row("ira", findings.signs),
     Row("ira", findings.similar, baseline=quoted("the mean cosine of TF-IDF", 0.81)),
@@ -101,6 +101,9 @@ SLOW_ROWS = [
         for split in ("70:20:10", "4:0:96")
         for model in COMPARED
     ),
+    *(Row("congress", models.network_inputs, task="party", split=split) for split in ("4:0:96", "70:20:10")),
+    Row("catalonia", models.network_inputs, task="stance", metric="macro_f1"),
+    Row("cresci-15", models.network_inputs, task="bot", seeds=3),
     Row("cresci-15", models.published_tensors, model="forest"),
     *(
         Row("cresci-15", models.published_tensors, model=model, f1=with_text(f1))
