@@ -308,6 +308,11 @@ class Stories(StoredFinding):
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:
-        from analytics.stories.method import listed_stories
+        """The first stories, and the most copied one, which the headline names."""
+        from analytics.stories.method import current_stories
+        from analytics.stories.reading import StoryReader
 
-        return [Section(cls, listed_stories(graph, limit=STORIES_SHOWN))]
+        found = current_stories(graph)
+        copied = found.most_copied
+        shown = [story for at, story in enumerate(found.stories) if at < STORIES_SHOWN or story is copied]
+        return [Section(cls, replace(found, stories=StoryReader(graph, found).with_spread(shown)))]

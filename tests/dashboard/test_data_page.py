@@ -101,7 +101,7 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
     with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
         assert b"20 posts" in report.read("report.html")
     tab.follow("Overview", re.compile(r"Too little data\s*clusters"))
-    expect(tab.main.get_by_role("button", name="Write the named report")).to_be_visible()
+    expect(tab.main.get_by_role("link", name="Edit and write the report")).to_be_visible()
     expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(0)
     command("ingest", "load", write_lines(tmp_path / "more.jsonl", [tweet(1, 1)]))
     tab.shows(re.compile(r"Out of date\s*relations, topics, stories, (drivers, )?signs, rings"))
