@@ -28,17 +28,14 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
     with graph.project.lock():
         found = contents.gather(graph)
         whole = network.read(graph, found)
-        record = Report(
-            found.made, [path.name for path in paths], sources=ledger.sources(graph, "data", "project", "outline")
-        )
+        sources = ledger.sources(graph, "data", "project", "outline")
         if pseudonymise:
             found, tables, whole = pseudonyms.apply(graph, found, whole)
             core, sheets = whole, tables
         else:
             core, tables = whole.core(), {"accounts": whole.nodes} | found.tables
-            sheets = (
-                found.summaries | tables | {"accounts": pd.concat([core.nodes, whole.nodes.drop(core.nodes.index)])}
-            )
+            core_first = pd.concat([core.nodes, whole.nodes.drop(core.nodes.index)])  # since a long sheet is cut
+            sheets = found.summaries | tables | {"accounts": core_first}
     drawn = whole if whole_network else core
     values = vars(found.following_outline()) | {
         "version": version("flocklens"),
@@ -51,10 +48,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
         "rows_in_workbook": files.ROWS_IN_WORKBOOK,
         "has_evidence": True,
     }
-    with (
-        ledger.unless_erased(graph, record.sources),
-        writing_output(page.parent, page.name, "report", earlier) as folder,
-    ):
+    with ledger.unless_erased(graph, sources), writing_output(page.parent, page.name, "report", earlier) as folder:
         graph.project.note_copy("report", page)
         html, *csv_files, workbook, gexf = (folder / path.name for path in paths)
         html.write_text(environment(pseudonymise).get_template("report/report.html").render(values), encoding="utf-8")
@@ -62,7 +56,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
             files.write_table(path, tables.get(name.removesuffix(".csv"), pd.DataFrame()))
         files.write_workbook(workbook, sheets)
         files.write_network(gexf, drawn, pseudonymise)
-    ledger.keep(graph.project, record, str(page.resolve()))
+    ledger.keep(graph.project, Report(found.made, [path.name for path in paths], sources=sources), str(page.resolve()))
     return paths
 
 

@@ -28,7 +28,7 @@ def write_workbook(path: Path, tables: Mapping[str, pd.DataFrame]) -> None:
     listed = [(name, min(len(table), ROWS_IN_WORKBOOK), len(table)) for name, table in tables.items()]
     sheets: dict[str, Table] = {"Contents": (("Sheet", "Rows here", "Rows in all"), listed)}
     sheets |= {name: (list(table.columns), _rows(table.head(ROWS_IN_WORKBOOK))) for name, table in tables.items()}
-    path.write_bytes(as_workbook(sheets))
+    path.write_bytes(as_workbook(sheets, scratch=path.parent))
 
 
 def write_network(path: Path, network: Network, pseudonymised: bool) -> None:

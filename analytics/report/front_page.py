@@ -66,12 +66,11 @@ class FrontPage:
 def _with_subjects(title: str, subjects: tuple[str, ...]) -> str:
     while len(listed(subjects)) > MAX_SUBJECTS:
         subjects = subjects[:-1]
-    words = listed(subjects)
-    return f"{words[0].upper()}{words[1:]}: {title[0].lower()}{title[1:]}" if words else title
+    return f"{listed(subjects)}: {title[0].lower()}{title[1:]}" if subjects else title
 
 
 def stored_findings(graph: Graph, results: Iterable[Result]) -> list[Finding]:
-    """The findings in these results, some of which may be out of date. Nothing is made."""
+    """The findings in these results, some of which may be out of date. None is made again."""
     finished = [each for each in results if not each.unfinished]
     return [finding for kind in FINDINGS for finding in kind.among(graph, finished)]
 

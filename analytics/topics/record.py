@@ -95,6 +95,11 @@ class Topic:
         return f"{posts}. Of the accounts, {self.writers:,} wrote about it and {others:,} only retweeted"
 
     @property
+    def subject(self) -> str:
+        """The user's name for it, or else the first of its title's phrases."""
+        return self.title if self.renamed or self.words else self.title.partition(", ")[0]
+
+    @property
     def other_terms(self) -> list[str]:
         """The terms that the title does not have."""
         return [term for term in self.terms if term.casefold() not in self.title.casefold()]
@@ -213,7 +218,7 @@ class Topics(StoredFinding):
         size = f"{counted(top.posts, 'post')} by {counted(top.accounts, 'account')}"
         answer, placed = f"The main topic was “{top.title}”, with {size}.", share(self.placed, self.posts)
         limit = f"Counts include retweets, and accounts that disagree. All topics together hold {placed} of the posts."
-        subjects = tuple(each.title for each in self.shown[:NAMED])
+        subjects = tuple(dict.fromkeys(each.subject for each in self.shown[:NAMED]))
         return [Point(self.QUESTION, answer, limit, self.KIND, subjects=subjects)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:

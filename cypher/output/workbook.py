@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -14,13 +15,15 @@ MAX_NAME = 26  # of a table. Excel allows a sheet 31 characters, and later sheet
 ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header
 
 
-def as_workbook(tables: Mapping[str, Table]) -> bytes:
+def as_workbook(tables: Mapping[str, Table], scratch: Path | None = None) -> bytes:
     """Each table gets a sheet of its name. Rows past its limit go on in the next. A cell is cut at 32,767 characters.
 
     Characters that XML forbids are stored as the format's escapes, such as `_x0001_`, which a spreadsheet reads back.
+    Sheets wait in the folder `scratch`, or else in the system's temporary one.
     """
     packed = io.BytesIO()
-    with Workbook(packed, {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True}) as book:
+    options = {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True, "tmpdir": scratch}
+    with Workbook(packed, options) as book:
         for name, (header, rows) in tables.items():
             sheet = _sheet(book, name[:MAX_NAME], header)
             for number, row in enumerate(rows):
