@@ -52,7 +52,11 @@ def updating(*results: Result) -> Job:
 
 
 def _options(**given: object) -> list[str]:
-    return [f"--{name}={value}" for name, value in given.items() if value is not None]
+    """True gives a flag. None and False give nothing."""
+    chosen = {
+        name.replace("_", "-"): value for name, value in given.items() if value is not None and value is not False
+    }
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in chosen.items()]
 
 
 def start(project: Project, job: Job) -> NoReturn:

@@ -13,6 +13,7 @@ from analytics import refresh
 from analytics.clusters import name_cluster
 from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
+from analytics.drivers.record import Drivers
 from analytics.explore.coverage.record import Coverage
 from analytics.finding import Finding
 from analytics.findings import FINDINGS
@@ -136,24 +137,47 @@ class Findings(Base):
         relations: Sequence[str] | None = None,
         resolution: float | None = None,
         seed: int | None = None,
+        ties_only: bool = False,
         since: Time = None,
         until: Time = None,
     ) -> Clusters:
-        """Communities of accounts. A higher `resolution` than 1 gives smaller ones."""
+        """Communities of accounts. A higher `resolution` than 1 gives smaller ones.
+
+        Unless `ties_only`, accounts without ties are placed by what they post.
+        """
         from analytics.clusters.method import make_clusters
 
         with self._analysing() as graph:
-            if not _any_given(accounts, without_feeds, relations, resolution, seed, since, until):
+            if not _any_given(accounts, without_feeds, relations, resolution, seed, ties_only, since, until):
                 return Clusters.latest(graph)
             chosen = scope(graph, accounts, without_feeds, Clusters.KIND)
-            return make_clusters(
-                graph, relations, 1.0 if resolution is None else resolution, seed or 0, period(since, until), chosen
-            )
+            options = 1.0 if resolution is None else resolution, seed or 0, period(since, until), chosen, not ties_only
+            return make_clusters(graph, relations, *options)
 
-    def name_cluster(self, cluster: int, name: str) -> None:
-        """Give a cluster a name, which stays with it when clusters are found again. An empty name removes it."""
+    def name_cluster(self, cluster: int, name: str, *, family: bool = False) -> None:
+        """Name a cluster, or its `family`. The name stays when clusters are found again. An empty one removes it."""
         with self.graph() as graph:
-            name_cluster(graph, int(cluster), name)
+            name_cluster(graph, int(cluster), name, family)
+
+    def drivers(
+        self,
+        *,
+        topic: str | None = None,
+        cluster: int | None = None,
+        side: str | None = None,
+        task: str | None = None,
+        limit: int | None = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+        since: Time = None,
+        until: Time = None,
+    ) -> Drivers:
+        """Accounts by the reach of what they wrote: overall, or in one `topic`, `cluster` or `side`."""
+        from analytics.drivers.method import make_drivers
+
+        with self._analysing() as graph:
+            found = make_drivers(graph, period(since, until), scope(graph, accounts, without_feeds), limit)
+        return found.narrowed(task, topic=topic, cluster=cluster, side=side)
 
     def rings(
         self,

@@ -22,8 +22,8 @@ def find_clusters(
     return make_clusters(graph, relations, resolution, seed, period).as_json()
 
 
-def name_cluster(graph: "Graph", cluster: int, name: str) -> dict[str, Any]:
-    """Give a cluster a name, which it keeps as long as its id. An empty name removes it."""
+def name_cluster(graph: "Graph", cluster: int, name: str, family: bool = False) -> dict[str, Any]:
+    """Give a cluster, or its `family`, a name, which it keeps as long as its id. An empty name removes it."""
     from analytics.clusters import names
 
-    return {"cluster": cluster, "name": names.give(graph.project, cluster, name)}
+    return {"cluster": cluster, "name": names.give(graph.project, cluster, name, family)}

@@ -32,6 +32,9 @@ def clusters(
     relations: RelationsOption = None,
     resolution: Annotated[float, typer.Option(help="A higher resolution gives smaller clusters.")] = 1.0,
     seed: SeedOption = 0,
+    ties_only: Annotated[
+        bool, typer.Option("--ties-only", help="Don't place accounts without ties by what they post.")
+    ] = False,
     since: SinceOption = None,
     until: UntilOption = None,
     accounts: AccountsOption = None,
@@ -46,23 +49,25 @@ def clusters(
     options = listed(relations), resolution, seed, Period.of(since, until)
     with analysing(project) as graph:
         scope = choose(graph, accounts, without_feeds, Clusters.KIND)
-        show_finding(make_clusters(graph, *options, scope), as_json, show_clusters)
+        show_finding(make_clusters(graph, *options, scope, not ties_only), as_json, show_clusters)
 
 
 @app.command()
 def name_cluster(
     cluster: Annotated[int, typer.Argument(help="The cluster's number.")],
     name: Annotated[str, typer.Argument(help='The new name. "" removes the name.')],
+    family: Annotated[bool, typer.Option("--family", help="Name the family that the cluster belongs to.")] = False,
     as_json: JsonOption = False,
     project: ProjectOption = None,
 ) -> None:
     """Give a cluster a name, which stays with it when clusters are found again."""
     from analytics.clusters import names as cluster_names
 
-    kept = cluster_names.give(Project(project), cluster, name)
+    kept = cluster_names.give(Project(project), cluster, name, family)
     if as_json:
         return show_json({"cluster": cluster, "name": kept})
-    return show(f'Cluster {cluster} is now "{kept}".' if kept else f"Cluster {cluster} has no name now.")
+    subject = f"The family of cluster {cluster}" if family else f"Cluster {cluster}"
+    return show(f'{subject} is now "{kept}".' if kept else f"{subject} has no name now.")
 
 
 def show_clusters(found: Clusters) -> None:
@@ -71,19 +76,21 @@ def show_clusters(found: Clusters) -> None:
         show(found.strength.evidence)
     if period := found.settings.period:
         show(f"Only tweets from {period} count.")
+    for family in found.families[:CLUSTERS_SHOWN]:
+        show(f"\n{family.sentence}")
     for cluster in found.clusters[:CLUSTERS_SHOWN]:
-        show(f"\n{cluster.title} ({cluster.size:,} accounts)")
+        show(f"\n{cluster.title} ({cluster.size:,} accounts)" + (f"\n  {cluster.nature}" if cluster.nature else ""))
         for heading, text in _lines(cluster):
             if text:
                 show(f"  {heading:<12} {text}")
     if len(found.clusters) > CLUSTERS_SHOWN:
         show("\n--json lists all the clusters.")
-    show('\n`analytics name-cluster NUMBER "NAME"` gives a cluster a name.')
+    show('\n`analytics name-cluster NUMBER "NAME"` gives a cluster a name, and with --family its family.')
 
 
 def _lines(cluster: Cluster) -> list[tuple[str, str]]:
     lists = {
-        "Members": list(map(str, cluster.central)),
+        "Most tied": list(map(str, cluster.central)),
         "They retweet": [f"{each} ({each.members:,})" for each in cluster.retweeted],
         "They answer": [f"{each} ({each.members:,})" for each in cluster.answered],
         "Phrases": cluster.phrases,

@@ -35,14 +35,18 @@ def leiden(ties: sparse.csr_array, resolution: float, seed: int, advance: Advanc
     return community
 
 
-def members_of(community: np.ndarray) -> sparse.csr_array:
+def members_of(community: np.ndarray, count: int | None = None) -> sparse.csr_array:
     """A matrix of communities by nodes. A node of community -1 is in none."""
-    tied = np.flatnonzero(community >= 0)
-    return sparse.csr_array((np.ones(len(tied)), (community[tied], tied)), (community.max() + 1, len(community)))
+    tied, shape = np.flatnonzero(community >= 0), (count or community.max() + 1, len(community))
+    return sparse.csr_array((np.ones(len(tied)), (community[tied], tied)), shape)
 
 
-def merged(ties: sparse.csr_array, community: np.ndarray, resolutions: Sequence[float]) -> list[np.ndarray]:
+def merged(
+    ties: sparse.csr_array, community: np.ndarray, resolutions: Sequence[float], seed: int | None = None
+) -> list[np.ndarray]:
     """For each of these lower resolutions, the result of `leiden` with whole communities joined."""
+    if seed is not None:  # or else the generator goes on from the call of `leiden`
+        igraph.set_random_number_generator(random.Random(seed))
     members = members_of(community)
     between = members @ ties @ members.T
     upper, strengths = sparse.triu(between, 1), between.sum(axis=1)

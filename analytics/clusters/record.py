@@ -14,12 +14,13 @@ from cypher.errors import TooLittleData
 from cypher.period import Period
 from cypher.results.records import Result, Settings
 from cypher.schema import RELATION_NAMES
-from cypher.wording import counted, listed
+from cypher.wording import counted, listed, share
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
 MAIN_CLUSTERS = 6  # on the report's first page
+STAR_LEAD = 3  # an audience retweets its star this many times as widely as anyone else
 COLUMNS = ["cluster", "size", "terms", "hashtags", "domains", "labels", "predictions", "name"]  # of clusters.csv
 
 
@@ -30,11 +31,57 @@ class Cluster(Group):
     gathers: int = 0  # for the entry that gathers all the tiny clusters, how many those are
     answered: list[Target] = field(default_factory=list)  # replied to, quoted or mentioned
     retweeted: list[Target] = field(default_factory=list)
+    by_words: int = 0  # members that were placed by what they post, and not by ties
+
+    @property
+    def star(self) -> Target | None:
+        """The account that most members retweeted, if the cluster is little more than its audience."""
+        first, *others = self.retweeted or [None]
+        if (
+            first
+            and 2 * first.members > self.size
+            and all(STAR_LEAD * each.members <= first.members for each in others)
+        ):
+            return first
+        return None
+
+    @property
+    def nature(self) -> str:
+        """Sentences on what holds the cluster together, where that is not a web of ties."""
+        sentences = []
+        if star := self.star:
+            sentences.append(f"This is mainly one account's audience: {star.members:,} of them retweeted {star}.")
+        if self.by_words == self.size:
+            sentences.append("They were grouped by what they post, and not by their ties.")
+        elif self.by_words:
+            sentences.append(f"{self.by_words:,} of them, with few or no ties, got here by what they post.")
+        return " ".join(sentences)
 
     @property
     def title(self) -> str:
         name = self.name or (self.gathers and f"{counted(self.gathers, 'small group')}, gathered")
         return f"Cluster {self.cluster}: {name}" if name else f"Cluster {self.cluster}"
+
+
+@dataclass(frozen=True)
+class Family:
+    """Clusters whose accounts retweet or follow each other, or the same accounts."""
+
+    clusters: list[int]  # largest first
+    size: int
+    inside: float  # of its clusters' ties to other clusters, the share that stays in the family
+    name: str | None = None  # given by the user
+
+    @property
+    def title(self) -> str:
+        return self.name or f"The family of cluster {self.clusters[0]}"
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{self.title}: clusters {listed(self.clusters)} belong together, with {self.size:,} accounts. Of "
+            f"their ties to other clusters by retweets and follows, {share(self.inside, 1)} stay in the family."
+        )
 
 
 class Verdict(StrEnum):
@@ -99,6 +146,7 @@ class ClusterSettings(Settings):
     resolution: float
     seed: int
     uses_all: bool = False  # no relations were chosen, so a refresh takes in any new ones
+    words: bool = True  # accounts without ties may be placed by what they post
 
 
 @dataclass(frozen=True)
@@ -107,10 +155,10 @@ class Clusters(StoredFinding):
     QUESTION = "Do the accounts fall into groups?"
     COMMAND = ("analytics", "clusters")
     NOT_MADE = "No clusters have been looked for yet."
-    PROPERTIES = ("cluster", "map_x", "map_y")
+    PROPERTIES = ("cluster", "map_x", "map_y", "cluster_by_words")
     TABLES = ("clusters",)
     KEEPS_IDS = True
-    READ_BY = r"\bcluster\b|map_[xy]"
+    READ_BY = r"\bcluster(_by_words)?\b|map_[xy]"
     QUOTES_POSTS = True
 
     settings: ClusterSettings
@@ -119,6 +167,7 @@ class Clusters(StoredFinding):
     clusters: list[Cluster]  # largest first, and the gathered ones last
     strength: Strength | None = None
     gathered: int | None = None  # the id under which the tiny clusters are gathered
+    families: list[Family] = field(default_factory=list)  # largest first
 
     @property
     def headline(self) -> str:
@@ -131,6 +180,13 @@ class Clusters(StoredFinding):
     def communities(self) -> list[Cluster]:
         """The clusters, without the one that gathers the tiny ones."""
         return [each for each in self.clusters if not each.gathers]
+
+    @property
+    def by_words(self) -> int:
+        return sum(each.by_words for each in self.clusters)
+
+    def family_of(self, cluster: int) -> Family | None:
+        return next((each for each in self.families if cluster in each.clusters), None)
 
     @property
     def main(self) -> list[Cluster]:
@@ -176,10 +232,11 @@ class Clusters(StoredFinding):
         small = sum(each.size for each in self.clusters if each.gathers)
         gathered = f"; {small:,} more are in groups too small to describe, gathered as cluster {self.gathered}"
         alone = f"{self.isolated:,} accounts share no tie or target with another, or were only answered"
-        return f"{alone}{gathered if small else ''}."
+        worded = f" Words, and not ties, placed {counted(self.by_words, 'account')}." if self.by_words else ""
+        return f"{alone}{gathered if small else ''}.{worded}"
 
     def emptied(self) -> Self:
-        return replace(self, clusters=[])
+        return replace(self, clusters=[], families=[])
 
     @property
     def period(self) -> Period:
@@ -189,7 +246,7 @@ class Clusters(StoredFinding):
     def command(self) -> list[str]:
         how = self.settings
         options = ["--relations", ",".join(how.relations), "--resolution", str(how.resolution), "--seed", str(how.seed)]
-        return [*super().command, *options]
+        return [*super().command, *options, *([] if how.words else ["--ties-only"])]
 
     def briefing(self) -> list[Point]:
         verdict = self.strength.verdict if self.strength else Verdict.UNKNOWN
@@ -213,9 +270,11 @@ class Clusters(StoredFinding):
         return {"groups": self.main, "colours": colours, "drawing": drawing(graph, self.main, colours)}
 
     def table_rows(self) -> list[dict[str, Any]]:
-        keys = [*COLUMNS, "gathers", "phrases"]
+        keys = [*COLUMNS, "gathers", "phrases", "by_words"]
+        family = {cluster: each.title for each in self.families for cluster in each.clusters}
         return [
-            {key: getattr(each, key) for key in keys} | {"central": list(map(str, each.central))}
+            {key: getattr(each, key) for key in keys}
+            | {"family": family.get(each.cluster), "central": list(map(str, each.central))}
             for each in self.clusters
         ]
 
@@ -229,9 +288,8 @@ class Clusters(StoredFinding):
         known = relations.names(graph.project)
         if not (chosen := [name for name in how.relations if name in known]):
             raise TooLittleData(f"The clusters came from {', '.join(how.relations)}, which the project no longer has.")
-        return make_clusters(
-            graph, None if how.uses_all else chosen, how.resolution, how.seed, earlier.own_period, earlier.scope
-        )
+        options = how.resolution, how.seed, earlier.own_period, earlier.scope, how.words
+        return make_clusters(graph, None if how.uses_all else chosen, *options)
 
     def joined(self, graph: "Graph") -> Self:
         from analytics.clusters import names
@@ -250,7 +308,7 @@ class Clusters(StoredFinding):
     def sections(cls, graph: "Graph") -> list[Section]:
         from analytics.clusters.section import section
 
-        return [section(next(iter(cls.current(graph)), None))]
+        return [section(graph, next(iter(cls.current(graph)), None))]
 
     @classmethod
     def erase_notes(cls, db: Connection, names_erased_account: Callable[[str], bool]) -> None:

@@ -39,9 +39,10 @@ class Drawing:
         return sum(map(len, self.points.values()))
 
 
-def section(result: Clusters | None) -> Section:
-    table = pd.DataFrame(result.table_rows() if result else [], columns=COLUMNS)
-    return Section(Clusters, result, tables={"clusters": table})
+def section(graph: Graph, result: Clusters | None) -> Section:
+    table = pd.DataFrame(result.table_rows() if result else [], columns=[*COLUMNS, "family", "by_words"])
+    worded = dict.fromkeys(graph.user_property("cluster_by_words"), "yes")
+    return Section(Clusters, result, tables={"clusters": table}, columns={"cluster_by_words": worded} if worded else {})
 
 
 def drawing(graph: Graph, labelled: list[Cluster], colours: dict[int, str]) -> Drawing | None:

@@ -29,6 +29,8 @@ class Ties:
     answers: sparse.csr_array  # from each collected account to any account, by its number
     retweets: sparse.csr_array  # the same shape as `answers`
     unowned_posts: list[sparse.csr_array]  # to the posts of unknown authors, for each kind of reference
+    endorsed: sparse.csr_array  # by retweets and follows: to any account, and then to the posts of unknown authors
+    is_loose: np.ndarray  # for each collected account, whether all of its ties, if any, come from shared items
 
 
 def tie_strengths(snapshot: Snapshot, relations: Sequence[str]) -> sparse.csr_array:
@@ -49,9 +51,12 @@ def ties_of(snapshot: Snapshot, relations: Sequence[str]) -> Ties:
     ]
     shares = _thinned(_strengths(snapshot, sorted(each.stored_as for each in chosen if not each.directed)), rows)
     network = network_of(rows, answers, retweets + own + FOLLOW_WEIGHT * follows, shares, posts)
+    shares = shares[:, rows]
+    is_loose = np.isclose(network.sum(axis=1)[: len(rows)], shares.sum(axis=0) + shares.sum(axis=1))
     del shares
     release_memory()
-    return Ties(network, answers, retweets, posts)
+    endorsed = sparse.hstack([retweets + follows, *(posts[-1:] if "RETWEETED" in names else [])], "csr")
+    return Ties(network, answers, retweets, posts, endorsed, is_loose)
 
 
 def network_of(

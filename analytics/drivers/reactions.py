@@ -34,7 +34,8 @@ class Reactions:
 def reactions_in(snapshot: Snapshot) -> Reactions:
     """A reaction to a retweet counts for the original, since the retweeter wrote nothing."""
     field = pc.field
-    found = snapshot.read("posts", ["id", "account", "kind", "target"], (field("target") != "") & ~field("promoted"))
+    columns = ["id", "account", "kind", "target", "collected"]
+    found = snapshot.read("posts", columns, (field("target") != "") & ~field("promoted"))
     encoded = found["target"].combine_chunks().dictionary_encode()
     named, at = pd.Series(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
     by_words = named.map(originals(snapshot))
@@ -46,10 +47,20 @@ def reactions_in(snapshot: Snapshot) -> Reactions:
     kinds = pc.index_in(found["kind"], pa.array(KINDS, pa.large_string())).to_numpy().astype(np.int8)
     table = pd.DataFrame({"post": post[at], "author": authors[at], "account": found["account"], "kind": kinds})
     kept = ((table["author"] >= 0) & (table["author"] != table["account"])).to_numpy()
+    kept = kept & ~_brought_in(snapshot, found, table["author"].to_numpy())
     matched = by_words.notna().to_numpy()[at] & kept
     samples = table["post"][table["kind"] == KINDS.index("retweet")].drop_duplicates()
     retweets = found["id"].take(samples.index.to_numpy()).to_pandas().set_axis(samples)
     return Reactions(table[kept], pd.Index(posts), retweets, int((table["author"] < 0).sum()), int(matched.sum()))
+
+
+def _brought_in(snapshot: Snapshot, reactions: pa.Table, authors: np.ndarray) -> np.ndarray:
+    """Which reactions were not collected, and are known because the author itself retweeted or answered them."""
+    rows = np.flatnonzero(pc.invert(reactions["collected"]))
+    ids, found = reactions["id"].take(rows).combine_chunks(), np.zeros(len(reactions), bool)
+    citing = snapshot.at_all_times().read("posts", ["target", "account"], pc.field("target").isin(ids)).to_pandas()
+    found[rows] = pd.MultiIndex.from_arrays([ids.to_pandas(), authors[rows]]).isin(pd.MultiIndex.from_frame(citing))
+    return found
 
 
 def ranked(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:

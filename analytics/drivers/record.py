@@ -111,6 +111,10 @@ class Drivers(Finding, Result):
     only: str | None = None  # the title of the group that `drivers` belong to, if they are one group's
 
     @property
+    def share_unowned(self) -> str:
+        return share(self.unowned, self.unowned + self.reactions)
+
+    @property
     def headline(self) -> str:
         if self.only:
             found = f"the posts that reached most other accounts are by {in_short(self.drivers)}"
@@ -123,9 +127,12 @@ class Drivers(Finding, Result):
                 f"{share(self.reached_by_top, self.reacting)} of the {self.reacting:,} accounts that retweeted, "
                 "quoted or replied to a known author."
             )
-        sentences = ["Who drives it is unknown: the collection has few or no retweets or quotes of a known author."]
+        why = "few or none of the posts are retweets or quotes"
+        if self.unowned > self.reactions:
+            why = f"{self.share_unowned} of the retweets, quotes and replies name no author"
+        sentences = [f"Who drives it is unknown, since {why}."]
         if self.drivers:
-            sentences.append(f"The few reactions that it has go mainly to {in_short(self.drivers)}.")
+            sentences.append(f"By the reactions that could be counted, {in_short(self.drivers)} reached most others.")
         if top := self.on_platform[:NAMED]:
             names = ", ".join(f"{each} ({each.platform_counts['retweets']:,})" for each in top)
             sentences.append(f"By the platform's own counts, the most retweeted authors of its posts are {names}.")
@@ -140,8 +147,7 @@ class Drivers(Finding, Result):
         if self.scope:
             sentences.append("Only the chosen accounts are ranked, but every account's reactions count.")
         if self.unowned:
-            left_out = share(self.unowned, self.unowned + self.reactions)
-            sentences.append(f"It leaves out {left_out} of the reactions, whose post has no known author.")
+            sentences.append(f"It leaves out {self.share_unowned} of the reactions, whose post has no known author.")
         if self.matched:
             sentences.append(f"For {counted(self.matched, 'retweet')}, the original was found by its words alone.")
         return " ".join(sentences)

@@ -109,7 +109,7 @@ def _text_profiles(
     graph: Graph, snapshot: Snapshot, numbers: np.ndarray, group_of: np.ndarray, groups: int
 ) -> dict[str, Any]:
     """Each group's terms, phrases, bio words and typical posts, from the accounts with these sorted numbers."""
-    posts = _posts(snapshot, numbers)
+    posts = sampled_posts(snapshot, numbers)
     author = np.searchsorted(numbers, posts["account"].to_numpy())
     bios = pa.array(snapshot.profiles(numbers, ["description"])["description"].fillna("").tolist(), pa.large_string())
 
@@ -135,7 +135,7 @@ def _membership(owner: np.ndarray, owners: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(owner), np.float32), (owner, np.arange(len(owner)))), (owners, len(owner)))
 
 
-def _posts(snapshot: Snapshot, numbers: np.ndarray) -> pa.Table:
+def sampled_posts(snapshot: Snapshot, numbers: np.ndarray) -> pa.Table:
     """All of these accounts' posts; or, past MAX_POSTS_READ, only a sample of the busiest accounts' posts."""
     columns, known = ["account", "id", "kind", "text"], pc.field("known")
     counts = counts_by_account(snapshot, "posts", known & by_accounts(numbers))

@@ -63,7 +63,8 @@ def show(context: Context) -> None:
             parts.profile(account)
             context.warn_if_stale(Clusters, Rings)
             ring = account.get("ring") and markup.link(f"Ring {account['ring']}", "rings", ring=account["ring"])
-            if groups := markup.joined([context.cluster(account.get("cluster")), ring], " · "):
+            how = account.get("cluster_by_words") and markup.quiet("placed by what it posts, and not by its ties")
+            if groups := markup.joined([context.cluster(account.get("cluster")), how, ring], " · "):
                 markup.show(groups)
         extra = ", including those known through others" if account["listed"] > account["tweets"] else ""
         with st.card("Tweets", caption=f"Newest first{extra}"), parts.paged(account["listed"], TWEETS) as skip:

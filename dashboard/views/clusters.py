@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from analytics.clusters import names as cluster_names
-from analytics.clusters.record import Cluster, Clusters, ClusterSettings
+from analytics.clusters.record import Cluster, Clusters, ClusterSettings, Family
 from analytics.coordination.record import Rings
 from analytics.explore import atlas, palette
 from analytics.explore.palette import GREY
@@ -16,7 +16,7 @@ from analytics.training.record import Predictions
 from cypher.graph import Row
 from cypher.relations import of as relations_of
 from cypher.schema import UNDECIDED
-from cypher.wording import counted
+from cypher.wording import counted, share
 from dashboard import address, charts, downloads, drivers, markup, messages, parts, running
 from dashboard.context import Context
 from dashboard.views import stories
@@ -45,7 +45,7 @@ def show(context: Context) -> None:
         markup.notice("There is no such cluster. It may have been split or merged by an update.", "warning")
     left, right = st.columns([3, 2], gap="medium")
     with right, st.container(key="profile" if chosen else None):
-        _profile(context, chosen) if chosen else _list(context, record)
+        _profile(context, chosen, record.family_of(chosen.cluster)) if chosen else _list(context, record)
     with left:
         drawable = [relation.name for relation in known if counts[relation.stored_as] and relation.name != "follower"]
         _map(context, record, chosen, drawable)
@@ -55,6 +55,7 @@ def show(context: Context) -> None:
         drivers.of_group(context, "cluster", chosen.cluster)
         stories.pushed_by(context, "cluster", chosen.cluster)
     elif not chosen:
+        _families(context, record)
         drivers.overall(context)
 
 
@@ -70,6 +71,7 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
     resolution = st.number_input(
         "Resolution", value=float(settings.resolution), step=0.25, help="A higher resolution gives smaller clusters."
     )
+    words = st.checkbox("Place accounts without ties by what they post", settings.words)
     if relations:
         job = running.finding(
             Clusters,
@@ -77,6 +79,7 @@ def _form(context: Context, record: Clusters | None, possible: list[str]) -> Non
             relations=",".join(relations),
             resolution=resolution,
             seed=settings.seed,
+            ties_only=not words,
         )
         running.button(context.graph.project, "Find with these", job, primary=True)
 
@@ -101,20 +104,47 @@ def _list(context: Context, record: Clusters) -> None:
         )
 
 
+def _families(context: Context, record: Clusters) -> None:
+    if not record.families:
+        return
+    caption = "Their accounts retweet or follow each other, or the same accounts. Name a family on a cluster's page"
+    with st.card("Clusters that belong together", caption=caption, height="content"):
+        rows = [
+            {
+                "Family": markup.strong(each.title),
+                "Accounts": each.size,
+                "Clusters": markup.joined(map(context.cluster, each.clusters)),
+                "Outward ties that stay in it": share(each.inside, 1),
+            }
+            for each in record.families
+        ]
+        markup.show(markup.table(rows))
+
+
 def _in_short(cluster: Cluster) -> Markup:
     if cluster.gathers:
         return markup.strong(cluster.name) if cluster.name else markup.quiet(f"{cluster.gathers:,} small groups")
     marks = [*cluster.phrases[:2], *(f"#{tag}" for tag in cluster.hashtags[:1]), *cluster.terms][:3]
     answers = [f"answers {each}" for each in cluster.answered[:1] if 4 * each.members >= cluster.size]
+    if cluster.star:
+        answers = [f"audience of {cluster.star}"]
+    elif cluster.by_words == cluster.size:
+        answers = ["grouped by words"]
     return markup.joined([cluster.name and markup.strong(cluster.name), markup.joined([*answers, *marks], ", ")], " · ")
 
 
-def _profile(context: Context, cluster: Cluster) -> None:
+def _profile(context: Context, cluster: Cluster, family: Family | None) -> None:
     number, caption = cluster.cluster, counted(cluster.size, "account")
     with st.card(f"Cluster {number}", caption=caption, height="content") as card:
         with card.header_extras:
             markup.show(markup.link("All clusters", "clusters", **_map_view()))
-        _naming(context, cluster)
+        _naming(context, number, cluster.name)
+        if cluster.nature:
+            markup.show(cluster.nature)
+        if family:
+            others = (context.cluster(each, **_map_view()) for each in family.clusters if each != number)
+            markup.show(markup.block("part", "It belongs together with"), markup.joined(others))
+            _naming(context, number, family.name, family=True)
         context.warn_if_stale(Predictions)
         markup.show(parts.group_mix(context, "cluster", number))
         if cluster.gathers:
@@ -122,7 +152,7 @@ def _profile(context: Context, cluster: Cluster) -> None:
         else:
             marked = cluster.terms or cluster.phrases or cluster.bio_words or cluster.hashtags or cluster.domains
             people = {
-                "Most tied to the others": markup.accounts(cluster.central),
+                "Most tied members": markup.accounts(cluster.central),
                 "They retweet": _targets(cluster.retweeted),
                 "They answer": _targets(cluster.answered),
             }
@@ -141,16 +171,14 @@ def _profile(context: Context, cluster: Cluster) -> None:
             parts.posts_a_day(context.graph, cluster.activity, context.cluster_colours.get(number, GREY), 120)
 
 
-def _naming(context: Context, cluster: Cluster) -> None:
-    with (
-        st.form(f"name of {cluster.cluster}", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        name = st.text_input("Name this cluster", cluster.name or "", max_chars=cluster_names.LONGEST)
-        saved = st.form_submit_button("Save name")
+def _naming(context: Context, cluster: int, now: str | None, family: bool = False) -> None:
+    label, button = ("Name their family", "Save family") if family else ("Name this cluster", "Save name")
+    with st.form(f"{label} {cluster}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(label, now or "", max_chars=cluster_names.LONGEST)
+        saved = st.form_submit_button(button)
     if saved:
         with messages.errors_shown():
-            cluster_names.give(context.graph.project, cluster.cluster, name)
+            cluster_names.give(context.graph.project, cluster, name, family)
             st.rerun()
 
 
@@ -175,6 +203,9 @@ def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[A
     if by == "Cluster":
         titles = {each.cluster: each.title for each in record.clusters}
         return "cluster", {number: (titles[number], colour) for number, colour in context.cluster_colours.items()}
+    if by == "Family":
+        colours = zip(record.families, palette.GROUP_COLOURS, strict=False)
+        return "cluster", {number: (each.title, colour) for each, colour in colours for number in each.clusters}
     if by == "Ring" and (found := context.result(Rings)):
         context.warn_if_stale(Rings)
         rings = palette.in_order([each.ring for each in found.rings], palette.GROUP_COLOURS)
@@ -188,6 +219,7 @@ def _colouring(context: Context, record: Clusters, by: str) -> tuple[str, dict[A
 def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: list[str]) -> None:
     possible: dict[str, object] = {
         "Cluster": True,
+        "Family": record.families,
         "Label": context.task,
         "Prediction": context.result(Predictions),
         "Ring": context.result(Rings),
@@ -244,6 +276,7 @@ def _map(context: Context, record: Clusters, chosen: Cluster | None, drawable: l
         _sample_note(found, by),
         f"Lines are the {len(ties):,} strongest ties among them." if ties else None,
         record.map_key,
+        "Accounts without ties are not drawn, even where their words gave them a cluster." if record.by_words else None,
         "Click a number for a cluster's profile, or a point for the account. Scroll to zoom.",
     )
 

@@ -8,9 +8,11 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import normalize
 
-from analytics.clusters import layout
+from analytics.clusters import families, layout
 from analytics.clusters.acts import Acts, acts_of
+from analytics.clusters.by_words import Membership, by_likeness
 from analytics.clusters.leiden import leiden
 from analytics.clusters.method import gather
 from analytics.clusters.record import Strength, Verdict
@@ -134,6 +136,33 @@ def test_past_its_bound_the_map_still_puts_accounts_with_their_ties(monkeypatch)
     group = np.arange(400) % 2
     ties = np.triu(np.random.default_rng(0).random((400, 400)) < np.where(group == group[:, None], 0.08, 0.001), 1)
     assert silhouette_score(layout.places(sparse.csr_array((ties + ties.T) * 1.0), 0), group) > 0.4
+
+
+def placed_by_words(subjects, community, loose=()):
+    """Each account uses 30 of 2,000 common words, and 20 of its subject's 40 if it has a subject."""
+    random, vectors = np.random.default_rng(0), np.zeros((len(subjects), 2200))
+    for row, subject in enumerate(subjects):
+        vectors[row, random.choice(2000, 30)] = 1
+        vectors[row, 2000 + 40 * subject + random.choice(40, 20)] = subject >= 0
+    known = Membership(community, (community < 0) | np.isin(np.arange(len(community)), loose), real=2, unused=2)
+    return by_likeness(sparse.csr_array(normalize(vectors)), known, 5, 0)
+
+
+def test_accounts_without_ties_join_those_who_post_alike_or_form_a_cluster_and_noise_is_not_placed():
+    """Of the four feeds in cluster 1, two are there only because of a hashtag."""
+    sizes = [20, 20, 2, 4, 8]
+    found = placed_by_words(np.repeat([0, 1, 0, 2, 2], sizes), np.repeat([0, 1, -1, 1, -1], sizes), loose=[44, 45])
+    assert found.tolist() == [-1] * 40 + [0] * 2 + [-1] * 2 + [2] * 10
+    assert {*placed_by_words([-1] * 100, np.repeat([0, 1, -1], [20, 20, 60]))} == {-1}
+
+
+def test_clusters_that_share_retweets_are_a_family_and_so_is_an_audience_but_not_their_only_opponent():
+    ties = np.diag([1000.0, 800, 600, 1500, 500, 40])
+    for a, b, count in [(0, 1, 200), (0, 2, 150), (1, 2, 90), (0, 3, 40), (1, 3, 30), (0, 4, 50), (3, 4, 2), (0, 5, 4)]:
+        ties[a, b] = ties[b, a] = count
+    assert families.families_of(ties, [False] * 4 + [True] * 2, 0) == [[0, 1, 2, 4]]
+    assert families.families_of(ties, [False] * 6, 0) == [[0, 1, 2]]
+    assert families.families_of(ties[:2, :2], [False] * 2, 0) == []
 
 
 def test_tiny_clusters_are_gathered_last():

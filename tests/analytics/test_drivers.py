@@ -57,12 +57,13 @@ def test_only_what_an_account_wrote_and_others_took_up_gives_it_reach(graph, tmp
     famous = user(9, followers_count=10**7)
     reactions = [tweet(10 + n, author, retweeted_status=posts[0]) for n, author in enumerate([1, 3, 3, 4, famous])]
     reactions += [reply(20, 3, 1, 1), reply(21, 5, 14, 9), reply(22, 2, 2, 2), reply(23, 3, 99, 8), reply(24, 4, 99, 8)]
+    reactions.append(tweet(30, 1, retweeted_status=reply(31, 6, 1, 1)))  # praise that only its subject brought in
     (tmp_path / "sides.csv").write_text("user_id,label\n1,for\n3,for\n8,against\n")
     command("ingest", "load", write_lines(tmp_path / "reactions", reactions))
     command("ingest", "labels", tmp_path / "sides.csv", "--task", "view")
     found = drivers()
     counts = [(each["id"], each["reach"], each["retweeted"], each["replied"]) for each in found["drivers"]]
-    assert (counts, found["reacting"], found["on_platform"]) == ([("1", 4, 3, 1), ("8", 2, 0, 2)], 4, [])
+    assert (counts, found["reacting"], found["on_platform"]) == ([("1", 4, 3, 1), ("8", 2, 0, 2)], 5, [])
     first = found["drivers"][0]
     assert (first["top_post"]["text"], first["platform_counts"]) == ("the original", {"retweets": 7})
     assert [(each["id"], each["inside"]) for each in drivers("--side", "for")["drivers"]] == [("1", 1)]

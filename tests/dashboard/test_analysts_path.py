@@ -120,7 +120,7 @@ def test_map_account_label_retrain_and_see_the_change(graph, new_tab, collection
 
     tab.follow("Clusters", "no clusters yet").press("Find clusters").shows("largest first")
     tab.click_on_the_map("#1c2830")
-    tab.shows("Central members")
+    tab.shows("Most tied members")
     assert re.search(r"clusters\?cluster=\d+&task=bot$", tab.page.url)
     tab.follow("All clusters", "largest first").choose("Label").shows("No label")
     tab.click_on_the_map(palette.of_classes("bot", ["human", "bot"])["human"])

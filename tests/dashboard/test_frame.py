@@ -48,7 +48,7 @@ def test_reload_back_and_forward_give_what_the_address_says(graph, new_tab):
     box(tab, "Words").press("Enter")
     tab.shows("No story matches").follow("Clusters", "largest first").choose("Label").shows("No label")
     tab.click_on_the_map("#1c2830")
-    tab.shows("Central members")
+    tab.shows("Most tied members")
     assert re.search(r"/clusters\?cluster=\d+&colour=Label&task=tone$", tab.page.url)
     for link in tab.page.locator("a.inner, [data-testid=stPageLink] a").evaluate_all("all => all.map(a => a.href)"):
         assert "task=tone" in link

@@ -83,7 +83,7 @@ def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
             assert link.get_attribute("href").startswith(("/", "https://x.com/i/status/"))
 
     look(TAG, SITE, "<img src=x>.jsonl")
-    visit("clusters", "Central members", HOSTILE, CLASS, cluster=1)
+    visit("clusters", "Most tied members", HOSTILE, CLASS, cluster=1)
     visit("account", "Tweets", HOSTILE)
     visit("account", "These explain model", HOSTILE, LINK, CLASS, id=1)
     assert tab.main.get_by_role("button", name=CLASS, exact=True).count() == 1

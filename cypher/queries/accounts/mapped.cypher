@@ -1,3 +1,3 @@
 // The accounts that have a place on the map, and those of them that have the property $key.
-MATCH (u:User) WHERE u.cluster IS NOT NULL
+MATCH (u:User) WHERE u.map_x IS NOT NULL
 RETURN collect(u.id) AS ids, collect(CASE WHEN u[$key] IS NOT NULL THEN u.id END) AS marked
