@@ -67,7 +67,7 @@ def sides(
 def _show_matches(found: Matches) -> None:
     for each in found.terms:
         show(each.title)
-        for note, matches in (("", each.sample), (" (against, so not counted)", each.opposed)):
+        for note, matches in (("", each.sample), (" (negated, so not counted)", each.opposed)):
             for match in matches:
                 show(f"  {match.account}{note}: {match.text}")
     show(f"{found.ADVICE}\n")

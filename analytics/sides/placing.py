@@ -25,6 +25,7 @@ MIN_AGREEMENT = 0.8  # of the resamples
 MIN_CONFIDENCE, HIGH_CONFIDENCE = 0.5, 0.7
 MANY_ACTIONS, MANY_DAYS = 5, 3  # one evening's posts are about one event, so they count for little
 VERY_MANY_ACTIONS = 50  # enough even within a day, or without times
+MIN_RECORDS_AGREED = 2 / 3
 MIN_PIECES = 2  # of evidence: posts, follows and a telling bio. One retweet places nobody
 MIN_MARGIN, MIN_MARGIN_OF_ENDORSEMENTS, MIN_OVER_BACKGROUND = 0.5, 2, 1
 
@@ -60,6 +61,9 @@ def are_sound(traits: Traits, rows: np.ndarray, everyone: np.ndarray, guesses: G
     overall = _support(vectors, guesses, with_background=False)
     actions, is_sure = guesses.actions, guesses.confidence >= HIGH_CONFIDENCE
     has_record = (actions >= VERY_MANY_ACTIONS) | ((actions >= MANY_ACTIONS) & (guesses.days >= MANY_DAYS))
+    # Where the two models often differ even on long records, the seeds have taught too little to judge by words.
+    if (is_sure & overall.is_stable)[has_record].sum() < MIN_RECORDS_AGREED * has_record.sum():
+        has_record[:] = False
     bio_tells = guesses.has_seed_in_bio | bio.exceeds(MIN_MARGIN, 0)
     endorses = is_sure & (guesses.example < 0) & endorsed.exceeds(MIN_MARGIN_OF_ENDORSEMENTS, MIN_OVER_BACKGROUND)
     declares = ((guesses.example == guesses.side) | endorses) & (actions + bio_tells >= MIN_PIECES)

@@ -25,11 +25,11 @@ class Seed:
     term: str
     accounts: int = 0  # that use it
     id_hash: str | None = optional()  # of a retweeted account, to find it once its handle is erased
-    opposed: int = 0  # accounts whose bio has it only as in "anti-UKIP". They are not among `accounts`
+    opposed: int = 0  # accounts whose bio negates it, as in "anti-UKIP" or "ex-UKIP". They are not among `accounts`
 
     @property
     def counts(self) -> str:
-        opposed = f", besides {self.opposed:,} against it" if self.opposed else ""
+        opposed = f"; {self.opposed:,} more negate it" if self.opposed else ""
         return counted(self.accounts, "account") + opposed
 
     def __str__(self) -> str:
@@ -58,7 +58,7 @@ class TermMatches:
 class Matches(Tabular):
     """What the terms match, before any is used. It is never stored."""
 
-    ADVICE = "These matches were drawn at random. If they don't belong to their side, drop the term or exclude another."
+    ADVICE = "These matches are a random sample. If they are not on that side, drop the term, or add one to exclude."
 
     terms: list[TermMatches]
 

@@ -26,7 +26,7 @@ def unused(seed: Seed) -> str:
     term = seed.term
     verb = {"#": "uses", "@": "retweets"}.get(term[0], "links to")
     what = f"has {term.removeprefix(BIO)!r} in its bio" if term.startswith(BIO) else f"{verb} {term}"
-    return f"No collected account {what}{', except to oppose it' if seed.opposed else ''}."
+    return f"No collected account {what}{', except to negate it' if seed.opposed else ''}."
 
 
 def uses(snapshot: Snapshot, term: str) -> np.ndarray:
@@ -57,8 +57,9 @@ def quotes(snapshot: Snapshot, term: str, accounts: np.ndarray, author: int | No
         wanted = pc.field("target").isin(pa.array(posts.to_pylist(), pa.large_string())) & (
             pc.field("kind") == "retweet"
         )
-    found = snapshot.read("posts", ["account", "text"], wanted & by_accounts(accounts))
-    return dict(zip(found["account"].to_pylist(), found["text"].to_pylist(), strict=True))
+    found = snapshot.read("posts", ["account", "kind", "text"], wanted & by_accounts(accounts))
+    prefixes = {"retweet": "Retweet: "}
+    return {row["account"]: prefixes.get(row["kind"], "") + (row["text"] or "") for row in found.to_pylist()}
 
 
 def is_trait(names: pd.DataFrame, term: str) -> pd.Series:

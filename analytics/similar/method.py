@@ -16,6 +16,7 @@ from analytics.similar.record import DEFAULT_LIMIT, Candidate, Similar
 from analytics.snapshot import taken, traits
 from analytics.snapshot.cache import Cache
 from analytics.snapshot.traits import ACCOUNT_KINDS, Traits
+from analytics.text import stop_words
 from analytics.text.excerpts import excerpt
 from cypher.errors import FlocklensError, Option, Remedy, TooLittleData
 from cypher.graph import Graph, accounts
@@ -102,7 +103,12 @@ class Searcher:
 
 
 def _worded(graph: Graph, shared: pd.DataFrame) -> pd.DataFrame:
-    """The traits with names that a reader knows: a handle for an account's id, and a quote for a post's."""
+    """The traits with names that a reader knows: a handle for an account's id, and a quote for a post's.
+
+    Stop words are left out.
+    """
+    is_word = shared["kind"].isin(["words", "bio"])
+    shared = shared[~(is_word & shared["name"].isin(stop_words.among(shared.loc[is_word, "name"])))]
     people = named(graph, shared.loc[shared["kind"].isin(ACCOUNT_KINDS), "name"])
     posts = accounts.texts(graph, shared.loc[shared["kind"] == "posts", "name"].unique().tolist())
 

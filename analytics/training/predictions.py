@@ -98,7 +98,7 @@ def predict_on_graph(graph: Graph, folder: str | Path, device: str = "auto") -> 
     if result.sides:  # only the guesses that passed the sides' check count
         table = table.merge(pd.read_parquet(model.folder / saved.PREDICTIONS, columns=["id", "prediction"]))
         table = with_labels(table, labels.read(project, result.task, "training").agreed(), ids)
-        report = replace(report, predicted=len(table), unknown=len(ids) - len(table))
+        report = replace(report, warnings=[], predicted=len(table), unknown=len(ids) - len(table))
     result = replace(result, warnings=report.warnings, predicted=report.predicted, unknown=report.unknown)
     publish(graph, result, table, ids.difference(table["id"]) if result.sides else ())
     return report

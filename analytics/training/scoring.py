@@ -113,4 +113,8 @@ def score(
     cached.write(cache_to)
     predictions = table(saved.card.classes, cached.known, data, answers)
     unknown = len(data) - len(predictions)
+    if saved.card.seeded:
+        remarks.append(
+            "This model learnt from seed terms. Applied on its own, it gives a side even to accounts that take none."
+        )
     return predictions, ScoringReport(saved.card.id, saved.card.task, remarks + of_mix, len(predictions), unknown)

@@ -127,5 +127,5 @@ def _matches(context: Context, seeds: dict[str, list[str]], exclude: list[str], 
         found = seed_matches(context.graph, Seeding.of(context.graph, Sides.KIND, seeds, exclude), scope)
     markup.remark(Matches.ADVICE)
     for each in found.terms:
-        listed = rows(each.sample) + rows(each.opposed, markup.quiet("Against, so not counted"))
+        listed = rows(each.sample) + rows(each.opposed, markup.quiet("Negated, so not counted"))
         markup.show(markup.block("part", each.title), markup.table(listed, header=False))

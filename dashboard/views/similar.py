@@ -69,7 +69,7 @@ def show(context: Context) -> None:
             if found.above_chance and rank == max(found.above_chance, skip) + 1:
                 markup.notice(f"{found.CUT}.", "warning")
             _candidate(graph, rank, each)
-    markup.remark("A score of 3 means three times as like the examples as like accounts in general.", found.limit)
+    markup.remark("A score of 3 means about three times as like the examples as like accounts in general.", found.limit)
 
 
 def _split(graph: Graph, text: str) -> list[str]:
@@ -110,13 +110,15 @@ def _choices(found: Similar) -> None:
 
 
 def _candidate(graph: Graph, rank: int, candidate: Candidate) -> None:
-    with st.container(border=True, horizontal=True):
+    about, post, buttons = st.container(border=True).columns([5, 4, 1.2])
+    with about:
         title = markup.block(
             "", f"{rank}.", markup.strong(markup.account(vars(candidate))), markup.quiet(f"score {candidate.score:.1f}")
         )
         shared = markup.facts({SHARED[kind]: markup.tags(names) for kind, names in candidate.shared.items()})
-        latest = markup.posts(accounts.timeline(graph, candidate.id, 1, 0), author=False)
         markup.show(title, shared if candidate.shared else markup.quiet("It shares nothing notable with the examples."))
-        markup.show(latest)
+    with post:
+        markup.show(markup.posts(accounts.timeline(graph, candidate.id, 1, 0), author=False))
+    with buttons:
         for choice, label in CHOICES.items():
             st.button(label, key=f"{choice} {candidate.id}", on_click=_choose, args=(choice, candidate.id))

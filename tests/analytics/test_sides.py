@@ -22,6 +22,7 @@ from cypher.labels.votes import Annotation, Labels
 from cypher.query.words import Phrase
 from cypher.results import ledger
 from cypher.results.records import Settings
+from cypher.serialise import from_json
 from ingest import loader
 from ingest.label_files import import_labels
 from tests.samples import command, report_section, tweet, user, write_lines
@@ -68,6 +69,13 @@ def test_a_bio_that_opposes_a_word_does_not_match_it():
     expected |= dict.fromkeys(["Anti-UKIP", "I hate the #UKIP", "UKIP hater", "ex-UKIP", "Gegen UKIP"], -1)
     expected["ukipper"] = 0
     assert {bio: stance_in(Phrase("ukip"), bio) for bio in expected} == expected
+
+
+def test_sides_of_an_earlier_format_open_and_claim_no_check():
+    side = {"seeds": [{"term": "#x", "accounts": 5}], "seeded": 5, "labelled": 0, "accounts": 9, "typical": []}
+    stored = {"task": "dam", "model": "m", "sides": [side | {"name": name} for name in "ab"], "mixed": 0, "unknown": 2}
+    found = from_json(Sides, stored)
+    assert (found.sizes, found.undecided, found.excluded) == ({"a": 9, "b": 9, "undecided": 2}, None, [])
 
 
 def test_people_outrank_seeds_and_an_account_that_uses_both_sides_terms_is_no_example():
