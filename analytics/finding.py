@@ -111,6 +111,9 @@ class Finding(Tabular):
         """What its brief.html needs besides `result`, to draw the figure or list under the answer."""
         return {}
 
+    def note_report(self, graph: "Graph", made: str) -> None:
+        """Called when a report has been written, for a finding that says what is new since then."""
+
     @classmethod
     def template(cls, name: str) -> str | None:
         """The path within this package of the finding's template of that name, if it has one."""
@@ -127,6 +130,12 @@ class Finding(Tabular):
 
     def __str__(self) -> str:
         return "\n".join(self.summary())
+
+
+def are_settled(graph: "Graph", results: Iterable[Result]) -> bool:
+    """Whether findings are stored and none is due, so that a page can quickly derive another from the cached posts."""
+    findings = [each for each in results if isinstance(each, Finding)]
+    return bool(findings) and not any(each.out_of_date for each in findings) and not graph.project.is_locked()
 
 
 @dataclass(frozen=True, kw_only=True)

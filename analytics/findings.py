@@ -4,6 +4,7 @@ Refresh, the report, the commands, the dashboard, the hints for an empty query a
 A report shows the findings in this order.
 """
 
+from analytics.changes.record import Changes
 from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
 from analytics.drivers.record import Drivers
@@ -15,4 +16,15 @@ from analytics.stories.record import Stories
 from analytics.topics.record import Topics
 from analytics.training.record import Predictions
 
-FINDINGS: list[type[Finding]] = [Coverage, Topics, Stories, Sides, Clusters, Drivers, Signs, Rings, Predictions]
+FINDINGS: list[type[Finding]] = [
+    Coverage,
+    Topics,
+    Changes,
+    Stories,
+    Sides,
+    Clusters,
+    Drivers,
+    Signs,
+    Rings,
+    Predictions,
+]

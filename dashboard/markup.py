@@ -130,9 +130,9 @@ def mix(counts: Mapping[str, int], colours: Mapping[str, str]) -> Markup:
     return _html('<span class="bar">{}</span>{}', joined(parts, ""), chips)
 
 
-def shaded(count: int, share: float) -> Markup:
+def shaded(value: int | str, share: float) -> Markup:
     style = f"background:{COLOURS[0]}{round(255 * share):02x};color:{'white' if share > 0.6 else 'inherit'}"
-    return _html('<span class="shaded" style="{}">{:,}</span>', style, count)
+    return _html('<span class="shaded" style="{}">{}</span>', style, _number(value))
 
 
 def table(rows: Sequence[Mapping[str, Any]], header: bool = True) -> Markup:

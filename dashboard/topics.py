@@ -13,7 +13,7 @@ from analytics.topics import editing
 from analytics.topics.reading import TopicReader
 from analytics.topics.record import Topic, Topics
 from cypher.results import ledger
-from dashboard import address, markup, messages, parts, running, spread
+from dashboard import address, drivers, markup, messages, parts, running, spread
 from dashboard.context import Context
 
 CAPTION = "What was talked about, however it was worded. Repeats by one account, and copies of one text, count less"
@@ -85,6 +85,8 @@ def show_one(context: Context) -> bool:
     topic = reader.topic(id)
     assert topic.spread
     _summary(context, record, topic)
+    if not topic.hidden:
+        drivers.of_group(context, "topic", topic.id)
     left, right = st.columns([3, 2], gap="medium")
     with left.card("The posts", caption="Oldest first"), parts.paged(topic.posts, POSTS) as skip:
         markup.show(spread.posts(reader.posts(topic, POSTS, skip)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analytics import refresh
+from analytics.changes.record import Changes
 from analytics.clusters import name_cluster
 from analytics.clusters.record import Clusters
 from analytics.coordination.record import Rings
@@ -98,6 +99,22 @@ class Findings(Base):
 
         with self._analysing() as graph:
             edit(graph, id, rename, [merge] if isinstance(merge, str) else merge, hide, reset)
+
+    def changes(
+        self,
+        *,
+        split: Time = None,
+        accounts: Accounts = None,
+        without_feeds: bool = False,
+        since: Time = None,
+        until: Time = None,
+    ) -> Changes:
+        """The topics by period and group, those that rose or fell at `split`, and those new since the last report."""
+        from analytics.changes.method import make_changes
+
+        with self._analysing() as graph:
+            chosen = scope(graph, accounts, without_feeds)
+            return make_changes(graph, period(since, until), chosen, None if split is None else str(split))
 
     def stories(
         self,

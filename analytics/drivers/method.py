@@ -1,6 +1,6 @@
 """Ranks accounts by the reach of what they wrote. docs/drivers.md states the method."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,20 +8,18 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from analytics.clusters import names as cluster_names
 from analytics.clusters.membership import cluster_of
-from analytics.clusters.record import Clusters
 from analytics.drivers.reactions import KINDS, NO_POST, Reactions, ranked, reactions_in
 from analytics.drivers.record import MIN_REACH, NAMED, Driver, Drivers, GroupDrivers, TopPost
 from analytics.explore.coverage.answers import MIN_SHARE_PASSED_ON
 from analytics.groups.names import named
+from analytics.groups.partitions import partitions
 from analytics.snapshot import Snapshot, fetch, taken
 from analytics.snapshot.spans import Spans
 from analytics.stories.members import Members
 from analytics.topics.record import Topics
 from cypher.graph import Graph, accounts
 from cypher.graph.statements import statement
-from cypher.labels import tasks
 from cypher.output.progress import step
 from cypher.period import Period
 from cypher.project import state
@@ -58,8 +56,7 @@ def _find(graph: Graph, period: Period | None = None, scope: Scope | None = None
         reactions, listed = reactions_in(snapshot), _listed_edges(graph, snapshot)
         every = pd.concat([reactions.table, listed], ignore_index=True) if len(listed) else reactions.table
         table = every[snapshot.chosen[every["author"]]]
-        clusters = cluster_of(graph)
-        groupings = [*_by_topic(graph, snapshot, reactions), *_by_membership(graph, snapshot, table, clusters)]
+        groupings = [*_by_topic(graph, snapshot, reactions), *_by_membership(graph, snapshot, table)]
         top = _top(table.assign(group=0, inside=False), overall)
         tops = [_top(each.table, in_group) for each in groupings]
         collected = len(snapshot.read("posts", [], pc.field("collected")))
@@ -68,7 +65,7 @@ def _find(graph: Graph, period: Period | None = None, scope: Scope | None = None
         authors = np.unique(np.concatenate([each.index.get_level_values("author") for each in (top, *tops)]))
         counts = _platform_counts(graph, snapshot, np.union1d(authors, snapshot.rows) if is_thin else authors)
         popular = counts[(counts["retweets"] > 0) & is_thin].nlargest(overall or len(counts), "retweets").index
-        describer = _Describer(graph, snapshot, reactions, clusters, counts, [top, *tops], popular)
+        describer = _Describer(graph, snapshot, reactions, counts, [top, *tops], popular)
     groups = [
         GroupDrivers(each.kind, id, title, drivers.get(at, []), each.task)
         for each, found in zip(groupings, tops, strict=True)
@@ -114,21 +111,11 @@ def _by_topic(graph: Graph, snapshot: Snapshot, reactions: Reactions) -> Iterato
         yield _Grouping("topic", titles, table[snapshot.chosen[table["author"]]].assign(inside=False))
 
 
-def _by_membership(
-    graph: Graph, snapshot: Snapshot, table: pd.DataFrame, clusters: dict[str, int]
-) -> Iterator[_Grouping]:
-    def by_members(titles: dict[str, str], group_of: Mapping[str, object]) -> tuple[dict[str, str], pd.DataFrame]:
-        group = pd.Index(titles).get_indexer(pd.Series(group_of, dtype=object).astype(str).reindex(snapshot.ids))
-        own = table.assign(group=group[table["author"]], inside=group[table["author"]] == group[table["account"]])
-        return titles, own[own["group"] >= 0]
-
-    if stored := ledger.stored(graph.project, Clusters):
-        named_clusters = cluster_names.added(graph.project, stored).communities
-        yield _Grouping("cluster", *by_members({str(each.cluster): each.title for each in named_clusters}, clusters))
-    for task in tasks.names(graph.project):
-        titles = {name: f"{name} ({task})" for name in tasks.read(graph.project, task).classes}
-        if sides := graph.user_property(f"pred_{task}") | graph.user_property(f"label_{task}"):
-            yield _Grouping("side", *by_members(titles, sides), task)
+def _by_membership(graph: Graph, snapshot: Snapshot, table: pd.DataFrame) -> Iterator[_Grouping]:
+    for each in partitions(graph, snapshot.ids):
+        group = each.group_of[table["author"]]
+        own = table.assign(group=group, inside=group == each.group_of[table["account"]])
+        yield _Grouping(each.kind, each.titles, own[group >= 0], each.task)
 
 
 def _platform_counts(graph: Graph, snapshot: Snapshot, authors: np.ndarray) -> pd.DataFrame:
@@ -149,7 +136,6 @@ class _Describer:
         graph: Graph,
         snapshot: Snapshot,
         reactions: Reactions,
-        clusters: dict[str, int],
         platform_counts: pd.DataFrame,
         tops: list[pd.DataFrame],
         others: pd.Index,
@@ -157,7 +143,7 @@ class _Describer:
         rows = pd.concat(tops)
         authors = np.union1d(rows.index.get_level_values("author"), others).astype(int)
         self._accounts = dict(zip(authors, named(graph, snapshot.ids[authors]).values(), strict=True))
-        self._posts, self._clusters = reactions.posts, clusters
+        self._posts, self._clusters = reactions.posts, cluster_of(graph)
         self._counts = platform_counts.reindex(authors).to_dict("index")
         self._texts = accounts.texts(graph, self._posts[rows["top_post"][rows["posts"] > 0].unique()].tolist())
         dated = snapshot.read("posts", ["account", "time"], pc.field("collected") & pc.field("time").is_valid())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from analytics.finding import Finding, Point, Section, Weight
+from analytics.finding import Finding, Point, Section, Weight, are_settled
 from analytics.groups.record import Account
 from cypher.errors import FlocklensError, Option
 from cypher.period import Period
@@ -226,9 +226,7 @@ class Drivers(Finding, Result):
 
         if (stored := ledger.read(graph, cls)) and set(stored.changed) <= {"project"}:
             return [stored]
-        findings = [each for each in results if isinstance(each, Finding)]
-        is_quick = findings and not any(each.out_of_date for each in findings) and not graph.project.is_locked()
-        return cls.current(graph) if is_quick else []
+        return cls.current(graph) if are_settled(graph, results) else []
 
     @classmethod
     def sections(cls, graph: "Graph") -> list[Section]:

@@ -27,7 +27,7 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
 
     with graph.project.lock():
         found = contents.gather(graph)
-        whole = network.read(graph, found)
+        whole, findings = network.read(graph, found), [each.finding for each in found.sections if each.finding]
         sources = ledger.sources(graph, "data", "project", "outline")
         if pseudonymise:
             found, tables, whole = pseudonyms.apply(graph, found, whole)
@@ -57,6 +57,8 @@ def write_report(graph: Graph, out: str | Path, pseudonymise: bool = False, whol
         files.write_workbook(workbook, sheets)
         files.write_network(gexf, drawn, pseudonymise)
     ledger.keep(graph.project, Report(found.made, [path.name for path in paths], sources=sources), str(page.resolve()))
+    for finding in findings:
+        finding.note_report(graph, found.made)
     return paths
 
 

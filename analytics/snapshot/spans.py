@@ -16,6 +16,7 @@ from cypher.period import DAY, iso
 MIN_POSTS = 50  # over a day or more. With fewer, an account's pauses say little
 MIN_SILENCE_IN_PAUSES = 3  # how many times its longest pause an account must be missing at an end of the period
 STRAY_SHARE = 0.005  # of the posts at each end of the period, such as old pinned ones, which don't count as its end
+MAX_MISSING = 1 / 3
 MIN_ABSENT_SHARE = 0.25  # of all posts. Absent accounts that wrote less matter only to what they took part in
 
 
@@ -52,6 +53,14 @@ class Spans:
     def are_present(self, start: int, end: int) -> np.ndarray:
         """Whether each account may have been collected for all of this time."""
         return (self._since <= start) & (end <= self._until)
+
+    def common(self, start: int, end: int) -> tuple[int, int]:
+        """This time, less the ends at which the accounts that wrote over MAX_MISSING of the posts are missing."""
+        since, until = (
+            np.quantile(times, part, weights=self._posts, method="inverted_cdf")
+            for times, part in ((self._since.clip(start), 1 - MAX_MISSING), (self._until.clip(max=end), MAX_MISSING))
+        )
+        return (int(since), int(until)) if since < until else (start, end)
 
     def cover(self, accounts: np.ndarray, times: ArrayLike) -> np.ndarray:
         """Whether each of these accounts may have been collected at its time."""

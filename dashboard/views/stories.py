@@ -11,7 +11,7 @@ from analytics.stories.members import StoryFilter
 from analytics.stories.reading import StoryReader
 from analytics.stories.record import NAMED, STORY_KINDS, FirstPost, Stories, Story
 from analytics.topics.record import Topics
-from dashboard import address, downloads, markup, parts, spread, topics
+from dashboard import address, changes, downloads, markup, parts, spread, topics
 from dashboard.context import Context
 
 ICON = "trending_up"
@@ -29,6 +29,8 @@ def show(context: Context) -> None:
     if not filters.kind:
         with st.card("Topics", caption=topics.CAPTION):
             topics.show_list(context, filters)
+    if filters == StoryFilter():
+        changes.show(context)
     with st.card("Stories", caption="What spread as a copy: posts, links, texts, hashtags and phrases"):
         _list(context, filters)
 
