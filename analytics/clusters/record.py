@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, Self
 
 from analytics.explore import palette
-from analytics.finding import Point, Section, StoredFinding, Weight
+from analytics.finding import Point, Section, StoredFinding
 from analytics.groups.record import Group, Target
 from cypher import relations
 from cypher.errors import TooLittleData
@@ -249,25 +249,16 @@ class Clusters(StoredFinding):
         return [*super().command, *options, *([] if how.words else ["--ties-only"])]
 
     def briefing(self) -> list[Point]:
-        verdict = self.strength.verdict if self.strength else Verdict.UNKNOWN
-        if not self.main or verdict == Verdict.NONE:
-            answer = "The ties between the accounts show no more grouping than chance would give."
-            return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
-        if verdict == Verdict.UNKNOWN and not any(each.name for each in self.main):
-            return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.MINOR)]
-        first, *others = self.communities[:3]
-        sizes = [f"{first.name or first.title.lower()} ({counted(first.size, 'account')})"]
-        sizes += [f"{each.name or each.title.lower()} ({each.size:,})" for each in others]
-        how = {Verdict.CLEAR: "clear groups", Verdict.WEAK: "loose groups"}.get(verdict, "groups that are untested")
-        which = f". The largest of {len(self.communities):,} are" if self.communities[len(sizes) :] else ":"
-        limit = "A group's accounts interact with the same people and things, which does not show that they agree."
-        return [Point(self.QUESTION, f"The accounts fall into {how}{which} {listed(sizes)}.", limit, self.KIND)]
+        from analytics.clusters.briefing import point
+
+        return [point(self)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.clusters.briefing import main_groups
         from analytics.clusters.section import drawing
 
-        colours = {each.cluster: self.colours.get(each.cluster, palette.GREY) for each in self.main}
-        return {"groups": self.main, "colours": colours, "drawing": drawing(graph, self.main, colours)}
+        groups = main_groups(self)
+        return {"groups": groups, "drawing": drawing(graph, groups)}
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = [*COLUMNS, "gathers", "phrases", "by_words"]

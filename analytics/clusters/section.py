@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.clusters.record import COLUMNS, Cluster, Clusters
+from analytics.clusters.briefing import MainGroup
+from analytics.clusters.record import COLUMNS, Clusters
 from analytics.explore import atlas
 from analytics.explore.palette import GREY
 from analytics.finding import Section
@@ -32,6 +33,7 @@ class Label:
 class Drawing:
     points: dict[str, list[tuple[int, int]]]  # by colour, with the grey ones first so that they lie underneath
     labels: list[Label]
+    is_sample: bool
     size: tuple[int, int] = (WIDTH, HEIGHT)
 
     @property
@@ -45,21 +47,22 @@ def section(graph: Graph, result: Clusters | None) -> Section:
     return Section(Clusters, result, tables={"clusters": table}, columns={"cluster_by_words": worded} if worded else {})
 
 
-def drawing(graph: Graph, labelled: list[Cluster], colours: dict[int, str]) -> Drawing | None:
-    points = atlas.points(graph, "cluster").points.dropna(subset=["map_x", "map_y"])
-    if points.empty:
+def drawing(graph: Graph, groups: list[MainGroup]) -> Drawing | None:
+    found = atlas.points(graph, "cluster")
+    if (points := found.points.dropna(subset=["map_x", "map_y"])).empty:
         return None
     places = points[["map_x", "map_y"]].to_numpy(float)
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     places = ((0.03 + 0.94 * places) * [WIDTH, HEIGHT]).round().astype(int)
+    colours = {number: group.colour for group in groups for number in group.numbers}
     by_colour: dict[str, list[tuple[int, int]]] = {GREY: []}
     for cluster, (x, y) in zip(points["cluster"], places.tolist(), strict=True):
         by_colour.setdefault(colours.get(cluster, GREY), []).append((x, y))
     labels: list[Label] = []
-    for each in labelled:
-        if len(own := places[points["cluster"] == each.cluster]):
-            labels.append(_placed(excerpt(each.name or str(each.cluster), MAX_LABEL), *np.median(own, axis=0), labels))
-    return Drawing(by_colour, labels)
+    for group in groups:
+        if len(own := places[points["cluster"].isin(group.numbers)]):
+            labels.append(_placed(excerpt(group.label, MAX_LABEL), *np.median(own, axis=0), labels))
+    return Drawing(by_colour, labels, len(found.points) < found.accounts)
 
 
 def _placed(text: str, x: float, y: float, others: list[Label]) -> Label:

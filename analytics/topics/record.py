@@ -217,7 +217,10 @@ class Topics(StoredFinding):
         top = self.shown[0]
         size = f"{counted(top.posts, 'post')} by {counted(top.accounts, 'account')}"
         answer, placed = f"The main topic was “{top.title}”, with {size}.", share(self.placed, self.posts)
-        limit = f"Counts include retweets, and accounts that disagree. All topics together hold {placed} of the posts."
+        limit = (
+            "Specific and sudden topics rank higher. Counts include retweets, and accounts that disagree. "
+            f"All topics together hold {placed} of the posts."
+        )
         subjects = tuple(dict.fromkeys(each.subject for each in self.shown[:NAMED]))
         return [Point(self.QUESTION, answer, limit, self.KIND, subjects=subjects)]
 
