@@ -19,7 +19,7 @@ _GROUPED = {
     "Ask your own question": ["label", "predictions", "studies", "console"],
 }
 _GROUPED["More findings"] = [kind.KIND for kind in FINDINGS if not any(kind.KIND in v for v in _GROUPED.values())]
-_SHOWN_ON = {"topics": "stories", "drivers": "clusters"}  # the findings that share another's page
+_SHOWN_ON = {"topics": "stories", "changes": "stories", "drivers": "clusters"}  # the findings that share another's page
 VIEWS = {
     name: import_module(path)
     for names in _GROUPED.values()

@@ -1,5 +1,6 @@
 """What the report's first page says of the clusters: the main groups, each of which is a cluster or a family."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
@@ -13,13 +14,14 @@ MAIN_GROUPS = 6
 NAMED = 3  # groups in the answer, and accounts of a group
 MARKS = 4
 MIN_SIZE_FOR_TARGETS = 20  # a smaller group is better known by its members
-MIN_TARGET_SHARE = 0.05  # of a cluster's members, for an account that they retweet or answer to describe it
+MIN_TARGET_SHARE = 0.05  # of a group's members, that must retweet or answer one account for that to describe it
 
 
 @dataclass(frozen=True)
 class MainGroup:
     clusters: list[Cluster]  # largest first
     name: str | None  # the user's
+    title: str
     colour: str = GREY
 
     @property
@@ -29,12 +31,6 @@ class MainGroup:
     @property
     def numbers(self) -> list[int]:
         return [each.cluster for each in self.clusters]
-
-    @property
-    def title(self) -> str:
-        if len(self.clusters) > NAMED:
-            return self.name or f"Cluster {self.numbers[0]} and {len(self.clusters) - 1} more"
-        return self.name or f"Cluster{'s' if self.clusters[1:] else ''} {listed(self.numbers)}"
 
     @property
     def label(self) -> str:
@@ -50,15 +46,13 @@ class MainGroup:
     @property
     def known_by(self) -> tuple[str, list[Account]]:
         """A few accounts that tell a reader what the group is, after the words that introduce them."""
-        for words, key in (("They retweet", "retweeted"), ("They reply to or mention", "answered")):
-            members: dict[Account, int] = {}
+        for words, key in (("Often retweeted:", "retweeted"), ("Often answered:", "answered")):
+            members = Counter[Account]()
             for cluster in self.clusters:
                 for target in getattr(cluster, key):
-                    account = replace(target, members=0)
-                    members[account] = members.get(account, 0) + target.members
-            common = [each for each in members if members[each] >= MIN_TARGET_SHARE * self.size]
-            if common and self.size >= MIN_SIZE_FOR_TARGETS:
-                return words, sorted(common, key=lambda each: -members[each])[:NAMED]
+                    members[replace(target, members=0)] += target.members
+            if self.size >= MIN_SIZE_FOR_TARGETS and max(members.values(), default=0) >= MIN_TARGET_SHARE * self.size:
+                return words, [account for account, _ in members.most_common(NAMED)]
         return "Members include", self.clusters[0].central[:NAMED]
 
 
@@ -67,8 +61,8 @@ def main_groups(result: Clusters) -> list[MainGroup]:
     groups, alone = [], {each.cluster: each for each in result.communities}
     for family in result.families:
         if family.name or not any(alone[number].name for number in family.clusters):
-            groups.append(MainGroup([alone.pop(number) for number in family.clusters], family.name))
-    groups += [MainGroup([each], each.name) for each in alone.values()]
+            groups.append(MainGroup([alone.pop(number) for number in family.clusters], family.name, family.title))
+    groups += [MainGroup([each], each.name, each.name or each.title) for each in alone.values()]
     chosen = sorted(groups, key=lambda group: (not group.name, -group.size))[:MAIN_GROUPS]
     # A group has the colour of its largest cluster, or else one that is still free.
     colours = {number: colour for group in chosen if (colour := result.colours.get(number := group.numbers[0]))}

@@ -19,7 +19,6 @@ from cypher.wording import counted, listed, share
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
-MAIN_CLUSTERS = 6  # on the report's first page
 STAR_LEAD = 3  # an audience retweets its star this many times as widely as anyone else
 COLUMNS = ["cluster", "size", "terms", "hashtags", "domains", "labels", "predictions", "name"]  # of clusters.csv
 
@@ -74,7 +73,7 @@ class Family:
 
     @property
     def title(self) -> str:
-        return self.name or f"The family of cluster {self.clusters[0]}"
+        return self.name or f"Cluster {self.clusters[0]}'s family"
 
     @property
     def sentence(self) -> str:
@@ -187,12 +186,6 @@ class Clusters(StoredFinding):
 
     def family_of(self, cluster: int) -> Family | None:
         return next((each for each in self.families if cluster in each.clusters), None)
-
-    @property
-    def main(self) -> list[Cluster]:
-        """The largest few. Those that the user named are taken first."""
-        chosen = sorted(self.communities, key=lambda each: not each.name)[:MAIN_CLUSTERS]
-        return sorted(chosen, key=lambda each: -each.size)
 
     @property
     def colours(self) -> dict[int, str]:

@@ -194,18 +194,12 @@ class Drivers(Finding, Result):
         return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
+        from analytics.clusters.briefing import main_groups
         from analytics.clusters.record import Clusters
         from cypher.results import ledger
 
         found = Clusters.among(graph, filter(None, [ledger.stored(graph.project, Clusters)]))
-        return {
-            "clusters": {
-                each.cluster: (each.name or each.title, colour)
-                for result in found
-                for each in result.main
-                if (colour := result.colours.get(each.cluster))
-            }
-        }
+        return {"groups": {number: group for each in found for group in main_groups(each) for number in group.numbers}}
 
     def table_rows(self) -> list[dict[str, Any]]:
         return [{"rank": rank} | each.row() for rank, each in enumerate(self.drivers, 1)]

@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.clusters import section
+from analytics.clusters.briefing import main_groups
+from analytics.clusters.record import Cluster, Clusters, Family
 from analytics.explore import languages
 from analytics.explore.coverage.record import Bars
 from analytics.finding import Point, Weight
@@ -74,6 +76,16 @@ def test_names_at_one_place_on_the_map_do_not_overlap():
     for name in ("Labour", "Supporters of the SNP", "7"):
         labels.append(section._placed(name, 0, 0, labels))
     assert min(np.diff([label.y for label in labels])) >= section.LABEL_HEIGHT and labels[1].x > 50
+
+
+def test_a_family_is_one_group_unless_only_its_clusters_have_names_and_named_groups_are_shown():
+    empty = {key: [] for key in ("terms", "hashtags", "domains", "central", "shared_posts")} | {"activity": {}}
+    names = {3: "Unions", 12: "Tiny"}
+    clusters = [Cluster(number, names.get(number), size=100 - number, **empty) for number in range(1, 13)]
+    found = Clusters(None, 0, 0, clusters, families=[Family([1, 2], 197, 1), Family([3, 4], 193, 1)])
+    groups = main_groups(found)
+    assert [group.numbers for group in groups] == [[1, 2], [3], [4], [5], [6], [12]]
+    assert len({group.colour for group in groups}) == len(groups)
 
 
 def test_languages_have_names():
