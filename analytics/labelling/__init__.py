@@ -48,12 +48,19 @@ def queue(
     kinds = {
         SIGNS: marked[marked.isin(fresh["id"])][:size].tolist(),
         BEGUN: found["id"][found["id"].isin(begun)][:size].tolist(),
-        UNCERTAIN: fresh[fresh["confidence"] > 0].sort_values("confidence", kind="stable")["id"][:size].tolist(),
-        VARIED: _varied(fresh)[:size].tolist(),
+        **informative(fresh, size),
     }
     first = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
     rest = interleave(*([(id, why) for id in ids if id not in first] for why, ids in kinds.items()))
     return dict(list((first | rest).items())[:size])
+
+
+def informative(fresh: pd.DataFrame, size: int) -> dict[str, list[str]]:
+    """The uncertain and the varied ids, from a shuffled table of `id`, `cluster`, `tweets` and `confidence` (or 0)."""
+    return {
+        UNCERTAIN: fresh[fresh["confidence"] > 0].sort_values("confidence", kind="stable")["id"][:size].tolist(),
+        VARIED: _varied(fresh)[:size].tolist(),
+    }
 
 
 def interleave(*queues: Iterable[tuple[str, str]]) -> dict[str, str]:
