@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -68,6 +68,7 @@ class Dataset:
     edge_weight: np.ndarray
     targets: pd.DataFrame  # whom each row mentions, retweets and so on, also outside the rows
     labels: dict[str, np.ndarray] = field(default_factory=dict)  # by task, where they are not read from the folder
+    cache: dict[str, Any] = field(default_factory=dict, repr=False)  # computed from the posts; copies share it
 
     def __len__(self) -> int:
         return len(self.x)

@@ -98,6 +98,8 @@ class Explainer:
         contacts = rows.contacts
         for at, (name, span) in enumerate(inputs.vector_spans.items(), 1 + len(numbers)):
             rows.own[at, span] = rows.smooth[at, span] = 0
+            if name == "words":
+                rows.grams.data[slice(*rows.grams.indptr[at : at + 2])] = 0
             if name in inputs.contact_spans:
                 entries, listed = slice(*contacts.indptr[at : at + 2]), inputs.contact_spans[name]
                 columns = contacts.indices[entries]

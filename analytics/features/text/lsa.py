@@ -5,6 +5,7 @@ n-grams, so the result is still one vector for each term, and the posts are only
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -63,10 +64,16 @@ def term_vectors(matrix: sparse.csr_array, grams: sparse.csr_array, width: int) 
     return found
 
 
-def _grams_of(term: str) -> list[str]:
-    """Spaces mark the term's ends. A short term is its own n-gram."""
-    padded = f" {term} "
-    return list(dict.fromkeys(padded[at : at + GRAM_LENGTH] for at in range(max(1, len(padded) - GRAM_LENGTH + 1))))
+def grams_of_terms(terms: list[str], lengths: tuple[int, ...]) -> tuple[sparse.csr_array, np.ndarray]:
+    """Terms x n-grams, and the n-grams. Spaces mark a term's ends, and a short term is its own n-gram."""
+
+    def cut(term: str) -> Iterable[str]:
+        padded = f" {term} "
+        return dict.fromkeys(padded[at : at + n] for n in lengths for at in range(max(1, len(padded) - n + 1)))
+
+    vocabulary, numbers = Vocabulary(cut), np.arange(len(terms))
+    grams = term_matrix(pa.array(terms, pa.string()), numbers, len(terms), vocabulary.split, vocabulary.__len__)
+    return grams, vocabulary.terms()
 
 
 def weighted_grams(terms: list[str], used_by: np.ndarray, accounts: int) -> sparse.csr_array:
@@ -74,8 +81,7 @@ def weighted_grams(terms: list[str], used_by: np.ndarray, accounts: int) -> spar
 
     An n-gram's number of users is estimated as if accounts used the terms independently.
     """
-    vocabulary, numbers = Vocabulary(_grams_of), np.arange(len(terms))
-    grams = term_matrix(pa.array(terms, pa.string()), numbers, len(terms), vocabulary.split, vocabulary.__len__)
+    grams, _ = grams_of_terms(terms, (GRAM_LENGTH,))
     users = -accounts * np.expm1(grams.T @ np.log1p(-used_by / (accounts + 1)))
     # An n-gram that was used once says nothing about similarity, so it is kept only if no n-gram is shared.
     uses = grams.T @ used_by

@@ -1,4 +1,4 @@
-"""The default model: five members that read an account's profile, words and ties. `CrossFitted` blends them."""
+"""The default model: members that read an account's profile, words and ties. `CrossFitted` blends them."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +9,14 @@ from threadpoolctl import threadpool_limits
 from analytics.dataset import Dataset, Task
 from analytics.models import FEW_CLASSES, Setup, State, class_shares, nest, part
 from analytics.models.default import signals, votes
-from analytics.models.default.members import FEW_LABELS, MEMBERS, MEMBERS_FOR_MANY, PRIOR_WEIGHTS, Member
+from analytics.models.default.members import (
+    FEW_LABELS,
+    MEMBERS,
+    MEMBERS_FOR_MANY,
+    MEMBERS_WITH_GRAMS,
+    PRIOR_WEIGHTS,
+    Member,
+)
 from analytics.models.default.signals import ROWS_AT_ONCE, Inputs, Rows
 from cypher.output.progress import Advance
 
@@ -17,7 +24,7 @@ THREADS = min(os.cpu_count() or 1, 8)  # for scoring
 
 
 def _members(state: State) -> dict[str, Member]:
-    return MEMBERS_FOR_MANY if "many" in state else MEMBERS
+    return MEMBERS_FOR_MANY if "many" in state else MEMBERS_WITH_GRAMS if "grams" in state else MEMBERS
 
 
 class DefaultLearner:
@@ -37,6 +44,8 @@ class DefaultLearner:
         state = {"ids": np.array(inputs.ids[train].tolist(), str), "y": y, "classes": np.array(classes)}
         if classes > FEW_CLASSES:  # a flag, since older models have the usual members for any number of classes
             state["many"] = np.array(True)
+        elif len(inputs.grams.idf):
+            state["grams"] = np.array(True)
         tally = votes.out_of_fold(inputs.adjacencies, task, train, self._seed, by_kind="many" not in state)
         rows = inputs.rows(train).with_columns(tally)
         if len(set(y)) > 1:

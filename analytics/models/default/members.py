@@ -87,6 +87,19 @@ class Contacts:
         return rows.contacts @ state["weights"]
 
 
+class Characters:
+    """Ridge regression on single character n-grams."""
+
+    def fit(self, rows: Rows, y: np.ndarray, classes: int, seed: int) -> State:
+        from sklearn.linear_model import Ridge
+
+        fitted = Ridge(solver="sparse_cg", tol=0.01).fit(rows.grams, _targets(y, classes).astype(np.float32))
+        return {"weights": fitted.coef_.T, "bias": fitted.intercept_}
+
+    def score(self, state: State, rows: Rows) -> np.ndarray:
+        return rows.grams @ state["weights"] + state["bias"]
+
+
 class Kernel:
     """Ridge regression with a Gaussian kernel on all numbers and vectors, over a sample of landmark accounts."""
 
@@ -225,6 +238,7 @@ MEMBERS: dict[str, Member] = {
     "boosted": Boosted(),
     "forest": Forest(),
 }
+MEMBERS_WITH_GRAMS = MEMBERS | {"characters": Characters()}
 # The cost of trees grows with the square of the classes, and that of logistic regression with classes x contacts.
 MEMBERS_FOR_MANY: dict[str, Member] = {
     "linear": Linear(),

@@ -16,6 +16,7 @@ from analytics.features.text.counting import inverse_frequency, term_matrix, use
 from analytics.features.text.lsa import directions, tf_idf
 from analytics.models import State, nest, part
 from analytics.models.default.adjacencies import Adjacencies, at_rows, find_adjacencies, follows, row_means
+from analytics.models.default.grams import Grams, fit_grams
 from analytics.text.terms import Vocabulary
 from cypher.schema import RELATION_NAMES
 
@@ -34,9 +35,10 @@ class Rows(NamedTuple):
     own: np.ndarray  # the vectors of words and contacts, side by side
     smooth: np.ndarray  # the same, averaged over the account and two hops of its neighbours
     contacts: sparse.csr_array  # TF-IDF of each contact
+    grams: sparse.csr_array  # TF-IDF of the posts' character n-grams
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.table[rows], self.own[rows], self.smooth[rows], self.contacts[rows])
+        return Rows(self.table[rows], self.own[rows], self.smooth[rows], self.contacts[rows], self.grams[rows])
 
     def with_columns(self, columns: np.ndarray) -> "Rows":
         return self._replace(table=np.hstack([self.table, columns]))
@@ -56,6 +58,7 @@ class Inputs:
     columns: list[str]
     table: np.ndarray
     near: dict[str, np.ndarray]  # what two hops of neighbours add to each vector
+    grams: Grams
 
     @classmethod
     def of(cls, feature_state: State, data: Dataset, rows: np.ndarray | None = None) -> "Inputs":
@@ -75,6 +78,7 @@ class Inputs:
             columns,
             table,
             {},
+            Grams.of(part("grams", feature_state), data),
         )
         present = {name: each.nnz for name, each in contacts.items()} | {
             name: each.any() for name, each in dense.items()
@@ -85,12 +89,15 @@ class Inputs:
     def arrays(self) -> dict[str, Any]:
         """The fields to cache: all that the saved model and the export do not hold."""
         own = {name: getattr(self, name) for name in ("text", "embedding", "contacts", "chosen", "table")}
+        own["grams"] = self.grams._asdict()
         return own | {"near": self.near, "columns": np.array(self.columns, str), "adjacencies": vars(self.adjacencies)}
 
     @classmethod
     def from_arrays(cls, feature_state: State, data: Dataset, arrays: dict[str, Any]) -> "Inputs":
         rebuilt = {"columns": arrays["columns"].tolist(), "adjacencies": Adjacencies(**arrays["adjacencies"])}
-        arrays = {"embedding": data.embedding} | arrays | rebuilt  # an older cache has none
+        # An older cache has no n-grams and no embedding.
+        rebuilt["grams"] = Grams(**arrays["grams"]) if "grams" in arrays else Grams.of({}, data)
+        arrays = {"embedding": data.embedding} | arrays | rebuilt
         return cls(_fitted(feature_state), pd.Index(data.users["id"]), **arrays)
 
     @cached_property
@@ -126,7 +133,8 @@ class Inputs:
         for name, near in self.near.items():
             smooth[:, self.vector_spans[name]] += near[places]
         listed = [sparse.csr_array((len(rows), 0), dtype=np.float32), *(each[rows] for each in self.contacts.values())]
-        return Rows(self.table[places], own, unit_rows(smooth), sparse.hstack(listed, format="csr"))
+        contacts = sparse.hstack(listed, format="csr")
+        return Rows(self.table[places], own, unit_rows(smooth), contacts, self.grams.rows(rows))
 
 
 def _dense(data: Dataset) -> dict[str, np.ndarray]:
@@ -157,7 +165,7 @@ def fit_features(data: Dataset) -> State:
             weighted = tf_idf(counts[:, kept], idf)
             vectors = directions(weighted, CONTACTS[name])
             state |= nest(name, {"keys": keys[kept], "idf": idf, "vectors": vectors} | _fit_vector(weighted @ vectors))
-    return state
+    return state | nest("grams", fit_grams(data))
 
 
 def _weighted_contacts(
