@@ -3,7 +3,7 @@
     python benchmarks/real.py                     # every set
     python benchmarks/real.py ira ordinary        # the sets whose names begin so
     python benchmarks/real.py --only rings signs  # the rows with these words in their names
-    python benchmarks/real.py congress --slow     # also every other model, and QUT's toolkit
+    python benchmarks/real.py congress --slow     # also other models, an encoder, and QUT's toolkit
 
 Finished rows are kept for as long as the source is unchanged, so a stopped run resumes. To add a row, write a function
 in realdata/ that yields its scores, and add a line to ROWS.
@@ -21,7 +21,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from realdata import findings, models
+from realdata import findings, labelling, models
 from realdata.scores import Baseline, Row, Score
 from realdata.sets import SETS
 from realdata.workspace import Workspace
@@ -37,6 +37,7 @@ quoted = partial(Baseline, quoted=True)
 tuned = partial(quoted, "tuned logistic regression")
 trees = partial(quoted, "boosted trees")
 with_text = partial(quoted, "as published, with text")
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SLOGANS = {"democrat": ["#heroesact", "actblue.com"], "republican": ["#commitmenttoamerica", "winred.com"]}
 LEADERS = {"democrat": ["#protectourcare", "@SpeakerPelosi"], "republican": ["foxnews.com", "@GOPLeader"]}
 CAUSES = {"democrat": ["#aca", "#climatechange"], "republican": ["#prolife", "#2a", "breitbart.com"]}
@@ -79,12 +80,16 @@ ROWS = [
     Row("wild-bots-twitter", findings.signs, labelled=True),
     Row("bot-or-not-30", findings.signs, labelled=True),
     Row("bot-or-not-30", models.transfer, trained_on="bot-or-not-31"),
+    Row("bot-or-not-30", labelling.queue, task="bot"),
     Row("bot-or-not-31", findings.signs, labelled=True),
     Row("bot-or-not-31", models.transfer, trained_on="bot-or-not-30"),
     Row("botometer", models.five_folds, baseline=quoted("a random forest", 0.856)),
+    Row("botometer", labelling.queue, task="bot"),
     Row("other-bots", models.transfer, trained_on="botometer", has_posts=False),
     Row("vaccines", models.few_labels),
     Row("vaccines", models.given_folds),
+    Row("vaccines", labelling.queue, task="stance"),
+    Row("catalonia", labelling.queue, task="stance"),
     Row("catalonia", models.few_labels),
     Row("catalonia", models.given_split),
     Row("catalonia", models.beside_default, model="botrgcn"),
@@ -96,6 +101,7 @@ ROWS = [
 
 COMPARED = [name for name in MODELS if name not in twibot.BASELINES]
 SLOW_ROWS = [
+    *(Row("vaccines", measure, text=ENCODER) for measure in (models.few_labels, models.given_folds)),
     *(
         Row("congress", models.random_splits, task="party", split=split, model=model, seeds=3)
         for split in ("70:20:10", "4:0:96")
@@ -154,7 +160,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"One of {', '.join(SETS)}, or the start of a name.")
     parser.add_argument("--only", nargs="+", default=[], metavar="WORD", help="Such as rings, signs or model=svm.")
-    parser.add_argument("--slow", action="store_true", help="Add the other models, and QUT's toolkit.")
+    parser.add_argument("--slow", action="store_true", help="Add other models, an encoder, and QUT's toolkit.")
     parser.add_argument("--data", type=Path, default=DATA, help="The folder of real data.")
     parser.add_argument("--work", type=Path, help="Keep scores and exports here, and reuse them whatever has changed.")
     parser.add_argument("--json", action="store_true", help="Print fractions, with every metric of a model.")

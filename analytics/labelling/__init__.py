@@ -34,6 +34,7 @@ def queue(
     Varied accounts come from each cluster and level of activity in turn, so they need no model. Test questions are
     disguised as accounts that need another vote. Audits' samples are left out, since they must be labelled blind. Bots
     are rare, so their task starts with accounts that show signs of automation, which then also take turns.
+    Accounts with neither posts nor a profile give an annotator nothing to read, so they wait until no other is left.
     """
     stored = labels.read(graph.project, task)
     left_out = {id for id in stored.votes if not stored.wants(id, annotator)}
@@ -45,10 +46,11 @@ def queue(
     found = found.sort_values("id").sample(frac=1, random_state=seed)
     fresh = found[~found["id"].isin(begun)]
     marked = pd.Index([account.id for account in marked_accounts(graph)] if task == "bot" else [], dtype=object)
+    readable = fresh[fresh["has_profile"].astype(bool) | (fresh["tweets"] > 0)]
     kinds = {
         SIGNS: marked[marked.isin(fresh["id"])][:size].tolist(),
         BEGUN: found["id"][found["id"].isin(begun)][:size].tolist(),
-        **informative(fresh, size),
+        **informative(readable if len(readable) else fresh, size),
     }
     first = dict.fromkeys(kinds[SIGNS][:SIGNS_FIRST], SIGNS)
     rest = interleave(*([(id, why) for id in ids if id not in first] for why, ids in kinds.items()))

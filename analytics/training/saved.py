@@ -20,7 +20,7 @@ from cypher.project import check_version
 from cypher.project.files import visible, writing
 from cypher.serialise import from_json, to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD = "model.json"
 WEIGHTS = "weights.npz"
 PREDICTIONS = "predictions.parquet"

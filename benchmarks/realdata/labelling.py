@@ -76,7 +76,7 @@ class Simulation:
         return scores
 
 
-def queue(workspace: Workspace, name: str, task: str, labels: int = 100, seeds: int = 10) -> Iterator[Score]:
+def queue(workspace: Workspace, name: str, task: str, labels: int = 75, seeds: int = 10) -> Iterator[Score]:
     """Random picks go on to twice the labels, to find how many they need for the queue's score."""
     data = workspace.export(name)
     simulation = Simulation(data, data.task(task))

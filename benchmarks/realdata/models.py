@@ -69,6 +69,7 @@ def _beside_lsa(setting: str, data: Dataset, task: Task, parts: Sequence[splits.
     x = _lsa().fit_transform(_texts(data))
     trials = [Trial(test, _regression(x[train], task.y[train]).predict_proba(x[test])) for train, _, test in parts]
     baseline = Baseline(LSA, summarise(task, trials).macro_f1)
+    setting = f"`default` on {task.name} with `--text {data.manifest.text.encoder}`, {setting}"
     return _score(setting, _fit_and_test(data, task, "default", parts), "macro_f1", baseline)
 
 
@@ -104,28 +105,30 @@ def five_folds(
     yield _score(f"`{model}` on bot, five folds", scores, "auc", baseline)
 
 
-def few_labels(workspace: Workspace, name: str, labels: int = 30, draws: int = 10) -> Iterator[Score]:
+def few_labels(
+    workspace: Workspace, name: str, labels: int = 30, draws: int = 10, text: str | None = None
+) -> Iterator[Score]:
     """The labels are drawn with each class in proportion, and all other labelled accounts are tested."""
-    data = workspace.export(name)
+    data = workspace.export(name, text)
     task = data.task("stance")
     rows = np.flatnonzero(task.y >= 0)
     drawn = (train_test_split(rows, train_size=labels, stratify=task.y[rows], random_state=n) for n in range(draws))
     parts = [splits.Split(np.sort(train), NO_ROWS, np.sort(test)) for train, test in drawn]
-    yield _beside_lsa(f"`default` on stance, {labels} labels, {draws} draws", data, task, parts)
+    yield _beside_lsa(f"{labels} labels, {draws} draws", data, task, parts)
 
 
-def given_folds(workspace: Workspace, name: str) -> Iterator[Score]:
-    data = workspace.export(name)
+def given_folds(workspace: Workspace, name: str, text: str | None = None) -> Iterator[Score]:
+    data = workspace.export(name, text)
     task = data.task("stance")
     folds = pd.read_csv(workspace.data / "stance" / name / "labels.csv", dtype=str).groupby("fold")["user_id"]
     tests = [np.flatnonzero(pd.Index(data.ids).isin(ids) & (task.y >= 0)) for _, ids in folds]
-    yield _beside_lsa("`default` on stance, the set's five folds", data, task, _folds(task, tests))
+    yield _beside_lsa("the set's five folds", data, task, _folds(task, tests))
 
 
 def given_split(workspace: Workspace, name: str) -> Iterator[Score]:
     data = workspace.export(name)
     task = data.task("stance")
-    yield _beside_lsa("`default` on stance, the published split", data, task, [splits.given_split(task)])
+    yield _beside_lsa("the published split", data, task, [splits.given_split(task)])
 
 
 def transfer(workspace: Workspace, name: str, trained_on: str, has_posts: bool = True) -> Iterator[Score]:

@@ -52,12 +52,14 @@ class Workspace(ExitStack):
             self._open[name] = project
         return self._open[name]
 
-    def export(self, name: str) -> Dataset:
+    def export(self, name: str, text: str | None = None) -> Dataset:
         """The set's tensors. Once they are written, reading them needs no Neo4j."""
         folder = self.data / name if SETS[name].is_tensors else self.folder / "exports" / name
+        if text:
+            folder = folder.with_name(f"{name} with {Path(text).name}")
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
-            self.project(name).export(folder)
+            self.project(name).export(folder, text=text)
         return read_export(folder).with_relations()
 
     def _resolve(self, source: Source) -> Path | pd.DataFrame:

@@ -230,7 +230,7 @@ class Votes:
 
 # A few labels can't rank the members, so the blend starts from those that need the fewest. The unit is the spread of a
 # member's scores. The values were chosen by cross-validation on all the real data sets at once.
-PRIOR_WEIGHTS = {"linear": 0.5, "kernel": 0.25, "forest": 0.25}
+PRIOR_WEIGHTS = {"linear": 0.5, "kernel": 0.25, "forest": 0.25, "characters": 0.25}
 MEMBERS: dict[str, Member] = {
     "linear": Linear(),
     "contacts": Contacts(),

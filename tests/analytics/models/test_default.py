@@ -2,16 +2,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import rbf_kernel
 
 from analytics.dataset import read_export
 from analytics.features.names import feature_name
 from analytics.models import Setup, default
 from analytics.models.crossfit import CrossFitted
-from analytics.models.default import signals, votes
+from analytics.models.default import grams, signals, votes
 from analytics.models.default.members import Boosted, Forest, Kernel, dense
 from analytics.models.default.trees import total
+from analytics.text.terms import terms_of
 
 NONE = np.zeros(0, int)
 
@@ -126,6 +129,16 @@ def test_a_small_class_is_favoured_unless_it_is_bots(data, name):
     probabilities = np.array([[0.7, 0.3, 0], [0.6, 0.4, 0]])[:, : len(task.classes)]
     assert model.choose(probabilities).tolist() == [0, int(name != "bot")]
     assert set(model.choose(model.predict(data))) == {0, 1}
+
+
+def test_ngrams_include_those_of_each_post_and_skip_large_collections(data, inputs, monkeypatch):
+    posts, state = pd.read_parquet(data.folder / "posts.parquet").query("row < 20"), grams.fit_grams(data)
+    texts = [" ".join(term for chunk in text.split() for term in terms_of(chunk)) for text in posts["text"]]
+    plain = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), vocabulary=state["keys"]).transform(texts)
+    ours = inputs.grams.rows(posts["row"].to_numpy())
+    assert (plain > 0).multiply(ours > 0).nnz == plain.nnz > 0
+    monkeypatch.setattr(grams, "MAX_POSTS", 10)
+    assert not grams.fit_grams(data)
 
 
 def test_a_class_without_labels_is_never_predicted(data):

@@ -71,6 +71,12 @@ def test_only_blind_labels_count_for_an_audit(graph, project):
     assert labelling.queue(graph, "bot", "b") == {}
 
 
+def test_accounts_with_nothing_to_read_wait_until_no_other_is_left(graph, project):
+    graph.write("MATCH (u:User {id: '1'}) SET u.has_profile = false, u.has_edges = true, u.conf_bot = 0.5")
+    assert set(labelling.queue(graph, "bot", "a")) == set("2345678")
+    assert set(labelling.queue(graph, "bot", "a", skipped="2345678")) == {"1"}
+
+
 def test_the_queue_takes_ties_doubts_and_others_by_turns(graph, project):
     graph.set_on_users({id: {"conf_bot": sure} for id, sure in (("1", 0.99), ("2", 0.51), ("3", 0.6))})
     for account, annotator, label in (("4", "a", "bot"), ("4", "b", "human"), ("5", "a", "bot"), ("6", "c", "unsure")):
