@@ -115,7 +115,8 @@ def _by_held_out(ranks: np.ndarray, size: int) -> int:
     last = int(excess.argmax())
     if smirnov(len(ranks), max(excess[last], 0)) > SIGNIFICANCE:
         return 0
-    return min(int(ranks[last] + ranks[last] // (last + 1)), size)
+    ahead = int(ranks[last]) - 1
+    return min(ahead + ahead // (last + 1), size)
 
 
 def _by_random_examples(scores: np.ndarray, random_scores: np.ndarray) -> int:

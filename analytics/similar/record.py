@@ -63,9 +63,11 @@ class Similar(Tabular):
         if not self.held_out:
             return "The scores were compared with those that random examples give. Three examples allow a better test."
         tried = f"As a test, {len(self.held_out)} examples were each left out and ranked by the others."
+        if not self.above_chance and 2 * self.held_out.count(1) > len(self.held_out):
+            return f"{tried} Most came first, so no other account is as like them as they are like each other."
         if not self.above_chance:
             return f"{tried} They did not rank clearly higher than other accounts, so they may have little in common."
-        return f"{tried} {sum(rank <= self.above_chance for rank in self.held_out)} of them came within that part."
+        return f"{tried} {sum(rank <= self.above_chance + 1 for rank in self.held_out)} of them came within that part."
 
     @property
     def limit(self) -> str:

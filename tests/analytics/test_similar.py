@@ -34,6 +34,11 @@ def test_a_team_comes_first_with_what_it_shares_and_the_list_ends_near_it(ranker
     assert ranker.shared(np.arange(5), np.arange(5, 10))["name"].astype(int).max() < 30
 
 
+def test_a_whole_team_leaves_nobody_above_chance(ranker):
+    found = ranker.rank(np.arange(10), NOBODY, EVERYONE[40:])
+    assert found.above_chance == 0 and found.held_out.count(1) > 5
+
+
 @pytest.mark.parametrize("size", [1, 5])
 def test_unrelated_examples_seldom_beat_chance(ranker, size):
     draws = (np.random.default_rng(seed).choice(EVERYONE[40:], size, replace=False) for seed in range(20))
