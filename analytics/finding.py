@@ -41,7 +41,7 @@ class Point:
     limit: str  # what a reader must know before quoting the answer. It may be empty
     section: str  # the HTML id of the section that has the evidence
     weight: Weight = Weight.MAIN
-    subjects: tuple[str, ...] = ()  # what the collection is about, for the report's title
+    subjects: tuple[str, ...] = ()  # what the collection is about, for the line under the report's title
     scope: Scope | None = None
 
 

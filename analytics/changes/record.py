@@ -165,7 +165,8 @@ class Changes(Finding, Result):
         if has_shifts:
             return [Point(self.QUESTION, self.shifts, "", self.KIND, Weight.MINOR)]
         answer = "No topic clearly rose or fell." if self.comparison else "What rose and fell is unknown."
-        return [Point(self.QUESTION, answer, "", self.KIND, Weight.NOTHING)]
+        limit = self.comparison.basis if self.comparison and self.comparison.partial else ""
+        return [Point(self.QUESTION, answer, limit, self.KIND, Weight.NOTHING)]
 
     def table_rows(self) -> list[dict[str, Any]]:
         added = self.news.topics if self.news else []

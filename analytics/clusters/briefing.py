@@ -46,7 +46,7 @@ class MainGroup:
     @property
     def known_by(self) -> tuple[str, list[Account]]:
         """A few accounts that tell a reader what the group is, after the words that introduce them."""
-        for words, key in (("Often retweeted:", "retweeted"), ("Often answered:", "answered")):
+        for words, key in (("Most retweeted:", "retweeted"), ("Most answered:", "answered")):
             members = Counter[Account]()
             for cluster in self.clusters:
                 for target in getattr(cluster, key):

@@ -18,7 +18,7 @@ def point(result: Rings) -> Point:
     posts = sum(sum(ring.activity.values()) for ring in result.rings)
     rings = f", in {len(result.rings):,} rings," if result.rings[1:] else ""
     answer = f"{members:,} accounts{rings} acted together more often than chance explains."
-    limit = "Shared staff, tools or news feeds give the same pattern, so a ring does not show intent."
+    limit = "Shared staff, tools or feeds, or copying one source, give this pattern too. It does not show intent."
     if members >= STRIKING_MEMBERS and posts >= STRIKING_SHARE * result.posts:
         answer += f" They made {share(posts, result.posts)} of the posts."
         return Point(result.QUESTION, answer, limit, result.KIND, Weight.STRIKING)

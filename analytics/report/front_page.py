@@ -15,7 +15,6 @@ from cypher.results.records import Outline, Result
 from cypher.wording import counted, listed, share
 
 MIN_LANGUAGE_SHARE = 0.05  # of the posts, for a language to be named under the title
-MAX_SUBJECTS = 60  # characters of the title
 _CHOSEN_WEIGHTS = {"full": Weight.MAIN, "line": Weight.MINOR}
 
 
@@ -36,6 +35,7 @@ class FrontPage:
     dateline: str  # what was collected
     limit: str
     blocks: list[Block]
+    subjects: tuple[str, ...] = ()  # for the line under the title
     introduction: str = ""  # the user's
 
     @property
@@ -52,21 +52,15 @@ class FrontPage:
         return replace(self, blocks=blocks)
 
     def following(self, outline: Outline) -> "FrontPage":
-        """With all that the user chose and wrote. A title of ours has the subjects of the findings that stay."""
+        """With all that the user chose and wrote. Only a title of ours has subjects under it."""
         blocks, notes = [], dict(outline.notes)
         for block in self.ordered(outline).blocks:
             if (how := outline.shown.get(block.kind, "")) != "no":
                 point = replace(block.point, weight=_CHOSEN_WEIGHTS.get(how, block.point.weight))
                 blocks.append(replace(block, point=point, note=notes.pop(block.kind, "")))
         subjects = next((block.point.subjects for block in blocks if block.point.subjects), ())
-        title = outline.title or _with_subjects(self.title, subjects)
-        return replace(self, title=title, introduction=outline.introduction, blocks=blocks)
-
-
-def _with_subjects(title: str, subjects: tuple[str, ...]) -> str:
-    while len(listed(subjects)) > MAX_SUBJECTS:
-        subjects = subjects[:-1]
-    return f"{listed(subjects)}: {title[0].lower()}{title[1:]}" if subjects else title
+        heading = replace(self, title=outline.title) if outline.title else replace(self, subjects=subjects)
+        return replace(heading, introduction=outline.introduction, blocks=blocks)
 
 
 def stored_findings(graph: Graph, results: Iterable[Result]) -> list[Finding]:

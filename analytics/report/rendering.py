@@ -17,7 +17,7 @@ from analytics.text.excerpts import excerpt
 from cypher.wording import counted, listed, share
 
 # The handles that a reply starts with, links, and Markdown's marks.
-_NOT_WORDS = re.compile(r"^(?:\.?@\w+\s+)+|\(?https?://\S+|\*\*+|__+")
+_NOT_WORDS = re.compile(r"^(?:\.?@\w+\s+)+|\[(?=[^\]]*\]\(http)|(?:\]\()?https?://\S+|\*\*+|__+")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -16,7 +16,8 @@ from cypher.period import DAY, HOUR, MINUTE
 
 MIN_TICK_DISTANCE = 0.14  # as a share of the width, so that the labels don't overlap
 MAX_BARS = 130
-TAIL = 0.02  # the share of the posts at each end that is not drawn, if that halves the time shown
+TAIL = 0.02  # the share of the posts at each end that may go undrawn, if that halves the time shown
+MARGIN = 0.1  # the share of the remaining time that is still drawn on either side
 BREAK = 0.02  # the width of a break between two slices, as a share of all bars
 _ROUND = [*(MINUTE * n for n in (1, 2, 5, 10, 15, 30)), *(HOUR * n for n in (1, 2, 3, 6, 12)), DAY, 2 * DAY, 7 * DAY]
 
@@ -38,8 +39,9 @@ def of(graph: Graph, result: Topics, topics: list[Topic]) -> Timeline | None:
     if not covered or (posts := posts[posts["time"] >= _seconds(covered[0].first)]).empty:
         return None
     first, last = np.quantile(posts["time"], [TAIL, 1 - TAIL])
+    margin = MARGIN * (last - first)
     if is_cropped := bool(2 * (last - first) < np.ptp(posts["time"])):
-        posts = posts[posts["time"].between(first, last)]
+        posts = posts[posts["time"].between(first - margin, last + margin)]
     minutes, at = np.unique(posts["time"].to_numpy() // MINUTE, return_inverse=True)
     ends = ((_seconds(each.first) // MINUTE, _seconds(each.last) // MINUTE + 1) for each in covered)
     runs = [slice(*found) for pair in ends if np.ptp(found := np.searchsorted(minutes, pair))]

@@ -137,12 +137,12 @@ class Coverage(Finding, Result):
             return ""
         (bars,) = self.bars
         upto = list(accumulate(bars.posts))
-        first, last = (bisect_left(upto, part * upto[-1]) for part in (0.05, 0.95))
+        first, last = (bisect_left(upto, part * upto[-1]) for part in (0.1, 0.9))
         if 3 * (last + 1 - first) > len(upto):
             return ""
         start = int(datetime.fromisoformat(bars.start).timestamp())
         end = min(iso(start + (last + 1) * bars.step - 1), self.slices[0].last)
-        return f"At least 90% of the dated posts are from {_day(iso(start + first * bars.step))} to {_day(end)}."
+        return f"At least 80% of the dated posts are from {_day(iso(start + first * bars.step))} to {_day(end)}."
 
     @property
     def headline(self) -> str:

@@ -38,13 +38,13 @@ FRONT = FrontPage(
 
 def test_the_page_leads_with_what_matters_unless_the_user_orders_it():
     page = FRONT.following(Outline())
-    assert (page.kinds, page.title) == (["rings", "topics", "stories", "signs"], "Floods: what was posted")
+    assert (page.kinds, page.subjects) == (["rings", "topics", "stories", "signs"], ("Floods",))
     page = FRONT.following(Outline(order=["stories"], shown={"stories": "full", "rings": "line", "topics": "no"}))
     assert re.findall(r'<(div|p)[^>]* id="brief-(\w+)"', rendering.preview(page)) == [
         ("div", "stories"),
         ("p", "rings"),
     ]
-    assert "Floods" not in page.title
+    assert not page.subjects
 
 
 def test_notes_stay_text_in_every_place():
