@@ -44,7 +44,7 @@ class DefaultLearner:
         state = {"ids": np.array(inputs.ids[train].tolist(), str), "y": y, "classes": np.array(classes)}
         if classes > FEW_CLASSES:  # a flag, since older models have the usual members for any number of classes
             state["many"] = np.array(True)
-        elif len(inputs.grams.idf):
+        elif len(inputs.grams.idf) and task.name != "bot":  # bots' rare words don't carry over to other collections
             state["grams"] = np.array(True)
         tally = votes.out_of_fold(inputs.adjacencies, task, train, self._seed, by_kind="many" not in state)
         rows = inputs.rows(train).with_columns(tally)
