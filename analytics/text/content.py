@@ -29,7 +29,7 @@ _NOISE = "|".join(
     )
 )
 _CAPITALISED = regex.compile(r"\p{Lu}+\p{Ll}*\d*|\p{Ll}+\d*")
-_LETTER = regex.compile(r"\p{L}")
+_NAME = regex.compile(r"\p{L}|#\d*\p{L}.")  # such as MH370 and #1Live, and not 10pm
 _SCRIPT = regex.compile(
     r"(?P<english>\p{Latin})|(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Deva})"
 )
@@ -53,19 +53,13 @@ def content_words(chunk: str) -> list[str]:
     words = words_of(chunk)
     if chunk.startswith("#") and len(words) == 1 and 1 < len(parts := _CAPITALISED.findall(chunk)) <= MAX_PARTS:
         words += [part.casefold() for part in parts]
-    bare = (word.lstrip("#").strip("_") for word in words)
-    return [word for word in bare if len(word) > 1 and (word.isalpha() or _is_name(word))]
-
-
-def _is_name(word: str) -> bool:
-    """MH370 is a name, and 10pm is not."""
-    return bool(_LETTER.match(word))
+    return [word for word in words if len(word) > 1 and (word.isalpha() or _NAME.match(word))]
 
 
 def stems(words: Sequence[str]) -> np.ndarray:
-    """Each word without its ending and accents, by the Snowball stemmer for the main language of its script."""
-    found, by_language = np.array(words, object), defaultdict(list)
-    for at, word in enumerate(words):
+    """Each word without its ending, accents and #, by the Snowball stemmer for the main language of its script."""
+    found, by_language = np.array([word.lstrip("#") for word in words], object), defaultdict(list)
+    for at, word in enumerate(found):
         script = _SCRIPT.match(word)
         by_language[script and script.lastgroup].append(at)
     for language, some in by_language.items():

@@ -18,9 +18,13 @@ MIN_CORE_COSINE = 0.45  # for a text to move its centre. Looser ones would pull 
 MIN_FURTHER_COSINE = 0.04  # the part of that cosine which does not come from a single term
 MIN_FREE_SHARE = 0.3  # of a term's texts that are in no core yet, for the term to seed a centre
 MIN_FOCUS, MIN_FINAL_FOCUS = 1, 0.5  # of a core, and of all the texts near a centre
-# Two centres are one topic at this cosine, or if this share of one's core is near the other, or if this share of
-# both cores has the same subject.
-MERGE_COSINE, MERGE_NEAR_SHARE, MERGE_SUBJECT_SHARE = 0.5, 0.4, 0.6
+# Two centres are one topic at this cosine, or if this share of one's texts are near the other.
+MERGE_COSINE, MERGE_NEAR_SHARE = 0.5, 0.4
+# Or at this cosine by plain TF-IDF, which is lower for two bursts at the same time.
+MERGE_PLAIN_COSINE, MERGE_EVENT_COSINE = 0.65, 0.45
+MIN_EVENT_BURST, SAME_TIME_COSINE = 3, 0.8
+# Or if they have the same main subject. A term names a centre if it is in this share of its texts.
+NAMING_SHARE, MAIN_SUBJECT_SHARE = 0.6, 0.9  # the second is of the share of its commonest subject
 PADDING = 3  # so that a text of one or two common words is near no centre
 SHARE_POWER = 0.7  # below 1, so that a centre is not just its commonest term
 MIN_CENTRE_SHARE = 0.02
@@ -33,7 +37,7 @@ class Centres:
         self.terms = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_TERMS, np.sum(counts >= MIN_TEXTS))])
         self._used = corpus.used[sample][:, self.terms].astype(np.float32)
         self._bins, self._voices = weighting.time_bins(corpus.times[sample]), corpus.carriers[sample] ** 0.25
-        self._terms = weighting.weigh_terms(self._used, self._bins)
+        self._terms = weighting.weigh_terms(self._used, self._bins, corpus.is_hashtag[self.terms])
         self.weights = self._terms.weights
         texts = self._vectors(self._used)
         self._centres = self._seeds(texts)
@@ -42,8 +46,9 @@ class Centres:
                 self._centres = self._refined(texts, merge=number > 0)
         if self._centres.shape[0]:  # a centre's further texts may show that it is vague, or a part of another
             labels, cosines = self._nearest(texts, MIN_COSINE)
-            into = self._merged(indicator(labels, self._centres.shape[0]), cosines, MIN_FINAL_FOCUS)
-            self._centres = self._centres[np.flatnonzero(into == np.arange(len(into)))]
+            members = indicator(labels, self._centres.shape[0])
+            joining = _joining(self._merged(members, cosines, MIN_FINAL_FOCUS)) * members.sum(axis=1)
+            self._centres = unit(largest(joining @ self._centres, TERMS_PER_CENTRE))
 
     def labels(self) -> np.ndarray:
         """The number of each text's centre, or -1."""
@@ -83,7 +88,7 @@ class Centres:
         cores = indicator(labels, self._centres.shape[0])
         into = np.where(cores.sum(axis=1) >= MIN_TEXTS, np.arange(cores.shape[0]), -1)
         into = self._merged(cores, cosines, MIN_FOCUS) if merge else into
-        cores = indicator(into, len(into))[np.unique(into[into >= 0])] @ cores
+        cores = _joining(into) @ cores
         is_shared = (cores @ self._used).multiply(
             1 / np.maximum(2, MIN_CENTRE_SHARE * cores.sum(axis=1))[:, None]
         ) > 0.999
@@ -95,12 +100,21 @@ class Centres:
         voiced = cores * self._voices
         sizes = voiced.sum(axis=1)
         shares = sparse.csr_array(voiced.multiply(1 / sizes.clip(min=1)[:, None]))
-        subjects = ((shares @ self._used[:, self._terms.is_subject]) >= MERGE_SUBJECT_SHARE).astype(np.float32)
-        same_subject, between = (subjects @ subjects.T).toarray() > 0, (self._centres @ self._centres.T).toarray()
-        overlaps = same_subject | (between >= MERGE_COSINE) | (shares @ (cosines >= MIN_COSINE) >= MERGE_NEAR_SHARE)
         focus, bursts = weighting.focus(cores, self._used), weighting.burstiness(cores, self._bins)
+        term_shares, between = shares @ self._used, _cosines(self._centres)
+        subjects = term_shares[:, self._terms.is_subject].toarray()
+        subjects = subjects >= np.maximum(NAMING_SHARE, MAIN_SUBJECT_SHARE * subjects.max(axis=1, initial=0))[:, None]
+        # Weights set #VeteransDay apart from "Veterans Day", which their plain words and their times do not.
+        plain = _cosines(term_shares * -np.log(weighting.chances(self._used)))
+        is_burst = bursts >= MIN_EVENT_BURST
+        together = (_cosines(sparse.csr_array(weighting.timelines(cores, self._bins))) >= SAME_TIME_COSINE) & np.outer(
+            is_burst, is_burst
+        )
+        overlaps = (subjects @ subjects.T) | (shares @ (cosines >= MIN_COSINE) >= MERGE_NEAR_SHARE)
+        overlaps |= (between >= MERGE_COSINE) | (plain >= np.where(together, MERGE_EVENT_COSINE, MERGE_PLAIN_COSINE))
+        is_named = (term_shares[:, self._terms.is_decisive] >= NAMING_SHARE).sum(axis=1) > 0
         is_kept = (cores.sum(axis=1) >= MIN_TEXTS) & (
-            same_subject.diagonal() | (focus + np.log(bursts / np.e).clip(min=0) >= min_focus)
+            is_named | (focus + np.log(bursts / np.e).clip(min=0) >= min_focus)
         )
         into, heads = np.full(len(sizes), -1), list[int]()
         for centre in np.argsort(-sizes * weighting.importance(focus), kind="stable"):
@@ -110,6 +124,15 @@ class Centres:
                 if not near:
                     heads.append(centre)
         return into
+
+
+def _joining(into: np.ndarray) -> sparse.csr_array:
+    """A matrix that adds up the centres which join the same one."""
+    return indicator(into, len(into))[np.unique(into[into >= 0])]
+
+
+def _cosines(rows: sparse.csr_array) -> np.ndarray:
+    return (unit(rows) @ unit(rows).T).toarray()
 
 
 def _sample(corpus: Corpus) -> np.ndarray:

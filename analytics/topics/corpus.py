@@ -28,6 +28,7 @@ class Corpus:
 
     used: sparse.csr_array  # which texts have which terms
     terms: np.ndarray  # sorted
+    is_hashtag: np.ndarray  # whether each term is mostly written as one
     text_of: np.ndarray  # for each post; -1 for one that is not searched
     rows: np.ndarray  # for each text, a post that has its words
     authors: np.ndarray  # of those posts
@@ -54,23 +55,28 @@ def read_corpus(posts: DatedPosts, sources: np.ndarray, parts: Iterable[tuple[np
         release_memory()
     for part in words:
         part.resize((part.shape[0], len(vocabulary)))
-    to_terms, terms = _terms(words, vocabulary.terms())
+    to_terms, terms, is_hashtag = _terms(words, vocabulary.terms())
     del vocabulary
     used = [words.pop(0) @ to_terms for _ in rows]
-    return _distinct(posts, sources, np.concatenate(rows), used, terms)
+    return _distinct(posts, sources, np.concatenate(rows), used, terms, is_hashtag)
 
 
-def _terms(parts: list[sparse.csr_array], words: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
-    """The terms, and a matrix from words to terms. Stop words have none."""
+def _terms(parts: list[sparse.csr_array], words: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """A matrix from words to terms, the terms, and which are mostly hashtags. A stop word has no term."""
     stride = 1 + sum(part.shape[0] for part in parts) // MAX_TEXTS_FOR_STOP_WORDS
     sample = sparse.vstack([part[::stride] for part in parts], format="csr")
-    met = np.flatnonzero(np.bincount(sample.indices, minlength=len(words)))
+    counts = np.bincount(sample.indices, minlength=len(words))
+    met = np.flatnonzero(counts)
     is_kept = np.array([not stop_words.has_particle(word) for word in words], bool)
     if len(met):
-        is_kept[met[stop_words.are_stop_words(sample[:, met], words[met])]] = False
+        is_kept[
+            met[stop_words.are_stop_words(sample[:, met], np.array([word.lstrip("#") for word in words[met]], object))]
+        ] = False
     kept = np.flatnonzero(is_kept)
     numbers, terms = pd.factorize(content.stems(words[kept].tolist()), sort=True)
-    return sparse.csr_array((np.ones(len(kept), bool), (kept, numbers)), (len(words), len(terms))), terms
+    signs = np.array([1 if word[0] == "#" else -1 for word in words[kept]], int)
+    is_hashtag = np.bincount(numbers, counts[kept] * signs, len(terms)) > 0
+    return sparse.csr_array((np.ones(len(kept), bool), (kept, numbers)), (len(words), len(terms))), terms, is_hashtag
 
 
 def _without_footers(tokens: Tokens, posts: DatedPosts, rows: np.ndarray) -> sparse.csr_array:
@@ -93,7 +99,12 @@ def _without_footers(tokens: Tokens, posts: DatedPosts, rows: np.ndarray) -> spa
 
 
 def _distinct(
-    posts: DatedPosts, sources: np.ndarray, rows: np.ndarray, parts: list[sparse.csr_array], terms: np.ndarray
+    posts: DatedPosts,
+    sources: np.ndarray,
+    rows: np.ndarray,
+    parts: list[sparse.csr_array],
+    terms: np.ndarray,
+    is_hashtag: np.ndarray,
 ) -> Corpus:
     hashes = np.random.default_rng(0).integers(2**64, size=len(terms), dtype=np.uint64)
     order = np.argsort(rows)
@@ -109,4 +120,4 @@ def _distinct(
         sorted_unique((text_of * stride + posts.accounts)[text_of >= 0]) // stride, minlength=len(first)
     )
     rows = rows[first]
-    return Corpus(used[first], terms, text_of, rows, posts.accounts[rows], posts.times[rows], carriers)
+    return Corpus(used[first], terms, is_hashtag, text_of, rows, posts.accounts[rows], posts.times[rows], carriers)

@@ -17,6 +17,7 @@ MAX_TOPICS = 200
 MIN_ACCOUNTS = 3
 MIN_VIRAL_ACCOUNTS = 5  # for a text that is near no centre to be a topic by itself
 FEED_ACCOUNTS, FEED_SHARE = 2, 0.75  # a group is a feed's output if so few accounts have more than this share of it
+ACCOUNT_POWER, COPY_POWER = 0.5, 0.7  # n posts by one account, or n copies of one text, count as n to this power
 TERMS_PER_SIGNATURE = 10
 RARE_TERM_WEIGHT = 0.5
 
@@ -111,12 +112,12 @@ class Grouper:
 
 
 def _voices(accounts: np.ndarray, texts: np.ndarray) -> float:
-    """The number of posts, where n posts by one account, or n copies of one text, count as the square root of n."""
-    repeats = np.ones(len(accounts))
-    for values in (accounts, texts):
+    """The number of posts, where repeats by one account and copies of one text count less."""
+    voices = np.ones(len(accounts))
+    for values, power in ((accounts, ACCOUNT_POWER), (texts, COPY_POWER)):
         _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-        repeats *= counts[which]
-    return float((repeats**-0.5).sum())
+        voices *= counts[which] ** (power - 1)
+    return float(voices.sum())
 
 
 def spread_sample(counts: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ PRIOR_TEXTS = 5  # a term in this many texts gets half its weight
 # A term names a subject of its own if this share of the uses of its neighbouring terms are beside it.
 MIN_OWNERSHIP = 0.22
 MIN_DECISIVE_BURST, MIN_DECISIVE_TEXTS = 5, 10  # for a term that is evidence enough by itself
+MAX_HASHTAG_SHARE = 0.05  # a commoner hashtag names the whole collection
 NAME_TERMS = 2  # texts that share only a name, such as "David Cameron", have no focus
 MIN_FOCUS_SHARE = 0.1  # of a group's texts, that a term must be in to count for its focus
 BASE_IMPORTANCE, MAX_FOCUS = 0.25, 2.5
@@ -25,10 +26,10 @@ TYPICAL_SQUARED_LENGTH = 25  # of a short text's TF-IDF vector
 class TermWeights:
     weights: np.ndarray  # 1 on average
     is_subject: np.ndarray  # such as "Sochi": the texts with it are one topic
-    is_decisive: np.ndarray  # a subject, or a term of a sharp burst
+    is_decisive: np.ndarray  # a subject, a hashtag, or a term of a sharp burst
 
 
-def weigh_terms(used: sparse.csr_array, bins: np.ndarray) -> TermWeights:
+def weigh_terms(used: sparse.csr_array, bins: np.ndarray, is_hashtag: np.ndarray) -> TermWeights:
     """A term weighs more if the texts that have it are otherwise alike, and if they come at the same time."""
     by_term = used.T.tocsr()
     counts = by_term.sum(axis=1)
@@ -37,8 +38,9 @@ def weigh_terms(used: sparse.csr_array, bins: np.ndarray) -> TermWeights:
     weights = np.sqrt(cohesion.clip(1e-4, MAX_COHESION)) * (1 + np.log(bursts)) * counts / (counts + PRIOR_TEXTS)
     weights = np.maximum(weights, is_subject * np.sqrt(MAX_COHESION))
     is_sharp = (bursts >= MIN_DECISIVE_BURST) & (counts >= MIN_DECISIVE_TEXTS)
+    is_label = is_hashtag & (counts >= MIN_DECISIVE_TEXTS) & (chances(used) <= MAX_HASHTAG_SHARE)
     mean = weights @ counts / max(counts.sum(), 1)
-    return TermWeights((weights / mean).astype(np.float32), is_subject, is_subject | is_sharp)
+    return TermWeights((weights / mean).astype(np.float32), is_subject, is_subject | is_sharp | is_label)
 
 
 def _cohesion(used: sparse.csr_array, by_term: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
@@ -62,9 +64,13 @@ def time_bins(times: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.sort(times), times) * TIME_BINS // max(len(times), 1)
 
 
+def timelines(groups: sparse.csr_array, bins: np.ndarray) -> np.ndarray:
+    return (groups @ indicator(bins, TIME_BINS).T).toarray()
+
+
 def burstiness(groups: sparse.csr_array, bins: np.ndarray) -> np.ndarray:
     """For each group of texts, how many times as often as by chance two of them share a bin of time, or 1."""
-    counts = (groups @ indicator(bins, TIME_BINS).T).toarray()
+    counts = timelines(groups, bins)
     sizes, chance = counts.sum(axis=1), np.bincount(bins, minlength=TIME_BINS).clip(min=1) / max(len(bins), 1)
     return np.maximum((counts * (counts - 1) / chance).sum(axis=1) / np.maximum(sizes * (sizes - 1), 1), 1)
 
