@@ -18,6 +18,7 @@ MIN_CORE_COSINE = 0.45  # for a text to move its centre. Looser ones would pull 
 MIN_FURTHER_COSINE = 0.04  # the part of that cosine which does not come from a single term
 MIN_FREE_SHARE = 0.3  # of a term's texts that are in no core yet, for the term to seed a centre
 MIN_FOCUS, MIN_FINAL_FOCUS = 1, 0.5  # of a core, and of all the texts near a centre
+MIN_NAME_FOCUS = 6  # a name that is this rare needs nothing else in common
 # Two centres are one topic at this cosine, or if this share of one's texts are near the other.
 MERGE_COSINE, MERGE_NEAR_SHARE = 0.5, 0.4
 # Or at this cosine by plain TF-IDF, which is lower for two bursts at the same time.
@@ -27,7 +28,8 @@ MIN_EVENT_BURST, SAME_TIME_COSINE = 3, 0.8
 NAMING_SHARE, MAIN_SUBJECT_SHARE = 0.6, 0.9  # the second is of the share of its commonest subject
 PADDING = 3  # so that a text of one or two common words is near no centre
 SHARE_POWER = 0.7  # below 1, so that a centre is not just its commonest term
-MIN_CENTRE_SHARE = 0.02
+MIN_CENTRE_SHARE = 0.02  # of a core's texts, and at least two, that a term of its centre is in
+CARRIER_POWER = 0.25  # a text that n accounts carried moves a centre n to this power as far
 
 
 class Centres:
@@ -36,7 +38,7 @@ class Centres:
         counts = np.bincount(corpus.used[sample].indices, minlength=len(corpus.terms))
         self.terms = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_TERMS, np.sum(counts >= MIN_TEXTS))])
         self._used = corpus.used[sample][:, self.terms].astype(np.float32)
-        self._bins, self._voices = weighting.time_bins(corpus.times[sample]), corpus.carriers[sample] ** 0.25
+        self._bins, self._voices = weighting.time_bins(corpus.times[sample]), corpus.carriers[sample] ** CARRIER_POWER
         self._terms = weighting.weigh_terms(self._used, self._bins, corpus.is_hashtag[self.terms])
         self.weights = self._terms.weights
         texts = self._vectors(self._used)
@@ -89,9 +91,8 @@ class Centres:
         into = np.where(cores.sum(axis=1) >= MIN_TEXTS, np.arange(cores.shape[0]), -1)
         into = self._merged(cores, cosines, MIN_FOCUS) if merge else into
         cores = _joining(into) @ cores
-        is_shared = (cores @ self._used).multiply(
-            1 / np.maximum(2, MIN_CENTRE_SHARE * cores.sum(axis=1))[:, None]
-        ) > 0.999
+        counts = (cores @ self._used).toarray()
+        is_shared = counts >= np.maximum(2, MIN_CENTRE_SHARE * cores.sum(axis=1))[:, None]
         means = ((cores * self._voices) @ texts).multiply(is_shared) * (1 / self.weights)
         return unit(largest((means.power(SHARE_POWER) * self.weights).tocsr(), TERMS_PER_CENTRE))
 
@@ -100,22 +101,14 @@ class Centres:
         voiced = cores * self._voices
         sizes = voiced.sum(axis=1)
         shares = sparse.csr_array(voiced.multiply(1 / sizes.clip(min=1)[:, None]))
-        focus, bursts = weighting.focus(cores, self._used), weighting.burstiness(cores, self._bins)
         term_shares, between = shares @ self._used, _cosines(self._centres)
-        subjects = term_shares[:, self._terms.is_subject].toarray()
-        subjects = subjects >= np.maximum(NAMING_SHARE, MAIN_SUBJECT_SHARE * subjects.max(axis=1, initial=0))[:, None]
-        # Weights set #VeteransDay apart from "Veterans Day", which their plain words and their times do not.
-        plain = _cosines(term_shares * -np.log(weighting.chances(self._used)))
-        is_burst = bursts >= MIN_EVENT_BURST
-        together = (_cosines(sparse.csr_array(weighting.timelines(cores, self._bins))) >= SAME_TIME_COSINE) & np.outer(
-            is_burst, is_burst
-        )
-        overlaps = (subjects @ subjects.T) | (shares @ (cosines >= MIN_COSINE) >= MERGE_NEAR_SHARE)
-        overlaps |= (between >= MERGE_COSINE) | (plain >= np.where(together, MERGE_EVENT_COSINE, MERGE_PLAIN_COSINE))
+        focus, bursts = weighting.focus(cores, self._used), weighting.burstiness(cores, self._bins)
         is_named = (term_shares[:, self._terms.is_decisive] >= NAMING_SHARE).sum(axis=1) > 0
-        is_kept = (cores.sum(axis=1) >= MIN_TEXTS) & (
-            is_named | (focus + np.log(bursts / np.e).clip(min=0) >= min_focus)
-        )
+        is_named |= weighting.focus(cores, self._used, left_out=0) >= MIN_NAME_FOCUS
+        is_focused = focus + np.maximum(np.log(bursts) - 1, 0) >= min_focus
+        is_kept = (cores.sum(axis=1) >= MIN_TEXTS) & (is_named | is_focused)
+        overlaps = (between >= MERGE_COSINE) | (shares @ (cosines >= MIN_COSINE) >= MERGE_NEAR_SHARE)
+        overlaps |= self._same_subject(term_shares) | self._same_words(term_shares, cores, bursts)
         into, heads = np.full(len(sizes), -1), list[int]()
         for centre in np.argsort(-sizes * weighting.importance(focus), kind="stable"):
             if is_kept[centre]:
@@ -124,6 +117,18 @@ class Centres:
                 if not near:
                     heads.append(centre)
         return into
+
+    def _same_subject(self, term_shares: sparse.csr_array) -> np.ndarray:
+        shares = term_shares[:, self._terms.is_subject].toarray()
+        is_main = shares >= np.maximum(NAMING_SHARE, MAIN_SUBJECT_SHARE * shares.max(axis=1, initial=0))[:, None]
+        return is_main @ is_main.T
+
+    def _same_words(self, term_shares: sparse.csr_array, cores: sparse.csr_array, bursts: np.ndarray) -> np.ndarray:
+        """The weights set #VeteransDay apart from "Veterans Day", though their plain words and times are the same."""
+        is_burst, timelines = bursts >= MIN_EVENT_BURST, sparse.csr_array(weighting.timelines(cores, self._bins))
+        together = np.outer(is_burst, is_burst) & (_cosines(timelines) >= SAME_TIME_COSINE)
+        plain = _cosines(term_shares * -np.log(weighting.chances(self._used)))
+        return plain >= np.where(together, MERGE_EVENT_COSINE, MERGE_PLAIN_COSINE)
 
 
 def _joining(into: np.ndarray) -> sparse.csr_array:

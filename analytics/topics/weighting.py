@@ -75,15 +75,15 @@ def burstiness(groups: sparse.csr_array, bins: np.ndarray) -> np.ndarray:
     return np.maximum((counts * (counts - 1) / chance).sum(axis=1) / np.maximum(sizes * (sizes - 1), 1), 1)
 
 
-def focus(groups: sparse.csr_array, used: sparse.csr_array) -> np.ndarray:
-    """For each group of texts, how much they have in common beyond a name: the information in their terms, in nats."""
+def focus(groups: sparse.csr_array, used: sparse.csr_array, left_out: int = NAME_TERMS) -> np.ndarray:
+    """For each group of texts, how much they have in common: the information in all but their main terms, in nats."""
     counts = (groups @ used).tocoo()
     shares = (counts.data - 1) / np.maximum(groups.sum(axis=1) - 1, 1)[counts.row]
     chance = chances(used)[counts.col]
     at = np.flatnonzero((shares >= MIN_FOCUS_SHARE) & (shares > chance))
     information = shares[at] * np.log(shares[at] / chance[at]) - shares[at] + chance[at]
     by_group = sparse.csr_array((information, (counts.row[at], counts.col[at])), counts.shape)
-    return by_group.sum(axis=1) - largest(by_group, NAME_TERMS).sum(axis=1)
+    return by_group.sum(axis=1) - largest(by_group, left_out).sum(axis=1)
 
 
 def chances(used: sparse.csr_array) -> np.ndarray:
