@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.snapshot import Snapshot
 from analytics.stories.candidates import DatedPosts
 from analytics.stories.members import members_file, topics_of_stories
-from cypher.graph import Graph, Row
+from cypher.graph import Graph, Row, in_parallel
 from cypher.graph.found import remove_nodes
 from cypher.graph.statements import statement
 from cypher.output.progress import step
@@ -41,11 +41,15 @@ def publish(graph: Graph, result: Result, members: pd.DataFrame, nodes: list[Row
             members.to_parquet(staged, index=False, row_group_size=100_000)
         remove_nodes(graph, result.NODES)
         made = graph.write(query("found/create"), nodes=nodes)[0]["made"]
-        for start in range(0, len(members), POSTS_PER_WRITE):
+
+        def connect(start: int) -> int:
             some = members.iloc[start : start + POSTS_PER_WRITE]
             ranks, firsts = np.unique(some["rank"], return_index=True)
             posts = np.split(some["post"].to_numpy(object), firsts[1:])
             parts = [[made[rank - 1], ids.tolist()] for rank, ids in zip(ranks, posts, strict=True)]
             graph.write(query("found/connect"), parts=parts)
-            advance(len(some))
+            return len(some)
+
+        for written in in_parallel(connect, range(0, len(members), POSTS_PER_WRITE)):
+            advance(written)
         graph.write(statement("found/connect_stories"), pairs=list(topics_of_stories(graph.project).items()))

@@ -29,6 +29,7 @@ _NOISE = "|".join(
     )
 )
 _CAPITALISED = regex.compile(r"\p{Lu}+\p{Ll}*\d*|\p{Ll}+\d*")
+_CYRILLIC = regex.compile(r"[\u0400-\u045f]+")
 _NAME = regex.compile(r"\p{L}|#\d*\p{L}.")  # such as MH370 and #1Live, and not 10pm
 _SCRIPT = regex.compile(
     r"(?P<english>\p{Latin})|(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Deva})"
@@ -50,6 +51,8 @@ def readable(lead: str) -> str:
 
 def content_words(chunk: str) -> list[str]:
     """The words of a chunk, without numbers and emoji. #HurricaneSandy gives its two words besides itself."""
+    if chunk.isalpha() and (chunk.isascii() or _CYRILLIC.fullmatch(chunk)):  # most chunks, and far quicker
+        return [chunk.lower()] if len(chunk) > 1 else []
     words = words_of(chunk)
     if chunk.startswith("#") and len(words) == 1 and 1 < len(parts := _CAPITALISED.findall(chunk)) <= MAX_PARTS:
         words += [part.casefold() for part in parts]

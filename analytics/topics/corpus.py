@@ -76,7 +76,8 @@ def _terms(parts: list[sparse.csr_array], words: np.ndarray) -> tuple[sparse.csr
     numbers, terms = pd.factorize(content.stems(words[kept].tolist()), sort=True)
     signs = np.array([1 if word[0] == "#" else -1 for word in words[kept]], int)
     is_hashtag = np.bincount(numbers, counts[kept] * signs, len(terms)) > 0
-    return sparse.csr_array((np.ones(len(kept), bool), (kept, numbers)), (len(words), len(terms))), terms, is_hashtag
+    places = kept.astype(np.int32), numbers.astype(np.int32)  # so that the corpus has 32-bit indices
+    return sparse.csr_array((np.ones(len(kept), bool), places), (len(words), len(terms))), terms, is_hashtag
 
 
 def _without_footers(tokens: Tokens, posts: DatedPosts, rows: np.ndarray) -> sparse.csr_array:

@@ -1,4 +1,4 @@
-"""Scores of loading, and of the findings that need no labels: rings, signs, sides, clusters and stories."""
+"""Scores of loading, and of the findings that need no labels: rings, signs, sides, clusters, stories and topics."""
 
 import json
 import tempfile
@@ -20,7 +20,7 @@ from realdata.scores import Baseline, Score
 from realdata.workspace import Workspace
 
 # The protocol of the data folder's README, for `claims`.
-MIN_EVENT_POSTS, MAX_STORIES = 10, 60
+MIN_EVENT_POSTS, MAX_GROUPS = 10, 60
 IRA_TEAMS = ("LeftTroll", "RightTroll", "HashtagGamer", "NewsFeed")  # those that write in English
 SIMILAR_EXAMPLES, SIMILAR_DRAWS = 5, 10
 
@@ -162,9 +162,20 @@ def stories(workspace: Workspace, name: str, baseline: Baseline) -> Iterator[Sco
     project.stories(limit=1)
     with project.graph() as graph:
         members = pd.read_parquet(members_file(graph.project))
-    events = pd.read_csv(workspace.data / name / "truth.csv", dtype=str).set_index("id")["claim"]
-    score = mean_best_f1(events, members[members["rank"] <= MAX_STORIES])
-    yield Score("Stories: mean F1 of each event's best story", score, baseline=baseline)
+    yield Score("Stories: mean F1 of each event's best story", _claims_score(workspace, members), baseline=baseline)
+
+
+def topics(workspace: Workspace, name: str, baseline: Baseline | None = None, text: str = "none") -> Iterator[Score]:
+    project = workspace.project(name)
+    ranks = {topic.id: topic.rank for topic in project.topics(text=text).topics}
+    members = project.topic_posts().assign(rank=lambda posts: posts["topic"].map(ranks))
+    measure = f"Topics{'' if text == 'none' else ' with an encoder'}: mean F1 of each event's best topic"
+    yield Score(measure, _claims_score(workspace, members), baseline=baseline)
+
+
+def _claims_score(workspace: Workspace, members: pd.DataFrame) -> float:
+    events = pd.read_csv(workspace.data / "claims/truth.csv", dtype=str).set_index("id")["claim"]
+    return mean_best_f1(events, members[members["rank"] <= MAX_GROUPS])
 
 
 def telegram_texts(workspace: Workspace, name: str) -> Iterator[Score]:

@@ -40,6 +40,16 @@ def _bot_or_not(number: int) -> RealSet:
     return RealSet([partial(_challenge_posts, number=number)], {"bot": partial(_challenge_labels, number=number)})
 
 
+def _claims_among_others(data: Path, ratio: int = 5) -> pd.DataFrame:
+    """The claims, and `ratio` times as many of congress's own posts. Those get the claims' times."""
+    claims = pd.read_csv(data / "claims/posts.csv", dtype=str)
+    days = sorted((data / "congress/tweets").glob("*.json.gz"))
+    others = pd.concat(pd.DataFrame(json.loads(gzip.decompress(day.read_bytes()))) for day in days)
+    others = others[~others["text"].str.startswith("RT @")].sample(ratio * len(claims), random_state=0)
+    times = claims["created_at"].sample(len(others), replace=True, random_state=0).to_numpy()
+    return pd.concat([claims, others.assign(created_at=times)[claims.columns]], ignore_index=True)
+
+
 def _stance(topic: str, retweets: str, *files: str) -> RealSet:
     folder = f"stance/{topic}"
     sources, labels = [f"{folder}/{name}" for name in files], {"stance": f"{folder}/labels.csv"}
@@ -58,6 +68,7 @@ SETS = {
     "x-2024": RealSet(["x-2024"], large=True),
     "telegram-news": RealSet(["telegram-news.zip"]),
     "claims": RealSet(["claims/posts.csv"]),
+    "claims-mixed": RealSet([_claims_among_others]),
     "wild-bots-reddit": RealSet(["wild-bots/reddit-times.csv.gz"], {"bot": "wild-bots/reddit-labels.csv"}, large=True),
     "wild-bots-twitter": RealSet(["wild-bots/twitter-2018.csv.gz"], {"bot": "wild-bots/twitter-2018-labels.csv"}),
     "bot-or-not-30": _bot_or_not(30),
