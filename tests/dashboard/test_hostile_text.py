@@ -10,6 +10,8 @@ from analytics.coordination import find_rings
 from analytics.signs.method import make_signs
 from analytics.stories.method import make_stories
 from analytics.studies.on_graph import study_on_graph
+from analytics.topics import editing, edits
+from analytics.topics.method import make_topics
 from analytics.training.predictions import train_on_graph
 from cypher.labels import tasks
 from cypher.output import spreadsheet
@@ -54,6 +56,8 @@ def graph(served, tmp_path_factory):
     find_clusters(served)
     make_signs(served)
     make_stories(served)
+    editing.define(served, {HOSTILE[:100]: "script"})
+    make_topics(served)
     study_on_graph(served, "profile", "kind")
     assert find_rings(served)["rings"]
     return served
@@ -92,7 +96,10 @@ def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
     visit("account", "likeness to 1 example", HOSTILE, view="More like these", like=1)
     tab.press("Accept").shows("likeness to 2 examples").press("Reject").shows("9 accounts ranked")
     visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
-    visit("stories", "<script>alert(2)</script>", SITE)
+    visit("stories", "<script>alert(2)</script>", SITE, "Wrote about it")
+    visit(
+        "stories", "First reports", "Defined by the words", HOSTILE, topic=edits.id_of(" ".join(HOSTILE[:100].split()))
+    )
     visit("signs", "of automation")
     visit("rings", "Most involved", HOSTILE)
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
