@@ -223,7 +223,7 @@ class Stories(StoredFinding):
     QUESTION = "What is spreading?"
     COMMAND = ("analytics", "stories")
     NOT_MADE = "No stories have been looked for yet."
-    READ_BY = r":\s*`?Story\b"
+    READ_BY = r"\bStory\b"
     NODES = "Story"
     QUOTES_POSTS = True
 

@@ -21,13 +21,15 @@ from cypher.period import iso
 MAX_TEXTS_READ = 60  # to find a title
 MAX_TYPICAL, MAX_FIRST = 3, 10
 MAX_TYPICAL_COSINE = 0.8  # between two typical posts, which should not say the same
-MIN_QUOTED_SHARE = 0.5  # a text with this share of a topic's posts is its title
+MIN_MAIN_TERM_SHARE = 0.5  # if this share of a topic's posts have its main term, a first report must have it too
+MIN_QUOTED_SHARE = 0.7  # a text with this share of a topic's posts is its title
 
 
 @dataclass(frozen=True)
 class _Reading:
-    """The rows of the posts whose texts a topic's record needs."""
+    """A topic's terms, and the rows of the posts whose texts its record needs."""
 
+    centre: dict[str, float]
     sample: np.ndarray
     shares: np.ndarray  # of the topic, that each of the sample stands for
     quoted: int | None
@@ -44,7 +46,7 @@ class Describer:
         self._titler, self._starts = titles.Titler(), StartFinder(self._posts)
 
     def topics(self, groups: list[Group]) -> list[Topic]:
-        readings = [self._reading(group.rows) for group in groups]
+        readings = [self._reading(group) for group in groups]
         shown = [row for each in readings for row in (*each.typical, *each.reports[:MAX_FIRST])]
         quoted = [each.quoted for each in readings if each.quoted is not None]
         rows = np.unique(np.concatenate([shown, quoted, *(each.sample for each in readings)])).astype(int)
@@ -57,8 +59,9 @@ class Describer:
             self._accounts[number] = Account(id, handle or None, display_name=None if handle else name or None)
         return [self._topic(*each, rank) for rank, each in enumerate(zip(groups, readings, strict=True), 1)]
 
-    def _reading(self, rows: np.ndarray) -> _Reading:
-        posts, (firsts, counts, vectors) = self._posts, self._grouper.texts(rows)
+    def _reading(self, group: Group) -> _Reading:
+        posts, rows, centre = self._posts, group.rows, self._grouper.centre(group.rows)
+        firsts, counts, vectors = self._grouper.texts(rows)
         sample, shares = spread_sample(counts, MAX_TEXTS_READ)
         typical: list[int] = []
         nearest = np.argsort(-(vectors @ (np.sqrt(counts) @ vectors)) * counts**0.1, kind="stable")[:MAX_TEXTS_READ]
@@ -66,8 +69,10 @@ class Describer:
         for at in range(len(nearest)):
             if len(typical) < MAX_TYPICAL and (alike[at, typical] < MAX_TYPICAL_COSINE).all():
                 typical.append(at)
-        own = rows[~posts.is_retweet[rows] & (posts.times[rows] != UNDATED)]
+        own = self._clear_cases(rows, next(iter(centre))) if centre and not group.words else rows
+        own = own[~posts.is_retweet[own] & (posts.times[own] != UNDATED)]
         return _Reading(
+            centre=centre,
             sample=firsts[sample],
             shares=shares,
             quoted=int(firsts[counts.argmax()]) if counts.max(initial=0) > MIN_QUOTED_SHARE * len(rows) else None,
@@ -75,14 +80,21 @@ class Describer:
             reports=own[np.sort(np.unique(posts.accounts[own], return_index=True)[1])],
         )
 
+    def _clear_cases(self, rows: np.ndarray, main_term: str) -> np.ndarray:
+        """The posts that may be first reports. A topic's earliest posts are often just those at its edge."""
+        corpus = self._grouper.corpus
+        has_it = corpus.used[corpus.text_of[rows]][:, [np.searchsorted(corpus.terms, main_term)]].toarray()[:, 0]
+        return rows[has_it] if has_it.mean() >= MIN_MAIN_TERM_SHARE else rows
+
     def _leads(self, rows: list[int]) -> list[str]:
         return content.leads(pa.array([self._texts[row] for row in rows], pa.large_string())).to_pylist()
 
     def _topic(self, group: Group, reading: _Reading, rank: int) -> Topic:
         posts, rows = self._posts, group.rows
         dated = rows[posts.times[rows] != UNDATED]
+        first_time = posts.times[reading.reports].min(initial=UNDATED)
         title, terms = self._titler.describe(
-            self._leads(reading.sample.tolist()), reading.shares.tolist(), self._grouper.centre(rows)
+            self._leads(reading.sample.tolist()), reading.shares.tolist(), reading.centre
         )
         if reading.typical and (reading.quoted is not None or not title):
             title = titles.quote(self._leads([reading.typical[0] if reading.quoted is None else reading.quoted])[0])
@@ -97,8 +109,9 @@ class Describer:
             retweets=int(posts.is_retweet[rows].sum()),
             typical=list(map(self._post, reading.typical)),
             first=self._first(reading.reports),
+            earlier=int(np.searchsorted(posts.times[rows], first_time)) if len(reading.reports) else 0,
             at_edge=bool(len(dated)) and self._starts.at_edge(dated),
-            absence=self._spans.absence(posts.times[dated[0]], posts.accounts[dated]) if len(dated) else None,
+            absence=self._spans.absence(first_time, posts.accounts[dated]) if len(reading.reports) else None,
             start=iso(posts.times[dated[0]]) if len(dated) else None,
             last=iso(posts.times[dated[-1]]) if len(dated) else None,
             precision=int(posts.precisions[dated].max(initial=1)),

@@ -4,7 +4,6 @@ Encoding is slow without a GPU, so it reads a few texts of each topic, and only 
 """
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -28,8 +27,8 @@ def embedder(project: Project, name: str) -> Embed:
 
     def embed(texts: list[str]) -> np.ndarray:
         with project.scratch() as folder:
-            pq.write_table(pa.table({"row": np.arange(len(texts)), "text": texts}), Path(folder) / "texts")
-            return encoder.encode(Path(folder) / "texts", len(texts))
+            pq.write_table(pa.table({"row": np.arange(len(texts)), "text": texts}), folder / "texts")
+            return encoder.fit(folder / "texts", len(texts))
 
     return embed
 

@@ -56,7 +56,7 @@ def graph(served, tmp_path_factory):
     find_clusters(served)
     make_signs(served)
     make_stories(served)
-    editing.define(served, {HOSTILE[:100]: "script"})
+    editing.define(served, {CLASS: "script"})
     make_topics(served)
     study_on_graph(served, "profile", "kind")
     assert find_rings(served)["rings"]
@@ -97,9 +97,7 @@ def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
     tab.press("Accept").shows("likeness to 2 examples").press("Reject").shows("9 accounts ranked")
     visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
     visit("stories", "<script>alert(2)</script>", SITE, "Wrote about it")
-    visit(
-        "stories", "First reports", "Defined by the words", HOSTILE, topic=edits.id_of(" ".join(HOSTILE[:100].split()))
-    )
+    visit("stories", "First reports", "Defined by the words", HOSTILE, CLASS, topic=edits.id_of(CLASS))
     visit("signs", "of automation")
     visit("rings", "Most involved", HOSTILE)
     visit("rings", "Joint actions over time", HOSTILE, ring=1)
