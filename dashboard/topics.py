@@ -16,7 +16,7 @@ from cypher.results import ledger
 from dashboard import address, drivers, markup, messages, parts, running, spread
 from dashboard.context import Context
 
-CAPTION = "What was talked about, however it was worded. Repeats by one account, and copies of one text, count less"
+CAPTION = "What was talked about, however it was worded. Ranked by size, and by how much the posts have in common"
 INTRODUCTION = "A topic is the posts about one event, claim or subject, however they are worded."
 LISTED, POSTS, STORIES = 10, 20, 8
 
@@ -159,7 +159,9 @@ def _first_reports(topic: Topic) -> None:
         {"": each.placed, "Account": markup.account(vars(each), "account"), "When (UTC)": spread.unbroken(each.when)}
         for each in topic.first
     ]
-    with st.card("First reports", caption="Each account's first own post in this collection", height="content"):
+    with st.card(
+        "First reports", caption="Each account's first own post here that is clearly about it", height="content"
+    ):
         markup.show(markup.table(rows)) if rows else markup.notice(topic.who_first)
         if topic.caveat:
             markup.notice(topic.caveat, "warning")

@@ -29,7 +29,7 @@ Signature = dict[str, float]
 
 @dataclass(frozen=True)
 class FirstReport(StoryPost):
-    """An account's first own post in a topic."""
+    """An account's first own post that is clearly about a topic."""
 
     place: int = 1  # the same for posts whose times can't be told apart
     tied: int = 1  # the number of accounts in that place
@@ -66,6 +66,7 @@ class Topic:
     retweets: int  # among the posts
     typical: list[StoryPost]
     first: list[FirstReport]  # oldest first
+    earlier: int = 0  # the posts before those, which are retweets or lack its main term
     at_edge: bool  # collecting had only just begun, or begun again
     absence: Absence | None = None  # the accounts that could have been earlier without being seen
     start: str | None  # None if none of its posts has a time
@@ -124,21 +125,22 @@ class Topic:
     def caveat(self) -> str:
         """Why its first report here may not be where it began."""
         reasons = [AT_EDGE] if self.at_edge else []
-        if self.first and self.start and self.start < (self.first[0].time or ""):
-            reasons.append("A retweet comes earlier, of a post that was not collected.")
+        if self.earlier:
+            earlier = counted(self.earlier, "earlier post")
+            reasons.append(f"This leaves out {earlier}: retweets, or posts without the topic's main term.")
         return " ".join([*reasons, str(self.absence)] if self.absence else reasons)
 
     @property
     def who_first(self) -> str:
         if not self.first:
-            return "Who wrote about it first is unknown: it has no dated post other than retweets."
+            return "Who wrote about it first is unknown: its posts are retweets, have no time, or lack its main term."
         first = self.first[0]
         who = first.author
         if first.tied > 1:
             names = ", ".join(each.author for each in self.first[: min(first.tied, NAMED)])
             more = f" and {first.tied - NAMED:,} more" if first.tied > NAMED else ""
             who = f"one of {first.tied:,} accounts whose times can't be told apart ({names}{more})"
-        return f"The first post about it here is by {who}, on {first.when} UTC. {self.caveat}".strip()
+        return f"The first report here is by {who}, on {first.when} UTC. {self.caveat}".strip()
 
 
 def digest(text: str, length: int) -> str:
@@ -161,7 +163,7 @@ class Topics(StoredFinding):
     QUESTION = "What was talked about?"
     COMMAND = ("analytics", "topics")
     NOT_MADE = "No topics have been looked for yet."
-    READ_BY = r":\s*`?Topic\b"
+    READ_BY = r"\bTopic\b"
     NODES = "Topic"
     QUOTES_POSTS = True
 

@@ -86,6 +86,14 @@ def test_first_reports_are_tied_where_the_times_are_too_coarse(tmp_path):
     assert (topic.first[0].when, topic.span) == ("1970-01-02", "1970-01-02 to 1970-01-04")
 
 
+def test_a_post_at_a_topics_edge_is_no_first_report(tmp_path):
+    edge = "Inspectors found cracks, closed it"
+    ((topic, texts),) = found_in(
+        tmp_path, told([edge, *BRIDGE, *(f"{text} again" for text in BRIDGE)], 0, DAY) + chatter()
+    )
+    assert edge in texts and (topic.first[0].account, topic.earlier) == ("a1", 1)
+
+
 def test_footers_dates_markup_codes_and_feeds_make_no_topic_or_title(tmp_path):
     footer = "\n\n[Subscribe to our channel](https://t.me/join) | **Send news tips**"
     posts = [(at % 6, time, f"{text}{footer}") for at, (_, time, text) in enumerate(chatter(180))]
