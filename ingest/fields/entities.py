@@ -18,9 +18,10 @@ class Entities(NamedTuple):
     urls: list[str]
 
 
-_LINK = re.compile(r"https?://[^\s<>\"“”\u3000-\u303f\uff01\uff08\uff09\uff0c\U0001f000-\U0001faff]+", re.IGNORECASE)
-_MENTION = re.compile(r"(?<![A-Za-z0-9_!#$%&*@])[@＠]([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_@])")
-_HASHTAG = regex.compile(r"(?<![\p{L}\p{N}_&])[#＃](?![\ufe0f\u20e3])([\p{L}\p{M}\p{N}_\u200c\u30fb]+)")
+# Each begins with its first character, and only then looks behind, so that the search can skip to that character.
+_LINK = re.compile(r"([hH](?i:ttps?)://[^\s<>\"“”\u3000-\u303f\uff01\uff08\uff09\uff0c\U0001f000-\U0001faff]+)")
+_MENTION = re.compile(r"[@＠](?<![A-Za-z0-9_!#$%&*@].)([A-Za-z0-9_]{1,20})(?![A-Za-z0-9_@])")
+_HASHTAG = regex.compile(r"[#＃](?<![\p{L}\p{N}_&].)(?![\ufe0f\u20e3])([\p{L}\p{M}\p{N}_\u200c\u30fb]+)")
 _CUT_END = re.compile(r"…(?: https?://\S+)?\s*$")
 _STATUS = re.compile(
     r"https?://(?:www\.|mobile\.)?(?:twitter|x)\.com/(?:i/web|(?P<handle>\w+))/status(?:es)?/(?P<id>\d+)"
@@ -35,10 +36,13 @@ _MEDIA_HOST = re.compile(
 
 def from_text(text: str) -> Entities:
     """The entities of a post whose source does not list them."""
-    urls = [_without_punctuation(url) for url in _LINK.findall(text)]
-    words = _LINK.sub(" ", text) if urls else text
+    pieces = _LINK.split(text) if "://" in text else [text]
+    urls, words = list(map(_without_punctuation, pieces[1::2])), " ".join(pieces[::2])
     tags = [tag for tag in _HASHTAG.findall(words) if not tag.isdigit()] if "#" in words or "＃" in words else []
-    found = Entities([(None, name) for name in _MENTION.findall(words)], tags, urls)
+    mentions: list[tuple[str | None, str | None]] = []
+    if "@" in words or "＠" in words:
+        mentions = [(None, name) for name in _MENTION.findall(words)]
+    found = Entities(mentions, tags, urls)
     return found if (cut := cut_at(text)) is None else _without_last(found, text[:cut])
 
 
@@ -69,6 +73,8 @@ def without_cut_end(entities: Entities, kept: str) -> Entities:
 def _without_last(entities: Entities, kept: str) -> Entities:
     """Drop the entity that `kept` ends in, which may be only the start of one."""
     last = (kept.rsplit(None, 1) or [""])[-1].lower() if not kept[-1:].isspace() else ""
+    if not any(sign in last for sign in "@＠#＃") and last not in map(str.lower, entities.urls):
+        return entities
     stays: dict[tuple[str, ...], bool] = {}  # one search of the text, however often the entity is listed
 
     def whole(signs: str, name: str | None) -> bool:

@@ -3,7 +3,7 @@
 import gc
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -109,7 +109,8 @@ def parse(chunk: Chunk) -> tuple[Path, Outcome]:
 
 def _parse(chunk: Chunk) -> Outcome:
     outcome, rejected = Outcome(), list[Reject]()
-    found: dict[type, list[Any]] = defaultdict(list)
+    found: dict[type, list[Any]] = {kind: [] for kind in (*TABLES.values(), Listed)}
+    profiles: dict[tuple[Any, ...], Profile] = {}
     for line, raw in _numbered(chunk):
         if len(rejected) >= MAX_REJECTS:
             outcome.given_up = chunk.number, Reject(line, Message((_TOO_MANY,)), None)
@@ -120,19 +121,25 @@ def _parse(chunk: Chunk) -> Outcome:
             name, records = "", [rejection(error)]
         usable = False
         for record in private.without_protected(records):
-            if isinstance(record, BadRecord):
+            if type(record) is Profile:
+                # Every tweet repeats its author. Of profiles that differ only in time, keep the newest.
+                other = profiles.setdefault(key := (record.id, record.has_profile, record[3:]), record)
+                if other is not record and (record.observed_at or 0) > (other.observed_at or 0):
+                    profiles[key] = record
+                usable = True
+            elif type(record) in found:
+                found[type(record)].append(record)
+                usable = True
+            elif isinstance(record, BadRecord):
                 rejected.append(Reject(line, record.message, raw.cells if chunk.layout else raw))
             elif isinstance(record, PassedOver):
                 outcome.passed_over[record.what] += 1
             elif isinstance(record, Dropped):
                 outcome.dropped[record.what] += 1
-            else:
-                found[type(record)].append(record)
-                usable = True
         if usable:
             outcome.formats[name] += 1
 
-    found[Profile] = _latest_of_each(found[Profile])
+    found[Profile] = list(profiles.values())
     if subject := scoped(chunk.origin.platform, chunk.origin.subject):
         pairs = ((listed.account, subject) for listed in found[Listed])
         found[Follow] += [Follow(*pair) if chunk.origin.lists_followers else Follow(*pair[::-1]) for pair in pairs]
@@ -215,14 +222,3 @@ def decode(raw: str) -> Any:
         raise BadRecord(
             f"not valid JSON{'' if mended.endswith('}') else ', and perhaps cut short'}: {detail}"
         ) from None
-
-
-def _latest_of_each(profiles: list[Profile]) -> list[Profile]:
-    """Every tweet repeats its author. Of profiles that differ only in time, keep the newest."""
-    latest: dict[tuple[Any, ...], Profile] = {}
-    for profile in profiles:
-        key = profile[:2] + profile[3:]
-        other = latest.setdefault(key, profile)
-        if (profile.observed_at or 0) > (other.observed_at or 0):
-            latest[key] = profile
-    return list(latest.values())

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from ingest.records import MALFORMED, Damaged
 _TEXT = re.compile(private.TEXT, re.IGNORECASE)
 _OTHER_POST = re.compile(r"quot|repl|parent|root|pinned", re.IGNORECASE)  # keys under which a post holds another
 _PROFILE_KEYS = ("description", "note", "about", "name", "display_name", "location")
+_FIRST_RECORDS = 50  # are screened apart, since they are often all that is read to recognise a file
 _ROWS_PER_BATCH = 500
 _REMOVED = object()
 
@@ -29,7 +31,9 @@ def suspect(texts: Iterable[str]) -> list[bool]:
 
 def records(numbered: Sequence[tuple[int, str]], decode: Callable[[str], Any]) -> Iterator[tuple[int, str]]:
     """Each JSON text without its private records, and a placeholder for each of those."""
-    for (line, raw), is_suspect in zip(numbered, suspect(raw for _, raw in numbered), strict=True):
+    batches = numbered[:_FIRST_RECORDS], numbered[_FIRST_RECORDS:]
+    verdicts = chain.from_iterable(suspect(raw for _, raw in batch) for batch in batches)
+    for (line, raw), is_suspect in zip(numbered, verdicts, strict=True):
         if not is_suspect:
             yield line, raw
             continue

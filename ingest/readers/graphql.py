@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ingest.readers import v1
@@ -39,12 +40,15 @@ def matches(record: Json) -> bool:
         site = str(envelope.get("source_platform") or "x").lower()
         return "twitter" in site or site in ("x", "x.com")
     # A service may pass X's response on under any keys. But a tool's own record of a post may just keep a copy of it.
-    is_own_record = "includes" in record or any(
-        _OWN_FIELD.fullmatch(key) and type(record[key]) in (str, int) for key in record
-    )
+    is_own_record = "includes" in record or any(type(record[key]) in (str, int) for key in _own_fields(tuple(record)))
     if is_own_record and "entryId" not in record and "__typename" not in record:
         return False
     return any(type(part) is dict and _is_of_the_app(part) for part in nested(record))
+
+
+@lru_cache(maxsize=64)  # a file's records have few sets of keys
+def _own_fields(keys: tuple[str, ...]) -> list[str]:
+    return list(filter(_OWN_FIELD.fullmatch, keys))
 
 
 def _is_of_the_app(part: Json) -> bool:

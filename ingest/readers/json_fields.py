@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from functools import cache, cached_property, lru_cache
+from typing import Annotated, Any, TypeVar
+
+import msgspec
 
 from ingest.fields import dates, values
 from ingest.fields.ids import time_of
@@ -14,6 +16,11 @@ from ingest.records import MALFORMED, BadRecord, Lenient, OverLimit, Record, Rou
 
 Json = dict[str, Any]
 T = TypeVar("T")
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+# The types that the fields of a shape may have: see `Fields.shaped`.
+Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)] | None
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None
+Flag = bool | None
 MAX_BAD_ITEMS = 100_000  # in one page, whose items are all held at once
 _EXACT_BELOW = 2**53  # a program that holds numbers as doubles keeps only these whole
 _PLACEHOLDERS = frozenset({*values.EMPTY_CELLS, "undefined", "handle.invalid", "-1"})
@@ -26,7 +33,12 @@ _OF_A_POST = re.compile(
 
 def holds_a_post(record: Json) -> bool:
     """Whether what looks like an account is rather a post with its author's fields beside it."""
-    return any(_OF_A_POST.fullmatch(key.lower().replace("_", "")) for key in record)
+    return _any_of_a_post(tuple(record))
+
+
+@lru_cache(maxsize=64)  # a file's records have few sets of keys
+def _any_of_a_post(keys: tuple[str, ...]) -> bool:
+    return any(_OF_A_POST.fullmatch(key.lower().replace("_", "")) for key in keys)
 
 
 def unwrapped(value: Any) -> Any:
@@ -136,6 +148,13 @@ class Fields(Lenient):
     def flag(self, value: Any, field: str) -> bool | None:
         return value if value is None or type(value) is bool else self(values.flag, value, field)
 
+    def shaped(self, value: Json, shape: type[Shape], path: str) -> Shape:
+        """Many texts, counts and flags of one object. They are read one by one only if some are not as usual."""
+        try:
+            return msgspec.convert(value, shape)
+        except (msgspec.ValidationError, UnicodeError):
+            return shape(*(read(self, value.get(name), path + name) for name, read in _readers(shape)))
+
     def verified(self, value: Any, kind: Any) -> bool | None:
         """Anyone can buy the blue mark, and any organisation the gold one."""
         found = value if type(value) is bool else self.flag(value, "verified")
@@ -226,3 +245,9 @@ class Fields(Lenient):
             first = time_of(ids[0])
             return first - first % 1000 if first else self.time(created_at, "created_at"), ids.index(id)
         return self.time(created_at, "created_at") or time_of(id), None
+
+
+@cache
+def _readers(shape: type[msgspec.Struct]) -> list[tuple[str, Callable[[Fields, Any, str], Any]]]:
+    by_type: dict[Any, Any] = {Text: Fields.text, Count: Fields.count, Flag: Fields.flag}
+    return [(field.name, by_type[field.type]) for field in msgspec.structs.fields(shape)]

@@ -128,7 +128,7 @@ def post(
             truncated = truncated or cut is not None
         elif url and (tweet is None or tweet != quote.id):
             urls.append(url)
-    tags = [tag for tag in map(entities.hashtag, found.hashtags) if tag]
+    tags = list(filter(None, map(entities.hashtag, found.hashtags)))
 
     if (is_retweet or retweet.author) and not retweet.id:
         retweet = _stub_from_text(id, retweet.author, text)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import msgspec
+
 from cypher.errors import Option
 from ingest.fields import values
 from ingest.fields.entities import Entities
 from ingest.readers import posts
-from ingest.readers.json_fields import Fields, Json, holds_a_post, is_number, nested
+from ingest.readers.json_fields import Count, Fields, Flag, Json, Text, holds_a_post, is_number, nested
 from ingest.readers.posts import NOTHING, Target
 from ingest.records import BadRecord, Listed, Origin, PassedOver, Profile, Record
 
@@ -26,6 +28,27 @@ _TWEET_KEYS = {
     *"retweet_count favorite_count reply_count quote_count retweeted favorited possibly_sensitive".split(),
     *(f"{to}_id{end}" for to in ("in_reply_to_status", "in_reply_to_user", "quoted_status") for end in ("", "_str")),
 }
+
+
+class _User(msgspec.Struct):
+    name: Text = None
+    description: Text = None
+    location: Text = None
+    url: Text = None
+    followers_count: Count = None
+    friends_count: Count = None
+    statuses_count: Count = None
+    listed_count: Count = None
+    favourites_count: Count = None
+    protected: Flag = None
+    default_profile: Flag = None
+    default_profile_image: Flag = None
+    geo_enabled: Flag = None
+    profile_use_background_image: Flag = None
+    profile_background_color: Text = None
+    profile_sidebar_fill_color: Text = None
+    profile_sidebar_border_color: Text = None
+    profile_background_image_url: Text = None
 
 
 def matches(record: Json) -> bool:
@@ -93,34 +116,36 @@ def account(user: Json, observed_at: int | None, fields: Fields) -> list[Record]
 
 
 def profile(user: Json, observed_at: int | None, fields: Fields) -> Profile:
-    get, text, count, flag = user.get, fields.text, fields.count, fields.flag
+    get = user.get
     name = fields.handle(get("screen_name"), "user.screen_name")
+    id = fields.account_id(get("id_str") or get("id"), "user.id_str", name)
+    own, label = fields.shaped(user, _User, "user."), get("affiliates_highlighted_label")
     return Profile(
-        fields.account_id(get("id_str") or get("id"), "user.id_str", name),
+        id,
         not user.keys() <= _NAMING,
         observed_at,
         name,
-        text(get("name"), "user.name"),
-        text(get("description"), "user.description"),
-        text(get("location"), "user.location") or None,
-        text(get("url"), "user.url") or None,
+        own.name,
+        own.description,
+        own.location or None,
+        own.url or None,
         fields.time(get("created_at"), "user.created_at"),
-        count(get("followers_count"), "user.followers_count"),
-        count(get("friends_count"), "user.friends_count"),
-        count(get("statuses_count"), "user.statuses_count"),
-        count(get("listed_count"), "user.listed_count"),
-        count(get("favourites_count"), "user.favourites_count"),
+        own.followers_count,
+        own.friends_count,
+        own.statuses_count,
+        own.listed_count,
+        own.favourites_count,
         fields.verified(get("verified"), get("verified_type") or get("ext_verified_type")),
-        flag(get("protected"), "user.protected"),
-        flag(get("default_profile"), "user.default_profile"),
-        flag(get("default_profile_image"), "user.default_profile_image"),
-        flag(get("geo_enabled"), "user.geo_enabled"),
-        flag(get("profile_use_background_image"), "user.profile_use_background_image"),
-        text(get("profile_background_color"), "user.profile_background_color") or None,
-        text(get("profile_sidebar_fill_color"), "user.profile_sidebar_fill_color") or None,
-        text(get("profile_sidebar_border_color"), "user.profile_sidebar_border_color") or None,
-        text(get("profile_background_image_url"), "user.profile_background_image_url") or None,
-        automated="AutomatedLabel" in str(get("affiliates_highlighted_label", "")) or None,
+        own.protected,
+        own.default_profile,
+        own.default_profile_image,
+        own.geo_enabled,
+        own.profile_use_background_image,
+        own.profile_background_color or None,
+        own.profile_sidebar_fill_color or None,
+        own.profile_sidebar_border_color or None,
+        own.profile_background_image_url or None,
+        automated=True if label and "AutomatedLabel" in str(label) else None,
     )
 
 
