@@ -35,8 +35,14 @@ def compare(
         before, after = before * returning, after * returning
     if min(before.sum(), after.sum()) < MIN_POSTS:
         return None
-    members = members[members["time"].between(start, last) & (before + after > 0)[members["account"]]]
-    found = _significant(members, split, before, after, len(topics))
+    members, posts = (
+        table[table["time"].between(start, last) & (before + after > 0)[table["account"]]] for table in (members, posts)
+    )
+    # Where the accounts are the same, none came or went by chance, so each day of an account is an observation.
+    per_day = len(present) if same_accounts else 0
+    keys = [table["account"] + table["time"] // DAY * per_day for table in (posts, members)]
+    units, distinct = pd.factorize(keys[0])
+    found = _significant(members.assign(unit=distinct.get_indexer(keys[1])), posts.assign(unit=units), split)
     shifts = [Shift(topics[at].id, topics[at].title, **row) for at, row in found.to_dict("index").items()]
     return Comparison(
         *(iso(time) for time in (start, split, last)),
@@ -55,27 +61,39 @@ def _sides(table: pd.DataFrame, split: int) -> tuple[pd.Series, pd.Series]:
     return table["time"] < split, table["time"] >= split
 
 
-def _significant(members: pd.DataFrame, split: int, before: np.ndarray, after: np.ndarray, tests: int) -> pd.DataFrame:
-    """By topic, the fields of a `Shift`, the largest first. `before` and `after` count each account's posts.
+def _measured(members: pd.DataFrame, posts: pd.DataFrame, split: int) -> pd.DataFrame:
+    """By topic, its share of the posts `before` and `after`, and the `p_value` of their difference.
 
-    The standard error is clustered by account, so one account's hundred posts are no trend.
+    Both tables have each post's `unit`. The standard error is clustered by it, since its posts are not independent.
     """
-    is_before, is_after = _sides(members, split)
+    size, (is_before, is_after) = posts["unit"].max() + 1, _sides(members, split)
+    before, after = (np.bincount(posts["unit"][side], minlength=size) for side in _sides(posts, split))
     members = members.assign(before=is_before / before.sum(), after=is_after / after.sum())
-    own = members.groupby(["topic", "account"])[["before", "after"]].sum()
-    topic, account = (own.index.get_level_values(name) for name in ("topic", "account"))
-    found = own.groupby("topic").sum().join((own > 0).groupby("topic").sum().add_prefix("accounts_"))
-    early, late = before / before.sum(), after / after.sum()
-    # An account's part in the difference is its own change, less what its change in activity would give.
-    expected = found["after"][topic].to_numpy() * late[account] - found["before"][topic].to_numpy() * early[account]
+    own = members.groupby(["topic", "unit"])[["before", "after"]].sum()
+    topic, unit = (own.index.get_level_values(name) for name in ("topic", "unit"))
+    found, early, late = own.groupby("topic").sum(), before / before.sum(), after / after.sum()
+    # A unit's part in the difference is its own change, less what its change in activity would give.
+    expected = found["after"][topic].to_numpy() * late[unit] - found["before"][topic].to_numpy() * early[unit]
     residual = own["after"] - own["before"] - expected
     without_posts = found["after"] ** 2 * (late @ late) + found["before"] ** 2 * (early @ early)
     without_posts -= 2 * found["after"] * found["before"] * (late @ early)
     variance = (residual**2 - expected**2).groupby("topic").sum() + without_posts
     change, freedom = (found["after"] - found["before"]).abs(), (own.groupby("topic").size() - 1).clip(lower=1)
-    p_value = 2 * student.sf(change / np.sqrt(variance.clip(lower=1e-18)), freedom)
-    shares = found[["before", "after"]]
-    accounts = found["accounts_after"].where(found["after"] > found["before"], found["accounts_before"])
-    is_large = (shares.max(axis=1) >= MIN_RATIO * shares.min(axis=1)) & (accounts >= MIN_ACCOUNTS)
-    change = change[is_large & (p_value * tests <= ERROR_RATE)]
-    return found.loc[change.sort_values(ascending=False, kind="stable").index]
+    return found.assign(p_value=2 * student.sf(change / np.sqrt(variance.clip(lower=1e-18)), freedom))
+
+
+def _significant(members: pd.DataFrame, posts: pd.DataFrame, split: int) -> pd.DataFrame:
+    """By topic, the fields of a `Shift`, the largest first. A change must hold without the topic's busiest account."""
+    busiest = members.groupby(["topic", "account"]).size().sort_values(kind="stable").reset_index("account")["account"]
+    others = members[members["account"] != members["topic"].map(busiest.groupby("topic").last())]
+    found, tested = _measured(members, posts, split).drop(columns="p_value"), _measured(others, posts, split)
+    for name, side in zip(("before", "after"), _sides(members, split), strict=True):
+        accounts = members[side].groupby("topic")["account"].nunique()
+        found[f"accounts_{name}"] = accounts.reindex(found.index, fill_value=0)
+    tested, passes = tested.reindex(found.index), []
+    for low, high in (("before", "after"), ("after", "before")):
+        is_large = (found[high] >= MIN_RATIO * found[low]) & (tested[high] >= MIN_RATIO * tested[low])
+        passes.append(is_large & (found[f"accounts_{high}"] >= MIN_ACCOUNTS))
+    testable = (found[["accounts_before", "accounts_after"]].max(axis=1) >= MIN_ACCOUNTS).sum()
+    found = found[(passes[0] | passes[1]) & (tested["p_value"] * testable <= ERROR_RATE)]
+    return found.loc[(found["after"] - found["before"]).abs().sort_values(ascending=False, kind="stable").index]

@@ -1,4 +1,4 @@
-"""What rose and fell, and what is new, on small tables. test_drivers.py runs the command."""
+"""What rose and fell, and what is new, on small tables."""
 
 from types import SimpleNamespace
 
@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from analytics.changes import news, shifts
-from analytics.changes.record import Reported
+from analytics.changes.record import Changes, Reported
 from analytics.snapshot.spans import Spans
 from cypher.period import DAY
+from cypher.results import clearing, ledger
+from tests.samples import command, tweet, write_lines
 
 TOPICS = [SimpleNamespace(id=str(at), title="", accounts=9, signature={str(at): 1.0}) for at in range(4)]
 
@@ -52,3 +54,22 @@ def test_a_topic_is_new_if_it_is_unlike_the_reported_ones_and_its_posts_were_not
     for reported_posts, expected in ((100, ["2"]), (50, ["1", "2"])):
         report = Reported("then", reported_posts, 5 * DAY, [TOPICS[0].signature])
         assert [each.id for each in news.since(report, posts, posts, TOPICS[:3]).topics] == expected
+
+
+def test_a_report_leaves_a_note_that_outlasts_another_on_the_same_data_and_not_an_unload(graph, tmp_path):
+    def load(name, day):
+        command("ingest", "load", write_lines(tmp_path / name, [tweet(day, 1, day=day)]))
+
+    def report(made):
+        found = Changes(reported=Reported("", 1, 0, []), sources=ledger.sources(graph, "data"))
+        found.note_report(graph, made)
+
+    load("first", 1)
+    report("Monday")
+    assert news.last_report(graph) is None
+    load("second", 2)
+    for made in ("Tuesday", "Wednesday"):
+        report(made)
+        assert news.last_report(graph).made == "Monday"
+    clearing.before_unloading(graph.project)
+    assert news.last_report(graph) is None
