@@ -8,7 +8,7 @@ from markupsafe import Markup
 from analytics.drivers.method import make_drivers
 from analytics.drivers.record import Driver
 from analytics.text.excerpts import excerpt
-from dashboard import downloads, markup, parts
+from dashboard import downloads, markup
 from dashboard.context import Context
 
 LISTED = 10
@@ -20,9 +20,11 @@ def overall(context: Context) -> None:
         with st.spinner("Ranking the accounts..."):
             found = make_drivers(context.graph)
         markup.show(found.headline)
-        table = found.table_rows()
-        with parts.paged(len(table), LISTED, "drivers", lambda: downloads.of_records(table, list(table[0]))) as skip:
-            markup.show(markup.table([_row(context, each) for each in found.drivers[skip : skip + LISTED]]))
+        markup.show(markup.table([_row(context, each) for each in found.drivers]))
+        if table := found.table_rows():
+            columns = [name for name in table[0] if all(name in row for row in table)]
+            with st.container(horizontal=True):
+                downloads.table("Download the drivers", "drivers", lambda: downloads.of_records(table, columns))
         if found.on_platform:
             rows = [
                 {"Account": markup.account(vars(each)), "Its posts here had": each.platform_summary}

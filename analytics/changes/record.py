@@ -70,8 +70,8 @@ class Comparison:
         start, last = (stated(time, self.precision) for time in (self.start, self.last))
         whose = " that posted in both periods" if self.same_accounts else ""
         sentence = (
-            f"This compares {self.posts_before:,} earlier posts (from {start}) with {self.posts_after:,} later ones "
-            f"(to {last}), by {counted(self.accounts, 'account')}{whose}."
+            f"This compares {self.posts_before:,} posts before {self.when} with {self.posts_after:,} from then on. "
+            f"They are from {start} to {last}, by {counted(self.accounts, 'account')}{whose}."
         )
         left_out = f" It leaves out {counted(self.partial, 'busy account')} with posts in only a part of that time."
         return sentence + (left_out if self.partial else "")
