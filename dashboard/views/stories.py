@@ -159,7 +159,8 @@ def _story(context: Context, reader: StoryReader, story: Story) -> None:
         markup.show(spread.posts(reader.posts(story, POSTS, skip)))
     with right:
         spread.timeline(story.spread)
-        _amplifiers(story)
+        if story.amplifiers:
+            _amplifiers(story)
         spread.reach(context, story.spread)
 
 
@@ -177,11 +178,11 @@ def _amplifiers(story: Story) -> None:
         {
             "Account": markup.account(vars(each)),
             "Posts": each.posts,
-            "Responses": each.drew,
+            "Accounts reached": each.drew,
             "Followers": each.followers,
         }
         for each in story.amplifiers
     ]
-    caption = "Ranked by the retweets, quotes and replies that they got in this story, then by followers"
+    caption = "Apart from its first author, the accounts whose posts in this story reached most others"
     with st.card("Main amplifiers", caption=caption, height="content"):
         markup.show(markup.table(rows))
