@@ -75,6 +75,8 @@ ROWS = [
     Row("x-2024", findings.sides_agreement, seedings=US_SEEDS),
     Row("telegram-news", findings.telegram_texts),
     Row("claims", findings.stories, baseline=quoted("Leiden on nearest posts", 0.87)),
+    Row("claims", findings.topics, baseline=quoted("Leiden on nearest posts", 0.87)),
+    Row("claims-mixed", findings.topics),
     Row("telegram-news", findings.signs),
     Row("wild-bots-reddit", findings.signs, labelled=True),
     Row("wild-bots-twitter", findings.signs, labelled=True),
@@ -101,6 +103,8 @@ ROWS = [
 
 COMPARED = [name for name in MODELS if name not in twibot.BASELINES]
 SLOW_ROWS = [
+    Row("claims", findings.topics, text=ENCODER, baseline=quoted("Leiden with the encoder", 0.92)),
+    Row("claims-mixed", findings.topics, text=ENCODER),
     *(Row("vaccines", measure, text=ENCODER) for measure in (models.few_labels, models.given_folds)),
     *(
         Row("congress", models.random_splits, task="party", split=split, model=model, seeds=3)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from analytics.groups.record import Account
 from analytics.snapshot import Snapshot
@@ -16,12 +17,15 @@ from analytics.text import content
 from analytics.topics import titles
 from analytics.topics.grouping import Group, Grouper, spread_sample
 from analytics.topics.record import FirstReport, Topic
+from analytics.topics.weighting import unit
 from cypher.period import iso
 
 MAX_TEXTS_READ = 60  # to find a title
 MAX_TYPICAL, MAX_FIRST = 3, 10
 MAX_TYPICAL_COSINE = 0.8  # between two typical posts, which should not say the same
 MIN_MAIN_TERM_SHARE = 0.5  # if this share of a topic's posts have its main term, a first report must have it too
+MIN_EARLY_COSINE = 0.55  # with the centre, for a first report from long before the topic took off
+TYPICAL_POWER = 0.1  # of a text's number of posts, so that a much shared one is a little more typical
 MIN_QUOTED_SHARE = 0.7  # a text with this share of a topic's posts is its title
 
 
@@ -64,12 +68,16 @@ class Describer:
         firsts, counts, vectors = self._grouper.texts(rows)
         sample, shares = spread_sample(counts, MAX_TEXTS_READ)
         typical: list[int] = []
-        nearest = np.argsort(-(vectors @ (np.sqrt(counts) @ vectors)) * counts**0.1, kind="stable")[:MAX_TEXTS_READ]
+        nearness = _cosines_with_mean(vectors, counts) * counts**TYPICAL_POWER
+        nearest = np.argsort(-nearness, kind="stable")[:MAX_TEXTS_READ]
         alike = (vectors[nearest] @ vectors[nearest].T).toarray()
         for at in range(len(nearest)):
             if len(typical) < MAX_TYPICAL and (alike[at, typical] < MAX_TYPICAL_COSINE).all():
                 typical.append(at)
-        own = self._clear_cases(rows, next(iter(centre))) if centre and not group.words else rows
+        own, text_of = rows, self._grouper.corpus.text_of
+        if centre and not group.words:
+            cosines = _cosines_with_mean(unit(vectors.sign()), counts)  # with weights, a name alone would be near
+            own = self._clear_cases(rows, next(iter(centre)), cosines[np.searchsorted(text_of[firsts], text_of[rows])])
         own = own[~posts.is_retweet[own] & (posts.times[own] != UNDATED)]
         return _Reading(
             centre=centre,
@@ -80,11 +88,16 @@ class Describer:
             reports=own[np.sort(np.unique(posts.accounts[own], return_index=True)[1])],
         )
 
-    def _clear_cases(self, rows: np.ndarray, main_term: str) -> np.ndarray:
-        """The posts that may be first reports. A topic's earliest posts are often just those at its edge."""
-        corpus = self._grouper.corpus
+    def _clear_cases(self, rows: np.ndarray, main_term: str, cosines: np.ndarray) -> np.ndarray:
+        """The posts that may be first reports, given their cosines with the centre.
+
+        A topic's earliest posts are often just those at its edge, such as an older post that names the same town.
+        """
+        corpus, times = self._grouper.corpus, self._posts.times[rows]
         has_it = corpus.used[corpus.text_of[rows]][:, [np.searchsorted(corpus.terms, main_term)]].toarray()[:, 0]
-        return rows[has_it] if has_it.mean() >= MIN_MAIN_TERM_SHARE else rows
+        has_it |= has_it.mean() < MIN_MAIN_TERM_SHARE
+        onset = _onset(times[times != UNDATED], self._posts.precisions[rows].max())
+        return rows[has_it & ((times >= onset) | (cosines >= MIN_EARLY_COSINE))]
 
     def _leads(self, rows: list[int]) -> list[str]:
         return content.leads(pa.array([self._texts[row] for row in rows], pa.large_string())).to_pylist()
@@ -143,3 +156,18 @@ class Describer:
             )
             for at, row in enumerate(rows[:MAX_FIRST])
         ]
+
+
+def _cosines_with_mean(vectors: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
+    mean = np.sqrt(counts) @ vectors
+    return vectors @ mean / max(np.linalg.norm(mean), 1e-9)
+
+
+def _onset(times: np.ndarray, precision: int) -> int:
+    """When the posts took off: before their busiest half, the end of the last pause that is longer than that half."""
+    if not len(times):
+        return 0
+    half = len(times) // 2
+    lengths = times[half:] - times[: len(times) - half]
+    pauses = np.flatnonzero(np.diff(times[: lengths.argmin() + 1]) > max(lengths.min(), precision))
+    return int(times[pauses[-1] + 1 if len(pauses) else 0])

@@ -18,7 +18,8 @@ MAX_WORDS = 7  # in a phrase
 MAX_STOP_WORDS = 2  # in a row, within a phrase
 # The share of a topic's texts that must have each word of its title, apart from stop words, and each of its terms.
 MIN_TITLE_SHARE, MIN_TERM_SHARE = 0.2, 0.08
-MIN_ADDED_WEIGHT = 0.15  # of a title's weight so far, that a further phrase must add
+WEIGHT_POWER = 0.6  # below 1, so that the common word in "Veterans Day" counts too
+MIN_ADDED_WEIGHT = 0.25  # of a title's weight so far, that a further phrase must add
 MIN_TEXTS = 2  # with a phrase
 MIN_PHRASE_SHARES = 0.045, 0.12, 0.12  # of the texts that have the first phrase of a title word for word, and the next
 TITLE_SHARE_POWER = 0.2  # low, since a title's words must be common, and their order need not be
@@ -134,7 +135,7 @@ class _Wording:
                 # One spelling of a hashtag may show its words, and another not.
                 tokens = {token.terms for run, first, last in by_text.values() for token in run[first : last + 1]}
                 terms = common & frozenset[str]().union(*tokens)
-                weights = sorted((self._centre[term] for term in terms), reverse=True)
+                weights = sorted((self._centre[term] ** WEIGHT_POWER for term in terms), reverse=True)
                 words = max(last - first + 1 for _, first, last in by_text.values())
                 found.append(_Phrase(by_text, terms, sum(weights[:words]), self._share(by_text)))
         return found

@@ -94,6 +94,12 @@ def test_a_post_at_a_topics_edge_is_no_first_report(tmp_path):
     assert edge in texts and (topic.first[0].account, topic.earlier) == ("a1", 1)
 
 
+def test_a_post_from_long_before_is_a_first_report_only_if_it_says_the_same(tmp_path):
+    early = [(30, DAY + 1, "Harbour Bridge fireworks, picnic, kites and music"), (31, 2 * DAY + 1, BRIDGE[0])]
+    ((topic, _),) = found_in(tmp_path, early + told(BRIDGE * 2, 0, 8 * DAY) + chatter())
+    assert (topic.posts, topic.first[0].account, topic.earlier) == (14, "a31", 1)
+
+
 def test_footers_dates_markup_codes_and_feeds_make_no_topic_or_title(tmp_path):
     footer = "\n\n[Subscribe to our channel](https://t.me/join) | **Send news tips**"
     posts = [(at % 6, time, f"{text}{footer}") for at, (_, time, text) in enumerate(chatter(180))]
