@@ -38,7 +38,8 @@ class Centres:
         counts = np.bincount(corpus.used[sample].indices, minlength=len(corpus.terms))
         self.terms = np.sort(np.argsort(-counts, kind="stable")[: min(MAX_TERMS, np.sum(counts >= MIN_TEXTS))])
         self._used = corpus.used[sample][:, self.terms].astype(np.float32)
-        self._bins, self._voices = weighting.time_bins(corpus.times[sample]), corpus.carriers[sample] ** CARRIER_POWER
+        self._all_bins = weighting.time_bins(corpus.times)
+        self._bins, self._voices = self._all_bins[sample], corpus.carriers[sample] ** CARRIER_POWER
         self._terms = weighting.weigh_terms(self._used, self._bins, corpus.is_hashtag[self.terms])
         self.weights = self._terms.weights
         texts = self._vectors(self._used)
@@ -47,7 +48,7 @@ class Centres:
             if self._centres.shape[0]:
                 self._centres = self._refined(texts, merge=number > 0)
         if self._centres.shape[0]:  # a centre's further texts may show that it is vague, or a part of another
-            labels, cosines = self._nearest(texts, MIN_COSINE)
+            labels, cosines = self._nearest(texts, self._bins, MIN_COSINE)
             members = indicator(labels, self._centres.shape[0])
             joining = _joining(self._merged(members, cosines, MIN_FINAL_FOCUS)) * members.sum(axis=1)
             self._centres = unit(largest(joining @ self._centres, TERMS_PER_CENTRE))
@@ -58,7 +59,7 @@ class Centres:
         found = np.full(used.shape[0], -1)
         for start in range(0, len(found) if self._centres.shape[0] else 0, TEXTS_PER_BATCH):
             some = slice(start, start + TEXTS_PER_BATCH)
-            found[some] = self._nearest(self._vectors(used[some][:, self.terms]), MIN_COSINE)[0]
+            found[some] = self._nearest(self._vectors(used[some][:, self.terms]), self._all_bins[some], MIN_COSINE)[0]
         return found
 
     def _vectors(self, used: sparse.csr_array) -> sparse.csr_array:
@@ -76,17 +77,19 @@ class Centres:
                 is_free[near.indices[near.data >= MIN_CORE_COSINE]] = False
         return sparse.vstack(seeds, format="csr")
 
-    def _nearest(self, texts: sparse.csr_array, min_cosine: float) -> tuple[np.ndarray, np.ndarray]:
+    def _nearest(self, texts: sparse.csr_array, bins: np.ndarray, min_cosine: float) -> tuple[np.ndarray, np.ndarray]:
         """Each text's centre or -1, and its cosines with all centres."""
         cosines = texts @ self._centres.T.toarray()
         nearest = cosines.argmax(axis=1)
         best = cosines[np.arange(len(nearest)), nearest]
-        by_one_term = (texts.multiply(self._centres[nearest]) * ~self._terms.is_decisive).max(axis=1).toarray()
+        shared = texts.multiply(self._centres[nearest]).tocoo()
+        shared.data *= ~self._terms.is_decisive[bins[shared.row], shared.col]
+        by_one_term = shared.max(axis=1).toarray()
         return np.where((best >= min_cosine) & (best - by_one_term >= MIN_FURTHER_COSINE), nearest, -1), cosines
 
     def _refined(self, texts: sparse.csr_array, merge: bool) -> sparse.csr_array:
         """Move each centre to the mean of its core. With `merge`, drop the vague ones and join those that overlap."""
-        labels, cosines = self._nearest(texts, MIN_CORE_COSINE)
+        labels, cosines = self._nearest(texts, self._bins, MIN_CORE_COSINE)
         cores = indicator(labels, self._centres.shape[0])
         into = np.where(cores.sum(axis=1) >= MIN_TEXTS, np.arange(cores.shape[0]), -1)
         into = self._merged(cores, cosines, MIN_FOCUS) if merge else into
@@ -103,7 +106,7 @@ class Centres:
         shares = sparse.csr_array(voiced.multiply(1 / sizes.clip(min=1)[:, None]))
         term_shares, between = shares @ self._used, _cosines(self._centres)
         focus, bursts = weighting.focus(cores, self._used), weighting.burstiness(cores, self._bins)
-        is_named = (term_shares[:, self._terms.is_decisive] >= NAMING_SHARE).sum(axis=1) > 0
+        is_named = (term_shares[:, self._terms.is_decisive.any(axis=0)] >= NAMING_SHARE).sum(axis=1) > 0
         is_named |= weighting.focus(cores, self._used, left_out=0) >= MIN_NAME_FOCUS
         is_focused = focus + np.maximum(np.log(bursts) - 1, 0) >= min_focus
         is_kept = (cores.sum(axis=1) >= MIN_TEXTS) & (is_named | is_focused)

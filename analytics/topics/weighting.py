@@ -14,6 +14,7 @@ PRIOR_TEXTS = 5  # a term in this many texts gets half its weight
 # A term names a subject of its own if this share of the uses of its neighbouring terms are beside it.
 MIN_OWNERSHIP = 0.22
 MIN_DECISIVE_BURST, MIN_DECISIVE_TEXTS = 5, 10  # for a term that is evidence enough by itself
+MIN_PEAK_SHARE = 0.2  # of the busiest bin of its burst
 MAX_HASHTAG_SHARE = 0.05  # a commoner hashtag names the whole collection
 NAME_TERMS = 2  # texts that share only a name, such as "David Cameron", have no focus
 MIN_FOCUS_SHARE = 0.1  # of a group's texts, that a term must be in to count for its focus
@@ -26,7 +27,8 @@ TYPICAL_SQUARED_LENGTH = 25  # of a short text's TF-IDF vector
 class TermWeights:
     weights: np.ndarray  # 1 on average
     is_subject: np.ndarray  # such as "Sochi": the texts with it are one topic
-    is_decisive: np.ndarray  # a subject, a hashtag, or a term of a sharp burst
+    # By bin of time, the terms that are evidence enough alone: subjects, hashtags, and terms in their sharp bursts.
+    is_decisive: np.ndarray
 
 
 def weigh_terms(used: sparse.csr_array, bins: np.ndarray, is_hashtag: np.ndarray) -> TermWeights:
@@ -38,9 +40,11 @@ def weigh_terms(used: sparse.csr_array, bins: np.ndarray, is_hashtag: np.ndarray
     weights = np.sqrt(cohesion.clip(1e-4, MAX_COHESION)) * (1 + np.log(bursts)) * counts / (counts + PRIOR_TEXTS)
     weights = np.maximum(weights, is_subject * np.sqrt(MAX_COHESION))
     is_sharp = (bursts >= MIN_DECISIVE_BURST) & (counts >= MIN_DECISIVE_TEXTS)
+    by_bin = timelines(by_term, bins).T
+    is_peak = is_sharp & (by_bin >= MIN_PEAK_SHARE * by_bin.max(axis=0))
     is_label = is_hashtag & (counts >= MIN_DECISIVE_TEXTS) & (chances(used) <= MAX_HASHTAG_SHARE)
     mean = weights @ counts / max(counts.sum(), 1)
-    return TermWeights((weights / mean).astype(np.float32), is_subject, is_subject | is_sharp | is_label)
+    return TermWeights((weights / mean).astype(np.float32), is_subject, is_subject | is_label | is_peak)
 
 
 def _cohesion(used: sparse.csr_array, by_term: sparse.csr_array, counts: np.ndarray) -> np.ndarray:

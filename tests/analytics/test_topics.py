@@ -95,7 +95,10 @@ def test_a_post_at_a_topics_edge_is_no_first_report(tmp_path):
 
 
 def test_a_post_from_long_before_is_a_first_report_only_if_it_says_the_same(tmp_path):
-    early = [(30, DAY + 1, "Harbour Bridge fireworks, picnic, kites and music"), (31, 2 * DAY + 1, BRIDGE[0])]
+    early = [
+        (30, DAY + 1, "Harbour Bridge fireworks tonight, with a picnic, kites, jugglers, pancakes and music"),
+        (31, 2 * DAY + 1, BRIDGE[0]),
+    ]
     ((topic, _),) = found_in(tmp_path, early + told(BRIDGE * 2, 0, 8 * DAY) + chatter())
     assert (topic.posts, topic.first[0].account, topic.earlier) == (14, "a31", 1)
 
