@@ -7,6 +7,7 @@ from cypher.wording import counted, share
 
 # The report leads with the rings if they have so many members, who wrote such a share of the posts.
 STRIKING_MEMBERS, STRIKING_SHARE = 20, 0.25
+MIN_MEMBERS_SHOWN = 5  # fewer get one line without names, since two readers of one site can make a ring
 KINDS_NAMED = 2
 UNTIMED = ("overlap", "rhythm")  # kinds whose words need no window
 
@@ -22,7 +23,8 @@ def point(result: Rings) -> Point:
     if members >= STRIKING_MEMBERS and posts >= STRIKING_SHARE * result.posts:
         answer += f" They made {share(posts, result.posts)} of the posts."
         return Point(result.QUESTION, answer, limit, result.KIND, Weight.STRIKING)
-    return Point(result.QUESTION, answer, limit, result.KIND)
+    weight = Weight.MAIN if members >= MIN_MEMBERS_SHOWN else Weight.MINOR
+    return Point(result.QUESTION, answer, limit, result.KIND, weight)
 
 
 def what_they_did(ring: Ring) -> str:
