@@ -1,18 +1,22 @@
 """Makes out-of-date results again, with the options that made them, and reports what changed."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from analytics import schedule
 from analytics.finding import StoredFinding
 from analytics.findings import FINDINGS
+from analytics.schedule import Job
 from cypher import labels
 from cypher.errors import FlocklensError, Message, Stopped, TooLittleData
 from cypher.graph import Graph
 from cypher.graph.statements import statement
 from cypher.project import FORMAT_VERSION, Project, state
 from cypher.results import ledger, numbering
-from cypher.results.records import Change, ProjectionReport, Relations, Result, Settings
+from cypher.results.records import IN_LINE, Change, ProjectionReport, Relations, Result, Settings
 
 
 def finish_loads(project: Project) -> None:
@@ -36,19 +40,21 @@ def refresh(graph: Graph, only: str | None = None) -> list[Change]:
     chosen = [result for result in results if result.is_called(only)]
     if not chosen:
         raise FlocklensError(f"There is no result {only!r}. There are: {', '.join(each.key for each in results)}.")
-    changes = []
-    for result in _in_order(graph.project, chosen):
-        if result.scope:  # a result that its query reads may just have been made again
-            result = ledger.read(graph, type(result), result.name) or result
-        if not result.out_of_date:
-            continue
-        try:
-            changes.append(remake(graph, result))
-        except Stopped:
-            raise
-        except FlocklensError as error:
-            changes.append(Change(result, failed=error.message))
-    return changes
+    due = [result for result in _in_order(graph.project, chosen) if result.out_of_date or result.scope]
+    in_line = bool(ledger.read_by_relations(graph.project))
+    jobs = [Job(partial(_try, graph, each), IN_LINE if in_line or each.scope else each.NEEDS) for each in due]
+    return [change for change in schedule.run(graph, jobs) if change]
+
+
+def _try(graph: Graph, result: Result) -> Change | None:
+    if result.scope:  # a result that its query reads may just have been made again
+        result = ledger.read(graph, type(result), result.name) or result
+    try:
+        return remake(graph, result) if result.out_of_date else None
+    except Stopped:
+        raise
+    except FlocklensError as error:
+        return Change(result, failed=error.message)
 
 
 def _in_order(project: Project, results: list[Result]) -> list[Result]:
@@ -78,10 +84,16 @@ def missing(project: Project) -> list[type[StoredFinding]]:
     return [kind for kind in FINDINGS if issubclass(kind, StoredFinding) and not ledger.names(project, kind)]
 
 
-def make_missing(graph: Graph) -> None:
-    for kind in missing(graph.project):
+def make_missing(graph: Graph, others: Sequence[Job[object]] = ()) -> None:
+    """Make the missing findings. The `others` are run with them."""
+
+    def make(kind: type[StoredFinding]) -> None:
         with suppress(TooLittleData):
             kind.make(graph)
+
+    in_line = bool(state.DEFINITIONS.get(graph.project))  # a defined relation may read any of the findings
+    jobs = [Job[object](partial(make, kind), IN_LINE if in_line else kind.NEEDS) for kind in missing(graph.project)]
+    schedule.run(graph, [*jobs, *others])
 
 
 def require_success(changes: list[Change]) -> None:

@@ -1,10 +1,11 @@
 """Times everyday steps in this checkout, and with --against also in another, and prints the seconds.
 
-    python benchmarks/everyday.py [--parts small congress million growth] [--against COMMIT|FOLDER] [--congress FOLDER]
+    python benchmarks/everyday.py [--parts PART ...] [--against COMMIT|FOLDER] [--congress FOLDER]
 
-`congress` needs the real collection: tweets/, follows.csv and party.csv. The other parts are synthetic. `growth` gives
-the CPU seconds for many files and for many classes, in this checkout only. Each checkout starts Neo4j once beforehand,
-so that no step's time includes fetching or preparing Neo4j.
+`congress-report` and `million-report` go from files to a report. `small`, `congress` and `million` time single steps.
+`growth` gives the CPU seconds for many files and for many classes, in this checkout only. Congress is the real
+collection: tweets/, follows.csv and party.csv. All else is synthetic. Each checkout starts Neo4j once beforehand, so
+that no step's time includes fetching or preparing Neo4j.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from measure import machine, measured
 from scale import make_files
 
 HERE = Path(__file__).resolve().parents[1]
-PARTS = ["small", "congress", "million", "growth"]
+PARTS = ["congress-report", "million-report", "small", "congress", "million", "growth"]
 
 
 @dataclass
@@ -78,6 +79,25 @@ def small(checkout: Checkout, three_posts: Path) -> None:
             starts.append(checkout.time("starting the server", ("cypher", "start")))
     checkout.seconds["three posts: first load"] = statistics.median(loads)
     checkout.seconds["starting the server"] = statistics.median(starts)
+
+
+def load_and_report(checkout: Checkout, name: str, *files: Path) -> None:
+    loading = checkout.time(f"{name} to a report: load", ("ingest", "load", *files))
+    reporting = checkout.time(f"{name} to a report: report", ("analytics", "report", checkout.project.parent / "out"))
+    checkout.seconds[f"{name} to a report: both"] = loading + reporting
+
+
+def congress_report(checkout: Checkout, folder: Path) -> None:
+    """The refresh makes every finding of the report again."""
+    *days, last = sorted((folder / "tweets").iterdir())
+    with checkout.new_project():
+        load_and_report(checkout, "congress", *days, folder / "follows.csv")
+        checkout.time("then add a day and refresh", ("ingest", "load", last), ("analytics", "refresh"))
+
+
+def million_report(checkout: Checkout, data: Path) -> None:
+    with checkout.new_project():
+        load_and_report(checkout, "million", data / "tweets.jsonl", data / "follows.csv")
 
 
 def congress(checkout: Checkout, folder: Path) -> None:
@@ -165,9 +185,10 @@ def run(scratch: Path, parts: list[str], against: str | None, congress_folder: P
             checkout.run("cypher", "start")
     sample, three_posts = synthetic(scratch / "sample", 40_000), scratch / "three.jsonl"
     three_posts.write_bytes(b"".join((sample / "later.jsonl").read_bytes().splitlines(keepends=True)[:3]))
-    large = synthetic(scratch / "million", 1_000_000) if "million" in parts else sample
-    for part, data in ((small, three_posts), (congress, congress_folder), (million, large)):
-        if part.__name__ in parts:
+    large = synthetic(scratch / "million", 1_000_000) if {"million", "million-report"} & {*parts} else sample
+    inputs = {congress_report: congress_folder, million_report: large}
+    for part, data in (inputs | {small: three_posts, congress: congress_folder, million: large}).items():
+        if part.__name__.replace("_", "-") in parts:
             for checkout in checkouts:
                 part(checkout, data)
     growth_lines = growth(ours, sample) if "growth" in parts else []

@@ -28,10 +28,13 @@ STEPS = {
     "train": ("analytics", "train", "--task", "bot"),
     "clusters": ("analytics", "clusters"),
     "coordination": ("analytics", "coordination"),
+    "topics": ("analytics", "topics"),
     "stories": ("analytics", "stories"),
     "signs": ("analytics", "signs"),
     "dashboard": (),
     "adding 1%": ("ingest", "load", "data/later.jsonl"),
+    "refresh": ("analytics", "refresh"),
+    "report": ("analytics", "report", "report"),
 }
 
 

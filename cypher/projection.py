@@ -36,10 +36,13 @@ def settings_for(project: Project, period: Period | None = None) -> Settings:
 
 def ensure_projected(graph: Graph, period: Period | None = None) -> ProjectionReport:
     """Project the relations for this period, unless they are up to date, and return the projection's report."""
-    with graph.project.lock():
+    with graph.project.lock(write=False):
         graph.project.require_finished_loads()
         settings = settings_for(graph.project, period)
-        return _current(graph, settings) or _project(graph, settings)
+        if current := _current(graph, settings):
+            return current
+        with graph.project.lock():
+            return _project(graph, settings)
 
 
 def _current(graph: Graph, settings: Settings) -> ProjectionReport | None:

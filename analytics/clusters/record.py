@@ -153,6 +153,7 @@ class Clusters(StoredFinding):
     KIND = STORED_AS = "clusters"
     QUESTION = "Do the accounts fall into groups?"
     COMMAND = ("analytics", "clusters")
+    NEEDS = ("relations",)
     NOT_MADE = "No clusters have been looked for yet."
     PROPERTIES = ("cluster", "map_x", "map_y", "cluster_by_words")
     TABLES = ("clusters",)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from analytics.coordination.record import ACTION_KINDS, UntestedPosts
 from analytics.snapshot import Snapshot
-from analytics.snapshot.dated import texts_of, with_rows
+from analytics.snapshot.dated import FIRST_COPIES, texts_of, with_rows
 from analytics.snapshot.memory import release_memory
 from analytics.text.copies import same_texts
 from cypher.output.progress import share_of, step
@@ -31,7 +31,8 @@ def actions_of(snapshot: Snapshot, posts: pd.DataFrame) -> dict[str, pd.DataFram
     Retweets and links have a `source` (a number for the author or site), and `offered`, its number of posts.
     """
     with step("Comparing texts", 1) as advance:
-        first_copy = same_texts(texts_of(snapshot, posts, share_of(advance, 0.6, len(posts))), advance)
+        batches = texts_of(snapshot, posts, share_of(advance, 0.6, len(posts)))
+        first_copy = snapshot.shared(FIRST_COPIES, lambda: same_texts(batches, advance))
     copies = np.flatnonzero(first_copy >= 0)
     texts = _first(posts, pd.Series(first_copy[copies], copies))
     del first_copy, copies

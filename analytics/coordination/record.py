@@ -192,6 +192,7 @@ class Rings(StoredFinding):
     KIND, STORED_AS = "rings", "coordination"
     QUESTION = "Who acts together?"
     COMMAND = ("analytics", "coordination")
+    NEEDS = ("posts", "uses")
     NOT_MADE = "No rings have been looked for yet."
     SOURCES = ("data", "period")
     PROPERTIES = ("ring",)

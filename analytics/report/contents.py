@@ -3,16 +3,19 @@
 import shlex
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import TypeVar
 
 import pandas as pd
 
 from analytics import refresh
 from analytics.audit import Assessment, assess
+from analytics.explore.coverage.record import Coverage
 from analytics.finding import Finding, Section, Weight
 from analytics.findings import FINDINGS
 from analytics.report import front_page
 from analytics.report.front_page import FrontPage
+from analytics.schedule import Job
 from cypher import labels
 from cypher.errors import Remedy, TooLittleData
 from cypher.graph import Graph, Row, accounts
@@ -91,7 +94,8 @@ def gather(graph: Graph) -> Contents:
     if not (ids := accounts.collected(graph, settings.period)):
         raise TooLittleData("There is nothing to report on.", remedy=Remedy(("ingest", "load", "PATH"), "first"))
     refresh.require_current(graph)
-    refresh.make_missing(graph)  # first, since one finding's section may show another, as a story shows its clusters
+    # First, since one finding's section may show another, as a story shows its clusters. The two scans are cached.
+    refresh.make_missing(graph, [Job(partial(scan, graph), needs=()) for scan in (Coverage.current, summary.read)])
     sections = [section for kind in FINDINGS for section in kind.sections(graph)]
     findings, overview = [section.finding for section in sections if section.finding], summary.read(graph)
     lacking = [section.kind for section in sections if not section.finding]

@@ -136,6 +136,7 @@ class Signs(StoredFinding):
     KIND = STORED_AS = "signs"
     QUESTION = "Who looks automated?"
     COMMAND = ("analytics", "signs")
+    NEEDS = ("posts",)
     NOT_MADE = "No signs of automation have been looked for yet."
     PROPERTIES = ("signs", "sign_evidence")
     READ_BY = r"\bsigns\b|sign_evidence"

@@ -52,6 +52,7 @@ class Snapshot:
     settings: Settings
     members: Path | None = None  # the list of a scope's accounts
     relations: tuple[Relation, ...] = RELATIONS  # all that the project has
+    cache: Cache | None = None
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -90,6 +91,16 @@ class Snapshot:
         """The snapshot without its period, for finding earlier posts that posts in the period refer to."""
         return replace(self, settings=replace(self.settings, since=None, until=None))
 
+    def shared(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
+        """An array that several findings need, made once for each revision and period. It must ignore the scope."""
+        if not self.cache:
+            return make()
+
+        def write(path: Path) -> None:
+            np.save(path, make())
+
+        return np.load(self.cache.provide(self.folder / f"{name}.npy", name, self.settings.period, write))
+
     def edges(self, name: str, rows: np.ndarray) -> pd.DataFrame:
         """The relationships of one type from `rows`: `row`, `target` (a number), `column` (a row or -1), `weight`."""
         row_of = np.full(len(self.ids), -1, np.int32)
@@ -119,7 +130,7 @@ def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope
     """
     project = graph.project
     with project.scratch() as folder:
-        with project.lock():
+        with project.lock(write=False):
             project.require_finished_loads()
             known = relations.of(project)
             projected = {each.stored_as: each for each in known if each.is_projected and each.stored_as in tables}
@@ -135,7 +146,7 @@ def taken(graph: Graph, *tables: str, period: Period | None = None, scope: Scope
                 if name in projected and projected[name].query:
                     key = settings, ledger.sources(graph, "bounds")
                 cache.provide(folder / _file_name(name), _file_name(name), key, partial(make, graph, owners))
-        yield Snapshot(folder, settings, members=project.path / scope.members if scope else None, relations=known)
+        yield Snapshot(folder, settings, project.path / scope.members if scope else None, known, cache)
 
 
 @contextmanager

@@ -6,12 +6,14 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 from cypher.graph import Graph
 from cypher.project.files import remove, writing
 from cypher.results import ledger
 
 MAX_VARIANTS = 3  # of one kind, such as the features of several encoders
+_BOOKKEEPING = Lock()  # for threads that share the project's lock
 
 
 class Cache:
@@ -27,12 +29,12 @@ class Cache:
     def provide(self, target: Path, kind: str, key: object, make: Callable[[Path], None]) -> Path:
         """Put the cached file or folder at `target`. If `kind` and `key` have none, `make` writes it."""
         kept, lock = self._folder / f"{kind}-{_digest(key)}", self._graph.project.lock
-        with lock():
+        with lock(write=False), _BOOKKEEPING:
             if kept.exists():
                 os.utime(kept)
                 return link(kept, target)
         make(target)
-        with lock():
+        with lock(write=False), _BOOKKEEPING:
             if not kept.exists() and not ledger.changed(self._graph, self._sources):
                 self._make_room(kind)
                 with writing(kept) as staged:

@@ -15,6 +15,7 @@ from cypher.output.progress import Advance
 
 POSTS_PER_BATCH = 200_000
 UNDATED = 2**40  # in place of a time, and later than any
+FIRST_COPIES = "first_copies"  # for `Snapshot.shared`: the `same_texts` of all `dated_posts`
 
 
 def dated_posts(snapshot: Snapshot, undated_too: bool = False) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from analytics.snapshot import Snapshot
-from analytics.snapshot.dated import texts_of, with_rows
+from analytics.snapshot.dated import FIRST_COPIES, texts_of, with_rows
 from analytics.snapshot.memory import release_memory
 from analytics.stories.bursts import Burst, bursts, sorted_unique
 from analytics.text.copies import same_words
@@ -83,7 +83,8 @@ def candidates_in(snapshot: Snapshot, posts: DatedPosts, advance: Advance) -> li
     release_memory()
     phrases = _phrases(posts, batches, vocabulary.terms())
     handed_over = (batches.pop(0) for _ in range(len(batches)))  # so that the words are never held twice
-    found = _wordings(posts, same_words(handed_over, advance)) + phrases
+    found = _wordings(posts, snapshot.shared(FIRST_COPIES, lambda: same_words(handed_over, advance))) + phrases
+    batches.clear()
     found += _answered_posts(posts) + _links_and_hashtags(snapshot, posts)
     advance(0.2)
     return found

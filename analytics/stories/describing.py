@@ -101,6 +101,7 @@ class _Describer:
         self._names = profiles["name"].where(profiles["screen_name"].isna()).fillna("").array
         self._followers = profiles["followers_count"].fillna(-1).to_numpy(np.int64)
         self._texts, self._authors = dict[str, str](), dict[str, int]()
+        self._said = dict[str, str]()  # the readable start of the posts with a link
         self._spans = Spans.of(posts.table, len(profiles))
 
     def read(self, rows: list[np.ndarray], *ids: str) -> None:
@@ -113,9 +114,12 @@ class _Describer:
     def drafts(self, bundles: list[Bundle]) -> list[_Draft]:
         leads = [bundle.candidates[0] for bundle in bundles]
         rows = [self._sample(pair) for bundle in bundles for pair in self._pairs(bundle)]
-        rows += [self._with_link(lead) for lead in leads if lead.kind == "link"]
+        linking = [self._with_link(lead) for lead in leads if lead.kind == "link"]
         rows += [some[:1] for lead in leads for some in (lead.rows, self._retweets(lead))]
-        self.read(rows, *(lead.name for lead in leads))
+        self.read(rows + linking, *(lead.name for lead in leads))
+        ids = [id for some in linking for id in self._ids[some]]
+        starts = content.leads(pa.array([self._texts[id] for id in ids], pa.large_string()))  # each call is slow
+        self._said = dict(zip(ids, map(content.readable, starts.to_pylist()), strict=True))
         return [draft for draft in map(self._draft, bundles) if draft]
 
     def _draft(self, bundle: Bundle) -> _Draft | None:
@@ -129,8 +133,8 @@ class _Describer:
 
     def _title(self, lead: Candidate) -> str:
         if lead.kind == "link":  # its address says little, so it is shown by the words that most often came with it
-            texts = pa.array([self._texts[id] for id in self._ids[self._with_link(lead)]], pa.large_string())
-            if said := Counter(filter(None, map(content.readable, content.leads(texts).to_pylist()))):
+            texts = (self._said[id] for id in self._ids[self._with_link(lead)])
+            if said := Counter(filter(None, texts)):
                 return said.most_common(1)[0][0]
         if lead.kind not in ("post", "wording"):
             return re.sub(r"^https?://(www\.)?", "", lead.name)

@@ -97,7 +97,7 @@ class Uptake:
 @dataclass(frozen=True)
 class Amplifier(Account):
     posts: int
-    drew: int  # retweets, quotes and replies in the story
+    drew: int  # the other accounts that retweeted, quoted or replied to those posts
     followers: int | None
 
 
@@ -222,6 +222,7 @@ class Stories(StoredFinding):
     KIND = STORED_AS = "stories"
     QUESTION = "What is spreading?"
     COMMAND = ("analytics", "stories")
+    NEEDS = ("posts", "uses")
     NOT_MADE = "No stories have been looked for yet."
     READ_BY = r"\bStory\b"
     NODES = "Story"
@@ -303,7 +304,7 @@ class Stories(StoredFinding):
         return make_stories(graph, earlier.scope if earlier else None)
 
     def remake(self, graph: "Graph") -> Change:
-        earlier, later = ({story.id for story in each.stories} for each in (self, self.make(graph)))
+        earlier, later = ({story.id for story in each.stories} for each in (self, self.make(graph, self)))
         return Change(self, new=sorted(later - earlier), gone=sorted(earlier - later))
 
     @classmethod

@@ -162,6 +162,7 @@ class Topics(StoredFinding):
     KIND = STORED_AS = "topics"
     QUESTION = "What was talked about?"
     COMMAND = ("analytics", "topics")
+    NEEDS = ("posts",)
     NOT_MADE = "No topics have been looked for yet."
     READ_BY = r"\bTopic\b"
     NODES = "Topic"

@@ -3,7 +3,8 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 
 from rich.console import Console
 
@@ -14,6 +15,7 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 Advance = Callable[[float], None]
 # Each listener is called as a step starts and advances, with its description and, if known, the share that is done.
 listeners: list[Callable[[str, float | None], None]] = []
+_check: ContextVar[Callable[[], None] | None] = ContextVar("check", default=None)
 
 
 def inert(text: str) -> str:
@@ -35,8 +37,28 @@ def share_of(advance: Advance, share: float, total: float) -> Advance:
 
 
 @contextmanager
+def in_background(check: Callable[[], None]) -> Iterator[None]:
+    """In the block, this thread's steps have no bar or listeners. They call `check`, which may raise to end them."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+@contextmanager
 def step(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while a step runs, and its time afterwards if it was slow. Yields a function that advances it."""
+    started, check = time.monotonic(), _check.get()
+    with nullcontext(lambda _: check()) if check else _bar(description, total) as advance:
+        advance(0)
+        yield advance
+    if (seconds := time.monotonic() - started) >= 1:
+        say(f"{description}: {seconds:.1f} s")
+
+
+@contextmanager
+def _bar(description: str, total: float | None) -> Iterator[Advance]:
     from rich import progress
 
     bar = progress.Progress(
@@ -50,7 +72,6 @@ def step(description: str, total: float | None = None) -> Iterator[Advance]:
         redirect_stdout=False,
         disable=not _console.is_terminal,
     )
-    started = time.monotonic()
     with bar:
         task = bar.add_task(inert(description), total=total)
 
@@ -59,7 +80,4 @@ def step(description: str, total: float | None = None) -> Iterator[Advance]:
             for listener in listeners:
                 listener(description, min(bar.tasks[0].completed / total, 1) if total else None)
 
-        advance(0)
         yield advance
-    if (seconds := time.monotonic() - started) >= 1:
-        say(f"{description}: {seconds:.1f} s")

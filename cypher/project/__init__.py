@@ -4,8 +4,9 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,8 @@ UNFINISHED = Message(
     ("A load, unload or forget is running or was interrupted, so the graph is incomplete.",),
     Remedy(REFRESH.command, "to finish it"),
 )
+Turn = Callable[[], AbstractContextManager[None]]
+_turn: ContextVar[Turn | None] = ContextVar("turn", default=None)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,16 @@ def check_version(what: str, found: object, known: int) -> None:
         raise FlocklensError(
             f"{what} has format version {found}, and this release reads up to {known}. Upgrade Flocklens."
         )
+
+
+@contextmanager
+def writing_in_turn(turn: Turn) -> Iterator[None]:
+    """For threads that share one hold of a project's lock. In the block, this thread's `lock` waits for `turn`."""
+    token = _turn.set(turn)
+    try:
+        yield
+    finally:
+        _turn.reset(token)
 
 
 class Project:
@@ -121,8 +134,15 @@ class Project:
         self.format_version = version
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """The lock over writes and server starts. It can be nested, and is released if its process dies."""
+    def lock(self, write: bool = True) -> Iterator[None]:
+        """The lock over writes and server starts. It can be nested, and is released if its process dies.
+
+        Without `write`, the caller only keeps other commands from writing, and needs no turn among its own threads.
+        """
+        if turn := _turn.get():
+            with turn() if write else nullcontext():
+                yield
+            return
         try:
             self._lock.acquire(timeout=1)
         except Timeout:

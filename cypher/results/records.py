@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # What a result was made from: the name of each source (see `ledger.sources`), and a token of its state then.
 Sources = dict[str, str]
+IN_LINE = ("results",)  # the NEEDS of a result that may read others, and so is not made at the same time as any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class Result:
     COMMAND: ClassVar[tuple[str, ...]] = ()  # the command that makes it. A refresh skips results that have none.
     NOT_MADE: ClassVar[str] = ""  # the sentence for a project that has none
     SOURCES: ClassVar[tuple[str, ...]] = ("data", "period", "bounds")  # assumed for an old record that lists none
+    NEEDS: ClassVar[tuple[str, ...]] = IN_LINE  # or else all that it reads: the snapshot's tables, or "relations"
     PROPERTIES: ClassVar[tuple[str, ...]] = ()  # the User properties that it writes. The first is its main value.
     NODES: ClassVar[str | None] = None  # the label of the nodes that it writes
     READ_BY: ClassVar[str | None] = None  # a pattern that matches the queries which read it
@@ -200,6 +202,7 @@ class ProjectionReport:
 class Relations(Result):
     KIND, STORED_AS = "relations", "projection"
     COMMAND = ("cypher", "project")
+    NEEDS = ("relations",)
     NOT_MADE = "The relations between accounts have not been built yet."
     READ_BY = "MENTIONED|REPLIED|QUOTED|RETWEETED|CO_URL|CO_HASHTAG"
 

@@ -2,16 +2,26 @@
 
 import json
 import shutil
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from threading import Event, active_count
 
 import jinja2
 import pandas as pd
 import pytest
 
+from analytics import schedule
+from analytics.clusters.record import Clusters
+from analytics.coordination.record import Rings
 from analytics.dataset import read_export
+from analytics.refresh import refresh
+from analytics.schedule import Job
 from benchmarks import kills
 from cypher.graph import Graph
+from cypher.output.progress import step
 from cypher.project import state
+from cypher.results import ledger
+from cypher.results.records import IN_LINE, Relations
 from ingest import synthetic
 from tests.conftest import emptied
 from tests.samples import Checkpoint, command, dump, tweet, write_lines
@@ -41,6 +51,13 @@ def analysed(server, files, tmp_path_factory):
 def graph(analysed):
     analysed.restore()
     return analysed.graph
+
+
+@pytest.fixture
+def at_once(monkeypatch):
+    """Results are made at the same time, as they are for a larger collection."""
+    monkeypatch.setattr(schedule, "MIN_NODES", 0)
+    monkeypatch.setattr(schedule, "SESSIONS", 2)
 
 
 def answer(script, *line):
@@ -116,7 +133,7 @@ def test_predictions_go_with_their_last_labels_and_the_rest_is_refreshed(graph, 
     assert (out_of_date(), "1" in graph.user_property("cluster")) == ([], True)
 
 
-def test_a_report_after_a_load_is_made_wholly_from_the_new_data(graph, tmp_path):
+def test_a_report_after_a_load_is_made_wholly_from_the_new_data(graph, tmp_path, at_once):
     command("analytics", "signs")
     later = [tweet(n, 1 + n % 2, f"buy the same old thing now @user{2 - n % 2}", day=n) for n in range(1, 21)]
     command("ingest", "load", write_lines(tmp_path / "more", later))
@@ -144,6 +161,48 @@ def test_no_result_quotes_an_unloaded_post(graph, tmp_path):
     command("analytics", "report", tmp_path / "after")
     assert not [path.name for path in (tmp_path / "after").iterdir() if "zebras" in path.read_text()]
     assert graph.user_property("ring").items() <= rings.items()
+
+
+def test_findings_that_are_made_at_once_equal_those_made_in_turn(graph, at_once):
+    in_turn = dump(graph)
+    for kind in (Relations, Clusters, Rings):
+        ledger.keep(graph.project, replace(ledger.stored(graph.project, kind), unfinished=True))
+    graph.write("MATCH (:User)-[r:COORDINATED|CO_HASHTAG]->() DELETE r")
+    graph.write("MATCH (u:User) REMOVE u.map_x")
+    assert [change.result.KIND for change in refresh(graph)] == ["relations", "clusters", "rings"]
+    assert dump(graph) == in_turn
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_jobs_compute_during_a_write_and_wait_with_their_own(analysed, at_once, is_killed):
+    project, began, computed, done = analysed.graph.project, Event(), Event(), []
+
+    def write(name):
+        with project.lock():
+            done.append(name)
+        return name
+
+    def compute():
+        with step("Computing"):
+            computed.set()
+        return write("second")
+
+    def project_relations():
+        with project.lock():
+            began.set()
+            assert computed.wait(60)  # so the first job gave up its core when it was ready to write
+            done.append("relations")
+            if is_killed:
+                raise Killed
+        return "relations"
+
+    jobs = [Job(project_relations, ("relations",)), Job(lambda: write("last"), IN_LINE)]
+    jobs += [Job(lambda: began.wait(60) and write("first"), ()), Job(lambda: began.wait(60) and compute(), ())]
+    threads = active_count()
+    with pytest.raises(Killed) if is_killed else nullcontext():
+        assert schedule.run(analysed.graph, jobs) == ["relations", "last", "first", "second"]
+    assert (done[0], "last" in done[:-1], "last" in done) == ("relations", False, not is_killed)
+    assert active_count() <= threads and not project.is_locked()
 
 
 def test_a_result_that_fails_does_not_stop_the_others(graph, tmp_path):
@@ -308,7 +367,7 @@ def test_the_report_does_not_pass_off_another_projects_scores_as_its_own(models,
     assert "analytics train --task side" in page
 
 
-def test_posts_cross_bolt_once_for_a_revision(graph, tmp_path, monkeypatch):
+def test_posts_cross_bolt_once_for_a_revision(graph, tmp_path, monkeypatch, at_once):
     read, fetched = Graph.read, []
 
     def counting(graph, query, /, **parameters):
