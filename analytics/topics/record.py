@@ -66,7 +66,7 @@ class Topic:
     retweets: int  # among the posts
     typical: list[StoryPost]
     first: list[FirstReport]  # oldest first
-    earlier: int = 0  # the posts before those, which are retweets or lack its main term
+    earlier: int = 0  # the posts before those, which are retweets or only loosely tied to it
     at_edge: bool  # collecting had only just begun, or begun again
     absence: Absence | None = None  # the accounts that could have been earlier without being seen
     start: str | None  # None if none of its posts has a time
@@ -127,13 +127,13 @@ class Topic:
         reasons = [AT_EDGE] if self.at_edge else []
         if self.earlier:
             earlier = counted(self.earlier, "earlier post")
-            reasons.append(f"This leaves out {earlier}: retweets, or posts without the topic's main term.")
+            reasons.append(f"This leaves out {earlier}: retweets, or posts only loosely tied to the topic.")
         return " ".join([*reasons, str(self.absence)] if self.absence else reasons)
 
     @property
     def who_first(self) -> str:
         if not self.first:
-            return "Who wrote about it first is unknown: its posts are retweets, have no time, or lack its main term."
+            return "Who wrote about it first is unknown: its posts are retweets, undated, or only loosely tied to it."
         first = self.first[0]
         who = first.author
         if first.tied > 1:
