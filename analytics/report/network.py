@@ -32,7 +32,7 @@ class Network:
             return self
         ends = np.stack([self.edges[end].cat.codes.to_numpy() for end in "ab"])
         weights = self.edges["weight"].to_numpy()
-        strength = sum(np.bincount(end, weights, len(self.nodes)) for end in ends)
+        strength = np.add(*(np.bincount(end, weights, len(self.nodes)) for end in ends))
         is_kept = np.zeros(len(self.nodes), bool)
         is_kept[np.lexsort((-strength, self.nodes["ring"].isna()))[:max_nodes]] = True
         inside = np.flatnonzero(is_kept[ends].all(axis=0))

@@ -96,11 +96,6 @@ class Topic:
         return f"{posts}. Of the accounts, {self.writers:,} wrote about it and {others:,} only retweeted"
 
     @property
-    def subject(self) -> str:
-        """The user's name for it, or else the first of its title's phrases."""
-        return self.title if self.renamed or self.words else self.title.partition(", ")[0]
-
-    @property
     def other_terms(self) -> list[str]:
         """The terms that the title does not have."""
         return [term for term in self.terms if term.casefold() not in self.title.casefold()]
@@ -180,6 +175,11 @@ class Topics(StoredFinding):
         return [topic for topic in self.topics if not topic.hidden]
 
     @property
+    def main(self) -> list[Topic]:
+        """The first few by rank, with the largest first."""
+        return sorted(self.shown[:MAIN_TOPICS], key=lambda topic: -topic.accounts)
+
+    @property
     def period(self) -> Period:
         return Period(self.since, self.until)
 
@@ -217,20 +217,21 @@ class Topics(StoredFinding):
     def briefing(self) -> list[Point]:
         if not self.shown:
             return [Point(self.QUESTION, self.headline, "", self.KIND, Weight.NOTHING)]
-        top = self.shown[0]
+        top, *others = self.main
         size = f"{counted(top.posts, 'post')} by {counted(top.accounts, 'account')}"
-        answer, placed = f"The main topic was “{top.title}”, with {size}.", share(self.placed, self.posts)
+        answer = f"The {'largest of the main topics' if others else 'only topic'} was “{top.title}”, with {size}."
         limit = (
-            "Specific and sudden topics rank higher. Counts include retweets, and accounts that disagree. "
-            f"All topics together hold {placed} of the posts."
+            "The main topics are specific or sudden as well as large. Counts include retweets, and accounts that "
+            f"disagree. All topics together hold {share(self.placed, self.posts)} of the posts."
         )
-        subjects = tuple(dict.fromkeys(each.subject for each in self.shown[:NAMED]))
-        return [Point(self.QUESTION, answer, limit, self.KIND, subjects=subjects)]
+        return [
+            Point(self.QUESTION, answer, limit, self.KIND, subjects=tuple(each.title for each in self.main[:NAMED]))
+        ]
 
     def brief_values(self, graph: "Graph") -> dict[str, Any]:
         from analytics.topics import timeline
 
-        return {"topics": self.shown[:MAIN_TOPICS], "timeline": timeline.of(graph, self, self.shown[:MAIN_TOPICS])}
+        return {"topics": self.main, "timeline": timeline.of(graph, self, self.main)}
 
     def table_rows(self) -> list[dict[str, Any]]:
         keys = ("id", "rank", "title", "accounts", "writers", "posts", "retweets", "start", "last")
