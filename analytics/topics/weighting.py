@@ -27,7 +27,7 @@ TYPICAL_SQUARED_LENGTH = 25  # of a short text's TF-IDF vector
 class TermWeights:
     weights: np.ndarray  # 1 on average
     is_subject: np.ndarray  # such as "Sochi": the texts with it are one topic
-    # By bin of time, the terms that are evidence enough alone: subjects, hashtags, and terms in their sharp bursts.
+    # By bin of time, the terms that are evidence enough alone: hashtags, lasting subjects, and bursts at their peak.
     is_decisive: np.ndarray
 
 
@@ -41,10 +41,12 @@ def weigh_terms(used: sparse.csr_array, bins: np.ndarray, is_hashtag: np.ndarray
     weights = np.maximum(weights, is_subject * np.sqrt(MAX_COHESION))
     is_sharp = (bursts >= MIN_DECISIVE_BURST) & (counts >= MIN_DECISIVE_TEXTS)
     by_bin = timelines(by_term, bins).T
-    is_peak = is_sharp & (by_bin >= MIN_PEAK_SHARE * by_bin.max(axis=0))
+    is_peak = by_bin >= MIN_PEAK_SHARE * by_bin.max(axis=0)
     is_label = is_hashtag & (counts >= MIN_DECISIVE_TEXTS) & (chances(used) <= MAX_HASHTAG_SHARE)
     mean = weights @ counts / max(counts.sum(), 1)
-    return TermWeights((weights / mean).astype(np.float32), is_subject, is_subject | is_label | is_peak)
+    return TermWeights(
+        (weights / mean).astype(np.float32), is_subject, is_label | np.where(is_sharp, is_peak, is_subject)
+    )
 
 
 def _cohesion(used: sparse.csr_array, by_term: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
