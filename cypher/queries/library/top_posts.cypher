@@ -1,8 +1,9 @@
-// The most retweeted posts: in the collection, and then by the platform's counts.
+// The most retweeted posts: by other accounts in the collection, and then by the platform's counts.
 // $limit = 20
 CALL () {
   MATCH (post:Tweet)<-[:RETWEETS]-()<-[:POSTED]-(u:User)
-  WITH post, count(DISTINCT u) AS retweeters
+  WITH post, collect(DISTINCT u) AS accounts
+  WITH post, size(accounts) - COUNT { (author)-[:POSTED]->(post) WHERE author IN accounts } AS retweeters
   RETURN post, retweeters ORDER BY retweeters DESC, coalesce(post.retweet_count, -1) DESC, post.id LIMIT $limit
 }
 WITH collect({post: post, retweeters: retweeters}) AS retweeted
