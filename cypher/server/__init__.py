@@ -1,5 +1,6 @@
 """The project's own Neo4j server, which outlives the command that started it, since a start takes seconds."""
 
+import hashlib
 import json
 import re
 import secrets
@@ -25,6 +26,8 @@ USERNAME = "neo4j"
 ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
+SHORT_IMPORT = 100 * 2**20  # bytes of CSV, below which Java's optimising compiler costs more than it gains
+HASH_ROUNDS = 1024  # as Neo4j hashes a password
 # Both files are in the server's working folder, so that Java's option needs no path. See Stopper.java.
 STOPPER, STOP_REQUEST = "stopper.jar", "stop"
 AGENT = f"-javaagent:{STOPPER}={STOP_REQUEST}"
@@ -53,6 +56,7 @@ class LocalServer:
         self.password_file = project.path / "password"
         self._debug_log = self.home / "logs" / "debug.log"
         self._pid_file = self.home / "server.json"
+        self._auth_file = self.home / "data" / "dbms" / "auth.ini"  # where a first start finds its password
         self._signature = f"--home-dir={self.home}"
 
     @property
@@ -160,6 +164,7 @@ class LocalServer:
         A failed import leaves an unusable store, so it goes to a staging folder that is renamed on success.
         """
         self.stop()
+        is_short = sum(table.stat().st_size for table in tables.glob("*.csv")) < SHORT_IMPORT
         with self.project.scratch() as staging, step("Importing", IMPORT_LINES) as advance:
             java.configure(staging)
             java.admin(
@@ -168,6 +173,7 @@ class LocalServer:
                 *("--multiline-fields=true", "--strict=true", f"--max-off-heap-memory={java.memory_share()}m"),
                 *arguments,
                 cwd=tables,
+                flags=["-XX:TieredStopAtLevel=1"] if is_short else [],
                 advance=advance,
             )
             remove(self.home / "data")
@@ -181,7 +187,7 @@ class LocalServer:
         command += [AGENT, ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
-            if not (self.home / "data" / "dbms" / "auth.ini").exists():  # where neo4j-admin keeps the first password
+            if not self._auth_file.exists():
                 self._set_initial_password()
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_bytes(b"")
@@ -199,12 +205,15 @@ class LocalServer:
         return started
 
     def _set_initial_password(self) -> None:
-        """The password goes in an argument file, since other users of the machine can read a command line."""
+        """Write the salted hash that `neo4j-admin dbms set-initial-password` would, without starting Java for it."""
         if not self.password_file.exists():
             write_private(self.password_file, secrets.token_hex(24))
-        with self.project.scratch() as scratch:
-            write_private(scratch / "arguments", f"-- {json.dumps(self.password, ensure_ascii=False)}")
-            java.admin(self.home, "dbms", "set-initial-password", "@arguments", cwd=scratch)
+        salt = secrets.token_bytes(32)
+        hashed = salt + self.password.encode()
+        for _ in range(HASH_ROUNDS):
+            hashed = hashlib.sha256(hashed).digest()
+        self._auth_file.parent.mkdir(parents=True, exist_ok=True)
+        write_private(self._auth_file, f"{USERNAME}:SHA-256,{hashed.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
@@ -27,6 +28,7 @@ FLAGS = (
     "-XX:Tier4MinInvocationThreshold=12000",
     "-XX:Tier4CompileThreshold=300000",
     "-XX:InlineSmallCode=1000",
+    "-XX:MetaspaceSize=256m",  # or loading classes sets off a collection of the whole heap
     "-XX:+ExitOnOutOfMemoryError",  # a dead server is restarted; a half-dead one would hang every command
 )
 
@@ -48,6 +50,7 @@ SETTINGS = {
     "db.relationship_grouping_threshold": "8",
     "db.tx_log.rotation.retention_policy": "keep_none",
     "db.tx_log.preallocate": "false",
+    "internal.dbms.dump_diagnostics": "false",  # pages about the machine, in the log of every start
     # Stops in half a second instead of ten.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
 }
@@ -90,11 +93,11 @@ def command(*parts: str) -> list[str]:
     return [*java, os.pathsep.join(str(folder / "*") for folder in folders.values()), *shared]
 
 
-def admin(home: Path, *arguments: str, cwd: Path, advance: Advance = no_progress) -> None:
+def admin(home: Path, *arguments: str, cwd: Path, flags: Sequence[str] = (), advance: Advance = no_progress) -> None:
     """Run `neo4j-admin` on `home`. Each line of progress that the program prints advances the bar by 1."""
     output = []
     with subprocess.Popen(
-        [*command("server"), "org.neo4j.cli.AdminTool", *arguments],
+        [*command("server"), *flags, "org.neo4j.cli.AdminTool", *arguments],
         env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
         cwd=cwd,
         stdin=subprocess.DEVNULL,

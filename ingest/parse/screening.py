@@ -23,16 +23,19 @@ _ROWS_PER_BATCH = 500
 _REMOVED = object()
 
 
-def suspect(texts: Iterable[str]) -> list[bool]:
+def suspect(texts: Sequence[str]) -> list[bool]:
     """Whether each text may hold a private record. Nearly all texts are cleared here, without being parsed."""
-    encoded = pa.array([text.encode(errors="replace") for text in texts], pa.large_binary())
+    try:
+        encoded = pa.array(texts, pa.large_binary())
+    except UnicodeEncodeError:
+        encoded = pa.array([text.encode(errors="replace") for text in texts], pa.large_binary())
     return pc.match_substring_regex(encoded, private.SIGN).to_pylist()
 
 
 def records(numbered: Sequence[tuple[int, str]], decode: Callable[[str], Any]) -> Iterator[tuple[int, str]]:
     """Each JSON text without its private records, and a placeholder for each of those."""
     batches = numbered[:_FIRST_RECORDS], numbered[_FIRST_RECORDS:]
-    verdicts = chain.from_iterable(suspect(raw for _, raw in batch) for batch in batches)
+    verdicts = chain.from_iterable(suspect([raw for _, raw in batch]) for batch in batches)
     for (line, raw), is_suspect in zip(numbered, verdicts, strict=True):
         if not is_suspect:
             yield line, raw
@@ -52,7 +55,7 @@ def rows(header: Sequence[str], given: Iterable[Row]) -> Iterator[Row]:
     names = tuple(f"{at}.{name}" for at, name in enumerate(header))
     can_be_marked, has_visibility = private.can_be_marked(names), bool(private.named(names, private.VISIBILITY))
     for batch in _batches(given):
-        for row, is_suspect in zip(batch, suspect(",".join(row.cells) for row in batch), strict=True):
+        for row, is_suspect in zip(batch, suspect([",".join(row.cells) for row in batch]), strict=True):
             cells = row.cells + [""] * (len(names) - len(row.cells))
             is_damaged = row.fault or any(cells[len(names) :])
             if (can_be_marked and private.is_marked(dict(zip(names, cells, strict=False)))) or (

@@ -58,7 +58,7 @@ def total(counts: Iterable[Mapping[str, int]]) -> Rows:
 
 def post_rows(folder: Path) -> int:
     """The copies of collected posts in one file's records."""
-    marks = (pq.read_table(part, columns=["collected"])["collected"] for part in folder.glob("posts-*"))
+    marks = (pq.ParquetFile(part).read(["collected"])["collected"] for part in folder.glob("posts-*"))
     return sum(pc.sum(each, min_count=0).as_py() for each in marks)
 
 

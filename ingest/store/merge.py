@@ -41,6 +41,7 @@ _ADDRESSES = "SELECT DISTINCT * FROM (SELECT unnest(pages) AS page, unnest(urls)
 
 def merge_all(db: DuckDBPyConnection, project: Project, digests: Sequence[str], advance: Advance = no_progress) -> None:
     """The whole graph, as the merge `new`. Progress totals 1."""
+    db.execute("SET preserve_insertion_order = false")
     store.attach(db, project, "new", digests)
     holders(db, "new")
     edges.merge(db, "new")
