@@ -24,7 +24,7 @@ from cypher.results import ledger
 from cypher.results.records import IN_LINE, Relations
 from ingest import synthetic
 from tests.conftest import emptied
-from tests.samples import Checkpoint, command, dump, tweet, write_lines
+from tests.samples import Checkpoint, command, dump, text_of, tweet, write_lines
 
 DAY = "2024-03-04"
 
@@ -159,7 +159,7 @@ def test_no_result_quotes_an_unloaded_post(graph, tmp_path):
     command("ingest", "unload", tmp_path / "more", "--yes")
     assert (places(), graph.project.snapshots()) == (set(), [])
     command("analytics", "report", tmp_path / "after")
-    assert not [path.name for path in (tmp_path / "after").iterdir() if "zebras" in path.read_text()]
+    assert "zebras" not in text_of((tmp_path / "after").iterdir())
     assert graph.user_property("ring").items() <= rings.items()
 
 

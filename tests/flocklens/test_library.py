@@ -26,7 +26,10 @@ def test_the_examples_in_the_docs_run(graph, tmp_path, monkeypatch):
     truth = pd.read_csv("sample/stance.csv", dtype=str).set_index("user_id")["label"]
     assert {id: data.class_names[y] for id, y in zip(data.ids, data.y, strict=True) if y >= 0} == truth.to_dict()
     assert (len(data.feature_names), len(data.extra_names)) == (data.x.size(1), data.extra.size(1))
-    assert names["predictions"].set_index("id")["prediction"].to_dict() == graph.user_property("pred_stance")
+    assert len(names["predictions"]) == len(data.ids)
+    forest = dict(zip(data.ids, np.array(data.class_names)[names["forest"].predict(data.x)], strict=True))
+    assert project.predictions("stance").set_index("id")["prediction"].to_dict() == forest
+    assert graph.user_property("pred_stance") == forest
     assert project.audit("bot").labelled == 50
     assert project.rings().settings.chosen_window == 60
     found = project.findings()

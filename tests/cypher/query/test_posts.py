@@ -204,7 +204,7 @@ def test_an_empty_answer_says_what_is_missing(graph, tmp_path):
     load(graph, tmp_path, [tweet(1, 1, "#dam https://give.example/a"), tweet(2, 2)])
     told = command("cypher", "run", "neighbours", "--param", "account=@User1").stderr
     assert "have not been built yet. Run `cypher project`." in told
-    assert "ties between accounts" in said("bridges") and "No clusters" in said("bridges")
+    assert "relations between accounts" in said("bridges") and "No clusters" in said("bridges")
     assert said("ring_pairs") == "No rings have been looked for yet."
     assert said("doubtful_labels", task="age") == "No model has predicted the task age yet."
     assert said("amplifiers", account="1") == "The collection has no retweets or quotes."
