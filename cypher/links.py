@@ -72,7 +72,7 @@ def parse(url: str) -> Address | None:
     """The address without its tracking parameters and highlighted text. It still leads to the same page."""
     if not (parts := _PARTS.fullmatch(url.strip())):
         return None
-    scheme, host, path, query, fragment = (part or "" for part in parts.groups())
+    scheme, host, path, query, fragment = parts.groups("")
     host, fragment, parameters = host.lower(), fragment.partition(":~:")[0], []
     if query:
         name = site(host)

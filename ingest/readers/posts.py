@@ -136,15 +136,15 @@ def post(
         mentions, reply, quote = [], NOTHING, NOTHING
         truncated = truncated or cut is not None
     targets: list[str | None] = []
-    for target in (reply, quote, retweet):
-        if target.id and target.id != id:
-            records.append(Post(target.id, target.author, from_table=from_table))
-            targets += (target.id, None)
+    for to, by in (reply, quote, retweet):
+        if to and to != id:
+            records.append(Post(to, by, from_table=from_table))
+            targets += (to, None)
         else:
-            targets += (None, target.author)
-    rest = (list(map(entities.page, urls)), items, version, from_table)
+            targets += (None, by)
+    rest = (promoted or None, indexed_at, list(map(entities.page, urls)), items, version, from_table)
     head = (id, author, collected, observed_at, text, truncated, created_at, lang or None, client_name(source))
-    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, promoted or None, indexed_at, *rest)))
+    records.append(Post._make((*head, *counts, mentions, tags, urls, *targets, *rest)))
     return records
 
 

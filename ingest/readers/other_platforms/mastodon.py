@@ -51,7 +51,7 @@ def _is_frame(record: Any) -> bool:
 def matches(record: Json) -> bool:
     if "_mastopy_data" in record or ("stream" in record and _is_frame(record)):
         return True
-    if not isinstance(record := opened(record), dict):
+    if "event" in record and not isinstance(record := opened(record), dict):
         return False
     if "account" in record:
         return _is_status(record)
