@@ -36,7 +36,8 @@ class Seeding:
         def seed(term: str) -> Seed:
             return Seed(term, id_hash=terms.id_hash(analyst.identify(graph, term)) if term.startswith("@") else None)
 
-        current_names, checked, sides = renames.read(graph.project, task), read_seeds(task, seeds), {}
+        current_names, checked = renames.read(graph.project, task), read_seeds(task, seeds)
+        sides: dict[str, list[Seed]] = {}
         for name, listed in checked.items():
             sides.setdefault(current_names.get(name, name), []).extend(map(seed, listed))
         return cls(sides, list(map(seed, read_excluded(exclude, checked))))

@@ -1,6 +1,5 @@
 """The project's own Neo4j server, which outlives the command that started it, since a start takes seconds."""
 
-import hashlib
 import json
 import re
 import secrets
@@ -27,7 +26,6 @@ ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
 SHORT_IMPORT = 100 * 2**20  # bytes of CSV, below which Java's optimising compiler costs more than it gains
-HASH_ROUNDS = 1024  # as Neo4j hashes a password
 # Both files are in the server's working folder, so that Java's option needs no path. See Stopper.java.
 STOPPER, STOP_REQUEST = "stopper.jar", "stop"
 AGENT = f"-javaagent:{STOPPER}={STOP_REQUEST}"
@@ -56,7 +54,6 @@ class LocalServer:
         self.password_file = project.path / "password"
         self._debug_log = self.home / "logs" / "debug.log"
         self._pid_file = self.home / "server.json"
-        self._auth_file = self.home / "data" / "dbms" / "auth.ini"  # where a first start finds its password
         self._signature = f"--home-dir={self.home}"
 
     @property
@@ -187,7 +184,7 @@ class LocalServer:
         command += [AGENT, ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
-            if not self._auth_file.exists():
+            if not (self.home / "data" / "dbms" / "auth.ini").exists():  # where neo4j-admin keeps the first password
                 self._set_initial_password()
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_bytes(b"")
@@ -205,15 +202,12 @@ class LocalServer:
         return started
 
     def _set_initial_password(self) -> None:
-        """Write the salted hash that `neo4j-admin dbms set-initial-password` would, without starting Java for it."""
+        """The password goes in an argument file, since other users of the machine can read a command line."""
         if not self.password_file.exists():
             write_private(self.password_file, secrets.token_hex(24))
-        salt = secrets.token_bytes(32)
-        hashed = salt + self.password.encode()
-        for _ in range(HASH_ROUNDS):
-            hashed = hashlib.sha256(hashed).digest()
-        self._auth_file.parent.mkdir(parents=True, exist_ok=True)
-        write_private(self._auth_file, f"{USERNAME}:SHA-256,{hashed.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
+        with self.project.scratch() as scratch:
+            write_private(scratch / "arguments", f"-- {json.dumps(self.password, ensure_ascii=False)}")
+            java.admin(self.home, "dbms", "set-initial-password", "@arguments", cwd=scratch)
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS

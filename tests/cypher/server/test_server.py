@@ -54,10 +54,13 @@ def test_a_servers_life(local_project):
     assert server.running() is None
 
 
-def test_the_first_password_is_in_no_file_but_its_own(local_project):
-    server = LocalServer(local_project)
+def test_the_first_password_is_on_no_command_line_and_in_no_file_but_its_own(local_project, monkeypatch):
+    lines, popen, server = [], subprocess.Popen, LocalServer(local_project)
+    monkeypatch.setattr(subprocess, "Popen", lambda line, **options: lines.append(line) or popen(line, **options))
+    java.configure(server.home)
     server._set_initial_password()
     assert (server.home / "data" / "dbms" / "auth.ini").read_text().startswith("neo4j:")
+    assert lines and server.password not in str(lines)
     files = (path for path in local_project.path.rglob("*") if path.is_file())
     assert [path for path in files if server.password.encode() in path.read_bytes()] == [server.password_file]
 
