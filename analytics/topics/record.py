@@ -13,7 +13,7 @@ from analytics.stories.record import NAMED, Spread, StoryPost
 from cypher.period import Period
 from cypher.precision import stated
 from cypher.results.records import Change
-from cypher.wording import counted, share
+from cypher.wording import counted
 
 if TYPE_CHECKING:
     from cypher.graph import Graph
@@ -221,8 +221,8 @@ class Topics(StoredFinding):
         size = f"{counted(top.posts, 'post')} by {counted(top.accounts, 'account')}"
         answer = f"The {'largest of the main topics' if others else 'only topic'} was “{top.title}”, with {size}."
         limit = (
-            "The main topics are specific or sudden as well as large. Counts include retweets, and accounts that "
-            f"disagree. All topics together hold {share(self.placed, self.posts)} of the posts."
+            "The main topics are specific or sudden as well as large. Counts include retweets, the authors who "
+            "were retweeted, and accounts that disagree."
         )
         return [
             Point(self.QUESTION, answer, limit, self.KIND, subjects=tuple(each.title for each in self.main[:NAMED]))

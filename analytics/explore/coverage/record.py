@@ -137,7 +137,8 @@ class Coverage(Finding, Result):
             return ""
         (bars,) = self.bars
         upto = list(accumulate(bars.posts))
-        first, last = (bisect_left(upto, part * upto[-1]) for part in (0.1, 0.9))
+        windows = [[bisect_left(upto, upto[-1] * tenths / 10) for tenths in (low, low + 8)] for low in (0, 1, 2)]
+        first, last = min(windows, key=lambda ends: ends[1] - ends[0])
         if 3 * (last + 1 - first) > len(upto):
             return ""
         start = int(datetime.fromisoformat(bars.start).timestamp())
