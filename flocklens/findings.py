@@ -42,6 +42,7 @@ class Findings(Base):
     def findings(self) -> list[Finding]:
         """Every finding that needs no labels, and the project's sides and predictions, all up to date."""
         with self._analysing() as graph:
+            refresh.make_missing(graph)  # at the same time, which is quicker
             return [each for kind in FINDINGS for each in kind.current(graph)]
 
     def coverage(

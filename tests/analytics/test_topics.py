@@ -198,6 +198,7 @@ def test_topics_are_edited_queried_reported_kept_through_new_data_and_erased(gra
     assert (in_graph()["<b>The bridge</b>"], len(in_graph()), merged["merged"]) == (12, 2, 2)
     assert [each["posts"] for each in topics(merged["id"], "--reset", "--hidden")["topics"]] == [10, 5, 2]
     assert [each["posts"] for each in topics("--until", "2024-01-07")["topics"]] == [6, 1]
+    assert sorted(in_graph().values()) == [1, 6]
     assert graph.read("MATCH (n:Topic {title: 'My own node'}) RETURN count(n) AS count") == [{"count": 1}]
 
     topics(bridge["id"], "--rename", "Told by @user1")

@@ -1,5 +1,6 @@
-// Tie stories to their topics. Each of $pairs is a story's rank and a topic's.
+// Tie stories to their topics, in place of their earlier ones. $topics has a topic's rank by a story's, as text.
 MATCH (s:Story:Found)
-WITH s, [pair IN $pairs WHERE pair[0] = s.rank | pair[1]] AS ranks
-MATCH (n:Topic:Found) WHERE n.rank IN ranks
-CREATE (s)-[:PART_OF]->(n)
+FOREACH (old IN [(s)-[r:PART_OF]->(:Topic:Found) | r] | DELETE old)
+WITH $topics[toString(s.rank)] AS rank, collect(s) AS stories
+MATCH (n:Topic:Found {rank: rank})
+FOREACH (s IN stories | CREATE (s)-[:PART_OF]->(n))

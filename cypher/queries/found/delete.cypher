@@ -1,3 +1,3 @@
-// Delete the topics or stories.
-MATCH (n:Topic:Found)
+// Delete the topics or stories, except those whose ids are in $kept.
+MATCH (n:Topic:Found) WHERE NOT coalesce(n.id IN $kept, false)
 DETACH DELETE n
