@@ -67,12 +67,16 @@ def _in_background(graph: Graph, jobs: dict[int, Job[T]], done: dict[int, T]) ->
         pool = stack.enter_context(ThreadPoolExecutor(len(jobs)))
         stack.callback(threads.cancelled.set)
         futures = {pool.submit(threads.work, job): at for at, job in jobs.items()}
-        yield
-        threads.cores.release()  # that of the calling thread
-        with progress.step("Finishing the other findings", len(jobs)) as advance:
-            for future in as_completed(futures):
-                done[futures[future]] = future.result()
-                advance(1)
+        try:
+            yield
+            threads.cores.release()  # that of the calling thread
+            with progress.step("Finishing the other findings", len(jobs)) as advance:
+                for future in as_completed(futures):
+                    done[futures[future]] = future.result()
+                    advance(1)
+        except KeyboardInterrupt:
+            progress.say("Stopping after the step that is running...")
+            raise
 
 
 class _Threads:
