@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from cypher.errors import TooLittleData
 from cypher.output.notebook import Tabular
@@ -96,7 +96,7 @@ class Finding(Tabular):
     @classmethod
     def among(cls, graph: "Graph", results: Iterable[Result]) -> list[Self]:
         """The findings of this kind in these stored results, for a page that may not wait for any to be made."""
-        return [each for each in results if isinstance(each, cls)]
+        return [cast(Self, each) for each in results if isinstance(each, cls)]
 
     @property
     def told_as(self) -> str:

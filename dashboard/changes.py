@@ -1,5 +1,7 @@
 """What changed among the topics, under their list on the Stories page."""
 
+from typing import Any
+
 import streamlit as st
 from markupsafe import Markup
 
@@ -68,7 +70,7 @@ def _breakdown(found: Changes, columns: list[Column]) -> None:
         return markup.shaded(share(count, column.accounts), count / column.accounts) if count else None
 
     # Two groups may have one title, which `markup.table` would take for one column.
-    rows = [
+    rows: list[list[Any]] = [
         ["Topic", *(markup.strong(each.title) for each in columns)],
         *(
             [_link(topic.title, topic.id), *(cell(each, at) for each in columns)]

@@ -57,11 +57,11 @@ def _find(
         posts, members = _read(snapshot, Members(graph, found).of(ranks := [each.rank for each in topics]))
         members = members.assign(topic=pd.Index(ranks).get_indexer(members["rank"]))
         ids, main = snapshot.ids, members[members["topic"] < MAIN_TOPICS]
-    count, columns = min(len(topics), MAIN_TOPICS), []
+    count, columns = min(len(topics), MAIN_TOPICS), list[Column]()
     for each in partitions(graph, ids, join_families=True):
         group_of = np.where(each.group_of < MAX_GROUPS, each.group_of, -1)
-        groups = (table.assign(group=group_of[table["account"]]) for table in (posts, main))
-        columns += _columns(each.kind, list(each.titles.values()), *groups, count)
+        grouped, in_topics = (table.assign(group=group_of[table["account"]]) for table in (posts, main))
+        columns += _columns(each.kind, list(each.titles.values()), grouped, in_topics, count)
     listed = [ListedTopic(each.id, each.title, each.accounts) for each in topics[:MAIN_TOPICS]]
     posts, members, main = (table[table["time"] != _UNDATED] for table in (posts, members, main))
     if not len(posts):
@@ -71,7 +71,7 @@ def _find(
         topics=listed,
         columns=[*_by_period(posts, main, spans, count), *columns],
         comparison=shifts.compare(posts, members, topics, spans, split),
-        news=report and news.since(report, posts, members, topics),
+        news=news.since(report, posts, members, topics) if report else None,
         reported=Reported("", len(posts), int(posts["time"].max()), [each.signature for each in found.topics]),
         scope=scope,
     )
@@ -97,8 +97,8 @@ def _by_period(posts: pd.DataFrame, main: pd.DataFrame, spans: Spans, topics: in
     length = next(fitting, ((last - start) // (MAX_PERIODS * DAY) + 1) * DAY)
     first = start - start % min(length, DAY)
     titles = [stated(iso(time), DAY if length >= DAY else MINUTE) for time in range(first, last + 1, length)]
-    periods = (table.assign(group=(table["time"] - first) // length) for table in (posts, main))
-    return _columns("period", titles, *periods, topics)
+    posts, main = (table.assign(group=(table["time"] - first) // length) for table in (posts, main))
+    return _columns("period", titles, posts, main, topics)
 
 
 def _columns(kind: str, titles: list[str], posts: pd.DataFrame, main: pd.DataFrame, topics: int) -> Iterator[Column]:

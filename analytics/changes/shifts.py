@@ -45,7 +45,9 @@ def compare(
     found = _significant(members.assign(unit=distinct.get_indexer(keys[1])), posts.assign(unit=units), split)
     shifts = [Shift(topics[at].id, topics[at].title, **row) for at, row in found.to_dict("index").items()]
     return Comparison(
-        *(iso(time) for time in (start, split, last)),
+        start=iso(start),
+        split=iso(split),
+        last=iso(last),
         precision=DAY if unit == DAY and not split % DAY else MINUTE,
         posts_before=int(before.sum()),
         posts_after=int(after.sum()),

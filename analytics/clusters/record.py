@@ -35,7 +35,7 @@ class Cluster(Group):
     @property
     def star(self) -> Target | None:
         """The account that most members retweeted, if the cluster is little more than its audience."""
-        first, *others = self.retweeted or [None]
+        first, others = next(iter(self.retweeted), None), self.retweeted[1:]
         if (
             first
             and 2 * first.members > self.size
@@ -276,7 +276,7 @@ class Clusters(StoredFinding):
         options = how.resolution, how.seed, earlier.own_period, earlier.scope, how.words
         return make_clusters(graph, None if how.uses_all else chosen, *options)
 
-    def joined(self, graph: "Graph") -> Self:
+    def joined(self, graph: "Graph") -> "Clusters":
         from analytics.clusters import names
         from analytics.groups.mix import with_mix
 

@@ -61,7 +61,8 @@ def drawing(graph: Graph, groups: list[MainGroup]) -> Drawing | None:
     labels: list[Label] = []
     for group in groups:
         if len(own := places[points["cluster"].isin(group.numbers)]):
-            labels.append(_placed(excerpt(group.label, MAX_LABEL), *np.median(own, axis=0), labels))
+            x, y = np.median(own, axis=0)
+            labels.append(_placed(excerpt(group.label, MAX_LABEL), x, y, labels))
     return Drawing(by_colour, labels, len(found.points) < found.accounts)
 
 

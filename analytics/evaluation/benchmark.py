@@ -79,7 +79,7 @@ def benchmark(
 
     With several numbers of labels, all models are listed for the first number, then for the second, and so on.
     """
-    if not (named := _by_name(models)):
+    if not (named := _by_name(models)) and not scores:
         raise FlocklensError("Name at least one ", Option("model"), ".")
     ours = {name: model for name, model in named.items() if isinstance(model, str) and ":" not in model}
     check_models(ours.values())

@@ -142,7 +142,7 @@ def _profile(context: Context, cluster: Cluster, family: Family | None) -> None:
         if cluster.nature:
             markup.show(cluster.nature)
         if family:
-            others = (context.cluster(each, **_map_view()) for each in family.clusters if each != number)
+            others = (context.cluster(each, True, **_map_view()) for each in family.clusters if each != number)
             markup.show(markup.block("part", "It belongs together with"), markup.joined(others))
             _naming(context, number, family.name, family=True)
         context.warn_if_stale(Predictions)

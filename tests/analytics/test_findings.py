@@ -103,8 +103,8 @@ def test_clusters_follow_the_sides_and_have_profiles(graph):
 def test_terms_come_from_a_sample_of_large_groups_and_days_from_everyone(graph, monkeypatch):
     ids, read = collected(graph), []
     some = [pd.Series(1.0, ids[:250]), pd.Series(1.0, ids[250:260])]
-    posts = profiles._posts
-    monkeypatch.setattr(profiles, "_posts", lambda own, rows: read.extend(own.ids[rows]) or posts(own, rows))
+    posts = profiles.sampled_posts
+    monkeypatch.setattr(profiles, "sampled_posts", lambda own, at: read.extend(own.ids[at]) or posts(own, at))
     monkeypatch.setattr(profiles, "MAX_ACCOUNTS_READ", 120)
     monkeypatch.setattr(profiles, "MIN_ACCOUNTS_READ", 20)
     with taken(graph, *profiles.TABLES) as snapshot:

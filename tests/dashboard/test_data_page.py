@@ -107,7 +107,7 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
     tab.shows(re.compile(r"Out of date\s*relations, topics, stories, (drivers, )?signs, rings"))
     expect(tab.main.get_by_role("button", name=re.compile("everything|Update"))).to_have_count(1)
     tab.press("Bring everything up to date")
-    expect(tab.sidebar).to_contain_text("up to date: done")
+    expect(tab.sidebar).to_contain_text("up to date: partly done")  # new posts might have made clusters
     assert not ledger.warnings(graph)
 
     tab.follow("Rings", "Find rings again").press("Find rings again")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import flocklens
+from analytics.findings import FINDINGS
 from cypher.project import Project
 from ingest import synthetic
 from ingest.frames import as_files
@@ -33,7 +34,7 @@ def test_the_examples_in_the_docs_run(graph, tmp_path, monkeypatch):
     assert project.audit("bot").labelled == 50
     assert project.rings().settings.chosen_window == 60
     found = project.findings()
-    assert [each.KIND for each in found] == "coverage topics stories clusters drivers signs rings predictions".split()
+    assert [type(each) for each in found] == [kind for kind in FINDINGS if kind.KIND != "sides"]
     assert all(len(each.to_frame()) and "<table" in each._repr_html_() for each in found)
 
     exec(unloading, names)

@@ -151,4 +151,4 @@ def test_a_channels_message_numbers_are_ids_within_that_channel(tmp_path):
     channels = ("tg_marsh", "tg_harbour")
     assert found["POSTED"] == {(f"telegram:@{at}", f"telegram:{at}/{n}") for at in channels for n in (41, 42)}
     found = merged(tmp_path, *tables(tmp_path, [f"2,-1001000000001,,{TEN},Low tide,1"]))
-    assert found["REPLIES_TO"] == {("telegram:-1001000000001/2", "telegram:-1001000000001/1")}
+    assert found["REPLIES_TO"] == {("telegram:channel1000000001/2", "telegram:channel1000000001/1")}
