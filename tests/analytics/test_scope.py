@@ -76,12 +76,14 @@ def test_a_set_follows_its_origin_and_obeys_forget(project, graph, tmp_path):
 
     (file := tmp_path / "list.csv").write_text("user_id\n1\n2\n3\n")
     project.rings(accounts=file)
+    project.stories(accounts=file)
     project.signs(accounts="MATCH (u:User) WHERE u.ring > 0 AND u.screen_name <> 'user3' RETURN u.id")
     file.write_text("user_id\n1\n2\n3\n10\n")
-    assert stale() == ["rings"]
+    assert stale() == ["stories", "rings"]
     project.refresh()  # the signs wait for the rings that choose their accounts
     file.unlink()
     assert (stale(), project.signs().collected, project.rings().scope.accounts) == ([], 3, 4)
+    assert max(each.accounts for each in project.stories().stories) == 4
 
     command("ingest", "forget", "3", "--yes")
     project.refresh()
