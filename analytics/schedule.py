@@ -23,7 +23,7 @@ from cypher.results.records import IN_LINE
 
 T = TypeVar("T")
 # Sizes in nodes. Below the first there is nothing to gain, and above the second the findings together outgrow 8 GB.
-MIN_NODES, MAX_NODES = 10_000, 2_500_000
+MIN_NODES, MAX_NODES = 10_000, 2_000_000
 SWITCH_SECONDS = 0.0005  # with Python's 0.005, each message to Neo4j would wait that long for a thread that computes
 
 
