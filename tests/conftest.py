@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -36,6 +37,7 @@ LONGEST = """test_formats test_default test_analysts_path test_refresh test_benc
              test_hostile_text test_searching test_library test_platforms test_backup test_sampling
              test_server""".split()
 LAST = "test_elsewhere"  # which restarts the shared server, so that Java must compile and plan everything again
+MAIN = sys.modules["__main__"]
 
 
 def pytest_configure(config):
@@ -50,6 +52,12 @@ def pytest_collection_modifyitems(config, items):
     if hasattr(config, "workerinput"):
         items.sort(key=lambda item: [*LONGEST, item.path.stem].index(item.path.stem) + (item.path.stem == LAST))
     gc.freeze()  # or each full collection would walk through all that PyTorch and the other libraries hold
+
+
+@pytest.fixture(autouse=True)
+def own_main():
+    """Streamlit makes the app its process's `__main__`, which every process that a later test spawns would run."""
+    sys.modules["__main__"] = MAIN
 
 
 def made_once(tmp_path_factory, name, make):
