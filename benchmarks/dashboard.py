@@ -38,7 +38,7 @@ def build(folder: Path, users: int, tweets: int) -> None:
             (folder / "some.csv").write_text("".join(islice(lines, LABELS + 1)))
         command("ingest", "labels", folder / "some.csv", "--task", task, "--annotator", "generator")
         command("analytics", "train", "--task", task)
-    for finding in ("clusters", "coordination", "stories", "signs"):
+    for finding in ("clusters", "coordination", "topics", "stories", "signs"):
         command("analytics", finding)
 
 
@@ -54,11 +54,15 @@ def visits() -> dict[str, tuple[str, str]]:
         "MATCH (t:Tweet) WITH t LIMIT 5000 UNWIND split(t.text, ' ') AS word "
         "WITH word WHERE size(word) > 3 RETURN word, count(*) ORDER BY count(*) DESC LIMIT 1"
     )["word"]
+    topic, story = (first_row(f"MATCH (n:{label} {{rank: 1}}) RETURN n.id AS id")["id"] for label in ("Topic", "Story"))
     return {
         "Overview": ("", "Next step"),
         "Data": ("data", "From the data to a briefing"),
         "Report": ("report", "The first page"),
         "Stories": ("stories", "Stories"),
+        "Topics by group": ("stories?changes=By+group", "All accounts"),
+        "The first topic": (f"stories?topic={topic}", "First reports"),
+        "The first story": (f"stories?story={story}", "Oldest first"),
         "Signs": ("signs", "Signs"),
         "Clusters": ("clusters", "largest first"),
         "A cluster": ("clusters?cluster=1", "Most tied members"),
@@ -66,12 +70,14 @@ def visits() -> dict[str, tuple[str, str]]:
         "The largest hub": (f"account?id={hub}", "Evidence"),
         "The heaviest poster": (f"account?id={poster}", "Evidence"),
         "What links those two": (f"account?id={hub}&with={poster}", "What links"),
+        "More like the hub": (f"account?view=More+like+these&like={hub}", "A score of 3"),
         "Posts, commonest hashtag": (f"posts?hashtag={first_row('top_hashtags')['hashtag']}", "Who posted most"),
         "Posts, commonest word": (f"posts?words={word}", "Who posted most"),
         "The same, newest first": (f"posts?words={word}&order=newest", "Who posted most"),
         "Posts, most retweeted": ("posts?order=retweets", "Who posted most"),
         "Posts, commonest site": (f"posts?link={first_row('top_domains')['domain']}", "Who posted most"),
         "Posts, all dates": ("posts?from=2006-01-01", "Who posted most"),
+        "Sides": ("sides", "Sides"),
         "Predictions": ("predictions", "Download"),
         "Predictions by group": ("predictions?view=By+group", "By cluster"),
         "Rings": ("rings", "Most involved"),

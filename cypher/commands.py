@@ -1,5 +1,6 @@
 """What the four console scripts share: common options, printing, and turning errors into one message."""
 
+import gc
 import io
 import json
 import os
@@ -22,6 +23,7 @@ from cypher.serialise import to_json
 if TYPE_CHECKING:
     from cypher.graph import Graph
 
+OBJECTS_PER_COLLECTION = 20_000  # with Python's 700, collecting garbage takes a twentieth of an analysis
 ProjectOption = Annotated[
     Path | None,
     typer.Option("--project", help="The project folder. Default: FLOCKLENS_PROJECT, else ./flocklens-data."),
@@ -52,6 +54,7 @@ def run(app: typer.Typer, expand_arguments: bool = True) -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A file or pipe would get Windows' local code page, and a second carriage return in each line of CSV.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         app(windows_expand_args=expand_arguments)
     except USER_ERRORS as error:

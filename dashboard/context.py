@@ -56,7 +56,7 @@ class Context:
     @cached_property
     def cluster_colours(self) -> dict[int, str]:
         record = self.result(Clusters)
-        return palette.in_order((each.cluster for each in record.communities), palette.GROUP_COLOURS) if record else {}
+        return record.colours if record else {}
 
     @cached_property
     def cluster_names(self) -> dict[int, str]:

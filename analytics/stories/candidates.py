@@ -78,7 +78,7 @@ class DatedPosts:
 
 def candidates_in(snapshot: Snapshot, posts: DatedPosts, advance: Advance) -> list[Candidate]:
     """Progress advances by 1."""
-    vocabulary = Vocabulary(words_of)
+    vocabulary = Vocabulary(words_of, ignores_links=True)
     batches = list(map(vocabulary.tokenise, texts_of(snapshot, posts.table, share_of(advance, 0.4, len(posts)))))
     release_memory()
     phrases = _phrases(posts, batches, vocabulary.terms())

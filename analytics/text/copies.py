@@ -25,7 +25,7 @@ def same_texts(batches: Iterable[pa.Array], advance: Advance = no_progress) -> n
     Each text is compared only with the one before it in each of its buckets, and a group is a chain of such matches.
     Progress advances by 0.4.
     """
-    return same_words(map(Vocabulary(words_of).tokenise, batches), advance)
+    return same_words(map(Vocabulary(words_of, ignores_links=True).tokenise, batches), advance)
 
 
 def same_words(batches: Iterable[Tokens], advance: Advance = no_progress) -> np.ndarray:
@@ -58,8 +58,8 @@ def _candidates(words: sparse.csr_array, advance: Advance) -> list[np.ndarray]:
     signatures = np.empty((rows, len(hashes)), np.uint32)
     for start in range(0, rows, ROWS_PER_BATCH):
         some = words[start : start + ROWS_PER_BATCH]
-        for at, each in enumerate(hashes):
-            signatures[start : start + ROWS_PER_BATCH, at] = np.minimum.reduceat(each[some.indices], some.indptr[:-1])
+        used, starts = some.indices.astype(np.intp), some.indptr[:-1].astype(np.intp)  # or each use converts them
+        signatures[start : start + ROWS_PER_BATCH].T[:] = [np.minimum.reduceat(h.take(used), starts) for h in hashes]
         advance(0.2 * some.shape[0] / rows)
     candidates = []
     for band in np.split(signatures, BANDS, axis=1):

@@ -74,10 +74,13 @@ class Tokens:
 
 
 class Vocabulary:
-    """Numbers terms in the order in which they are first met. `cut` gives the terms of a chunk."""
+    """Numbers terms in the order in which they are first met. `cut` gives the terms of a chunk.
 
-    def __init__(self, cut: Callable[[str], Iterable[str]] = terms_of) -> None:
-        self._cut, self._numbers = cut, dict[str, int]()
+    With `ignores_links`, it sees one link in the place of all. In real posts, they are half of the distinct chunks.
+    """
+
+    def __init__(self, cut: Callable[[str], Iterable[str]] = terms_of, ignores_links: bool = False) -> None:
+        self._cut, self._ignores_links, self._numbers = cut, ignores_links, dict[str, int]()
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -90,6 +93,9 @@ class Vocabulary:
         """Each distinct chunk is cut once. Trimming their punctuation first leaves fewer distinct chunks."""
         lists = pc.utf8_split_whitespace(texts.fill_null(""))
         chunks = pc.ascii_trim(lists.flatten(), trim).dictionary_encode()
+        if self._ignores_links:
+            is_link = pc.match_substring_regex(chunks.dictionary, r"^https?://[!-~]*$")
+            chunks = pc.if_else(is_link, "https://t.co", chunks.dictionary).dictionary_encode().take(chunks.indices)
         terms = pa.array(self.split(chunks.dictionary.to_pylist()), pa.list_(pa.int32())).take(chunks.indices)
         return Tokens(terms.flatten().to_numpy().copy(), terms.offsets.to_numpy()[lists.offsets.to_numpy()])
 

@@ -24,7 +24,7 @@ class Usage:
 
 def words_and_phrases(texts: pa.Array) -> tuple[Usage, Usage]:
     """The phrases are those that occur more than once."""
-    vocabulary = Vocabulary(_terms_and_breaks)
+    vocabulary = Vocabulary(_terms_and_breaks, ignores_links=True)
     tokens = vocabulary.tokenise(texts, trim="")
     names, presence = vocabulary.terms(), tokens.presence()
     is_usable = np.array([bool(_WORD_OR_YEAR.fullmatch(n)) and not stop_words.has_particle(n) for n in names], bool)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from analytics.groups.record import Account
@@ -44,7 +43,7 @@ class _Reading:
 class Describer:
     def __init__(self, snapshot: Snapshot, grouper: Grouper) -> None:
         self._snapshot, self._grouper, self._posts = snapshot, grouper, grouper.posts
-        self._ids, self._texts = self._posts.table["id"].array, dict[int, str]()
+        self._ids, self._texts, self._leads = self._posts.table["id"].array, dict[int, str](), dict[int, str]()
         self._spans = Spans.of(self._posts.table, len(snapshot.ids))
         self._accounts = dict[int, Account]()
         self._titler, self._starts = titles.Titler(), StartFinder(self._posts)
@@ -54,9 +53,9 @@ class Describer:
         shown = [row for each in readings for row in (*each.typical, *each.reports[:MAX_FIRST])]
         quoted = [each.quoted for each in readings if each.quoted is not None]
         rows = np.unique(np.concatenate([shown, quoted, *(each.sample for each in readings)])).astype(int)
-        self._texts = dict(
-            zip(rows.tolist(), read_posts(self._snapshot, self._ids[rows])["text"].to_pylist(), strict=True)
-        )
+        texts = read_posts(self._snapshot, self._ids[rows])["text"]
+        self._texts = dict(zip(rows.tolist(), texts.to_pylist(), strict=True))
+        self._leads = dict(zip(rows.tolist(), content.leads(texts).to_pylist(), strict=True))
         authors = np.unique(self._posts.accounts[shown])
         profiles = self._snapshot.profiles(authors, ["id", "screen_name", "name"]).fillna("").to_numpy()
         for number, (id, handle, name) in zip(authors, profiles, strict=True):
@@ -99,18 +98,14 @@ class Describer:
         onset = _onset(times[times != UNDATED], self._posts.precisions[rows].max())
         return rows[has_it & ((times >= onset) | (cosines >= MIN_EARLY_COSINE))]
 
-    def _leads(self, rows: list[int]) -> list[str]:
-        return content.leads(pa.array([self._texts[row] for row in rows], pa.large_string())).to_pylist()
-
     def _topic(self, group: Group, reading: _Reading, rank: int) -> Topic:
         posts, rows = self._posts, group.rows
         dated = rows[posts.times[rows] != UNDATED]
         first_time = posts.times[reading.reports].min(initial=UNDATED)
-        title, terms = self._titler.describe(
-            self._leads(reading.sample.tolist()), reading.shares.tolist(), reading.centre
-        )
+        leads = [self._leads[row] for row in reading.sample.tolist()]
+        title, terms = self._titler.describe(leads, reading.shares.tolist(), reading.centre)
         if reading.typical and (reading.quoted is not None or not title):
-            title = titles.quote(self._leads([reading.typical[0] if reading.quoted is None else reading.quoted])[0])
+            title = titles.quote(self._leads[reading.typical[0] if reading.quoted is None else reading.quoted])
         return Topic(
             id=group.id,
             rank=rank,
@@ -160,7 +155,7 @@ class Describer:
 
 def _cosines_with_mean(vectors: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
     mean = np.sqrt(counts) @ vectors
-    return vectors @ mean / max(np.linalg.norm(mean), 1e-9)
+    return vectors @ mean / max(np.sqrt(np.square(mean).sum()), 1e-9)  # `norm` would wake threads for each topic
 
 
 def _onset(times: np.ndarray, precision: int) -> int:

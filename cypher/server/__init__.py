@@ -8,6 +8,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,7 +26,6 @@ USERNAME = "neo4j"
 ENTRY_POINT = "org.neo4j.server.CommunityEntryPoint"
 START_SECONDS = 300  # recovery after a crash can replay a long log
 IMPORT_LINES = 80  # the importer has four stages, and prints a line for each 5% of one
-SHORT_IMPORT = 100 * 2**20  # bytes of CSV, below which Java's optimising compiler costs more than it gains
 # Both files are in the server's working folder, so that Java's option needs no path. See Stopper.java.
 STOPPER, STOP_REQUEST = "stopper.jar", "stop"
 AGENT = f"-javaagent:{STOPPER}={STOP_REQUEST}"
@@ -53,6 +53,7 @@ class LocalServer:
         self.log = self.home / "logs" / "neo4j.log"
         self.password_file = project.path / "password"
         self._debug_log = self.home / "logs" / "debug.log"
+        self._store = self.home / "data" / "databases" / "neo4j"
         self._pid_file = self.home / "server.json"
         self._signature = f"--home-dir={self.home}"
 
@@ -67,7 +68,7 @@ class LocalServer:
 
     @property
     def has_database(self) -> bool:
-        return (self.home / "data" / "databases" / "neo4j").exists()
+        return self._store.exists()
 
     def running(self) -> Running | None:
         """The server, if it is up. A pid counts only while its process is this project's server."""
@@ -161,18 +162,22 @@ class LocalServer:
         A failed import leaves an unusable store, so it goes to a staging folder that is renamed on success.
         """
         self.stop()
-        is_short = sum(table.stat().st_size for table in tables.glob("*.csv")) < SHORT_IMPORT
-        with self.project.scratch() as staging, step("Importing", IMPORT_LINES) as advance:
+        with (
+            self.project.scratch() as staging,
+            step("Importing", IMPORT_LINES) as advance,
+            ThreadPoolExecutor(1) as pool,
+        ):
             java.configure(staging)
+            password_set = pool.submit(self._set_initial_password, staging)  # the importer starts on one core
             java.admin(
                 staging,
                 *("database", "import", "full", "neo4j", "--input-type=csv", "--id-type=actual"),
                 *("--multiline-fields=true", "--strict=true", f"--max-off-heap-memory={java.memory_share()}m"),
                 *arguments,
                 cwd=tables,
-                flags=["-XX:TieredStopAtLevel=1"] if is_short else [],
                 advance=advance,
             )
+            password_set.result()
             remove(self.home / "data")
             with writing(self.home / "data") as staged:
                 shutil.move(staging / "data", staged)
@@ -180,12 +185,12 @@ class LocalServer:
     def _launch(self, browser: bool) -> Running:
         self.stop()
         port, browser_port = _free_ports(2)
-        command = java.command("browser", "server") if browser else java.command("server")
+        command = java.command(*(["browser"] if browser else []), "server", data=self._store)
         command += [AGENT, ENTRY_POINT, self._signature, f"--config-dir={self.home / 'conf'}"]
         java.configure(self.home, port, browser_port if browser else None)
         with step("Starting Neo4j"):
             if not (self.home / "data" / "dbms" / "auth.ini").exists():  # where neo4j-admin keeps the first password
-                self._set_initial_password()
+                self._set_initial_password(self.home)
             self.log.parent.mkdir(exist_ok=True)
             self.log.write_bytes(b"")
             shutil.copyfile(Path(__file__).with_name(STOPPER), self.home / STOPPER)
@@ -201,13 +206,13 @@ class LocalServer:
         write_private(self._pid_file, json.dumps(vars(started)))
         return started
 
-    def _set_initial_password(self) -> None:
+    def _set_initial_password(self, home: Path) -> None:
         """The password goes in an argument file, since other users of the machine can read a command line."""
         if not self.password_file.exists():
             write_private(self.password_file, secrets.token_hex(24))
         with self.project.scratch() as scratch:
             write_private(scratch / "arguments", f"-- {json.dumps(self.password, ensure_ascii=False)}")
-            java.admin(self.home, "dbms", "set-initial-password", "@arguments", cwd=scratch)
+            java.admin(home, "dbms", "set-initial-password", "@arguments", cwd=scratch)
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS

@@ -153,7 +153,8 @@ def _parse(chunk: Chunk) -> Outcome:
 def write_part(folder: Path, table: str, number: int, columns: Iterable[Any]) -> None:
     """Write records of one of `TABLES`, given as a column for each field."""
     records = pa.table(dict(zip(TABLES[table]._fields, columns, strict=True)), schema(TABLES[table]))
-    pq.write_table(records, folder / f"{table}-{number:06}.parquet", compression="zstd", write_statistics=False)
+    path = folder / f"{table}-{number:06}.parquet"
+    pq.write_table(records, path, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
 def drop_after(folder: Path, number: int) -> None:

@@ -58,7 +58,7 @@ def test_the_first_password_is_on_no_command_line_and_in_no_file_but_its_own(loc
     lines, popen, server = [], subprocess.Popen, LocalServer(local_project)
     monkeypatch.setattr(subprocess, "Popen", lambda line, **options: lines.append(line) or popen(line, **options))
     java.configure(server.home)
-    server._set_initial_password()
+    server._set_initial_password(server.home)
     assert (server.home / "data" / "dbms" / "auth.ini").read_text().startswith("neo4j:")
     assert lines and server.password not in str(lines)
     files = (path for path in local_project.path.rglob("*") if path.is_file())
