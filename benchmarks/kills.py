@@ -4,7 +4,8 @@
 
 Each trial starts from the same small synthetic project. The kill comes a few milliseconds after a randomly chosen
 access to a file, to SQLite or to Neo4j, so that no trial is wasted on imports. Afterwards the labels, and the graph
-after `analytics refresh`, must match either a completed run or the state before the command.
+after `analytics refresh`, must match either a completed run or the state before the command. A report makes several
+findings at once and keeps those that it finished, so the missing ones are made before the comparison.
 """
 
 import argparse
@@ -33,9 +34,11 @@ from ingest import synthetic
 # Runs a command, and kills it or its server `delay` seconds after access number `moment`.
 KILLED_COMMAND = """
 import atexit, importlib, os, signal, sys, threading, time
+from analytics import schedule
 from cypher.graph import Graph
 from cypher.project import Project
 from cypher.server import LocalServer
+schedule.MIN_NODES = 0  # so that this small project gets the threads of a large one
 moment, delay, victim, script = int(sys.argv[1]), float(sys.argv[2]), *sys.argv[3:5]
 seen = [0]
 def kill():
@@ -73,6 +76,8 @@ def commands(files: Path, out: Path) -> dict[str, tuple]:
         "forget": ("ingest", "forget", account, "--yes"),
         "project": ("cypher", "project", "--until", "2024-03-05"),
         "backup": ("cypher", "backup", out / "backup"),
+        "define": ("cypher", "define", "co_retweet"),
+        "topics": ("analytics", "topics"),
         "clusters": ("analytics", "clusters", "--resolution", 2),
         "coordination": ("analytics", "coordination", "--window", 90),
         "train": ("analytics", "train", "--task", "bot", "--seed", 1),
@@ -88,11 +93,13 @@ def labels_of(project: Project) -> object:
     return votes, [audits.sample(project, each) for each in audits.listed(project)]
 
 
-def refreshed(project: Project) -> object:
+def refreshed(project: Project, with_missing: bool = False) -> object:
     """The whole graph after a refresh, without what varies between runs: the model's id, and the last decimals."""
     refresh.finish_loads(project)
     with Graph(project) as graph:
         assert not [change.failed for change in refresh.refresh(graph) if change.failed]
+        if with_missing:
+            refresh.make_missing(graph)
         assert not ledger.warnings(graph)
         rows = graph.read("MATCH (n) OPTIONAL MATCH (n)-[r]->(to) RETURN n {.*, model_bot: null}, r, to.id, to.tag")
     rounded = json.loads(json.dumps(plain(rows)), parse_float=lambda number: round(float(number), 3))
@@ -130,7 +137,7 @@ def kill_at_random(
         victim = "server" if servers and draw.random() < 0.25 else "command"
         start_over()
         done = run(lines[name], draw.randint(1, accesses), draw.random() / 200, victim)
-        found = labels_of(project), refreshed(project)
+        found = labels_of(project), refreshed(project, with_missing=name == "report")
         outcome = "as after" if found == after else "as before" if found == before else "WRONG: in neither state"
         if "Traceback" in done.stderr:
             outcome = f"WRONG: {done.stderr}"

@@ -41,6 +41,7 @@ def offer(context: Context, report: Path | None = None) -> bool:
         commands.append(["analytics", "report", str(report)])
     if to_make and len(not_made) == sum(issubclass(kind, StoredFinding) for kind in FINDINGS):
         label, title = "Run everything that needs no labels", "Running everything"
+        commands = commands[-1:] if report else commands  # a report makes the findings itself, several at a time
     else:
         label, title = "Bring everything up to date", "Bringing everything up to date"
     running.button(project, label, Job(title, commands[0], commands[1:]), primary=True)

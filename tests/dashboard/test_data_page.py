@@ -97,7 +97,8 @@ def test_from_an_empty_project_to_a_briefing(new_tab, graph, monkeypatch, tmp_pa
     assert not [path for path in project.path.rglob("*") if path.is_file() and b"zebra3" in path.read_bytes()]
 
     tab.shows("Ids or handles").press("Run everything")
-    expect(tab.sidebar).to_contain_text("Running everything: partly done")
+    expect(tab.sidebar).to_contain_text("Running everything: done")
+    tab.shows(re.compile(r"Too little data\s*clusters"))
     with zipfile.ZipFile(tab.shows("Download the named").download("Download the named report")) as report:
         assert b"20 posts" in report.read("report.html")
     tab.follow("Overview", re.compile(r"Too little data\s*clusters"))

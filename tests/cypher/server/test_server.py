@@ -65,6 +65,13 @@ def test_the_first_password_is_on_no_command_line_and_in_no_file_but_its_own(loc
     assert [path for path in files if server.password.encode() in path.read_bytes()] == [server.password_file]
 
 
+def test_java_compiles_quickly_for_a_small_store_and_thoroughly_for_a_large_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(java, "MUCH_DATA", 10)
+    assert set(java.QUICK) < set(java.command("server", data=tmp_path / "not made yet"))
+    (tmp_path / "store").write_bytes(bytes(10))
+    assert set(java.THOROUGH) < set(java.command("server", data=tmp_path))
+
+
 def test_a_failed_start_shows_the_cause(local_project, monkeypatch):
     server = LocalServer(local_project)
     (server.home / "data" / "dbms").mkdir(parents=True)
