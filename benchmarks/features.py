@@ -2,8 +2,8 @@
 
     python benchmarks/features.py PROJECT
 
-It first writes a report, which is not timed, so that the stored findings exist. A call in the library is timed twice:
-the first computes, and the second finds what was cached. The command comes last, so it adds its start to the second.
+It first writes a report, which is not timed, and which stores the findings that it holds. Each call in the library is
+timed twice, since the second may find a cache. The command comes last, so it adds its own start to the second time.
 Use a copy of the project, since it gains a task. `dashboard.py --project` times the pages.
 """
 

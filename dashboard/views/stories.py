@@ -1,5 +1,6 @@
 """The topics, and then the stories; one story with its posts; and the stories that an account or a group pushed."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -82,14 +83,14 @@ def _form(context: Context) -> StoryFilter:
     words, kind, cluster, side, since, until = st.columns([2.5, 1.5, 1.3, 1.7, 1.5, 1.5])
     any_of: dict[str, Any] = {"index": None, "placeholder": "Any"}
     clusters, classes = context.cluster_numbers, context.task.classes if context.task else []
-    return StoryFilter(
+    filters = StoryFilter(
         words=words.text_input("Words", **address.text("words")),
         kind=kind.selectbox("Kind", STORY_KINDS, **any_of, **address.choice("kind", STORY_KINDS)),
         cluster=cluster.selectbox("Cluster", clusters, **any_of, **address.choice("cluster", clusters)),
         side=side.selectbox("Side", classes, disabled=not classes, **any_of, **address.choice("side", classes)),
-        task=context.task_name,
         period=parts.period(since, until),
     )
+    return replace(filters, task=context.task_name) if filters.side else filters  # a task alone chooses nothing
 
 
 def _download(stories: list[Story]) -> downloads.Table:

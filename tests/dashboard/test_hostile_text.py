@@ -96,7 +96,7 @@ def test_hostile_text_stays_text_on_every_page(graph, browser, new_tab):
     visit("account", "likeness to 1 example", HOSTILE, view="More like these", like=1)
     tab.press("Accept").shows("likeness to 2 examples").press("Reject").shows("9 accounts ranked")
     visit("posts", "99 posts by 12 accounts", HOSTILE, hashtag=TAG, words=HOSTILE)
-    visit("stories", "<script>alert(2)</script>", SITE, "Wrote about it")
+    visit("stories", "<script>alert(2)</script>", SITE, "Wrote about it", "What changed")
     visit("stories", "First reports", "Defined by the words", HOSTILE, CLASS, topic=edits.id_of(CLASS))
     visit("signs", "of automation")
     visit("rings", "Most involved", HOSTILE)
