@@ -76,7 +76,7 @@ class Tokens:
 class Vocabulary:
     """Numbers terms in the order in which they are first met. `cut` gives the terms of a chunk.
 
-    With `ignores_links`, it sees one link in the place of all. In real posts, they are half of the distinct chunks.
+    With `ignores_links`, `cut` sees one link in the place of all, which leaves far fewer distinct chunks.
     """
 
     def __init__(self, cut: Callable[[str], Iterable[str]] = terms_of, ignores_links: bool = False) -> None:

@@ -162,6 +162,7 @@ class LocalServer:
         A failed import leaves an unusable store, so it goes to a staging folder that is renamed on success.
         """
         self.stop()
+        java.command("server")  # so that a first download is on this thread, where Ctrl-C ends it
         with (
             self.project.scratch() as staging,
             step("Importing", IMPORT_LINES) as advance,
