@@ -59,7 +59,8 @@ def _candidates(words: sparse.csr_array, advance: Advance) -> list[np.ndarray]:
     for start in range(0, rows, ROWS_PER_BATCH):
         some = words[start : start + ROWS_PER_BATCH]
         used, starts = some.indices.astype(np.intp), some.indptr[:-1].astype(np.intp)  # or each use converts them
-        signatures[start : start + ROWS_PER_BATCH].T[:] = [np.minimum.reduceat(h.take(used), starts) for h in hashes]
+        for at, each in enumerate(hashes):
+            signatures[start : start + ROWS_PER_BATCH, at] = np.minimum.reduceat(each.take(used), starts)
         advance(0.2 * some.shape[0] / rows)
     candidates = []
     for band in np.split(signatures, BANDS, axis=1):
